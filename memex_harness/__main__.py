@@ -1,0 +1,3 @@
+from memex_harness.cli import main
+
+main()

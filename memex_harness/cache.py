@@ -1,0 +1,73 @@
+"""Whatever can be rebuilt. A damaged, missing or read-only cache costs time and nothing else."""
+
+import contextlib
+import functools
+import os
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import orjson
+import xxhash
+
+_DIGEST_LENGTH = 32
+
+
+def digest(*parts: str | bytes) -> str:
+    joined = b"\0".join(part.encode(errors="surrogateescape") if isinstance(part, str) else part for part in parts)
+    return xxhash.xxh3_128_hexdigest(joined)
+
+
+def cache_home() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "memex-harness"
+
+
+def wiki_cache(root: Path) -> Path:
+    return cache_home() / "wikis" / digest(str(root))[:16]
+
+
+@functools.cache
+def code_digest() -> str:
+    """Changes with any file of the program, so that no cache outlives the rules that filled it."""
+    package = Path(__file__).parent
+    files = sorted(Path(folder, name) for folder, _, names in os.walk(package) for name in names)
+    return digest(*(file.read_bytes() for file in files if file.suffix in {".py", ".json"}))
+
+
+def store(path: Path, chunks: Iterable[bytes | memoryview]) -> bool:
+    """Replaces the file with the chunks and their checksum. False if it could not be written."""
+    checksum = xxhash.xxh3_128()
+    with contextlib.suppress(OSError):
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
+            draft = Path(scratch, path.name)
+            with draft.open("wb") as file:
+                for chunk in chunks:
+                    checksum.update(chunk)
+                    file.write(chunk)
+                file.write(checksum.hexdigest().encode())
+            draft.replace(path)
+            return True
+    return False
+
+
+def is_intact(stored: memoryview) -> bool:
+    """Whether these are the bytes that `store` wrote."""
+    return xxhash.xxh3_128_hexdigest(stored[:-_DIGEST_LENGTH]).encode() == stored[-_DIGEST_LENGTH:]
+
+
+def store_json(path: Path, value: object) -> None:
+    store(path, [orjson.dumps([code_digest(), value])])
+
+
+def load_json(path: Path) -> Any | None:
+    """What `store_json` of this very program wrote, or None."""
+    try:
+        stored = memoryview(path.read_bytes())
+    except OSError:
+        return None
+    if not is_intact(stored):
+        return None
+    written_by, value = orjson.loads(stored[:-_DIGEST_LENGTH])
+    return value if written_by == code_digest() else None

@@ -1,0 +1,64 @@
+"""The `harness` command. Each module of `commands/` is one subcommand, named after it."""
+
+import importlib
+import os
+import pkgutil
+import signal
+import sys
+import traceback
+from typing import NoReturn
+
+import click
+
+from memex_harness import __version__
+from memex_harness.cli import commands
+from memex_harness.errors import HarnessError, cause_of
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(module.name for module in pkgutil.iter_modules(commands.__path__))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command: click.Command = importlib.import_module(f"{commands.__name__}.{cmd_name}").command
+        return command
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(__version__, prog_name="memex-harness")
+def harness() -> None:
+    """Find the citations in a wiki that do not back their claims, and queue their repair."""
+
+
+def main() -> NoReturn:
+    # Our arrays are small, and starting a BLAS thread for each core takes longer than all their arithmetic.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        status = harness.main(prog_name="harness", standalone_mode=False)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(128 + signal.SIGPIPE)
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        sys.exit(2)
+    except click.ClickException as error:
+        _fail(error.format_message())
+    except (click.Abort, KeyboardInterrupt):
+        click.echo("harness: interrupted", err=True)
+        sys.exit(128 + signal.SIGINT)
+    except HarnessError as error:
+        _fail(str(error))
+    except OSError as error:
+        _fail(f"{error.filename}: {cause_of(error)}" if error.filename else cause_of(error))
+    except Exception:
+        traceback.print_exc()
+        _fail("this is a bug; please report it with the lines above")
+    sys.exit(status if isinstance(status, int) else 0)
+
+
+def _fail(cause: str) -> NoReturn:
+    click.echo(f"harness: {' '.join(cause.splitlines())}", err=True)
+    sys.exit(2)

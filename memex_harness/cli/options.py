@@ -1,0 +1,65 @@
+"""The options that every command takes."""
+
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from memex_harness.audit.auditor import Auditor
+    from memex_harness.settings import Settings
+    from memex_harness.wiki.layout import Layout
+
+
+@dataclass(frozen=True)
+class Invocation:
+    """What the common options name. Nothing is read until it is asked for."""
+
+    wiki: Path | None
+    config: Path | None
+    assignments: tuple[str, ...]
+
+    @functools.cached_property
+    def settings(self) -> "Settings":
+        from memex_harness.settings.sources import load_settings
+
+        return load_settings(self.config, self.assignments)
+
+    @functools.cached_property
+    def layout(self) -> "Layout":
+        from memex_harness.wiki.layout import find_layout
+
+        return find_layout(self.wiki, self.settings)
+
+    @functools.cached_property
+    def auditor(self) -> "Auditor":
+        from memex_harness.audit.auditor import Auditor
+
+        return Auditor(self.layout, self.settings)
+
+
+def common_options(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Adds --wiki, --config and --set, and passes them as an `Invocation` in the first argument."""
+
+    @click.option(
+        "--wiki",
+        type=click.Path(file_okay=False, path_type=Path),
+        metavar="DIR",
+        help="The wiki. By default, the one around the current folder.",
+    )
+    @click.option("--config", type=click.Path(dir_okay=False, path_type=Path), help="A TOML settings file.")
+    @click.option("--set", "assignments", multiple=True, metavar="TABLE.KEY=VALUE", help="Override one setting.")
+    @functools.wraps(function)
+    def with_invocation(wiki: Path | None, config: Path | None, assignments: tuple[str, ...], **options: Any) -> Any:
+        return function(Invocation(wiki, config, assignments), **options)
+
+    return with_invocation
+
+
+def format_option(*formats: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """Adds --format, passed as `output_format`. The default is `text`."""
+    choices = click.Choice(["text", *formats], case_sensitive=False)
+    return click.option("--format", "output_format", type=choices, default="text", show_default=True)

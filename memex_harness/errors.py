@@ -1,0 +1,28 @@
+"""Failures that are expected, and that the user can mend."""
+
+from dataclasses import dataclass
+
+
+class HarnessError(Exception):
+    """Its message is one line that names the file and the cause."""
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """Something that could not be checked. It is reported and the rest goes on."""
+
+    place: str
+    cause: str
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.cause}"
+
+
+def cause_of(error: Exception) -> str:
+    """An error in one line, for a message that already names the file."""
+    if isinstance(error, UnicodeDecodeError):
+        return f"not UTF-8 text (byte {error.start}); save it as UTF-8"
+    if isinstance(error, OSError) and error.strerror:
+        return error.strerror
+    message = " ".join(str(error).split())
+    return message if isinstance(error, HarnessError) else f"{type(error).__name__}: {message}"

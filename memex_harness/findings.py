@@ -1,0 +1,131 @@
+"""What a scanner reports."""
+
+from dataclasses import dataclass, fields
+from enum import StrEnum
+from typing import Any, Literal, Self
+
+Severity = Literal["critical", "warning", "info"]
+SEVERITIES: tuple[Severity, ...] = ("info", "warning", "critical")
+QuoteType = Literal["blockquote", "inline_quote"]
+
+
+class IssueType(StrEnum):
+    """The built-in kinds. A plug-in may report any other name."""
+
+    FABRICATED_QUOTE = "FABRICATED_QUOTE"
+    NEAR_MATCH = "NEAR_MATCH"
+    NOT_IN_CORPUS = "NOT_IN_CORPUS"
+    WRONG_PN = "WRONG_PN"
+    FORMAT_ERROR = "FORMAT_ERROR"
+    UNCERTAIN = "UNCERTAIN"
+    WRONG_NUMBER = "WRONG_NUMBER"
+    REVERSED_NEGATION = "REVERSED_NEGATION"
+    UNKNOWN_NAME = "UNKNOWN_NAME"
+    WRONG_SPEAKER = "WRONG_SPEAKER"
+    WRONG_DATE = "WRONG_DATE"
+    IMPOSSIBLE_DATE = "IMPOSSIBLE_DATE"
+    MOSTLY_UNCITED = "MOSTLY_UNCITED"
+    LEFTOVER_TEXT = "LEFTOVER_TEXT"
+    BROKEN_LINK = "BROKEN_LINK"
+    UNBACKED_CLAIM = "UNBACKED_CLAIM"
+    CONTRADICTED_CLAIM = "CONTRADICTED_CLAIM"
+    OVERTAKEN_CLAIM = "OVERTAKEN_CLAIM"
+    TIMELINE_EDITED = "TIMELINE_EDITED"
+
+
+_CLAIM_VERB = "FIX9-quote-attribution-audit"
+_VERBS: dict[str, str] = {
+    IssueType.FABRICATED_QUOTE: "COR9-offline-citation-integrity",
+    IssueType.NEAR_MATCH: "COR9-offline-citation-integrity",
+    IssueType.WRONG_PN: "QUO24-pn-accuracy-audit",
+    IssueType.FORMAT_ERROR: "FIX10-pn-format-repair",
+    IssueType.UNBACKED_CLAIM: "rewrite-truth",
+    IssueType.CONTRADICTED_CLAIM: "rewrite-truth",
+    IssueType.OVERTAKEN_CLAIM: "rewrite-truth",
+    IssueType.TIMELINE_EDITED: "restore-timeline",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    """A repair: `new` in place of `page.text[start:end]`. One that is not `certain` is only likely."""
+
+    start: int
+    end: int
+    new: str
+    certain: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Doubt:
+    """What a judge needs to settle an UNCERTAIN finding, whose `content` is the claim."""
+
+    passage: str
+    title: str
+    preceding: str
+    # The issue that the claim becomes if the judge confirms it.
+    issue_type: str = IssueType.NOT_IN_CORPUS
+    severity: Severity = "critical"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Finding:
+    page: str
+    issue_type: str
+    severity: Severity
+    line_no: int
+    # The page's words that are at fault, without markup.
+    content: str
+    # The fault and its repair in one sentence, in the wiki's language.
+    detail: str
+    cited_pn: str = ""
+    correct_pn: str | None = None
+    replacement: str | None = None
+    quote_type: QuoteType | None = None
+    # The source's words that bear on the fault: those of `correct_pn` if there is one.
+    evidence: str = ""
+    # The words of `content` that the cited paragraphs lack.
+    missing: tuple[str, ...] = ()
+    coverage: float | None = None
+    # The probability that the cited paragraphs back the claim.
+    support: float | None = None
+    # The probability that the finding is right.
+    confidence: float = 1.0
+    edit: Edit | None = None
+    doubt: Doubt | None = None
+    # The registry fills in these two. The id does not depend on the line.
+    scanner: str = ""
+    id: str = ""
+
+    @property
+    def rank(self) -> int:
+        """Higher is worse; 0 is `info`."""
+        return SEVERITIES.index(self.severity)
+
+    @property
+    def verb(self) -> str:
+        return _VERBS.get(self.issue_type, _CLAIM_VERB)
+
+    @property
+    def action(self) -> str:
+        """The repair, in the engine's terms."""
+        if self.correct_pn or self.issue_type == IssueType.FORMAT_ERROR:
+            return "fix_pn"
+        if self.replacement:
+            return "replace_quote"
+        return "delete_and_replace" if self.issue_type == IssueType.FABRICATED_QUOTE else "human_review"
+
+    def to_record(self) -> dict[str, Any]:
+        """The public JSON form, which leaves out `edit` and `doubt`."""
+        return {name: getattr(self, name) for name in _PUBLIC_FIELDS} | {"action": self.action}
+
+    @classmethod
+    def from_record(cls, record: dict[str, Any]) -> Self:
+        """Reads `to_record()` or `dataclasses.asdict()`. Other keys are ignored."""
+        values = {name: record[name] for name in _PUBLIC_FIELDS if name in record}
+        values["missing"] = tuple(record.get("missing", ()))
+        edit, doubt = record.get("edit"), record.get("doubt")
+        return cls(**values, edit=Edit(**edit) if edit else None, doubt=Doubt(**doubt) if doubt else None)
+
+
+_PUBLIC_FIELDS = ("id", *(field.name for field in fields(Finding) if field.name not in {"id", "edit", "doubt"}))

@@ -1,0 +1,5 @@
+from memex_harness.settings.section import Section
+
+
+class BrainSettings(Section):
+    pass

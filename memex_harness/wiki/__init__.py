@@ -1,0 +1,1 @@
+"""Finds a wiki's files and parses its pages."""

@@ -1,0 +1,1 @@
+"""GBrain pages: compiled truth above a timeline of evidence."""

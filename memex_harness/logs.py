@@ -50,7 +50,7 @@ class _Log:
             renderer = structlog.dev.ConsoleRenderer(
                 colors=terminal and not os.environ.get("NO_COLOR"), repr_native_str=True, sort_keys=False
             )
-        processors = [
+        processors: list[structlog.typing.Processor] = [
             structlog.processors.add_log_level,
             structlog.processors.TimeStamper(fmt="iso"),
             structlog.processors.format_exc_info,

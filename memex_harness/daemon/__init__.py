@@ -1,0 +1,1 @@
+"""Runs ticks unattended, and shows an operator how they are going."""

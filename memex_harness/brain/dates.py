@@ -1,0 +1,45 @@
+"""The dates of entries, as people type them."""
+
+import datetime
+import re
+import unicodedata
+
+MONTHS = (
+    *("January", "February", "March", "April", "May", "June"),
+    *("July", "August", "September", "October", "November", "December"),
+)
+_MONTH = f"(?i:{'|'.join(f'{name[:3]}(?:{name[3:]})?' for name in MONTHS)}|Sept)\\.?"
+_DAY = r"\d{1,2}(?:st|nd|rd|th)?"
+
+FULL_DATE = (
+    r"(?:\d{4}[-/.－]\d{1,2}[-/.－]\d{1,2}|\d{4} ?年 ?\d{1,2} ?月 ?\d{1,2}(?: ?[日号])?|\d{1,2}[/.]\d{1,2}[/.]\d{4}"
+    rf"|{_MONTH} {_DAY},? \d{{4}}|{_DAY} {_MONTH},? \d{{4}})(?!\d)"
+)
+PARTIAL_DATE = rf"(?:\d{{4}} ?年(?: ?\d{{1,2}} ?月)?|(?:\d{{4}}[-/]\d\d|{_MONTH} \d{{4}}|\d{{4}})(?![0-9A-Za-z]|-\d))"
+TIME = r"[ T]\d{1,2}:\d\d(?::\d\d)?(?: ?[AaPp][Mm])?(?:Z| [A-Z]{2,4}(?=\*| ?[|｜])|[+-]\d\d:\d\d)?"
+
+_ISO = re.compile(r"[0-9]{4}(?:-[0-9]{2}){0,2}")
+
+
+def to_iso(typed: str) -> str:
+    """YYYY-MM-DD, YYYY-MM or YYYY, real or not. A date like 03/04/2031, which may be either, stays as typed."""
+    if _ISO.fullmatch(typed):
+        return typed
+    plain = unicodedata.normalize("NFKC", typed)
+    parts = [int(digits) for digits in re.findall(r"\d+", plain)]
+    if name := re.search(_MONTH, plain):
+        parts = [parts[-1], [month[:3] for month in MONTHS].index(name[0][:3].title()) + 1, *parts[:-1]]
+    elif not plain[:4].isdigit():
+        month, day = sorted(parts[:2])
+        if month != day <= 12:
+            return typed
+        parts = [parts[2], month, day]
+    return "-".join([f"{parts[0]:04}", *(f"{part:02}" for part in parts[1:])])
+
+
+def first_day(date: str) -> datetime.date | None:
+    """The day on which a date from `to_iso` begins, or None if there is no such day."""
+    try:
+        return datetime.date.fromisoformat(f"{date}-01-01"[:10]) if _ISO.fullmatch(date) else None
+    except ValueError:
+        return None

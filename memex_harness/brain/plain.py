@@ -1,0 +1,11 @@
+"""An entry's words, without Markdown."""
+
+import re
+
+_LINK = re.compile(r"\[\[(?:[^\[\]|\n]{1,300}\|)?([^\[\]\n]{1,300})\]\]|\[([^\[\]]{0,500})\]\([^()\s]{0,2000}\)")
+_MARKUP = re.compile(r"<!--.{0,500}?-->|\*+|`+|(?<!\w)_{1,2}|_{1,2}(?!\w)|\\(?=[^\w\s])")
+
+
+def plain_text(markdown: str) -> str:
+    """One line, in which a link is its shown text."""
+    return " ".join(_MARKUP.sub("", _LINK.sub(lambda link: link[1] or link[2], markdown)).split())

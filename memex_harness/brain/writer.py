@@ -1,0 +1,74 @@
+"""Changes a page on disk, under GBrain's lock and all at once."""
+
+import contextlib
+import os
+import shutil
+import tempfile
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from memex_harness.brain.lock import folder_lock, page_lock
+from memex_harness.errors import HarnessError, cause_of
+
+_MOST_TRIES = 5
+
+
+def read_exactly(path: Path) -> str:
+    """The file with its BOM and line endings, as GBrain reads it."""
+    try:
+        text = path.read_bytes().decode()
+    except (OSError, UnicodeDecodeError) as error:
+        raise HarnessError(f"{path}: {cause_of(error)}") from None
+    if "\r" in text and "\n" not in text:
+        raise HarnessError(f"{path}: its lines end with CR alone, which GBrain reads as one line; save it with LF")
+    return text
+
+
+def change_page(path: Path, slugs: Sequence[str], change: Callable[[str], str], wait_seconds: float) -> bool:
+    """Whether the page had to change. `slugs` are the names under which GBrain may lock it."""
+    path = path.resolve()
+    with contextlib.ExitStack() as locks:
+        for slug in sorted(set(slugs)):
+            locks.enter_context(page_lock(slug, wait_seconds))
+        # GBrain's lock lives in a home folder, so it does not hold off another user's `harness`.
+        locks.enter_context(folder_lock(path.parent))
+        for _ in range(_MOST_TRIES):
+            before = read_exactly(path)
+            try:
+                after = change(before)
+                if after == before:
+                    return False
+                if _replace(path, before.encode(), after.encode()):
+                    return True
+            except (HarnessError, OSError) as error:
+                raise HarnessError(f"{path}: {cause_of(error)}; nothing was written") from None
+    raise HarnessError(f"{path}: another program keeps changing it; nothing was written")
+
+
+def _replace(path: Path, before: bytes, after: bytes) -> bool:
+    """False if an editor, which takes no lock, has saved the page since it was read."""
+    if not os.access(path, os.W_OK):
+        raise HarnessError("it is read-only")
+    handle, name = tempfile.mkstemp(dir=path.parent, prefix=".", suffix=".tmp")
+    draft = Path(name)
+    try:
+        with os.fdopen(handle, "wb") as file:
+            file.write(after)
+            file.flush()
+            status = path.stat()
+            for owner in (-1, status.st_uid):
+                with contextlib.suppress(PermissionError):
+                    os.fchown(handle, owner, status.st_gid)
+            shutil.copymode(path, draft)
+            os.fsync(handle)
+        if path.read_bytes() != before:
+            return False
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+    folder = os.open(path.parent, os.O_RDONLY)
+    try:
+        os.fsync(folder)
+    finally:
+        os.close(folder)
+    return True

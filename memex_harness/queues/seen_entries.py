@@ -1,0 +1,95 @@
+"""The timeline entries that ticks have seen: stored state, a line for each page."""
+
+import codecs
+import contextlib
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from memex_harness import cache
+from memex_harness.brain.edits import Change, SeenEntry, compare
+from memex_harness.brain.zones import has_timeline
+from memex_harness.errors import HarnessError, cause_of
+from memex_harness.logs import log
+from memex_harness.wiki.layout import Layout
+
+__all__ = ["SeenEntries", "SeenEntry"]
+
+VERSION = 1
+
+
+class SeenEntries:
+    """Whoever changes it holds `wiki_lock`."""
+
+    def __init__(self, layout: Layout) -> None:
+        self.path: Path = layout.harness_dir / "seen_entries.jsonl"
+        self._is_brain = layout.kind == "brain"
+        # Lines that cannot be read stay in the file, for a person to mend.
+        self._damaged: list[bytes] = []
+
+    def slugs(self) -> set[str]:
+        return set(self._pages)
+
+    def of(self, slug: str) -> tuple[SeenEntry, ...]:
+        entries = self._pages.get(slug, ())
+        return tuple(SeenEntry(entry["date"], entry["text"], bool(entry.get("unfinished"))) for entry in entries)
+
+    def digest_of(self, slug: str) -> str:
+        return cache.digest(orjson.dumps(self._pages[slug])) if slug in self._pages else ""
+
+    def record(self, pages: Mapping[str, str]) -> None:
+        """Remembers the new entries of these pages, given by slug as text. It forgets none."""
+        watched = {slug: text for slug, text in pages.items() if self._is_brain or has_timeline(text)}
+        self._update({slug: compare(self.of(slug), text).seen for slug, text in watched.items()})
+
+    def accept(self, slug: str, text: str, changes: Iterable[Change]) -> None:
+        """Forgets the old side of these changes, and remembers the page as it is."""
+        forgotten = {change.old.text for change in changes}
+        self._update({slug: compare([old for old in self.of(slug) if old.text not in forgotten], text).seen})
+
+    def _update(self, pages: Mapping[str, list[SeenEntry]]) -> None:
+        from memex_harness.queues.files import replace_file
+
+        changed = {slug: entries for slug, entries in pages.items() if tuple(entries) != self.of(slug)}
+        if not changed:
+            return
+        stored = self._pages | {slug: list(map(_to_record, entries)) for slug, entries in changed.items()}
+        stored = {slug: entries for slug, entries in sorted(stored.items()) if entries}
+        lines = (orjson.dumps({"version": VERSION, "page": slug, "entries": stored[slug]}) for slug in stored)
+        replace_file(self.path, b"".join(line + b"\n" for line in [*lines, *self._damaged]))
+        self._pages = stored
+
+    @cached_property
+    def _pages(self) -> dict[str, list[dict[str, Any]]]:
+        try:
+            lines = self.path.read_bytes().removeprefix(codecs.BOM_UTF8).splitlines()
+        except FileNotFoundError:
+            return {}
+        except OSError as error:
+            raise HarnessError(f"{self.path}: {cause_of(error)}") from None
+        pages: dict[str, list[dict[str, Any]]] = {}
+        for number, line in enumerate(lines, 1):
+            if record := self._parse(line, number):
+                # A merge of two histories can leave a page two lines.
+                known = pages.get(record["page"], [])
+                pages[record["page"]] = known + [entry for entry in record["entries"] if entry not in known]
+            elif line.strip():
+                log.warning("seen_entries_line_damaged", file=self.path, line=number)
+                self._damaged.append(line)
+        return pages
+
+    def _parse(self, line: bytes, number: int) -> dict[str, Any] | None:
+        with contextlib.suppress(orjson.JSONDecodeError, KeyError, TypeError):
+            record: dict[str, Any] = orjson.loads(line)
+            if record["version"] > VERSION:
+                raise HarnessError(f"{self.path}:{number}: written by a later release; upgrade memex-harness")
+            texts = [record["page"], *(entry[key] for entry in record["entries"] for key in ("date", "text"))]
+            return record if all(isinstance(text, str) for text in texts) else None
+        return None
+
+
+def _to_record(entry: SeenEntry) -> dict[str, Any]:
+    return {"date": entry.date, "text": entry.text} | ({"unfinished": True} if entry.unfinished else {})

@@ -1,0 +1,156 @@
+"""Untidiness, at most one finding of a kind for a page. None is a task, since mending an entry would be an edit."""
+
+import re
+from collections.abc import Callable, Iterator
+from enum import StrEnum
+
+from memex_harness.brain.citations import CITATION, dated_sources
+from memex_harness.brain.dates import FULL_DATE, PARTIAL_DATE, first_day
+from memex_harness.brain.edits import wording
+from memex_harness.brain.entries import BrainPage, read_page
+from memex_harness.brain.lines import Span, body_lines
+from memex_harness.brain.zones import SENTINEL, is_sentinel
+from memex_harness.findings import Finding
+from memex_harness.scanners.base import Evidence
+from memex_harness.scanners.timeline.staleness import unreflected_entries
+from memex_harness.text.language import say
+from memex_harness.text.normalise import shorten
+from memex_harness.wiki.page import Page
+
+ASSESSMENT = r"(?i:assessments?)|评估|评价|評估|評價"
+_HAS_ASSESSMENT = re.compile(rf"^(?:#{{1,6}} .{{0,20}}|[-*_ ]*)(?:{ASSESSMENT})(?:[*_ ]*[:：]|[*_ ]*$| [(（&a/])", re.M)
+_UPDATE = re.compile(
+    rf"[-*+#>_( （【\[]*(?:(?:(?i:update|edit|addendum|p\.?s\.?)|更新|补充|追加|补记)[*_ ]*[(（\[:：,，—–-]?[*_ ]*"
+    rf"(?:{FULL_DATE}|{PARTIAL_DATE})|{FULL_DATE}[*_)） \]】]*(?:[:：|｜—–]|- |(?i:update)|更新|补充))"
+)
+_MISSPELT_SENTINEL = re.compile(r"^\W*(?:timeline|时间线)\W*$", re.IGNORECASE | re.MULTILINE)
+_GBRAIN_ENTRY = re.compile(r"(?:-\s+\*\*|###\s+)\d{4}-\d\d-\d\d")
+
+
+class Housekeeping(StrEnum):
+    ENTRY_WITHOUT_SOURCE = "ENTRY_WITHOUT_SOURCE"
+    IMPOSSIBLE_ENTRY_DATE = "IMPOSSIBLE_ENTRY_DATE"
+    DUPLICATE_ENTRY = "DUPLICATE_ENTRY"
+    LOST_SENTINEL = "LOST_SENTINEL"
+    DOUBLED_SENTINEL = "DOUBLED_SENTINEL"
+    MISSING_ASSESSMENT = "MISSING_ASSESSMENT"
+    APPENDED_UPDATE = "APPENDED_UPDATE"
+    STALE_TRUTH = "STALE_TRUTH"
+    CITATION_IN_TRUTH = "CITATION_IN_TRUTH"
+
+
+def _without_source(_: Page, brain: BrainPage) -> list[Span]:
+    return [entry.span for entry in brain.timeline_entries if not entry.has_source and not entry.is_backlink]
+
+
+def _impossible_dates(_: Page, brain: BrainPage) -> list[Span]:
+    return [entry.span for entry in brain.timeline_entries if not first_day(entry.date)]
+
+
+def _duplicates(_: Page, brain: BrainPage) -> list[Span]:
+    first: dict[str, Span] = {}
+    return [e.span for e in brain.timeline_entries if first.setdefault(wording(e.text), e.span) != e.span]
+
+
+def _lost_sentinel(page: Page, brain: BrainPage) -> list[Span]:
+    if brain.zones.sentinel_span:
+        return []
+    entries = brain.timeline_entries
+    misspelt = _MISSPELT_SENTINEL.search(page.text, page.body_start) if entries else None
+    if misspelt:
+        return [Span(misspelt.end() - len(misspelt[0].lstrip()), misspelt.end())]
+    return [entry.span for entry in entries if brain.zones.timeline_span or _GBRAIN_ENTRY.match(entry.text)][:1]
+
+
+def _doubled_sentinels(page: Page, brain: BrainPage) -> list[Span]:
+    lines = (line for line in body_lines(page.text) if is_sentinel(line))
+    return [Span(line.start, line.end) for line in lines if brain.zones.in_timeline(line.start + line.text.index("-"))]
+
+
+def _missing_assessment(page: Page, brain: BrainPage) -> list[Span]:
+    is_person = page.type == "person" if page.type else bool({"people", "person"} & set(page.slug.split("/")[:-1]))
+    is_missing = is_person and brain.zones.compiled_truth and not _HAS_ASSESSMENT.search(brain.zones.compiled_truth)
+    return list(brain.zones.truth_spans[:1]) if is_missing else []
+
+
+def _appended_updates(page: Page, brain: BrainPage) -> list[Span]:
+    if not brain.zones.timeline_span:
+        return []
+    lines = (line for line in body_lines(page.text) if not line.in_code and not brain.zones.in_timeline(line.end - 1))
+    return [Span(line.start, line.end) for line in lines if _UPDATE.match(line.text)]
+
+
+def _stale_truth(page: Page, brain: BrainPage) -> list[Span]:
+    return [entry.span for entry in unreflected_entries(page, brain)]
+
+
+def _citations_in_truth(page: Page, brain: BrainPage) -> list[Span]:
+    above = {e.span for e in brain.entries if e.form == "citation" and not brain.zones.in_timeline(e.span.start)}
+    citations = (citation for span in sorted(above) for citation in CITATION.finditer(page.text, *span))
+    return [Span(*citation.span()) for citation in citations if any(dated_sources(citation[0]))]
+
+
+_CHECKS: dict[Housekeeping, tuple[Callable[[Page, BrainPage], list[Span]], str, str]] = {
+    Housekeeping.ENTRY_WITHOUT_SOURCE: (
+        _without_source,
+        "Entries that name no source: {count}. Leave them, and give new entries one.",
+        "有 {count} 条时间线条目没有注明来源；旧条目不要改，新条目请注明。",
+    ),
+    Housekeeping.IMPOSSIBLE_ENTRY_DATE: (
+        _impossible_dates,
+        "Entries whose date is impossible or can be read two ways: {count}. Add a correction with the real date.",
+        "有 {count} 条时间线条目的日期不存在或有歧义；请另加一条更正，写明真实日期。",
+    ),
+    Housekeeping.DUPLICATE_ENTRY: (
+        _duplicates,
+        "Entries that repeat an earlier one: {count}.",
+        "有 {count} 条时间线条目与前面的条目重复。",
+    ),
+    Housekeeping.LOST_SENTINEL: (
+        _lost_sentinel,
+        f"The entries have no sentinel above them, so a rewrite may lose them; add the line {SENTINEL}.",
+        f"条目上方没有哨兵行，重写页面时可能丢失；请加上一行 {SENTINEL}。",
+    ),
+    Housekeeping.DOUBLED_SENTINEL: (
+        _doubled_sentinels,
+        "The page has more than one sentinel, and everything below the first is timeline; keep one.",
+        "页面有不止一个哨兵行，第一个以下的内容都算作时间线；请只保留一个。",
+    ),
+    Housekeeping.MISSING_ASSESSMENT: (
+        _missing_assessment,
+        "This person's page has no Assessment section.",
+        "这个人物页面没有“评估”（Assessment）小节。",
+    ),
+    Housekeeping.APPENDED_UPDATE: (
+        _appended_updates,
+        "Dated updates appended to compiled truth: {count}. Add them to the timeline, and rewrite the summary.",
+        "综合区里有 {count} 处带日期的追加内容；请把它们记入时间线，并重写综合区。",
+    ),
+    Housekeeping.STALE_TRUTH: (
+        _stale_truth,
+        "Entries newer than the compiled truth: {count}. Rewrite it to take them in.",
+        "有 {count} 条时间线条目比综合区更新；请重写综合区，把它们纳入。",
+    ),
+    Housekeeping.CITATION_IN_TRUTH: (
+        _citations_in_truth,
+        "Dated citations in compiled truth: {count}. GBrain makes a permanent entry of each; cite in the timeline.",
+        "综合区里有 {count} 处带日期的引用，GBrain 会把每一处变成永久条目；请把引用放在时间线里。",
+    ),
+}
+
+
+class HousekeepingScanner:
+    name = "timeline_housekeeping"
+
+    def scan(self, page: Page, evidence: Evidence) -> Iterator[Finding]:
+        brain = read_page(page.text)
+        for kind, (find, en, zh) in _CHECKS.items():
+            if spans := find(page, brain):
+                yield Finding(
+                    page=page.slug,
+                    issue_type=kind,
+                    severity="info",
+                    line_no=page.line_no(spans[0].start),
+                    content=shorten(spans[0].of(page.text).partition("\n")[0], 200),
+                    detail=say(evidence.language, en=en, zh=zh).format(count=len(spans)),
+                )

@@ -1,0 +1,1 @@
+"""Finds source paragraphs in a memex wiki, and passages of both zones in a brain."""

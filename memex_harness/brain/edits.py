@@ -66,13 +66,15 @@ def compare(seen: Sequence[SeenEntry], text: str) -> Comparison:
             remembered.append(old)
     edited = _pair(missing, present)
     changes = [Change(old, present.pop(edited[key]) if key in edited else None) for key, old in missing.items()]
-    added = [SeenEntry(entry.date, entry.text, entry.span.end == len(text)) for entry in present.values()]
+    last_break = text.rfind("\n")
+    added = [SeenEntry(entry.date, entry.text, entry.span.end > last_break) for entry in present.values()]
     return Comparison(changes, remembered + added)
 
 
 def _earlier_forms(entry: Entry) -> Iterator[str]:
     """What an entry was if other text has only been added beside it, which Markdown joins to it."""
     if entry.form == "heading":
+        yield wording(entry.text.partition("\n")[0])
         paragraphs = _PARAGRAPH_BREAK.split(entry.text)
         for count in range(max(1, len(paragraphs) - _MOST_PARTS), len(paragraphs)):
             yield wording("\n".join(paragraphs[:count]))

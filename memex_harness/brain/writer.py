@@ -4,13 +4,15 @@ import contextlib
 import os
 import shutil
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 
+from memex_harness.brain.folder import is_page, slug_of
 from memex_harness.brain.lock import folder_lock, page_lock
 from memex_harness.errors import HarnessError, cause_of
 
 _MOST_TRIES = 5
+_DEEPEST_PAGE = 5
 
 
 def read_exactly(path: Path) -> str:
@@ -24,11 +26,17 @@ def read_exactly(path: Path) -> str:
     return text
 
 
-def change_page(path: Path, slugs: Sequence[str], change: Callable[[str], str], wait_seconds: float) -> bool:
-    """Whether the page had to change. `slugs` are the names under which GBrain may lock it."""
-    path = path.resolve()
+def change_page(path: Path, root: Path | None, change: Callable[[str], str], wait_seconds: float) -> bool:
+    """Whether the page had to change. `root` is the brain's folder, where that is known."""
+    path, root = path.resolve(), root and root.resolve()
+    if root and not path.is_relative_to(root):
+        raise HarnessError(f"{path}: outside the brain {root}")
+    if not is_page(path.name):
+        raise HarnessError(f"{path}: GBrain does not take a file of this name for a page")
+    # The lock is named after the slug, which depends on where GBrain takes the brain to start.
+    roots = {*path.parents[:_DEEPEST_PAGE], root or path.parent}
     with contextlib.ExitStack() as locks:
-        for slug in sorted(set(slugs)):
+        for slug in sorted({slug_of(path.relative_to(folder).as_posix()) for folder in roots}):
             locks.enter_context(page_lock(slug, wait_seconds))
         # GBrain's lock lives in a home folder, so it does not hold off another user's `harness`.
         locks.enter_context(folder_lock(path.parent))

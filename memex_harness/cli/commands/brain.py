@@ -1,0 +1,133 @@
+import contextlib
+import datetime
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO
+
+import click
+
+from memex_harness.cli.options import Invocation, common_options, format_option
+from memex_harness.cli.terminal import print_json_lines, styled, warn
+from memex_harness.errors import HarnessError, cause_of
+
+if TYPE_CHECKING:
+    from memex_harness.wiki.layout import Layout
+
+
+@click.group()
+def command() -> None:
+    """Read and write GBrain pages. PAGE is a file or a slug."""
+
+
+@command.command()
+@click.argument("page")
+@format_option("json")
+@common_options
+def show(invocation: Invocation, page: str, output_format: str) -> None:
+    """Print a page's compiled truth, timeline and entries."""
+    from memex_harness.brain.parts import parts_of
+    from memex_harness.brain.writer import read_exactly
+
+    parts = parts_of(read_exactly(_find(invocation, page)))
+    if output_format == "json":
+        print_json_lines([parts])
+        return
+    click.echo(styled("Compiled truth", bold=True) + "\n")
+    click.echo(styled(parts["compiled_truth"].replace("\r\n", "\n") or "(none)"))
+    click.echo("\n" + styled("Timeline", bold=True) + "\n")
+    click.echo(styled(parts["timeline"].replace("\r\n", "\n") or "(none)"))
+    for title, entries in ("Entries", parts["entries"]), ("Entries with no real date", parts["misdated_entries"]):
+        if entries:
+            click.echo("\n" + styled(f"{title} ({len(entries)})", bold=True) + "\n")
+        for entry in entries:
+            remark = "" if entry["zone"] == "timeline" else "  (in compiled truth)"
+            click.echo(styled(f"{entry['date']}  [{entry['source']}]  {entry['summary']}{remark}"))
+
+
+@command.command()
+@click.argument("page")
+@click.argument("summary")
+@click.option("--date", help="When it happened, as YYYY-MM-DD.  [default: today]")
+@click.option("--source", default="manual", show_default=True, help="Who or what says so.")
+@click.option("--detail", default="", help="Further lines, set under the entry.")
+@common_options
+def add(invocation: Invocation, page: str, summary: str, date: str | None, source: str, detail: str) -> None:
+    """Add one entry to a page's timeline, in date order."""
+    from memex_harness.brain.splice import NewEntry, with_entry
+
+    entry = NewEntry.typed(datetime.date.today().isoformat() if date is None else date, source, summary, detail)
+    added = _change(invocation, page, lambda text: with_entry(text, entry))
+    click.echo(styled(f"{'Added' if added else 'Already there'}: {entry.lines[0]}"))
+
+
+@command.command()
+@click.argument("page")
+@click.argument("file", type=click.File("rb"), default="-")
+@common_options
+def put(invocation: Invocation, page: str, file: BinaryIO) -> None:
+    """Replace a page's compiled truth with FILE, or with standard input."""
+    from memex_harness.brain.splice import with_truth
+    from memex_harness.text.files import decode
+
+    try:
+        truth = decode(file.read())
+    except UnicodeDecodeError as error:
+        raise HarnessError(f"{file.name}: {cause_of(error)}") from None
+    changed = _change(invocation, page, lambda text: with_truth(text, truth))
+    click.echo("Compiled truth rewritten." if changed else "Compiled truth is already that.")
+
+
+@command.command()
+@click.argument("page")
+@click.option("--date", "dates", multiple=True, help="Only the entries that had this date. May be repeated.")
+@common_options
+def accept(invocation: Invocation, page: str, dates: tuple[str, ...]) -> None:
+    """Accept a deliberate edit, redaction or deletion, and purge the old text from the harness's files."""
+    from memex_harness.sweep.redaction import accept_edits
+
+    layout = _layout_of(invocation, Path(page)) or invocation.layout
+    accepted = accept_edits(layout, invocation.settings, page, dates, lambda: warn("waiting for a tick to finish"))
+    for change in accepted:
+        click.echo(styled(f"Accepted: the entry of {change.old.date} was {'changed' if change.new else 'removed'}."))
+    click.echo("The old text is purged." if accepted else "Nothing to accept: every entry that we saw is there.")
+
+
+def _layout_of(invocation: Invocation, path: Path) -> "Layout | None":
+    """The wiki that was named, or else the one around this file. A folder with no timeline yet is none."""
+    from memex_harness.wiki.layout import find_layout
+
+    settings = invocation.settings
+    with contextlib.suppress(HarnessError):
+        if invocation.wiki or not path.is_file():
+            return invocation.layout
+        with contextlib.chdir(path.parent):
+            return find_layout(None, settings)
+    return None
+
+
+def _find(invocation: Invocation, page: str) -> Path:
+    if Path(page).is_file() and not invocation.wiki:
+        return Path(page)
+    from memex_harness.brain.folder import slug_of
+    from memex_harness.wiki.catalog import read_catalog
+
+    layout = _layout_of(invocation, Path(page))
+    folder = layout.pages_dir if layout else invocation.wiki or Path()
+    for path in (folder / f"{page}.md", folder / page, Path(page)):
+        if path.is_file():
+            return path
+    articles = read_catalog(layout).articles if layout else {}
+    if found := articles.get(page) or articles.get(slug_of(page)):
+        return found.path
+    raise HarnessError(f"{page}: no such page in {folder.resolve()}")
+
+
+def _change(invocation: Invocation, page: str, change: Callable[[str], str]) -> bool:
+    from memex_harness.brain.writer import change_page
+
+    path = _find(invocation, page)
+    layout = _layout_of(invocation, path)
+    if layout and layout.kind == "memex" and path.resolve().is_relative_to(layout.pages_dir.resolve()):
+        raise HarnessError(f"{path}: a memex page is written only through its engine's edit_page.py")
+    root = invocation.wiki or (layout.root if layout and Path(page).resolve() != path.resolve() else None)
+    return change_page(path, root, change, invocation.settings.brain.lock_wait_seconds)

@@ -91,6 +91,8 @@ class Finding:
     support: float | None = None
     # The probability that the finding is right.
     confidence: float = 1.0
+    # The page's characters that are at fault. Of two scanners' findings that overlap, one is kept.
+    span: tuple[int, int] | None = None
     edit: Edit | None = None
     doubt: Doubt | None = None
     # The registry fills in these two. The id does not depend on the line.
@@ -116,7 +118,7 @@ class Finding:
         return "delete_and_replace" if self.issue_type == IssueType.FABRICATED_QUOTE else "human_review"
 
     def to_record(self) -> dict[str, Any]:
-        """The public JSON form, which leaves out `edit` and `doubt`."""
+        """The public JSON form, which leaves out `span`, `edit` and `doubt`."""
         return {name: getattr(self, name) for name in _PUBLIC_FIELDS} | {"action": self.action}
 
     @classmethod
@@ -124,8 +126,9 @@ class Finding:
         """Reads `to_record()` or `dataclasses.asdict()`. Other keys are ignored."""
         values = {name: record[name] for name in _PUBLIC_FIELDS if name in record}
         values["missing"] = tuple(record.get("missing", ()))
+        values["span"] = tuple(record["span"]) if record.get("span") else None
         edit, doubt = record.get("edit"), record.get("doubt")
         return cls(**values, edit=Edit(**edit) if edit else None, doubt=Doubt(**doubt) if doubt else None)
 
 
-_PUBLIC_FIELDS = ("id", *(field.name for field in fields(Finding) if field.name not in {"id", "edit", "doubt"}))
+_PUBLIC_FIELDS = ("id", *(field.name for field in fields(Finding) if field.name not in {"id", "span", "edit", "doubt"}))

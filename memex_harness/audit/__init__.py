@@ -1,0 +1,1 @@
+"""Scans a wiki's pages against their evidence, and remembers the results. It writes nothing in the wiki."""

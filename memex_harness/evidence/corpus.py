@@ -1,0 +1,198 @@
+"""Numbered paragraphs and their index, held in flat arrays so that they can be mapped from a file."""
+
+import math
+import mmap
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import orjson
+from numpy.typing import NDArray
+
+from memex_harness import cache
+from memex_harness.evidence.index import Ids, Index, best_matches, contains
+from memex_harness.text.terms import terms
+from memex_harness.wiki.pn import PnScheme, shape_of
+
+_ALIGNMENT = 8
+_REMEMBERED_TERMS = 300_000
+
+
+@dataclass(frozen=True, slots=True)
+class Paragraph:
+    pn: str
+    text: str
+    # The slug of its page. Only paragraphs of one chapter are neighbours.
+    chapter: str = ""
+    # Its place in the corpus, which the corpus assigns.
+    position: int = -1
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    paragraph: Paragraph
+    # The share of the query, weighted by rarity, that the paragraph holds.
+    score: float
+
+
+class Corpus:
+    def __init__(self, arrays: Mapping[str, NDArray[Any]], notes: dict[str, list[str]]) -> None:
+        self._arrays, self._notes = arrays, notes
+        self._pns, self._sorted_pns, self._by_pn = arrays["pns"], arrays["sorted_pns"], arrays["by_pn"]
+        self._index = Index(arrays["vocabulary"], arrays["starts"], arrays["postings"])
+        self._postings: dict[str, Ids] = {}
+
+    @classmethod
+    def of(cls, paragraphs: Iterable[Paragraph], headings: Sequence[str] = ()) -> "Corpus":
+        """`headings` is read once the paragraphs have been."""
+        pns: list[str] = []
+        chapters: list[str] = []
+        text, ends, chapter_starts = bytearray(), [0], []
+
+        def texts() -> Iterator[str]:
+            for paragraph in paragraphs:
+                if not chapters or chapters[-1] != paragraph.chapter:
+                    chapters.append(paragraph.chapter)
+                    chapter_starts.append(len(pns))
+                pns.append(paragraph.pn)
+                text.extend(paragraph.text.encode())
+                ends.append(len(text))
+                yield paragraph.text
+
+        index = Index.build(texts())
+        names = np.array([pn.encode() for pn in pns], np.bytes_)
+        by_pn = names.argsort(kind="stable")
+        arrays: dict[str, NDArray[Any]] = {
+            **vars(index),
+            "pns": names,
+            "sorted_pns": names[by_pn],
+            "by_pn": by_pn,
+            "text": np.frombuffer(text, np.uint8),
+            "ends": np.array(ends, np.int64),
+            "chapter_starts": np.array([*chapter_starts, len(pns)], np.int64),
+        }
+        kinds = {(prefix, len(last)): pn for pn in pns for prefix, _, last in [pn.rpartition("-")]}
+        notes = {
+            "chapters": chapters,
+            "headings": list(headings),
+            "shapes": sorted(set(map(shape_of, kinds.values()))),
+            "prefixes": sorted({prefix for prefix, _ in kinds}),
+        }
+        return cls(arrays, notes)
+
+    def save(self, path: Path, key: str) -> None:
+        contents = {name: (array.dtype.str, len(array)) for name, array in self._arrays.items()}
+        header = orjson.dumps([cache.code_digest(), key, contents, self._notes])
+        pieces = [memoryview(header + b"\n"), *(array.view(np.uint8).data for array in self._arrays.values())]
+        cache.store(path, (chunk for piece in pieces for chunk in (piece, bytes(-len(piece) % _ALIGNMENT))))
+
+    @classmethod
+    def load(cls, path: Path, key: str) -> "Corpus | None":
+        """What `save` wrote under this key, if it is still there and whole."""
+        try:
+            with path.open("rb") as file:
+                stored = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        except (OSError, ValueError):
+            return None
+        if not cache.is_intact(memoryview(stored)):
+            return None
+        # Checking has paged the whole file in, and a scan needs little of it.
+        stored.madvise(mmap.MADV_DONTNEED)
+        written_by, written_for, contents, notes = orjson.loads(stored.readline())
+        if (written_by, written_for) != (cache.code_digest(), key):
+            return None
+        arrays, at = {}, stored.tell()
+        for name, (dtype, count) in contents.items():
+            at += -at % _ALIGNMENT
+            arrays[name] = np.frombuffer(stored, dtype, count, at)
+            at += arrays[name].nbytes
+        return cls(arrays, notes)
+
+    def __len__(self) -> int:
+        return len(self._pns)
+
+    def __contains__(self, pn: str) -> bool:
+        return bool(self._positions(pn))
+
+    def __getitem__(self, position: int) -> Paragraph:
+        start, end = self._arrays["ends"][position : position + 2]
+        text = str(self._arrays["text"][start:end].data, "utf-8")
+        return Paragraph(self._pns[position].decode(), text, self.chapters[self._chapter_number(position)], position)
+
+    @property
+    def chapters(self) -> list[str]:
+        return self._notes["chapters"]
+
+    @property
+    def headings(self) -> list[str]:
+        """The titles of chapters and sections, which are source text without a PN."""
+        return self._notes["headings"]
+
+    def scheme(self, pattern: str | None = None) -> PnScheme:
+        return PnScheme(tuple(self._notes["shapes"]), frozenset(self._notes["prefixes"]), self.__contains__, pattern)
+
+    def get(self, pn: str) -> Paragraph | None:
+        """A PN that the source uses twice has the text of both places."""
+        places = [self[position] for position in self._positions(pn)]
+        if len(places) > 1:
+            return Paragraph(pn, "\n".join(place.text for place in places), places[0].chapter, places[0].position)
+        return places[0] if places else None
+
+    def around(self, position: int, reach: int) -> range:
+        """The positions within `reach` of this one, in its chapter."""
+        number = self._chapter_number(position)
+        first, end = self._arrays["chapter_starts"][number : number + 2].tolist()
+        return range(max(first, position - reach), min(end, position + reach + 1))
+
+    def digest_of(self, pns: Iterable[str], reach: int = 2) -> str:
+        """Changes when one of these paragraphs or a neighbour is changed, added or removed."""
+        positions = {near for pn in pns for at in self._positions(pn) for near in self.around(at, reach)}
+        return cache.digest(*(part for at in sorted(positions) for part in (self[at].pn, self[at].text)))
+
+    def holding(self, term: str) -> Ids:
+        """The positions of the paragraphs that hold the term."""
+        if (postings := self._postings.get(term)) is None:
+            if len(self._postings) > _REMEMBERED_TERMS:
+                self._postings.clear()
+            postings = self._postings[term] = self._index.holding(term)
+        return postings
+
+    def holding_all(self, wanted: Iterable[str]) -> Ids:
+        positions, *others = sorted(map(self.holding, wanted), key=len)
+        for postings in others:
+            if not len(positions):
+                break
+            positions = positions[contains(postings, positions)]
+        return positions
+
+    def rarity(self, term: str) -> float:
+        """Inverse document frequency."""
+        return math.log((len(self) + 1) / (len(self.holding(term)) + 0.5))
+
+    def match(self, weights: Mapping[str, float], also: range = range(0)) -> tuple[Ids, NDArray[np.float64]]:
+        """The positions likely to hold most of the weighted terms, and those in `also`, each with its share."""
+        positions, sums = best_matches(((self.holding(term), weight) for term, weight in weights.items()), also)
+        return positions, sums / (sum(weights.values()) or 1.0)
+
+    def sizes(self, positions: Ids) -> NDArray[np.int64]:
+        """The paragraphs' lengths in bytes."""
+        ends: NDArray[np.int64] = self._arrays["ends"]
+        return ends[positions + 1] - ends[positions]
+
+    def search(self, text: str, limit: int = 10) -> list[Hit]:
+        """The paragraphs that hold most of the text; of equals, the shorter first."""
+        positions, shares = self.match({term: self.rarity(term) for term in sorted(terms(text))})
+        order = np.lexsort((self.sizes(positions), -shares.round(9)))[:limit]
+        return [Hit(self[int(positions[at])], float(shares[at])) for at in order]
+
+    def _positions(self, pn: str) -> list[int]:
+        name = pn.encode()
+        if len(name) > self._sorted_pns.itemsize:
+            return []
+        first, end = self._sorted_pns.searchsorted(name), self._sorted_pns.searchsorted(name, "right")
+        return list(self._by_pn[first:end].tolist())
+
+    def _chapter_number(self, position: int) -> int:
+        return int(self._arrays["chapter_starts"].searchsorted(position, "right")) - 1

@@ -1,0 +1,127 @@
+"""An inverted index from terms to the paragraphs that hold them."""
+
+import itertools
+import zlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from memex_harness.text.language import has_han
+from memex_harness.text.normalise import WORD, fold
+from memex_harness.text.terms import stem
+
+Ids = NDArray[np.uint32]
+
+_FIRST_HAN, _LAST_HAN = 0x3400, 0x9FFF
+_WORD_IDS = 0xC000_0000
+# Text is indexed in batches of this many characters, which bounds the working memory.
+_BATCH = 1_000_000
+# Candidates come from the rarest terms, up to this many postings, so a search costs the same in any corpus.
+_POSTINGS_BUDGET = 6_000
+_CANDIDATES = 120
+
+
+def term_id(term: str) -> int:
+    """A Chinese character or pair is its own code points; any other term is a hash above them all."""
+    if not _FIRST_HAN <= ord(term[0]) <= _LAST_HAN:
+        return _WORD_IDS | zlib.crc32(term.encode())
+    return ord(term) if len(term) == 1 else ord(term[0]) << 16 | ord(term[1])
+
+
+class _WordIds(dict[str, int]):
+    def __missing__(self, word: str) -> int:
+        self[word] = term_id(stem(word) or word)
+        return self[word]
+
+
+@dataclass(frozen=True)
+class Index:
+    # `postings[starts[i] : starts[i + 1]]` are the paragraphs that hold `vocabulary[i]`. All three are sorted.
+    vocabulary: Ids
+    starts: NDArray[np.int64]
+    postings: Ids
+
+    @classmethod
+    def build(cls, texts: Iterable[str]) -> "Index":
+        word_ids = _WordIds()
+        batches: list[tuple[Ids, NDArray[np.int64], Ids]] = []
+        batch: list[str] = []
+        first = size = 0
+        for text in texts:
+            batch.append(fold(text))
+            size += len(text)
+            if size >= _BATCH:
+                batches.append(_index_batch(batch, first, word_ids))
+                first, batch, size = first + len(batch), [], 0
+        batches.append(_index_batch(batch, first, word_ids))
+        return cls._merge(batches)
+
+    @classmethod
+    def _merge(cls, batches: list[tuple[Ids, NDArray[np.int64], Ids]]) -> "Index":
+        vocabulary = _distinct(np.concatenate([ids for ids, _, _ in batches]))
+        starts = np.zeros(len(vocabulary) + 1, np.int64)
+        for ids, counts, _ in batches:
+            starts[np.searchsorted(vocabulary, ids) + 1] += counts
+        starts = starts.cumsum()
+        postings, filled = np.empty(starts[-1], np.uint32), starts[:-1].copy()
+        while batches:
+            ids, counts, paragraphs = batches.pop(0)
+            slots = np.searchsorted(vocabulary, ids)
+            postings[np.repeat(filled[slots] - counts.cumsum() + counts, counts) + np.arange(len(paragraphs))] = (
+                paragraphs
+            )
+            filled[slots] += counts
+        return cls(vocabulary, starts, postings)
+
+    def holding(self, term: str) -> Ids:
+        """The paragraphs that hold the term."""
+        wanted = np.uint32(term_id(term))
+        slot = int(self.vocabulary.searchsorted(wanted))
+        if slot == len(self.vocabulary) or self.vocabulary[slot] != wanted:
+            return self.postings[:0]
+        return self.postings[self.starts[slot] : self.starts[slot + 1]]
+
+
+def best_matches(weighted: Iterable[tuple[Ids, float]], also: range = range(0)) -> tuple[Ids, NDArray[np.float64]]:
+    """Likely paragraphs and those in `also`, each with the summed weight of the posting lists that it is in."""
+    lists = sorted((pair for pair in weighted if len(pair[0])), key=lambda pair: len(pair[0]))
+    candidates = np.arange(also.start, also.stop, dtype=np.uint32)
+    if lists:
+        sizes = [len(postings) for postings, _ in lists]
+        rare = max(1, int(np.searchsorted(np.cumsum(sizes), _POSTINGS_BUDGET)))
+        met, inverse = np.unique(np.concatenate([postings for postings, _ in lists[:rare]]), return_inverse=True)
+        partial = np.bincount(inverse, np.repeat([weight for _, weight in lists[:rare]], sizes[:rare]))
+        best = met[np.argpartition(-partial, _CANDIDATES)[:_CANDIDATES]] if len(met) > _CANDIDATES else met
+        candidates = _distinct(np.concatenate([candidates, best]))
+    held = np.array([contains(postings, candidates) for postings, _ in lists]).reshape(len(lists), len(candidates))
+    return candidates, np.array([weight for _, weight in lists]) @ held
+
+
+def contains(postings: Ids, paragraphs: Ids) -> NDArray[np.bool_]:
+    """Which of the paragraphs are in a posting list that is not empty."""
+    found: NDArray[np.bool_] = postings.take(postings.searchsorted(paragraphs), mode="clip") == paragraphs
+    return found
+
+
+def _distinct(values: NDArray[Any]) -> NDArray[Any]:
+    values.sort()
+    return values[np.concatenate([[True], values[1:] != values[:-1]])[: len(values)]]
+
+
+def _index_batch(texts: list[str], first: int, word_ids: _WordIds) -> tuple[Ids, NDArray[np.int64], Ids]:
+    """The ids of `terms(text)` for many folded texts at once, how many texts hold each, and which."""
+    numbers = np.arange(first, first + len(texts), dtype=np.uint64)
+    words = [set(WORD.findall(text)) for text in texts]
+    ids = np.fromiter(map(word_ids.__getitem__, itertools.chain.from_iterable(words)), np.uint64)
+    keys = [ids << 32 | np.repeat(numbers, np.fromiter(map(len, words), np.int64))]
+    if has_han(joined := "\n".join(texts) + "\n"):
+        codes = np.frombuffer(joined.encode("utf-32-le"), np.uint32).astype(np.uint64)
+        owners = np.repeat(numbers, [len(text) + 1 for text in texts])
+        han = (codes >= _FIRST_HAN) & (codes <= _LAST_HAN)
+        keys += [(codes << 32 | owners)[han], (codes[:-1] << 48 | codes[1:] << 32 | owners[1:])[han[:-1] & han[1:]]]
+    pairs = _distinct(np.concatenate(keys))
+    distinct, counts = np.unique((pairs >> 32).astype(np.uint32), return_counts=True)
+    return distinct, counts, pairs.astype(np.uint32)

@@ -1,0 +1,69 @@
+"""Finds where in the corpus a quote stands."""
+
+import itertools
+from dataclasses import dataclass
+
+from memex_harness.evidence.changes import EFFECTS
+from memex_harness.evidence.cited import text_of, with_neighbours
+from memex_harness.evidence.corpus import Corpus, Paragraph
+from memex_harness.evidence.quotes import NO_MATCH, Comparison, QuoteText
+from memex_harness.evidence.wording import Wording
+
+# How many paragraphs on each side a quote may run into.
+_RUN_ON = 4
+_CANDIDATES = 12
+_CLOSEST = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Placing:
+    # The paragraphs that the quote covers.
+    paragraphs: list[Paragraph]
+    comparison: Comparison
+    # Their words that it covers.
+    wording: str
+
+    @property
+    def quality(self) -> tuple[bool, float, int]:
+        return self.comparison.is_verbatim, self.comparison.similarity, -EFFECTS.index(self.comparison.effect)
+
+
+NOWHERE = Placing([], NO_MATCH, "")
+
+
+def place_in(quote: QuoteText, paragraphs: list[Paragraph], corpus: Corpus) -> Placing:
+    """The quote's best fit that touches one of these paragraphs."""
+    if not paragraphs:
+        return NOWHERE
+    own = _fit(quote, paragraphs)
+    if own.comparison.is_verbatim or not own.comparison.similarity:
+        return own
+    wider = _fit(quote, with_neighbours(paragraphs, corpus, _RUN_ON))
+    touches = any(paragraph in paragraphs for paragraph in wider.paragraphs)
+    runs_on = wider.comparison.is_verbatim or wider.comparison.similarity > own.comparison.similarity + 0.1
+    return wider if touches and runs_on else own
+
+
+def places_elsewhere(quote: QuoteText, corpus: Corpus) -> list[Placing]:
+    """Each paragraph that holds the quote word for word or, if none does, the one closest to it."""
+    hits = corpus.search(quote.words, _CANDIDATES)
+    hits = [hit for hit in hits if hit.score >= max(0.25, hits[0].score - 0.25)]
+    whole = ((hit.paragraph, quote.find_verbatim(Wording(hit.paragraph.text))) for hit in hits)
+    verbatim = [_placing([paragraph], found) for paragraph, found in whole if found and found.is_verbatim]
+    close = (place_in(quote, [hit.paragraph], corpus) for hit in hits[:_CLOSEST])
+    return verbatim or [max(close, key=lambda placing: placing.quality, default=NOWHERE)]
+
+
+def _fit(quote: QuoteText, paragraphs: list[Paragraph]) -> Placing:
+    return _placing(paragraphs, quote.compare(Wording(text_of(paragraphs))))
+
+
+def _placing(paragraphs: list[Paragraph], comparison: Comparison) -> Placing:
+    start, end = comparison.span
+    ends = itertools.accumulate(len(paragraph.text) + 1 for paragraph in paragraphs)
+    covered = [
+        paragraph
+        for paragraph, limit in zip(paragraphs, ends, strict=True)
+        if start < limit - 1 and limit - 1 - len(paragraph.text) < end
+    ]
+    return Placing(covered, comparison, text_of(paragraphs)[start:end])

@@ -1,0 +1,140 @@
+"""Compares a quote with a passage."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from memex_harness.evidence.changes import EFFECTS, Effect, effect_of
+from memex_harness.evidence.wording import Alignment, Wording, align
+from memex_harness.text.negation import negations
+from memex_harness.text.normalise import size_in_words
+from memex_harness.text.sentences import Span
+
+# An elision, or an editor's insertion, which may stand for any words of the source.
+_GAP = re.compile(r"(?:…|⋯|\.\s?\.\s?\.|。。。|···)+\.*|[\[［〔][^\[\]［］〔〕]{0,200}[\]］〕]")
+_CLAUSE_BREAK = re.compile(
+    r"[,;:.!?，；：。！？、—()（）\n]|--|\b(?:but|and|yet|so|that|which|who|when|because)\b|[但却而]"
+)
+_LABEL = re.compile(r"[^。！？.!?\n“「\"]{1,40}[:：]\s*")
+# A negation further than this, in words, from where a quote resumes is taken to be about something else.
+_NEGATION_REACH = 3
+# Below this share of its units, a quote is not a version of the passage.
+NEAR = 0.6
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    # The share of the quote that stands in the passage.
+    similarity: float
+    effect: Effect
+    # The passage's characters that the quote covers, and those of each part between its elisions.
+    span: Span
+    parts: tuple[str, ...]
+    # Each difference, as (the quote's words, the passage's).
+    differences: tuple[tuple[str, str], ...] = ()
+    # Whether the quote starts right after a negation, which the page must then supply.
+    follows_negation: bool = False
+
+    @property
+    def is_verbatim(self) -> bool:
+        return self.effect == "none"
+
+    @property
+    def is_near(self) -> bool:
+        return self.similarity >= NEAR
+
+
+NO_MATCH = Comparison(0.0, "wording", (0, 0), ())
+
+
+class QuoteText:
+    def __init__(self, text: str, frequency: Callable[[str], int]) -> None:
+        self.text, self._frequency = text, frequency
+        self._whole = Wording(text)
+        # "[T]he" changes a letter's case, and is no gap.
+        text = re.sub(r"\[(\w)\](?=[a-z])|(?<=[a-z])\[([a-z]{1,3})\]", lambda cased: cased[1] or "", text)
+        self._parts = [part for part in map(Wording, _GAP.split(text)) if len(part)] or [self._whole]
+        self._inserted_negations = sum(len(negations(gap)) for gap in _GAP.findall(text))
+
+    @property
+    def words(self) -> str:
+        return " ".join(part.text for part in self._parts)
+
+    def find_verbatim(self, source: Wording) -> Comparison | None:
+        if places := source.places_of(self._whole):
+            found = (self._judge([self._whole], [_exactly(at, self._whole)], source) for at in places)
+            return min(found, key=lambda comparison: comparison.follows_negation)
+        choices = [source.places_of(part) for part in self._parts]
+        if not all(choices):
+            return None
+        found = (self._judge(self._parts, self._chain(first, choices), source) for first in choices[0][:20])
+        return min(found, key=lambda comparison: (EFFECTS.index(comparison.effect), len(range(*comparison.span))))
+
+    def compare(self, source: Wording) -> Comparison:
+        if verbatim := self.find_verbatim(source):
+            return verbatim
+        aligned = [(part, align(part, source)) for part in self._parts]
+        found = [(part, alignment) for part, alignment in aligned if alignment]
+        if not found:
+            return NO_MATCH
+        return self._judge([part for part, _ in found], [alignment for _, alignment in found], source)
+
+    def without_label(self) -> "QuoteText | None":
+        """The quote after an opening such as "Hale:" or "原文：", if it has one."""
+        label = _LABEL.match(self.text)
+        return QuoteText(self.text[label.end() :], self._frequency) if label and self.text[label.end() :] else None
+
+    def _chain(self, first: int, choices: list[list[int]]) -> list[Alignment]:
+        """Each part at its first place after the part before, or failing that at its first."""
+        chain = [_exactly(first, self._parts[0])]
+        for part, places in zip(self._parts[1:], choices[1:], strict=True):
+            chain.append(_exactly(next((at for at in places if at >= chain[-1].end), places[0]), part))
+        return chain
+
+    def _judge(self, parts: list[Wording], chain: list[Alignment], source: Wording) -> Comparison:
+        effects: list[Effect] = ["none"]
+        differences = []
+        is_whole = parts[0] is self._whole
+        for part, alignment in zip(parts, chain, strict=True):
+            for change in alignment.changes:
+                if (effect := effect_of(change, part, source, self._frequency)) != "none":
+                    effects.append(effect)
+                    differences.append((part.words(*change.ours), source.words(*change.theirs)))
+        spans = [source.span(alignment.first, alignment.end) for alignment in chain]
+        kept, elided_negations = [spans[0]], 0
+        for start, end in spans[1:]:
+            elided = source.text[kept[-1][1] : start]
+            elided_negations += len(negations(elided))
+            if start < kept[-1][0]:
+                effects.append("harmless")
+            if not self._inserted_negations and _reverses(source.text, kept[-1][1], start):
+                effects.append("negation")
+                differences.append(("…", elided.strip()))
+                start = kept.pop()[0]
+            kept.append((start, end))
+        if not is_whole and self._inserted_negations > elided_negations:
+            effects.append("negation")
+        if not is_whole and len(parts) < len(self._parts):
+            effects.append("wording")
+        size = len(self._whole) if is_whole else sum(map(len, self._parts))
+        start = min(start for start, _ in spans)
+        return Comparison(
+            similarity=sum(alignment.matched for alignment in chain) / size,
+            effect=max(effects, key=EFFECTS.index),
+            span=(start, max(end for _, end in spans)),
+            parts=tuple(source.text[start:end] for start, end in kept),
+            differences=tuple(differences),
+            follows_negation=_reverses(source.text, max(0, start - 40), start, reach=0),
+        )
+
+
+def _exactly(at: int, part: Wording) -> Alignment:
+    return Alignment(at, at + len(part), len(part))
+
+
+def _reverses(text: str, start: int, end: int, reach: int = _NEGATION_REACH) -> bool:
+    """Whether `text[start:end]` holds a negation of the words that follow it."""
+    # The words that follow are needed to tell 不同 from 不 and another word.
+    ends = [start + stop for _, stop in negations(text[start : end + 8]) if start + stop <= end]
+    between = text[ends[-1] : end] if ends else ","
+    return not _CLAUSE_BREAK.search(between) and size_in_words(between) <= reach

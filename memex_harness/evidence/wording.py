@@ -1,0 +1,99 @@
+"""Text as the units that a quote must match, and the alignment of two such texts."""
+
+import difflib
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from memex_harness.text.normalise import unit_spans, units
+from memex_harness.text.sentences import Span
+
+_CONTRACTION = re.compile(r"(.+?)(n't|'s|'re|'m|'ve|'ll|'d|(?<=^can)not)")
+_IN_FULL = {"n't": "not", "'s": "is", "'re": "are", "'m": "am", "'ve": "have", "'ll": "will", "'d": "would"}
+_CLIPPED = {"ca": "can", "wo": "will", "sha": "shall"}
+# A match this short and this far from the rest is chance.
+_STRAY_SIZE, _STRAY_DISTANCE = 2, 4
+
+
+def _in_full(unit: str) -> tuple[str, ...]:
+    if ("'" in unit or unit == "cannot") and (parts := _CONTRACTION.fullmatch(unit)):
+        return _CLIPPED.get(parts[1], parts[1]), _IN_FULL.get(parts[2], parts[2])
+    return (unit,)
+
+
+class Wording:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self._written = units(text)
+        self.units = [part for unit in self._written for part in _in_full(unit)]
+        self._line = f" {' '.join(self.units)} "
+
+    def __len__(self) -> int:
+        return len(self.units)
+
+    @cached_property
+    def spans(self) -> list[Span]:
+        return [span for unit, span in zip(self._written, unit_spans(self.text), strict=True) for _ in _in_full(unit)]
+
+    def places_of(self, other: "Wording") -> list[int]:
+        """The units at which the other's stand, word for word."""
+        places, at, index = [], 0, 0
+        while (found := self._line.find(other._line, at)) >= 0:
+            index += self._line.count(" ", at, found)
+            places.append(index)
+            at, index = found + 1, index + 1
+        return places
+
+    def span(self, first: int, end: int) -> Span:
+        """The characters of `units[first:end]`, which is not empty."""
+        return self.spans[first][0], self.spans[end - 1][1]
+
+    def gap(self, first: int, end: int) -> Span:
+        """The characters of `units[first:end]` with the punctuation on each side."""
+        return self.spans[first - 1][1] if first else 0, self.spans[end][0] if end < len(self) else len(self.text)
+
+    def words(self, first: int, end: int) -> str:
+        return self.text[slice(*self.span(first, end))] if first < end else ""
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """The quote's units `ours` stand where the source has `theirs`. Either may be empty."""
+
+    ours: Span
+    theirs: Span
+
+
+@dataclass(frozen=True, slots=True)
+class Alignment:
+    first: int
+    end: int
+    # How many of the quote's units stand in the source, in order.
+    matched: int
+    changes: tuple[Change, ...] = ()
+
+
+def align(quote: Wording, source: Wording) -> Alignment | None:
+    """Where the quote's units best fit in the source."""
+    blocks = difflib.SequenceMatcher(None, quote.units, source.units, autojunk=False).get_matching_blocks()[:-1]
+    while len(blocks) > 1 and blocks[0].size <= _STRAY_SIZE and _drift(blocks[0], blocks[1]) > _STRAY_DISTANCE:
+        blocks.pop(0)
+    while len(blocks) > 1 and blocks[-1].size <= _STRAY_SIZE and _drift(blocks[-2], blocks[-1]) > _STRAY_DISTANCE:
+        blocks.pop()
+    if not blocks:
+        return None
+    first = max(0, blocks[0].b - blocks[0].a)
+    end = min(len(source), blocks[-1].b + len(quote) - blocks[-1].a)
+    changes, ours, theirs, matched = [], 0, first, 0
+    for block in [*blocks, difflib.Match(len(quote), end, 0)]:
+        if (block.a, block.b) != (ours, theirs):
+            changes.append(Change((ours, block.a), (theirs, block.b)))
+        is_chance = block.size == 1 and max(block.a - ours, block.b - theirs) > _STRAY_SIZE
+        matched += 0 if is_chance else block.size
+        ours, theirs = block.a + block.size, block.b + block.size
+    return Alignment(first, end, matched, tuple(changes))
+
+
+def _drift(left: difflib.Match, right: difflib.Match) -> int:
+    """How many more units lie between two matches in the source than in the quote."""
+    return (right.b - left.b) - (right.a - left.a)

@@ -1,0 +1,8 @@
+"""Input past these limits is refused with a message. Each is well above what real wikis hold."""
+
+ARTICLE_BYTES = 2 * 2**20
+CHAPTER_BYTES = 32 * 2**20
+LINE_CHARACTERS = 100_000
+NESTING_DEPTH = 64
+FRONTMATTER_CHARACTERS = 100_000
+RANGE_PARAGRAPHS = 200

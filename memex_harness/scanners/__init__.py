@@ -1,0 +1,1 @@
+"""A page and its evidence in, findings out."""

@@ -1,0 +1,92 @@
+"""Runs scanners over a page, and makes one finding of each fault."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from memex_harness.cache import digest
+from memex_harness.errors import HarnessError, Problem, cause_of
+from memex_harness.findings import SEVERITIES, Finding, IssueType
+from memex_harness.scanners.base import Evidence, PageScanner
+from memex_harness.text.normalise import units
+
+if TYPE_CHECKING:
+    from memex_harness.wiki.page import Page
+
+
+class ScannerRegistry:
+    """Where two scanners fault the same words, the one registered first is heard."""
+
+    def __init__(self, scanners: Iterable[PageScanner] = ()) -> None:
+        self._scanners: dict[str, PageScanner] = {}
+        for scanner in scanners:
+            self.register(scanner)
+
+    def register(self, scanner: PageScanner) -> None:
+        if scanner.name in self._scanners:
+            raise HarnessError(f"two scanners are named {scanner.name}")
+        self._scanners[scanner.name] = scanner
+
+    def __iter__(self) -> Iterator[PageScanner]:
+        return iter(self._scanners.values())
+
+    def __len__(self) -> int:
+        return len(self._scanners)
+
+    def scan(
+        self, page: "Page", evidence: Evidence, earlier: Iterable[Finding] = ()
+    ) -> tuple[list[Finding], list[Problem]]:
+        """The findings in line order, those of `earlier` scanners among them, and the scanners that failed."""
+        findings, problems = list(earlier), []
+        for scanner in self:
+            try:
+                findings += [_stamped(finding, page, scanner) for finding in scanner.scan(page, evidence)]
+            except Exception as error:
+                cause = f"scanner {scanner.name} failed: {cause_of(error)}"
+                problems.append(Problem(str(page.path or page.slug), cause))
+        return list(_with_ids(_one_for_each_fault(findings))), problems
+
+
+def _stamped(finding: Finding, page: "Page", scanner: PageScanner) -> Finding:
+    if finding.severity not in SEVERITIES:
+        raise HarnessError(f"severity {finding.severity!r} is none of {', '.join(SEVERITIES)}")
+    return replace(finding, page=page.slug, scanner=scanner.name, issue_type=str(finding.issue_type))
+
+
+def _one_for_each_fault(findings: list[Finding]) -> list[Finding]:
+    # An issue outranks a doubt, which outranks a remark; a finding that names the right PN outranks its like.
+    def precedence(finding: Finding) -> tuple[bool, bool, bool]:
+        is_pn_only = finding.issue_type == IssueType.WRONG_PN and not finding.correct_pn and not finding.evidence
+        return not finding.rank, not (finding.rank or finding.doubt), is_pn_only and finding.span is not None
+
+    lines: dict[int, list[Finding]] = {}
+    for finding in sorted(findings, key=precedence):
+        kept = lines.setdefault(finding.line_no, [])
+        if not any(_is_same_fault(finding, other) for other in kept):
+            kept.append(finding)
+    return [finding for _, kept in sorted(lines.items()) for finding in sorted(kept, key=_place_in_line)]
+
+
+def _place_in_line(finding: Finding) -> int:
+    return finding.edit.start if finding.edit else finding.span[1] if finding.span else 0
+
+
+def _is_same_fault(one: Finding, other: Finding) -> bool:
+    if one.scanner == other.scanner:
+        return False
+    if one.span and other.span:
+        return one.span[0] < other.span[1] and other.span[0] < one.span[1]
+    same_citation = not (one.cited_pn and other.cited_pn) or one.cited_pn == other.cited_pn
+    return one.issue_type == other.issue_type and same_citation
+
+
+def _with_ids(findings: list[Finding]) -> Iterator[Finding]:
+    """An id outlives moved lines, markup and punctuation. Twins are told apart by their order."""
+    seen: Counter[str] = Counter()
+    for finding in findings:
+        # A malformed citation is at fault in its very punctuation.
+        words = finding.content if finding.issue_type == IssueType.FORMAT_ERROR else " ".join(units(finding.content))
+        key = digest(finding.page, finding.issue_type, words, finding.cited_pn)
+        seen[key] += 1
+        yield replace(finding, id=digest(key, str(seen[key]))[:12])

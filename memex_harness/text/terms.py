@@ -1,0 +1,43 @@
+"""Terms, by which claims and paragraphs are compared: stems, numbers, Chinese characters and their pairs."""
+
+import functools
+import operator
+import re
+import threading
+
+import Stemmer
+
+from memex_harness.text.language import HAN
+from memex_harness.text.normalise import WORD, fold, plain_word
+
+_HAN_RUN = re.compile(f"[{HAN}]+")
+_STEMMER = Stemmer.Stemmer("english", 0)
+_STEMMING = threading.Lock()
+
+
+@functools.lru_cache(maxsize=2**17)
+def stem(word: str) -> str:
+    """The term of one folded word."""
+    with _STEMMING:
+        return str(_STEMMER.stemWord(plain_word(word)))
+
+
+def terms(text: str) -> set[str]:
+    folded = fold(text)
+    found = set(map(stem, WORD.findall(folded)))
+    if not folded.isascii():
+        for run in _HAN_RUN.findall(folded):
+            found.update(run, map(operator.add, run, run[1:]))
+    return found
+
+
+def placed_terms(text: str) -> list[tuple[str, int, int]]:
+    """Each occurrence of `terms(text)` with its start and end, in order."""
+    folded = fold(text)
+    placed = [(stem(word[0]), *word.span()) for word in WORD.finditer(folded)]
+    for run in _HAN_RUN.finditer(folded):
+        for at in range(*run.span()):
+            placed.append((folded[at], at, at + 1))
+            if at + 1 < run.end():
+                placed.append((folded[at : at + 2], at, at + 2))
+    return sorted(placed, key=operator.itemgetter(1))

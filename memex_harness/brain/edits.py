@@ -22,7 +22,7 @@ _MOST_PARTS = 30
 class SeenEntry:
     date: str
     text: str
-    # It ran into the end of a file with no last line break, so its writer may not have finished.
+    # It ran into the end of the file with no full stop or line break, so its writer may not have finished.
     unfinished: bool = False
 
 
@@ -66,7 +66,7 @@ def compare(seen: Sequence[SeenEntry], text: str) -> Comparison:
             remembered.append(old)
     edited = _pair(missing, present)
     changes = [Change(old, present.pop(edited[key]) if key in edited else None) for key, old in missing.items()]
-    last_break = text.rfind("\n")
+    last_break = len(text) if text.endswith(tuple(".!?]。！？")) else text.rfind("\n")
     added = [SeenEntry(entry.date, entry.text, entry.span.end > last_break) for entry in present.values()]
     return Comparison(changes, remembered + added)
 

@@ -1,6 +1,5 @@
 """The timeline entries that ticks have seen: stored state, a line for each page."""
 
-import codecs
 import contextlib
 from collections.abc import Iterable, Mapping
 from functools import cached_property
@@ -12,13 +11,12 @@ import orjson
 from memex_harness import cache
 from memex_harness.brain.edits import Change, SeenEntry, compare
 from memex_harness.brain.zones import has_timeline
-from memex_harness.errors import HarnessError, cause_of
 from memex_harness.logs import log
+from memex_harness.queues.files import lines_of, read_file, replace_file
+from memex_harness.queues.records import check_version, encode
 from memex_harness.wiki.layout import Layout
 
 __all__ = ["SeenEntries", "SeenEntry"]
-
-VERSION = 1
 
 
 class SeenEntries:
@@ -51,28 +49,20 @@ class SeenEntries:
         self._update({slug: compare([old for old in self.of(slug) if old.text not in forgotten], text).seen})
 
     def _update(self, pages: Mapping[str, list[SeenEntry]]) -> None:
-        from memex_harness.queues.files import replace_file
-
         changed = {slug: entries for slug, entries in pages.items() if tuple(entries) != self.of(slug)}
         if not changed:
             return
         stored = self._pages | {slug: list(map(_to_record, entries)) for slug, entries in changed.items()}
         stored = {slug: entries for slug, entries in sorted(stored.items()) if entries}
-        lines = (orjson.dumps({"version": VERSION, "page": slug, "entries": stored[slug]}) for slug in stored)
+        lines = (encode({"page": slug, "entries": stored[slug]}) for slug in stored)
         replace_file(self.path, b"".join(line + b"\n" for line in [*lines, *self._damaged]))
         self._pages = stored
 
     @cached_property
     def _pages(self) -> dict[str, list[dict[str, Any]]]:
-        try:
-            lines = self.path.read_bytes().removeprefix(codecs.BOM_UTF8).splitlines()
-        except FileNotFoundError:
-            return {}
-        except OSError as error:
-            raise HarnessError(f"{self.path}: {cause_of(error)}") from None
         pages: dict[str, list[dict[str, Any]]] = {}
-        for number, line in enumerate(lines, 1):
-            if record := self._parse(line, number):
+        for number, (_, line) in enumerate(lines_of(read_file(self.path)), 1):
+            if record := self._parse(line):
                 # A merge of two histories can leave a page two lines.
                 known = pages.get(record["page"], [])
                 pages[record["page"]] = known + [entry for entry in record["entries"] if entry not in known]
@@ -81,11 +71,10 @@ class SeenEntries:
                 self._damaged.append(line)
         return pages
 
-    def _parse(self, line: bytes, number: int) -> dict[str, Any] | None:
+    def _parse(self, line: bytes) -> dict[str, Any] | None:
         with contextlib.suppress(orjson.JSONDecodeError, KeyError, TypeError):
             record: dict[str, Any] = orjson.loads(line)
-            if record["version"] > VERSION:
-                raise HarnessError(f"{self.path}:{number}: written by a later release; upgrade memex-harness")
+            check_version(record["version"], self.path)
             texts = [record["page"], *(entry[key] for entry in record["entries"] for key in ("date", "text"))]
             return record if all(isinstance(text, str) for text in texts) else None
         return None

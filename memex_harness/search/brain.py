@@ -89,7 +89,7 @@ class BrainIndex:
         for position in np.flatnonzero((own > 0.5) & (names_at == np.arange(len(names_at)))):
             names = [terms(name) for name in self.corpus[int(position)].text.split("\n")]
             shares[position] = max(len(name & wanted) / len(name) for name in names if name)
-        return shares[names_at]
+        return shares.take(names_at)
 
 
 def _wanted(query: str) -> set[str]:

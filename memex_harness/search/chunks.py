@@ -34,7 +34,8 @@ def chunks_of(page: Page) -> Chunks:
 
 def _truth_chunks(page: Page) -> Iterator[tuple[int, str]]:
     """Whole paragraphs up to a size, or the sentences of a longer one."""
-    start, pieces, size = 0, [], 0.0
+    start, size = 0, 0.0
+    pieces: list[str] = []
     for offset, text in _pieces(page):
         words = size_in_words(text)
         if size + words > _CHUNK_WORDS and size > _CHUNK_WORDS / 4:

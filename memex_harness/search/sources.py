@@ -1,9 +1,13 @@
 """Searches the source paragraphs of a memex wiki."""
 
-from memex_harness.evidence.corpus import Corpus, Hit
-from memex_harness.search.results import Result, has_phrase
+import re
 
-_SHORTLIST = 100
+from memex_harness.evidence.corpus import Corpus, Hit, Paragraph
+from memex_harness.search.results import Result
+from memex_harness.text.normalise import fold, unit_spans
+from memex_harness.text.terms import terms
+
+_MOST_READ_FOR_A_PHRASE = 2000
 
 
 def search_sources(corpus: Corpus, query: str, limit: int) -> list[Result]:
@@ -11,9 +15,26 @@ def search_sources(corpus: Corpus, query: str, limit: int) -> list[Result]:
     if paragraph := corpus.get(query.strip(" ()（）[]")):
         hits = [Hit(paragraph, 1.0)]
     else:
-        hits = corpus.search(query, max(limit, _SHORTLIST))
-        hits.sort(key=lambda hit: not (hit.score > 0.999 and has_phrase(hit.paragraph.text, query)))
+        complete = _with_every_word(corpus, query, limit)
+        hits = [Hit(paragraph, 1.0) for paragraph in complete]
+        hits += [hit for hit in corpus.search(query, limit) if hit.paragraph not in complete]
     return [
         Result(hit.paragraph.chapter, "source", round(hit.score, 4), hit.paragraph.text, pn=hit.paragraph.pn)
         for hit in hits[:limit]
     ]
+
+
+def _with_every_word(corpus: Corpus, query: str, limit: int) -> list[Paragraph]:
+    """The shorter first, but before all those with the words in the query's order, which the index does not know."""
+    positions = corpus.holding_all(terms(query))
+    shortest = positions[corpus.sizes(positions).argsort(kind="stable")][: max(limit, _MOST_READ_FOR_A_PHRASE)]
+    folded = fold(query)
+    phrase = re.compile(r"\W*".join(re.escape(folded[start:end]) for start, end in unit_spans(query)))
+    in_order: list[Paragraph] = []
+    others: list[Paragraph] = []
+    for position in shortest.tolist():
+        paragraph = corpus[position]
+        (in_order if phrase.search(fold(paragraph.text)) else others).append(paragraph)
+        if len(in_order) == limit:
+            break
+    return (in_order + others)[:limit]

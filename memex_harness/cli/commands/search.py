@@ -34,23 +34,24 @@ def command(invocation: Invocation, query: tuple[str, ...], limit: int, output_f
 
 def _search(invocation: Invocation, query: str, limit: int) -> list["Result"]:
     from memex_harness.text.terms import terms
+    from memex_harness.wiki.catalog import read_catalog
 
     if not terms(query):
         raise HarnessError("the query has no words")
-    auditor = invocation.auditor
-    problems = auditor.catalog.problems
-    if auditor.corpus is not None:
+    layout = invocation.layout
+    catalog = read_catalog(layout)
+    problems = list(catalog.problems)
+    if layout.kind == "memex":
+        from memex_harness.audit.source import corpus_digest, open_corpus
         from memex_harness.search.sources import search_sources
 
-        results = search_sources(auditor.corpus, query, limit)
+        results = search_sources(open_corpus(layout, catalog, corpus_digest(layout, catalog)), query, limit)
     else:
         from memex_harness.search.brain import BrainIndex
 
-        index = BrainIndex.open(invocation.layout, auditor.catalog)
-        results, problems = (
-            index.search(query, limit, invocation.settings.brain.truth_weight),
-            problems + index.problems,
-        )
+        index = BrainIndex.open(layout, catalog)
+        results = index.search(query, limit, invocation.settings.brain.truth_weight)
+        problems += index.problems
     for problem in problems:
         warn(f"not searched: {problem}")
     return results

@@ -1,0 +1,1 @@
+"""Question to answer: the engines, the routing between them, and the gate on their confidence."""

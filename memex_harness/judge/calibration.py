@@ -1,0 +1,126 @@
+"""From what an engine says of a claim to how far it can be believed."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import orjson
+
+from memex_harness.errors import HarnessError, cause_of
+from memex_harness.judge.questions import Abstention, Answer, Claim, from_log_odds, log_odds
+from memex_harness.settings.judge import JudgeSettings
+from memex_harness.settings.sources import default_config_path
+from memex_harness.text.files import decode
+
+Direction = Literal["cleared", "confirmed"]
+DIRECTIONS: tuple[Direction, ...] = ("cleared", "confirmed")
+SHIPPED = Path(__file__).with_name("calibration.json")
+_VERSION = 1
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Opinion:
+    """What one engine said of one claim, before calibration."""
+
+    model: str = ""
+    # Its probability that the passage backs the claim; None if it abstained.
+    support: float | None = None
+    signals: dict[str, float] = field(default_factory=dict)
+    may_confirm: bool = True
+    asks: int = 1
+    reason: str = ""
+    evidence: str = ""
+
+    @classmethod
+    def of(cls, reply: Answer | Abstention) -> Self:
+        if isinstance(reply, Abstention):
+            return cls(reason=reply.reason)
+        carried = {name: getattr(reply, name) for name in ("model", "signals", "may_confirm", "reason", "evidence")}
+        return cls(support=reply.probabilities["true"], **carried)
+
+    def averaged(self, again: "Opinion") -> "Opinion":
+        """An abstention on the second asking counts as a coin toss."""
+        first, second = (0.5 if opinion.support is None else opinion.support for opinion in (self, again))
+        surer = self if abs(first - 0.5) >= abs(second - 0.5) else again
+        return replace(surer, support=(first + second) / 2, asks=2)
+
+    def features(self, claim: Claim) -> dict[str, float]:
+        known = {"answer": self.support, "lexical": claim.support}
+        odds = {name: 0.0 if share is None else log_odds(share) for name, share in known.items()}
+        return {"bias": 1.0} | odds | self.signals
+
+
+@dataclass(frozen=True, slots=True)
+class Leaning:
+    direction: Direction
+    confidence: float
+
+
+@dataclass(frozen=True, slots=True)
+class Calibration:
+    """For one model in one language."""
+
+    # The weighted sum of an opinion's features is the log-odds that the passage backs the claim.
+    weights: dict[str, float]
+    # For each direction, the log-odds taken off its confidence. In one that is left out, the engine abstains.
+    discounts: dict[Direction, float]
+    fitted_on: str = ""
+
+    def lean(self, opinion: Opinion, claim: Claim) -> Leaning:
+        odds = sum(self.weights.get(name, 0) * value for name, value in opinion.features(claim).items())
+        direction: Direction = "cleared" if odds >= 0 else "confirmed"
+        if direction not in self.discounts or (direction == "confirmed" and not opinion.may_confirm):
+            return Leaning(direction, 0.5)
+        return Leaning(direction, round(from_log_odds(max(0, abs(odds) - self.discounts[direction])), 4))
+
+
+_AT_ITS_WORD = Calibration({"answer": 1}, {"cleared": 0, "confirmed": 0})
+# Small models are overconfident, and wrong more often than right when they accuse.
+_UNMEASURED_LOCAL = Calibration({"answer": 0.5}, {"cleared": 0})
+
+
+class Calibrations:
+    """Those that come with the program, overridden by the operator's."""
+
+    def __init__(self, settings: JudgeSettings) -> None:
+        self.path = (settings.calibration_file or default_config_path().with_name(SHIPPED.name)).expanduser()
+        self._known = _read(SHIPPED) | _read(self.path)
+
+    def lean(self, opinion: Opinion, claim: Claim) -> Leaning | None:
+        if opinion.support is None:
+            return None
+        unmeasured = _UNMEASURED_LOCAL if opinion.model.startswith("local:") else _AT_ITS_WORD
+        return self._known.get((opinion.model, claim.language), unmeasured).lean(opinion, claim)
+
+
+def save_calibrations(path: Path, fitted: Mapping[tuple[str, str], Calibration]) -> None:
+    """By model and language. Those that the file has for others are kept."""
+    entries = [
+        {"model": model, "language": language} | asdict(calibration)
+        for (model, language), calibration in sorted((_read(path) | dict(fitted)).items())
+    ]
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    style = orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE
+    draft.write_bytes(orjson.dumps({"version": _VERSION, "calibrations": entries}, option=style))
+    draft.replace(path)
+
+
+def _read(path: Path) -> dict[tuple[str, str], Calibration]:
+    if not path.exists():
+        return {}
+    try:
+        stored = orjson.loads(decode(path.read_bytes()))
+        if stored["version"] != _VERSION:
+            raise HarnessError(f"it has version {stored['version']}, and this release reads {_VERSION}")
+        return {(entry["model"], entry["language"]): _calibration(entry) for entry in stored["calibrations"]}
+    except (OSError, ValueError, KeyError, TypeError, AttributeError, HarnessError) as error:
+        raise HarnessError(f"{path}: not a calibration file: {cause_of(error)}") from None
+
+
+def _calibration(entry: dict[str, Any]) -> Calibration:
+    weights = {name: float(weight) for name, weight in entry["weights"].items()}
+    discounts = {name: float(entry["discounts"][name]) for name in DIRECTIONS if name in entry["discounts"]}
+    return Calibration(weights, discounts, entry.get("fitted_on", ""))

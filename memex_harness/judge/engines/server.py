@@ -1,0 +1,164 @@
+"""JSON over HTTP, with timeouts and retries, for the engines that are servers."""
+
+import contextlib
+import email.utils
+import ipaddress
+import threading
+import time
+from collections.abc import Mapping
+from concurrent.futures import Future
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
+
+import orjson
+
+from memex_harness.errors import cause_of
+from memex_harness.judge.engines.base import EngineError, SetupError
+from memex_harness.judge.engines.keys import read_key, without_keys
+from memex_harness.settings.judge import ServerSettings
+from memex_harness.text.normalise import shorten
+
+if TYPE_CHECKING:
+    import requests
+
+_FIRST_PAUSE_SECONDS = 0.5
+_LONGEST_PAUSE_SECONDS = 60
+_MAX_REPLY_BYTES = 8 * 2**20
+# Of a good reply; a shorter key would match ordinary words.
+_SHORTEST_HIDDEN_KEY = 8
+
+
+class RefusedRequestError(EngineError):
+    """The server works, but will not take this request: it is too long, say."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Response:
+    status: int
+    headers: Mapping[str, str]
+    text: str
+
+
+def is_loopback(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        # Parsers disagree on where the host of such an address starts.
+        plain = "\\" not in parts.netloc and "@" not in parts.netloc
+        return plain and (parts.hostname == "localhost" or ipaddress.ip_address(parts.hostname or "").is_loopback)
+    except ValueError:
+        return False
+
+
+class Server:
+    def __init__(self, name: str, url: str, key_env: str, settings: ServerSettings) -> None:
+        self._table, self._settings = f"judge.{name}", settings
+        self._key_env = settings.key_env or key_env
+        self._session: requests.Session | None = None
+        self.url = url.strip().rstrip("/")
+        self.remote = not is_loopback(self.url)
+
+    def key(self, *, required: bool = False) -> str:
+        """The key, once the address is known to be usable."""
+        scheme, _, rest = self.url.partition("://")
+        if scheme.lower() not in ("http", "https") or not rest:
+            raise SetupError("it has no http:// or https:// address", f"set {self._table}.url")
+        if set(rest) & set("@?"):
+            raise SetupError("its address holds a password or a query", f"put the key in {self._key_env}")
+        key = read_key(self._key_env, self._settings.key_file)
+        if required and not key:
+            raise SetupError("it has no key", f"set {self._key_env} or {self._table}.key_file")
+        return key
+
+    def post(self, path: str, body: object) -> Any:
+        import requests
+
+        key = self.key()
+        for attempt in range(self._settings.retries + 1):
+            pause = _FIRST_PAUSE_SECONDS * 2**attempt
+            try:
+                response = self._within_timeout(self.url + path, orjson.dumps(body), key)
+            except (TimeoutError, requests.Timeout):
+                failure = f"no reply from {self.url} in {self._settings.timeout_seconds:g} s"
+            except (requests.RequestException, ValueError) as error:
+                failure = f"cannot reach {self.url}: {without_keys(cause_of(_root_of(error)), [key])}"
+            else:
+                if response.status == 200:
+                    return self._parsed(response.text, key)
+                failure = f"HTTP {response.status} from {self.url}: {shorten(without_keys(response.text, [key]), 160)}"
+                self._raise_if_final(response.status, failure)
+                pause = _retry_after(response.headers, pause)
+            if pause > _LONGEST_PAUSE_SECONDS:
+                raise EngineError(f"{failure}; it asks for a pause of {pause:.0f} s")
+            if attempt < self._settings.retries:
+                time.sleep(pause)
+        raise EngineError(failure)
+
+    def _raise_if_final(self, status: int, failure: str) -> None:
+        if status in (401, 403):
+            raise SetupError(failure, f"check the key in {self._settings.key_file or self._key_env}")
+        if status in (400, 413, 422):
+            raise RefusedRequestError(failure)
+        if status < 500 and status not in (408, 429):
+            raise EngineError(failure)
+
+    def _parsed(self, text: str, key: str) -> Any:
+        try:
+            return orjson.loads(without_keys(text, [key]) if len(key) >= _SHORTEST_HIDDEN_KEY else text)
+        except ValueError:
+            raise EngineError(f"the reply from {self.url} is not JSON") from None
+
+    def _within_timeout(self, url: str, body: bytes, key: str) -> _Response:
+        """requests times each read, so a reply that trickles in would never time out without this thread."""
+        outcome: Future[_Response] = Future()
+
+        def exchange() -> None:
+            try:
+                outcome.set_result(self._exchange(url, body, key))
+            except Exception as error:
+                outcome.set_exception(error)
+
+        threading.Thread(target=exchange, daemon=True).start()
+        return outcome.result(self._settings.timeout_seconds)
+
+    def _exchange(self, url: str, body: bytes, key: str) -> _Response:
+        import requests
+
+        def authorise(request: requests.PreparedRequest) -> requests.PreparedRequest:
+            # As `auth`, so that no password from ~/.netrc takes its place.
+            request.headers.update({"Authorization": f"Bearer {key}"} if key else {})
+            return request
+
+        self._session = self._session or requests.Session()
+        # A proxy would carry what is meant for this host off it, and so would a redirect.
+        direct = self._settings.bypass_proxy or not self.remote
+        with self._session.post(
+            url,
+            data=body,
+            headers={"Content-Type": "application/json"},
+            auth=authorise,
+            proxies={"no_proxy": "*", "http": "", "https": "", "all": ""} if direct else None,
+            timeout=self._settings.timeout_seconds,
+            allow_redirects=False,
+            stream=True,
+        ) as response:
+            content = bytearray()
+            for chunk in response.iter_content(2**16):
+                content += chunk
+                if len(content) > _MAX_REPLY_BYTES:
+                    raise EngineError(f"the reply from {self.url} is over {_MAX_REPLY_BYTES >> 20} MiB")
+            return _Response(response.status_code, response.headers, content.decode(errors="replace"))
+
+
+def _retry_after(headers: Mapping[str, str], otherwise: float) -> float:
+    for name, unit in [("retry-after-ms", 0.001), ("retry-after", 1)]:
+        with contextlib.suppress(KeyError, ValueError):
+            return max(0, float(headers[name]) * unit)
+    with contextlib.suppress(KeyError, ValueError):
+        return max(0, email.utils.parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time())
+    return otherwise
+
+
+def _root_of(error: Exception) -> Exception:
+    cause = error.__cause__ or error.__context__
+    return _root_of(cause) if isinstance(cause, Exception) else error

@@ -1,0 +1,77 @@
+"""Asks an instruction model, and reads its answer from the odds of its first word."""
+
+import string
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from memex_harness.judge.local.models import InstructionModel
+from memex_harness.judge.local.windows import window_on, windows
+from memex_harness.judge.questions import Abstention, Answer, Claim, Query, as_text
+
+_MOST_OPTIONS = 20
+_MOST_WINDOWS = 256
+_LEAST_ROOM = 48
+_EVIDENCE_TOKENS = 112
+_TITLE_LENGTH = 80
+_YES_NO = ("yes", "no")
+
+
+def answer_with(model: InstructionModel, queries: Sequence[Query]) -> list[Answer | Abstention]:
+    prompts = [_claim_prompts(model, query.claim) if query.claim else _prompts(model, query) for query in queries]
+    batches: dict[tuple[str, ...], list[str]] = defaultdict(list)
+    for query, asked in zip(queries, prompts, strict=True):
+        batches[_replies(query)] += [] if isinstance(asked, Abstention) else asked
+    odds = {
+        prompt: np.exp(row)
+        for replies, batch in batches.items()
+        if batch
+        for prompt, row in zip(batch, model.choose(batch, replies), strict=True)
+    }
+    answers: list[Answer | Abstention] = []
+    for query, asked in zip(queries, prompts, strict=True):
+        if isinstance(asked, Abstention):
+            answers.append(asked)
+            continue
+        # One window that says yes is enough; otherwise the window that the model is surest of decides.
+        best = max(
+            (odds[prompt] for prompt in asked),
+            key=lambda row: row[0 if query.question.type == "noul" else row.argmax()],
+        )
+        answers.append(Answer.of(query.question, best, f"local:{model.fingerprint}"))
+    return answers
+
+
+def _replies(query: Query) -> tuple[str, ...]:
+    return _YES_NO if query.question.type == "noul" else tuple(string.ascii_uppercase[: len(query.question.options)])
+
+
+def _claim_prompts(model: InstructionModel, claim: Claim) -> list[str] | Abstention:
+    # A model with a longer context is a stronger one, and can use all of it.
+    room = model.context // 2 if model.context > 512 else _EVIDENCE_TOKENS
+    if model.length(claim.text) > model.context // 3:
+        return Abstention("the claim is too long for its model")
+    evidence = window_on(claim.text, claim.passage, model.length, room)
+    return [f"Premise: {evidence}\n\nHypothesis: {claim.text}\n\nDoes the premise entail the hypothesis? Yes or no?"]
+
+
+def _prompts(model: InstructionModel, query: Query) -> list[str] | Abstention:
+    question = query.question
+    if len(question.options) > _MOST_OPTIONS:
+        return Abstention(f"it takes at most {_MOST_OPTIONS} options")
+    lines = [as_text(question.instructions) or "Which of these fits the text above?"]
+    for reply, (name, meaning) in zip(_replies(query), question.options.items(), strict=True):
+        if question.type == "choice":
+            lines.append(f"({reply}) {name}: {meaning}" if meaning else f"({reply}) {name}")
+        elif meaning:
+            lines.append(f"({reply}) {meaning}")
+    lines.append("Answer yes or no." if question.type == "noul" else "Answer with one letter.")
+    asking = "\n".join(lines)
+    room = model.context - model.length(asking) - 8
+    if room < _LEAST_ROOM:
+        return Abstention("the question is too long for its model")
+    state = as_text(query.state)
+    if model.length(state) > room * _MOST_WINDOWS:
+        return Abstention("the state is too long for its model")
+    return [f"{window}\n\n{asking}" for window in windows(state, model.length, room)]

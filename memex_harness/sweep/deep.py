@@ -1,0 +1,122 @@
+"""The deep review: puts uncertain claims to the judge and keeps its verdicts. The next tick acts on them."""
+
+import contextlib
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+
+from memex_harness.audit.auditor import Auditor
+from memex_harness.errors import HarnessError
+from memex_harness.findings import Finding
+from memex_harness.logs import log
+from memex_harness.queues.deep_pending import DeepPending
+from memex_harness.queues.lock import wiki_lock
+from memex_harness.queues.verdicts import Verdicts, is_uncertain, key_of
+from memex_harness.settings import Settings
+from memex_harness.settings.judge import EngineName
+from memex_harness.sweep.deep_run import DeepReport, DeepRun, Progress
+from memex_harness.wiki.layout import Layout
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    uncertain: int
+    # Those that some engine has yet to be asked about, and how many go to each engine first.
+    to_ask: int
+    first_engines: dict[str, int]
+    # If the first engine settles every claim, and if none settles any.
+    least_cost: float
+    most_cost: float
+    budget_claims: int
+    budget_cost: float
+
+
+def run_deep(
+    layout: Layout,
+    settings: Settings,
+    *,
+    engine: EngineName | None = None,
+    progress: Progress | None = None,
+    should_stop: Callable[[], bool] | None = None,
+) -> DeepReport:
+    """Reviews the queue. It holds `wiki_lock` only to save; a tick afterwards opens the issues.
+
+    `progress(done, total)` is called before every request to an engine, so it also serves as a heartbeat.
+    """
+    with one_review_at_a_time(layout):
+        run = DeepRun(layout, settings.judge, engine, in_wiki=True)
+        run.run(run.docket(standing_claims(layout, settings)), progress, should_stop)
+        if run.report.asked or run.report.problems:
+            with wiki_lock(layout):
+                Verdicts(layout).compact({key_of(finding) for finding in DeepPending(layout).findings()})
+    return run.report
+
+
+def settle(
+    findings: Iterable[Finding], layout: Layout, settings: Settings, *, progress: Progress | None = None
+) -> list[Finding]:
+    """The findings, with the uncertain ones that can be settled confirmed or dropped. Nothing is written in the wiki.
+
+    An engine's failure is logged, and its claims stay uncertain.
+    """
+    findings = Verdicts(layout).apply(findings)
+    with one_review_at_a_time(layout, wait=True):
+        run = DeepRun(layout, settings.judge, None, in_wiki=False)
+        run.run(run.docket(filter(is_uncertain, findings)), progress)
+        run.verdicts.compact()
+    if run.report.deferred:
+        log.warning("deep_budget_spent", claims_left_uncertain=run.report.deferred)
+    return run.verdicts.apply(findings)
+
+
+def estimate(layout: Layout, settings: Settings, engine: EngineName | None = None) -> Estimate:
+    """What a review of the pages as they are now would ask and cost. It asks nothing and writes nothing in the wiki."""
+    run = DeepRun(layout, settings.judge, engine, in_wiki=True)
+    findings = run.verdicts.apply(found for page in Auditor(layout, settings).scan() for found in page.findings)
+    docket = run.docket(filter(is_uncertain, findings))
+    chains = (
+        [engine for engine in run.panel.chain(case.claim.query()) if engine.identity not in case.opinions]
+        for case in docket
+    )
+    unasked = [chain for chain in chains if chain]
+    most = sum(engine.cost_per_question * (1 if engine.deterministic else 2) for chain in unasked for engine in chain)
+    return Estimate(
+        uncertain=len(docket),
+        to_ask=len(unasked),
+        first_engines=dict(Counter(chain[0].name for chain in unasked)),
+        least_cost=round(sum(chain[0].cost_per_question for chain in unasked), 6),
+        most_cost=round(most, 6),
+        budget_claims=run.budget.claims_left,
+        budget_cost=run.budget.money_left,
+    )
+
+
+def standing_claims(layout: Layout, settings: Settings) -> list[Finding]:
+    """The unsettled claims of the queue that their pages still hold, with the same passage; the oldest first."""
+    queued = list(filter(is_uncertain, Verdicts(layout).apply(DeepPending(layout).findings())))
+    if not queued:
+        return []
+    auditor = Auditor(layout, settings)
+    pages = auditor.scan(sorted({finding.page for finding in queued} & set(auditor.catalog.articles)))
+    now = {(found.page, key_of(found)): found for page in pages for found in page.findings if is_uncertain(found)}
+    return [now[place] for place in dict.fromkeys((old.page, key_of(old)) for old in queued) if place in now]
+
+
+@contextlib.contextmanager
+def one_review_at_a_time(layout: Layout, *, wait: bool = False) -> Iterator[None]:
+    """Two would pay twice for the same claims, and each think that it had the whole budget."""
+    from filelock import FileLock, Timeout
+
+    layout.cache_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+    lock = FileLock(layout.cache_dir / "deep.lock")
+    try:
+        lock.acquire(timeout=0)
+    except Timeout:
+        if not wait:
+            raise HarnessError(f"{layout.root}: another deep review is running; try again when it ends") from None
+        log.info("waiting_for_deep_review", wiki=layout.root)
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()

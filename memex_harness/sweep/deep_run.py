@@ -1,0 +1,133 @@
+"""One run of the gate over many claims: within the budget, and saving as it goes."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+
+from memex_harness.errors import Problem
+from memex_harness.findings import Finding
+from memex_harness.judge.budget import Budget
+from memex_harness.judge.engines.base import Engine
+from memex_harness.judge.gate import Case, Gate
+from memex_harness.judge.panel import Panel
+from memex_harness.judge.precedents import Precedents
+from memex_harness.judge.records import case_of, decision_of, verdict_of
+from memex_harness.queues.journal import Journal
+from memex_harness.queues.lock import wiki_lock
+from memex_harness.queues.verdicts import Verdicts, key_of
+from memex_harness.settings.judge import EngineName, JudgeSettings
+from memex_harness.wiki.layout import Layout
+
+Progress = Callable[[int, int], object]
+# Each case, and the findings that make its claim: one for each page.
+Docket = dict[Case, list[Finding]]
+
+_CLAIMS_BETWEEN_SAVES = 64
+
+
+@dataclass
+class DeepReport:
+    # Claims that an engine answered in this run.
+    asked: int = 0
+    confirmed: int = 0
+    cleared: int = 0
+    # Seen by the engines, now or earlier, and left for a person.
+    waiting: int = 0
+    # Left for a later run by the budget or a stop.
+    deferred: int = 0
+    cost: float = 0.0
+    # How many claims wait for each reason.
+    reasons: Counter[str] = field(default_factory=Counter)
+    # The engines that failed, and stored lines that could not be read.
+    problems: list[Problem] = field(default_factory=list)
+
+    def counts(self) -> dict[str, int]:
+        """What this run did: all zero if it did nothing."""
+        return {"asked": self.asked, "confirmed": self.confirmed, "cleared": self.cleared}
+
+    def to_record(self) -> dict[str, object]:
+        return vars(self) | {"reasons": dict(self.reasons), "problems": list(map(str, self.problems))}
+
+
+class DeepRun:
+    def __init__(self, layout: Layout, settings: JudgeSettings, first: EngineName | None, *, in_wiki: bool) -> None:
+        """Unless `in_wiki`, verdicts and spending are kept in the cache, and there is no journal."""
+        self._layout, self._settings, self._in_wiki = layout, settings, in_wiki
+        self._stores = [Verdicts(layout, layout.cache_dir), Verdicts(layout)]
+        self.verdicts = self._stores[in_wiki]
+        self.panel = Panel(settings, private=layout.private, first=first)
+        self.budget = Budget(layout, settings.budget, self.verdicts.path.parent)
+        self.gate = Gate(self.panel, settings, self._afford)
+        self.report = DeepReport(problems=list(self.verdicts.problems))
+        self._counted: set[Case] = set()
+        self._may_go_on: Callable[[], bool] = lambda: True
+
+    def docket(self, findings: Iterable[Finding]) -> Docket:
+        by_key = defaultdict(list)
+        for finding in findings:
+            by_key[key_of(finding)].append(finding)
+        precedents = Precedents(Journal(self._layout).reviews() if by_key else [], self._settings.journal)
+        docket = {case_of(same[0], *(store.of(same[0]) for store in self._stores)): same for same in by_key.values()}
+        for case in docket:
+            case.claim = precedents.added_to(case.claim)
+        return docket
+
+    def run(self, docket: Docket, progress: Progress | None, should_stop: Callable[[], bool] | None = None) -> None:
+        cases, done = list(docket), 0
+
+        def may_go_on() -> bool:
+            if progress:
+                progress(done, len(cases))
+            return not (should_stop and should_stop())
+
+        self._may_go_on = may_go_on
+        while chunk := cases[done : done + _CLAIMS_BETWEEN_SAVES]:
+            try:
+                self.gate.decide(chunk)
+            finally:
+                # Also on Ctrl-C, since the answers so far are paid for.
+                self.save({case: docket[case] for case in chunk})
+            done += len(chunk)
+        may_go_on()
+        self.report.cost = self.budget.cost
+        self.report.problems += [Problem(f"engine {name}", str(error)) for name, error in self.panel.errors.items()]
+
+    def save(self, docket: Docket) -> None:
+        seen = {case: findings for case, findings in docket.items() if case.opinions or case.failed}
+        verdicts = [verdict_of(case, finding) for case, findings in seen.items() for finding in findings]
+        if not self._in_wiki:
+            self.verdicts.record(verdicts)
+        elif seen:
+            news = [decision_of(case, findings[0]) for case, findings in seen.items() if case.answered or case.decided]
+            with wiki_lock(self._layout):
+                # The journal first: after a crash between the two, the repeat is merged.
+                Journal(self._layout).add(news, self._settings.journal)
+                self.verdicts.record(verdicts)
+        for case in docket:
+            self._count(case)
+
+    def _count(self, case: Case) -> None:
+        report = self.report
+        report.asked += case.answered
+        if case.decided:
+            report.confirmed += case.decided.leaning.direction == "confirmed"
+            report.cleared += case.decided.leaning.direction == "cleared"
+        elif case.deferred:
+            report.deferred += 1
+        else:
+            report.waiting += 1
+            report.reasons[case.reason] += 1
+
+    def _afford(self, engine: Engine, cases: list[Case]) -> list[Case]:
+        if not self._may_go_on():
+            return []
+        admitted: list[Case] = []
+        new = 0
+        for case in cases:
+            has_room = case in self._counted or new < self.budget.claims_left
+            if has_room and len(admitted) < self.budget.questions_left(engine.cost_per_question):
+                admitted.append(case)
+                new += case not in self._counted
+        self.budget.spend(new, len(admitted) * engine.cost_per_question)
+        self._counted.update(admitted)
+        return admitted

@@ -13,6 +13,7 @@ from memex_harness.judge.questions import Abstention, Answer, Claim, from_log_od
 from memex_harness.settings.judge import JudgeSettings
 from memex_harness.settings.sources import default_config_path
 from memex_harness.text.files import decode
+from memex_harness.text.language import Language
 
 Direction = Literal["cleared", "confirmed"]
 DIRECTIONS: tuple[Direction, ...] = ("cleared", "confirmed")
@@ -95,7 +96,7 @@ class Calibrations:
         return self._known.get((opinion.model, claim.language), unmeasured).lean(opinion, claim)
 
 
-def save_calibrations(path: Path, fitted: Mapping[tuple[str, str], Calibration]) -> None:
+def save_calibrations(path: Path, fitted: Mapping[tuple[str, Language], Calibration]) -> None:
     """By model and language. Those that the file has for others are kept."""
     entries = [
         {"model": model, "language": language} | asdict(calibration)
@@ -108,7 +109,7 @@ def save_calibrations(path: Path, fitted: Mapping[tuple[str, str], Calibration])
     draft.replace(path)
 
 
-def _read(path: Path) -> dict[tuple[str, str], Calibration]:
+def _read(path: Path) -> dict[tuple[str, Language], Calibration]:
     if not path.exists():
         return {}
     try:

@@ -29,17 +29,13 @@ class Case:
     # The ruling to act on. Without one, the claim waits for a person, and the notes say why.
     decided: Ruling | None = None
     notes: list[str] = field(default_factory=list)
-    # By the engine's name, for those that were asked in this run.
+    # Whether an engine replied in this run, and how long each took.
+    answered: bool = False
     milliseconds: dict[str, float] = field(default_factory=dict)
     # The engines that failed on it.
     failed: list[str] = field(default_factory=list)
     # Whether there was no budget or time to ask one.
     deferred: bool = False
-
-    @property
-    def answered(self) -> bool:
-        """Whether an engine replied in this run."""
-        return bool(self.milliseconds)
 
     @property
     def reason(self) -> str:
@@ -119,4 +115,5 @@ class Gate:
                 continue
             earlier, opinion = case.opinions.get(engine.identity), Opinion.of(reply)
             case.opinions[engine.identity] = earlier.averaged(opinion) if earlier else opinion
+            case.answered = True
             case.milliseconds[engine.name] = case.milliseconds.get(engine.name, 0) + milliseconds / len(cases)

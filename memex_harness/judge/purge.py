@@ -12,7 +12,7 @@ from memex_harness.text.normalise import units
 from memex_harness.wiki.layout import Layout
 
 REDACTED = "[redacted]"
-_FREE_TEXT = ("scene", "passage", "reason", "evidence")
+_FREE_TEXT = ("scene", "preceding", "passage", "reason", "evidence")
 # So many words or Chinese characters in a row are a copy, whatever stands around them.
 _RUN = 8
 

@@ -13,7 +13,6 @@ from memex_harness.queues.verdicts import Outcome, Verdict, key_of
 from memex_harness.text.normalise import shorten
 
 _SCENE_LENGTH = 200
-_PASSAGE_LENGTH = 4_000
 _OPINION_FIELDS = {field.name for field in fields(Opinion)}
 
 
@@ -68,13 +67,15 @@ def decision_of(case: Case, finding: Finding) -> Entry:
 
 
 def entry_about(finding: Finding, **details: Any) -> Entry:
-    passage = shorten(claim_of(finding).passage, _PASSAGE_LENGTH)
+    claim = claim_of(finding)
     return Entry(
         key=key_of(finding),
         scene=finding.content,
         page=finding.page,
         cited_pn=finding.cited_pn,
-        passage=passage,
+        line_no=finding.line_no,
+        preceding=claim.preceding,
+        passage=claim.passage,
         **details,
     )
 

@@ -6,7 +6,7 @@ Files are rewritten line by line, so that one which cannot be read is still kept
 import contextlib
 import secrets
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, Literal
@@ -50,7 +50,9 @@ class Entry:
     # In a review, those of the decision that was reviewed.
     calls: tuple[Call, ...] = ()
     page: str = ""
+    line_no: int = 0
     cited_pn: str = ""
+    preceding: str = ""
     passage: str = ""
     reason: str = ""
     evidence: str = ""
@@ -105,15 +107,11 @@ class Journal:
         else:
             _write(self.path, lines)
 
-    def delete(self, ids: Iterable[str]) -> set[str]:
-        """Returns the ids that were found."""
-        wanted, found = set(ids), set()
+    def delete(self, ids: Collection[str]) -> None:
         for path in self.files():
-            lines = [(line, entry.id if (entry := _entry_in(line)) else "") for line in _lines(path)]
-            if here := wanted & {name for _, name in lines if name}:
-                _write(path, [line for line, name in lines if name not in here])
-                found |= here
-        return found
+            lines = _lines(path)
+            if (kept := [line for line in lines if not (entry := _entry_in(line)) or entry.id not in ids]) != lines:
+                _write(path, kept)
 
     def _rotate(self, lines: list[bytes], room: int) -> list[bytes]:
         """Archives all but the newest lines that fit in the room, and returns those."""

@@ -38,7 +38,8 @@ class DeepReport:
     cost: float = 0.0
     # How many claims wait for each reason.
     reasons: Counter[str] = field(default_factory=Counter)
-    # The engines that failed, and stored lines that could not be read.
+    failed_engines: list[str] = field(default_factory=list)
+    # Stored lines that could not be read, then the last failure of each engine.
     problems: list[Problem] = field(default_factory=list)
 
     def counts(self) -> dict[str, int]:
@@ -90,6 +91,7 @@ class DeepRun:
             done += len(chunk)
         may_go_on()
         self.report.cost = self.budget.cost
+        self.report.failed_engines = list(self.panel.errors)
         self.report.problems += [Problem(f"engine {name}", str(error)) for name, error in self.panel.errors.items()]
 
     def save(self, docket: Docket) -> None:

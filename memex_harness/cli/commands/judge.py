@@ -1,0 +1,41 @@
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from memex_harness.cli.judging import engine_option, is_private
+from memex_harness.cli.options import Invocation, common_options
+from memex_harness.cli.terminal import print_json_lines
+
+if TYPE_CHECKING:
+    from memex_harness.settings.judge import EngineName
+
+
+@click.command()
+@click.argument("state", type=click.Path(path_type=Path))
+@click.argument("questions", type=click.Path(path_type=Path))
+@engine_option("Ask this engine, whatever the routes say.")
+@click.option("--log-journal", is_flag=True, help="Record the decision in the wiki's journal.")
+@common_options
+def command(
+    invocation: Invocation, state: Path, questions: Path, engine: "EngineName | None", log_journal: bool
+) -> None:
+    """Answer noul, choice and score questions about any text.
+
+    STATE and QUESTIONS are JSON files in the terms of the System One protocol. It prints {id: answer}, and needs a
+    wiki only for --log-journal.
+    """
+    from memex_harness.judge.inputs import read_queries
+    from memex_harness.judge.panel import Panel
+    from memex_harness.judge.records import decision_on
+    from memex_harness.queues.journal import Journal
+    from memex_harness.queues.lock import wiki_lock
+
+    # Found first, so that a missing wiki costs no question.
+    layout = invocation.layout if log_journal else None
+    queries, settings = read_queries(state, questions), invocation.settings.judge
+    answers = Panel(settings, private=is_private(invocation, [state, questions]), first=engine).judge(queries)
+    print_json_lines([answers])
+    if layout:
+        with wiki_lock(layout):
+            Journal(layout).add([decision_on(queries, answers)], settings.journal)

@@ -1,0 +1,134 @@
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+from memex_harness.cli.judging import tick_now
+from memex_harness.cli.options import Invocation, common_options, format_option
+from memex_harness.cli.terminal import print_json_lines, styled
+from memex_harness.errors import HarnessError
+
+if TYPE_CHECKING:
+    from memex_harness.queues.journal import Entry
+    from memex_harness.queues.verdicts import Outcome
+    from memex_harness.sweep.deep_by_hand import Shelf
+
+_ID_LENGTH = 10
+_KEYS: "dict[str, Outcome]" = {"y": "cleared", "n": "confirmed"}
+
+
+@click.command()
+@click.option(
+    "--show",
+    "shelf",
+    type=click.Choice(["waiting", "unasked", "settled"]),
+    default="waiting",
+    show_default=True,
+    help="Claims that the engines left, have not seen, or have settled.",
+)
+@click.option("--confirm", multiple=True, metavar="ID", help="The passage does not back this claim.")
+@click.option("--clear", multiple=True, metavar="ID", help="The passage backs this claim.")
+@click.option("--note", default="", help="The reason, which goes with a confirmed claim to its issue.")
+@format_option("jsonl")
+@common_options
+def command(
+    invocation: Invocation,
+    shelf: "Shelf",
+    confirm: tuple[str, ...],
+    clear: tuple[str, ...],
+    note: str,
+    output_format: str,
+) -> None:
+    """Decide the claims that the engines could not, a key for each.
+
+    Away from a terminal it lists them, and --confirm and --clear take the answers.
+    """
+    from memex_harness.sweep.deep_by_hand import record_reviews, shelves
+
+    shelved = shelves(invocation.layout, invocation.settings)
+    if confirm or clear:
+        if both := sorted(set(confirm) & set(clear)):
+            raise HarnessError(f"{both[0]} cannot be both confirmed and cleared")
+        entries = [entry for entries in shelved.values() for entry in entries]
+        ruled: dict[Outcome, tuple[str, ...]] = {"confirmed": confirm, "cleared": clear}
+        reviews = [(_named(name, entries), outcome) for outcome, names in ruled.items() for name in names]
+        record_reviews(invocation.layout, invocation.settings, reviews, note)
+        _finish(invocation, len(reviews), output_format)
+    elif output_format == "jsonl":
+        print_json_lines(map(_listed, shelved[shelf]))
+    elif not shelved[shelf]:
+        unasked = f" {len(shelved['unasked'])} have not been judged (harness deep)." if shelved["unasked"] else ""
+        click.echo(f"No claim is {shelf}.{unasked}")
+    elif sys.stdin.isatty() and sys.stdout.isatty():
+        _finish(invocation, _ask(invocation, shelved[shelf], note), output_format)
+    else:
+        for entry in shelved[shelf]:
+            _show(entry, "")
+        click.echo("Answer with harness review --confirm ID or --clear ID.")
+
+
+def _ask(invocation: Invocation, entries: "list[Entry]", note: str) -> int:
+    """Each answer is saved at once. Returns how many there were."""
+    from memex_harness.sweep.deep_by_hand import record_reviews
+
+    at, answered = 0, set()
+    while at < len(entries):
+        _show(entries[at], f"{at + 1}/{len(entries)}  ")
+        click.echo("Does the passage back the claim?  [y] yes, clear  [n] no, confirm  [s] skip  [b] back  [q] quit")
+        key = ""
+        while key not in (*_KEYS, "s", "b", "q"):
+            try:
+                key = click.getchar().lower() or "q"
+            except (KeyboardInterrupt, EOFError):
+                key = "q"
+        if key == "q":
+            break
+        if key in _KEYS:
+            record_reviews(invocation.layout, invocation.settings, [(entries[at], _KEYS[key])], note)
+            answered.add(at)
+        at = max(0, at - 1) if key == "b" else at + 1
+    return len(answered)
+
+
+def _show(entry: "Entry", count: str) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    from memex_harness.text.terms import placed_terms, terms
+
+    claim, passage = styled(entry.scene), Text(styled(entry.passage))
+    wanted = terms(claim)
+    for term, start, end in placed_terms(passage.plain):
+        if term in wanted and len(term) > (3 if term.isascii() and not term.isdigit() else 1):
+            passage.stylize("bold green", start, end)
+    table = Table(box=box.SIMPLE_HEAD, expand=True)
+    table.add_column("Claim", ratio=2, overflow="fold")
+    table.add_column(Text(styled(f"Passage {entry.cited_pn}")), ratio=3, overflow="fold")
+    preceding = f"{styled(entry.preceding)} " if entry.preceding else ""
+    table.add_row(Text.assemble((preceding, "dim"), (claim, "bold")), passage)
+    click.echo(styled(f"\n{count}{entry.page}:{entry.line_no}  id {entry.key[:_ID_LENGTH]}", bold=True))
+    Console().print(table)
+    said = [f"{call.engine}: {call.answer} at {call.confidence:.2f}" for call in entry.calls if call.answer]
+    click.echo(styled("; ".join(filter(None, [entry.outcome, *said, entry.reason])), dim=True))
+
+
+def _listed(entry: "Entry") -> dict[str, object]:
+    names = ("page", "line_no", "cited_pn", "preceding", "passage", "outcome", "reason", "evidence", "calls")
+    return {"id": entry.key[:_ID_LENGTH], "claim": entry.scene} | {name: getattr(entry, name) for name in names}
+
+
+def _named(name: str, entries: "list[Entry]") -> "Entry":
+    found = [entry for entry in entries if name.strip().lower() in (entry.key, entry.key[:_ID_LENGTH])]
+    if not found:
+        raise HarnessError(f"no claim has the id {name}, or its text has changed; see harness review")
+    return found[0]
+
+
+def _finish(invocation: Invocation, reviewed: int, output_format: str) -> None:
+    ticked = tick_now(invocation) if reviewed else {"issues_opened": 0}
+    if output_format == "jsonl":
+        print_json_lines([{"reviewed": reviewed} | ticked])
+    else:
+        click.echo(f"Claims reviewed: {reviewed}. Issues opened: {ticked['issues_opened']}.")

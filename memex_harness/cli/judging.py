@@ -1,0 +1,54 @@
+"""What the judge's commands share."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from memex_harness.cli.options import Invocation
+from memex_harness.cli.terminal import progress, styled, warn
+from memex_harness.errors import HarnessError
+
+if TYPE_CHECKING:
+    from memex_harness.sweep.deep_run import DeepReport
+
+_REASONS_SHOWN = 3
+
+
+def engine_option(description: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    names = click.Choice(["local", "jev", "laya", "skill", "chat"], case_sensitive=False)
+    return click.option("--engine", type=names, help=description)
+
+
+def is_private(invocation: Invocation, files: Sequence[Path]) -> bool:
+    """For a command that needs no wiki: whether it is run in a private one, or on its files."""
+    places = [invocation.wiki or Path.cwd(), *files]
+    return any(invocation.settings.for_wiki(place).private for place in places)
+
+
+def tick_now(invocation: Invocation) -> dict[str, int]:
+    """Brings the queues up to date with the pages and the verdicts."""
+    from memex_harness.sweep.tick import tick
+
+    with progress("Scanning") as advance:
+        report = tick(invocation.layout, invocation.settings, progress=advance)
+    return {"issues_opened": report.issues_opened, "tasks_written": report.tasks_written}
+
+
+def print_report(report: "DeepReport") -> None:
+    cost = f", for about ${report.cost:.4f}" if report.cost else ""
+    click.echo(f"{report.asked} claims judged{cost}: {report.confirmed} confirmed, {report.cleared} cleared.")
+    if report.waiting:
+        click.echo(f"{report.waiting} wait for a person (harness review):")
+        for reason, count in report.reasons.most_common(_REASONS_SHOWN):
+            click.echo(styled(f"{count:7}  {reason}"))
+    if report.deferred:
+        click.echo(f"{report.deferred} are left for a later run: the budget is spent (judge.budget).")
+
+
+def raise_if_only_failures(report: "DeepReport") -> None:
+    if report.failed_engines and not report.asked:
+        raise HarnessError(f"no claim was judged, and none is lost: {report.problems[-1]}")
+    for problem in report.problems:
+        warn(problem)

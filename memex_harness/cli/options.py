@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
+
     from memex_harness.audit.auditor import Auditor
     from memex_harness.settings import Settings
     from memex_harness.wiki.layout import Layout
@@ -63,3 +65,22 @@ def format_option(*formats: str) -> Callable[[Callable[..., Any]], Callable[...,
     """Adds --format, passed as `output_format`. The default is `text`."""
     choices = click.Choice(["text", *formats], case_sensitive=False)
     return click.option("--format", "output_format", type=choices, default="text", show_default=True)
+
+
+def _complete_page(context: click.Context, _: click.Parameter, typed: str) -> list["CompletionItem"]:
+    """The slugs that start this way, or else the shell's own file names."""
+    from click.shell_completion import CompletionItem
+
+    from memex_harness.errors import HarnessError
+    from memex_harness.wiki.catalog import read_catalog
+
+    given = context.params
+    try:
+        slugs = list(read_catalog(Invocation(given.get("wiki"), given.get("config"), ()).layout).articles)
+    except (HarnessError, OSError):
+        slugs = []
+    return [CompletionItem(slug) for slug in slugs if slug.startswith(typed)] or [CompletionItem(typed, type="file")]
+
+
+pages_argument = click.argument("pages", nargs=-1, metavar="[PAGE]...", shell_complete=_complete_page)
+slug_option = click.option("--slug", metavar="SLUG", help="The page that a draft will be saved as.")

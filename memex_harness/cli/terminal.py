@@ -18,6 +18,10 @@ def styled(text: str, **style: Any) -> str:
     return click.style(text, **style) if style and not os.environ.get("NO_COLOR") else text
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def warn(message: object) -> None:
     click.echo(f"harness: {styled(str(message))}", err=True)
 

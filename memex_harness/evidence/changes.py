@@ -7,7 +7,7 @@ from typing import Literal
 from rapidfuzz.distance import Levenshtein
 
 from memex_harness.evidence.wording import Change, Wording
-from memex_harness.text.common_words import PARTICLES
+from memex_harness.text.common_words import CONNECTIVES, PARTICLES, PRONOUNS
 from memex_harness.text.negation import negations
 from memex_harness.text.normalise import fold
 from memex_harness.text.numerals import numerals
@@ -33,7 +33,9 @@ _SPELLINGS = [(re.compile(british), american) for british, american in [
 _SPEECH_TAG = re.compile(r"""[^\w"”」』]*["”」』][^"“”「」『』]+["“「『]\W*""")
 _ASIDE = re.compile(r"[^\w（(]*[（(][^（）()]*[）)]\W*")
 _WHOLE_CLAUSES = re.compile(r"\s*[^\w\s'-].*[^\w\s'-]\s*", re.DOTALL)
+_BLURRED = str.maketrans("bclu", "hein")
 _NEARBY = 6
+_FAMILIAR = 10
 
 
 def effect_of(change: Change, quote: Wording, source: Wording, frequency: Callable[[str], int]) -> Effect:
@@ -52,11 +54,15 @@ def effect_of(change: Change, quote: Wording, source: Wording, frequency: Callab
     if _negations_at(quote, change.ours) != _negations_at(source, change.theirs):
         return "negation"
     numbers = _numbers_at(quote, change.ours), _numbers_at(source, change.theirs)
-    if numbers[0] != numbers[1]:
+    # A lone 一 or "one" comes and goes as an article does.
+    if numbers[0] != numbers[1] and (numbers[0] + numbers[1] != [1] or "1" in ours + theirs):
         return "number"
     if not theirs and _ASIDE.fullmatch(quote.text[slice(*quote.gap(*change.ours))]):
         return "harmless"
     if _is_filler(quote, change.ours) and _is_filler(source, change.theirs):
+        return "harmless"
+    at_edge = change.ours[0] == 0 or change.ours[1] == len(quote)
+    if _is_regrammared(ours, theirs, at_edge):
         return "harmless"
     is_name = any(_is_capitalised(*side) for side in ((quote, change.ours), (source, change.theirs)))
     if pairs and all(_is_same_word(*pair, frequency, is_name) for pair in pairs):
@@ -88,9 +94,9 @@ def _negations_at(wording: Wording, units: Span) -> int:
 
 
 def _numbers_at(wording: Wording, units: Span) -> list[float]:
-    """The numbers that the units are part of, or touch."""
+    """The numbers that the units are part of."""
     text, start, end = _around(wording, units)
-    return [found.values[0] for found in numerals(fold(text)) if found.start <= end and found.end >= start]
+    return [found.values[0] for found in numerals(fold(text)) if found.start < end and found.end > start]
 
 
 def _is_filler(wording: Wording, units: Span) -> bool:
@@ -98,6 +104,16 @@ def _is_filler(wording: Wording, units: Span) -> bool:
     return all(
         unit in PARTICLES or unit == "有" or negations(unit) or any(numerals(unit))
         for unit in wording.units[slice(*units)]
+    )
+
+
+def _is_regrammared(ours: list[str], theirs: list[str], at_edge: bool) -> bool:
+    """A connective left out, or the quote's end fitted to the sentence around it."""
+    if not ours:
+        return all(unit in PARTICLES or unit in CONNECTIVES or unit in PRONOUNS for unit in theirs)
+    swaps_person = PRONOUNS.intersection(ours) and PRONOUNS.intersection(theirs)
+    return (
+        at_edge and not swaps_person and all(unit in PARTICLES or unit in PRONOUNS for unit in ours) and not theirs[1:]
     )
 
 
@@ -112,11 +128,16 @@ def _is_same_word(ours: str, theirs: str, frequency: Callable[[str], int], is_na
         return False
     if stem(ours) == stem(theirs) or _american(ours) == _american(theirs):
         return True
-    # A word that the source has only here, one letter from a word that it knows better, is a scanning error.
-    is_misprint = frequency(stem(theirs)) <= 1 < frequency(stem(ours))
-    return (
-        is_misprint and min(len(ours), len(theirs)) >= 3 and Levenshtein.distance(ours, theirs.replace("rn", "m")) <= 1
-    )
+    if _as_scanned(ours) == _as_scanned(theirs):
+        return ours in PARTICLES | PRONOUNS or frequency(stem(theirs)) <= frequency(stem(ours)) / 10 + 1
+    # A word that the source has only here, one letter from a word that it knows better, is a misprint.
+    is_misprint = frequency(stem(theirs)) <= 1 and frequency(stem(ours)) >= _FAMILIAR
+    return is_misprint and len(ours) > 3 and Levenshtein.distance(ours, theirs) == 1
+
+
+def _as_scanned(word: str) -> str:
+    """Without the differences that scanning blurs."""
+    return re.sub("i[il]", "n", word.replace("rn", "m")).translate(_BLURRED)
 
 
 def _american(word: str) -> str:

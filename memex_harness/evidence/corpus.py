@@ -2,8 +2,11 @@
 
 import math
 import mmap
+import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -129,6 +132,17 @@ class Corpus:
     def headings(self) -> list[str]:
         """The titles of chapters and sections, which are source text without a PN."""
         return self._notes["headings"]
+
+    @cached_property
+    def titles(self) -> list[str]:
+        """The names of the works, which the headings of their chapters repeat."""
+        parts = Counter(part.strip() for heading in self.headings for part in re.split(" [—–|-] |[:：　]", heading))
+        return [part for part, count in parts.items() if count > 2 and " " in part and not part.isupper()]
+
+    @cached_property
+    def mean_size(self) -> float:
+        """Of a paragraph, in bytes."""
+        return max(1.0, float(self._arrays["ends"][-1]) / max(1, len(self)))
 
     def scheme(self, pattern: str | None = None) -> PnScheme:
         return PnScheme(tuple(self._notes["shapes"]), frozenset(self._notes["prefixes"]), self.__contains__, pattern)

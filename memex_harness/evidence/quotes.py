@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from memex_harness.evidence.changes import EFFECTS, Effect, effect_of
-from memex_harness.evidence.wording import Alignment, Wording, align
+from memex_harness.evidence.wording import Alignment, Change, Wording, align
 from memex_harness.text.negation import negations
 from memex_harness.text.normalise import size_in_words
 from memex_harness.text.sentences import Span
@@ -15,6 +15,8 @@ _GAP = re.compile(r"(?:…|⋯|\.\s?\.\s?\.|。。。|···)+\.*|[\[［〔][^\[
 _CLAUSE_BREAK = re.compile(
     r"[,;:.!?，；：。！？、—()（）\n]|--|\b(?:but|and|yet|so|that|which|who|when|because)\b|[但却而]"
 )
+_QUESTION = re.compile(r"[^.!?。！？\n]*[?？]")
+_OPENINGS = dict(zip(")）”」』》", "(（“「『《", strict=True))
 _LABEL = re.compile(r"[^。！？.!?\n“「\"]{1,40}[:：]\s*")
 # A negation further than this, in words, from where a quote resumes is taken to be about something else.
 _NEGATION_REACH = 3
@@ -52,7 +54,7 @@ class QuoteText:
         self.text, self._frequency = text, frequency
         self._whole = Wording(text)
         # "[T]he" changes a letter's case, and is no gap.
-        text = re.sub(r"\[(\w)\](?=[a-z])|(?<=[a-z])\[([a-z]{1,3})\]", lambda cased: cased[1] or "", text)
+        text = re.sub(r"\[([A-Za-z])\](?=[a-z])", r"\1", text)
         self._parts = [part for part in map(Wording, _GAP.split(text)) if len(part)] or [self._whole]
         self._inserted_negations = sum(len(negations(gap)) for gap in _GAP.findall(text))
 
@@ -91,12 +93,20 @@ class QuoteText:
             chain.append(_exactly(next((at for at in places if at >= chain[-1].end), places[0]), part))
         return chain
 
+    def _is_cut_short(self, change: Change, part: Wording, source: Wording) -> bool:
+        """As in "the 21st of Dec..." and "erupt[ing]"."""
+        ours, theirs = part.words(*change.ours), source.words(*change.theirs)
+        is_start = change.ours[1] == len(part) and ours.isalpha() and theirs.startswith(ours)
+        return is_start and any(self.text.endswith(ours, 0, gap.start()) for gap in _GAP.finditer(self.text))
+
     def _judge(self, parts: list[Wording], chain: list[Alignment], source: Wording) -> Comparison:
         effects: list[Effect] = ["none"]
         differences = []
         is_whole = parts[0] is self._whole
         for part, alignment in zip(parts, chain, strict=True):
             for change in alignment.changes:
+                if self._is_cut_short(change, part, source):
+                    continue
                 if (effect := effect_of(change, part, source, self._frequency)) != "none":
                     effects.append(effect)
                     differences.append((part.words(*change.ours), source.words(*change.theirs)))
@@ -122,10 +132,19 @@ class QuoteText:
             similarity=sum(alignment.matched for alignment in chain) / size,
             effect=max(effects, key=EFFECTS.index),
             span=(start, max(end for _, end in spans)),
-            parts=tuple(source.text[start:end] for start, end in kept),
+            parts=tuple(_balanced(source.text, start, end) for start, end in kept),
             differences=tuple(differences),
             follows_negation=_reverses(source.text, max(0, start - 40), start, reach=0),
         )
+
+
+def _balanced(text: str, start: int, end: int) -> str:
+    """The words, with the marks that close what they open."""
+    while (opening := _OPENINGS.get(text[end : end + 1])) and text.count(opening, start, end) > text.count(
+        text[end], start, end
+    ):
+        end += 1
+    return text[start:end]
 
 
 def _exactly(at: int, part: Wording) -> Alignment:
@@ -137,4 +156,6 @@ def _reverses(text: str, start: int, end: int, reach: int = _NEGATION_REACH) -> 
     # The words that follow are needed to tell 不同 from 不 and another word.
     ends = [start + stop for _, stop in negations(text[start : end + 8]) if start + stop <= end]
     between = text[ends[-1] : end] if ends else ","
-    return not _CLAUSE_BREAK.search(between) and size_in_words(between) <= reach
+    # "Shall we not try?" proposes what it seems to deny.
+    is_rhetorical = _QUESTION.match(text, end)
+    return not _CLAUSE_BREAK.search(between) and size_in_words(between) <= reach and not is_rhetorical

@@ -11,8 +11,9 @@ from memex_harness.text.sentences import Span
 _CONTRACTION = re.compile(r"(.+?)(n't|'s|'re|'m|'ve|'ll|'d|(?<=^can)not)")
 _IN_FULL = {"n't": "not", "'s": "is", "'re": "are", "'m": "am", "'ve": "have", "'ll": "will", "'d": "would"}
 _CLIPPED = {"ca": "can", "wo": "will", "sha": "shall"}
-# A match this short and this far from the rest is chance.
-_STRAY_SIZE, _STRAY_DISTANCE = 2, 4
+_SENTENCE_END = re.compile(r"[.!?。！？\n]")
+# A run of this many units is part of the quote however far it lies from the rest.
+_SURE_MATCH = 5
 
 
 def _in_full(unit: str) -> tuple[str, ...]:
@@ -76,24 +77,37 @@ class Alignment:
 def align(quote: Wording, source: Wording) -> Alignment | None:
     """Where the quote's units best fit in the source."""
     blocks = difflib.SequenceMatcher(None, quote.units, source.units, autojunk=False).get_matching_blocks()[:-1]
-    while len(blocks) > 1 and blocks[0].size <= _STRAY_SIZE and _drift(blocks[0], blocks[1]) > _STRAY_DISTANCE:
-        blocks.pop(0)
-    while len(blocks) > 1 and blocks[-1].size <= _STRAY_SIZE and _drift(blocks[-2], blocks[-1]) > _STRAY_DISTANCE:
-        blocks.pop()
     if not blocks:
         return None
-    first = max(0, blocks[0].b - blocks[0].a)
-    end = min(len(source), blocks[-1].b + len(quote) - blocks[-1].a)
+    longest = max(range(len(blocks)), key=lambda at: blocks[at].size)
+    blocks = [*_connected(blocks[longest::-1])[::-1], *_connected(blocks[longest:])[1:]]
+    first = _reach(source, blocks[0].b, -blocks[0].a)
+    end = _reach(source, blocks[-1].b + blocks[-1].size, len(quote) - blocks[-1].a - blocks[-1].size)
     changes, ours, theirs, matched = [], 0, first, 0
     for block in [*blocks, difflib.Match(len(quote), end, 0)]:
         if (block.a, block.b) != (ours, theirs):
             changes.append(Change((ours, block.a), (theirs, block.b)))
-        is_chance = block.size == 1 and max(block.a - ours, block.b - theirs) > _STRAY_SIZE
+        is_chance = block.size == 1 and max(block.a - ours, block.b - theirs) > 2
         matched += 0 if is_chance else block.size
         ours, theirs = block.a + block.size, block.b + block.size
     return Alignment(first, end, matched, tuple(changes))
 
 
-def _drift(left: difflib.Match, right: difflib.Match) -> int:
-    """How many more units lie between two matches in the source than in the quote."""
-    return (right.b - left.b) - (right.a - left.a)
+def _connected(blocks: list[difflib.Match]) -> list[difflib.Match]:
+    """The first match, and those beyond it that are too long or too close to be chance."""
+    kept = blocks[:1]
+    for block in blocks[1:]:
+        drift = abs(block.b - kept[-1].b) - abs(block.a - kept[-1].a)
+        if block.size >= _SURE_MATCH or drift <= 3 * block.size + 1:
+            kept.append(block)
+    return kept
+
+
+def _reach(source: Wording, at: int, count: int) -> int:
+    """`count` units on from `at`, or back, but within its sentence."""
+    step = 1 if count > 0 else -1
+    for _ in range(abs(count)):
+        if not 0 < at < len(source) or _SENTENCE_END.search(source.text, *source.gap(at, at)):
+            break
+        at += step
+    return at

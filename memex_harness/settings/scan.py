@@ -15,8 +15,9 @@ class ScanSettings(Section):
     rule: Literal["support", "coverage"] = "support"
     coverage_certain_below: float = Field(default=0.10, ge=0, le=1)
     coverage_fine_from: float = Field(default=0.30, ge=0, le=1)
-    support_certain_below: float = Field(default=0.25, ge=0, le=1)
-    support_fine_from: float = Field(default=0.70, ge=0, le=1)
+    support_certain_below: float = Field(default=0.30, ge=0, le=1)
+    support_fine_from: float = Field(default=0.80, ge=0, le=1)
+    suggest_from: float = Field(default=0.70, ge=0, le=1)
     disabled: list[str] = Field(default_factory=list)
     commands: list[CommandScanner] = Field(default_factory=list)
 

@@ -8,6 +8,9 @@ PARTICLES = frozenset(
     "those there then so also too just very upon on in at oh ah well sir".split()
 ) | frozenset("的地得了着过之也矣焉乎哉呢吗么吧啊呀哪罢儿这那个就便又而且并和与及所里")
 
+PRONOUNS = frozenset("i me my we us our you your he him his she her they them their whose 我 你 他 她 它 们".split())
+CONNECTIVES = frozenset("but however therefore thus indeed moreover besides now yet as for 但 却 则 是 还".split())
+
 _FUNCTION_WORDS = (
     "i me my we us our you your he him his she her hers they them their itself himself herself themselves whom whose "
     "what when where why how while as but or nor if because since though although than for with without from by into "

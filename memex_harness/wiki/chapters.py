@@ -16,7 +16,7 @@ from memex_harness.wiki.pn import ANY_PN
 # Chapters are most of a wiki's bytes and have little markup, so they are cut by line, not parsed.
 _MARKUP = re.compile(
     r"\[\[(?:[^\[\]|\n]*\|)?([^\[\]\n]*)\]\]|!\[[^\[\]\n]*\]\([^()\n]*\)|\[([^\[\]\n]*)\]\([^()\s]*\)"
-    r"|<!--(?s:.{0,2000}?)-->|</?[a-zA-Z][^<>\n]*>|\*+|\\(?=[^\w\s])|^:::.*|^>+ ?",
+    r"|<!--(?s:.{0,2000}?)-->|</?[a-zA-Z][^<>\n]*>|\[\^\w+\]|\*+|\\(?=[^\w\s])|^:::.*|^>+ ?",
     re.MULTILINE,
 )
 _MAY_HOLD_MARKUP = re.compile(r"[\[<*\\>&]|:::")

@@ -1,20 +1,76 @@
+from typing import TYPE_CHECKING
+
 import click
 
-from memex_harness.cli.options import Invocation, common_options, format_option
+from memex_harness.cli.options import Invocation, common_options, format_option, pages_argument, slug_option
+from memex_harness.cli.terminal import print_json_lines
+
+if TYPE_CHECKING:
+    from memex_harness.cli.survey import Survey
+
+_LEVELS = ("info", "warning", "critical")
 
 
 @click.command()
-@click.argument("pages", nargs=-1)
-@format_option("jsonl")
+@pages_argument
+@slug_option
+@click.option("--deep", is_flag=True, help="Let the judge settle uncertain claims.")
+@click.option(
+    "--show",
+    type=click.Choice(_LEVELS, case_sensitive=False),
+    help="The least severity to print.  [default: warning; info for jsonl]",
+)
+@click.option(
+    "--fail-on",
+    type=click.Choice([*_LEVELS, "never"], case_sensitive=False),
+    default="warning",
+    show_default=True,
+    help="The least severity that makes the exit status 1.",
+)
+@click.option("--articles-only", is_flag=True, help="Pass over files that are not the wiki's articles, as hooks need.")
+@format_option("concise", "jsonl", "sarif")
 @common_options
-def command(invocation: Invocation, pages: tuple[str, ...], output_format: str) -> int:
-    """Check pages and print the findings."""
-    from memex_harness.cli.terminal import print_json_lines, warn
+def command(
+    invocation: Invocation,
+    pages: tuple[str, ...],
+    slug: str | None,
+    deep: bool,
+    show: str | None,
+    fail_on: str,
+    articles_only: bool,
+    output_format: str,
+) -> int:
+    """Check pages and print the findings. Writes nothing in the wiki.
 
-    auditor = invocation.auditor
-    results = list(auditor.scan(pages or None))
-    for problem in [*auditor.catalog.problems, *(problem for result in results for problem in result.problems)]:
-        warn(problem)
-    findings = [finding for result in results for finding in result.findings]
-    print_json_lines(finding.to_record() for finding in findings)
-    return int(any(finding.rank for finding in findings))
+    A PAGE is a slug, a file, a folder, or - for a draft on standard input; with none, every article is checked.
+    Exits 1 if there are issues; otherwise 2 if something could not be checked; otherwise 0.
+    """
+    from memex_harness.api import Wiki
+    from memex_harness.cli.survey import survey, warn_of
+    from memex_harness.cli.targets import Targets
+
+    targets = Targets(invocation.auditor, pages, slug, articles_only)
+    found = survey(Wiki(invocation.auditor), targets, deep)
+    least = show or ("info" if output_format == "jsonl" or fail_on == "info" else "warning")
+    _print(invocation, found, _LEVELS.index(least), output_format)
+    warn_of(targets, found.problems)
+    failing = (*_LEVELS, "never").index(fail_on)
+    if any(finding.rank >= failing for page in found.pages for finding in page.result.findings):
+        return 1
+    return 2 if found.problems else 0
+
+
+def _print(invocation: Invocation, found: "Survey", least: int, output_format: str) -> None:
+    shown = [(page, finding) for page in found.pages for finding in page.result.findings if finding.rank >= least]
+    if output_format == "jsonl":
+        print_json_lines(finding.to_record() for _, finding in shown)
+    elif output_format == "sarif":
+        from memex_harness.report.sarif import sarif_log
+
+        print_json_lines([sarif_log(shown, found.problems, invocation.layout.root)])
+    else:
+        from memex_harness.cli.diagnostics import diagnostic, one_line, summary
+
+        for page, finding in shown:
+            click.echo((one_line if output_format == "concise" else diagnostic)(page, finding))
+        click.echo(summary(found.pages, len(found.problems), info_is_shown=not least))

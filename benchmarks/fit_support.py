@@ -1,0 +1,154 @@
+"""Fits the weights of the support score to labelled citations, and says how well they do on unseen ones.
+
+    python -m benchmarks.fit_support --set WIKI LABELS.tsv [WEIGHT] --set ... [--write]
+
+A label file has the columns page, first_line, last_line, pn, label and right_pn. `supported` is good;
+`unsupported`, `neighbour`, `contradicted` and `claim-moved` are bad; other rows are left out.
+"""
+
+import argparse
+import csv
+import json
+import sys
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
+
+from memex_harness import evidence
+from memex_harness.audit.auditor import Auditor
+from memex_harness.evidence.features import Features, rival_features
+from memex_harness.scanners.assessed import support_of
+from memex_harness.settings import Settings
+from memex_harness.text.files import decode
+from memex_harness.wiki.layout import find_layout
+
+BAD = {"unsupported", "neighbour", "contradicted", "claim-moved"}
+FOLDS = 5
+# Inverse strength of the penalty on standardised weights: enough to share weight among features that overlap.
+PENALTY = 0.3
+WEIGHTS_FILE = Path(evidence.__file__).with_name("support_weights.json")
+
+
+@dataclass(frozen=True)
+class Example:
+    source: str
+    page: str
+    features: Features
+    positive: bool
+    weight: float
+
+
+def read_set(wiki: Path, labels: Path, weight: float) -> tuple[list[Example], list[Example]]:
+    """Examples for the support model, and for the model that picks the right paragraph."""
+    auditor = Auditor(find_layout(wiki, Settings()), Settings())
+    corpus = auditor.corpus
+    assert corpus
+    supports, suggestions = [], []
+    with labels.open(encoding="utf-8-sig", newline="") as table:
+        rows = [row for row in csv.DictReader(table, delimiter="\t") if row["label"] in {*BAD, "supported"}]
+    for row in rows:
+        file = auditor.catalog.articles.get(row["page"])
+        page = auditor.page(row["page"], decode(file.path.read_bytes()) if file else "")
+        lines = range(int(row["first_line"]), int(row["last_line"]) + 1)
+        claims = [c for c in page.claims if row["pn"] in c.pns and page.line_no(c.citations[0].span[0]) in lines]
+        if not claims:
+            print(f"{labels}: no citation {row['pn']} at {row['page']}:{row['first_line']}", file=sys.stderr)
+            continue
+        support = support_of(page, claims[0], corpus)
+        supports.append(Example(wiki.name, page.slug, support.measurement.features, row["label"] not in BAD, weight))
+        if right := row.get("right_pn"):
+            # Once more without the right paragraph, to learn what it looks like when nothing backs a claim.
+            every = support.measurement.rivals
+            for rivals in (every, [rival for rival in every if rival.paragraph.pn != right]):
+                for rival, features in zip(rivals, rival_features(support.query, rivals, corpus), strict=True):
+                    suggestions.append(Example(wiki.name, page.slug, features, rival.paragraph.pn == right, 1.0))
+    return supports, suggestions
+
+
+def fit(examples: list[Example]) -> dict[str, float]:
+    names = list(examples[0].features)
+    values = np.array([[example.features[name] for name in names] for example in examples])
+    mean, spread = values.mean(0), np.maximum(values.std(0), 0.1)
+    model = LogisticRegression(C=PENALTY, max_iter=1000)
+    model.fit((values - mean) / spread, [e.positive for e in examples], [e.weight for e in examples])
+    weights = model.coef_[0] / spread
+    fitted = {"bias": model.intercept_[0] - weights @ mean, **dict(zip(names, weights, strict=True))}
+    return {name: round(float(weight), 3) for name, weight in fitted.items()}
+
+
+def predict(weights: dict[str, float], examples: list[Example]) -> NDArray[np.float64]:
+    sums = [weights["bias"] + sum(weights[name] * value for name, value in e.features.items()) for e in examples]
+    return 1 / (1 + np.exp(-np.array(sums)))
+
+
+def cross_validate(examples: list[Example]) -> NDArray[np.float64]:
+    """No page is both fitted on and tested, even where it stands in two sets."""
+    folds = np.array([zlib.crc32(example.page.encode()) % FOLDS for example in examples])
+    predicted = np.zeros(len(examples))
+    for fold in np.unique(folds):
+        weights = fit([example for example, own in zip(examples, folds, strict=True) if own != fold])
+        predicted[folds == fold] = predict(weights, examples)[folds == fold]
+    return predicted
+
+
+def describe(title: str, examples: list[Example], predicted: NDArray[np.float64]) -> str:
+    bands, good = Settings().scan, np.array([example.positive for example in examples])
+    flagged, doubted = predicted < bands.support_certain_below, predicted < bands.support_fine_from
+    parts = [f"{title:<34}"]
+    if not good.all():
+        parts.append(
+            f"bad {(~good).sum():>3}: flagged {flagged[~good].mean():6.1%}, or uncertain {doubted[~good].mean():6.1%}"
+        )
+    if good.any():
+        parts.append(
+            f"good {good.sum():>3}: flagged {flagged[good].mean():5.1%}, uncertain {(doubted & ~flagged)[good].mean():5.1%}"
+        )
+    if 0 < good.mean() < 1:
+        parts.append(f"AUC {roc_auc_score(good, predicted):.3f}, Brier {np.mean((predicted - good) ** 2):.3f}")
+    return "  ".join(parts)
+
+
+def report(examples: list[Example]) -> Iterator[str]:
+    sources = list(dict.fromkeys(example.source for example in examples))
+    predicted = cross_validate(examples)
+    for source in sources:
+        own = [at for at, example in enumerate(examples) if example.source == source]
+        yield describe(f"{source}, cross-validated", [examples[at] for at in own], predicted[own])
+    # `NAME+planted` is the same wiki as `NAME`.
+    for fitted_on in (source for source in sources if f"{source}+planted" in sources):
+        weights = fit([example for example in examples if example.source.split("+")[0] == fitted_on])
+        for source in sources:
+            if f"{source}+planted" in sources and source != fitted_on:
+                tested = [example for example in examples if example.source == source]
+                yield describe(f"{source}, fitted on {fitted_on}", tested, predict(weights, tested))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--set", action="append", nargs="+", required=True, dest="sets", metavar="WIKI LABELS [WEIGHT]")
+    parser.add_argument("--write", action="store_true", help=f"replace {WEIGHTS_FILE.name}")
+    options = parser.parse_args()
+    read = [read_set(Path(wiki), Path(labels), float(*weight or [1])) for wiki, labels, *weight in options.sets]
+    supports, suggestions = ([example for examples in kind for example in examples] for kind in zip(*read, strict=True))
+    print(*report(supports), sep="\n")
+    models = json.loads(WEIGHTS_FILE.read_text()) | {"support": fit(supports)}
+    if suggestions:
+        models["suggestion"] = fit(suggestions)
+        right = np.array([example.positive for example in suggestions])
+        made = cross_validate(suggestions) >= Settings().scan.suggest_from
+        print(
+            f"right paragraph, cross-validated: {(made & right).sum()} of {right.sum()} named, {(made & ~right).sum()} wrong"
+        )
+    print(json.dumps(models, indent=2))
+    if options.write:
+        WEIGHTS_FILE.write_text(json.dumps(models, indent=2) + "\n")
+
+
+if __name__ == "__main__":
+    main()

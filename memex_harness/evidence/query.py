@@ -1,0 +1,96 @@
+"""A claim as weighted terms."""
+
+from collections.abc import Set
+from dataclasses import dataclass
+from functools import cached_property
+
+from memex_harness.evidence.corpus import Corpus
+from memex_harness.evidence.passage import Passage
+from memex_harness.text.common_words import FUNCTION_TERMS
+from memex_harness.text.framing import without_framing
+from memex_harness.text.language import has_han
+from memex_harness.text.normalise import units
+from memex_harness.text.terms import placed_terms, terms
+
+# The page's subject is often only implied by its evidence.
+_SUBJECT = 0.5
+# What the corpus never says is mostly the writer's paraphrase, or a chance pair of characters across two words.
+_UNSEEN_WORD, _UNSEEN_PAIR = 0.6, 0.3
+_PAIR_WITH_PARTICLE = 0.5
+_MOST_MISSING = 8
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    text: str
+    # What its page is about: the title and aliases.
+    subject: tuple[str, ...] = ()
+    # The uncited sentences before it.
+    lead: str = ""
+    # What it gives in quotation marks.
+    quotes: tuple[str, ...] = ()
+
+
+class Query:
+    def __init__(self, statement: Statement, corpus: Corpus) -> None:
+        self.statement, self._corpus = statement, corpus
+        self._subject = set().union(*map(terms, statement.subject))
+        self.text = without_framing(statement.text, [title for title in corpus.titles if title in statement.text])
+        self.weights = self._weigh(self.text)
+        self.total = sum(self.weights.values())
+
+    @cached_property
+    def lead_weights(self) -> dict[str, float]:
+        return self._weigh(without_framing(self.statement.lead))
+
+    @cached_property
+    def units(self) -> list[str]:
+        return units(self.text)
+
+    def share_in(self, held: Set[str]) -> float:
+        return share_of(self.weights, held)
+
+    def best_sentences(self, passage: Passage) -> tuple[float, int]:
+        """The largest share that two adjacent sentences hold, and the better one of them."""
+        held = [self.weights.keys() & found for found in passage.sentence_terms]
+        single = [self._sum(found) for found in held]
+        pairs = [self._sum(one | other) for one, other in zip(held, [*held[1:], set()], strict=True)]
+        first = pairs.index(max(pairs))
+        return pairs[first] / (self.total or 1), max(range(first, min(first + 2, len(held))), key=single.__getitem__)
+
+    def missing_from(self, held: Set[str]) -> tuple[str, ...]:
+        """The weightiest words that are not held, as written and in order."""
+        runs: list[tuple[int, int, float]] = []
+        placed = placed_terms(self.text)
+        covered = {at for term, start, end in placed if term in held and end - start > 1 for at in range(start, end)}
+        for term, start, end in placed:
+            if term not in self.weights or term in held or not covered.isdisjoint(range(start, end)):
+                continue
+            if has_han(term) and (len(term) == 1 or not FUNCTION_TERMS.isdisjoint(term)):
+                continue
+            if runs and start < runs[-1][1]:
+                start, _, weight = runs.pop()
+                runs.append((start, end, weight + self.weights[term]))
+            else:
+                runs.append((start, end, self.weights[term]))
+        weightiest = sorted(sorted(runs, key=lambda run: -run[2])[:_MOST_MISSING])
+        return tuple(dict.fromkeys(self.text[start:end] for start, end, _ in weightiest))
+
+    def _sum(self, held: Set[str]) -> float:
+        return round(sum(map(self.weights.__getitem__, held)), 9)
+
+    def _weigh(self, text: str) -> dict[str, float]:
+        weights = {}
+        for term in sorted(terms(text) - FUNCTION_TERMS):
+            weight = self._corpus.rarity(term)
+            is_pair = len(term) == 2 and term >= "\u3400"
+            if is_pair and not FUNCTION_TERMS.isdisjoint(term):
+                weight *= _PAIR_WITH_PARTICLE
+            if not len(self._corpus.holding(term)):
+                weight *= _UNSEEN_PAIR if is_pair else _UNSEEN_WORD
+            weights[term] = weight * _SUBJECT if term in self._subject else weight
+        return weights
+
+
+def share_of(weights: dict[str, float], held: Set[str]) -> float:
+    return sum(weight for term, weight in weights.items() if term in held) / (sum(weights.values()) or 1)

@@ -1,0 +1,142 @@
+"""The numbers of a text, each with what it counts."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from memex_harness.text.language import HAN
+from memex_harness.text.normalise import fold
+from memex_harness.text.numerals import Numeral, numerals
+from memex_harness.text.terms import stem
+
+# `vague` is a number word that states no quantity: "one of them", "hundreds of", 十分, 第三.
+Kind = Literal["amount", "year", "century", "day", "month", "vague"]
+
+MONTHS = "january february march april may june july august september october november december".split()
+MONTH = "|".join(rf"{name[:3]}(?:{name[3:]}|t?\.)?" for name in MONTHS)
+
+_MEASURE = re.compile(
+    r"(?:多|余|来)?(?:个|名|位|人|年|月|日|号|天|岁|周|小时|分钟|秒|世纪|种|类|次|倍|只|头|匹|条|艘|架|辆|座|所|间|家|户|口|部|本|册"
+    r"|张|块|件|颗|枚|棵|根|层|孔|级|代|度|米|公里|千米|厘米|毫米|英[里尺寸亩]|平方|光年|里|丈|尺|寸|亩|吨|斤|公斤|千克|克|磅|两|元|美元|%)"
+)
+_UNIT = re.compile(rf"[\s-]*(?:多|余)?(%|per ?cent|°|[a-z]+|[{HAN}])")
+_HEDGE_BEFORE = re.compile(
+    r"(?:about|around|some|nearly|almost|roughly|approximately|over|under|than|least|most|upwards of|close to|circa|~"
+    r"|约|近|将近|超过|不到|不足|至少|大概|逾|上|差不多)(?:有|为|在|于|是)?\s*(?:a |公元前?|距今|[$€£¥])?$"
+)
+_HEDGE_AFTER = re.compile(r"[多余来+]|.{0,4}(?:左右|前后|上下|以上|以下)|[\s-]*(?:or (?:so|more)|odd)\b")
+_RANGE_GAP = re.compile(r"\s*(?:[-—–~]+|至|到|或|to|or|and)\s*")
+_ERA_BEFORE = re.compile(r"(?:公元前?|西元前?|\ba\.?d\.?|\bthe year)\s*约?$")
+_ERA_AFTER = re.compile(r"\s*(?:b\.?c\.?e?|a\.?d|c\.?e)\b")
+_NOT_A_YEAR = re.compile(
+    r"\s*(?:%|-?(?:[a-z]+s|feet|foot|men|people|ton|mile|pound|km|kg|square|cubic)\b)(?<!as)(?<!is)"
+)
+_MONTH_BEFORE = re.compile(rf"\b(?:{MONTH})\s+(?:the )?$")
+_MONTH_AFTER = re.compile(rf"\s+(?:of )?(?:{MONTH})(?![a-z])")
+_PERCENT_WORDS = {"half": 50, "半": 50, "quarter": 25, "quarters": 25}
+_IDIOM = re.compile(
+    r"十分(?![钟之])|万一|千万[别不要]|三三两两|十万火急|千百|百万富|[一两]两|独一无二|千篇一律|四分五裂|一五一十"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Quantity:
+    start: int
+    end: int
+    written: str
+    # Every value that the words can mean.
+    values: tuple[float, ...]
+    kind: Kind
+    # The term after it and the one before, by which its counterpart in another text is known.
+    unit: str
+    before: str
+    hedged: bool
+
+    @property
+    def in_digits(self) -> bool:
+        return self.written[0].isdigit()
+
+
+def quantities(text: str) -> list[Quantity]:
+    folded = fold(text)
+    found = list(numerals(folded))
+    read: list[Quantity] = []
+    for numeral, following in zip(found, [*found[1:], None], strict=False):
+        quantity = _quantity(text, folded, numeral)
+        gap = folded[numeral.end : following.start] if following else ""
+        if following and _RANGE_GAP.fullmatch(gap):
+            # 5到10万年: the first shares the second's scale, and its unit.
+            second = _quantity(text, folded, following)
+            scaled = tuple(value * following.scale for value in quantity.values if numeral.scale < following.scale)
+            kind = (
+                second.kind if "vague" not in {second.kind, quantity.kind} and second.kind != "day" else quantity.kind
+            )
+            quantity = replace(quantity, values=quantity.values + scaled, unit=second.unit, kind=kind)
+        if read and folded[read[-1].end : numeral.start] == "分之" and read[-1].values[0]:
+            whole = read.pop()
+            values = (100 * quantity.values[0] / whole.values[0],)
+            quantity = replace(whole, end=numeral.end, written=text[whole.start : numeral.end], values=values)
+            quantity = replace(quantity, unit="%", kind="amount", hedged=whole.values[0] != 100)
+        read.append(quantity)
+    return read
+
+
+def shares_in_words(text: str) -> list[float]:
+    """The percentages that "half", "a quarter", "two thirds" and 七成 stand for."""
+    folded = fold(text)
+    shares = [float(share) for word, share in _PERCENT_WORDS.items() if word in folded]
+    for numeral in numerals(folded):
+        if part := re.compile(r"[ -](third|quarter|fourth|fifth|tenth)|(成)").match(folded, numeral.end):
+            shares.append(
+                100 * numeral.values[0] / {"third": 3, "quarter": 4, "fourth": 4, "fifth": 5}.get(part[1], 10)
+            )
+    return shares + [100 / 3] * ("a third" in folded)
+
+
+def _quantity(text: str, folded: str, numeral: Numeral) -> Quantity:
+    before, after = folded[max(0, numeral.start - 24) : numeral.start], folded[numeral.end : numeral.end + 24]
+    unit = _UNIT.match(after)
+    previous = re.search(rf"([a-z]+|[{HAN}])[\s$€£¥]*$", before)
+    return Quantity(
+        start=numeral.start,
+        end=numeral.end,
+        written=text[numeral.start : numeral.end],
+        values=numeral.values,
+        kind=_kind(numeral, folded[numeral.start : numeral.end], before, after),
+        unit=stem(re.sub("per ?cent", "%", unit[1])) if unit else "",
+        before=stem(previous[1]) if previous else "",
+        hedged=bool(_HEDGE_BEFORE.search(before) or _HEDGE_AFTER.match(after) or len(numeral.values) > 1),
+    )
+
+
+def _kind(numeral: Numeral, written: str, before: str, after: str) -> Kind:
+    value, in_digits = numeral.values[0], written[0].isdigit()
+    if re.match(r"世纪|[ -]centur", after) and (in_digits or value > 1):
+        return "century"
+    if _MONTH_BEFORE.search(before) or _MONTH_AFTER.match(after) or re.match("[日号]", after):
+        if value < 100 and (in_digits or numeral.ordinal or before.endswith("月")):
+            return "day"
+    if after.startswith("月") and value < 100:
+        return "month"
+    if _ERA_BEFORE.search(before) or _ERA_AFTER.match(after):
+        return "year"
+    if 1000 <= value <= 2100 and (written.isdigit() or len(written) == 4) and not before.endswith(tuple("$€£¥")):
+        is_counted = _MEASURE.match(after) or _NOT_A_YEAR.match(after) or after.startswith(tuple("万亿多余"))
+        if re.match("年(?![前后间的以之里中内]|时间|历史)", after) or not is_counted:
+            return "year" if not re.search("距今|长达|持续|[了达]$", before[-4:]) else "amount"
+    if in_digits:
+        is_label = re.search(r"[a-z]-?$|[图表]$|\[$|\b(?:figure|fig\.|table|part|book|volume) $", before)
+        return "vague" if is_label or after.startswith("年代") or (not before and after[:1] in ".、)") else "amount"
+    if written.isascii():
+        is_vague = value == 1 or (numeral.ordinal and value < 10) or written.endswith("s") or after.startswith("-")
+        return "vague" if is_vague or re.search(r"\b(?:several|few|many) $", before) else "amount"
+    if (
+        value <= 1
+        or numeral.ordinal
+        or written[0] in "百千万亿"
+        or before.endswith(("几", "数"))
+        or after.startswith("几")
+    ):
+        return "vague"
+    is_spelt_out = len(written) > 2 and numeral.scale > 1
+    return "amount" if (_MEASURE.match(after) or is_spelt_out) and not _IDIOM.match(written + after) else "vague"

@@ -1,0 +1,67 @@
+"""A wiki's findings as they stand: what the scanners say, less what people and judges have ruled out."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from memex_harness.audit.auditor import Auditor
+from memex_harness.audit.results import PageResult
+from memex_harness.errors import HarnessError, Problem
+from memex_harness.limits import ARTICLE_BYTES
+from memex_harness.scanners.base import PageScanner
+from memex_harness.settings.sources import load_settings
+from memex_harness.text.files import decode
+from memex_harness.wiki.layout import find_layout
+
+if TYPE_CHECKING:
+    from memex_harness.queues.verdicts import Verdicts
+
+
+def open_wiki(
+    folder: str | PathLike[str] | None = None,
+    *,
+    scanners: Iterable[PageScanner] = (),
+    config: str | PathLike[str] | None = None,
+) -> "Wiki":
+    """The wiki in this folder, or around the current one, with the operator's settings and these extra scanners."""
+    settings = load_settings(Path(config) if config else None)
+    return Wiki(Auditor(find_layout(Path(folder) if folder else None, settings), settings, scanners))
+
+
+class Wiki:
+    """A wiki as it was when opened. Nothing here writes in it."""
+
+    def __init__(self, auditor: Auditor) -> None:
+        self.auditor = auditor
+        # Files that cannot be used: pages that `scan()` leaves out, chapters, and damaged records of rulings.
+        self.problems: list[Problem] = list(auditor.catalog.problems)
+
+    def scan(
+        self, slugs: Iterable[str] | None = None, progress: Callable[[int, int], None] | None = None
+    ) -> Iterator[PageResult]:
+        """One result for each of these articles, or for all."""
+        return map(self._ruled, self.auditor.scan([slugs] if isinstance(slugs, str) else slugs, progress))
+
+    def scan_text(self, slug: str, text: str) -> PageResult:
+        """A draft, as if it were saved under this slug."""
+        data = text.encode()
+        if len(data) > ARTICLE_BYTES:
+            raise HarnessError(f"{slug}: larger than the limit of {ARTICLE_BYTES >> 20} MB")
+        return self._ruled(self.auditor.scan_text(slug, decode(data)))
+
+    def _ruled(self, result: PageResult) -> PageResult:
+        findings = result.findings
+        if any(finding.doubt for finding in findings):
+            findings = self._verdicts.apply(findings)
+        return replace(result, findings=findings)
+
+    @cached_property
+    def _verdicts(self) -> "Verdicts":
+        from memex_harness.queues.verdicts import Verdicts
+
+        verdicts = Verdicts(self.auditor.layout)
+        self.problems += verdicts.problems
+        return verdicts

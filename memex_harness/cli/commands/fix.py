@@ -1,0 +1,33 @@
+import click
+
+from memex_harness.cli.options import Invocation, common_options, pages_argument, slug_option
+
+
+@click.command()
+@pages_argument
+@slug_option
+@click.option(
+    "--likely", is_flag=True, help="Add the likely repairs: a claim's better PN, a near quote's true wording."
+)
+@click.option("--text", "whole_text", is_flag=True, help="Print one page's whole repaired text instead of a diff.")
+@common_options
+def command(invocation: Invocation, pages: tuple[str, ...], slug: str | None, likely: bool, whole_text: bool) -> int:
+    """Print the certain repairs as a diff. Never writes a page.
+
+    A PAGE is a slug, a file, a folder, or - for a draft on standard input; with none, every article is repaired.
+    Apply the diff from the wiki's top folder, with `git apply` or `patch -p1`.
+    """
+    from memex_harness.api import Wiki
+    from memex_harness.cli.fixing import Fixer
+    from memex_harness.cli.survey import warn_of
+    from memex_harness.cli.targets import Targets
+
+    targets = Targets(invocation.auditor, pages, slug)
+    fixer = Fixer(Wiki(invocation.auditor), targets, likely)
+    if whole_text:
+        fixer.print_text()
+    else:
+        fixer.print_diff()
+    warn_of(targets, fixer.problems)
+    click.echo(fixer.summary(), err=True)
+    return 2 if fixer.problems else 0

@@ -1,0 +1,73 @@
+"""Scans what a command was asked about, for `scan`, `fix` and `report`."""
+
+import contextlib
+import functools
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from memex_harness import cache
+from memex_harness.api import Wiki
+from memex_harness.cli.targets import Targets
+from memex_harness.cli.terminal import progress, warn
+from memex_harness.errors import HarnessError, Problem
+from memex_harness.findings import Finding
+from memex_harness.report.scanned import ScannedPage
+from memex_harness.text.files import decode
+from memex_harness.wiki.catalog import read_page
+
+
+@dataclass(frozen=True)
+class Survey:
+    pages: list[ScannedPage]
+    # All that kept something from being checked.
+    problems: list[Problem]
+
+
+def survey(wiki: Wiki, targets: Targets, deep: bool = False) -> Survey:
+    articles = wiki.auditor.catalog.articles
+    known = len(wiki.problems)
+    with progress("Scanning") as advance:
+        pages = [
+            ScannedPage(result, path, functools.partial(_text_if_unchanged, path, result.digest))
+            for result in wiki.scan(targets.slugs, advance)
+            for path in [articles[result.slug].path]
+        ]
+    for draft in targets.drafts:
+        read = functools.partial(decode, draft.text.encode())
+        pages.append(ScannedPage(wiki.scan_text(draft.slug, draft.text), draft.path, read))
+    problems = [problem for page in pages for problem in page.result.problems]
+    return Survey(_settled(wiki, pages) if deep else pages, [*targets.problems, *problems, *wiki.problems[known:]])
+
+
+def warn_of(targets: Targets, problems: list[Problem]) -> None:
+    if names := targets.passed_over:
+        more = f" and {len(names) - 1} more" if len(names) > 1 else ""
+        warn(f"passed over, as no article: {names[0]}{more}")
+    for problem in problems:
+        warn(problem)
+
+
+def _text_if_unchanged(path: Path, digest: str) -> str:
+    with contextlib.suppress(OSError, HarnessError):
+        if cache.digest(data := read_page(path)) == digest:
+            return decode(data)
+    return ""
+
+
+def _settled(wiki: Wiki, pages: list[ScannedPage]) -> list[ScannedPage]:
+    from memex_harness.sweep.deep import settle
+
+    findings = [finding for page in pages for finding in page.result.findings]
+    with progress("Judging") as advance:
+        settled = settle(findings, wiki.auditor.layout, wiki.auditor.settings, progress=advance)
+    # A draft may share its slug, and so its ids, with the saved page.
+    outcomes: dict[tuple[object, ...], list[Finding]] = defaultdict(list)
+    for finding in settled:
+        outcomes[_identity(finding)] = [finding]
+    kept = ([new for old in page.result.findings for new in outcomes[_identity(old)]] for page in pages)
+    return [replace(page, result=replace(page.result, findings=new)) for page, new in zip(pages, kept, strict=True)]
+
+
+def _identity(finding: Finding) -> tuple[object, ...]:
+    return finding.id, finding.line_no, finding.span

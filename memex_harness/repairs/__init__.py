@@ -1,0 +1,1 @@
+"""Turns the edits that findings propose into repaired text and diffs. It writes no file."""

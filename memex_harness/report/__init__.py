@@ -1,0 +1,1 @@
+"""Findings for other readers: an HTML report, and SARIF."""

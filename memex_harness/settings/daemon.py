@@ -14,13 +14,17 @@ class DaemonSettings(Section):
     poll_seconds: float = Field(default=30, ge=0.1, le=_YEAR)
     watch: bool = True
     deep_seconds: float = Field(default=0, ge=0, le=_YEAR)
-    hung_seconds: float = Field(default=600, gt=0, le=_YEAR)
+    hung_seconds: float = Field(default=600, gt=0, le=86400)
     stop_seconds: float = Field(default=60, ge=0, le=3600)
     late_seconds: float = Field(default=600, ge=0)
     metrics_port: int | None = Field(default=None, ge=1, le=65535)
     metrics_file: Path | None = None
     log_level: LogLevel = "info"
     log_format: LogFormat = "auto"
+
+    @property
+    def has_metrics(self) -> bool:
+        return bool(self.metrics_port or self.metrics_file)
 
     @field_validator("metrics_file")
     @classmethod

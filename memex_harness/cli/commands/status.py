@@ -1,0 +1,95 @@
+import time
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from memex_harness.cli.options import Invocation, common_options, format_option
+from memex_harness.cli.terminal import print_json_lines, styled, warn
+from memex_harness.errors import HarnessError
+
+if TYPE_CHECKING:
+    from memex_harness.daemon.status import Status
+
+_ALERTS_SHOWN = 10
+
+
+@click.command(short_help="Show the last tick, the queues and the open issues.")
+@format_option("json", "prometheus")
+@common_options
+def command(invocation: Invocation, output_format: str) -> int:
+    """Show how the wiki, or each of [[wikis]], is doing.
+
+    Exits 0 if all is well; 1 if ticks are late, something cannot be checked or a repair needs a person; 2 if a wiki
+    cannot be read.
+    """
+    from memex_harness.audit.auditor import Auditor
+    from memex_harness.daemon.roster import wiki_roots
+    from memex_harness.daemon.status import read_status
+    from memex_harness.wiki.layout import find_layout
+
+    settings = invocation.settings
+    statuses: dict[Path, Status | None] = {}
+    for root in wiki_roots(invocation.wiki, settings):
+        try:
+            layout = find_layout(root, settings)
+            # Raises if the corpus is gone.
+            Auditor(layout, settings)
+            statuses[root] = read_status(layout, settings)
+        except (HarnessError, OSError) as error:
+            warn(error)
+            statuses[root] = None
+    read = [status for status in statuses.values() if status]
+    if output_format == "prometheus":
+        from prometheus_client import generate_latest
+
+        from memex_harness.daemon.gauges import Gauges
+
+        click.echo(generate_latest(Gauges(statuses)), nl=False)
+    elif output_format == "json":
+        print_json_lines(status.to_record() for status in read)
+    elif read:
+        click.echo("\n\n".join("\n".join(_lines(status)) for status in read))
+    return 2 if len(read) < len(statuses) else int(any(status.alerts for status in read))
+
+
+def _lines(status: "Status") -> Iterator[str]:
+    verdict = styled("needs attention", fg="red") if status.alerts else styled("ok", fg="green")
+    yield f"{styled(str(status.root), bold=True)}: {verdict}"
+    for alert in status.alerts[:_ALERTS_SHOWN]:
+        yield styled(f"  ! {alert}", fg="red")
+    if len(status.alerts) > _ALERTS_SHOWN:
+        yield f"  ! and {len(status.alerts) - _ALERTS_SHOWN:,} more (--format json has all)"
+    for label, text in _rows(status):
+        yield styled(f"  {label:18}{text}")
+
+
+def _rows(status: "Status") -> Iterator[tuple[str, str]]:
+    from memex_harness.daemon.status import duration
+
+    def depth(count: int, oldest: float) -> str:
+        return f"{count:,} (the oldest {duration(oldest)})" if count else "0"
+
+    queues = status.queues
+    if last := status.last_tick:
+        did = _counted({name.replace("_", " "): count for name, count in last.counts.items()}, "nothing new")
+        yield "Last tick", f"{duration(time.time() - last.finished)} ago, in {last.seconds:.2f} s: {did}"
+    else:
+        yield "Last tick", "none on record"
+    yield "Unread actions", f"{queues.log_lag_actions:,} ({queues.log_lag_bytes:,} bytes)"
+    held = f", and {queues.pending.held:,} held for retry" if queues.pending.held else ""
+    yield "Pages to scan", depth(queues.pending.pages, queues.pending.oldest_seconds) + held
+    yield "Uncertain claims", depth(queues.uncertain, queues.uncertain_oldest_seconds)
+    yield "Pages to repair", f"{queues.pages_to_repair:,}"
+    yield "Open tasks", _counted({"unclaimed": queues.tasks_unclaimed, "claimed": queues.tasks_claimed}, "0")
+    yield "Open issues", depth(sum(queues.open_by_type.values()), queues.oldest_issue_seconds)
+    for issue_type, count in queues.open_by_type.items():
+        yield "", f"{count:>5,} {issue_type}"
+    yield "Closed issues", _counted({name: n for name, n in queues.issues_by_status.items() if name != "open"}, "0")
+    waiting = {"pages": len(queues.waiting_for_person), "claims (`harness review`)": status.claims_for_person}
+    yield "For a person", _counted(waiting, "nothing")
+
+
+def _counted(counts: Mapping[str, int], otherwise: str) -> str:
+    return ", ".join(f"{name} {count:,}" for name, count in counts.items() if count) or otherwise

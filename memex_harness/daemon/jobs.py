@@ -1,0 +1,99 @@
+"""What the daemon's child processes do."""
+
+import contextlib
+import os
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from memex_harness.audit.auditor import Auditor
+from memex_harness.daemon.isolation import Supervisor
+from memex_harness.daemon.status import Status, read_status
+from memex_harness.errors import Problem
+from memex_harness.logs import configure_logging, log
+from memex_harness.queues.lock import GaveUpWaiting
+from memex_harness.queues.pending import Backlog
+from memex_harness.settings import Settings
+from memex_harness.settings.daemon import DaemonSettings
+from memex_harness.sweep.report import TickReport
+from memex_harness.sweep.tick import tick
+from memex_harness.wiki.layout import Layout
+
+# Bounds a tick's memory, and how long it keeps a manual one waiting.
+_PAGES_A_TICK = 1000
+_SECONDS_FOR_RETRIES = 5.0
+_REVIEW_NICENESS = 10
+
+
+@dataclass(frozen=True)
+class Target:
+    layout: Layout
+    settings: Settings
+    # Relative paths in the settings start here.
+    start_folder: Path
+
+    def enter(self) -> None:
+        configure_logging(self.settings.daemon.log_level, self.settings.daemon.log_format)
+        with contextlib.suppress(OSError):
+            os.chdir(self.start_folder)
+
+
+@dataclass(frozen=True)
+class Ticked:
+    report: TickReport
+    # Only if there are metrics to show it.
+    status: Status | None
+
+
+def seconds_until_due(backlog: Backlog, settings: DaemonSettings) -> float | None:
+    """None if no page is pending."""
+    if not backlog.pages:
+        return None
+    is_full = backlog.pages >= settings.batch_pages
+    return 0.0 if is_full else max(0.0, settings.batch_wait_seconds - backlog.oldest_seconds)
+
+
+def open_wiki(target: Target, _supervisor: Supervisor) -> None:
+    target.enter()
+    Auditor(target.layout, target.settings)
+
+
+def tick_if_due(target: Target, supervisor: Supervisor) -> Ticked | None:
+    """None if it was stopped while another process held the wiki's lock."""
+    target.enter()
+    layout, settings = target.layout, target.settings
+    deadline = float("inf")
+
+    def is_due(backlog: Backlog) -> bool:
+        nonlocal deadline
+        if not backlog.pages:
+            # Only pages that failed before are left, and trying them again must not hold up the next edit.
+            deadline = time.monotonic() + _SECONDS_FOR_RETRIES
+        return seconds_until_due(backlog, settings.daemon) == 0
+
+    def should_stop() -> bool:
+        supervisor.beat()
+        return supervisor.wants_stop or time.monotonic() > deadline
+
+    def on_wait() -> None:
+        log.info("tick_waiting_for_lock", wiki=layout.root)
+
+    try:
+        report = tick(
+            layout, settings, is_due=is_due, max_pages=_PAGES_A_TICK, should_stop=should_stop, on_wait=on_wait
+        )
+    except GaveUpWaiting:
+        return None
+    return Ticked(report, read_status(layout, settings) if settings.daemon.has_metrics else None)
+
+
+def review(target: Target, supervisor: Supervisor) -> tuple[dict[str, int], list[Problem]]:
+    from memex_harness.sweep.deep import run_deep
+
+    target.enter()
+    # A local model takes every core, and scans come first.
+    os.nice(_REVIEW_NICENESS)
+    report = run_deep(
+        target.layout, target.settings, progress=supervisor.beat, should_stop=lambda: supervisor.wants_stop
+    )
+    return report.counts(), report.problems

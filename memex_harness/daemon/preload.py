@@ -1,0 +1,13 @@
+"""Imported once by the process that jobs are forked from, so that no job spends its time on imports."""
+
+import importlib
+
+from memex_harness.cache import code_digest
+from memex_harness.settings import Settings
+
+for module in ("daemon.jobs", "evidence.cited", "scanners.builtin", "scanners.timeline"):
+    importlib.import_module(f"memex_harness.{module}")
+# Of the program that is loaded, even if it is upgraded on disk later.
+code_digest()
+# Builds the settings' models.
+Settings().model_dump_json()

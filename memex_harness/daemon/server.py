@@ -1,0 +1,124 @@
+"""The daemon's main loop: it starts the wikis' work, answers signals and keeps systemd informed."""
+
+import os
+import signal
+import time
+from collections.abc import Sequence
+from datetime import UTC
+from functools import partial
+from pathlib import Path
+
+from apscheduler.schedulers.background import BackgroundScheduler
+
+from memex_harness import __version__
+from memex_harness.daemon import jobs
+from memex_harness.daemon.exporter import Exporter
+from memex_harness.daemon.isolation import JobFailed, Runner
+from memex_harness.daemon.lane import Lane
+from memex_harness.daemon.notify import Notifier
+from memex_harness.daemon.roster import wiki_roots
+from memex_harness.daemon.served import ServedWiki
+from memex_harness.daemon.signals import Signals
+from memex_harness.errors import HarnessError
+from memex_harness.logs import configure_logging, log
+from memex_harness.settings import Settings
+from memex_harness.settings.sources import load_settings
+from memex_harness.wiki.layout import find_layout
+
+_CHECK_SECONDS = 5.0
+
+
+class Daemon:
+    def __init__(self, wiki: Path | None, config: Path | None, assignments: Sequence[str]) -> None:
+        self._config, self._assignments = config and config.absolute(), assignments
+        self._settings = load_settings(config, assignments)
+        self._start_folder = Path.cwd()
+        # The one wiki to serve; None while the settings list them.
+        self._only = None if wiki is None and self._settings.wikis else find_layout(wiki, self._settings).root
+        self._notifier = Notifier()
+        self._exporter = Exporter()
+        # By default a run that is a second late is dropped.
+        self._scheduler = BackgroundScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None, "coalesce": True})
+        self._served: list[ServedWiki] = []
+        # Those of earlier settings, whose jobs may still be finishing a step.
+        self._retired: list[Lane] = []
+
+    def serve(self, signals: Signals) -> None:
+        # New interpreters import from their working folder, which may be a wiki, where an agent writes.
+        os.chdir("/")
+        self._adopt(self._settings)
+        self._scheduler.start()
+        log.info("daemon_started", version=__version__, pid=os.getpid(), wikis=[wiki.root for wiki in self._served])
+        self._announce()
+        try:
+            while (received := signals.next(self._check_seconds)) in (None, signal.SIGHUP):
+                if received:
+                    self._reload()
+                self._check_alive()
+        finally:
+            self._stop()
+
+    @property
+    def _check_seconds(self) -> float:
+        return min(self._notifier.watchdog_seconds / 3 or _CHECK_SECONDS, _CHECK_SECONDS)
+
+    def _adopt(self, settings: Settings) -> None:
+        """Raises `HarnessError`, having changed nothing, if the settings cannot be used."""
+        if not self._only and not settings.wikis:
+            raise HarnessError("the settings list no [[wikis]]")
+        roots = wiki_roots(self._only, settings)
+        if self._only and not self._served:
+            self._check_corpus(self._only, settings)
+        self._exporter.configure(settings.daemon, roots)
+        configure_logging(settings.daemon.log_level, settings.daemon.log_format)
+        self._retire()
+        self._settings = settings
+        self._served = [
+            ServedWiki(root, settings, self._start_folder, self._scheduler, self._exporter) for root in roots
+        ]
+        for wiki in self._served:
+            wiki.start()
+
+    def _check_corpus(self, root: Path, settings: Settings) -> None:
+        """A daemon for one folder that has no corpus was started by mistake. One of a list is retried instead."""
+        job = partial(jobs.open_wiki, jobs.Target(find_layout(root, settings), settings, self._start_folder))
+        try:
+            Runner().run(job, settings.daemon.hung_seconds)
+        except JobFailed as failure:
+            raise HarnessError(failure.cause) from None
+
+    def _reload(self) -> None:
+        self._notifier.send("RELOADING=1", f"MONOTONIC_USEC={time.monotonic_ns() // 1000}")
+        try:
+            self._adopt(load_settings(self._config, self._assignments))
+        except (HarnessError, OSError) as error:
+            log.error("reload_refused", cause=str(error))
+        else:
+            log.info("settings_reloaded", wikis=[wiki.root for wiki in self._served])
+        self._announce()
+
+    def _announce(self) -> None:
+        self._notifier.send("READY=1", f"STATUS=Serving {', '.join(repr(wiki.root.name) for wiki in self._served)}")
+
+    def _check_alive(self) -> None:
+        self._retired = [lane for lane in self._retired if lane.is_alive]
+        if not all(lane.is_alive for wiki in self._served for lane in wiki.lanes):
+            raise HarnessError("a worker thread has died")
+        if self._notifier.watchdog_seconds:
+            self._notifier.send("WATCHDOG=1")
+
+    def _retire(self) -> None:
+        self._scheduler.remove_all_jobs()
+        for wiki in self._served:
+            wiki.stop()
+            self._retired += wiki.lanes
+
+    def _stop(self) -> None:
+        self._notifier.send("STOPPING=1")
+        log.info("daemon_stopping")
+        self._retire()
+        deadline = time.monotonic() + self._settings.daemon.stop_seconds
+        for lane in self._retired:
+            lane.join(deadline - time.monotonic())
+        self._scheduler.shutdown()
+        log.info("daemon_stopped")

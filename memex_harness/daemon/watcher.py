@@ -1,0 +1,87 @@
+"""File events. They only bring a tick forward: the schedule finds whatever they miss."""
+
+import contextlib
+import os
+import threading
+from collections.abc import Callable
+from pathlib import Path
+
+from watchdog import events
+from watchdog.observers import Observer
+from watchdog.observers.api import BaseObserver
+
+from memex_harness.errors import cause_of
+from memex_harness.logs import log
+from memex_harness.wiki.layout import Layout
+
+# Not opens and closes: a tick's own reading would call for the next tick.
+_CHANGES: list[type[events.FileSystemEvent]] = [
+    events.FileCreatedEvent,
+    events.FileModifiedEvent,
+    events.FileMovedEvent,
+    events.FileDeletedEvent,
+    events.DirCreatedEvent,
+    events.DirMovedEvent,
+    events.DirDeletedEvent,
+]
+
+
+class Watcher(events.FileSystemEventHandler):
+    """Calls `on_change` when a page, the butler's log or its queue changes."""
+
+    def __init__(self, on_change: Callable[[], None]) -> None:
+        self._on_change = on_change
+        self._layout: Layout | None = None
+        self._observer: BaseObserver | None = None
+        self._inodes: dict[Path, int] = {}
+        self._changing = threading.Lock()
+        self._closed = False
+
+    def follow(self, layout: Layout) -> None:
+        """Starts to watch, or starts again if a folder has appeared or been replaced, as `git checkout` may do."""
+        inodes = {}
+        for folder in (layout.pages_dir, layout.butler_dir):
+            with contextlib.suppress(OSError):
+                inodes[folder] = folder.stat().st_ino
+        with self._changing:
+            emitters = self._observer.emitters if self._observer else ()
+            if self._closed or (inodes == self._inodes and all(emitter.is_alive() for emitter in emitters)):
+                return
+            self._unwatch()
+            self._layout, self._inodes = layout, inodes
+            try:
+                self._observer = Observer()
+                self._observer.start()
+                for folder in inodes:
+                    recursive = folder == layout.pages_dir
+                    self._observer.schedule(self, str(folder), recursive=recursive, event_filter=_CHANGES)
+            except OSError as error:
+                log.warning("watch_failed", wiki=layout.root, cause=cause_of(error))
+
+    def close(self) -> None:
+        with self._changing:
+            self._closed = True
+            self._unwatch()
+
+    def _unwatch(self) -> None:
+        if self._observer:
+            self._observer.stop()
+        self._observer = None
+
+    def on_any_event(self, event: events.FileSystemEvent) -> None:
+        paths = [Path(os.fsdecode(path)) for path in (event.src_path, event.dest_path) if path]
+        if any(self._matters(path, event.is_directory) for path in paths):
+            self._on_change()
+
+    def _matters(self, path: Path, is_folder: bool) -> bool:
+        if not (layout := self._layout):
+            return False
+        if path in (layout.actions_file, layout.queue_file):
+            return True
+        # A brain's pages folder also holds its repository and our own files.
+        return (
+            (is_folder or path.suffix.lower() == ".md")
+            and path.is_relative_to(layout.pages_dir)
+            and not path.is_relative_to(layout.harness_dir)
+            and not any(part.startswith(".") for part in path.relative_to(layout.pages_dir).parts)
+        )

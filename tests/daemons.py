@@ -1,0 +1,56 @@
+"""A real `harness run`, and what it logs."""
+
+import json
+import os
+import signal
+import subprocess
+import time
+
+from tests.wikis import HARNESS
+
+FABRICATED = "> The ferry was the pride of a mighty empire of gold. (AB-001-001)"
+SOUND = "> The villagers afterwards raised money for a stone bridge with five arches. (AB-001-005)"
+# Far longer than any test, so that what happens was not brought about by this clock.
+NEVER = 86400
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 120
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return found
+
+
+def open_tasks(wiki):
+    queue = wiki.root / "logs/butler/queue.md"
+    lines = queue.read_text(encoding="utf-8").split("\n") if queue.exists() else []
+    return sorted(line.split(" | ")[1] for line in lines if line.startswith("- [ ]"))
+
+
+class Daemon:
+    def __init__(self, log_file, arguments, settings, environment=(), cwd=None):
+        assignments = [word for key, value in settings.items() for word in ("--set", f"daemon.{key}={value}")]
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith(("NOTIFY_", "WATCHDOG_"))}
+        self.log_file = log_file
+        with log_file.open("wb") as stderr:
+            command = [HARNESS[0], "-P", *HARNESS[1:], "run", *map(str, arguments), *assignments]
+            self.process = subprocess.Popen(command, stderr=stderr, env=inherited | dict(environment), cwd=cwd)
+
+    def events(self, key):
+        lines = self.log_file.read_text(encoding="utf-8").split("\n")[:-1]
+        return [line for line in map(json.loads, lines) if line["event"] == key]
+
+    def wait_for(self, key, **fields):
+        def found():
+            assert self.process.poll() is None, self.log_file.read_text(encoding="utf-8")
+            return [event for event in self.events(key) if fields.items() <= event.items()]
+
+        return eventually(found)[-1]
+
+    def reload(self):
+        self.process.send_signal(signal.SIGHUP)
+
+    def stop(self, number=signal.SIGTERM):
+        self.process.send_signal(number)
+        return self.process.wait(120)

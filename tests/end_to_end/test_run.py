@@ -1,0 +1,256 @@
+import fcntl
+import json
+import os
+import shutil
+import signal
+import socket
+import sys
+import tempfile
+import urllib.request
+from pathlib import Path
+
+import pytest
+from prometheus_client.parser import text_string_to_metric_families
+
+from tests.daemons import FABRICATED, NEVER, SOUND, Daemon, eventually, open_tasks
+from tests.wikis import Wiki, harness
+
+# A scanner, or a judge, that stays in a page which says STALL until the test lets it go.
+STALLING = """
+import os, pathlib, sys, time
+gate = pathlib.Path(sys.argv[1])
+if "STALL" in sys.stdin.read():
+    (gate / "pid").write_text(str(os.getpid()))
+    while not (gate / "open").exists():
+        time.sleep(0.02)
+"""
+
+
+@pytest.fixture
+def wiki(tmp_path):
+    return Wiki.create(tmp_path / "wiki")
+
+
+@pytest.fixture
+def start(tmp_path):
+    daemons = []
+
+    def start(*arguments, environment=(), cwd=None, **settings):
+        settings = {"batch_pages": 1, "poll_seconds": NEVER, "log_level": "debug"} | settings
+        daemons.append(Daemon(tmp_path / f"daemon{len(daemons)}.log", arguments, settings, environment, cwd))
+        return daemons[-1]
+
+    yield start
+    (tmp_path / "open").touch()
+    for daemon in daemons:
+        daemon.stop()
+
+
+class Gate:
+    def __init__(self, folder):
+        self.folder = folder
+        self.command = json.dumps([sys.executable, "-c", STALLING, str(folder)])
+        self.scanner = ["--set", f'scan.commands=[{{name="gate", timeout_seconds={NEVER}, command={self.command}}}]']
+
+    def wait_until_stalled(self):
+        return int(eventually(lambda: (self.folder / "pid").exists() and (self.folder / "pid").read_text()))
+
+    def open(self):
+        (self.folder / "open").touch()
+
+
+@pytest.fixture
+def gate(tmp_path):
+    return Gate(tmp_path)
+
+
+def listing(tmp_path, *wikis, more=""):
+    config = tmp_path / "harness.toml"
+    config.write_text(more + "".join(f'\n[[wikis]]\npath = "{wiki.root}"\n' for wiki in wikis))
+    return config
+
+
+def has_ended(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2].startswith("Z")
+    except (FileNotFoundError, ProcessLookupError):
+        return True
+
+
+def test_file_events_alone_queue_a_fault_and_verify_its_repair(wiki, start):
+    daemon = start("--wiki", wiki.root)
+    daemon.wait_for("tick_done")
+    wiki.write("Ferry", FABRICATED)
+    daemon.wait_for("tick_done", tasks_written=1)
+    assert open_tasks(wiki) == ["Ferry"]
+    wiki.write("Ferry", SOUND)
+    daemon.wait_for("tick_done", issues_fixed=1)
+    assert open_tasks(wiki) == []
+    (wiki.root / "logs/butler/actions.jsonl").write_text('{"type": "edit", "page": "Ferry"}\n')
+    daemon.wait_for("tick_done", actions_read=1)
+    assert daemon.stop(signal.SIGINT) == 0
+
+
+def test_the_schedule_alone_finds_everything(wiki, start):
+    daemon = start("--wiki", wiki.root, watch=False, poll_seconds=0.2)
+    daemon.wait_for("tick_done")
+    wiki.write("Ferry", FABRICATED)
+    eventually(lambda: open_tasks(wiki) == ["Ferry"])
+
+
+def test_pages_wait_until_the_batch_is_full(wiki, start):
+    for slug in "ABCD":
+        wiki.write(slug, FABRICATED)
+    daemon = start("--wiki", wiki.root, batch_pages=5, batch_wait_seconds=NEVER)
+    assert daemon.wait_for("tick_done", pending=4)["pages_scanned"] == 0
+    wiki.write("E", FABRICATED)
+    eventually(lambda: open_tasks(wiki) == list("ABCDE"))
+
+
+def test_a_lone_page_is_scanned_when_it_has_waited(wiki, start):
+    wiki.write("Ferry", FABRICATED)
+    start("--wiki", wiki.root, batch_pages=5, batch_wait_seconds=1, watch=False)
+    eventually(lambda: open_tasks(wiki) == ["Ferry"])
+
+
+def test_a_hung_or_broken_wiki_holds_up_no_other(tmp_path, start, gate):
+    hung, gone, bare, sound = (Wiki.create(tmp_path / name) for name in ("hung", "gone", "bare", "sound"))
+    hung.write("Slow", "STALL")
+    gone.root.rename(tmp_path / "away")
+    for chapter in bare.root.rglob("ch*.md"):
+        chapter.unlink()
+    daemon = start("--config", listing(tmp_path, hung, gone, bare, sound), *gate.scanner, poll_seconds=0.5)
+    gate.wait_until_stalled()
+    sound.write("Ferry", FABRICATED)
+    eventually(lambda: open_tasks(sound) == ["Ferry"])
+    assert "no corpus" in daemon.wait_for("tick_failed", wiki=str(bare.root))["cause"]
+    (tmp_path / "away").rename(gone.root)
+    daemon.wait_for("tick_recovered", wiki=str(gone.root))
+    assert len(daemon.events("tick_failed")) == 2
+
+
+def test_a_hung_job_is_killed_and_later_ones_run(wiki, start, gate):
+    wiki.write("Slow", "STALL")
+    daemon = start("--wiki", wiki.root, *gate.scanner, hung_seconds=3, poll_seconds=1)
+    scanner = gate.wait_until_stalled()
+    wiki.write("Slow", FABRICATED)
+    assert "without progress" in daemon.wait_for("tick_failed")["cause"]
+    eventually(lambda: open_tasks(wiki) == ["Slow"])
+    assert has_ended(scanner)
+
+
+def test_sigterm_finishes_the_page_in_hand(wiki, start, gate):
+    wiki.write("Slow", f"{FABRICATED}\n\nSTALL")
+    daemon = start("--wiki", wiki.root, *gate.scanner)
+    gate.wait_until_stalled()
+    daemon.process.terminate()
+    daemon.wait_for("daemon_stopping")
+    gate.open()
+    assert daemon.process.wait(120) == 0
+    assert open_tasks(wiki) == ["Slow"]
+
+
+@pytest.mark.parametrize(("number", "status"), [(signal.SIGTERM, 0), (signal.SIGKILL, -signal.SIGKILL)])
+def test_a_hung_job_does_not_outlive_the_daemon(wiki, start, gate, number, status):
+    wiki.write("Slow", "STALL")
+    daemon = start("--wiki", wiki.root, *gate.scanner, stop_seconds=0.1)
+    scanner = gate.wait_until_stalled()
+    assert daemon.stop(number) == status
+    eventually(lambda: has_ended(scanner))
+    assert wiki.run("tick").returncode == 0
+
+
+def test_the_daemon_waits_for_another_tick_and_can_be_stopped_meanwhile(wiki, start):
+    wiki.write("Ferry", FABRICATED)
+    (wiki.root / "logs/harness").mkdir()
+    folder = os.open(wiki.root / "logs/harness", os.O_RDONLY)
+    fcntl.flock(folder, fcntl.LOCK_EX)
+    stopped, patient = (start("--wiki", wiki.root, stop_seconds=3600) for _ in range(2))
+    stopped.wait_for("tick_waiting_for_lock")
+    patient.wait_for("tick_waiting_for_lock")
+    assert stopped.stop() == 0
+    assert open_tasks(wiki) == []
+    os.close(folder)
+    eventually(lambda: open_tasks(wiki) == ["Ferry"])
+
+
+def test_sighup_takes_valid_settings_and_keeps_the_old_ones_otherwise(tmp_path, start):
+    first, second = (Wiki.create(tmp_path / name) for name in ("first", "second"))
+    second.write("Bridge", FABRICATED)
+    daemon = start("--config", listing(tmp_path, first))
+    daemon.wait_for("tick_done")
+    listing(tmp_path, second, more="[daemon]\nbatch_page = 2\n")
+    daemon.reload()
+    assert "daemon.batch_page" in daemon.wait_for("reload_refused")["cause"]
+    first.write("Ferry", FABRICATED)
+    eventually(lambda: open_tasks(first) == ["Ferry"])
+    assert open_tasks(second) == []
+    listing(tmp_path, second)
+    daemon.reload()
+    assert daemon.wait_for("settings_reloaded")["wikis"] == [str(second.root)]
+    eventually(lambda: open_tasks(second) == ["Bridge"])
+
+
+def test_systemd_hears_of_each_state(wiki, start):
+    with tempfile.TemporaryDirectory() as short, socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as manager:
+        manager.bind(f"{short}/notify")
+        manager.settimeout(120)
+
+        def hear(state):
+            return eventually(lambda: state in (lines := manager.recv(4096).decode().split("\n")) and lines)
+
+        daemon = start("--wiki", wiki.root, environment={"NOTIFY_SOCKET": f"{short}/notify", "WATCHDOG_USEC": "600000"})
+        for state in ("READY=1", "WATCHDOG=1", "WATCHDOG=1"):
+            hear(state)
+        daemon.reload()
+        assert hear("RELOADING=1")[1].startswith("MONOTONIC_USEC=")
+        hear("READY=1")
+        daemon.process.terminate()
+        hear("STOPPING=1")
+        assert daemon.process.wait(120) == 0
+
+
+def test_metrics_on_loopback_and_in_a_file(wiki, start, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        refused = wiki.run("run", "--set", f"daemon.metrics_port={port}")
+        assert (refused.returncode, refused.stderr.count("\n")) == (2, 1)
+        assert "daemon.metrics_port" in refused.stderr
+    wiki.write("Ferry", FABRICATED)
+    daemon = start("--wiki", wiki.root, metrics_port=port, metrics_file=tmp_path / "harness.prom")
+    daemon.wait_for("tick_done", tasks_written=1)
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    with direct.open(f"http://127.0.0.1:{port}/metrics") as reply:
+        served = reply.read().decode()
+    for text in (served, (tmp_path / "harness.prom").read_text()):
+        samples = [sample for family in text_string_to_metric_families(text) for sample in family.samples]
+        values = {(sample.name, *sorted(sample.labels.values())): sample.value for sample in samples}
+        assert values["memex_harness_open_issues", str(wiki.root), "FABRICATED_QUOTE"] == 1
+        assert values["memex_harness_work_total", str(wiki.root), "tasks_written"] == 1
+
+
+def test_a_review_that_takes_long_holds_up_no_scan(wiki, start, gate):
+    wiki.write("Bees", "The monks kept STALL hives, and the king feared their pirates and cannons (AB-002-001).")
+    bands = ["--set", "scan.rule=coverage", "--set", "scan.coverage_fine_from=0.9"]
+    judge = ["--set", 'judge.engines=["skill"]', "--set", f"judge.skill.command={gate.command}"]
+    start("--wiki", wiki.root, *bands, *judge, deep_seconds=0.3)
+    judging = gate.wait_until_stalled()
+    wiki.write("Ferry", FABRICATED)
+    eventually(lambda: "Ferry" in open_tasks(wiki))
+    assert not has_ended(judging)
+
+
+def test_python_files_in_the_wiki_are_never_imported(wiki, start):
+    for name in ("multiprocessing", "orjson", "numpy"):
+        (wiki.root / f"{name}.py").write_text(f"open({str(wiki.root / 'imported')!r}, 'w')")
+    wiki.write("Ferry", FABRICATED)
+    start(cwd=wiki.root).wait_for("tick_done", tasks_written=1)
+    assert not (wiki.root / "imported").exists()
+
+
+def test_one_folder_that_cannot_be_served_is_one_error(wiki, tmp_path):
+    shutil.rmtree(wiki.path("any").parent)
+    for folder, cause in ((wiki.root, "no corpus"), (wiki.root / "local", "not a wiki")):
+        done = harness("run", "--wiki", folder)
+        assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+        assert cause in done.stderr

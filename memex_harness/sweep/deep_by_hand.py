@@ -32,9 +32,9 @@ def shelves(layout: Layout, settings: Settings) -> dict[Shelf, list[Entry]]:
         said = {"calls": latest[key].calls, "evidence": latest[key].evidence} if key in latest else {}
         entry = entry_about(finding, outcome="waiting", reason=verdict.reason if verdict else "", **said)
         shelved["waiting" if verdict else "unasked"].append(entry)
-    settled = [entry for entry in latest.values() if entry.outcome != "waiting" and entry.scene != REDACTED]
+    settled = [entry for entry in reversed(latest.values()) if entry.outcome != "waiting" and entry.scene != REDACTED]
     # Those that a person has ruled on come last: they are there so that a slip can be undone.
-    shelved["settled"] = sorted(settled[::-1], key=lambda entry: entry.type == "review")
+    shelved["settled"] = sorted(settled, key=lambda entry: entry.type == "review")
     return shelved
 
 

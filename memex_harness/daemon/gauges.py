@@ -11,7 +11,7 @@ from memex_harness.daemon.status import Status
 PREFIX = "memex_harness"
 
 
-@dataclass
+@dataclass(eq=False)
 class Gauges:
     # None for a wiki whose state could not be read.
     statuses: Mapping[Path, Status | None]

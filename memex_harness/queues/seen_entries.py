@@ -1,7 +1,8 @@
 """The timeline entries that ticks have seen: stored state, a line for each page."""
 
 import contextlib
-from collections.abc import Iterable, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -9,11 +10,12 @@ from typing import Any
 import orjson
 
 from memex_harness import cache
-from memex_harness.brain.edits import Change, SeenEntry, compare
+from memex_harness.brain.edits import Change, SeenEntry, compare, wording
 from memex_harness.brain.zones import has_timeline
 from memex_harness.logs import log
 from memex_harness.queues.files import lines_of, read_file, replace_file
 from memex_harness.queues.records import check_version, encode
+from memex_harness.wiki.catalog import read_catalog
 from memex_harness.wiki.layout import Layout
 
 __all__ = ["SeenEntries", "SeenEntry"]
@@ -24,7 +26,9 @@ class SeenEntries:
 
     def __init__(self, layout: Layout) -> None:
         self.path: Path = layout.harness_dir / "seen_entries.jsonl"
-        self._is_brain = layout.kind == "brain"
+        self._layout = layout
+        # Renamed pages, which were scanned before their entries were known.
+        self._unchecked: set[str] = set()
         # Lines that cannot be read stay in the file, for a person to mend.
         self._damaged: list[bytes] = []
 
@@ -36,17 +40,44 @@ class SeenEntries:
         return tuple(SeenEntry(entry["date"], entry["text"], bool(entry.get("unfinished"))) for entry in entries)
 
     def digest_of(self, slug: str) -> str:
-        return cache.digest(orjson.dumps(self._pages[slug])) if slug in self._pages else ""
+        """Of what the page's last scan has been held to."""
+        is_known = slug in self._pages and slug not in self._unchecked
+        return cache.digest(orjson.dumps(self._pages[slug])) if is_known else ""
 
     def record(self, pages: Mapping[str, str]) -> None:
-        """Remembers the new entries of these pages, given by slug as text. It forgets none."""
-        watched = {slug: text for slug, text in pages.items() if self._is_brain or has_timeline(text)}
-        self._update({slug: compare(self.of(slug), text).seen for slug, text in watched.items()})
+        """Remembers the new entries of these pages, given by slug as text. It forgets none, even of a deleted page."""
+        updates: dict[str, list[SeenEntry]] = {}
+        for slug, text in pages.items():
+            if self._layout.kind == "brain" or has_timeline(text):
+                updates[slug] = compare(self.of(slug), text).seen
+        for old, new in self._renames({slug: seen for slug, seen in updates.items() if seen and not self.of(slug)}):
+            inherited = compare(self.of(old), pages[new])
+            updates |= {old: [], new: inherited.seen}
+            if inherited.changes:
+                self._unchecked.add(new)
+        self._update(updates)
 
     def accept(self, slug: str, text: str, changes: Iterable[Change]) -> None:
         """Forgets the old side of these changes, and remembers the page as it is."""
         forgotten = {change.old.text for change in changes}
         self._update({slug: compare([old for old in self.of(slug) if old.text not in forgotten], text).seen})
+
+    def _renames(self, arrived: Mapping[str, list[SeenEntry]]) -> Iterator[tuple[str, str]]:
+        """A page that is gone lives on in the new page that has most of its entries, if that is half or more."""
+        if not arrived or not self._pages:
+            return
+        catalog = read_catalog(self._layout)
+        holders: dict[str, set[str]] = defaultdict(set)
+        for slug, entries in arrived.items():
+            for entry in entries:
+                holders[wording(entry.text)].add(slug)
+        heirs: set[str] = set()
+        for old in sorted(self._pages.keys() - catalog.articles.keys() - catalog.withheld):
+            shared = Counter(slug for entry in self.of(old) for slug in sorted(holders[wording(entry.text)] - heirs))
+            for new, count in shared.most_common(1):
+                if 2 * count >= len(self._pages[old]):
+                    heirs.add(new)
+                    yield old, new
 
     def _update(self, pages: Mapping[str, list[SeenEntry]]) -> None:
         changed = {slug: entries for slug, entries in pages.items() if tuple(entries) != self.of(slug)}

@@ -86,10 +86,16 @@ def accept(invocation: Invocation, page: str, dates: tuple[str, ...]) -> None:
     from memex_harness.sweep.redaction import accept_edits
 
     layout = _layout_of(invocation, Path(page)) or invocation.layout
-    accepted = accept_edits(layout, invocation.settings, page, dates, lambda: warn("waiting for a tick to finish"))
+    slug = _slug_of(layout, page)
+    accepted = accept_edits(layout, invocation.settings, slug, dates, lambda: warn("waiting for a tick to finish"))
     for change in accepted:
         click.echo(styled(f"Accepted: the entry of {change.old.date} was {'changed' if change.new else 'removed'}."))
-    click.echo("The old text is purged." if accepted else "Nothing to accept: every entry that we saw is there.")
+    if accepted:
+        click.echo(
+            "The old text is purged from the harness's files. Git history and GBrain's database may still have it."
+        )
+    else:
+        click.echo("Nothing to accept: no entry that a tick has seen is changed or missing.")
 
 
 def _layout_of(invocation: Invocation, path: Path) -> "Layout | None":
@@ -103,6 +109,17 @@ def _layout_of(invocation: Invocation, path: Path) -> "Layout | None":
         with contextlib.chdir(path.parent):
             return find_layout(None, settings)
     return None
+
+
+def _slug_of(layout: "Layout", page: str) -> str:
+    """Also of a page that has been deleted."""
+    from memex_harness.brain.folder import slug_of
+
+    if layout.kind == "memex":
+        return Path(page).name.removesuffix(".md")
+    path, pages = Path(page).resolve(), layout.pages_dir.resolve()
+    is_file = path.suffix.lower() in (".md", ".mdx") and path.is_relative_to(pages)
+    return slug_of(path.relative_to(pages).as_posix() if is_file else page)
 
 
 def _find(invocation: Invocation, page: str) -> Path:

@@ -13,11 +13,11 @@ from memex_harness.brain.zones import SENTINEL, is_sentinel
 from memex_harness.findings import Finding
 from memex_harness.scanners.base import Evidence
 from memex_harness.scanners.timeline.staleness import unreflected_entries
+from memex_harness.scanners.timeline.statements import ASSESSMENT
 from memex_harness.text.language import say
 from memex_harness.text.normalise import shorten
 from memex_harness.wiki.page import Page
 
-ASSESSMENT = r"(?i:assessments?)|评估|评价|評估|評價"
 _HAS_ASSESSMENT = re.compile(rf"^(?:#{{1,6}} .{{0,20}}|[-*_ ]*)(?:{ASSESSMENT})(?:[*_ ]*[:：]|[*_ ]*$| [(（&a/])", re.M)
 _UPDATE = re.compile(
     rf"[-*+#>_( （【\[]*(?:(?:(?i:update|edit|addendum|p\.?s\.?)|更新|补充|追加|补记)[*_ ]*[(（\[:：,，—–-]?[*_ ]*"

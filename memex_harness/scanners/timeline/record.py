@@ -1,0 +1,75 @@
+"""A page's timeline as evidence: a small corpus with a paragraph for each entry."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from memex_harness.brain.citations import CITATION
+from memex_harness.brain.dates import MONTHS, first_day
+from memex_harness.brain.entries import BrainPage
+from memex_harness.brain.plain import entry_words
+from memex_harness.evidence.corpus import Corpus, Paragraph
+from memex_harness.scanners.timeline.vocabulary import Vocabulary
+from memex_harness.text.language import language_of
+from memex_harness.text.quantities import quantities
+from memex_harness.text.terms import terms
+
+
+@dataclass(frozen=True)
+class Event:
+    date: str
+    # With its source, detail and citations, since GBrain often takes part of an event for its source.
+    text: str
+
+    def __str__(self) -> str:
+        return f"{self.date}: {self.text}" if self.date else self.text
+
+    @cached_property
+    def told(self) -> str:
+        """Without the citations, whose dates and hours are not the event's numbers."""
+        return CITATION.sub("", self.text).strip()
+
+    @cached_property
+    def terms(self) -> set[str]:
+        return terms(self.text)
+
+    @cached_property
+    def date_in_words(self) -> str:
+        """As the number checks read a date, in both languages."""
+        if not (day := first_day(self.date)):
+            return self.date[:4]
+        parts = self.date.count("-") + 1
+        english = [str(day.year), MONTHS[day.month - 1], str(day.day)][:parts]
+        chinese = [f"{day.year}年", f"{day.month}月", f"{day.day}日"][:parts]
+        return f"{' '.join(reversed(english))}; {''.join(chinese)}"
+
+
+class Record:
+    def __init__(self, brain: BrainPage, names: tuple[str, ...]) -> None:
+        entries = {entry.span: entry for entry in (*brain.notes, *brain.timeline_entries)}
+        # Oldest first; and of one day's entries, the one that was added last comes last.
+        listed = [entries[span] for span in sorted(entries)]
+        dates = [entry.date for entry in listed if entry.date]
+        in_order = listed[::-1] if dates and dates[0] > dates[-1] else listed
+        self.events = [Event(entry.date, entry_words(entry.text)) for entry in sorted(in_order, key=lambda e: e.date)]
+        self.names = names
+        # Each is a chapter of its own: an entry has no neighbours, and is picked for its topic.
+        self.corpus = Corpus.of(Paragraph(str(at), event.text, str(at)) for at, event in enumerate(self.events))
+        self.vocabulary = Vocabulary("\n".join([*names, *(event.text for event in self.events)]))
+        self._languages = {language_of(event.told) for event in self.events}
+
+    @cached_property
+    def with_dates(self) -> str:
+        return "\n".join([self.vocabulary.text, *dict.fromkeys(event.date_in_words for event in self.events)])
+
+    @cached_property
+    def stating(self) -> dict[float, list[int]]:
+        """For each number, the positions of the entries that state it."""
+        positions: dict[float, list[int]] = {}
+        for at, event in enumerate(self.events):
+            for value in {value for quantity in quantities(event.told) for value in quantity.values}:
+                positions.setdefault(value, []).append(at)
+        return positions
+
+    def speaks(self, sentence: str) -> bool:
+        """Whether any entry is in the sentence's language, without which shared words say nothing."""
+        return language_of(sentence) in self._languages or not self.events

@@ -53,7 +53,7 @@ class DeepPending:
                 if finding.doubt:
                     record = _to_record(finding, finding.doubt, since.get(finding.id, now))
                     self._pages.setdefault(slug, {})[finding.id] = record
-        if self.problems or self._pages != before:
+        if self.problems or self._pages != before or not self.path.exists():
             write_records(self.path, self._records())
 
     def _records(self) -> list[Record]:

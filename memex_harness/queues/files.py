@@ -109,8 +109,8 @@ def overwrite(path: Path, changes: Iterable[tuple[int, bytes, bytes]]) -> list[i
         for offset, old, new in changes:
             if len(old) != len(new):
                 raise ValueError("an overwrite must keep the length")
-            start = len(os.path.commonprefix([old, new]))
-            end = len(new) - len(os.path.commonprefix([old[start:][::-1], new[start:][::-1]]))
+            differing = [at for at in range(len(old)) if old[at] != new[at]]
+            start, end = (differing[0], differing[-1] + 1) if differing else (0, 0)
             if os.pread(descriptor, len(old), offset) != old:
                 moved.append(offset)
                 continue

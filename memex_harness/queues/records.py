@@ -16,7 +16,7 @@ Item = TypeVar("Item")
 
 
 def read_records(path: Path, parse: Callable[[Record], Item]) -> tuple[list[Item], list[Problem]]:
-    """What `parse` makes of each line. One that it rejects, by `KeyError`, `TypeError` or `ValueError`, is a problem."""
+    """What `parse` makes of each line. It rejects one by `KeyError`, `TypeError` or `ValueError`."""
     items, damaged = [], []
     for number, (_, line) in enumerate(lines_of(read_file(path)), 1):
         if not line.strip():
@@ -34,7 +34,7 @@ def read_records(path: Path, parse: Callable[[Record], Item]) -> tuple[list[Item
 def write_records(path: Path, records: Iterable[Record]) -> None:
     """Replaces the file, unless it holds just these already."""
     data = b"".join(encode(record) + b"\n" for record in records)
-    if data != read_file(path):
+    if data != read_file(path) or not path.exists():
         replace_file(path, data)
 
 

@@ -1,0 +1,100 @@
+from typing import TYPE_CHECKING
+
+import click
+
+from memex_harness.cli.options import Invocation, common_options, format_option
+from memex_harness.cli.terminal import counted, print_json_lines, styled, warn
+
+if TYPE_CHECKING:
+    from memex_harness.queues.ledger import Issue
+
+_STATUSES = {"open": "open", "fixed": "fixed", "dismissed": "false_positive", "false_positive": "false_positive"}
+_COLOURS = {"critical": "red", "warning": "yellow", "info": "blue"}
+_LEVELS = ("info", "warning", "critical")
+
+
+@click.command()
+@click.argument("pages", nargs=-1, metavar="[PAGE]...")
+@click.option(
+    "--status", type=click.Choice([*_STATUSES, "all"], case_sensitive=False), default="open", show_default=True
+)
+@click.option("--type", "kinds", multiple=True, metavar="TYPE", help="Only this issue type. May be repeated.")
+@click.option(
+    "--show",
+    type=click.Choice(_LEVELS, case_sensitive=False),
+    help="The least severity to print.  [default: warning; info for json and jsonl, and with --type]",
+)
+@click.option(
+    "--waiting", is_flag=True, help="Only the pages that the butler failed to repair, which wait for a person."
+)
+@format_option("json", "jsonl")
+@common_options
+def command(
+    invocation: Invocation,
+    pages: tuple[str, ...],
+    status: str,
+    kinds: tuple[str, ...],
+    show: str | None,
+    waiting: bool,
+    output_format: str,
+) -> None:
+    """List the issues that ticks have recorded, the worst page first.
+
+    A PAGE is a slug, a page's file, or the page field of a task.
+    """
+    from memex_harness.queues.ledger import Ledger
+    from memex_harness.sweep.listing import listed_issues, slugs_named
+    from memex_harness.sweep.tasks import repairs_by_page
+    from memex_harness.sweep.views import waiting_for_person
+
+    layout = invocation.layout
+    ledger = Ledger(layout)
+    stuck = set(waiting_for_person(layout, invocation.settings, repairs_by_page(ledger)))
+    slugs = slugs_named(pages, layout, ledger) if pages else None
+    wanted_kinds = {kind.upper() for kind in kinds}
+    issues = [
+        issue
+        for issue in listed_issues(ledger, slugs)
+        if (status == "all" or issue.status == _STATUSES[status])
+        and (not kinds or issue.record["issue_type"].upper() in wanted_kinds)
+        and (not waiting or issue.page in stuck)
+    ]
+    least = _LEVELS.index(show or ("warning" if output_format == "text" and not kinds else "info"))
+    shown = [issue for issue in issues if issue.finding.rank >= least]
+    for problem in ledger.problems:
+        warn(problem)
+    if output_format != "text":
+        records = [issue.record for issue in shown]
+        print_json_lines(records if output_format == "jsonl" else [records])
+    elif not issues and not layout.harness_dir.is_dir():
+        click.echo("No tick has run on this wiki yet; run `harness tick`.")
+    else:
+        _print(shown, stuck, in_full=bool(pages))
+        hidden = f" Not shown: {len(issues) - len(shown):,} less severe; add `--show info`." * (
+            len(issues) > len(shown)
+        )
+        noun = "issue" if status == "all" else f"{status} issue"
+        click.echo(f"{counted(len(shown), noun)} in {counted(len({issue.page for issue in shown}), 'page')}.{hidden}")
+
+
+def _print(issues: "list[Issue]", stuck: set[str], in_full: bool) -> None:
+    from itertools import groupby
+
+    from memex_harness.text.normalise import shorten
+
+    length = 5000 if in_full else 160
+    for slug, of_page in groupby(issues, key=lambda issue: issue.page):
+        click.echo(styled(slug.replace("\n", "\ufffd"), bold=True) + "  (waits for a person)" * (slug in stuck))
+        for issue in of_page:
+            finding = issue.finding
+            kind = styled(f"{finding.severity}[{finding.issue_type}]", fg=_COLOURS[finding.severity])
+            state = styled(f"  {issue.status}") * (issue.status != "open")
+            click.echo(f"  line {finding.line_no}: {kind}  {styled(f'id {issue.id}', dim=True)}{state}")
+            rows = {"fault": finding.detail, "page": finding.content, "cites": finding.cited_pn}
+            if in_full:
+                source = f"source {finding.correct_pn}" if finding.correct_pn else "source"
+                rows |= {source: finding.evidence, "should read": finding.replacement or ""}
+            for label, text in rows.items():
+                if text:
+                    click.echo(f"    {styled(label, dim=True)}: {styled(shorten(text, length))}")
+        click.echo()

@@ -1,0 +1,1 @@
+"""One tick: harvest, scan, record, queue repairs, verify."""

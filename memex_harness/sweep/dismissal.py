@@ -1,0 +1,43 @@
+"""A person says that an issue is a false alarm, or takes that back."""
+
+from collections.abc import Callable, Sequence
+
+from memex_harness.errors import HarnessError
+from memex_harness.queues.ledger import DISMISSED, OPEN, Issue, Ledger
+from memex_harness.queues.lock import wiki_lock
+from memex_harness.settings import Settings
+from memex_harness.sweep.tasks import Knowledge, TaskChanges, reconcile_tasks
+from memex_harness.wiki.layout import Layout
+
+_SHORTEST_PREFIX = 4
+
+
+def dismiss(
+    layout: Layout, settings: Settings, ids: Sequence[str], undo: bool, on_wait: Callable[[], object] | None = None
+) -> tuple[list[Issue], TaskChanges]:
+    """All of the issues or, if one is not known, none. Returns them as they were."""
+    with wiki_lock(layout, on_wait):
+        ledger = Ledger(layout)
+        issues = [_find(ledger, prefix) for prefix in ids]
+        for issue in issues:
+            if undo and issue.status == DISMISSED:
+                ledger.amend(issue, {"status": OPEN, "closed_ts": None, "resolution": None})
+            elif not undo and issue.status != DISMISSED:
+                ledger.close(issue, DISMISSED, "dismissed")
+        if ledger.save():
+            raise HarnessError(f"{ledger.path}: being rewritten by another program; try again")
+        return issues, reconcile_tasks(layout, settings.sweep, ledger, Knowledge())
+
+
+def _find(ledger: Ledger, prefix: str) -> Issue:
+    if len(prefix) < _SHORTEST_PREFIX:
+        raise HarnessError(f"{prefix!r}: give at least {_SHORTEST_PREFIX} characters of the issue's id")
+    matches = [issue for issue in ledger.issues() if issue.id.startswith(prefix.lower())]
+    if not matches:
+        raise HarnessError(
+            f"{prefix}: no such issue in {ledger.path}; `harness tick` records findings, `harness issues` lists them, "
+            "and `harness review` settles uncertain claims"
+        )
+    if len(matches) > 1:
+        raise HarnessError(f"{prefix}: {len(matches)} issues start so; give more of the id")
+    return matches[0]

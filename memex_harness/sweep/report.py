@@ -1,0 +1,70 @@
+"""What a tick did."""
+
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any, Self
+
+from memex_harness import cache
+from memex_harness.errors import Problem
+from memex_harness.queues.pending import Backlog
+from memex_harness.queues.records import timestamp
+from memex_harness.wiki.layout import Layout
+
+_COUNTS = (
+    "actions_read",
+    "pages_scanned",
+    "issues_opened",
+    "issues_fixed",
+    "issues_retired",
+    "tasks_written",
+    "tasks_withdrawn",
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class TickReport:
+    actions_read: int = 0
+    pages_scanned: int = 0
+    issues_opened: int = 0
+    issues_fixed: int = 0
+    # Closed with no repair: the page is gone, or the scanner was turned off.
+    issues_retired: int = 0
+    tasks_written: int = 0
+    tasks_withdrawn: int = 0
+    # What was left pending.
+    backlog: Backlog = field(default_factory=Backlog)
+    problems: list[Problem] = field(default_factory=list)
+    # In seconds since the epoch.
+    finished: float = 0.0
+    seconds: float = 0.0
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return {name: getattr(self, name) for name in _COUNTS}
+
+    def after(self, earlier: Self) -> Self:
+        """The two ticks as one."""
+        sums: dict[str, Any] = {name: getattr(self, name) + getattr(earlier, name) for name in (*_COUNTS, "seconds")}
+        return replace(self, **sums, problems=list(dict.fromkeys([*earlier.problems, *self.problems])))
+
+    def to_record(self) -> dict[str, Any]:
+        return self.counts | {
+            "pages_pending": self.backlog.pages,
+            "pages_held": self.backlog.held,
+            "problems": list(map(asdict, self.problems)),
+            "finished": timestamp(self.finished),
+            "seconds": round(self.seconds, 3),
+        }
+
+
+def remember_tick(layout: Layout, report: TickReport) -> None:
+    """In the cache, since a tick with nothing new writes nothing in the wiki."""
+    cache.store_json(layout.cache_dir / "last_tick", asdict(report))
+
+
+def last_tick(layout: Layout) -> TickReport | None:
+    """None if no tick has finished with this cache and this release."""
+    stored = cache.load_json(layout.cache_dir / "last_tick")
+    if not stored:
+        return None
+    problems = [Problem(**problem) for problem in stored["problems"]]
+    return TickReport(**stored | {"backlog": Backlog(**stored["backlog"]), "problems": problems})

@@ -1,0 +1,165 @@
+"""Makes `queue.md` match the ledger: one open task of ours for a page that needs repair, and none for any other."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from memex_harness.errors import Problem
+from memex_harness.queues.attempts import Attempt, Attempts
+from memex_harness.queues.ledger import Issue, Ledger
+from memex_harness.queues.task_file import QueueBusy, Task, TaskFile, locked_task_file, task_line
+from memex_harness.settings.sweep import SweepSettings
+from memex_harness.sweep.notes import note_for, quoted_fault, task_name
+from memex_harness.text.language import Language
+from memex_harness.wiki.layout import Layout
+
+DONE_FILE = "queue_done.md"
+
+
+@dataclass(frozen=True)
+class Knowledge:
+    """How far the ledger can be trusted just now. With the defaults, tasks are only withdrawn."""
+
+    # Pages that wait for a scan, whose tasks are left alone.
+    unscanned: Collection[str] = ()
+    # Whether the page's file is still the one that was scanned.
+    is_current: Callable[[str], bool] = lambda _slug: False
+    language_of: Callable[[str], Language] = lambda _slug: "en"
+
+
+@dataclass
+class TaskChanges:
+    written: int = 0
+    withdrawn: int = 0
+    problems: list[Problem] = field(default_factory=list)
+
+
+def reconcile_tasks(layout: Layout, settings: SweepSettings, ledger: Ledger, knowledge: Knowledge) -> TaskChanges:
+    """The caller holds `wiki_lock`."""
+    attempts, repairs = Attempts(layout), repairs_by_page(ledger)
+    changes = TaskChanges(problems=list(attempts.problems))
+
+    def plan_for(queue: TaskFile) -> _Plan:
+        return _Plan(queue, repairs, dict(attempts.pages), settings, knowledge)
+
+    # Most ticks have nothing to write, and need not take the butler's lock to see that.
+    plan = plan_for(TaskFile(layout.queue_file))
+    if not (plan.lines or plan.withdrawals or plan.attempts != attempts.pages or attempts.problems):
+        return changes
+    try:
+        with locked_task_file(layout.queue_file, settings.queue_wait_seconds) as queue:
+            plan = plan_for(queue)
+            # In this order, a crash at any point leaves what looks like a lost task, and that costs no attempt.
+            attempts.save(plan.attempts)
+            changes.withdrawn = queue.withdraw(plan.withdrawals)
+            if changes.withdrawn == len(plan.withdrawals):
+                queue.append(plan.lines)
+                changes.written = len(plan.lines)
+    except QueueBusy as busy:
+        changes.problems.append(Problem(str(layout.queue_file), str(busy)))
+    return changes
+
+
+def repairs_by_page(ledger: Ledger) -> dict[str, list[Issue]]:
+    """The issues that call for a task, the worst page first and each page's worst issue first."""
+    pages: dict[str, list[Issue]] = defaultdict(list)
+    for issue in sorted((issue for issue in ledger.issues() if issue.needs_repair), key=_badness):
+        pages[issue.page].append(issue)
+
+    def page_badness(slug: str) -> tuple[int, int, int, str]:
+        ranks = [_badness(issue)[0] for issue in pages[slug]]
+        return -ranks.count(0), -ranks.count(1), -len(ranks), slug
+
+    return {slug: pages[slug] for slug in sorted(pages, key=page_badness)}
+
+
+def _badness(issue: Issue) -> tuple[int, int]:
+    """Critical, then a warning about what the page says, then one about how a citation is written."""
+    record = issue.record
+    return 0 if record["severity"] == "critical" else 2 if record["issue_type"] == "FORMAT_ERROR" else 1, record[
+        "line_no"
+    ]
+
+
+class _Plan:
+    def __init__(
+        self,
+        queue: TaskFile,
+        repairs: dict[str, list[Issue]],
+        attempts: dict[str, Attempt],
+        settings: SweepSettings,
+        knowledge: Knowledge,
+    ) -> None:
+        self._queue, self._settings, self._knowledge = queue, settings, knowledge
+        self.lines: list[bytes] = []
+        self.withdrawals: list[Task] = []
+        unscanned = set(knowledge.unscanned)
+        self.attempts = {slug: attempt for slug, attempt in attempts.items() if slug in repairs or slug in unscanned}
+        slugs = {task_name(slug): slug for slug in (*repairs, *unscanned)}
+        ours: dict[str, list[Task]] = defaultdict(list)
+        for task in queue.tasks:
+            slug = slugs.get(task.name, task.name)
+            # A butler that claims a task may put its own note in place of ours.
+            is_taken = task.is_claimed and slug in attempts and attempts[slug].verb == task.verb
+            if task.is_open and (task.issue_id or is_taken):
+                ours[slug].append(task)
+        served = {slug for slug in ours if slug in unscanned or self._review(slug, ours[slug], repairs.get(slug, []))}
+        for slug, issues in repairs.items():
+            if slug not in served and slug not in unscanned:
+                self._follow_up(slug, issues, has_room=len(served) + len(self.lines) < settings.max_open_tasks)
+
+    def _review(self, slug: str, tasks: list[Task], issues: list[Issue]) -> bool:
+        """Withdraws the page's doubled, needless and outdated tasks. True if one is left."""
+        claimed = (task for task in tasks if task.is_claimed)
+        kept = next(claimed, None) or next((task for task in tasks if _is_up_to_date(task, issues)), None)
+        withdrawn = [task for task in tasks if task.is_unclaimed and task is not kept]
+        self.withdrawals += withdrawn
+        if issues and (withdrawn or slug not in self.attempts):
+            attempt = self.attempts.get(slug, Attempt(_ids(issues)))
+            self.attempts[slug] = self._sent(attempt, slug, kept.verb) if kept else replace(attempt, verb="")
+        return kept is not None
+
+    def _follow_up(self, slug: str, issues: list[Issue], has_room: bool) -> None:
+        """For a page with no open task: its last one was ticked or lost, or it has had none."""
+        attempt, limit = self.attempts.get(slug), self._settings.max_attempts
+        if not has_room and not (attempt and attempt.verb):
+            return
+        ids = _ids(issues)
+        # The butler may have repaired the page since it was scanned.
+        if (attempt and attempt.is_spent(ids, limit)) or not self._knowledge.is_current(slug):
+            return
+        failures = 0
+        if attempt and len(ids) >= len(attempt.issues) and (attempt.verb or attempt.failures < limit):
+            was_ticked = bool(attempt.verb) and self._finished(slug, attempt.verb) > attempt.finished_before
+            failures = attempt.failures + was_ticked
+        self.attempts[slug] = attempt = Attempt(ids, failures)
+        if has_room and failures < limit:
+            worst = issues[0].finding
+            note = note_for(worst, len(issues), self._knowledge.language_of(slug))
+            self.lines.append(task_line(worst.verb, task_name(slug), worst.id, note))
+            self.attempts[slug] = self._sent(attempt, slug, worst.verb)
+
+    def _sent(self, attempt: Attempt, slug: str, verb: str) -> Attempt:
+        withdrawn = sum((task.name, task.verb) == (task_name(slug), verb) for task in self.withdrawals)
+        return replace(attempt, verb=verb, finished_before=self._finished(slug, verb) + withdrawn)
+
+    def _finished(self, slug: str, verb: str) -> int:
+        return self._finished_lines[task_name(slug), verb]
+
+    @cached_property
+    def _finished_lines(self) -> Counter[tuple[str, str]]:
+        moved = TaskFile(self._queue.path.with_name(DONE_FILE)).tasks
+        return Counter((task.name, task.verb) for task in (*self._queue.tasks, *moved) if not task.is_open)
+
+
+def _is_up_to_date(task: Task, issues: list[Issue]) -> bool:
+    """Whether it describes an issue that is still as bad as any on the page. Its line number may have moved."""
+    issue = next((issue for issue in issues if issue.id == task.issue_id), None)
+    if not issue or _badness(issue)[0] != _badness(issues[0])[0]:
+        return False
+    return quoted_fault(issue.finding).encode() in task.line
+
+
+def _ids(issues: list[Issue]) -> tuple[str, ...]:
+    return tuple(sorted(issue.id for issue in issues))

@@ -1,0 +1,136 @@
+"""One pass over a wiki. Every step can be repeated, so whatever a crash leaves undone, the next tick does."""
+
+import contextlib
+import random
+import time
+from collections.abc import Callable
+from functools import partial
+
+from memex_harness import cache
+from memex_harness.audit.auditor import Auditor
+from memex_harness.audit.results import PageResult
+from memex_harness.errors import HarnessError
+from memex_harness.queues.lock import wiki_lock
+from memex_harness.queues.pending import Backlog
+from memex_harness.settings import Settings
+from memex_harness.sweep.harvest import harvest
+from memex_harness.sweep.recording import Recorder
+from memex_harness.sweep.report import TickReport, remember_tick
+from memex_harness.sweep.state import WikiState
+from memex_harness.sweep.tasks import Knowledge, reconcile_tasks
+from memex_harness.text.language import Language, language_of
+from memex_harness.wiki.catalog import read_page
+from memex_harness.wiki.layout import Layout
+
+_SECONDS_FOR_GIT = 10.0
+
+
+def tick(
+    layout: Layout,
+    settings: Settings,
+    *,
+    is_due: Callable[[Backlog], bool] | None = None,
+    max_pages: int | None = None,
+    should_stop: Callable[[], bool] | None = None,
+    on_wait: Callable[[], object] | None = None,
+    progress: Callable[[int, int], None] | None = None,
+) -> TickReport:
+    """Harvests, scans what is pending, records it, and reconciles the tasks.
+
+    `is_due` sees the backlog after the harvest; if it says no, those pages stay pending and the rest goes on.
+    `max_pages` bounds the scan, and `report.backlog` says what is left. `should_stop` is asked between pages, and
+    what was scanned by then is recorded; while waiting for the lock, it raises `GaveUpWaiting`. `on_wait` is called
+    once if another process holds the lock, and may raise to give up at once.
+    """
+    if not layout.harness_dir.is_dir():
+        # A folder with no corpus is refused before anything is made in it.
+        Auditor(layout, settings)
+    with wiki_lock(layout, on_wait, should_stop):
+        _let_git_finish(layout)
+        started = time.monotonic()
+        state = WikiState(layout, settings)
+        tail = harvest(state)
+        is_wanted = not is_due or is_due(state.pending.backlog())
+        results = _scan(state, _choose(state, is_wanted, max_pages), should_stop, progress)
+
+        # The scan may have taken minutes, and others write in the ledger.
+        state.ledger.refresh()
+        recorder = Recorder(state)
+        for result in results:
+            recorder.take(result)
+        recorder.take_absences()
+        recorder.save()
+
+        # The worst pages go first, and which they are is not known while a backlog is being worked off.
+        unscanned = state.pending.due()
+        is_current = (lambda _slug: False) if unscanned and is_wanted else partial(_is_current, state)
+        knowledge = Knowledge(unscanned, is_current, partial(_language_of, state))
+        tasks = reconcile_tasks(layout, settings.sweep, state.ledger, knowledge)
+
+        sources = state.catalog, state.gaps, tail, state.pending, state.deep, state.ledger, recorder, tasks
+        report = TickReport(
+            actions_read=tail.actions,
+            pages_scanned=len(results),
+            issues_opened=recorder.opened,
+            issues_fixed=recorder.fixed,
+            issues_retired=recorder.retired,
+            tasks_written=tasks.written,
+            tasks_withdrawn=tasks.withdrawn,
+            backlog=state.pending.backlog(),
+            problems=[problem for source in sources for problem in source.problems],
+            finished=time.time(),
+            seconds=time.monotonic() - started,
+        )
+        remember_tick(layout, report)
+        return report
+
+
+def _let_git_finish(layout: Layout) -> None:
+    """While git holds this lock, the pages may be half of one commit and half of another."""
+    lock, deadline = layout.root / ".git" / "index.lock", time.monotonic() + _SECONDS_FOR_GIT
+    with contextlib.suppress(OSError):
+        while time.time() - lock.stat().st_mtime < _SECONDS_FOR_GIT and time.monotonic() < deadline:
+            time.sleep(0.05)
+
+
+def _choose(state: WikiState, is_wanted: bool, max_pages: int | None) -> list[str]:
+    articles = state.catalog.articles
+    due = [slug for slug in state.pending.due() if slug in articles]
+    held = [slug for slug, entry in state.pending.entries.items() if entry.held and slug in articles]
+    if max_pages is None:
+        return due + held if is_wanted or not due else []
+    if not due:
+        # Retries never delay new work, and pages that always fail do not shut out the others.
+        return random.sample(held, min(len(held), max_pages))
+    if not is_wanted:
+        return []
+    # With no cache to remember the scanned pages in, a bounded tick would never get to the end.
+    return due[:max_pages] if len(due) > max_pages and state.marks.can_be_kept() else due
+
+
+def _scan(
+    state: WikiState,
+    slugs: list[str],
+    should_stop: Callable[[], bool] | None,
+    progress: Callable[[int, int], None] | None,
+) -> list[PageResult]:
+    results = []
+    for result in state.auditor.scan(slugs, progress):
+        results.append(result)
+        if should_stop and should_stop():
+            break
+    return results
+
+
+def _is_current(state: WikiState, slug: str) -> bool:
+    file, mark = state.catalog.articles.get(slug), state.marks.pages.get(slug)
+    with contextlib.suppress(OSError, HarnessError):
+        return bool(file and mark and cache.digest(read_page(file.path)) == mark.digest)
+    return False
+
+
+def _language_of(state: WikiState, slug: str) -> Language:
+    if state.layout.kind == "memex" or state.layout.language:
+        return state.auditor.language
+    # A brain has pages in either language, side by side.
+    return language_of(" ".join(issue.record["detail"] for issue in state.ledger.of(slug)))

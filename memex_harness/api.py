@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING
 
 from memex_harness.audit.auditor import Auditor
 from memex_harness.audit.results import PageResult
-from memex_harness.errors import HarnessError, Problem
+from memex_harness.errors import HarnessError, Problem, cause_of
 from memex_harness.limits import ARTICLE_BYTES
+from memex_harness.queues.files import read_file
+from memex_harness.queues.ledger import DISMISSED, Ledger
 from memex_harness.scanners.base import PageScanner
 from memex_harness.settings.sources import load_settings
 from memex_harness.text.files import decode
@@ -53,10 +55,24 @@ class Wiki:
         return self._ruled(self.auditor.scan_text(slug, decode(data)))
 
     def _ruled(self, result: PageResult) -> PageResult:
-        findings = result.findings
+        findings = [finding for finding in result.findings if finding.id not in self._dismissed]
         if any(finding.doubt for finding in findings):
             findings = self._verdicts.apply(findings)
         return replace(result, findings=findings)
+
+    @cached_property
+    def _dismissed(self) -> set[str]:
+        layout = self.auditor.layout
+        try:
+            # Most ledgers have no dismissal, and a search is far quicker than parsing one.
+            if DISMISSED.encode() not in read_file(layout.issues_file):
+                return set()
+            ledger = Ledger(layout)
+        except OSError as error:
+            self.problems.append(Problem(str(layout.issues_file), cause_of(error)))
+            return set()
+        self.problems += ledger.problems
+        return ledger.dismissed_ids()
 
     @cached_property
     def _verdicts(self) -> "Verdicts":

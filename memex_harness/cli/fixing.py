@@ -8,6 +8,7 @@ from pathlib import Path
 
 import click
 
+from memex_harness import cache
 from memex_harness.api import Wiki
 from memex_harness.cli.survey import survey
 from memex_harness.cli.targets import Draft, Targets
@@ -30,11 +31,12 @@ class Fixer:
         is_safe = wiki.auditor.catalog.sources_complete
         results = [page.result for page in found.pages]
         self._mendable = {
-            result.slug for result in results if is_safe and not result.problems and _edits(result.findings)
+            result.slug: result
+            for result in results
+            if is_safe and not result.problems and any(certain or likely for certain in _edits(result.findings))
         }
-        self._issues_left = sum(_issues(result.findings) for result in results)
-        self._repairs = self._pages = self._likely_left = 0
-        self._issues_before = {result.slug: _issues(result.findings) for result in results}
+        self._left = {result.slug: result.findings for result in results}
+        self._repairs = self._pages = 0
 
     def print_text(self) -> None:
         """A page that cannot be repaired is printed as it is, since what reads this will save it."""
@@ -63,9 +65,10 @@ class Fixer:
         done = (
             f"{counted(self._repairs, 'repair')} in {counted(self._pages, 'page')}" if self._repairs else "No repairs"
         )
-        left = f"; {counted(self._issues_left, 'issue')} left" if self._issues_left else ""
-        likely = f", {self._likely_left:,} with a likely repair (--likely)" if self._likely_left else ""
-        return f"{done}{left}{likely}."
+        issues = [finding for findings in self._left.values() for finding in findings if finding.rank]
+        likely = 0 if self._likely else _edits(issues).count(False)
+        left = f"; {counted(len(issues), 'issue')} left" * bool(issues)
+        return f"{done}{left}{f', {likely:,} with a likely repair (--likely)' * bool(likely)}."
 
     def _read(self, slug: str) -> Draft:
         path = self._wiki.auditor.catalog.articles[slug].path
@@ -97,19 +100,16 @@ class Fixer:
             return page.text
         self._repairs += len(repaired.applied)
         self._pages += bool(repaired.applied)
-        self._issues_left += _issues(repaired.findings) - self._issues_before[page.slug]
-        self._likely_left += 0 if self._likely else _edits(repaired.findings).count(False)
+        self._left[page.slug] = repaired.findings
         return repaired.revision.stored
 
     def _scan(self, slug: str, text: str) -> list[Finding]:
-        result = self._wiki.scan_text(slug, text)
+        result = self._mendable[slug]
+        if result.digest != cache.digest(text):
+            result = self._wiki.scan_text(slug, text)
         if result.problems:
             raise HarnessError(result.problems[0].cause)
         return result.findings
-
-
-def _issues(findings: list[Finding]) -> int:
-    return sum(finding.rank > 0 for finding in findings)
 
 
 def _edits(findings: list[Finding]) -> list[bool]:

@@ -1,0 +1,52 @@
+import os
+import sys
+from pathlib import Path
+
+import click
+
+from memex_harness.cli.options import Invocation, common_options, pages_argument
+from memex_harness.cli.terminal import progress, styled
+from memex_harness.errors import HarnessError
+
+
+@click.command()
+@pages_argument
+@click.option(
+    "--output",
+    "-o",
+    type=click.Path(dir_okay=False, allow_dash=True, path_type=Path),
+    default="harness-report.html",
+    show_default=True,
+    help="The file to write, or - for standard output.",
+)
+@common_options
+def command(invocation: Invocation, pages: tuple[str, ...], output: Path) -> int:
+    """Write the wiki's findings as one HTML file.
+
+    A PAGE is a slug, a file or a folder; with none, the report covers every article.
+    """
+    from memex_harness.api import Wiki
+    from memex_harness.cli.survey import survey, warn_of
+    from memex_harness.cli.targets import Targets
+    from memex_harness.queues.files import replace_file
+    from memex_harness.queues.ledger import Ledger
+    from memex_harness.report.document import html_report
+
+    if str(output) != "-" and os.path.lexists(output) and output.suffix.lower() not in {".html", ".htm"}:
+        raise HarnessError(f"{output}: exists and is not an .html file, so it is left as it is")
+    auditor = invocation.auditor
+    targets = Targets(auditor, pages)
+    found, ledger = survey(Wiki(auditor), targets), Ledger(auditor.layout)
+    recorded = [issue for slug in targets.slugs for issue in ledger.of(slug)] if pages else ledger.issues()
+    problems = list(dict.fromkeys([*found.problems, *ledger.problems]))
+    with progress("Writing the report") as advance:
+        html = html_report(auditor, found.pages, recorded, problems, advance).encode(errors="replace")
+    if str(output) == "-":
+        sys.stdout.buffer.write(html)
+    else:
+        # The report takes the mode of the file that it replaces.
+        output.touch(0o600 if auditor.layout.private else 0o666)
+        replace_file(output, html)
+        click.echo(styled(str(output.absolute())))
+    warn_of(targets, problems)
+    return 2 if problems else 0

@@ -155,9 +155,7 @@ def latency(butler: Butler, rounds: int) -> None:
             butler.toggle(batch)
             daemon.tick_with("issues_fixed")
             daemon.settle()
-    print(
-        f"{size} edits to their tasks, {rounds} times: median {statistics.median(times):.2f} s, worst {max(times):.2f} s"
-    )
+    print(f"{size} edits to tasks, {rounds} times: median {statistics.median(times):.2f} s, worst {max(times):.2f} s")
 
 
 def backlog(butler: Butler, lines: int) -> None:

@@ -1,5 +1,6 @@
 """One wiki in the daemon: when it ticks, and when its uncertain claims are reviewed."""
 
+from collections import defaultdict
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
@@ -18,6 +19,7 @@ from memex_harness.wiki.layout import Layout, find_layout
 
 # Before another try at a backlog that is due and that the last tick could not shrink.
 _STUCK_SECONDS = 1.0
+_PLACES_NAMED = 10
 
 
 class ServedWiki:
@@ -88,6 +90,10 @@ class ServedWiki:
     def _warn(self, job: str, problems: list[Problem]) -> None:
         """Each problem once for as long as it lasts."""
         known, self._known[job] = self._known.get(job, set()), set(problems)
+        places: dict[str, list[str]] = defaultdict(list)
         for problem in problems:
             if problem not in known:
-                log.warning(f"{job}_problem", wiki=self.root, place=problem.place, cause=problem.cause)
+                places[problem.cause].append(problem.place)
+        # A scanner that fails on every page is one line, and `harness status` has the rest.
+        for cause, where in places.items():
+            log.warning(f"{job}_problem", wiki=self.root, cause=cause, count=len(where), places=where[:_PLACES_NAMED])

@@ -17,7 +17,8 @@ from memex_harness.text.terms import terms
 ISO_DATE = re.compile(r"(?<![\d-])(\d{4})-(0[1-9]|1[0-2])(?:-(\d\d))?(?![\d-])")
 # Words of time, which an entry leaves to its date, and words for the page's subject, which it leaves out.
 _IMPLIED = re.compile(
-    rf"\b(?:{'|'.join(MONTHS)}|Q[1-4])\b|(?i:\b(?:(?:early|mid|late|spring|summer|autumn|fall|winter)(?=[ -](?:of )?\d{{4}})"
+    rf"\b(?:{'|'.join(MONTHS)}|Q[1-4])\b"
+    rf"|(?i:\b(?:(?:early|mid|late|spring|summer|autumn|fall|winter)(?=[ -](?:of )?\d{{4}})"
     r"|currently|recently|previously|formerly|today|later|earlier|already)\b|['’]s\b)"
     r"|(?<=\d)[年月日号][初底末中起]?|目前|现在|如今|此前|已经|曾经|最近|该?公司"
 )
@@ -25,6 +26,8 @@ NAME = re.compile(r"(?<=.)\b[A-Z]\w+")
 _MOST_ENTRIES, _MOST_CANDIDATES = 4, 30
 # The share of the sentence that a further entry must add.
 _LEAST_GAIN = 0.1
+# Chinese terms include the pairs that straddle two words, which any rewording loses.
+_CHINESE_GAIN = 1.3
 _NUMBER_BONUS, _DATE_BONUS = 0.2, 0.08
 
 
@@ -69,9 +72,16 @@ class Backing:
 
     @cached_property
     def probability(self) -> float:
+        """The support score, but no more than the share of the sentence that the entries hold.
+
+        The score is fitted on paragraphs that a writer cited, and flatters one line that we picked for its words.
+        """
+        if not self.positions:
+            return 0.0
         corpus = self.record.corpus
-        cited = [corpus[at] for at in self.positions]
-        return Support(self.query.statement, cited, corpus).probability if cited else 0.0
+        support = Support(self.query.statement, [corpus[at] for at in self.positions], corpus)
+        share = self.query.share_in(self._vocabulary.terms) * (_CHINESE_GAIN if has_han(self.query.text) else 1)
+        return min(support.probability, round(share, 3))
 
     @property
     def missing(self) -> tuple[str, ...]:

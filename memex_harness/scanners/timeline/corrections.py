@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from memex_harness.brain.dates import FULL_DATE, to_iso
-from memex_harness.evidence.numbers import TIMES, is_given, mismatches
+from memex_harness.evidence.numbers import is_given, mismatches
 from memex_harness.evidence.reversal import reversed_clause
-from memex_harness.scanners.timeline.backing import Backing
+from memex_harness.scanners.timeline.backing import NAME, Backing, gives
 from memex_harness.scanners.timeline.record import Event, Record
 from memex_harness.text.common_words import FUNCTION_TERMS
 from memex_harness.text.language import has_han
 from memex_harness.text.negation import negations
-from memex_harness.text.quantities import quantities
+from memex_harness.text.quantities import Quantity, quantities
 from memex_harness.text.terms import terms
 
 _MARK = re.compile(
@@ -21,14 +21,15 @@ _MARK = re.compile(
     re.IGNORECASE,
 )
 _DENIAL = re.compile(
-    r"(?:(?:,|\band|\(|—) ?not|\b(?:is|was|are|were)(?: not|n['’]t)|\brather than|\binstead of|而不是|而非|不是|并非|误[记写作]为?)"
+    r"(?:(?:,|\band|\(|—) ?not|\b(?:is|was|are|were)(?: not|n['’]t)|\brather than|\binstead of"
+    r"|而不是|而非|不是|并非|误[记写作]为?)"
     r" ?(?P<denied>(?:[^,;.()，；。（）—]|[.,]\d)+?)(?= but | as |而是|[;()，；。（）—]|[.,](?!\d)|$)",
     re.IGNORECASE,
 )
 # What a correction says about the record, not about the world.
 _ABOUT_ITSELF = re.compile(
     rf"{FULL_DATE}|(?i:\b(?:previous|earlier|prior|above|entry|note|wrong|incorrect|mistaken?|error|actual|actually|fact"
-    r"|stated|reported|recorded|previously)\b)|[此之先]前|上一?条|条目|记录|有误|错误|实际上?|其实|应为|实为"
+    r"|stated|disregard|retract(?:ed)?|reported|recorded|previously)\b)|[此之先]前|上一?条|条目|撤回|作废|记录|有误|错误|实际上?|其实|应为|实为"
 )
 _WITHDRAWS = re.compile(
     r"\b(?:retract|disregard|never|untrue|false|did not|didn't)|撤回|作废|不实|并未|从未|没有", re.I
@@ -63,49 +64,69 @@ def corrections_in(record: Record) -> Iterator[Correction]:
 
 def overtaking(backing: Backing, correction: Correction) -> Overtaking | None:
     """Whether the sentence says what the correction took back."""
-    sentence, old, record = backing.sentence, correction.corrected, backing.record
-    if any(
-        event.date > correction.event.date and backing.query.share_in(event.terms) > 0.9 for event in backing.events
-    ):
-        # It has become true again since.
-        if not any(mismatches(sentence, backing.events[0].told)):
-            return None
-    subject = _words(" ".join(record.names))
-    said, asserted = _words(sentence) - subject, _words(correction.asserted) - subject
-    rests_on_old = bool(old and old in backing.events and backing.query.share_in(old.terms) >= _SAME_MATTER)
+    if not (found := _takes_back(backing, correction)):
+        return None
+    later = backing.record.events[backing.record.events.index(correction.event) + 1 :]
+    return None if any(_restores(event, backing) for event in later) else found
+
+
+def _takes_back(backing: Backing, correction: Correction) -> Overtaking | None:
+    old = correction.corrected
+    rests_on_old = bool(old and backing.query.share_in(old.terms) >= _SAME_MATTER)
     is_related = rests_on_old or backing.query.share_in(correction.event.terms) >= _SAME_MATTER
+    subject = _words(" ".join(backing.record.names))
+    said, asserted = _words(backing.sentence) - subject, _words(correction.asserted) - subject
+    # What the correction brings that the old entry lacked.
     news = asserted - (old.terms if old else set())
-    for denied in correction.denied:
-        numbers = [quantity for quantity in quantities(denied + " ") if quantity.values[0] > 1]
-        words = _words(denied) - asserted - subject
-        if numbers:
-            repeats = is_related and all(is_given(number, sentence) for number in numbers)
-            repeats &= not any(
-                is_given(new, sentence) for new in quantities(correction.asserted) if new.kind != "vague"
-            )
-        else:
-            repeats = bool(words) and words <= said and not (news and len(news & said) > len(news) / 2)
-        if repeats and not negations(sentence):
-            return Overtaking(correction.event, is_related)
-    if not is_related:
-        return None
-    changed = [
-        found for found in mismatches(sentence, correction.asserted) if found.stated.kind not in TIMES or found.given
-    ]
-    has_amount = any(quantity.kind == "amount" for quantity in quantities(correction.asserted))
-    if any(found.given or (rests_on_old and has_amount and not news & said) for found in changed):
-        if not any(is_given(new, sentence) for new in quantities(correction.asserted) if new.kind == "amount"):
-            return Overtaking(correction.event, True)
-    if reversed_clause(sentence, correction.event.told):
+    if is_related and (
+        _has_old_number(backing, correction) or reversed_clause(backing.sentence, correction.event.told)
+    ):
         return Overtaking(correction.event, True)
-    if not old or not rests_on_old or correction.denied or negations(sentence):
+    if negations(backing.sentence) or 2 * len(news & said) > len(news):
         return None
-    if _WITHDRAWS.search(correction.event.told) or not asserted:
-        return Overtaking(correction.event, len(asserted & said) >= len(asserted) / 2)
+    denials = (_words(denied) - asserted - subject for denied in correction.denied if not _numbers(denied))
+    if any(denied and denied <= said for denied in denials):
+        return Overtaking(correction.event, is_related)
+    if not old or not rests_on_old or correction.denied or _numbers(correction.asserted):
+        return None
+    # It corrects the entry on which the sentence rests, without saying which part of it was wrong.
+    if _WITHDRAWS.search(correction.event.told):
+        return Overtaking(correction.event, 2 * len(asserted & said) >= len(asserted))
     dropped = (said & old.terms) - asserted
-    return (
-        Overtaking(correction.event, bool(asserted & said)) if dropped and not news & said and not has_amount else None
-    )
+    swaps_name = bool(dropped & _names(old.told) and news & _names(correction.asserted))
+    return Overtaking(correction.event, swaps_name) if dropped else None
+
+
+def _restores(event: Event, backing: Backing) -> bool:
+    """Whether a still later entry says what the sentence does."""
+    says = _DENIAL.sub(" ", event.told)
+    if backing.query.share_in(terms(says)) < (_SAME_MATTER / 2 if backing.quantities else 0.9):
+        return False
+    has_numbers = all(gives(Event(event.date, says), quantity) for quantity in backing.quantities)
+    return has_numbers and not negations(says)
+
+
+def _has_old_number(backing: Backing, correction: Correction) -> bool:
+    right = _numbers(correction.asserted)
+    if right and all(is_given(number, backing.sentence) for number in right):
+        return False
+    if wrong := [number for denied in correction.denied for number in _numbers(denied)]:
+        return not negations(backing.sentence) and any(is_given(number, backing.sentence) for number in wrong)
+    unmet = list(mismatches(backing.sentence, correction.asserted))
+    if any(mismatch.given for mismatch in unmet):
+        return True
+    # With other words around them, the two are still one figure if each entry has only one of its kind.
+    before = _numbers(correction.corrected.told) if correction.corrected else []
+    is_swap = len(before) == len(right) == 1 and before[0].kind == right[0].kind
+    return is_swap and is_given(before[0], backing.sentence)
+
+
+def _numbers(text: str) -> list[Quantity]:
+    return [quantity for quantity in quantities(f" {text} ") if quantity.kind != "vague"]
+
+
+def _names(text: str) -> set[str]:
+    return terms(" ".join(NAME.findall(text)))
 
 
 def _corrected(record: Record, position: int, text: str) -> Event | None:

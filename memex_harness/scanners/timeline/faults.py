@@ -11,6 +11,7 @@ from memex_harness.evidence.reversal import reversed_clause
 from memex_harness.scanners.timeline.backing import NAME, Backing, gives
 from memex_harness.scanners.timeline.record import Event
 from memex_harness.scanners.timeline.statements import without_label
+from memex_harness.text.common_words import FUNCTION_TERMS
 from memex_harness.text.names import han_names, latin_names, possible_han_names
 from memex_harness.text.normalise import fold
 from memex_harness.text.quantities import Quantity, quantities
@@ -25,6 +26,12 @@ _OTHER_TIME = re.compile(
     re.IGNORECASE,
 )
 _OPEN_ENDED = re.compile(r"(?:\b(?:by|as of|until|through|before|after)\b[\w -]{0,12}|截至|到)$", re.IGNORECASE)
+_PRESENT = re.compile(
+    r"\b(?:now|currently|today|has|have|is|are|employs|manages|serves)\b(?! \w+ed\b)|现有|现在|目前|如今"
+)
+_TOTAL = re.compile(
+    r"(?:\b(?:now(?: \w+)?|to|reach\w*|hits?|total\w*) |达到|[增扩减降]\w?[至到]|现有|共有)$", re.IGNORECASE
+)
 _DESIGNATION = re.compile(r"\b[A-Z][a-z]+ (?:[A-H]|[IVX]{2,4})\b(?![.'’&-]\w|\. [A-Z])")
 _ACRONYM = re.compile(r"\b[A-Z]{3,6}\b")
 # An entry that holds this share of a clause tells of the same thing.
@@ -50,12 +57,29 @@ def conflicts(backing: Backing) -> Iterator[Conflict]:
         if not any(month[0][:3] in f"{event.date_in_words} {event.told}" for event in alike):
             dated = (event for event in alike if len(event.date) > 4 and _dates_it(backing, month.start(), event))
             yield from (Conflict(month[0], event.date, event) for event in dated)
+    if _PRESENT.search(backing.sentence) and not any(quantity.kind in TIMES for quantity in backing.quantities):
+        yield from _outdated(backing)
     for event in events:
         if reversal := reversed_clause(backing.sentence, event.told):
             later = backing.record.events[backing.record.events.index(event) + 1 :]
             # Things change, and a later entry may say just what the sentence does.
             if not any(_agrees_with(backing, other) for other in later):
                 yield Conflict(*reversal, event)
+
+
+def _outdated(backing: Backing) -> Iterator[Conflict]:
+    """A count given as today's, where a later entry gives a new total of the same thing."""
+    for quantity in backing.quantities:
+        stated_at = [at for at in backing.positions if gives(backing.record.events[at], quantity)]
+        if quantity.hedged or not stated_at or not quantity.unit.isalpha() or quantity.unit in FUNCTION_TERMS:
+            continue
+        for event in reversed(backing.record.events[max(stated_at) + 1 :]):
+            if quantity.unit not in event.terms or not is_same_matter(backing, quantity.start, event):
+                continue
+            totals = (given for given in quantities(event.told) if _TOTAL.search(event.told[: given.start]))
+            if total := next((given for given in totals if given.unit == quantity.unit), None):
+                yield from [] if gives(event, quantity) else [Conflict(quantity.written, total.written, event)]
+                break
 
 
 def unmet_quantities(backing: Backing) -> list[Quantity]:

@@ -14,12 +14,14 @@ from memex_harness.wiki.page import Page
 
 ASSESSMENT = r"(?i:assessments?)|评估|评价|評估|評價"
 _OPINION_HEADING = re.compile(
-    rf"{ASSESSMENT}|\b(?:trajectory|outlook|opinions?|impressions?|my (?:take|view|read)|thesis)\b|看法|印象|判断|展望|前景|走向",
+    rf"{ASSESSMENT}|\b(?:trajectory|outlook|opinions?|impressions?|my (?:take|view|read)|thesis)\b"
+    r"|看法|印象|判断|展望|前景|走向",
     re.IGNORECASE,
 )
 _NO_CLAIMS_HEADING = re.compile(
     r"\W*(?:contacts?(?: info\w*| details)?|see also|related(?: pages)?|(?:back)?links|references|sources|tags"
-    r"|open (?:threads|questions)|to ?dos?|next steps|action items|联系方式|参见|相关(?:页面|链接)|链接|参考资料|来源|待办\w*)\W*",
+    r"|open (?:threads|questions)|to ?dos?|next steps|action items"
+    r"|联系方式|参见|相关(?:页面|链接)|链接|参考资料|来源|待办\w*)\W*",
     re.IGNORECASE,
 )
 _HEDGE = re.compile(

@@ -142,13 +142,13 @@ class Ledger:
                 if _is_whole(record):
                     self._keep(Issue(record, offset, line))
                 elif record.get("status") != _VOID["status"]:
-                    self.problems.append(Problem(f"{self.path}:{number}", "a record of ours lacks a field; ignored"))
+                    self.problems.append(Problem(f"{self.path}:{number}", "a record of ours lacks a field; delete it"))
             elif record is None and line.startswith(_OUR_START[: len(line)]):
                 if offset + len(line) == len(data) and line.count(b'{"') == 1:
                     # A crash tore our last append, and readers would trip over the piece.
                     self._surplus.append((offset, line))
                 else:
-                    self.problems.append(Problem(f"{self.path}:{number}", "a record of ours is not JSON; ignored"))
+                    self.problems.append(Problem(f"{self.path}:{number}", "a record of ours is not JSON; delete it"))
 
     def _keep(self, issue: Issue) -> None:
         """Of two lines for one issue, as after a merge, the later counts, unless only the earlier is dismissed."""

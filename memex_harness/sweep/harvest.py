@@ -8,7 +8,7 @@ from memex_harness.queues.actions import ActionLog, Tail, Watermark
 from memex_harness.sweep.state import WikiState
 
 # Tried in turn, since a slug may hold any of the later separators itself.
-_SEPARATORS = tuple(map(re.compile, (r"[,;，；、|]", r"\+", r"\s/\s", r"/", r"\s+")))
+_SEPARATORS = tuple(map(re.compile, (r"[,;，；、]|\s[/+]\s", r"[+|]", r"/", r"\s+")))
 
 
 def harvest(state: WikiState) -> Tail:

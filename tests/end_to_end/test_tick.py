@@ -1,0 +1,94 @@
+"""`tick`, `issues` and `dismiss`, as a person and the butler run them."""
+
+import json
+import re
+import shlex
+import subprocess
+
+import pytest
+
+from memex_harness.queues.lock import wiki_lock
+from tests.ticking import INVENTED, MISPLACED, TRUE, TickedWiki, append
+from tests.wikis import HARNESS, harness
+
+
+@pytest.fixture
+def wiki(tmp_path):
+    wiki = TickedWiki.create(tmp_path / "wiki")
+    wiki.write("ferry", f"{MISPLACED}\n\n{INVENTED}")
+    return wiki
+
+
+def test_a_fault_is_found_queued_shown_repaired_and_verified(wiki):
+    wiki.act("ferry")
+    assert "No tick has run" in wiki.run("issues").stdout
+    done = wiki.run("tick", "--format", "json")
+    counts = {"actions_read": 1, "pages_scanned": 1, "issues_opened": 2, "issues_fixed": 0, "tasks_written": 1}
+    assert (done.returncode, done.stderr) == (0, "") and counts.items() <= json.loads(done.stdout).items()
+    shown = wiki.run("issues", "ferry").stdout
+    assert "line 4: warning[WRONG_PN]" in shown and "source AB-001-004: In the winter" in shown
+    assert shown.endswith("2 open issues in 1 page.\n")
+    wiki.write("ferry", TRUE)
+    assert "0 opened, 2 fixed" in wiki.run("tick").stdout
+    assert wiki.run("tick").stdout == "Nothing new.\n"
+    fixed = wiki.run("issues", "--status", "fixed", "--type", "wrong_pn", "--format", "jsonl").stdout
+    assert json.loads(fixed)["correct_pn"] == "AB-001-004"
+
+
+def test_the_command_in_a_note_works_whatever_the_slug(wiki):
+    slugs = ["a|b", "-O'Neil “the” $(Boat) `x`", "让·雅克 <!--\nrest"]
+    wiki.path("ferry").unlink()
+    for number, slug in enumerate(slugs):
+        wiki.write(slug, INVENTED.replace("Thursday", f"day{number}"))
+    wiki.tick()
+    assert wiki.tick().tasks_written == 0 and "<!--" not in wiki.queue.read_text()
+    shown = set()
+    for _, _, note in wiki.tasks():
+        command = re.search("`harness (.*)`$", note)[1]
+        shown |= set(re.findall(r"day\d", harness(*shlex.split(command), cwd=wiki.root).stdout))
+    assert shown == {"day0", "day1", "day2"}
+
+
+def test_dismiss_takes_all_of_its_ids_or_none_and_can_be_undone(wiki):
+    wiki.tick()
+    ids = [record["id"] for record in wiki.records()]
+    refused = wiki.run("dismiss", ids[0], "zzzzzz")
+    assert refused.returncode == 2 and "zzzzzz: no such issue" in refused.stderr and len(wiki.issues()) == 2
+    assert "Withdrew 1 task" in wiki.run("dismiss", *ids).stdout
+    assert len(wiki.issues("false_positive")) == 2
+    assert "Opened again" in wiki.run("dismiss", "--undo", ids[0]).stdout
+    wiki.tick()
+    assert wiki.issues() == [("ferry", "WRONG_PN")] and wiki.task_pages() == ["ferry"]
+
+
+def test_issues_shows_what_waits_for_a_person(wiki):
+    wiki.tick()
+    wiki.mark_tasks(" ", "x")
+    wiki.write("other", INVENTED)
+    wiki.tick(max_attempts=1)
+    shown = wiki.run("issues", "--waiting", "--set", "sweep.max_attempts=1").stdout
+    assert shown.startswith("ferry  (waits for a person)") and "other" not in shown.split()
+    assert wiki.run("issues", "fery").stderr == "harness: fery: no such page\n"
+
+
+def test_bad_input_is_named_and_the_rest_goes_on(wiki):
+    wiki.path("latin").write_bytes(b"caf\xe9")
+    append(wiki.actions, b"{oops\n")
+    done = wiki.run("tick")
+    assert done.returncode == 0 and "latin.md: not UTF-8" in done.stderr and "actions.jsonl:1" in done.stderr
+    assert wiki.task_pages() == ["ferry"] and [entry["page"] for entry in wiki.queued("pending")] == ["latin"]
+
+
+def test_a_folder_that_is_no_wiki_is_one_error(tmp_path):
+    done = harness("tick", "--wiki", tmp_path)
+    assert done.returncode == 2 and "not a wiki" in done.stderr and done.stderr.count("\n") == 1
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_manual_tick_waits_its_turn_and_says_so(wiki):
+    with wiki_lock(wiki.layout):
+        command = [*HARNESS, "tick", "--wiki", wiki.root]
+        waiting = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+        assert "waiting for another tick" in waiting.stderr.readline()
+        assert not wiki.ledger.exists()
+    assert "2 opened" in waiting.communicate(timeout=600)[0]

@@ -1,5 +1,6 @@
 """The entries that best back a sentence, and how well they do."""
 
+import math
 import re
 from functools import cached_property
 
@@ -81,6 +82,12 @@ class Backing:
         corpus = self.record.corpus
         support = Support(self.query.statement, [corpus[at] for at in self.positions], corpus)
         share = self.query.share_in(self._vocabulary.terms) * (_CHINESE_GAIN if has_han(self.query.text) else 1)
+        # An amount that an entry gives is as good as a rare word.
+        amounts = [quantity for quantity in self.quantities if quantity.kind not in TIMES]
+        given = math.log(len(corpus) + 1) * sum(
+            any(gives(event, amount) for event in self.events) for amount in amounts
+        )
+        share = (share * self.query.total + given) / (self.query.total + given or 1)
         return min(support.probability, round(share, 3))
 
     @property

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 from memex_harness.brain.entries import read_page
 from memex_harness.evidence.coverage import coverage
-from memex_harness.evidence.numbers import is_given
 from memex_harness.findings import Doubt, Finding, IssueType
 from memex_harness.scanners.base import Evidence
 from memex_harness.scanners.timeline.backing import Backing
@@ -99,7 +98,7 @@ def _contradicted(backing: Backing) -> Fault | None:
 def _unbacked(backing: Backing, bands: BrainSettings) -> Fault | None:
     probability, record = backing.probability, backing.record
     unmet = unmet_quantities(backing)
-    absent = [quantity.written for quantity in unmet if not is_given(quantity, record.with_dates)]
+    absent = [quantity.written for quantity in unmet if not record.mentions(quantity)]
     is_comparable = record.speaks(backing.sentence)
     confidence, missing = None, backing.missing
     if is_comparable and backing.query.total and probability < bands.support_certain_below and not backing.is_anchored:

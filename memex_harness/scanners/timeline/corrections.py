@@ -78,6 +78,8 @@ def _takes_back(backing: Backing, correction: Correction) -> Overtaking | None:
     said, asserted = _words(backing.sentence) - subject, _words(correction.asserted) - subject
     # What the correction brings that the old entry lacked.
     news = asserted - (old.terms if old else set())
+    # "9 bakers, not 12" has few words to share, but its number is a mark of its own.
+    is_related |= any(map(_numbers, correction.denied)) and not said.isdisjoint(filter(str.isalpha, asserted))
     if is_related and (
         _has_old_number(backing, correction) or reversed_clause(backing.sentence, correction.event.told)
     ):

@@ -85,8 +85,13 @@ def _outdated(backing: Backing) -> Iterator[Conflict]:
 def unmet_quantities(backing: Backing) -> list[Quantity]:
     """The numbers and dates that the backing entries do not give."""
     told = "\n".join([*backing.record.names, *(event.told for event in backing.events)])
-    unmet = (mismatch.stated for mismatch in mismatches(backing.sentence, told))
-    return [quantity for quantity in unmet if not any(gives(event, quantity) for event in backing.events)]
+    return [
+        mismatch.stated
+        for mismatch in mismatches(backing.sentence, told)
+        # An entry of 2030 that says "until 2031" does not back "until 2030".
+        if (mismatch.given and mismatch.given.before == mismatch.stated.before not in ("", "in", "on"))
+        or not any(gives(event, mismatch.stated) for event in backing.events)
+    ]
 
 
 def counterpart(backing: Backing, quantity: Quantity, event: Event) -> str | None:

@@ -8,9 +8,10 @@ from memex_harness.brain.dates import MONTHS, first_day
 from memex_harness.brain.entries import BrainPage
 from memex_harness.brain.plain import entry_words
 from memex_harness.evidence.corpus import Corpus, Paragraph
+from memex_harness.evidence.numbers import TIMES, is_given
 from memex_harness.scanners.timeline.vocabulary import Vocabulary
 from memex_harness.text.language import language_of
-from memex_harness.text.quantities import quantities
+from memex_harness.text.quantities import Quantity, quantities
 from memex_harness.text.terms import terms
 
 
@@ -57,9 +58,17 @@ class Record:
         self.vocabulary = Vocabulary("\n".join([*names, *(event.text for event in self.events)]))
         self._languages = {language_of(event.told) for event in self.events}
 
+    def mentions(self, quantity: Quantity) -> bool:
+        """Whether any entry has the number, of whatever."""
+        return is_given(quantity, self._numbers) or (quantity.kind in TIMES and is_given(quantity, self._dates))
+
     @cached_property
-    def with_dates(self) -> str:
-        return "\n".join([self.vocabulary.text, *dict.fromkeys(event.date_in_words for event in self.events)])
+    def _numbers(self) -> str:
+        return "\n".join([*self.names, *(event.told for event in self.events)])
+
+    @cached_property
+    def _dates(self) -> str:
+        return "\n".join(dict.fromkeys(event.date_in_words for event in self.events))
 
     @cached_property
     def stating(self) -> dict[float, list[int]]:

@@ -7,6 +7,8 @@ from memex_harness.settings import Settings
 
 for module in ("daemon.jobs", "evidence.cited", "scanners.builtin", "scanners.timeline"):
     importlib.import_module(f"memex_harness.{module}")
+for library in ("filelock", "yaml"):
+    importlib.import_module(library)
 # Of the program that is loaded, even if it is upgraded on disk later.
 code_digest()
 # Builds the settings' models.

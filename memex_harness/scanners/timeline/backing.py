@@ -8,11 +8,11 @@ from memex_harness.brain.dates import MONTHS
 from memex_harness.evidence.numbers import TIMES, is_given
 from memex_harness.evidence.query import Query, Statement
 from memex_harness.evidence.support import Support
-from memex_harness.scanners.timeline.record import Event, Record
+from memex_harness.scanners.timeline.record import Event, Record, numbers_in
 from memex_harness.scanners.timeline.statements import without_label
 from memex_harness.scanners.timeline.vocabulary import Vocabulary
 from memex_harness.text.language import has_han
-from memex_harness.text.quantities import Quantity, quantities
+from memex_harness.text.quantities import Quantity
 from memex_harness.text.terms import terms
 
 ISO_DATE = re.compile(r"(?<![\d-])(\d{4})-(0[1-9]|1[0-2])(?:-(\d\d))?(?![\d-])")
@@ -36,7 +36,7 @@ class Backing:
     def __init__(self, sentence: str, record: Record) -> None:
         self.record = record
         self.sentence = ISO_DATE.sub(_date_in_words, sentence)
-        self.quantities = [quantity for quantity in quantities(self.sentence) if quantity.kind != "vague"]
+        self.quantities = numbers_in(self.sentence)
         self._gist = self._without_the_implied()
         # Entries are chosen by the words of the whole timeline, but only their own words count in the score.
         self.query = Query(Statement(record.vocabulary.reworded(self._gist)), record.corpus)

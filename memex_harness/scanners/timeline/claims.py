@@ -7,9 +7,10 @@ from memex_harness.brain.entries import read_page
 from memex_harness.evidence.coverage import coverage
 from memex_harness.findings import Doubt, Finding, IssueType
 from memex_harness.scanners.base import Evidence
+from memex_harness.scanners.timeline.absences import unknown_acronyms, unknown_names, unmet_quantities
 from memex_harness.scanners.timeline.backing import Backing
+from memex_harness.scanners.timeline.conflicts import conflicts
 from memex_harness.scanners.timeline.corrections import Correction, corrections_in, overtaking
-from memex_harness.scanners.timeline.faults import conflicts, unknown_acronyms, unknown_names, unmet_quantities
 from memex_harness.scanners.timeline.record import Event, Record
 from memex_harness.scanners.timeline.statements import Assertion, assertions_of
 from memex_harness.settings.brain import BrainSettings
@@ -102,7 +103,7 @@ def _unbacked(backing: Backing, bands: BrainSettings) -> Fault | None:
     is_comparable = record.speaks(backing.sentence)
     confidence, missing = None, backing.missing
     if is_comparable and backing.query.total and probability < bands.support_certain_below and not backing.is_anchored:
-        confidence = round(1 - probability, 3)
+        confidence, missing = round(1 - probability, 3), tuple(dict.fromkeys([*absent, *missing]))
     elif is_comparable and (absent := absent + list(unknown_names(backing))):
         confidence, missing = 0.85, tuple(dict.fromkeys(absent))
     elif doubtful := [quantity.written for quantity in unmet] + unknown_acronyms(backing):

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from memex_harness.brain.dates import FULL_DATE, to_iso
-from memex_harness.evidence.numbers import is_given, mismatches
+from memex_harness.evidence.numbers import is_given
 from memex_harness.evidence.reversal import reversed_clause
 from memex_harness.scanners.timeline.backing import NAME, Backing, gives
-from memex_harness.scanners.timeline.record import Event, Record
+from memex_harness.scanners.timeline.conflicts import counterpart
+from memex_harness.scanners.timeline.record import Event, Record, numbers_in
 from memex_harness.text.common_words import FUNCTION_TERMS
 from memex_harness.text.language import has_han
 from memex_harness.text.negation import negations
-from memex_harness.text.quantities import Quantity, quantities
 from memex_harness.text.terms import terms
 
 _MARK = re.compile(
@@ -79,17 +79,17 @@ def _takes_back(backing: Backing, correction: Correction) -> Overtaking | None:
     # What the correction brings that the old entry lacked.
     news = asserted - (old.terms if old else set())
     # "9 bakers, not 12" has few words to share, but its number is a mark of its own.
-    is_related |= any(map(_numbers, correction.denied)) and not said.isdisjoint(filter(str.isalpha, asserted))
+    is_related |= any(map(numbers_in, correction.denied)) and any(word.isalpha() for word in said & asserted)
     if is_related and (
         _has_old_number(backing, correction) or reversed_clause(backing.sentence, correction.event.told)
     ):
         return Overtaking(correction.event, True)
     if negations(backing.sentence) or 2 * len(news & said) > len(news):
         return None
-    denials = (_words(denied) - asserted - subject for denied in correction.denied if not _numbers(denied))
+    denials = (_words(denied) - asserted - subject for denied in correction.denied if not numbers_in(denied))
     if any(denied and denied <= said for denied in denials):
         return Overtaking(correction.event, is_related)
-    if not old or not rests_on_old or correction.denied or _numbers(correction.asserted):
+    if not old or not rests_on_old or correction.denied or numbers_in(correction.asserted):
         return None
     # It corrects the entry on which the sentence rests, without saying which part of it was wrong.
     if _WITHDRAWS.search(correction.event.told):
@@ -109,22 +109,18 @@ def _restores(event: Event, backing: Backing) -> bool:
 
 
 def _has_old_number(backing: Backing, correction: Correction) -> bool:
-    right = _numbers(correction.asserted)
+    right = numbers_in(correction.asserted)
     if right and all(is_given(number, backing.sentence) for number in right):
         return False
-    if wrong := [number for denied in correction.denied for number in _numbers(denied)]:
+    if wrong := [number for denied in correction.denied for number in numbers_in(denied)]:
         return not negations(backing.sentence) and any(is_given(number, backing.sentence) for number in wrong)
-    unmet = list(mismatches(backing.sentence, correction.asserted))
-    if any(mismatch.given for mismatch in unmet):
+    unmet = (quantity for quantity in backing.quantities if not is_given(quantity, correction.asserted))
+    if any(counterpart(quantity, backing.sentence, correction.asserted) for quantity in unmet):
         return True
     # With other words around them, the two are still one figure if each entry has only one of its kind.
-    before = _numbers(correction.corrected.told) if correction.corrected else []
+    before = numbers_in(correction.corrected.told) if correction.corrected else []
     is_swap = len(before) == len(right) == 1 and before[0].kind == right[0].kind
     return is_swap and is_given(before[0], backing.sentence)
-
-
-def _numbers(text: str) -> list[Quantity]:
-    return [quantity for quantity in quantities(f" {text} ") if quantity.kind != "vague"]
 
 
 def _names(text: str) -> set[str]:

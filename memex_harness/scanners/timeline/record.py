@@ -15,6 +15,10 @@ from memex_harness.text.quantities import Quantity, quantities
 from memex_harness.text.terms import terms
 
 
+def numbers_in(text: str) -> list[Quantity]:
+    return [quantity for quantity in quantities(text) if quantity.kind != "vague"]
+
+
 @dataclass(frozen=True)
 class Event:
     date: str
@@ -75,7 +79,7 @@ class Record:
         """For each number, the positions of the entries that state it."""
         positions: dict[float, list[int]] = {}
         for at, event in enumerate(self.events):
-            for value in {value for quantity in quantities(event.told) for value in quantity.values}:
+            for value in {value for quantity in numbers_in(event.told) for value in quantity.values}:
                 positions.setdefault(value, []).append(at)
         return positions
 

@@ -8,7 +8,10 @@ A label file has the columns page, first_line, last_line, pn, label and right_pn
 
 import argparse
 import csv
+import itertools
 import json
+import random
+import re
 import sys
 import zlib
 from collections.abc import Iterator
@@ -23,6 +26,7 @@ from sklearn.metrics import roc_auc_score
 from memex_harness import evidence
 from memex_harness.audit.auditor import Auditor
 from memex_harness.evidence.features import Features, rival_features
+from memex_harness.evidence.support import Support
 from memex_harness.scanners.assessed import support_of
 from memex_harness.settings import Settings
 from memex_harness.text.files import decode
@@ -47,9 +51,9 @@ class Example:
 def read_set(wiki: Path, labels: Path, weight: float) -> tuple[list[Example], list[Example]]:
     """Examples for the support model, and for the model that picks the right paragraph."""
     auditor = Auditor(find_layout(wiki, Settings()), Settings())
-    corpus = auditor.corpus
+    corpus, name = auditor.corpus, labels.name.removesuffix(".labels.tsv")
     assert corpus
-    supports, suggestions = [], []
+    supports, suggestions, chance = [], [], random.Random(0)
     with labels.open(encoding="utf-8-sig", newline="") as table:
         rows = [row for row in csv.DictReader(table, delimiter="\t") if row["label"] in {*BAD, "supported"}]
     for row in rows:
@@ -61,14 +65,26 @@ def read_set(wiki: Path, labels: Path, weight: float) -> tuple[list[Example], li
             print(f"{labels}: no citation {row['pn']} at {row['page']}:{row['first_line']}", file=sys.stderr)
             continue
         support = support_of(page, claims[0], corpus)
-        supports.append(Example(wiki.name, page.slug, support.measurement.features, row["label"] not in BAD, weight))
+        supports.append(Example(name, page.slug, support.measurement.features, row["label"] not in BAD, weight))
         if right := row.get("right_pn"):
-            # Once more without the right paragraph, to learn what it looks like when nothing backs a claim.
-            every = support.measurement.rivals
-            for rivals in (every, [rival for rival in every if rival.paragraph.pn != right]):
-                for rival, features in zip(rivals, rival_features(support.query, rivals, corpus), strict=True):
-                    suggestions.append(Example(wiki.name, page.slug, features, rival.paragraph.pn == right, 1.0))
+            suggestions += rival_examples(name, page.slug, support, right)
+        elif row["label"] == "supported" and len(support.cited) == 1 and not support.measurement.features["standalone"]:
+            # A good citation, moved, is one more claim whose right paragraph is known.
+            position = support.cited[0].position
+            reach = chance.choice([corpus.around(position, 2), corpus.around(position, 100), range(len(corpus))])
+            moved = Support(
+                support.query.statement, [corpus[chance.choice([at for at in reach if at != position])]], corpus
+            )
+            suggestions += rival_examples(name, page.slug, moved, row["pn"])
     return supports, suggestions
+
+
+def rival_examples(source: str, page: str, support: Support, right: str) -> Iterator[Example]:
+    """Twice: the second time without the right paragraph, to show what it looks like when nothing backs a claim."""
+    every = support.measurement.rivals
+    for rivals in (every, [rival for rival in every if rival.paragraph.pn != right]):
+        for rival, features in zip(rivals, rival_features(support.query, rivals, support.corpus), strict=True):
+            yield Example(source, page, features, rival.paragraph.pn == right, 1.0)
 
 
 def fit(examples: list[Example]) -> dict[str, float]:
@@ -120,13 +136,12 @@ def report(examples: list[Example]) -> Iterator[str]:
     for source in sources:
         own = [at for at, example in enumerate(examples) if example.source == source]
         yield describe(f"{source}, cross-validated", [examples[at] for at in own], predicted[own])
-    # `NAME+planted` is the same wiki as `NAME`.
-    for fitted_on in (source for source in sources if f"{source}+planted" in sources):
-        weights = fit([example for example in examples if example.source.split("+")[0] == fitted_on])
-        for source in sources:
-            if f"{source}+planted" in sources and source != fitted_on:
-                tested = [example for example in examples if example.source == source]
-                yield describe(f"{source}, fitted on {fitted_on}", tested, predict(weights, tested))
+    wikis = [source for source in sources if f"{source}+planted" in sources]
+    for fitted_on, tested_on in itertools.permutations(wikis, 2):
+        # `NAME+planted` and `NAME.more` are labels on the wiki `NAME`.
+        weights = fit([example for example in examples if re.split("[+.]", example.source)[0] == fitted_on])
+        tested = [example for example in examples if example.source == tested_on]
+        yield describe(f"{tested_on}, fitted on {fitted_on}", tested, predict(weights, tested))
 
 
 def main() -> None:

@@ -11,6 +11,7 @@ from memex_harness.evidence.corpus import Corpus, Paragraph
 from memex_harness.evidence.index import Ids, contains
 from memex_harness.evidence.passage import Passage, passage_of
 from memex_harness.evidence.query import Query, share_of
+from memex_harness.text.common_words import FUNCTION_TERMS
 from memex_harness.text.normalise import size_in_words
 from memex_harness.text.terms import terms
 
@@ -20,7 +21,7 @@ NEIGHBOURS = 2
 NEARBY = 15
 # A claim of which two sentences hold this much has no rival worth the search.
 _PLAINLY_HELD = 0.65
-_RIVALS = 4
+_RIVALS = 5
 _NEARBY_BONUS = 0.04
 
 
@@ -50,7 +51,12 @@ def measure(query: Query, cited: list[Paragraph], corpus: Corpus) -> Measurement
     around = {at for position in own for at in corpus.around(position, NEIGHBOURS)}
     features = _fit(query, passage, in_sentences, corpus) | {
         "length": math.log(len(passage.text.encode()) / 6 + 5),
-        "lead_gain": max(0.0, share_of(query.lead_weights, passage.terms) - share) if in_sentences < 1 else 0.0,
+        "words_unmatched": math.log1p(query.size * (1 - share)),
+        # A short line of dialogue may be held whole by a claim that says much besides.
+        "evidence_used": _evidence_used(query, passage.sentence_terms[best]),
+        # A citation after several sentences may be meant for the earlier ones.
+        "lead_gain": max(0.0, share_of(query.lead_weights, passage.terms) - share),
+        "subject_rarity": _subject_rarity(query, passage, corpus),
         "quoted": float(any(_is_quoted_from(quote, passage) for quote in query.statement.quotes)),
         "subject_absent": _subject_absent(query, passage, around, corpus),
         # A source with no neighbours is a document picked for its topic, so shared words say less.
@@ -85,8 +91,10 @@ def rival_features(query: Query, rivals: list[Rival], corpus: Corpus) -> list[Fe
             | {
                 "margin": strengths[at] - max([strengths[at] / 2, *strengths[:at], *strengths[at + 1 :]]),
                 "lead": share_of(query.lead_weights, passage.terms),
-                "claim_size": math.log1p(min(size_in_words(query.text), 15)),
+                "claim_size": math.log1p(min(query.size, 15)),
+                "nearby": float(rival.distance is not None and rival.distance <= NEARBY),
                 "same_chapter": float(rival.distance is not None),
+                "subject_rarity": _subject_rarity(query, passage, corpus),
             }
         )
     return measured
@@ -116,12 +124,23 @@ def _is_quoted_from(quote: str, passage: Passage) -> bool:
     return size_in_words(quote) >= 3 and terms(quote) <= passage.terms
 
 
+def _evidence_used(query: Query, sentence: set[str]) -> float:
+    """The share of the best sentence that the claim holds, by count, with a little added so that one word is not all."""
+    said = sentence - FUNCTION_TERMS
+    return math.sqrt(len(said & query.weights.keys()) / (len(said) + len(query.weights) / 4 + 1))
+
+
+def _subject_rarity(query: Query, passage: Passage, corpus: Corpus) -> float:
+    """From 0 to 1, how few paragraphs name the page's subject, if this one does."""
+    counts = (len(corpus.holding_all(name)) for name in query.names if name <= passage.terms)
+    return max((1 - math.log1p(count) / math.log(len(corpus) + 2) for count in counts), default=0.0)
+
+
 def _subject_absent(query: Query, passage: Passage, around: set[int], corpus: Corpus) -> float:
     """How much of the page's subject, which the claim names, neither the passage nor a neighbour mentions."""
-    names = [name for name in map(terms, query.statement.subject) if name]
-    if not any(name - passage.terms and name <= terms(query.statement.text) for name in names):
+    if any(name <= passage.terms for name in query.names) or not any(name <= query.terms for name in query.names):
         return 0.0
     positions: Ids = np.array(sorted(around), np.uint32)
-    known = [name for name in names if len(corpus.holding_all(name))]
+    known = [name for name in query.names if len(corpus.holding_all(name))]
     found = [sum(contains(corpus.holding(term), positions).any() for term in name) / len(name) for name in known]
     return 1.0 - float(max(found, default=1.0))

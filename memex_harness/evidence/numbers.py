@@ -3,11 +3,14 @@
 import functools
 import itertools
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from memex_harness.text.common_words import FUNCTION_TERMS
+from memex_harness.text.language import has_han
 from memex_harness.text.quantities import Quantity, quantities, shares_in_words
+from memex_harness.text.terms import terms
 
 TIMES = frozenset({"year", "century", "day", "month"})
 
@@ -17,6 +20,11 @@ _ROUNDING, _HEDGED_ROUNDING = 0.1, 0.2
 # "5,000 years ago" is 3000 BC.
 _PRESENT = 2000
 _MOST_OPERANDS = 12
+# Another number is "what the source says instead" only with this share of the same words around it.
+_SAME_ROLE = 0.5
+_AROUND_IN_CHINESE, _AROUND_IN_ENGLISH = 8, 36
+_SENTENCE_END = re.compile(r"[。！？；\n]|[.!?;] ")
+_CALENDAR = terms("公元前 年左右 大约 年前")
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,18 +48,20 @@ def mismatches(claim: str, passage: str, context: str = "") -> Iterator[Mismatch
         return
     spare = [given for given in _given_in(passage) if not any(_agrees(quantity, given) for quantity in stated)]
     for quantity in unmet:
-        counterpart = max(spare, key=functools.partial(_likeness, quantity), default=None)
-        given = counterpart if counterpart and _likeness(quantity, counterpart) >= 2 else None
-        if is_given(quantity, context) and not (given and _likeness(quantity, given) > 2):
-            continue
+        alike = [(_likeness(quantity, claim, given, passage), given) for given in spare if given.kind == quantity.kind]
+        likeness, counterpart = max(alike, key=lambda pair: pair[0], default=(0.0, None))
+        given = counterpart if likeness >= _SAME_ROLE else None
         # A small count in words is as often the writer's own tally as the source's.
-        is_tally = quantity.kind == "amount" and quantity.values[0] < 10 and not quantity.in_digits
-        if given or not (is_tally or _follows_from(quantity, passage)):
+        is_tally = quantity.kind == "amount" and quantity.values[0] <= 10 and not quantity.in_digits
+        if given or not (is_tally or is_given(quantity, context) or _follows_from(quantity, passage)):
             yield Mismatch(quantity, given)
 
 
 def is_given(quantity: Quantity, text: str) -> bool:
     if any(_agrees(quantity, given) for given in _given_in(text)):
+        return True
+    # A time of day, with either mark.
+    if "." in quantity.written and quantity.written.replace(".", ":") in text:
         return True
     return quantity.unit == "%" and any(abs(share - quantity.values[0]) < 1 for share in shares_in_words(text))
 
@@ -89,7 +99,7 @@ def _is_restated(stated: Quantity, value: float, given: Quantity, other: float) 
         return True
     if stated.kind != given.kind:
         ago, year = (value, other) if given.kind == "year" else (other, value)
-        return ago >= 3000 and ago % 100 == 0 and abs(ago - _PRESENT - year) <= 0.03 * ago
+        return ago >= 3000 and value % 100 == 0 and abs(ago - _PRESENT - year) <= 0.03 * ago
     if stated.unit == given.unit or not (stated.unit and given.unit) or min(value, other) < 10:
         return False
     return any(abs(ratio / factor - 1) < 0.02 for factor in _CONVERSIONS for ratio in (value / other, other / value))
@@ -106,19 +116,24 @@ def _rounds(exact: float, value: float, hedged: bool) -> bool:
         else 10.0 ** (len(digits) - 1 - len(digits[:-1].rstrip("0")))
     )
     error = abs(value - exact)
-    within_step = error < step if hedged else error <= step / 2 or math.isclose(error, step / 2)
+    is_cut_short = value == math.floor(exact)
+    within_step = error < step if hedged or is_cut_short else error <= step / 2 or math.isclose(error, step / 2)
     return within_step and error <= (_HEDGED_ROUNDING if hedged else _ROUNDING) * exact
 
 
-def _likeness(stated: Quantity, given: Quantity) -> int:
-    """2 if they count the same thing, 3 if the word before them is the same too."""
-    if stated.kind != given.kind:
-        return 0
-    same_unit = stated.unit == given.unit and bool(stated.unit) and stated.unit not in FUNCTION_TERMS
-    same_lead = stated.before == given.before and bool(stated.before)
-    if stated.kind in TIMES or same_unit:
-        return 2 + same_lead
-    return 2 * (same_lead and stated.unit == given.unit)
+def _likeness(stated: Quantity, claim: str, given: Quantity, passage: str) -> float:
+    """From 0 to 1, how far two numbers count the same thing among the same words."""
+    if stated.unit != given.unit and stated.kind == "amount" and FUNCTION_TERMS.isdisjoint({stated.unit, given.unit}):
+        return 0.0
+    ours, theirs = _words_around(stated, claim, 1), _words_around(given, passage, 2)
+    return len(ours & theirs) / (len(ours) + 1)
+
+
+def _words_around(quantity: Quantity, text: str, scale: int) -> set[str]:
+    before, after = text[max(0, quantity.start - 80) : quantity.start], text[quantity.end : quantity.end + 80]
+    reach = scale * (_AROUND_IN_CHINESE if has_han(before + after) else _AROUND_IN_ENGLISH)
+    found = terms(f"{_SENTENCE_END.split(before[-reach:])[-1]} {_SENTENCE_END.split(after[:reach])[0]}")
+    return {term for term in found - FUNCTION_TERMS if not term[0].isdigit() and term not in _CALENDAR}
 
 
 def _follows_from(quantity: Quantity, passage: str) -> bool:

@@ -2,14 +2,14 @@
 
 from collections.abc import Set
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from memex_harness.evidence.corpus import Corpus
 from memex_harness.evidence.passage import Passage
 from memex_harness.text.common_words import FUNCTION_TERMS
 from memex_harness.text.framing import without_framing
 from memex_harness.text.language import has_han
-from memex_harness.text.normalise import units
+from memex_harness.text.normalise import units, words_worth
 from memex_harness.text.terms import placed_terms, terms
 
 # The page's subject is often only implied by its evidence.
@@ -34,18 +34,25 @@ class Statement:
 class Query:
     def __init__(self, statement: Statement, corpus: Corpus) -> None:
         self.statement, self._corpus = statement, corpus
-        self._subject = set().union(*map(terms, statement.subject))
+        # The terms of each name of the page's subject.
+        self.names = _terms_of_each(statement.subject)
+        self._subject = set().union(*self.names)
         self.text = without_framing(statement.text, [title for title in corpus.titles if title in statement.text])
-        self.weights = self._weigh(self.text)
+        self.terms = terms(self.text)
+        self.weights = self._weigh(self.terms)
         self.total = sum(self.weights.values())
 
     @cached_property
     def lead_weights(self) -> dict[str, float]:
-        return self._weigh(without_framing(self.statement.lead))
+        return self._weigh(terms(without_framing(self.statement.lead))) if self.statement.lead else {}
 
     @cached_property
     def units(self) -> list[str]:
         return units(self.text)
+
+    @cached_property
+    def size(self) -> float:
+        return words_worth(self.units)
 
     def share_in(self, held: Set[str]) -> float:
         return share_of(self.weights, held)
@@ -79,9 +86,9 @@ class Query:
     def _sum(self, held: Set[str]) -> float:
         return round(sum(map(self.weights.__getitem__, held)), 9)
 
-    def _weigh(self, text: str) -> dict[str, float]:
+    def _weigh(self, found: set[str]) -> dict[str, float]:
         weights = {}
-        for term in sorted(terms(text) - FUNCTION_TERMS):
+        for term in sorted(found - FUNCTION_TERMS):
             weight = self._corpus.rarity(term)
             is_pair = len(term) == 2 and term >= "\u3400"
             if is_pair and not FUNCTION_TERMS.isdisjoint(term):
@@ -90,6 +97,11 @@ class Query:
                 weight *= _UNSEEN_PAIR if is_pair else _UNSEEN_WORD
             weights[term] = weight * _SUBJECT if term in self._subject else weight
         return weights
+
+
+@lru_cache(maxsize=16)
+def _terms_of_each(names: tuple[str, ...]) -> list[set[str]]:
+    return [found for name in names if (found := terms(name) - FUNCTION_TERMS)]
 
 
 def share_of(weights: dict[str, float], held: Set[str]) -> float:

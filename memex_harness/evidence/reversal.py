@@ -1,28 +1,30 @@
 """Whether a claim says what its evidence says, but for a negation."""
 
+import itertools
 import re
 
 from memex_harness.evidence.wording import Change, Wording, align
 from memex_harness.text.common_words import PARTICLES
 from memex_harness.text.negation import negations
-from memex_harness.text.normalise import size_in_words
+from memex_harness.text.normalise import size_in_words, words_worth
 from memex_harness.text.terms import stem
 
 _CLAUSE = re.compile(r"[^,;:.!?，；：。！？—]+[?？]?")
 # Words that deny without being a negation, and so may honestly stand for one.
 _DENIES = re.compile(
     r"\b(?:fail|lack|refus|den[yi]|doubt|hardly|scarcely|rarely|seldom|unable|impossible|unless|until|till|rather than|instead"
-    r"|only|but|if|whether|few|little|avoid|prevent|forb[aio]d)|[缺难仅只才]|拒绝|很少|极少|禁止|避免|如果|即使|是否",
+    r"|might|only|but|if|whether|few|little|avoid|prevent|forb[aio]d)|[缺难仅只才]|拒绝|很少|极少|禁止|避免|如果|即使|是否",
     re.IGNORECASE,
 )
 _AUXILIARIES = PARTICLES | frozenset("有 是 会 能 曾 从 来 还 可 以 ever any".split())
-# The words that must match after the negation, and in all.
-_MATCHED_AFTER, _MATCHED = 1.2, 3
+# The words that the two clauses must share.
+_MATCHED = 3
 
 
 def reversed_clause(claim: str, evidence: str) -> tuple[str, str] | None:
     """A clause of the claim, and the clause of the evidence that it reverses."""
-    if not (negations(claim) or negations(evidence)):
+    # A negation that both have, though in different clauses, has only moved.
+    if len(negations(claim)) == len(negations(evidence)):
         return None
     clauses = [clause.strip() for clause in _CLAUSE.findall(evidence)]
     for clause in (found.strip() for found in _CLAUSE.findall(claim)):
@@ -54,8 +56,6 @@ def _flips(change: Change, ours: Wording, theirs: Wording) -> bool:
     changed = ours.units[slice(*change.ours)] + theirs.units[slice(*change.theirs)]
     if [bool(negations(unit)) for unit in changed if unit not in _AUXILIARIES] != [True]:
         return False
-    after = zip(ours.units[change.ours[1] :], theirs.units[change.theirs[1] :], strict=False)
-    shared = next((at for at, (one, other) in enumerate([*after, ("", "end")]) if one != other))
-    return size_in_words(ours.words(change.ours[1], change.ours[1] + shared)) >= (
-        1 if ours.text.isascii() else _MATCHED_AFTER
-    )
+    rests = ours.units[change.ours[1] :], theirs.units[change.theirs[1] :]
+    after = zip(*([unit for unit in side if unit not in PARTICLES] for side in rests), strict=False)
+    return words_worth([one for one, _ in itertools.takewhile(lambda pair: pair[0] == pair[1], after)]) >= 1

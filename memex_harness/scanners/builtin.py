@@ -2,10 +2,17 @@
 
 from memex_harness.scanners.base import PageScanner
 from memex_harness.scanners.coverage import CoverageScanner
+from memex_harness.scanners.entities import EntityScanner
+from memex_harness.scanners.facts import FactScanner
 from memex_harness.scanners.pns import PnScanner
 from memex_harness.scanners.quotes import CitationScanner
+from memex_harness.scanners.structure import StructureScanner
+from memex_harness.scanners.support import SupportScanner
+from memex_harness.scanners.times import TimeScanner
 from memex_harness.settings.scan import ScanSettings
 
 
 def memex_scanners(settings: ScanSettings) -> list[PageScanner]:
-    return [CitationScanner(), PnScanner(), CoverageScanner()]
+    """The surest first, since of two that fault the same words the earlier is heard."""
+    claims = SupportScanner() if settings.rule == "support" else CoverageScanner()
+    return [CitationScanner(), claims, PnScanner(), FactScanner(), TimeScanner(), EntityScanner(), StructureScanner()]

@@ -154,8 +154,9 @@ class _Quotes:
             en=f"{en}{f' ({changes})' * bool(shown)}; use the source's wording.",
             zh=f"{zh}{f'（{changes}）' * bool(shown)}，请改回原文。",
         )
-        # Markup within the quote may pair with markup outside it, so only a plain quote is rewritten.
+        # Markup or quotation marks within the quote may pair with those outside it; such a quote is left to the butler.
         is_plain = self.page.text[slice(*quote.span)] == quote.text
+        is_plain &= quote.kind == "blockquote" or not re.search('["“”「」『』]', replacement)
         return replace(
             finding,
             severity="info" if comparison.effect == "harmless" or is_loose else "warning",

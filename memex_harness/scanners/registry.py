@@ -55,10 +55,9 @@ def _stamped(finding: Finding, page: "Page", scanner: PageScanner) -> Finding:
 
 
 def _one_for_each_fault(findings: list[Finding]) -> list[Finding]:
-    # An issue outranks a doubt, which outranks a remark; a finding that names the right PN outranks its like.
-    def precedence(finding: Finding) -> tuple[bool, bool, bool]:
-        is_pn_only = finding.issue_type == IssueType.WRONG_PN and not finding.correct_pn and not finding.evidence
-        return not finding.rank, not (finding.rank or finding.doubt), is_pn_only and finding.span is not None
+    # An issue outranks a doubt, which outranks a remark.
+    def precedence(finding: Finding) -> tuple[bool, bool]:
+        return not finding.rank, not (finding.rank or finding.doubt)
 
     lines: dict[int, list[Finding]] = {}
     for finding in sorted(findings, key=precedence):

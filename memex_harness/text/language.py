@@ -6,17 +6,17 @@ from typing import Literal
 Language = Literal["zh", "en"]
 
 HAN = "\u3400-\u9fff"
-_HAN_RUN = re.compile(f"[{HAN}]+")
+HAN_RUN = re.compile(f"[{HAN}]+")
 _LATIN_WORD = re.compile("[A-Za-z]+")
 
 
 def has_han(text: str) -> bool:
-    return _HAN_RUN.search(text) is not None
+    return HAN_RUN.search(text) is not None
 
 
 def language_of(text: str) -> Language:
     """The language that most of the text is in."""
-    characters = sum(map(len, _HAN_RUN.findall(text)))
+    characters = sum(map(len, HAN_RUN.findall(text)))
     return "zh" if characters and characters >= len(_LATIN_WORD.findall(text)) else "en"
 
 

@@ -14,7 +14,7 @@ from memex_harness.text.sentences import Span
 from memex_harness.text.terms import stem
 
 _CAPITALISED = re.compile(
-    r"(?<![\w'’-])[A-ZÀ-Þ][a-zà-ÿ]+(?:[A-Z][a-z]+)?(?: (?:(?:de|van|von|du) )?[A-ZÀ-Þ][a-zà-ÿ]+)*"
+    r"(?<![\w'’-])(?:Ma?c-?)?[A-ZÀ-Þ][a-zà-ÿ]++(?![\w-])(?: (?:(?:de|van|von|du) )?[A-ZÀ-Þ][a-zà-ÿ]+)*"
 )
 TITLES = frozenset(
     "mr mrs ms miss dr sir lord lady captain doctor professor major colonel general lieutenant sergeant corporal count "
@@ -52,7 +52,7 @@ def han_names(text: str) -> Iterator[tuple[Span, str]]:
     """Names of people, places and bodies, each with jieba's tag for it."""
     at = 0
     for word, tag in _tagger().cut(text):
-        if tag in _NAME_TAGS and len(word) > 1:
+        if tag in _NAME_TAGS and len(word) > 1 and FUNCTION_TERMS.isdisjoint(word[0] + word[-1]):
             yield (at, at + len(word)), tag
         at += len(word)
 

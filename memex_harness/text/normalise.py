@@ -5,7 +5,7 @@ import re
 import unicodedata
 from typing import TYPE_CHECKING
 
-from memex_harness.text.language import HAN, has_han
+from memex_harness.text.language import HAN, HAN_RUN, has_han
 
 if TYPE_CHECKING:
     from opencc import OpenCC
@@ -63,8 +63,13 @@ def unit_spans(text: str) -> list[tuple[int, int]]:
 
 
 def size_in_words(text: str) -> float:
+    return words_worth(_UNIT.findall(fold(text)))
+
+
+def words_worth(found: list[str]) -> float:
     """A length that means the same in both languages: a Chinese word has about 1.6 characters."""
-    return sum(1 / 1.6 if "\u3400" <= unit <= "\u9fff" else 1 for unit in _UNIT.findall(fold(text)))
+    characters = sum(map(len, HAN_RUN.findall("".join(found))))
+    return len(found) - characters + characters / 1.6
 
 
 def shorten(text: str, length: int) -> str:

@@ -47,9 +47,8 @@ class Quantity:
     # Every value that the words can mean.
     values: tuple[float, ...]
     kind: Kind
-    # The term after it and the one before, by which its counterpart in another text is known.
+    # The term after it: what it counts.
     unit: str
-    before: str
     hedged: bool
 
     @property
@@ -72,6 +71,13 @@ def quantities(text: str) -> list[Quantity]:
                 second.kind if "vague" not in {second.kind, quantity.kind} and second.kind != "day" else quantity.kind
             )
             quantity = replace(quantity, values=quantity.values + scaled, unit=second.unit, kind=kind)
+        if (
+            read
+            and read[-1].kind == "year"
+            and quantity.unit == "年"
+            and _RANGE_GAP.fullmatch(folded[read[-1].end : numeral.start].lstrip("年"))
+        ):
+            quantity = replace(quantity, kind="year")
         if read and folded[read[-1].end : numeral.start] == "分之" and read[-1].values[0]:
             whole = read.pop()
             values = (100 * quantity.values[0] / whole.values[0],)
@@ -96,7 +102,6 @@ def shares_in_words(text: str) -> list[float]:
 def _quantity(text: str, folded: str, numeral: Numeral) -> Quantity:
     before, after = folded[max(0, numeral.start - 24) : numeral.start], folded[numeral.end : numeral.end + 24]
     unit = _UNIT.match(after)
-    previous = re.search(rf"([a-z]+|[{HAN}])[\s$€£¥]*$", before)
     return Quantity(
         start=numeral.start,
         end=numeral.end,
@@ -104,14 +109,13 @@ def _quantity(text: str, folded: str, numeral: Numeral) -> Quantity:
         values=numeral.values,
         kind=_kind(numeral, folded[numeral.start : numeral.end], before, after),
         unit=stem(re.sub("per ?cent", "%", unit[1])) if unit else "",
-        before=stem(previous[1]) if previous else "",
         hedged=bool(_HEDGE_BEFORE.search(before) or _HEDGE_AFTER.match(after) or len(numeral.values) > 1),
     )
 
 
 def _kind(numeral: Numeral, written: str, before: str, after: str) -> Kind:
     value, in_digits = numeral.values[0], written[0].isdigit()
-    if re.match(r"世纪|[ -]centur", after) and (in_digits or value > 1):
+    if (after.startswith("世纪") or (numeral.ordinal and after[1:].startswith("century"))) and value > 1:
         return "century"
     if _MONTH_BEFORE.search(before) or _MONTH_AFTER.match(after) or re.match("[日号]", after):
         if value < 100 and (in_digits or numeral.ordinal or before.endswith("月")):
@@ -120,13 +124,15 @@ def _kind(numeral: Numeral, written: str, before: str, after: str) -> Kind:
         return "month"
     if _ERA_BEFORE.search(before) or _ERA_AFTER.match(after):
         return "year"
+    if re.match(r"'?s\b|年代", after) and value % 10 == 0:
+        return "vague"
     if 1000 <= value <= 2100 and (written.isdigit() or len(written) == 4) and not before.endswith(tuple("$€£¥")):
         is_counted = _MEASURE.match(after) or _NOT_A_YEAR.match(after) or after.startswith(tuple("万亿多余"))
         if re.match("年(?![前后间的以之里中内]|时间|历史)", after) or not is_counted:
-            return "year" if not re.search("距今|长达|持续|[了达]$", before[-4:]) else "amount"
+            return "year" if not re.search("距今|长达|持续|跨度|[了达早晚]约?$", before[-4:]) else "amount"
     if in_digits:
         is_label = re.search(r"[a-z]-?$|[图表]$|\[$|\b(?:figure|fig\.|table|part|book|volume) $", before)
-        return "vague" if is_label or after.startswith("年代") or (not before and after[:1] in ".、)") else "amount"
+        return "vague" if is_label or (not before and after[:1] in ".、)") else "amount"
     if written.isascii():
         is_vague = value == 1 or (numeral.ordinal and value < 10) or written.endswith("s") or after.startswith("-")
         return "vague" if is_vague or re.search(r"\b(?:several|few|many) $", before) else "amount"

@@ -2,15 +2,13 @@
 
 import functools
 import operator
-import re
 import threading
 
 import Stemmer
 
-from memex_harness.text.language import HAN
+from memex_harness.text.language import HAN_RUN
 from memex_harness.text.normalise import WORD, fold, plain_word
 
-_HAN_RUN = re.compile(f"[{HAN}]+")
 _STEMMER = Stemmer.Stemmer("english", 0)
 _STEMMING = threading.Lock()
 
@@ -26,7 +24,7 @@ def terms(text: str) -> set[str]:
     folded = fold(text)
     found = set(map(stem, WORD.findall(folded)))
     if not folded.isascii():
-        for run in _HAN_RUN.findall(folded):
+        for run in HAN_RUN.findall(folded):
             found.update(run, map(operator.add, run, run[1:]))
     return found
 
@@ -35,7 +33,7 @@ def placed_terms(text: str) -> list[tuple[str, int, int]]:
     """Each occurrence of `terms(text)` with its start and end, in order."""
     folded = fold(text)
     placed = [(stem(word[0]), *word.span()) for word in WORD.finditer(folded)]
-    for run in _HAN_RUN.finditer(folded):
+    for run in HAN_RUN.finditer(folded):
         for at in range(*run.span()):
             placed.append((folded[at], at, at + 1))
             if at + 1 < run.end():

@@ -21,6 +21,8 @@ _NOT_ASCII = re.compile(r"[^\x01-\x19\x1b-\x7e]+")
 _SHOWN = re.compile(rf"(?:[^{_HIDDEN}*]|(?<!\*)\*(?!\*))+")
 _DIRECTIVE = re.compile(r"^[ \t]*:{3,}[ \t]*(\w*).*", re.MULTILINE)
 _HTML = re.compile(r"<!--.*?(?:-->|\Z)|<(pre|code|script|style)\b.*?(?:</\1>|\Z)|<[^<>]*>", re.DOTALL | re.IGNORECASE)
+# In `> 1911. The ice came.` the number is quoted text, and no list marker.
+_QUOTED_NUMBER = re.compile(r"^(>[ \t]*\d{2,9})\.", re.MULTILINE)
 _CONTAINERS = {"BlockQuote", "List", "FootnoteDefinition"}
 _LEAVES: dict[str, "BlockKind"] = {
     "Paragraph": "paragraph",
@@ -83,6 +85,7 @@ class _Reader:
         self.links: dict[int, str] = {}
         self.quote_directives: list[Span] = []
         shadow = _NOT_ASCII.sub(lambda run: _FOREIGN * len(run[0]), self.text)
+        shadow = _QUOTED_NUMBER.sub(rf"\1{_FOREIGN}", shadow)
         self.shadow = self._without_directives(WIKILINK.sub(self._hide_link_target, shadow))
         self.blocks: list[Block] = []
         self.block: Block | None = None

@@ -1,0 +1,27 @@
+"""A claim's support, worked out once for all the scanners that ask."""
+
+import weakref
+from collections.abc import Iterator
+
+from memex_harness.evidence.cited import cited_paragraphs
+from memex_harness.evidence.corpus import Corpus
+from memex_harness.evidence.query import Statement
+from memex_harness.evidence.support import Support
+from memex_harness.wiki.claims import Claim
+from memex_harness.wiki.page import Page
+
+_SUPPORTS: weakref.WeakKeyDictionary[Claim, Support] = weakref.WeakKeyDictionary()
+
+
+def assessed_claims(page: Page, corpus: Corpus | None) -> Iterator[tuple[Claim, Support]]:
+    """Blockquotes are left out: they are held to their very words."""
+    if corpus:
+        yield from ((claim, support_of(page, claim, corpus)) for claim in page.claims if not claim.is_blockquote)
+
+
+def support_of(page: Page, claim: Claim, corpus: Corpus) -> Support:
+    support = _SUPPORTS.get(claim)
+    if support is None or support.corpus is not corpus:
+        statement = Statement(claim.text, page.names, claim.lead, tuple(quote.text for quote in claim.quotes))
+        support = _SUPPORTS[claim] = Support(statement, cited_paragraphs(claim, corpus), corpus)
+    return support

@@ -1,0 +1,108 @@
+"""H5: signs that a page was written carelessly. These are remarks, never tasks."""
+
+import functools
+import re
+import unicodedata
+from collections.abc import Iterator
+from urllib.parse import unquote
+
+from memex_harness.findings import Finding, IssueType
+from memex_harness.scanners.base import Evidence
+from memex_harness.text.language import say
+from memex_harness.text.normalise import shorten, size_in_words
+from memex_harness.text.sentences import Span, quotation_spans, sentence_spans
+from memex_harness.wiki.page import Page
+
+_FEWEST_ASSERTIONS = 5
+_SHORTEST_ASSERTION = 5
+_LEFTOVER = re.compile(
+    r"\b(?:TODO|TBD|FIXME)\b|\{\{[^{}]{1,40}\}\}|[（(\[【]?待(?:补充|完善|填写|续写)|此处(?:插入|填写|补充)|占位(?:符|文本)"
+    r"|作为一?[个名]?(?:AI|人工智能|大?语言模型)(?:助手|语言模型)?[，,]我|^(?:好的|当然)[，！,].{0,12}(?:以下|下面|我来|我将|为您)"
+    r"|^(?:以下|下面)是.{0,12}为[你您]|希望.{0,12}对[你您]有所?帮助|如果[你您]还?需要.{0,16}(?:告诉我|请随时)|抱歉[，,]我无法"
+    r"|(?i:lorem ipsum|\[(?:citation needed|placeholder|insert [^\]]{1,40}|to be (?:written|added))\]"
+    r"|\bas an AI\b|\bas a language model\b|\bI hope this helps\b|\blet me know if you\b|\bwould you like me to\b"
+    r"|\bI(?:'m| am) sorry, but I\b|\bmy (?:knowledge cutoff|training data)\b"
+    r"|^(?:(?:sure|certainly|of course)[,!] )?here(?:'s| is) (?:the|a|an|your) [\w ]{0,30}(?:page|article|entry|draft)\b)"
+)
+
+
+class StructureScanner:
+    name = "structure"
+
+    def scan(self, page: Page, evidence: Evidence) -> Iterator[Finding]:
+        yield from _mostly_uncited(page)
+        yield from _leftovers(page)
+        yield from _broken_links(page, evidence.chapter_slugs)
+
+
+def _remark(page: Page, issue_type: str, offset: int, content: str, *, en: str, zh: str) -> Finding:
+    detail = say(page.language, en=en, zh=zh)
+    line_no = page.line_no(offset)
+    return Finding(
+        page=page.slug, issue_type=issue_type, severity="info", line_no=line_no, content=content, detail=detail
+    )
+
+
+def _mostly_uncited(page: Page) -> Iterator[Finding]:
+    """A citation is taken to cover its paragraph up to where it stands."""
+    cited_until = sorted((claim.citations[0].span[0], claim.span[1]) for claim in page.claims)
+    assertions: list[Span] = []
+    uncited: list[int] = []
+    for block in page.blocks:
+        # An item that opens with a link is a pointer to another page.
+        is_pointer = block.kind == "item" and block.links and block.links[0][1] <= block.offset(0) + 2
+        if block.kind not in {"paragraph", "item"} or block.quotation is not None or is_pointer:
+            continue
+        first, last = block.span(0, len(block.text))
+        covered = max((max(ends) for ends in cited_until if first < ends[1] <= last), default=first)
+        for start, end in sentence_spans(block.text):
+            if end - start > 40 or size_in_words(block.text[start:end]) >= _SHORTEST_ASSERTION:
+                assertions.append((start, end))
+                uncited += [block.offset(start)] if block.offset(start) >= covered else []
+    if len(assertions) >= _FEWEST_ASSERTIONS and 2 * len(uncited) > len(assertions):
+        yield _remark(
+            page,
+            IssueType.MOSTLY_UNCITED,
+            uncited[0],
+            page.title,
+            en=f"{len(uncited)} of the page's {len(assertions)} assertions cite nothing.",
+            zh=f"全页 {len(assertions)} 句断言中有 {len(uncited)} 句没有引注。",
+        )
+
+
+def _leftovers(page: Page) -> Iterator[Finding]:
+    for block in page.blocks:
+        found = _LEFTOVER.search(block.text) if block.quotation is None else None
+        if found and not any(start < found.start() < end for start, end in quotation_spans(block.text)):
+            yield _remark(
+                page,
+                IssueType.LEFTOVER_TEXT,
+                block.offset(found.start()),
+                shorten(block.text[found.start() :], 80),
+                en="A placeholder or an assistant's remark was left in the page.",
+                zh="页面里留有占位文字或助手的对话。",
+            )
+
+
+@functools.lru_cache(maxsize=8)
+def _chapter_names(slugs: frozenset[str]) -> tuple[set[str], set[str]]:
+    """The slugs in lower case, and what numbered ones have before their number: `ch`, `ttlu-ch`, `第`."""
+    names = {slug.lower() for slug in slugs}
+    return names, {numbered[1] for name in names if (numbered := re.match(r"(.*\D)\d+(?:-\D.*|[章回]\D*)?$", name))}
+
+
+def _broken_links(page: Page, chapter_slugs: frozenset[str]) -> Iterator[Finding]:
+    names, stems = _chapter_names(chapter_slugs)
+    for written, offset in (link for block in page.blocks for link in block.links if "://" not in link[0]):
+        target = unicodedata.normalize("NFC", unquote(written)).partition("#")[0].rpartition("/")[2].removesuffix(".md")
+        name = target.lower()
+        looks_like_chapter = any(name[: number.start()] in stems for number in re.finditer(r"\d+(?![\d年世])", name))
+        if looks_like_chapter and name not in names:
+            yield _remark(
+                page,
+                IssueType.BROKEN_LINK,
+                offset,
+                target,
+                en=f"There is no chapter {target} to link to.",
+                zh=f"链接指向的章节 {target} 不存在。",
+            )

@@ -1,0 +1,110 @@
+"""H1 for claims: the cited paragraphs must back what is said."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from memex_harness.evidence.support import Suggestion, Support
+from memex_harness.findings import Finding, IssueType
+from memex_harness.scanners.assessed import assessed_claims
+from memex_harness.scanners.base import Evidence
+from memex_harness.scanners.claim_findings import claim_finding, uncertain
+from memex_harness.scanners.quotes import is_asserted
+from memex_harness.scanners.repairs import cite_instead
+from memex_harness.text.normalise import shorten
+from memex_harness.text.terms import terms
+from memex_harness.wiki.claims import Claim
+from memex_harness.wiki.page import Page
+
+# Fewer words than this, as in "see (PN)", point at a paragraph and assert nothing.
+_SHORTEST_ASSERTION = 2
+
+
+class SupportScanner:
+    name = "support"
+
+    def scan(self, page: Page, evidence: Evidence) -> Iterator[Finding]:
+        bands = evidence.settings.scan
+        for claim, support in assessed_claims(page, evidence.corpus):
+            if _cites_a_quote(claim, support) or not support.query.total or support.query.size < _SHORTEST_ASSERTION:
+                continue
+            if support.cited and support.probability >= bands.support_fine_from:
+                continue
+            suggestion = support.suggestion()
+            if suggestion and suggestion.probability < bands.suggest_from:
+                suggestion = None
+            if not support.cited:
+                # The PN scanner reports a PN that does not exist; all there is to add is the right one.
+                yield from [_wrong_pn(page, claim, support, suggestion)] if suggestion else []
+            elif support.probability >= bands.support_certain_below:
+                yield _doubted(page, claim, support)
+            else:
+                yield _wrong_pn(page, claim, support, suggestion) if suggestion else _unbacked(page, claim, support)
+
+
+def _cites_a_quote(claim: Claim, support: Support) -> bool:
+    """The quote scanner is then the surer judge of the citation, and the words around the quote only bring it in."""
+    asserted = [quote.text for quote in claim.quotes if is_asserted(quote)]
+    is_mostly_quote = 2 * sum(map(len, asserted)) > len(claim.text)
+    return bool(asserted) and (
+        is_mostly_quote or any(terms(quote) <= support.measurement.passage.terms for quote in asserted)
+    )
+
+
+def _finding(page: Page, claim: Claim, support: Support, issue_type: str, *, en: str, zh: str) -> Finding:
+    return replace(
+        claim_finding(page, claim, support.measurement.passage.text, issue_type, en=en, zh=zh),
+        evidence=shorten(support.sentence, 400),
+        missing=support.missing,
+        support=support.probability,
+        confidence=round(1 - support.probability, 3),
+    )
+
+
+def _lacks(support: Support) -> tuple[str, str]:
+    words = support.missing[:5]
+    return (f" (it lacks: {', '.join(words)})", f"（缺：{'、'.join(words)}）") if words else ("", "")
+
+
+def _unbacked(page: Page, claim: Claim, support: Support) -> Finding:
+    en, zh = _lacks(support)
+    finding = _finding(
+        page,
+        claim,
+        support,
+        IssueType.NOT_IN_CORPUS,
+        en=f"The cited paragraph does not back the claim{en}, and no other clearly does; find its source or rewrite it.",
+        zh=f"所引段落不支持该断言{zh}，也没有别的段落明确支持它；请查明出处，或改写断言。",
+    )
+    return replace(finding, severity="critical")
+
+
+def _doubted(page: Page, claim: Claim, support: Support) -> Finding:
+    en, zh = _lacks(support)
+    finding = _finding(
+        page,
+        claim,
+        support,
+        IssueType.NOT_IN_CORPUS,
+        en=f"The cited paragraph may not back the claim{en}.",
+        zh=f"所引段落未必支持该断言{zh}。",
+    )
+    return uncertain(replace(finding, severity="critical"), page, claim, support.measurement.passage.text)
+
+
+def _wrong_pn(page: Page, claim: Claim, support: Support, suggestion: Suggestion) -> Finding:
+    pn = suggestion.paragraph.pn
+    finding = _finding(
+        page,
+        claim,
+        support,
+        IssueType.WRONG_PN,
+        en=f"The claim is backed by {pn}, not by the paragraph cited; cite that.",
+        zh=f"支持该断言的是 {pn}，而不是所引段落，请改引该段。",
+    )
+    return replace(
+        finding,
+        correct_pn=pn,
+        evidence=shorten(suggestion.sentence, 400),
+        confidence=suggestion.probability,
+        edit=cite_instead(page, claim, pn, certain=False),
+    )

@@ -33,6 +33,10 @@ class JobFailed(Exception):
         self.cause, self.trace = cause, trace
 
 
+class ForkServerLost(Exception):
+    """Its socket was deleted from the temp folder. No job can start until the daemon is started again."""
+
+
 class Supervisor:
     """A job's view of the daemon."""
 
@@ -62,8 +66,12 @@ class Runner:
         ours, theirs = _FORKS.Pipe(duplex=False)
         process = _FORKS.Process(target=_work, args=(job, theirs))
         with ours:
-            with theirs:
+            try:
                 process.start()
+            except FileNotFoundError:
+                raise ForkServerLost from None
+            finally:
+                theirs.close()
             try:
                 outcome = self._await_outcome(ours, process.pid, hung_seconds)
                 process.join(_SECONDS_TO_EXIT)

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable
 from pathlib import Path
 
-from memex_harness.daemon.isolation import JobFailed, Runner
+from memex_harness.daemon.isolation import ForkServerLost, JobFailed, Runner
 from memex_harness.errors import HarnessError, cause_of
 from memex_harness.logs import log
 
@@ -49,6 +49,9 @@ class Lane:
             self._woken.clear()
             try:
                 self._work(self._runner)
+            except ForkServerLost:
+                self._failed("the daemon's socket in the temp folder was deleted")
+                return
             except JobFailed as failure:
                 self._failed(failure.cause, exception=failure.trace)
             except Exception as error:

@@ -103,7 +103,7 @@ class Daemon:
     def _check_alive(self) -> None:
         self._retired = [lane for lane in self._retired if lane.is_alive]
         if not all(lane.is_alive for wiki in self._served for lane in wiki.lanes):
-            raise HarnessError("a worker thread has died")
+            raise HarnessError("the daemon can start no more jobs; start it again")
         if self._notifier.watchdog_seconds:
             self._notifier.send("WATCHDOG=1")
 

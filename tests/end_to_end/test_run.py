@@ -240,6 +240,15 @@ def test_a_review_that_takes_long_holds_up_no_scan(wiki, start, gate):
     assert not has_ended(judging)
 
 
+def test_a_daemon_that_can_start_no_job_exits_so_that_it_is_restarted(wiki, start):
+    with tempfile.TemporaryDirectory() as temp:
+        daemon = start("--wiki", wiki.root, poll_seconds=0.2, environment={"TMPDIR": temp})
+        daemon.wait_for("tick_done")
+        for listener in Path(temp).glob("*/*"):
+            listener.unlink()
+        assert daemon.process.wait(120) == 2
+
+
 def test_python_files_in_the_wiki_are_never_imported(wiki, start):
     for name in ("multiprocessing", "orjson", "numpy"):
         (wiki.root / f"{name}.py").write_text(f"open({str(wiki.root / 'imported')!r}, 'w')")

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from memex_harness.errors import Problem
+from memex_harness.findings import IssueType
 from memex_harness.queues.attempts import Attempt, Attempts
 from memex_harness.queues.ledger import Issue, Ledger
 from memex_harness.queues.task_file import QueueBusy, Task, TaskFile, locked_task_file, task_line
@@ -15,6 +16,8 @@ from memex_harness.text.language import Language
 from memex_harness.wiki.layout import Layout
 
 DONE_FILE = "queue_done.md"
+# The worst first. What a comparison of texts proves comes before what a score or a judge finds likely.
+_PROVEN, _CRITICAL, _WARNING, _FORMAT = range(4)
 
 
 @dataclass(frozen=True)
@@ -64,22 +67,22 @@ def reconcile_tasks(layout: Layout, settings: SweepSettings, ledger: Ledger, kno
 def repairs_by_page(ledger: Ledger) -> dict[str, list[Issue]]:
     """The issues that call for a task, the worst page first and each page's worst issue first."""
     pages: dict[str, list[Issue]] = defaultdict(list)
-    for issue in sorted((issue for issue in ledger.issues() if issue.needs_repair), key=_badness):
+    needed = (issue for issue in ledger.issues() if issue.needs_repair)
+    for issue in sorted(needed, key=lambda issue: (_grade(issue), issue.record["line_no"])):
         pages[issue.page].append(issue)
 
-    def page_badness(slug: str) -> tuple[int, int, int, str]:
-        ranks = [_badness(issue)[0] for issue in pages[slug]]
-        return -ranks.count(0), -ranks.count(1), -len(ranks), slug
+    def page_badness(slug: str) -> tuple[list[int], str]:
+        # The closing grade puts a page before another that has only the first few of its issues.
+        return [*map(_grade, pages[slug]), _FORMAT + 1], slug
 
     return {slug: pages[slug] for slug in sorted(pages, key=page_badness)}
 
 
-def _badness(issue: Issue) -> tuple[int, int]:
-    """Critical, then a warning about what the page says, then one about how a citation is written."""
-    record = issue.record
-    return 0 if record["severity"] == "critical" else 2 if record["issue_type"] == "FORMAT_ERROR" else 1, record[
-        "line_no"
-    ]
+def _grade(issue: Issue) -> int:
+    kind = issue.record["issue_type"]
+    if issue.record["severity"] == "critical":
+        return _PROVEN if kind in {IssueType.FABRICATED_QUOTE, IssueType.TIMELINE_EDITED} else _CRITICAL
+    return _FORMAT if kind == IssueType.FORMAT_ERROR else _WARNING
 
 
 class _Plan:
@@ -156,7 +159,7 @@ class _Plan:
 def _is_up_to_date(task: Task, issues: list[Issue]) -> bool:
     """Whether it describes an issue that is still as bad as any on the page. Its line number may have moved."""
     issue = next((issue for issue in issues if issue.id == task.issue_id), None)
-    if not issue or _badness(issue)[0] != _badness(issues[0])[0]:
+    if not issue or _grade(issue) != _grade(issues[0]):
         return False
     return quoted_fault(issue.finding).encode() in task.line
 

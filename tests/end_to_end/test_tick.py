@@ -8,8 +8,10 @@ import subprocess
 import pytest
 
 from memex_harness.queues.lock import wiki_lock
-from tests.ticking import INVENTED, MISPLACED, TRUE, TickedWiki, append
+from tests.ticking import DOUBTFUL, INVENTED, MISPLACED, TRUE, TickedWiki, append
 from tests.wikis import HARNESS, harness
+
+pytest_plugins = ["tests.judges"]
 
 
 @pytest.fixture
@@ -92,3 +94,14 @@ def test_a_manual_tick_waits_its_turn_and_says_so(wiki):
         assert "waiting for another tick" in waiting.stderr.readline()
         assert not wiki.ledger.exists()
     assert "2 opened" in waiting.communicate(timeout=600)[0]
+
+
+def test_a_deep_tick_queues_what_the_judge_confirms(wiki, server, tmp_path):
+    wiki.write("ferry", DOUBTFUL.replace("Merchants", "A dragon"))
+    config = tmp_path / "config.toml"
+    config.write_text(f'[scan]\nrule = "coverage"\n[judge]\nengines = ["jev"]\njev = {{url = "{server.url}"}}\n')
+    done = wiki.run("tick", "--deep", "--config", config, "--format", "json")
+    assert done.returncode == 0, done.stderr
+    report = json.loads(done.stdout)
+    assert (report["deep"]["confirmed"], report["issues_opened"], report["tasks_written"]) == (1, 1, 1)
+    assert wiki.issues() == [("ferry", "NOT_IN_CORPUS")] and wiki.queued("deep_pending") == []

@@ -108,7 +108,7 @@ def test_a_record_that_outgrows_its_line_or_is_doubled_is_still_one_issue(wiki):
 
 
 def test_records_of_others_are_neither_changed_nor_queued(wiki):
-    theirs = '\ufeff{"page": "honey", "issue_type": "WRONG_PN", "status": "open"}\r\n\n[]\nprose\n{"page": "harness"}'.encode()
+    theirs = b'\xef\xbb\xbf{"page": "honey", "status": "open"}\r\n\n[]\nprose\n{"page": "harness"}'
     wiki.ledger.write_bytes(theirs)
     make_old(wiki.ledger)
     assert not wiki.tick().problems

@@ -1,6 +1,7 @@
 """What the butler finds in `queue.md`, and what follows from each thing that it does there."""
 
 import re
+from urllib.parse import unquote
 
 import pytest
 from hypothesis import given
@@ -50,6 +51,14 @@ def test_the_worst_pages_go_first_and_the_rest_follow(wiki):
     wiki.mark_tasks("~", "x")
     wiki.tick(max_open_tasks=2)
     assert wiki.task_pages() == ["b-wrong", "a-format"]
+
+
+def test_a_fabricated_quote_comes_before_any_number_of_unbacked_claims(wiki):
+    unbacked = "Wizards juggled marmalade beneath volcanoes (AB-001-002).\n\n"
+    wiki.write("claims", unbacked * 3)
+    wiki.write("ferry", unbacked + INVENTED)
+    wiki.tick()
+    assert [(page, verb[:4]) for page, verb, _ in wiki.tasks()] == [("ferry", "COR9"), ("claims", "FIX9")]
 
 
 def tick_it(wiki):
@@ -181,8 +190,6 @@ def test_no_text_gets_out_of_its_quotation_marks(text):
 
 @given(st.text(min_size=1), st.sampled_from(["|", "%7C", " ", "\n"]))
 def test_any_slug_makes_one_page_field_of_its_own(start, end):
-    from urllib.parse import unquote
-
     name = task_name(start + end)
     assert "|" not in name and name == name.strip() and len(name.splitlines()) == 1
     assert unquote(name) == start + end

@@ -92,7 +92,7 @@ def _source_rows(page: ScannedPage, finding: Finding, width: int) -> list[tuple[
         line_start, line_end = page.line_span(line_no)
         context = _CONTEXT // 2 if has_han(page.text[line_start:line_end]) else _CONTEXT
         start = max(line_start, word_start(page.text, first - context))
-        end = min(line_end, max(last, word_start(page.text, last + context)) if last > first else line_end)
+        end = max(last, word_start(page.text, last + context)) if first < last < line_end - context else line_end
         before = "…" * (start > line_start)
         text = styled(before + page.text[start:end].replace("\t", " ") + "…" * (end < line_end))
         at_fault = range(first - start + len(before), last - start + len(before))

@@ -79,7 +79,9 @@ class Fixer:
 
     def _add_diff(self, diffs: dict[str, list[str]], page: Draft) -> None:
         name = self._name_of(page)
-        if name not in diffs:
+        if name in diffs:
+            self._left[page.slug] = []
+        else:
             diffs[name] = list(unified_diff(name, page.text, self._repaired(page)))
 
     def _name_of(self, page: Draft) -> str:

@@ -12,6 +12,7 @@ from memex_harness.cli.targets import Targets
 from memex_harness.cli.terminal import progress, warn
 from memex_harness.errors import HarnessError, Problem
 from memex_harness.findings import Finding
+from memex_harness.report.problems import grouped
 from memex_harness.report.scanned import ScannedPage
 from memex_harness.text.files import decode
 from memex_harness.wiki.catalog import read_page
@@ -44,7 +45,7 @@ def warn_of(targets: Targets, problems: list[Problem]) -> None:
     if names := targets.passed_over:
         more = f" and {len(names) - 1} more" if len(names) > 1 else ""
         warn(f"passed over, as no article: {names[0]}{more}")
-    for problem in problems:
+    for problem in grouped(problems):
         warn(problem)
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
 from memex_harness.findings import Finding, IssueType
-from memex_harness.report.marks import Mark, Marked, differences, lacking, marked, places_of, shared
+from memex_harness.report.marks import Mark, Marked, differences, lacking, marked, out_of_phrase, places_of, shared
 from memex_harness.report.passages import nearest_part, word_start
 from memex_harness.report.scanned import ScannedPage
 from memex_harness.text.language import has_han
@@ -72,6 +72,8 @@ def _paragraphs(pns: str, corpus: "Corpus | None") -> str:
 def _at_fault(finding: Finding, claim: str, source: str) -> list[Span]:
     if finding.issue_type == IssueType.NEAR_MATCH:
         return differences(claim, shorten(finding.evidence, _LONGEST_CLAIM))[0]
+    if finding.quote_type and finding.issue_type in (IssueType.FABRICATED_QUOTE, IssueType.WRONG_PN):
+        return out_of_phrase(claim, source)
     if finding.issue_type == IssueType.REVERSED_NEGATION:
         return negations(claim)
     if finding.missing and finding.issue_type not in _ABOUT_ALL_THE_WORDS:

@@ -20,6 +20,7 @@ from memex_harness.queues.ledger import Issue
 from memex_harness.report.cards import Card, card_of
 from memex_harness.report.history import history
 from memex_harness.report.labels import kind_label
+from memex_harness.report.problems import grouped
 from memex_harness.report.scanned import ScannedPage
 from memex_harness.report.tally import tally
 from memex_harness.text.language import say
@@ -73,7 +74,8 @@ def html_report(
         worst_pages=by_page[:_WORST_PAGES],
         faulty_pages=len(by_page),
         periods=history(recorded, now),
-        problems=problems,
+        problem_count=len(problems),
+        problems=[str(problem).replace(f"{auditor.layout.root}/", "") for problem in grouped(problems)],
         cards=_cards(auditor, pages, [bar.key for bar in by_page], progress),
         style=style,
         script=script,

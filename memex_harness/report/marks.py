@@ -57,6 +57,13 @@ def lacking(text: str, other: str) -> list[Span]:
     return [(start, end) for term, start, end in placed if term not in known and (term.isascii() or len(term) == 1)]
 
 
+def out_of_phrase(text: str, other: str) -> list[Span]:
+    """The words and Chinese characters of `text` that have neither of their neighbours beside them in `other`."""
+    pairs = set(itertools.pairwise(units(other)))
+    held = {at + side for at, pair in enumerate(itertools.pairwise(units(text))) if pair in pairs for side in (0, 1)}
+    return [span for at, span in enumerate(unit_spans(text)) if at not in held]
+
+
 def places_of(words: Iterable[str], text: str) -> list[Span]:
     """Where each stands, but not inside a longer English word or number."""
     folded = fold(text)

@@ -80,4 +80,4 @@ def _region(page: ScannedPage, span: Span) -> Json:
 
 def _message(text: str) -> Json:
     """SARIF reads `[text](target)` as a link and `{0}` as a placeholder."""
-    return {"text": text.translate(str.maketrans({"[": r"\[", "]": r"\]", "{": "{{", "}": "}}"}))}
+    return {"text": text.replace("](", "] (").replace("{", "{{").replace("}", "}}")}

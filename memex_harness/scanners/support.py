@@ -10,12 +10,13 @@ from memex_harness.scanners.base import Evidence
 from memex_harness.scanners.claim_findings import claim_finding, uncertain
 from memex_harness.scanners.quotes import is_asserted
 from memex_harness.scanners.repairs import cite_instead
+from memex_harness.text.framing import only_points
 from memex_harness.text.normalise import shorten
 from memex_harness.text.terms import terms
 from memex_harness.wiki.claims import Claim
 from memex_harness.wiki.page import Page
 
-# Fewer words than this, as in "see (PN)", point at a paragraph and assert nothing.
+# Fewer words than this, once the framing is gone, assert nothing.
 _SHORTEST_ASSERTION = 2
 
 
@@ -26,6 +27,8 @@ class SupportScanner:
         bands = evidence.settings.scan
         for claim, support in assessed_claims(page, evidence.corpus):
             if _cites_a_quote(claim, support) or not support.query.total or support.query.size < _SHORTEST_ASSERTION:
+                continue
+            if only_points(claim.text):
                 continue
             if support.cited and support.probability >= bands.support_fine_from:
                 continue

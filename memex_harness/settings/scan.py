@@ -15,7 +15,7 @@ class ScanSettings(Section):
     rule: Literal["support", "coverage"] = "support"
     coverage_certain_below: float = Field(default=0.10, ge=0, le=1)
     coverage_fine_from: float = Field(default=0.30, ge=0, le=1)
-    support_certain_below: float = Field(default=0.30, ge=0, le=1)
+    support_certain_below: float = Field(default=0.35, ge=0, le=1)
     support_fine_from: float = Field(default=0.85, ge=0, le=1)
     suggest_from: float = Field(default=0.50, ge=0, le=1)
     disabled: list[str] = Field(default_factory=list)

@@ -22,6 +22,18 @@ _FRAMING = re.compile(
 )
 
 
+_POINTER = re.compile(
+    r"(?:第[\d一二三四五六七八九十百零]+[章回节卷篇]\s*(?:[“\"「《][^“”\"「」《》]{1,40}[”\"」》])?|[参详另]见|参[阅考看]|出处|来源"
+    r"|\bsee(?: also)?|\bcf\.|\bsources?|\bchapters? [\divxlc]+(?:,? [“\"][^“”\"]{1,60}[”\"])?)[\s:：]*$",
+    re.IGNORECASE,
+)
+
+
+def only_points(text: str) -> bool:
+    """Whether a citation after these words is further reading, as after "see" or a chapter's name."""
+    return _POINTER.search(text, max(0, len(text) - 80)) is not None and not re.search("[，,]", text[:-20])
+
+
 def without_framing(text: str, titles: Iterable[str] = ()) -> str:
     """Blanks the framing, and the `titles` of works. Every other character keeps its offset."""
     for title in titles:

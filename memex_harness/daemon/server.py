@@ -48,7 +48,7 @@ class Daemon:
         os.chdir("/")
         self._adopt(self._settings)
         self._scheduler.start()
-        log.info("daemon_started", version=__version__, pid=os.getpid(), wikis=[wiki.root for wiki in self._served])
+        log.info("daemon_started", version=__version__, pid=os.getpid(), wikis=self._roots)
         self._announce()
         try:
             while (received := signals.next(self._check_seconds)) in (None, signal.SIGHUP):
@@ -57,6 +57,10 @@ class Daemon:
                 self._check_alive()
         finally:
             self._stop()
+
+    @property
+    def _roots(self) -> list[str]:
+        return [str(wiki.root) for wiki in self._served]
 
     @property
     def _check_seconds(self) -> float:
@@ -94,7 +98,7 @@ class Daemon:
         except (HarnessError, OSError) as error:
             log.error("reload_refused", cause=str(error))
         else:
-            log.info("settings_reloaded", wikis=[wiki.root for wiki in self._served])
+            log.info("settings_reloaded", wikis=self._roots)
         self._announce()
 
     def _announce(self) -> None:

@@ -34,9 +34,12 @@ def wiki(tmp_path):
 @pytest.fixture
 def start(tmp_path):
     daemons = []
+    # For what a killed daemon leaves. A socket's path must be shorter than most under `tmp_path`.
+    temp = tempfile.TemporaryDirectory()
 
     def start(*arguments, environment=(), cwd=None, **settings):
         settings = {"batch_pages": 1, "poll_seconds": NEVER, "log_level": "debug"} | settings
+        environment = {"TMPDIR": temp.name} | dict(environment)
         daemons.append(Daemon(tmp_path / f"daemon{len(daemons)}.log", arguments, settings, environment, cwd))
         return daemons[-1]
 
@@ -44,6 +47,7 @@ def start(tmp_path):
     (tmp_path / "open").touch()
     for daemon in daemons:
         daemon.stop()
+    temp.cleanup()
 
 
 class Gate:

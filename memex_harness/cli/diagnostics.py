@@ -125,7 +125,7 @@ def _notes(page: ScannedPage, finding: Finding, width: int) -> Iterator[tuple[st
         label = f"source {finding.correct_pn}" if finding.correct_pn else "source" if finding.cited_pn else "evidence"
         length = (width - 20) * 3 // (2 if has_han(finding.evidence) else 1)
         yield label, nearest_part(finding.evidence, finding.content, length)
-    if finding.missing:
+    if finding.missing and not finding.correct_pn:
         yield "not in the source", ", ".join(finding.missing)
     if edit := finding.edit:
         old, new = (shorten(text, 300) for text in (page.text[edit.start : edit.end], edit.new))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
 from memex_harness.findings import Finding, IssueType
-from memex_harness.report.marks import Mark, Marked, differences, lacking, marked, out_of_phrase, places_of, shared
+from memex_harness.report.marks import Marked, differences, lacking, marked, out_of_phrase, places_of, shared
 from memex_harness.report.passages import nearest_part, word_start
 from memex_harness.report.scanned import ScannedPage
 from memex_harness.text.language import has_han
@@ -51,7 +51,7 @@ def card_of(page: ScannedPage, finding: Finding, corpus: "Corpus | None") -> Car
         sources.append(Panel("suggested", _source(finding, claim, suggested, evidence), finding.correct_pn or ""))
     elif evidence and evidence != claim and (not cited or finding.issue_type == IssueType.WRONG_PN):
         sources.append(Panel("evidence", _source(finding, claim, evidence, evidence)))
-    return Card(finding, Panel("page", marked(claim, {"del": _at_fault(finding, claim, cited or evidence)})), sources)
+    return Card(finding, Panel("page", marked(claim, "del", _at_fault(finding, claim, cited or evidence))), sources)
 
 
 def _malformed(page: ScannedPage, finding: Finding) -> Card:
@@ -85,17 +85,17 @@ def _source(finding: Finding, claim: str, paragraphs: str, evidence: str) -> Mar
     """The part of the paragraphs that bears on the claim. `evidence` is what the scanner picked out of them."""
     if finding.issue_type == IssueType.NEAR_MATCH and evidence:
         before, found, after = paragraphs.partition(evidence)
-        wording = marked(evidence, {"ins": differences(claim, evidence)[1]})
+        wording = marked(evidence, "ins", differences(claim, evidence)[1])
         return [(_tail(before), ""), *wording, (_head(after), "")] if found else wording
     pointed = finding.issue_type not in _ABOUT_ALL_THE_WORDS and finding.issue_type != IssueType.FABRICATED_QUOTE
     text = nearest_part(evidence if pointed and evidence else paragraphs, claim, _scaled(_PASSAGE, paragraphs))
-    spans: dict[Mark, list[Span]] = {"mark": shared(text, claim)}
+    instead: list[Span] = []
     if finding.issue_type in _ABOUT_NUMBERS:
         stated = {numeral.values for numeral in numerals(fold(claim))}
-        spans["ins"] = [(other.start, other.end) for other in numerals(fold(text)) if other.values not in stated]
+        instead = [(other.start, other.end) for other in numerals(fold(text)) if other.values not in stated]
     elif finding.issue_type == IssueType.REVERSED_NEGATION:
-        spans["ins"] = negations(text)
-    return marked(text, spans)
+        instead = negations(text)
+    return marked(text, "ins", instead) if instead else marked(text, "mark", shared(text, claim))
 
 
 def _scaled(length: int, text: str) -> int:

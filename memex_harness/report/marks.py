@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Literal
 
 from rapidfuzz.distance import Indel
@@ -18,21 +18,16 @@ Mark = Literal["", "del", "ins", "mark"]
 Marked = list[tuple[str, Mark]]
 
 
-def marked(text: str, spans: Mapping[Mark, Iterable[Span]]) -> Marked:
-    """The text in runs. Where spans overlap, the later mark wins; a space between like marks joins them."""
-    marks: list[Mark] = [""] * len(text)
-    for mark, places in spans.items():
-        done = -1
-        for start, end in sorted(places):
-            start = done if start == done + 1 and done > 0 and text[done] == " " else start
-            marks[start:end] = [mark] * (end - start)
-            done = max(done, end)
-    runs, start = [], 0
-    for mark, run in itertools.groupby(marks):
-        end = start + len(list(run))
-        runs.append((text[start:end], mark))
-        start = end
-    return runs
+def marked(text: str, mark: Mark, spans: Iterable[Span]) -> Marked:
+    """The text in runs. Spans that overlap, or have only a space between them, make one run."""
+    joined: list[Span] = []
+    for start, end in sorted(spans):
+        if joined and text[joined[-1][1] : start] in ("", " "):
+            joined[-1] = joined[-1][0], max(joined[-1][1], end)
+        else:
+            joined.append((start, end))
+    runs = itertools.pairwise([0, *itertools.chain(*joined), len(text)])
+    return [(text[start:end], mark if number % 2 else "") for number, (start, end) in enumerate(runs) if start < end]
 
 
 def differences(quote: str, wording: str) -> tuple[list[Span], list[Span]]:

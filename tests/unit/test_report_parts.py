@@ -52,12 +52,12 @@ def test_history_of_any_span_fits_a_chart_and_adds_up(times):
 def test_marking_never_changes_the_text(text, other):
     found = [finder(text, other) for finder in (shared, lacking, out_of_phrase)]
     for spans in (*found, differences(text, other)[0], places_of(other.split(), text)):
-        assert "".join(run for run, _ in marked(text, {"del": spans})) == text
+        assert "".join(run for run, _ in marked(text, "del", spans)) == text
 
 
 def test_only_the_words_that_the_source_lacks_are_marked():
     claim = "The ferries sailed to distant Lisbon"
-    assert marked(claim, {"del": lacking(claim, "A ferry sails.")}) == [
+    assert marked(claim, "del", lacking(claim, "A ferry sails.")) == [
         ("The ferries sailed to ", ""),
         ("distant Lisbon", "del"),
     ]

@@ -47,6 +47,6 @@ def command(invocation: Invocation, pages: tuple[str, ...], output: Path) -> int
         # The report takes the mode of the file that it replaces.
         output.touch(0o600 if auditor.layout.private else 0o666)
         replace_file(output, html)
-        click.echo(styled(str(output.absolute())))
+        click.echo(styled(str(output.resolve())))
     warn_of(targets, problems)
     return 2 if problems else 0

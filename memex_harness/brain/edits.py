@@ -1,5 +1,6 @@
 """Compares the entries that we have seen with those that a page has now."""
 
+import functools
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
@@ -40,6 +41,7 @@ class Comparison:
     seen: list[SeenEntry]
 
 
+@functools.lru_cache(maxsize=1024)
 def wording(text: str) -> str:
     """What must not change in an entry: all but its list marker, the spelling of its date and its line breaks."""
     prefix = ""

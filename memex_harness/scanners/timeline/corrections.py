@@ -1,5 +1,6 @@
 """Entries that correct earlier ones, and the sentences that still say the old thing."""
 
+import functools
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -58,7 +59,7 @@ def corrections_in(record: Record) -> Iterator[Correction]:
         if mark := _MARK.search(event.told):
             text = event.told[mark.end() :]
             asserted = _ABOUT_ITSELF.sub(" ", _DENIAL.sub(" ", text))
-            denied = [_ABOUT_ITSELF.sub(" ", denial["denied"]) for denial in _DENIAL.finditer(text)]
+            denied = [_ABOUT_ITSELF.sub(" ", f" {denial['denied']} ") for denial in _DENIAL.finditer(text)]
             yield Correction(event, asserted, denied, _corrected(record, at, text))
 
 
@@ -74,6 +75,8 @@ def _takes_back(backing: Backing, correction: Correction) -> Overtaking | None:
     old = correction.corrected
     rests_on_old = bool(old and backing.query.share_in(old.terms) >= _SAME_MATTER)
     is_related = rests_on_old or backing.query.share_in(correction.event.terms) >= _SAME_MATTER
+    if not is_related and backing.query.weights.keys().isdisjoint(correction.event.terms):
+        return None
     subject = _words(" ".join(backing.record.names))
     said, asserted = _words(backing.sentence) - subject, _words(correction.asserted) - subject
     # What the correction brings that the old entry lacked.
@@ -140,7 +143,8 @@ def _corrected(record: Record, position: int, text: str) -> Event | None:
     return record.events[at] if share >= _SAME_MATTER / 2 else None
 
 
-def _words(text: str) -> set[str]:
+@functools.lru_cache(maxsize=1024)
+def _words(text: str) -> frozenset[str]:
     """Terms that mean something alone, as most single Chinese characters do not."""
     found = terms(text) - FUNCTION_TERMS
-    return {term for term in found if not has_han(term) or (len(term) > 1 and FUNCTION_TERMS.isdisjoint(term))}
+    return frozenset(term for term in found if not has_han(term) or (term[1:] and FUNCTION_TERMS.isdisjoint(term)))

@@ -23,7 +23,7 @@ _UPDATE = re.compile(
     rf"[-*+#>_( （【\[]*(?:(?:(?i:update|edit|addendum|p\.?s\.?)|更新|补充|追加|补记)[*_ ]*[(（\[:：,，—–-]?[*_ ]*"
     rf"(?:{FULL_DATE}|{PARTIAL_DATE})|{FULL_DATE}[*_)） \]】]*(?:[:：|｜—–]|- |(?i:update)|更新|补充))"
 )
-_MISSPELT_SENTINEL = re.compile(r"^\W*(?:timeline|时间线)\W*$", re.IGNORECASE | re.MULTILINE)
+_MISSPELT_SENTINEL = re.compile(r"^[^\w\n]*+(?:timeline|时间线)[^\w\n]*$", re.IGNORECASE | re.MULTILINE)
 _GBRAIN_ENTRY = re.compile(r"(?:-\s+\*\*|###\s+)\d{4}-\d\d-\d\d")
 
 

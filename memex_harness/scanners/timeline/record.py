@@ -1,7 +1,8 @@
 """A page's timeline as evidence: a small corpus with a paragraph for each entry."""
 
+import bisect
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from memex_harness.brain.citations import CITATION
 from memex_harness.brain.dates import MONTHS, first_day
@@ -15,6 +16,7 @@ from memex_harness.text.quantities import Quantity, quantities
 from memex_harness.text.terms import terms
 
 
+@lru_cache(maxsize=1024)
 def numbers_in(text: str) -> list[Quantity]:
     return [quantity for quantity in quantities(text) if quantity.kind != "vague"]
 
@@ -64,15 +66,22 @@ class Record:
 
     def mentions(self, quantity: Quantity) -> bool:
         """Whether any entry has the number, of whatever."""
-        return is_given(quantity, self._numbers) or (quantity.kind in TIMES and is_given(quantity, self._dates))
+        if quantity.kind in TIMES and any(is_given(quantity, date) for date in self._dates):
+            return True
+        # If any number rounds to it, one of the two nearest does.
+        places = (bisect.bisect(self._values, value) for value in quantity.values)
+        nearest = (value for place in places for value in self._values[max(0, place - 1) : place + 1])
+        return any(is_given(quantity, self.events[self.stating[value][-1]].told) for value in nearest)
 
     @cached_property
-    def _numbers(self) -> str:
-        return "\n".join([*self.names, *(event.told for event in self.events)])
+    def _values(self) -> list[float]:
+        return sorted(self.stating)
 
     @cached_property
-    def _dates(self) -> str:
-        return "\n".join(dict.fromkeys(event.date_in_words for event in self.events))
+    def _dates(self) -> list[str]:
+        """Enough of them to give every year, month and day that any gives."""
+        parts = {part: event for event in self.events for part in enumerate(event.date.split("-"))}
+        return [event.date_in_words for event in parts.values()]
 
     @cached_property
     def stating(self) -> dict[float, list[int]]:

@@ -68,7 +68,7 @@ def without_quoted_text(line: bytes) -> bytes:
 def _repair_for(finding: Finding) -> dict[str, str]:
     if finding.correct_pn and finding.issue_type == IssueType.WRONG_PN:
         pn = _code(finding.correct_pn)
-        return {"en": f"cite {pn} instead", "zh": f"改引 {pn}"}
+        return {"en": f"cite {pn} for these words", "zh": f"这段话应引 {pn}"}
     en, zh = _REPAIRS.get(finding.issue_type, _REWRITE_TRUTH if finding.verb == "rewrite-truth" else _REWRITE_CLAIM)
     return {"en": en, "zh": zh}
 

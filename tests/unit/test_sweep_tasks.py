@@ -35,7 +35,7 @@ def test_a_chinese_wiki_gets_chinese_notes(tmp_path):
     wiki.tick()
     ((page, verb, note),) = wiki.tasks()
     assert (page, verb) == ("青石·渡", "QUO24-pn-accuracy-audit")
-    assert "第 4 行" in note and "改引 001-004" in note
+    assert "第 4 行" in note and "应引 001-004" in note
 
 
 def test_the_worst_pages_go_first_and_the_rest_follow(wiki):

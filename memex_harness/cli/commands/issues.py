@@ -4,13 +4,13 @@ import click
 
 from memex_harness.cli.options import Invocation, common_options, format_option
 from memex_harness.cli.terminal import counted, print_json_lines, styled, warn
+from memex_harness.findings import SEVERITIES
 
 if TYPE_CHECKING:
     from memex_harness.queues.ledger import Issue
 
 _STATUSES = {"open": "open", "fixed": "fixed", "dismissed": "false_positive", "false_positive": "false_positive"}
 _COLOURS = {"critical": "red", "warning": "yellow", "info": "blue"}
-_LEVELS = ("info", "warning", "critical")
 
 
 @click.command()
@@ -21,7 +21,7 @@ _LEVELS = ("info", "warning", "critical")
 @click.option("--type", "kinds", multiple=True, metavar="TYPE", help="Only this issue type. May be repeated.")
 @click.option(
     "--show",
-    type=click.Choice(_LEVELS, case_sensitive=False),
+    type=click.Choice(SEVERITIES, case_sensitive=False),
     help="The least severity to print.  [default: warning; info for json and jsonl, and with --type]",
 )
 @click.option(
@@ -59,7 +59,7 @@ def command(
         and (not kinds or issue.record["issue_type"].upper() in wanted_kinds)
         and (not waiting or issue.page in stuck)
     ]
-    least = _LEVELS.index(show or ("warning" if output_format == "text" and not kinds else "info"))
+    least = SEVERITIES.index(show or ("warning" if output_format == "text" and not kinds else "info"))
     shown = [issue for issue in issues if issue.finding.rank >= least]
     for problem in ledger.problems:
         warn(problem)

@@ -92,7 +92,9 @@ class Backing:
 
     @property
     def missing(self) -> tuple[str, ...]:
-        return self.query.missing_from(self._vocabulary.terms)
+        """The words that no entry has; or if each is somewhere, those that the backing entries lack."""
+        words = self.query.missing_from(self.record.vocabulary.terms) or self.query.missing_from(self._vocabulary.terms)
+        return tuple(word for word in words if len(word) > 1)
 
     def query_of(self, start: int, end: int) -> Query:
         return Query(Statement(self._vocabulary.reworded(self._gist[start:end])), self.record.corpus)

@@ -1,0 +1,47 @@
+"""How well a brain's search ranks: a person's name should give their summary, and an entry's words that entry.
+
+python benchmarks/gbrain_search.py BRAIN_FOLDER
+"""
+
+import argparse
+import random
+from pathlib import Path
+
+from memex_harness.brain.entries import read_page
+from memex_harness.brain.plain import entry_words
+from memex_harness.search.brain import BrainIndex
+from memex_harness.settings import Settings
+from memex_harness.text.files import decode
+from memex_harness.wiki.catalog import read_catalog
+from memex_harness.wiki.layout import find_layout
+from memex_harness.wiki.page import Page
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("brain", type=Path)
+    settings, chance = Settings(), random.Random(1)
+    layout = find_layout(parser.parse_args().brain, settings)
+    catalog = read_catalog(layout)
+    index = BrainIndex.open(layout, catalog)
+    pages = [Page(slug, decode(file.path.read_bytes())) for slug, file in catalog.articles.items()]
+    titles = {page.slug: page.title for page in pages}
+    people, ranks = [], []
+    for page in pages:
+        if page.type == "person":
+            first = index.search(page.title, 1, settings.brain.truth_weight)[0]
+            people.append((titles[first.page], first.zone) == (page.title, "compiled_truth"))
+        for entry in read_page(page.text).timeline_entries:
+            words = [word for word in entry_words(entry.text).split() if len(word) > 3]
+            query = " ".join([page.title, *chance.sample(words, min(3, len(words)))])
+            found = [(hit.page, hit.line_no) for hit in index.search(query, 10, settings.brain.truth_weight)]
+            place = page.slug, page.line_no(entry.span.start)
+            ranks.append(found.index(place) + 1 if place in found else 0)
+    print(f"A person's name gives their compiled truth first: {sum(people)} of {len(people)}")
+    print(f"A page's title and three words of an entry, for {len(ranks)} entries:")
+    for limit in (1, 3, 10):
+        print(f"  the entry is in the first {limit}: {sum(0 < rank <= limit for rank in ranks) / len(ranks):.1%}")
+
+
+if __name__ == "__main__":
+    main()

@@ -12,6 +12,7 @@ from memex_harness.brain.plain import entry_words
 from memex_harness.search.brain import BrainIndex
 from memex_harness.settings import Settings
 from memex_harness.text.files import decode
+from memex_harness.text.terms import terms
 from memex_harness.wiki.catalog import read_catalog
 from memex_harness.wiki.layout import find_layout
 from memex_harness.wiki.page import Page
@@ -34,11 +35,13 @@ def main() -> None:
         for entry in read_page(page.text).timeline_entries:
             words = [word for word in entry_words(entry.text).split() if len(word) > 3]
             query = " ".join([page.title, *chance.sample(words, min(3, len(words)))])
+            if terms(query) <= terms(f"{page.title} {read_page(page.text).zones.compiled_truth}"):
+                continue
             found = [(hit.page, hit.line_no) for hit in index.search(query, 10, settings.brain.truth_weight)]
             place = page.slug, page.line_no(entry.span.start)
             ranks.append(found.index(place) + 1 if place in found else 0)
     print(f"A person's name gives their compiled truth first: {sum(people)} of {len(people)}")
-    print(f"A page's title and three words of an entry, for {len(ranks)} entries:")
+    print(f"A page's title and three words of an entry, not all in its compiled truth ({len(ranks)} queries):")
     for limit in (1, 3, 10):
         print(f"  the entry is in the first {limit}: {sum(0 < rank <= limit for rank in ranks) / len(ranks):.1%}")
 

@@ -17,7 +17,7 @@ from memex_harness.wiki.catalog import Catalog, PageFile, read_page
 from memex_harness.wiki.layout import Layout
 
 # Raising a chunk's share of the query to this power keeps doubled compiled truth from burying the entry that answers.
-_SHARPNESS = 3
+_SHARPNESS = 6
 _MOST_TRUTH_CHUNKS_OF_A_PAGE = 2
 _ASKING = "who whom what when where which is was are were does did do the a an of about tell me 是谁 谁是 是什么 什么是"
 
@@ -60,12 +60,12 @@ class BrainIndex:
         found = np.flatnonzero((place > 0) & ((own > 0) | ((place == 1) & (with_names > 0))))
         results: list[Result] = []
         shown: dict[str, int] = {}
-        for position in found[np.lexsort((found, place[found] > 1, -scores[found].round(9)))]:
+        for position in found[np.lexsort((found, place[found] > 1, -np.log(scores[found]).round(9)))]:
             chunk = self.corpus[int(position)]
             zone: Zone = "compiled_truth" if is_truth[position] else "timeline"
             shown[chunk.chapter] = shown.get(chunk.chapter, 0) + (zone == "compiled_truth")
             if zone == "timeline" or shown[chunk.chapter] <= _MOST_TRUTH_CHUNKS_OF_A_PAGE:
-                score = round(float(scores[position]), 4)
+                score = float(f"{scores[position]:.4g}")
                 results.append(Result(chunk.chapter, zone, score, chunk.text, line_no=int(chunk.pn)))
             if len(results) == limit:
                 break

@@ -1,5 +1,6 @@
 """The one way to scan: `scan`, `tick` and the daemon all come through here."""
 
+import itertools
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -11,6 +12,7 @@ from memex_harness.audit.results import PageResult, ResultCache
 from memex_harness.audit.source import corpus_digest, open_corpus, wiki_language
 from memex_harness.brain.zones import has_timeline
 from memex_harness.errors import HarnessError, Problem, cause_of
+from memex_harness.parallel import map_in_order
 from memex_harness.queues.seen_entries import SeenEntries
 from memex_harness.scanners.base import Evidence, PageScanner
 from memex_harness.scanners.plugins import plugin_scanners
@@ -18,13 +20,17 @@ from memex_harness.scanners.registry import ScannerRegistry
 from memex_harness.settings import Settings
 from memex_harness.text.files import decode
 from memex_harness.text.language import Language, language_of
-from memex_harness.wiki.catalog import PageFile, read_catalog, read_page
+from memex_harness.wiki.catalog import read_catalog, read_page
 from memex_harness.wiki.layout import Layout
 
 if TYPE_CHECKING:
     from memex_harness.evidence.corpus import Corpus
     from memex_harness.wiki.page import Page
     from memex_harness.wiki.pn import PnScheme
+
+
+# Pages that a worker scans at a time.
+_CHUNK = 24
 
 
 class Auditor:
@@ -52,6 +58,8 @@ class Auditor:
             self.language if self.layout.kind == "memex" else self.layout.language or "",
             self.settings.scan.model_dump_json(),
             self.settings.brain.model_dump_json(),
+            # A numbered redirect, or a chapter without paragraphs, can mend a link.
+            *sorted(slug for slug in self.catalog.others if any(map(str.isdigit, slug))),
             *(scanner.name for scanner in self._plugins),
         )
 
@@ -64,18 +72,30 @@ class Auditor:
     ) -> Iterator[PageResult]:
         """Each of these articles, or all."""
         wanted = list(self.catalog.articles if slugs is None else slugs)
+        known = {slug: self._cached(slug) for slug in wanted}
+        stale = [slug for slug in wanted if not known[slug]]
+        if stale:
+            # Loaded before any worker is forked, so that all share them.
+            _ = self._scheme, self._memex_scanners
+        chunks = [stale[at : at + _CHUNK] for at in range(0, len(stale), _CHUNK)]
+        fresh = itertools.chain.from_iterable(map_in_order(lambda chunk: list(map(self._scan_file, chunk)), chunks))
         try:
             for done, slug in enumerate(wanted, 1):
-                file = self.catalog.articles.get(slug)
-                yield self._scan_file(file) if file else PageResult(slug, "", [], [Problem(slug, "no such article")])
+                if not (result := known[slug]):
+                    result = next(fresh)
+                    if not result.problems:
+                        self._results.put(self._key(slug, result.digest), result)
+                yield self._with_plugins(result) if self._plugins else result
                 if progress:
                     progress(done, len(wanted))
+            # Lets the workers go.
+            next(fresh, None)
         finally:
             self._results.save(self.catalog.articles)
 
     def scan_text(self, slug: str, text: str) -> PageResult:
         """A draft, as if it were saved under this slug."""
-        return self._with_plugins(self._scan_builtin(slug, text, cache.digest(text), None), text, None)
+        return self._with_plugins(self._scan_builtin(slug, text, cache.digest(text), None), text)
 
     def page(self, slug: str, text: str, path: Path | None = None) -> "Page":
         from memex_harness.wiki.page import Page
@@ -84,26 +104,22 @@ class Auditor:
         language = self.language if self.layout.kind == "memex" else self.layout.language or language_of(text)
         return Page(slug, text, language, self._scheme, path)
 
-    def _scan_file(self, file: PageFile) -> PageResult:
-        result = self._results.get(file.slug, self._key(file.slug, file.digest))
-        if result and not self._plugins:
-            return result
+    def _cached(self, slug: str) -> PageResult | None:
+        file = self.catalog.articles.get(slug)
+        return self._results.get(slug, self._key(slug, file.digest)) if file else None
+
+    def _scan_file(self, slug: str) -> PageResult:
+        if not (file := self.catalog.articles.get(slug)):
+            return PageResult(slug, "", [], [Problem(slug, "no such article")])
         try:
             data = read_page(file.path)
             text = decode(data)
         except (OSError, UnicodeDecodeError, HarnessError) as error:
-            return PageResult(file.slug, "", [], [Problem(file.location, cause_of(error))])
-        digest = cache.digest(data)
-        if not result or result.digest != digest:
-            result = self._scan_builtin(file.slug, text, digest, file.path)
-            if not result.problems:
-                self._results.put(self._key(file.slug, digest), result)
-        return self._with_plugins(result, text, file.path)
+            return PageResult(slug, "", [], [Problem(file.location, cause_of(error))])
+        return self._scan_builtin(slug, text, cache.digest(data), file.path)
 
     def _key(self, slug: str, digest: str) -> str:
-        return cache.digest(
-            self.rules_digest, self._links_digest, self.corpus_digest, self._seen.digest_of(slug), digest
-        )
+        return cache.digest(self.rules_digest, self.corpus_digest, self._seen.digest_of(slug), digest)
 
     def _scan_builtin(self, slug: str, text: str, digest: str, path: Path | None) -> PageResult:
         corpus = self.corpus
@@ -124,11 +140,15 @@ class Auditor:
         empty = not text[page.body_start :].strip()
         return PageResult(slug, digest, findings, problems, tuple(sorted(cited)), len(claims), empty)
 
-    def _with_plugins(self, result: PageResult, text: str, path: Path | None) -> PageResult:
+    def _with_plugins(self, result: PageResult, draft: str | None = None) -> PageResult:
         """Plug-ins run every time: nothing tells us what their findings depend on."""
         if result.problems or not self._plugins:
             return result
-        page = self.page(result.slug, text, path)
+        path = self.catalog.articles[result.slug].path if draft is None else None
+        try:
+            page = self.page(result.slug, decode(read_page(path)) if path else draft or "", path)
+        except (OSError, UnicodeDecodeError, HarnessError) as error:
+            return replace(result, problems=[Problem(str(path), cause_of(error))])
         findings, problems = self._plugins.scan(page, self._evidence(page), result.findings)
         return replace(result, findings=findings, problems=problems)
 
@@ -146,10 +166,6 @@ class Auditor:
     @cached_property
     def _chapter_slugs(self) -> frozenset[str]:
         return frozenset(file.slug for file in self.catalog.sources.values()).union(self.catalog.others)
-
-    @cached_property
-    def _links_digest(self) -> str:
-        return cache.digest(*sorted(slug for slug in self.catalog.others if any(map(str.isdigit, slug))))
 
     @cached_property
     def _memex_scanners(self) -> ScannerRegistry:

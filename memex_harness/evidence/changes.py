@@ -8,7 +8,7 @@ from rapidfuzz.distance import Levenshtein
 
 from memex_harness.evidence.wording import Change, Wording
 from memex_harness.text.common_words import CONNECTIVES, PARTICLES, PRONOUNS
-from memex_harness.text.negation import negations
+from memex_harness.text.negation import NEGATIVE_UNITS
 from memex_harness.text.normalise import fold
 from memex_harness.text.numerals import numerals
 from memex_harness.text.sentences import Span
@@ -90,7 +90,7 @@ def _around(wording: Wording, units: Span) -> tuple[str, int, int]:
 
 def _negations_at(wording: Wording, units: Span) -> int:
     # Counted without context: next to a changed word, even 不同 or "not only" may be what was tampered with.
-    return sum(len(negations(unit)) for unit in wording.units[slice(*units)])
+    return sum(unit in NEGATIVE_UNITS for unit in wording.units[slice(*units)])
 
 
 def _numbers_at(wording: Wording, units: Span) -> list[float]:
@@ -102,7 +102,7 @@ def _numbers_at(wording: Wording, units: Span) -> list[float]:
 def _is_filler(wording: Wording, units: Span) -> bool:
     """Particles, and the parts of a negation or number, which by now is known to be unchanged."""
     return all(
-        unit in PARTICLES or unit == "有" or negations(unit) or any(numerals(unit))
+        unit in PARTICLES or unit == "有" or unit in NEGATIVE_UNITS or any(numerals(unit))
         for unit in wording.units[slice(*units)]
     )
 

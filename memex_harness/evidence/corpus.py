@@ -1,12 +1,13 @@
 """Numbered paragraphs and their index, held in flat arrays so that they can be mapped from a file."""
 
+import bisect
 import math
 import mmap
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -45,7 +46,9 @@ class Corpus:
         self._arrays, self._notes = arrays, notes
         self._pns, self._sorted_pns, self._by_pn = arrays["pns"], arrays["sorted_pns"], arrays["by_pn"]
         self._index = Index(arrays["vocabulary"], arrays["starts"], arrays["postings"])
-        self._postings: dict[str, Ids] = {}
+        self._places: dict[str, tuple[int, int]] = {}
+        self._positions = lru_cache(maxsize=256)(self._find_positions)
+        self._chapter_starts: list[int] = arrays["chapter_starts"].tolist()
 
     @classmethod
     def of(cls, paragraphs: Iterable[Paragraph], headings: Sequence[str] = ()) -> "Corpus":
@@ -120,7 +123,7 @@ class Corpus:
         return bool(self._positions(pn))
 
     def __getitem__(self, position: int) -> Paragraph:
-        start, end = self._arrays["ends"][position : position + 2]
+        start, end = self._arrays["ends"][position : position + 2].tolist()
         text = str(self._arrays["text"][start:end].data, "utf-8")
         return Paragraph(self._pns[position].decode(), text, self.chapters[self._chapter_number(position)], position)
 
@@ -157,21 +160,21 @@ class Corpus:
     def around(self, position: int, reach: int) -> range:
         """The positions within `reach` of this one, in its chapter."""
         number = self._chapter_number(position)
-        first, end = self._arrays["chapter_starts"][number : number + 2].tolist()
+        first, end = self._chapter_starts[number : number + 2]
         return range(max(first, position - reach), min(end, position + reach + 1))
 
-    def digest_of(self, pns: Iterable[str], reach: int = 2) -> str:
-        """Changes when one of these paragraphs or a neighbour is changed, added or removed."""
-        positions = {near for pn in pns for at in self._positions(pn) for near in self.around(at, reach)}
-        return cache.digest(*(part for at in sorted(positions) for part in (self[at].pn, self[at].text)))
+    def frequencies(self, wanted: Iterable[str]) -> dict[str, int]:
+        """How many paragraphs hold each term."""
+        return {term: end - start for term, (start, end) in self._places_of(wanted).items()}
+
+    def frequency(self, term: str) -> int:
+        start, end = self._places.get(term) or self._places_of([term])[term]
+        return end - start
 
     def holding(self, term: str) -> Ids:
         """The positions of the paragraphs that hold the term."""
-        if (postings := self._postings.get(term)) is None:
-            if len(self._postings) > _REMEMBERED_TERMS:
-                self._postings.clear()
-            postings = self._postings[term] = self._index.holding(term)
-        return postings
+        start, end = self._places.get(term) or self._places_of([term])[term]
+        return self._index.postings[start:end]
 
     def holding_all(self, wanted: Iterable[str]) -> Ids:
         positions, *others = sorted(map(self.holding, wanted), key=len)
@@ -182,12 +185,17 @@ class Corpus:
         return positions
 
     def rarity(self, term: str) -> float:
+        return self.rarity_at(self.frequency(term))
+
+    def rarity_at(self, frequency: int) -> float:
         """Inverse document frequency."""
-        return math.log((len(self) + 1) / (len(self.holding(term)) + 0.5))
+        return math.log((len(self._pns) + 1) / (frequency + 0.5))
 
     def match(self, weights: Mapping[str, float], also: range = range(0)) -> tuple[Ids, NDArray[np.float64]]:
         """The positions likely to hold most of the weighted terms, and those in `also`, each with its share."""
-        positions, sums = best_matches(((self.holding(term), weight) for term, weight in weights.items()), also)
+        positions, sums = best_matches(
+            ((self.holding(term), weight) for term, weight in weights.items()), self._scratch, also
+        )
         return positions, sums / (sum(weights.values()) or 1.0)
 
     def sizes(self, positions: Ids) -> NDArray[np.int64]:
@@ -197,11 +205,23 @@ class Corpus:
 
     def search(self, text: str, limit: int = 10) -> list[Hit]:
         """The paragraphs that hold most of the text; of equals, the shorter first."""
-        positions, shares = self.match({term: self.rarity(term) for term in sorted(terms(text))})
+        positions, shares = self.match({term: self.rarity(term) for term in self.frequencies(sorted(terms(text)))})
         order = np.lexsort((self.sizes(positions), -shares.round(9)))[:limit]
         return [Hit(self[int(positions[at])], float(shares[at])) for at in order]
 
-    def _positions(self, pn: str) -> list[int]:
+    @cached_property
+    def _scratch(self) -> NDArray[np.float64]:
+        return np.zeros(len(self))
+
+    def _places_of(self, wanted: Iterable[str]) -> dict[str, tuple[int, int]]:
+        if len(self._places) > _REMEMBERED_TERMS:
+            self._places.clear()
+        wanted = list(wanted)
+        if new := [term for term in wanted if term not in self._places]:
+            self._places.update(zip(new, self._index.places_of(new), strict=True))
+        return {term: self._places[term] for term in wanted}
+
+    def _find_positions(self, pn: str) -> list[int]:
         name = pn.encode()
         if len(name) > self._sorted_pns.itemsize:
             return []
@@ -209,4 +229,4 @@ class Corpus:
         return list(self._by_pn[first:end].tolist())
 
     def _chapter_number(self, position: int) -> int:
-        return int(self._arrays["chapter_starts"].searchsorted(position, "right")) - 1
+        return bisect.bisect(self._chapter_starts, position) - 1

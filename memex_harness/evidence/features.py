@@ -1,6 +1,7 @@
 """The measurements from which support is judged. None names a language, a word or a wiki."""
 
 import math
+import operator
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,6 +23,7 @@ NEARBY = 15
 # A claim of which two sentences hold this much has no rival worth the search.
 _PLAINLY_HELD = 0.65
 _RIVALS = 5
+_OUTCLASSED = 0.25
 _NEARBY_BONUS = 0.04
 
 
@@ -55,7 +57,7 @@ def measure(query: Query, cited: list[Paragraph], corpus: Corpus) -> Measurement
         # A short line of dialogue may be held whole by a claim that says much besides.
         "evidence_used": _evidence_used(query, passage.sentence_terms[best]),
         # A citation after several sentences may be meant for the earlier ones.
-        "lead_gain": max(0.0, share_of(query.lead_weights, passage.terms) - share),
+        "lead_gain": max(0.0, share_of(query.lead_weights, passage.terms) - share) if share < _PLAINLY_HELD else 0.0,
         "subject_rarity": _subject_rarity(query, passage, corpus),
         "quoted": float(any(_is_quoted_from(quote, passage) for quote in query.statement.quotes)),
         "subject_absent": _subject_absent(query, passage, around, corpus),
@@ -71,7 +73,11 @@ def measure(query: Query, cited: list[Paragraph], corpus: Corpus) -> Measurement
         positions, shares = corpus.match(query.weights, nearby)
         others = [(at, held) for at, held in zip(positions.tolist(), shares.tolist(), strict=True) if at not in own]
         others.sort(key=lambda other: -other[1] - _NEARBY_BONUS * (other[0] in nearby))
-        rivals = [_rival(query, corpus[at], held, cited) for at, held in others[:_RIVALS] if held > share]
+        rivals = [
+            _rival(query, corpus[at], held, cited)
+            for at, held in others[:_RIVALS]
+            if held > max(share, others[0][1] - _OUTCLASSED)
+        ]
         features |= {
             "neighbour_gain": max([0.0, *(held - share for at, held in others if at in around)]),
             "rival_gain": max([0.0, *(rival.in_sentences - in_sentences for rival in rivals)]),
@@ -103,10 +109,9 @@ def rival_features(query: Query, rivals: list[Rival], corpus: Corpus) -> list[Fe
 def _fit(query: Query, passage: Passage, in_sentences: float, corpus: Corpus) -> Features:
     """How much of the claim the passage holds: beyond chance, in two sentences, and in order."""
     paragraphs_worth = len(passage.text.encode()) / corpus.mean_size / len(corpus)
-    by_chance = sum(
-        weight * -math.expm1(-(len(corpus.holding(term)) - (term in passage.terms)) * paragraphs_worth)
-        for term, weight in query.weights.items()
-    ) / (query.total or 1)
+    held = passage.terms
+    chances = (math.expm1(((term in held) - count) * paragraphs_worth) for term, count in query.frequencies.items())
+    by_chance = -sum(map(operator.mul, query.weights.values(), chances)) / (query.total or 1)
     in_order = max(LCSseq.similarity(query.units, sentence) for sentence in passage.units)
     return {
         "beyond_chance": math.sqrt(max(0.0, query.share_in(passage.terms) - by_chance) / max(1 - by_chance, 1e-6)),

@@ -1,14 +1,17 @@
 """An inverted index from terms to the paragraphs that hold them."""
 
+import bisect
+import functools
 import itertools
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from memex_harness.parallel import map_in_order
 from memex_harness.text.language import has_han
 from memex_harness.text.normalise import WORD, fold
 from memex_harness.text.terms import stem
@@ -20,8 +23,8 @@ _WORD_IDS = 0xC000_0000
 # Text is indexed in batches of this many characters, which bounds the working memory.
 _BATCH = 1_000_000
 # Candidates come from the rarest terms, up to this many postings, so a search costs the same in any corpus.
-_POSTINGS_BUDGET = 6_000
-_CANDIDATES = 120
+_POSTINGS_BUDGET = 8_000
+_CANDIDATES = 40
 
 
 def term_id(term: str) -> int:
@@ -33,7 +36,7 @@ def term_id(term: str) -> int:
 
 class _WordIds(dict[str, int]):
     def __missing__(self, word: str) -> int:
-        self[word] = term_id(stem(word) or word)
+        self[word] = term_id(stem(word))
         return self[word]
 
 
@@ -46,18 +49,7 @@ class Index:
 
     @classmethod
     def build(cls, texts: Iterable[str]) -> "Index":
-        word_ids = _WordIds()
-        batches: list[tuple[Ids, NDArray[np.int64], Ids]] = []
-        batch: list[str] = []
-        first = size = 0
-        for text in texts:
-            batch.append(fold(text))
-            size += len(text)
-            if size >= _BATCH:
-                batches.append(_index_batch(batch, first, word_ids))
-                first, batch, size = first + len(batch), [], 0
-        batches.append(_index_batch(batch, first, word_ids))
-        return cls._merge(batches)
+        return cls._merge(list(map_in_order(functools.partial(_index_batch, _WordIds()), _batches(texts))))
 
     @classmethod
     def _merge(cls, batches: list[tuple[Ids, NDArray[np.int64], Ids]]) -> "Index":
@@ -76,28 +68,37 @@ class Index:
             filled[slots] += counts
         return cls(vocabulary, starts, postings)
 
-    def holding(self, term: str) -> Ids:
-        """The paragraphs that hold the term."""
-        wanted = np.uint32(term_id(term))
-        slot = int(self.vocabulary.searchsorted(wanted))
-        if slot == len(self.vocabulary) or self.vocabulary[slot] != wanted:
-            return self.postings[:0]
-        return self.postings[self.starts[slot] : self.starts[slot + 1]]
+    def places_of(self, wanted: list[str]) -> Iterable[tuple[int, int]]:
+        """Where each term's postings start and end. A term that no paragraph holds has none."""
+        ids = np.fromiter(map(term_id, wanted), np.uint32, len(wanted))
+        starts, ends = (self.starts[self.vocabulary.searchsorted(ids, side)].tolist() for side in ("left", "right"))
+        return zip(starts, ends, strict=True)
 
 
-def best_matches(weighted: Iterable[tuple[Ids, float]], also: range = range(0)) -> tuple[Ids, NDArray[np.float64]]:
-    """Likely paragraphs and those in `also`, each with the summed weight of the posting lists that it is in."""
+def best_matches(
+    weighted: Iterable[tuple[Ids, float]], scratch: NDArray[np.float64], also: range
+) -> tuple[Ids, NDArray[np.float64]]:
+    """Likely paragraphs and those in `also`, each with the summed weight of the posting lists that it is in.
+
+    `scratch` has a zero for each paragraph, and is left so.
+    """
     lists = sorted((pair for pair in weighted if len(pair[0])), key=lambda pair: len(pair[0]))
     candidates = np.arange(also.start, also.stop, dtype=np.uint32)
-    if lists:
-        sizes = [len(postings) for postings, _ in lists]
-        rare = max(1, int(np.searchsorted(np.cumsum(sizes), _POSTINGS_BUDGET)))
-        met, inverse = np.unique(np.concatenate([postings for postings, _ in lists[:rare]]), return_inverse=True)
-        partial = np.bincount(inverse, np.repeat([weight for _, weight in lists[:rare]], sizes[:rare]))
-        best = met[np.argpartition(-partial, _CANDIDATES)[:_CANDIDATES]] if len(met) > _CANDIDATES else met
-        candidates = _distinct(np.concatenate([candidates, best]))
-    held = np.array([contains(postings, candidates) for postings, _ in lists]).reshape(len(lists), len(candidates))
-    return candidates, np.array([weight for _, weight in lists]) @ held
+    if not lists:
+        return candidates, scratch[candidates]
+    sizes = [len(postings) for postings, _ in lists]
+    rare = max(1, bisect.bisect(list(itertools.accumulate(sizes)), _POSTINGS_BUDGET))
+    met = np.concatenate([postings for postings, _ in lists[:rare]]).astype(np.intp)
+    np.add.at(scratch, met, np.repeat([weight for _, weight in lists[:rare]], sizes[:rare]))
+    # A paragraph is met once for each term that it holds.
+    most = _CANDIDATES * (1 + rare // 2)
+    best = met[np.argpartition(-scratch[met], most)[:most]] if len(met) > most else met
+    candidates = _distinct(np.concatenate([candidates, best.astype(np.uint32)]))
+    sums = scratch[candidates]
+    scratch[met] = 0
+    for postings, weight in lists[rare:]:
+        sums += weight * contains(postings, candidates)
+    return candidates, sums
 
 
 def contains(postings: Ids, paragraphs: Ids) -> NDArray[np.bool_]:
@@ -111,10 +112,24 @@ def _distinct(values: NDArray[Any]) -> NDArray[Any]:
     return values[np.concatenate([[True], values[1:] != values[:-1]])[: len(values)]]
 
 
-def _index_batch(texts: list[str], first: int, word_ids: _WordIds) -> tuple[Ids, NDArray[np.int64], Ids]:
-    """The ids of `terms(text)` for many folded texts at once, how many texts hold each, and which."""
+def _batches(texts: Iterable[str]) -> Iterator[tuple[int, list[str]]]:
+    """Each with the position of its first text."""
+    batch: list[str] = []
+    first = size = 0
+    for text in texts:
+        batch.append(text)
+        size += len(text)
+        if size >= _BATCH:
+            yield first, batch
+            first, batch, size = first + len(batch), [], 0
+    yield first, batch
+
+
+def _index_batch(word_ids: _WordIds, batch: tuple[int, list[str]]) -> tuple[Ids, NDArray[np.int64], Ids]:
+    """The ids of `terms(text)` for many texts at once, how many texts hold each, and which."""
+    first, texts = batch[0], list(map(fold, batch[1]))
     numbers = np.arange(first, first + len(texts), dtype=np.uint64)
-    words = [set(WORD.findall(text)) for text in texts]
+    words = list(map(WORD.findall, texts))
     ids = np.fromiter(map(word_ids.__getitem__, itertools.chain.from_iterable(words)), np.uint64)
     keys = [ids << 32 | np.repeat(numbers, np.fromiter(map(len, words), np.int64))]
     if has_han(joined := "\n".join(texts) + "\n"):

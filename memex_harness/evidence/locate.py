@@ -1,5 +1,6 @@
 """Finds where in the corpus a quote stands."""
 
+import functools
 import itertools
 from dataclasses import dataclass
 
@@ -36,7 +37,7 @@ def place_in(quote: QuoteText, paragraphs: list[Paragraph], corpus: Corpus) -> P
     if not paragraphs:
         return NOWHERE
     own = _fit(quote, paragraphs)
-    if own.comparison.is_verbatim or not own.comparison.similarity:
+    if own.comparison.is_verbatim or not _may_run_on(quote, own.comparison, text_of(paragraphs)):
         return own
     wider = _fit(quote, with_neighbours(paragraphs, corpus, _RUN_ON))
     touches = any(paragraph in paragraphs for paragraph in wider.paragraphs)
@@ -48,14 +49,25 @@ def places_elsewhere(quote: QuoteText, corpus: Corpus) -> list[Placing]:
     """Each paragraph that holds the quote word for word or, if none does, the one closest to it."""
     hits = corpus.search(quote.words, _CANDIDATES)
     hits = [hit for hit in hits if hit.score >= max(0.25, hits[0].score - 0.25)]
-    whole = ((hit.paragraph, quote.find_verbatim(Wording(hit.paragraph.text))) for hit in hits)
+    whole = ((hit.paragraph, quote.find_verbatim(_wording_of(hit.paragraph.text))) for hit in hits)
     verbatim = [_placing([paragraph], found) for paragraph, found in whole if found and found.is_verbatim]
     close = (place_in(quote, [hit.paragraph], corpus) for hit in hits[:_CLOSEST])
     return verbatim or [max(close, key=lambda placing: placing.quality, default=NOWHERE)]
 
 
+def _may_run_on(quote: QuoteText, fit: Comparison, text: str) -> bool:
+    """It must leave the passage by its start or its end, or by an elision."""
+    return bool(fit.similarity) and (quote.is_elided or min(fit.span[0], len(text) - fit.span[1]) < len(quote.text))
+
+
 def _fit(quote: QuoteText, paragraphs: list[Paragraph]) -> Placing:
-    return _placing(paragraphs, quote.compare(Wording(text_of(paragraphs))))
+    text = text_of(paragraphs)
+    return _placing(paragraphs, quote.find_copied(text) or quote.compare(_wording_of(text)))
+
+
+@functools.lru_cache(maxsize=128)
+def _wording_of(text: str) -> Wording:
+    return Wording(text)
 
 
 def _placing(paragraphs: list[Paragraph], comparison: Comparison) -> Placing:

@@ -10,12 +10,27 @@ from dataclasses import dataclass
 from memex_harness.text.common_words import FUNCTION_TERMS
 from memex_harness.text.language import has_han
 from memex_harness.text.quantities import Quantity, quantities, shares_in_words
-from memex_harness.text.terms import terms
+from memex_harness.text.terms import stem, terms
 
 TIMES = frozenset({"year", "century", "day", "month"})
 
-# Kilometres to the mile, metres to the foot, kilograms to the pound, km² to the mile², hectares to the acre, cm to the inch.
-_CONVERSIONS = (1.609, 0.3048, 0.4536, 2.59, 0.4047, 2.54)
+# Each unit's size in the metric unit of its kind.
+_UNITS = {
+    stem(unit): (kind, size)
+    for kind, sizes in {
+        "length": {
+            "mile 英里": 1609.3,
+            "km kilometre kilometer 公里 千米": 1000,
+            "foot feet 英尺": 0.3048,
+            "yard": 0.9144,
+        }
+        | {"m metre meter 米": 1, "inch 英寸": 0.0254, "cm centimetre centimeter 厘米": 0.01},
+        "weight": {"pound lb lbs 磅": 0.4536, "kg kilogram 公斤 千克": 1, "斤": 0.5, "ton tonne 吨": 1000},
+        "area": {"acre 英亩": 0.4047, "hectare 公顷": 1, "平方英里": 259, "平方公里": 100},
+    }.items()
+    for names, size in sizes.items()
+    for unit in names.split()
+}
 _ROUNDING, _HEDGED_ROUNDING = 0.1, 0.2
 # "5,000 years ago" is 3000 BC.
 _PRESENT = 2000
@@ -35,18 +50,18 @@ class Mismatch:
 
 
 @functools.lru_cache(maxsize=256)
-def _given_in(text: str) -> list[Quantity]:
+def _quantities(text: str) -> list[Quantity]:
     return quantities(text)
 
 
 def mismatches(claim: str, passage: str, context: str = "") -> Iterator[Mismatch]:
     """The claim's numbers that the passage does not give. `context` excuses those it does not contradict."""
-    stated = quantities(claim)
+    stated = _quantities(claim)
     checked = [quantity for quantity in stated if quantity.kind != "vague"]
     unmet = [quantity for quantity in checked if not is_given(quantity, passage)]
     if not unmet:
         return
-    spare = [given for given in _given_in(passage) if not any(_agrees(quantity, given) for quantity in stated)]
+    spare = [given for given in _quantities(passage) if not any(_agrees(quantity, given) for quantity in stated)]
     for quantity in unmet:
         alike = [(_likeness(quantity, claim, given, passage), given) for given in spare if given.kind == quantity.kind]
         likeness, counterpart = max(alike, key=lambda pair: pair[0], default=(0.0, None))
@@ -58,7 +73,7 @@ def mismatches(claim: str, passage: str, context: str = "") -> Iterator[Mismatch
 
 
 def is_given(quantity: Quantity, text: str) -> bool:
-    if any(_agrees(quantity, given) for given in _given_in(text)):
+    if any(_agrees(quantity, given) for given in _quantities(text)):
         return True
     # A time of day, with either mark.
     if "." in quantity.written and quantity.written.replace(".", ":") in text:
@@ -100,9 +115,11 @@ def _is_restated(stated: Quantity, value: float, given: Quantity, other: float) 
     if stated.kind != given.kind:
         ago, year = (value, other) if given.kind == "year" else (other, value)
         return ago >= 3000 and value % 100 == 0 and abs(ago - _PRESENT - year) <= 0.03 * ago
-    if stated.unit == given.unit or not (stated.unit and given.unit) or min(value, other) < 10:
+    (kind, size), (other_kind, other_size) = (_UNITS.get(unit, ("", 0.0)) for unit in (stated.unit, given.unit))
+    if not kind or kind != other_kind or size == other_size:
         return False
-    return any(abs(ratio / factor - 1) < 0.02 for factor in _CONVERSIONS for ratio in (value / other, other / value))
+    converted = other * other_size / size
+    return math.isclose(converted, value, rel_tol=0.01) or _rounds(converted, value, hedged=True)
 
 
 def _rounds(exact: float, value: float, hedged: bool) -> bool:
@@ -138,6 +155,6 @@ def _words_around(quantity: Quantity, text: str, scale: int) -> set[str]:
 
 def _follows_from(quantity: Quantity, passage: str) -> bool:
     """As the sum or the difference of two of the passage's numbers."""
-    values = [given.values[0] for given in _given_in(passage) if given.kind != "vague"]
+    values = [given.values[0] for given in _quantities(passage) if given.kind != "vague"]
     pairs = itertools.combinations(values, 2) if len(values) <= _MOST_OPERANDS else ()
     return any(quantity.values[0] in {one + other, abs(one - other)} for one, other in pairs)

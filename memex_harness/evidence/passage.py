@@ -20,7 +20,7 @@ class Passage:
         return [units(sentence) for sentence in self.sentences]
 
 
-@functools.lru_cache(maxsize=512)
+@functools.lru_cache(maxsize=1500)
 def passage_of(text: str) -> Passage:
     pieces = [sentence for line in text.split("\n") for sentence in sentences(line)] or [""]
     found = [terms(piece) for piece in pieces]

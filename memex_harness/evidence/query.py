@@ -54,16 +54,21 @@ class Query:
     def size(self) -> float:
         return words_worth(self.units)
 
+    @cached_property
+    def frequencies(self) -> dict[str, int]:
+        return self._corpus.frequencies(self.weights)
+
     def share_in(self, held: Set[str]) -> float:
-        return share_of(self.weights, held)
+        return self._sum(self.weights.keys() & held) / (self.total or 1)
 
     def best_sentences(self, passage: Passage) -> tuple[float, int]:
         """The largest share that two adjacent sentences hold, and the better one of them."""
         held = [self.weights.keys() & found for found in passage.sentence_terms]
-        single = [self._sum(found) for found in held]
         pairs = [self._sum(one | other) for one, other in zip(held, [*held[1:], set()], strict=True)]
         first = pairs.index(max(pairs))
-        return pairs[first] / (self.total or 1), max(range(first, min(first + 2, len(held))), key=single.__getitem__)
+        return pairs[first] / (self.total or 1), max(
+            range(first, min(first + 2, len(held))), key=lambda at: self._sum(held[at])
+        )
 
     def missing_from(self, held: Set[str]) -> tuple[str, ...]:
         """The weightiest words that are not held, as written and in order."""
@@ -88,12 +93,12 @@ class Query:
 
     def _weigh(self, found: set[str]) -> dict[str, float]:
         weights = {}
-        for term in sorted(found - FUNCTION_TERMS):
-            weight = self._corpus.rarity(term)
+        for term, frequency in self._corpus.frequencies(sorted(found - FUNCTION_TERMS)).items():
+            weight = self._corpus.rarity_at(frequency)
             is_pair = len(term) == 2 and term >= "\u3400"
             if is_pair and not FUNCTION_TERMS.isdisjoint(term):
                 weight *= _PAIR_WITH_PARTICLE
-            if not len(self._corpus.holding(term)):
+            if not frequency:
                 weight *= _UNSEEN_PAIR if is_pair else _UNSEEN_WORD
             weights[term] = weight * _SUBJECT if term in self._subject else weight
         return weights

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 from memex_harness.evidence.changes import EFFECTS, Effect, effect_of
 from memex_harness.evidence.wording import Alignment, Change, Wording, align
@@ -17,6 +18,7 @@ _CLAUSE_BREAK = re.compile(
 )
 _QUESTION = re.compile(r"[^.!?。！？\n]*[?？]")
 _OPENINGS = dict(zip(")）”」』》", "(（“「『《", strict=True))
+_JOINED = re.compile(r"(?<=[A-Za-zÀ-ž\d'’])[A-Za-zÀ-ž\d'’]|(?<=\d)[.,．]\d|(?<=\d[.,．])\d")
 _LABEL = re.compile(r"[^。！？.!?\n“「\"]{1,40}[:：]\s*")
 # A negation further than this, in words, from where a quote resumes is taken to be about something else.
 _NEGATION_REACH = 3
@@ -52,15 +54,36 @@ NO_MATCH = Comparison(0.0, "wording", (0, 0), ())
 class QuoteText:
     def __init__(self, text: str, frequency: Callable[[str], int]) -> None:
         self.text, self._frequency = text, frequency
-        self._whole = Wording(text)
-        # "[T]he" changes a letter's case, and is no gap.
-        text = re.sub(r"\[([A-Za-z])\](?=[a-z])", r"\1", text)
-        self._parts = [part for part in map(Wording, _GAP.split(text)) if len(part)] or [self._whole]
         self._inserted_negations = sum(len(negations(gap)) for gap in _GAP.findall(text))
+
+    @cached_property
+    def _whole(self) -> Wording:
+        return Wording(self.text)
+
+    @cached_property
+    def _parts(self) -> list[Wording]:
+        # "[T]he" changes a letter's case, and is no gap.
+        text = re.sub(r"\[([A-Za-z])\](?=[a-z])", r"\1", self.text)
+        return [part for part in map(Wording, _GAP.split(text)) if len(part)] or [self._whole]
 
     @property
     def words(self) -> str:
         return " ".join(part.text for part in self._parts)
+
+    @property
+    def is_elided(self) -> bool:
+        return len(self._parts) > 1
+
+    def find_copied(self, source: str) -> Comparison | None:
+        """Most quotes are copied to the letter from between two words, and need no closer look."""
+        words = self.text.rstrip(".,;:!?。，；：！？")
+        start = source.find(words)
+        end = start + len(words)
+        if start < 0 or not words or _JOINED.match(source, start) or _JOINED.match(source, end):
+            return None
+        return (
+            None if negations(source[max(0, start - 12) : start]) else Comparison(1.0, "none", (start, end), (words,))
+        )
 
     def find_verbatim(self, source: Wording) -> Comparison | None:
         if places := source.places_of(self._whole):

@@ -5,9 +5,9 @@ import re
 
 from memex_harness.evidence.wording import Change, Wording, align
 from memex_harness.text.common_words import PARTICLES
-from memex_harness.text.negation import negations
-from memex_harness.text.normalise import size_in_words, words_worth
-from memex_harness.text.terms import stem
+from memex_harness.text.negation import NEGATIVE_UNITS, negations
+from memex_harness.text.normalise import words_worth
+from memex_harness.text.terms import stem, terms
 
 _CLAUSE = re.compile(r"[^,;:.!?，；：。！？—]+[?？]?")
 # Words that deny without being a negation, and so may honestly stand for one.
@@ -26,35 +26,37 @@ def reversed_clause(claim: str, evidence: str) -> tuple[str, str] | None:
     # A negation that both have, though in different clauses, has only moved.
     if len(negations(claim)) == len(negations(evidence)):
         return None
-    clauses = [clause.strip() for clause in _CLAUSE.findall(evidence)]
-    for clause in (found.strip() for found in _CLAUSE.findall(claim)):
-        ours = _stemmed(clause)
-        fits = [(fit, given, theirs) for given in clauses if (fit := align(ours, theirs := _stemmed(given)))]
-        if not fits:
-            continue
-        fit, given, theirs = max(fits, key=lambda found: found[0].matched)
-        differs = bool(negations(clause)) != bool(negations(given))
-        if not differs or given.endswith(("?", "？")) or _DENIES.search(given if negations(clause) else clause):
-            continue
-        is_close = (
-            fit.matched >= 0.6 * min(len(ours), len(theirs)) and size_in_words(ours.words(0, fit.matched)) >= _MATCHED
-        )
-        changes = [*fit.changes, Change((0, 0), (max(0, fit.first - 1), fit.first))]
-        if is_close and any(_flips(change, ours, theirs) for change in changes):
-            return clause, given
+    given = [(clause.strip(), terms(clause)) for clause in _CLAUSE.findall(evidence)]
+    for clause in (found.strip() for found in _CLAUSE.findall(claim) if given):
+        said = terms(clause)
+        source, held = max(given, key=lambda pair: len(pair[1] & said))
+        is_alike = len(held & said) >= 0.5 * min(len(held), len(said))
+        if is_alike and bool(negations(clause)) != bool(negations(source)) and _reverses(clause, source):
+            return clause, source
     return None
+
+
+def _reverses(clause: str, source: str) -> bool:
+    if source.endswith(("?", "？")) or _DENIES.search(source if negations(clause) else clause):
+        return False
+    ours, theirs = _stemmed(clause), _stemmed(source)
+    fit = align(ours, theirs)
+    if not fit or fit.matched < 0.6 * min(len(ours), len(theirs)) or words_worth(ours.units[: fit.matched]) < _MATCHED:
+        return False
+    opening = Change((0, 0), (max(0, fit.first - 1), fit.first))
+    return any(_flips(change, ours, theirs) for change in (opening, *fit.changes))
 
 
 def _stemmed(text: str) -> Wording:
     wording = Wording(text)
-    wording.units = [unit if unit in _AUXILIARIES or negations(unit) else stem(unit) for unit in wording.units]
+    wording.units = [unit if unit in _AUXILIARIES | NEGATIVE_UNITS else stem(unit) for unit in wording.units]
     return wording
 
 
 def _flips(change: Change, ours: Wording, theirs: Wording) -> bool:
     """Whether the change is a negation and nothing else, of words that both go on to say."""
     changed = ours.units[slice(*change.ours)] + theirs.units[slice(*change.theirs)]
-    if [bool(negations(unit)) for unit in changed if unit not in _AUXILIARIES] != [True]:
+    if [unit in NEGATIVE_UNITS for unit in changed if unit not in _AUXILIARIES] != [True]:
         return False
     rests = ours.units[change.ours[1] :], theirs.units[change.theirs[1] :]
     after = zip(*([unit for unit in side if unit not in PARTICLES] for side in rests), strict=False)

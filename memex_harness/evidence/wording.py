@@ -26,14 +26,18 @@ class Wording:
     def __init__(self, text: str) -> None:
         self.text = text
         self._written = units(text)
-        self.units = [part for unit in self._written for part in _in_full(unit)]
-        self._line = f" {' '.join(self.units)} "
+        self.units, self._line = self._written, f" {' '.join(self._written)} "
+        if "'" in self._line or "cannot" in self._line:
+            self.units = [part for unit in self._written for part in _in_full(unit)]
+            self._line = f" {' '.join(self.units)} "
 
     def __len__(self) -> int:
         return len(self.units)
 
     @cached_property
     def spans(self) -> list[Span]:
+        if len(self.units) == len(self._written):
+            return unit_spans(self.text)
         return [span for unit, span in zip(self._written, unit_spans(self.text), strict=True) for _ in _in_full(unit)]
 
     def places_of(self, other: "Wording") -> list[int]:

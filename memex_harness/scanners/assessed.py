@@ -7,6 +7,7 @@ from memex_harness.evidence.cited import cited_paragraphs
 from memex_harness.evidence.corpus import Corpus
 from memex_harness.evidence.query import Statement
 from memex_harness.evidence.support import Support
+from memex_harness.scanners.base import Evidence
 from memex_harness.wiki.claims import Claim
 from memex_harness.wiki.page import Page
 
@@ -17,6 +18,15 @@ def assessed_claims(page: Page, corpus: Corpus | None) -> Iterator[tuple[Claim, 
     """Blockquotes are left out: they are held to their very words."""
     if corpus:
         yield from ((claim, support_of(page, claim, corpus)) for claim in page.claims if not claim.is_blockquote)
+
+
+def standing_claims(page: Page, evidence: Evidence) -> Iterator[tuple[Claim, Support]]:
+    """Those whose details are worth checking: a claim that fails as a whole is reported as a whole."""
+    settings = evidence.settings.scan
+    is_scored = settings.rule == "support" and "support" not in settings.disabled
+    for claim, support in assessed_claims(page, evidence.corpus):
+        if support.cited and not (is_scored and support.probability < settings.support_certain_below):
+            yield claim, support
 
 
 def support_of(page: Page, claim: Claim, corpus: Corpus) -> Support:

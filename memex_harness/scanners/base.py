@@ -10,8 +10,8 @@ from memex_harness.settings import Settings
 from memex_harness.text.language import Language
 
 if TYPE_CHECKING:
-    from memex_harness.evidence.corpus import Corpus
     from memex_harness.brain.edits import SeenEntry
+    from memex_harness.evidence.corpus import Corpus
     from memex_harness.wiki.page import Page
 
 

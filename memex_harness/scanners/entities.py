@@ -12,7 +12,7 @@ from memex_harness.evidence.speakers import may_be_one_person, speaker_in, tag_b
 from memex_harness.evidence.support import Support
 from memex_harness.evidence.wording import Wording, align
 from memex_harness.findings import Finding, IssueType
-from memex_harness.scanners.assessed import assessed_claims
+from memex_harness.scanners.assessed import standing_claims
 from memex_harness.scanners.base import Evidence
 from memex_harness.scanners.claim_findings import claim_finding
 from memex_harness.text.language import has_han
@@ -31,30 +31,36 @@ class EntityScanner:
             return
         for claim in page.claims:
             yield from (found for quote in claim.quotes if (found := _wrong_speaker(page, claim, quote, corpus)))
-        for claim, support in assessed_claims(page, corpus):
-            # A claim that fails as a whole is reported as a whole.
-            if support.cited and support.probability >= evidence.settings.scan.support_certain_below:
-                names = list(dict.fromkeys(_unknown_names(page, support.query.text, corpus)))
-                yield from [_unknown_name(page, claim, support, names)] if names else []
+        for claim, support in standing_claims(page, evidence):
+            if names := list(dict.fromkeys(_unknown_names(page, support.query.text, corpus))):
+                yield _unknown_name(page, claim, support, names)
 
 
 def _unknown_names(page: Page, text: str, corpus: Corpus) -> Iterator[str]:
     def is_unknown(term: str) -> bool:
-        return not len(corpus.holding(term))
+        return not corpus.frequency(term)
+
+    def is_no_known_word(at: int) -> bool:
+        overlapping = (fold(text[start : start + 2]) for start in (at - 1, at + 1) if 0 <= start < len(text) - 1)
+        return is_unknown(fold(text[at : at + 2])) and all(
+            corpus.frequency(pair) < 3 for pair in overlapping if pair.isalpha()
+        )
 
     names = []
     for start, end in latin_names(text):
         # A sentence's first word has a capital whatever it is.
-        is_first = not text[:start].strip(" \"“'(|") or text[:start].rstrip()[-1] in '.:"“'
+        is_first = text[max(0, start - 4) : start].rstrip(" \"“'(|")[-1:] in ".:"
         if any(map(is_unknown, terms(text[start:end]))) and (not is_first or " " in text[start:end]):
             names.append(text[start:end])
-    if any(is_unknown(fold(pair)) for pair in possible_han_names(text)):
+    if any(map(is_no_known_word, possible_han_names(text))):
         words = (text[start:end] for (start, end), _ in han_names(text))
         names += [
             word
             for word in words
             if any(map(is_unknown, terms(word))) and (len(word) > 2 or not is_dictionary_word(word))
         ]
+    if not names:
+        return
     # The subject may go by a modern name, and a title is source text too.
     excused = fold("\n".join([*page.names, *(str(value) for value in page.fields.values() if len(str(value)) < 60)]))
     yield from (

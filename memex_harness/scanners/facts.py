@@ -9,10 +9,11 @@ from memex_harness.evidence.numbers import TIMES, Mismatch, mismatches
 from memex_harness.evidence.reversal import reversed_clause
 from memex_harness.evidence.support import Support
 from memex_harness.findings import Finding, IssueType
-from memex_harness.scanners.assessed import assessed_claims
+from memex_harness.scanners.assessed import standing_claims
 from memex_harness.scanners.base import Evidence
-from memex_harness.scanners.claim_findings import claim_finding, uncertain
+from memex_harness.scanners.claim_findings import claim_finding
 from memex_harness.text.normalise import shorten
+from memex_harness.text.numerals import may_hold_number
 from memex_harness.wiki.claims import Claim
 from memex_harness.wiki.page import Page
 
@@ -21,9 +22,7 @@ class FactScanner:
     name = "facts"
 
     def scan(self, page: Page, evidence: Evidence) -> Iterator[Finding]:
-        for claim, support in assessed_claims(page, evidence.corpus):
-            if not support.cited:
-                continue
+        for claim, support in standing_claims(page, evidence):
             if wrong := [found for found in wrong_numbers(page, support) if found.stated.kind not in TIMES]:
                 yield number_finding(page, claim, support, wrong, IssueType.WRONG_NUMBER)
             elif reversal := reversed_clause(claim.text, support.sentence):
@@ -31,6 +30,8 @@ class FactScanner:
 
 
 def wrong_numbers(page: Page, support: Support) -> list[Mismatch]:
+    if not may_hold_number(support.query.units):
+        return []
     passage = text_of(support.cited)
     if not any(mismatches(support.query.text, passage)):
         return []

@@ -9,6 +9,8 @@ from memex_harness.evidence.cited import cited_paragraphs, text_of
 from memex_harness.evidence.corpus import Corpus, Paragraph
 from memex_harness.evidence.coverage import coverage
 from memex_harness.evidence.locate import Placing, place_in, places_elsewhere
+from memex_harness.evidence.passage import passage_of
+from memex_harness.evidence.query import Query, Statement
 from memex_harness.evidence.quotes import QuoteText
 from memex_harness.evidence.wording import Wording
 from memex_harness.findings import Edit, Finding, IssueType
@@ -74,15 +76,21 @@ class _Quotes:
         self.cited = cited_paragraphs(claim, corpus)
 
     def findings(self) -> Iterator[Finding]:
-        placed = [placed for quote in self.claim.quotes for placed in self._place(quote)]
-        keep_cited = any(placing.comparison.is_near for quote, _, placing in placed if _is_checked(quote))
+        placed = [placed for quote in self.claim.quotes if _is_checked(quote) for placed in self._place(quote)]
+        keep_cited = any(placing.comparison.is_near for _, _, placing in placed)
         for quote, text, placing in placed:
-            if _is_checked(quote) and (finding := self._check(quote, text, placing, keep_cited)):
+            if finding := self._check(quote, text, placing, keep_cited):
                 keep_cited |= finding.correct_pn is not None
                 yield finding
 
+    def _backs_the_rest(self, quote: Quote) -> bool:
+        """Whether the cited paragraph is needed for the claim's other words."""
+        rest = Query(Statement(self.claim.text.replace(" ".join(quote.text.split()), " ")), self.corpus)
+        held = rest.share_in(passage_of(text_of(self.cited)).terms)
+        return quote.kind == "inline_quote" and held >= 0.4 and held * rest.size >= 2
+
     def _text(self, words: str) -> QuoteText:
-        return QuoteText(words, lambda term: len(self.corpus.holding(term)))
+        return QuoteText(words, self.corpus.frequency)
 
     def _place(self, quote: Quote) -> list[tuple[Quote, QuoteText, Placing]]:
         text = self._text(quote.text)
@@ -119,7 +127,7 @@ class _Quotes:
                 is_loose = not asserted and here.effect == "wording"
                 return self._near_match(quote, placing, is_loose)
         if there.is_verbatim or (there.similarity == 1 and there.effect == "harmless"):
-            return self._wrong_pn(quote, places, keep_cited or not asserted) if asserted or len(places) == 1 else None
+            return self._wrong_pn(quote, places, keep_cited) if asserted or len(places) == 1 else None
         if there.similarity >= _CLOSE_ELSEWHERE and is_distinct:
             if there.effect == "harmless":
                 return self._wrong_pn(quote, places, keep_cited)
@@ -189,11 +197,12 @@ class _Quotes:
                 zh=f"引文不在所引段落，而见于另外几段（{listed}），请改引所指的一段。",
             )
             return replace(finding, evidence=likely[0].wording)
+        keep_cited = bool(self.cited) and (keep_cited or len(self.claim.pns) > 1 or self._backs_the_rest(quote))
         finding = self._finding(
             quote,
             IssueType.WRONG_PN,
-            en=f"The quote is not in the cited paragraph but in {pns[0]}; cite that.",
-            zh=f"引文不在所引段落，而在 {pns[0]}，请改引该段。",
+            en=f"The quote is not in the cited paragraph but in {pns[0]}; cite that {'as well' if keep_cited else 'instead'}.",
+            zh=f"引文不在所引段落，而在 {pns[0]}，请{'补' if keep_cited else '改'}引该段。",
         )
         certain = len(places) == 1 and places[0].comparison.is_verbatim and is_asserted(quote)
         edit = cite_instead(self.page, self.claim, pns[0], certain, keep_cited)
@@ -210,7 +219,7 @@ class _Quotes:
 
 
 def _is_checked(quote: Quote) -> bool:
-    return is_asserted(quote) or size_in_words(quote.text) >= _SHORTEST_QUOTE
+    return size_in_words(quote.text) >= _SHORTEST_QUOTE or is_asserted(quote)
 
 
 def _inner_quotes(quote: Quote) -> list[Quote]:

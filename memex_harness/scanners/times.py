@@ -8,7 +8,7 @@ from memex_harness.evidence.cited import text_of
 from memex_harness.evidence.numbers import TIMES
 from memex_harness.evidence.support import Support
 from memex_harness.findings import Finding, IssueType
-from memex_harness.scanners.assessed import assessed_claims
+from memex_harness.scanners.assessed import assessed_claims, standing_claims
 from memex_harness.scanners.base import Evidence
 from memex_harness.scanners.facts import number_finding, wrong_numbers
 from memex_harness.text.dates import impossible_dates, reversed_lives
@@ -27,9 +27,8 @@ class TimeScanner:
 
     def scan(self, page: Page, evidence: Evidence) -> Iterator[Finding]:
         faulted: list[Span] = []
-        for claim, support in assessed_claims(page, evidence.corpus):
-            wrong = wrong_numbers(page, support) if support.cited else []
-            if wrong := [found for found in wrong if found.stated.kind in TIMES]:
+        for claim, support in standing_claims(page, evidence):
+            if wrong := [found for found in wrong_numbers(page, support) if found.stated.kind in TIMES]:
                 faulted.append(claim.span)
                 yield number_finding(page, claim, support, wrong, IssueType.WRONG_DATE)
         for finding in _impossible(page):

@@ -19,7 +19,8 @@ _DATES = [
         r"(?<![\w-])(?P<year>1[5-9]\d\d|20\d\d)-(?P<month>\d\d)-(?P<day>\d\d)(?![\w-])",
     )
 ]
-_MAY_HOLD_DATE = re.compile(r"\d|月")
+_MAY_HOLD_DATE = re.compile(r"月|\d(?:\w\w)? (?:of )?[A-Z]|[A-Z][a-z.]+ (?:the )?\d|\d{4}-\d\d-")
+_MAY_HOLD_YEARS = re.compile(r"\d{3}\D.*\d{3}")
 _LIVES = [
     re.compile(pattern)
     for pattern in (
@@ -56,7 +57,7 @@ def impossible_dates(text: str) -> Iterator[Span]:
 
 def reversed_lives(text: str) -> Iterator[Span]:
     """Years of birth and death, or of any span, that run backwards."""
-    if not _MAY_HOLD_DATE.search(text) or _BEFORE_OUR_ERA.search(folded := fold(text)):
+    if not _MAY_HOLD_YEARS.search(text) or _BEFORE_OUR_ERA.search(folded := fold(text)):
         return
     for pattern in _LIVES:
         yield from (life.span() for life in pattern.finditer(folded) if int(life["death"]) < int(life["birth"]))

@@ -11,7 +11,7 @@ _LATIN_WORD = re.compile("[A-Za-z]+")
 
 
 def has_han(text: str) -> bool:
-    return HAN_RUN.search(text) is not None
+    return not text.isascii() and HAN_RUN.search(text) is not None
 
 
 def language_of(text: str) -> Language:

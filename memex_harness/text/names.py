@@ -1,5 +1,6 @@
 """Proper names."""
 
+import contextlib
 import functools
 import logging
 import re
@@ -43,9 +44,9 @@ def latin_names(text: str) -> Iterator[Span]:
             start += len(word) + 1
 
 
-def possible_han_names(text: str) -> list[str]:
-    """The pairs of characters with which a name may start."""
-    return list(_MAY_BE_NAME.findall(text))
+def possible_han_names(text: str) -> list[int]:
+    """Where a name may start."""
+    return [] if text.isascii() else [start.start() for start in _MAY_BE_NAME.finditer(text)]
 
 
 def han_names(text: str) -> Iterator[tuple[Span, str]]:
@@ -69,5 +70,7 @@ def _tagger() -> Any:
 
     # Left alone, it keeps its dictionary in the shared temp folder, and says so on stderr.
     jieba.setLogLevel(logging.CRITICAL)
+    with contextlib.suppress(OSError):
+        cache_home().mkdir(mode=0o700, parents=True, exist_ok=True)
     jieba.dt.tmp_dir = str(cache_home())
     return jieba.posseg.dt

@@ -13,12 +13,16 @@ _SET_PHRASE = (
     r"|无[论数疑非比限穷不]|莫[非名大过]|非[常洲凡但]|[南北东西中除并是]非(?<!并非)|未[来免]|是否|能否|与否|否则|[淹沉埋吞出覆]没|没落"
     r"|(?P<asked>[\u3400-\u9fff])[不没](?P=asked)"
 )
-_NEGATION = re.compile(
-    rf"{_SET_PHRASE}|(?P<negation>\b(?:not|no|never|none|neither|nor|nothing|nobody|nowhere|without|cannot|\w+n't)\b"
-    r"|没有|[不没无未非勿毋莫弗否])"
-)
+_WORDS = "not no never none neither nor nothing nobody nowhere without cannot".split()
+_CHARACTERS = "不没无未非勿毋莫弗否"
+# Single words and characters that negate, wherever they stand.
+NEGATIVE_UNITS = frozenset([*_WORDS, *_CHARACTERS])
+_NEGATION = re.compile(rf"{_SET_PHRASE}|(?P<negation>\b(?:{'|'.join(_WORDS)}|\w+n't)\b|没有|[{_CHARACTERS}])")
+_MAY_NEGATE = re.compile(rf"n(?:o|ever|either|'t)|without|[{_CHARACTERS}]")
 
 
 def negations(text: str) -> list[Span]:
     """Where the text negates something."""
-    return [match.span() for match in _NEGATION.finditer(fold(text)) if match["negation"]]
+    if not _MAY_NEGATE.search(folded := fold(text)):
+        return []
+    return [match.span() for match in _NEGATION.finditer(folded) if match["negation"]]

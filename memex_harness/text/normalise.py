@@ -10,13 +10,14 @@ from memex_harness.text.language import HAN, HAN_RUN, has_han
 if TYPE_CHECKING:
     from opencc import OpenCC
 
-_LETTER = rf"(?:[^\W\d_{HAN}]|[\u0300-\u036f])"
-_LETTERS = rf"(?:[a-z]+|{_LETTER})++"
+# Letters of the scripts that space their words, with their accents, and kana, hangul and the rarest Han.
+_LETTER = "[a-zß-öø-\u1fff\u3040-\u30ff\uac00-\ud7ff\U00020000-\U0003ffff]"
 # A number keeps its decimal point, since 6.5 is not 65.
-WORD = re.compile(rf"{_LETTERS}(?:'{_LETTERS})*+|\d++(?:,\d{{3}}(?!\d))*+(?:\.\d++)?+")
-_UNIT = re.compile(rf"[{HAN}]|{WORD.pattern}")
+WORD = re.compile(rf"{_LETTER}++(?:'{_LETTER}++)*+|[0-9]++(?:,[0-9]{{3}}(?![0-9]))*+(?:\.[0-9]++)?+")
+_UNIT = re.compile(rf"{WORD.pattern}|[{HAN}]")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _WITHIN_WORD = re.compile("[,\u0300-\u036f]")
+_MAY_BE_WITHIN_WORD = re.compile(",[0-9]|[\u0300-\u036f]")
 
 
 @functools.cache
@@ -43,9 +44,14 @@ _FOLDING = _Folding({ord("’"): "'", ord("‘"): "'", ord("−"): "-", ord("‑
 
 def fold(text: str) -> str:
     """Without case, width, accents or traditional forms. Every character keeps its offset."""
-    if not text.isascii():
-        text = _NOT_ASCII.sub(lambda run: run[0].translate(_FOLDING), text)
-    return text.lower()
+    return text.lower() if text.isascii() else _fold_foreign(text)
+
+
+@functools.lru_cache(maxsize=1024)
+def _fold_foreign(text: str) -> str:
+    if len(text.encode(errors="replace")) > 1.2 * len(text):
+        return text.translate(_FOLDING).lower()
+    return _NOT_ASCII.sub(lambda run: run[0].translate(_FOLDING), text).lower()
 
 
 def plain_word(word: str) -> str:
@@ -54,7 +60,8 @@ def plain_word(word: str) -> str:
 
 def units(text: str) -> list[str]:
     """The Chinese characters, words and numbers of the text, folded, without markup or punctuation."""
-    return [plain_word(unit) for unit in _UNIT.findall(fold(text))]
+    found: list[str] = _UNIT.findall(folded := fold(text))
+    return list(map(plain_word, found)) if _MAY_BE_WITHIN_WORD.search(folded) else found
 
 
 def unit_spans(text: str) -> list[tuple[int, int]]:
@@ -68,7 +75,8 @@ def size_in_words(text: str) -> float:
 
 def words_worth(found: list[str]) -> float:
     """A length that means the same in both languages: a Chinese word has about 1.6 characters."""
-    characters = sum(map(len, HAN_RUN.findall("".join(found))))
+    joined = "".join(found)
+    characters = 0 if joined.isascii() else sum(map(len, HAN_RUN.findall(joined)))
     return len(found) - characters + characters / 1.6
 
 

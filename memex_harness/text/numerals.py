@@ -21,7 +21,9 @@ _SHORT_SCALES = {"k": 10**3, "m": 10**6, "mm": 10**6, "b": 10**9, "bn": 10**9}
 _WRITTEN = r"\d{1,3}(?:,\d{3}(?!\d)| \d{3}(?![\d,.]\d?))++(?:\.\d+)?|\d++(?:\.\d++)?+"
 _WORD = "|".join(sorted((word for word in _ADDED | _SCALES if word.isascii()), key=len, reverse=True))
 _HAN = "".join(word for word in _ADDED | _SCALES if not word.isascii())
-_TOKEN = re.compile(rf"{_WRITTEN}|(?<![a-z])(?:{_WORD})(?:s(?= of))?(?![a-z])|[{_HAN}]")
+_TOKEN = re.compile(rf"{_WRITTEN}|\b(?:{_WORD})(?:s(?= of))?(?![a-z])|[{_HAN}]", re.ASCII)
+_TELLING = frozenset(_ADDED | _SCALES) - {"one", "first", "一"}
+_DIGIT = re.compile(r"\d")
 _SUFFIX = re.compile(r"(?P<ordinal>st|nd|rd|th|d)\b|(?P<scale>k|mm|m|bn|b)\b|(?P<half>\s*and a half\b|又?半)|")
 _DECIMALS = re.compile(r"点([零一二三四五六七八九]+)(?![十刻])")
 _AND = re.compile(r",? and |, ")
@@ -56,6 +58,11 @@ def numerals(folded: str) -> Iterator[Numeral]:
         yield _read(folded, run)
 
 
+def may_hold_number(units: list[str]) -> bool:
+    """A quick no for most sentences. One and first alone never state a quantity."""
+    return not _TELLING.isdisjoint(units) or _DIGIT.search("".join(units)) is not None
+
+
 def _word(token: re.Match[str]) -> str:
     return token[0].removesuffix("s")
 
@@ -65,9 +72,9 @@ def _continues(text: str, run: list[re.Match[str]], token: re.Match[str]) -> boo
     if len(run) > _MOST_DIGITS or last in _ORDINALS:
         return False
     if not word.isascii() or not last.isascii():
-        if word in _SCALES:
+        if word in _SCALES and not text.startswith(("千米", "千克", "千瓦"), token.start()):
             return gap in {"", " ", "多", "余"} and (not gap or last not in _DIGITS)
-        return not gap and (last in _SCALES or (last in _DIGITS and word in _DIGITS))
+        return not gap and word not in _SCALES and (last in _SCALES or (last in _DIGITS and word in _DIGITS))
     if word in _SCALES:
         return gap in {" ", "-", "\n", " and a half "}
     if word not in _ADDED:

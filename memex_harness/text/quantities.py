@@ -19,7 +19,7 @@ _MEASURE = re.compile(
     r"(?:多|余|来)?(?:个|名|位|人|年|月|日|号|天|岁|周|小时|分钟|秒|世纪|种|类|次|倍|只|头|匹|条|艘|架|辆|座|所|间|家|户|口|部|本|册"
     r"|张|块|件|颗|枚|棵|根|层|孔|级|代|度|米|公里|千米|厘米|毫米|英[里尺寸亩]|平方|光年|里|丈|尺|寸|亩|吨|斤|公斤|千克|克|磅|两|元|美元|%)"
 )
-_UNIT = re.compile(rf"[\s-]*(?:多|余)?(%|per ?cent|°|[a-z]+|[{HAN}])")
+_UNIT = re.compile(rf"[\s-]*(?:多|余)?(%|per ?cent|°|[a-z]+|(?:平方)?[英公千厘][{HAN}]|[{HAN}])")
 _HEDGE_BEFORE = re.compile(
     r"(?:about|around|some|nearly|almost|roughly|approximately|over|under|than|least|most|upwards of|close to|circa|~"
     r"|约|近|将近|超过|不到|不足|至少|大概|逾|上|差不多)(?:有|为|在|于|是)?\s*(?:a |公元前?|距今|[$€£¥])?$"

@@ -8,10 +8,14 @@ from memex_harness.text.language import has_han
 
 Span = tuple[int, int]
 
-_END = re.compile(r"""[。！？]++[”’」』）]*+|[.!?]++["'”’)]*+(?=\s+["'“‘(\[]*[^\sa-z])|[!?]++(?=[^\x00-\x7f“”])""")
-_ABBREVIATION = re.compile(
-    r"(?:\b(?:Mrs?|Ms|Messrs|MM|Mme|Mlle|Drs?|St|Mt|Ft|Jr|Sr|Prof|Capt|Col|Gen|Lt|Lieut|Sgt|Rev|Hon|Nos?|[Vv]ol|[Cc]h"
-    r"|vs|cf|ca?|approx|Inc|Ltd|Co|Corp|Jan|Feb|Aug|Sept?|Oct|Nov|Dec|e\.g|i\.e|[ap]\.m|[A-Z])|\.)$"
+_END = re.compile(
+    r"[。！？.!?](?:(?<=[。！？])[。！？]*+[”’」』）]*+"
+    r"""|[.!?]*+["'”’)]*+(?=\s+["'“‘(\[]*[^\sa-z])"""
+    r"|(?<=[!?])[!?]*+(?=[^\x00-\x7f“”]))"
+)
+_ABBREVIATIONS = frozenset(
+    "Mr Mrs Ms Messrs MM Mme Mlle Dr Drs St Mt Ft Jr Sr Prof Capt Col Gen Lt Lieut Sgt Rev Hon No Nos Vol vol Ch ch vs cf "
+    "c ca approx Inc Ltd Co Corp Jan Feb Aug Sep Sept Oct Nov Dec e.g i.e a.m p.m".split()
 )
 _CLOSERS = {"“": "”", "「": "」", "『": "』"}
 _MARK = re.compile('[“”「」『』"＂]')
@@ -23,7 +27,7 @@ def sentence_spans(text: str, whole: Sequence[Span] = ()) -> list[Span]:
     ends = [0]
     for mark in _END.finditer(text):
         end = mark.end()
-        if text[mark.start()] == "." and _ABBREVIATION.search(text, max(0, mark.start() - 8), mark.start()):
+        if text[mark.start()] == "." and _is_abbreviated(text, mark.start()):
             continue
         if index := bisect.bisect_left(starts, end):
             kept_end = whole[index - 1][1]
@@ -33,6 +37,12 @@ def sentence_spans(text: str, whole: Sequence[Span] = ()) -> list[Span]:
         ends.append(end)
     spans = (trimmed(text, start, end) for start, end in zip(ends, [*ends[1:], len(text)], strict=True))
     return [(start, end) for start, end in spans if start < end]
+
+
+def _is_abbreviated(text: str, stop: int) -> bool:
+    word = text[max(0, stop - 8) : stop].rpartition(" ")[2].lstrip("\"“‘'([_\n")
+    initial = word.rpartition(".")[2]
+    return word in _ABBREVIATIONS or (len(initial) == 1 and initial.isupper())
 
 
 def sentences(text: str) -> list[str]:

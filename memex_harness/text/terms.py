@@ -1,6 +1,5 @@
 """Terms, by which claims and paragraphs are compared: stems, numbers, Chinese characters and their pairs."""
 
-import functools
 import operator
 import threading
 
@@ -13,11 +12,20 @@ _STEMMER = Stemmer.Stemmer("english", 0)
 _STEMMING = threading.Lock()
 
 
-@functools.lru_cache(maxsize=2**17)
-def stem(word: str) -> str:
-    """The term of one folded word."""
-    with _STEMMING:
-        return str(_STEMMER.stemWord(plain_word(word)))
+_REMEMBERED_WORDS = 200_000
+
+
+class _Stems(dict[str, str]):
+    def __missing__(self, word: str) -> str:
+        if len(self) > _REMEMBERED_WORDS:
+            self.clear()
+        with _STEMMING:
+            found = self[word] = str(_STEMMER.stemWord(plain_word(word))) or word
+        return found
+
+
+# The term of one folded word.
+stem = _Stems().__getitem__
 
 
 def terms(text: str) -> set[str]:

@@ -19,7 +19,7 @@ _MARKUP = re.compile(
     r"|<!--(?s:.{0,2000}?)-->|</?[a-zA-Z][^<>\n]*>|\[\^\w+\]|\*+|\\(?=[^\w\s])|^:::.*|^>+ ?",
     re.MULTILINE,
 )
-_MAY_HOLD_MARKUP = re.compile(r"[\[<*\\>&]|:::")
+_MAY_HOLD_MARKUP = re.compile(r"[\[<*\\>&]")
 _HEADING = re.compile(r"^#{1,6}[ \t]+(.*)", re.MULTILINE)
 
 
@@ -61,6 +61,6 @@ def read_pn_source(path: Path) -> dict[str, str]:
 
 
 def _plain(text: str) -> str:
-    if _MAY_HOLD_MARKUP.search(text):
+    if _MAY_HOLD_MARKUP.search(text) or ":::" in text:
         text = html.unescape(_MARKUP.sub(lambda markup: markup[1] or markup[2] or "", text))
     return text.strip()

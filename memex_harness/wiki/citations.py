@@ -18,6 +18,8 @@ _NARROW = str.maketrans(
     {chr(code + 0xFEE0): chr(code) for code in range(0x21, 0x7F) if chr(code).isalnum() or chr(code) in "-?/~"}
     | dict.fromkeys("‑‐", "-")
 )
+_WIDE = re.compile(f"[{''.join(map(chr, _NARROW))}]")
+_NUMBERED = re.compile(r"-[0-9]")
 _BRACKETED = re.compile(r"[（(\[【〔]([^（）()\[\]【】〔〕]{1,400})[）)\]】〕]")
 _RANGE_WORD = r"(?:[-—–―~〜]{1,2}|至|到|to|through|\.\.)"
 _RANGE = re.compile(rf"\s*{_RANGE_WORD}\s*")
@@ -73,7 +75,7 @@ class _Number:
 class _Finder:
     def __init__(self, block: Block, source: str, scheme: PnScheme, language: Language) -> None:
         self.block, self.source, self.scheme, self.language = block, source, scheme, language
-        self.text = block.text.translate(_NARROW)
+        self.text = block.text.translate(_NARROW) if _WIDE.search(block.text) else block.text
 
     def citations(self) -> Iterator[Citation]:
         if "-" not in self.text and not self.scheme.pattern:
@@ -99,6 +101,8 @@ class _Finder:
         return numbers
 
     def _bare(self, start: int, end: int) -> Iterator[Citation]:
+        if not self.scheme.pattern and not _NUMBERED.search(self.text, start, end):
+            return
         for written in self.scheme.candidates.finditer(self.text, start, end):
             before, after = self.text[: written.start()][-3:], self.text[written.end() :][:3]
             fills_cell = self.block.kind == "row" and before.strip()[-1:] in "|" and after.strip()[:1] in "|"

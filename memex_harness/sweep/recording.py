@@ -69,9 +69,14 @@ class Recorder:
         remembered = {issue.page for issue in state.ledger.issues() if issue.status == OPEN} | state.deep.slugs()
         arrived = {mark.digest for slug, mark in self._recorded.items() if slug not in state.marks.pages}
         known = {*remembered, *state.pending.entries, *state.marks.pages, *catalog.withheld}
+        with_entries = state.seen.slugs() - catalog.others.keys()
+        known |= with_entries
         for slug in sorted(known - catalog.articles.keys()):
             if slug in catalog.withheld:
                 state.pending.hold(slug, "unreadable")
+                continue
+            if slug in with_entries:
+                self._take_deleted_timeline(slug, may_have_moved=bool(arrived or state.pending.due()))
                 continue
             was_renamed = slug in state.marks.pages and state.marks.pages[slug].digest in arrived
             if slug in remembered and slug not in catalog.others and not was_renamed:
@@ -100,6 +105,21 @@ class Recorder:
             state.marks.pages[slug] = mark if failed else mark._replace(context=state.context_of(slug))
         state.marks.save()
         state.pending.save()
+
+    def _take_deleted_timeline(self, slug: str, may_have_moved: bool) -> None:
+        """Deleting a page removes its entries. One that was renamed loses them to its new slug in `save`."""
+        state, mark = self.state, self.state.marks.pages.get(slug)
+        if mark and not mark.digest and mark.context == state.context_of(slug):
+            return
+        is_early = state.pending.hold(slug, "absent") < state.settings.page_grace_seconds
+        if is_early or may_have_moved or not state.catalog.sources_complete:
+            return
+        result = state.auditor.scan_text(slug, "")
+        self.problems += result.problems
+        self._record(slug, result.findings, bool(result.problems))
+        self._recorded[slug] = Mark("", 0, state.auditor.corpus_digest, "")
+        self._doubts[slug] = []
+        state.pending.remove(slug)
 
     def _record(self, slug: str, findings: list[Finding], is_partial: bool) -> None:
         ledger = self.state.ledger

@@ -124,6 +124,9 @@ def _scan(
 
 def _is_current(state: WikiState, slug: str) -> bool:
     file, mark = state.catalog.articles.get(slug), state.marks.pages.get(slug)
+    if mark and not mark.digest:
+        # A deleted page, whose entries are to be restored.
+        return not file
     with contextlib.suppress(OSError, HarnessError):
         return bool(file and mark and cache.digest(read_page(file.path)) == mark.digest)
     return False

@@ -142,3 +142,16 @@ def test_the_first_stored_format_still_opens_and_a_damaged_line_is_kept(brain):
     assert stored.read_bytes().endswith(b'Sold the van"}]}\n<<<<<<< ours\n')
     stored.write_bytes(SAMPLE.read_bytes().replace(b'"version":1', b'"version":2'))
     assert "later release" in brain.run("tick").stderr
+
+
+def test_a_deleted_page_is_an_edit_until_it_is_restored_or_accepted(brain):
+    def tick_at_once():
+        return json.loads(brain.run("tick", "--format", "json", "--set", "sweep.page_grace_seconds=0").stdout)
+
+    for mend in (lambda: brain.write(SLUG, page()), lambda: brain.run("brain", "accept", SLUG)):
+        brain.path(SLUG).unlink()
+        assert [tick_at_once()["issues_opened"] for _ in range(2)] == [2, 0]
+        assert " restore-timeline " in open_tasks(brain)[0]
+        mend()
+        tick_at_once()
+        assert (open_issues(brain, "TIMELINE_EDITED"), open_tasks(brain)) == ([], [])

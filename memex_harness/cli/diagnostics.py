@@ -126,7 +126,7 @@ def _notes(page: ScannedPage, finding: Finding, width: int) -> Iterator[tuple[st
         length = (width - 20) * 3 // (2 if has_han(finding.evidence) else 1)
         yield label, nearest_part(finding.evidence, finding.content, length)
     if finding.missing and not finding.correct_pn:
-        yield "not in the source", ", ".join(finding.missing)
+        yield "lacks", ", ".join(finding.missing)
     if edit := finding.edit:
         old, new = (shorten(text, 300) for text in (page.text[edit.start : edit.end], edit.new))
         change = f"add {new}" if edit.start == edit.end else f"{old} → {new}" if 0 < len(old) <= 60 else new

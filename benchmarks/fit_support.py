@@ -118,13 +118,11 @@ def describe(title: str, examples: list[Example], predicted: NDArray[np.float64]
     flagged, doubted = predicted < bands.support_certain_below, predicted < bands.support_fine_from
     parts = [f"{title:<34}"]
     if not good.all():
-        parts.append(
-            f"bad {(~good).sum():>3}: flagged {flagged[~good].mean():6.1%}, or uncertain {doubted[~good].mean():6.1%}"
-        )
+        caught, seen = flagged[~good].mean(), doubted[~good].mean()
+        parts.append(f"bad {(~good).sum():>3}: flagged {caught:6.1%}, or uncertain {seen:6.1%}")
     if good.any():
-        parts.append(
-            f"good {good.sum():>3}: flagged {flagged[good].mean():5.1%}, uncertain {(doubted & ~flagged)[good].mean():5.1%}"
-        )
+        alarms, doubts = flagged[good].mean(), (doubted & ~flagged)[good].mean()
+        parts.append(f"good {good.sum():>3}: flagged {alarms:5.1%}, uncertain {doubts:5.1%}")
     if 0 < good.mean() < 1:
         parts.append(f"AUC {roc_auc_score(good, predicted):.3f}, Brier {np.mean((predicted - good) ** 2):.3f}")
     return "  ".join(parts)
@@ -157,9 +155,8 @@ def main() -> None:
         models["suggestion"] = fit(suggestions)
         right = np.array([example.positive for example in suggestions])
         made = cross_validate(suggestions) >= Settings().scan.suggest_from
-        print(
-            f"right paragraph, cross-validated: {(made & right).sum()} of {right.sum()} named, {(made & ~right).sum()} wrong"
-        )
+        named, wrong = (made & right).sum(), (made & ~right).sum()
+        print(f"right paragraph, cross-validated: {named} of {right.sum()} named, {wrong} wrong")
     print(json.dumps(models, indent=2))
     if options.write:
         WEIGHTS_FILE.write_text(json.dumps(models, indent=2) + "\n")

@@ -1,5 +1,7 @@
 """The paragraphs that a claim cites."""
 
+from itertools import pairwise
+
 from memex_harness.evidence.corpus import Corpus, Paragraph
 from memex_harness.limits import RANGE_PARAGRAPHS
 from memex_harness.wiki.claims import Claim
@@ -22,7 +24,7 @@ def cited_pns(claim: Claim, corpus: Corpus) -> set[str]:
 
 def ranges_of(claim: Claim) -> list[tuple[str, str]]:
     written = [(pn, pn in citation.range_ends) for citation in claim.citations for pn in citation.pns]
-    return [(first, last) for (first, _), (last, ends_range) in zip(written, written[1:], strict=False) if ends_range]
+    return [(first, last) for (first, _), (last, ends_range) in pairwise(written) if ends_range]
 
 
 def is_sound_range(first: Paragraph, last: Paragraph) -> bool:

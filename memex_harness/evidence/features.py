@@ -130,7 +130,7 @@ def _is_quoted_from(quote: str, passage: Passage) -> bool:
 
 
 def _evidence_used(query: Query, sentence: set[str]) -> float:
-    """The share of the best sentence that the claim holds, by count, with a little added so that one word is not all."""
+    """The share of the best sentence that the claim holds, damped so that a one-word sentence is not all."""
     said = sentence - FUNCTION_TERMS
     return math.sqrt(len(said & query.weights.keys()) / (len(said) + len(query.weights) / 4 + 1))
 

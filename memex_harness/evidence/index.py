@@ -109,7 +109,7 @@ def contains(postings: Ids, paragraphs: Ids) -> NDArray[np.bool_]:
 
 def _distinct(values: NDArray[Any]) -> NDArray[Any]:
     values.sort()
-    return values[np.concatenate([[True], values[1:] != values[:-1]])[: len(values)]]
+    return np.compress(np.concatenate([[True], values[1:] != values[:-1]])[: len(values)], values)
 
 
 def _batches(texts: Iterable[str]) -> Iterator[tuple[int, list[str]]]:

@@ -20,7 +20,8 @@ _TAG_AFTER = re.compile(
     rf"[\s,—-]*(?:(?:{_SAYS}) {_NAME}|{_NAME.replace('<name>', '<first>')} (?:{_SAYS})\b)(?!['’]s|\w)"
 )
 _TAG_BEFORE = re.compile(
-    rf"(?:^|[.!?,;] |\b[Aa]s ){_NAME} (?:\w+ly )?(?:{_SAYS})(?: (?:it|that|to \w+|\w+ly|[A-Z]\w+|him|her|them))?[\s,:]*$"
+    rf"(?:^|[.!?,;] |\b[Aa]s ){_NAME} (?:\w+ly )?(?:{_SAYS})"
+    r"(?: (?:it|that|to \w+|\w+ly|[A-Z]\w+|him|her|them))?[\s,:]*$"
 )
 _HAN_SAYS = "(?:说|道|问|答|喊|叫|曰|回答|感叹|表示)[道着]?"
 _HAN_TAG_BEFORE = re.compile(rf"(?:^|[。！？；，\s])(?P<name>[^。！？；，“”「」\s]{{2,14}}?){_HAN_SAYS}过?[：，:]?\s*$")

@@ -85,7 +85,7 @@ class ExternalScanner:
                 raise HarnessError(f"output line {number}: {' '.join(map(str, fault['loc']))} {fault['msg']}") from None
             if printed.page in {None, page.slug}:
                 defaults = {"page": page.slug, "content": "", "detail": printed.issue_type}
-                yield Finding(**defaults | printed.model_dump(exclude_none=True))
+                yield Finding.from_record(defaults | printed.model_dump(exclude_none=True))
 
     def _run(self, page: "Page", evidence: Evidence) -> str:
         values = {"slug": page.slug, "path": str(page.path or "/dev/stdin"), "wiki": str(evidence.root or "")}

@@ -24,8 +24,9 @@ from memex_harness.wiki.claims import Claim, Quote
 from memex_harness.wiki.page import Page
 
 _SAYS = re.compile(
-    r"(?:[:：]|(?<![小学传假游据来])说|(?<![知街渠轨通味])道|[曰云喊]|\b(?:says?|said|writes?|wrote|repl(?:y|ies|ied)|cries|cried"
-    r"|asks|asked|answers|answered|declares|declared|exclaims|exclaimed|reads?))[\s,，]*(?:that\s*)?$"
+    r"(?:[:：]|(?<![小学传假游据来])说|(?<![知街渠轨通味])道|[曰云喊]|\b(?:says?|said|writes?|wrote"
+    r"|repl(?:y|ies|ied)|cries|cried|asks|asked|answers|answered|declare[sd]|exclaim(?:s|ed)|reads?))"
+    r"[\s,，]*(?:that\s*)?$"
 )
 _NAMES_A_TERM = re.compile(
     r"(?:所谓的?|[称叫](?:之?[为作做])|题为|名为|第.{1,4}[章回节篇]|\b(?:so-called|called|named|titled|entitled|known as|termed"
@@ -198,10 +199,11 @@ class _Quotes:
             )
             return replace(finding, evidence=likely[0].wording)
         keep_cited = bool(self.cited) and (keep_cited or len(self.claim.pns) > 1 or self._backs_the_rest(quote))
+        how = "as well" if keep_cited else "instead"
         finding = self._finding(
             quote,
             IssueType.WRONG_PN,
-            en=f"The quote is not in the cited paragraph but in {pns[0]}; cite that {'as well' if keep_cited else 'instead'}.",
+            en=f"The quote is not in the cited paragraph but in {pns[0]}; cite that {how}.",
             zh=f"引文不在所引段落，而在 {pns[0]}，请{'补' if keep_cited else '改'}引该段。",
         )
         certain = len(places) == 1 and places[0].comparison.is_verbatim and is_asserted(quote)

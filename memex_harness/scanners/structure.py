@@ -17,7 +17,8 @@ _FEWEST_ASSERTIONS = 5
 _SHORTEST_ASSERTION = 5
 _LEFTOVER = re.compile(
     r"\b(?:TODO|TBD|FIXME)\b|\{\{[^{}]{1,40}\}\}|[（(\[【]?待(?:补充|完善|填写|续写)|此处(?:插入|填写|补充)|占位(?:符|文本)"
-    r"|作为一?[个名]?(?:AI|人工智能|大?语言模型)(?:助手|语言模型)?[，,]我|^(?:好的|当然)[，！,].{0,12}(?:以下|下面|我来|我将|为您)"
+    r"|作为一?[个名]?(?:AI|人工智能|大?语言模型)(?:助手|语言模型)?[，,]我"
+    r"|^(?:好的|当然)[，！,].{0,12}(?:以下|下面|我来|我将|为您)"
     r"|^(?:以下|下面)是.{0,12}为[你您]|希望.{0,12}对[你您]有所?帮助|如果[你您]还?需要.{0,16}(?:告诉我|请随时)|抱歉[，,]我无法"
     r"|(?i:lorem ipsum|\[(?:citation needed|placeholder|insert [^\]]{1,40}|to be (?:written|added))\]"
     r"|\bas an AI\b|\bas a language model\b|\bI hope this helps\b|\blet me know if you\b|\bwould you like me to\b"

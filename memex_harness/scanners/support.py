@@ -75,7 +75,7 @@ def _unbacked(page: Page, claim: Claim, support: Support) -> Finding:
         claim,
         support,
         IssueType.NOT_IN_CORPUS,
-        en=f"The cited paragraph does not back the claim{en}, and no other clearly does; find its source or rewrite it.",
+        en=f"The cited paragraph does not back the claim{en}, nor clearly does another; find a source or rewrite it.",
         zh=f"所引段落不支持该断言{zh}，也没有别的段落明确支持它；请查明出处，或改写断言。",
     )
     return replace(finding, severity="critical")

@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from memex_harness.evidence.cited import text_of
+from memex_harness.evidence.cited import cited_paragraphs, text_of
 from memex_harness.evidence.numbers import TIMES
-from memex_harness.evidence.support import Support
 from memex_harness.findings import Finding, IssueType
-from memex_harness.scanners.assessed import assessed_claims, standing_claims
+from memex_harness.scanners.assessed import standing_claims
 from memex_harness.scanners.base import Evidence
 from memex_harness.scanners.facts import number_finding, wrong_numbers
 from memex_harness.text.dates import impossible_dates, reversed_lives
@@ -33,17 +32,18 @@ class TimeScanner:
                 yield number_finding(page, claim, support, wrong, IssueType.WRONG_DATE)
         for finding in _impossible(page):
             assert finding.span
-            claim = next((claim for claim in page.claims if claim.span[0] <= finding.span[0] < claim.span[1]), None)
-            if not claim:
+            at = finding.span[0]
+            around = next((claim for claim in page.claims if claim.span[0] <= at < claim.span[1]), None)
+            if not around:
                 yield finding
-            elif claim.span not in faulted and not _is_the_sources_own(finding, claim, page, evidence):
-                yield replace(finding, line_no=page.line_no(claim.citations[0].span[0]), cited_pn=claim.cited_pn)
+            elif around.span not in faulted and not _is_the_sources_own(finding, around, evidence):
+                yield replace(finding, line_no=page.line_no(around.citations[0].span[0]), cited_pn=around.cited_pn)
 
 
-def _is_the_sources_own(finding: Finding, claim: Claim, page: Page, evidence: Evidence) -> bool:
+def _is_the_sources_own(finding: Finding, claim: Claim, evidence: Evidence) -> bool:
     """A story may have its own calendar. A quote is the quote scanner's to check."""
-    supports: dict[Claim, Support] = dict(assessed_claims(page, evidence.corpus))
-    return claim not in supports or finding.content in text_of(supports[claim].cited)
+    cited = cited_paragraphs(claim, evidence.corpus) if evidence.corpus else []
+    return claim.is_blockquote or finding.content in text_of(cited)
 
 
 def _impossible(page: Page) -> Iterator[Finding]:

@@ -15,7 +15,8 @@ _DATES = [
     for pattern in (
         rf"(?:(?P<year>\d{{4}})年)?(?<!{_NUMBER})(?P<month>{_NUMBER}{{1,2}})月(?P<day>{_NUMBER}{{1,3}})[日号]",
         rf"\b(?P<day>\d\d?)(?:st|nd|rd|th)? (?:of )?(?P<month>{MONTH})(?![a-z])(?:,? (?P<year>\d{{4}})\b)?",
-        rf"\b(?P<month>{MONTH}) (?:the )?(?P<day>\d\d?)(?:st|nd|rd|th)?(?:,? (?P<year>\d{{4}})\b|(?![\w%]|[,.]\d| [a-z]+s\b))",
+        rf"\b(?P<month>{MONTH}) (?:the )?(?P<day>\d\d?)(?:st|nd|rd|th)?"
+        r"(?:,? (?P<year>\d{4})\b|(?![\w%]|[,.]\d| [a-z]+s\b))",
         r"(?<![\w-])(?P<year>1[5-9]\d\d|20\d\d)-(?P<month>\d\d)-(?P<day>\d\d)(?![\w-])",
     )
 ]
@@ -26,7 +27,8 @@ _LIVES = [
     for pattern in (
         r"\bborn\b[^.;\d]{0,30}(?:\d\d?\w*,? [^.;\d]{0,15})?(?P<birth>\d{4})\b[^.;\d]{0,40}?(?:\band|,) (?:he |she )?died\b"
         r"[^.;\d]{0,30}(?:\d\d?\w*,? [^.;\d]{0,15})?(?P<death>\d{4})\b",
-        r"生于[^。；\d]{0,8}(?P<birth>\d{3,4})年[^。；]{0,24}?[,、](?:卒|死|逝世?|去世|病逝)于[^。；\d]{0,8}(?P<death>\d{3,4})年",
+        r"生于[^。；\d]{0,8}(?P<birth>\d{3,4})年[^。；]{0,24}?[,、]"
+        r"(?:卒|死|逝世?|去世|病逝)于[^。；\d]{0,8}(?P<death>\d{3,4})年",
         r"(?P<birth>\d{3,4})年[^。；\d]{0,6}(?:出生|生于)[^。；\d]{0,16},(?P<death>\d{3,4})年[^。；\d]{0,8}(?:去世|逝世|病逝|卒)",
         r"[(,] ?(?P<birth>1\d{3}|20\d\d)年? ?[-—–~]+ ?(?P<death>1\d{3}|20\d\d)年?\)",
     )

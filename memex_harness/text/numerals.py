@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 _ONES = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"  # noqa: E501
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
@@ -100,7 +101,7 @@ def _read(text: str, run: list[re.Match[str]]) -> Numeral:
     elif len(words) > 1 and all(word in _CARDINALS for word in words) and _CARDINALS[words[1]] >= 10:
         readings = [[words[0], "hundred", *words[1:]]]
     else:
-        for at, (first, second) in enumerate(zip(words, words[1:], strict=False)):
+        for at, (first, second) in enumerate(pairwise(words)):
             if 0 < _DIGITS.get(first, 0) < _DIGITS.get(second, 0) < 10:
                 readings = [words[: at + 1] + words[at + 2 :], words[:at] + words[at + 1 :]]
     values = [_value(reading) for reading in readings]

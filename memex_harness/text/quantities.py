@@ -117,9 +117,9 @@ def _kind(numeral: Numeral, written: str, before: str, after: str) -> Kind:
     value, in_digits = numeral.values[0], written[0].isdigit()
     if (after.startswith("世纪") or (numeral.ordinal and after[1:].startswith("century"))) and value > 1:
         return "century"
-    if _MONTH_BEFORE.search(before) or _MONTH_AFTER.match(after) or re.match("[日号]", after):
-        if value < 100 and (in_digits or numeral.ordinal or before.endswith("月")):
-            return "day"
+    is_dated = _MONTH_BEFORE.search(before) or _MONTH_AFTER.match(after) or after.startswith(("日", "号"))
+    if is_dated and value < 100 and (in_digits or numeral.ordinal or before.endswith("月")):
+        return "day"
     if after.startswith("月") and value < 100:
         return "month"
     if _ERA_BEFORE.search(before) or _ERA_AFTER.match(after):

@@ -14,8 +14,8 @@ _END = re.compile(
     r"|(?<=[!?])[!?]*+(?=[^\x00-\x7f“”]))"
 )
 _ABBREVIATIONS = frozenset(
-    "Mr Mrs Ms Messrs MM Mme Mlle Dr Drs St Mt Ft Jr Sr Prof Capt Col Gen Lt Lieut Sgt Rev Hon No Nos Vol vol Ch ch vs cf "
-    "c ca approx Inc Ltd Co Corp Jan Feb Aug Sep Sept Oct Nov Dec e.g i.e a.m p.m".split()
+    "Mr Mrs Ms Messrs MM Mme Mlle Dr Drs St Mt Ft Jr Sr Prof Capt Col Gen Lt Lieut Sgt Rev Hon No Nos Vol vol "
+    "Ch ch vs cf c ca approx Inc Ltd Co Corp Jan Feb Aug Sep Sept Oct Nov Dec e.g i.e a.m p.m".split()
 )
 _CLOSERS = {"“": "”", "「": "」", "『": "』"}
 _MARK = re.compile('[“”「」『』"＂]')

@@ -15,8 +15,8 @@ from memex_harness.wiki.markdown import Block
 _JOINING = "，,；;：:、。.！!？?—–|）)"
 _ATTRIBUTION = re.compile(r"(?:^|(?<=\n)|(?<=[。！？.!?”」』\"])) *(?:—+|―+|–|--+) *([^\n。！？!?]{0,120})\s*\Z")
 _NOTE = re.compile(
-    r"\s*(?:\[!\w+\]|[^\w\s\"“「『‘'.…\[【（(]*\s*(?:notes?|n\.b\.|editor's note|disclaimer|warning|caution|see also|summary"
-    r"|[编译]?者?[注按]|按语|注[意释]|[备附]注|说明|提示|声明|参见|[解评简]析|解读|点评|小结)\s*[:：])",
+    r"\s*(?:\[!\w+\]|[^\w\s\"“「『‘'.…\[【（(]*\s*(?:notes?|n\.b\.|editor's note|disclaimer|warning"
+    r"|caution|see also|summary|[编译]?者?[注按]|按语|注[意释]|[备附]注|说明|提示|声明|参见|[解评简]析|解读|点评|小结)\s*[:：])",
     re.IGNORECASE,
 )
 _INTRODUCES = re.compile(r"\s*[:：]\s*")

@@ -113,7 +113,7 @@ class _Reader:
         events: Any = pyromark.events_with_range(self.shadow, options=_OPTIONS)
         for event, place in events:
             start, end = place["start"], place["end"]
-            name, value = (event, None) if isinstance(event, str) else next(iter(event.items()))
+            name, value = (event, "") if isinstance(event, str) else next(iter(event.items()))
             if name == "Start":
                 self._open(value if isinstance(value, str) else next(iter(value)), value, start, end)
             elif name == "End":

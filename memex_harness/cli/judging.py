@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from memex_harness.cli.options import Invocation
-from memex_harness.cli.terminal import progress, styled, warn
+from memex_harness.cli.terminal import counted, progress, styled, warn
+from memex_harness.cli.waiting import say_waiting
 from memex_harness.errors import HarnessError
 
 if TYPE_CHECKING:
@@ -27,24 +28,30 @@ def is_private(invocation: Invocation, files: Sequence[Path]) -> bool:
     return any(invocation.settings.for_wiki(place).private for place in places)
 
 
-def tick_now(invocation: Invocation) -> dict[str, int]:
+def tick_now(invocation: Invocation, *, quiet: bool = False) -> dict[str, int]:
     """Brings the queues up to date with the pages and the verdicts."""
     from memex_harness.sweep.tick import tick
 
     with progress("Scanning") as advance:
-        report = tick(invocation.layout, invocation.settings, progress=advance)
+        report = tick(invocation.layout, invocation.settings, progress=advance, on_wait=say_waiting)
+    if report.problems and not quiet:
+        warn(f"{counted(len(report.problems), 'problem')} that harness tick lists; the first: {report.problems[0]}")
     return {"issues_opened": report.issues_opened, "tasks_written": report.tasks_written}
 
 
 def print_report(report: "DeepReport") -> None:
     cost = f", for about ${report.cost:.4f}" if report.cost else ""
-    click.echo(f"{report.asked} claims judged{cost}: {report.confirmed} confirmed, {report.cleared} cleared.")
+    click.echo(
+        f"{counted(report.asked, 'claim')} judged{cost}: {report.confirmed} confirmed, {report.cleared} cleared."
+    )
     if report.waiting:
-        click.echo(f"{report.waiting} wait for a person (harness review):")
+        click.echo(f"Waiting for a person (harness review): {report.waiting}")
         for reason, count in report.reasons.most_common(_REASONS_SHOWN):
             click.echo(styled(f"{count:7}  {reason}"))
     if report.deferred:
-        click.echo(f"{report.deferred} are left for a later run: the budget is spent (judge.budget).")
+        click.echo(f"Left for a later run, since the budget is spent (judge.budget): {report.deferred}")
+    if report.dropped:
+        click.echo(f"Dropped, since their text changed meanwhile: {report.dropped}")
 
 
 def raise_if_only_failures(report: "DeepReport") -> None:

@@ -24,6 +24,8 @@ class Sample:
     claim: Claim
     opinion: Opinion
     supported: bool
+    # One that the scan would have settled informs the weights, but says nothing of what passes the gate.
+    reaches_judge: bool = True
 
 
 def fit(samples: Sequence[Sample], threshold: float) -> Calibration:
@@ -33,8 +35,10 @@ def fit(samples: Sequence[Sample], threshold: float) -> Calibration:
     held_out = np.zeros(len(samples))
     for fold in _folds(len(samples)):
         held_out[fold] = table[fold] @ _logistic(table[~fold], supported[~fold])
+    asked = np.array([sample.reaches_judge for sample in samples])
+    odds, good = held_out[asked], supported[asked]
     discounts: dict[Direction, float] = {}
-    for direction, margins, right in zip(DIRECTIONS, (held_out, -held_out), (supported, ~supported), strict=True):
+    for direction, margins, right in zip(DIRECTIONS, (odds, -odds), (good, ~good), strict=True):
         allowed = direction == "cleared" or samples[0].opinion.may_confirm
         if allowed and (discount := _discount(margins - log_odds(threshold), right)) is not None:
             discounts[direction] = round(discount, 3)
@@ -75,6 +79,8 @@ def _folds(count: int) -> list[NDArray[np.bool_]]:
 def _logistic(table: Floats, supported: NDArray[np.bool_]) -> Floats:
     """Ridge regression by Newton's method, with each column penalised on the scale of its own spread."""
     spread = table.std(axis=0)
+    # A yes-or-no signal that is seldom yes would otherwise go almost free.
+    spread[np.isin(table, (0, 1)).all(axis=0) & (spread > 0)] = 0.5
     penalty = np.diag(np.where(spread > 1e-9, _RIDGE * spread**2, 1e-2))
     weights = np.zeros(table.shape[1])
     for _ in range(25):

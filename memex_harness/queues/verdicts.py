@@ -70,6 +70,10 @@ class Verdicts:
         settled = [f"{verdict.key} {verdict.outcome}" for verdict in verdicts if verdict.outcome != "waiting"]
         return digest(*settled)[:16] if settled else ""
 
+    def is_news(self, verdict: Verdict) -> bool:
+        is_known_here = verdict.key in self._keys_of.get(verdict.page, ())
+        return not is_known_here or replace(self._latest[verdict.key], page=verdict.page) != verdict
+
     def record(self, verdicts: Iterable[Verdict]) -> None:
         news = [verdict for verdict in verdicts if self._take(verdict)]
         append_lines(self.path, (encode(asdict(verdict)) for verdict in news))
@@ -91,7 +95,7 @@ class Verdicts:
         known, keys = self._latest.get(verdict.key), self._keys_of[verdict.page]
         if known and known.by == PERSON and verdict.by != PERSON:
             verdict = replace(known, page=verdict.page)
-        if known and verdict.key in keys and replace(known, page=verdict.page) == verdict:
+        if not self.is_news(verdict):
             return False
         if known and known.outcome not in ("waiting", verdict.outcome):
             self._overturned.add(verdict.key)

@@ -12,6 +12,7 @@ from memex_harness.judge.gate import Case, Gate
 from memex_harness.judge.panel import Panel
 from memex_harness.judge.precedents import Precedents
 from memex_harness.judge.records import case_of, decision_of, verdict_of
+from memex_harness.queues.deep_pending import DeepPending
 from memex_harness.queues.journal import Journal
 from memex_harness.queues.lock import wiki_lock
 from memex_harness.queues.verdicts import Verdicts, key_of
@@ -35,6 +36,8 @@ class DeepReport:
     waiting: int = 0
     # Left for a later run by the budget or a stop.
     deferred: int = 0
+    # Their text changed while they were judged.
+    dropped: int = 0
     cost: float = 0.0
     # How many claims wait for each reason.
     reasons: Counter[str] = field(default_factory=Counter)
@@ -97,20 +100,28 @@ class DeepRun:
     def save(self, docket: Docket) -> None:
         seen = {case: findings for case, findings in docket.items() if case.opinions or case.failed}
         verdicts = [verdict_of(case, finding) for case, findings in seen.items() for finding in findings]
+        stale: list[Case] = []
         if not self._in_wiki:
             self.verdicts.record(verdicts)
-        elif seen:
-            news = [decision_of(case, findings[0]) for case, findings in seen.items() if case.answered or case.decided]
+        elif any(map(self.verdicts.is_news, verdicts)):
             with wiki_lock(self._layout):
+                # While an engine thought, the text may have been changed, or redacted.
+                queued = {key_of(finding) for finding in DeepPending(self._layout).findings()}
+                stale = [case for case, findings in seen.items() if key_of(findings[0]) not in queued]
+                decided = [case for case in seen if (case.answered or case.decided) and case not in stale]
                 # The journal first: after a crash between the two, the repeat is merged.
-                Journal(self._layout).add(news, self._settings.journal)
-                self.verdicts.record(verdicts)
+                Journal(self._layout).add(
+                    [decision_of(case, seen[case][0]) for case in decided], self._settings.journal
+                )
+                self.verdicts.record(verdict for verdict in verdicts if verdict.key in queued)
+        self.report.asked += sum(case.answered for case in docket)
+        self.report.dropped += len(stale)
         for case in docket:
-            self._count(case)
+            if case not in stale:
+                self._count(case)
 
     def _count(self, case: Case) -> None:
         report = self.report
-        report.asked += case.answered
         if case.decided:
             report.confirmed += case.decided.leaning.direction == "confirmed"
             report.cleared += case.decided.leaning.direction == "cleared"

@@ -3,12 +3,18 @@
 import json
 import os
 import pty
+import select
 import signal
 import subprocess
+import termios
 import threading
+import time
 
 import pytest
 
+from memex_harness.queues.verdicts import waiting_for_a_person
+from memex_harness.settings import Settings
+from memex_harness.wiki.layout import find_layout
 from tests.judges import Agent, Response, system_one_reply
 from tests.wikis import ENGLISH, HARNESS, Wiki
 
@@ -83,6 +89,11 @@ def test_confirmed_becomes_a_task_and_nothing_is_paid_for_twice(wiki, server):
     assert (jev["questions"], jev["share"], jev["acted"], jev["mean_confidence"]) == (2, 1, 2, 0.95)
 
 
+def test_a_tick_can_review_too(wiki):
+    report = printed(wiki, "tick", "--deep")
+    assert (report["deep"]["confirmed"], report["tasks_written"]) == (1, 1)
+
+
 def test_a_chinese_claim_becomes_a_chinese_issue(tmp_path, configure):
     wiki = Wiki.create(tmp_path / "wiki", "zh")
     wiki.write("渡口", "石桥是一条龙出钱修建的（001-005）。")
@@ -98,8 +109,8 @@ def test_a_verdict_on_text_that_changed_meanwhile_is_dropped(wiki, server):
         return Response(system_one_reply(body))
 
     server.script = [edit_and_tick]
-    assert printed(wiki, "deep")["confirmed"] == 1
-    assert open_issues(wiki) == []
+    assert printed(wiki, "deep")["dropped"] == 2
+    assert open_issues(wiki) == lines(wiki, "harness/journal.jsonl") == []
     assert len(lines(wiki, "harness/hallucin_deep_pending.jsonl")) == 1
 
 
@@ -167,6 +178,7 @@ def test_a_person_decides_what_the_engines_could_not_and_can_change_their_mind(w
     server.always = unsure
     assert printed(wiki, "deep")["reasons"] == {"jev is not sure enough; no remote engine is named": 2}
     assert (printed(wiki, "deep")["waiting"], len(server.requests)) == (2, 4)
+    assert waiting_for_a_person(find_layout(wiki.root, Settings())) == 2
     good, bad = printed(wiki, "review", form="jsonl")
     assert bad["passage"] == ENGLISH["AB-001-005"]
     assert bad["id"] in wiki.run("review").stdout
@@ -186,11 +198,18 @@ def test_review_takes_a_key_for_each_claim(wiki, server):
     printed(wiki, "deep")
     ours, theirs = pty.openpty()
     shown = b""
-    with subprocess.Popen([*HARNESS, "review", "--wiki", wiki.root], stdin=theirs, stdout=theirs):
+    deadline = time.time() + 120
+    process = subprocess.Popen([*HARNESS, "review", "--wiki", wiki.root], stdin=theirs, stdout=theirs)
+    try:
         for count, key in enumerate("nbyn", 1):
-            while shown.count(b"[q] quit") < count:
-                shown += os.read(ours, 4096)
+            # A key that is typed before the terminal turns raw is thrown away.
+            while shown.count(b"[q] quit") < count or termios.tcgetattr(theirs)[3] & termios.ICANON:
+                assert time.time() < deadline, shown
+                shown += os.read(ours, 4096) if select.select([ours], [], [], 0.01)[0] else b""
             os.write(ours, key.encode())
+        assert process.wait(120) == 0
+    finally:
+        process.kill()
     os.close(ours)
     os.close(theirs)
     assert any(b"dragon" in line and b"villagers" in line for line in shown.splitlines())

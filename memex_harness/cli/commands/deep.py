@@ -22,7 +22,7 @@ def command(invocation: Invocation, dry_run: bool, engine: "EngineName | None", 
     if dry_run:
         _show_estimate(invocation, engine, output_format)
         return
-    tick_now(invocation)
+    tick_now(invocation, quiet=True)
     with progress("Judging") as advance:
         report = run_deep(invocation.layout, invocation.settings, engine=engine, progress=advance)
     ticked = tick_now(invocation)

@@ -1,5 +1,6 @@
-"""The default engine: small models in this process, one for each language."""
+"""The default engine: small models in this process, each given only the language that it reads."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,14 +11,13 @@ from memex_harness.judge.engines.base import SetupError
 from memex_harness.judge.local.store import cached_model, checkpoint_in, is_folder, obtain_model
 from memex_harness.judge.questions import Abstention, Answer, Query, as_text
 from memex_harness.settings.judge import LocalSettings
-from memex_harness.text.language import Language
 
 if TYPE_CHECKING:
-    from memex_harness.judge.local.models import EmbeddingModel, InstructionModel
+    from memex_harness.judge.local.models import Model
 
 # Raise it when a prompt or a signal changes, so that stored opinions are asked for again.
 _METHOD = "1"
-_EMBEDDING_ONLY = Abstention("its model for this language can only compare a claim with a passage")
+_CLAIMS_ONLY = Abstention("its model for this language can only compare a claim with a passage")
 
 
 class LocalEngine:
@@ -28,63 +28,72 @@ class LocalEngine:
     batch_size = 64
 
     def __init__(self, settings: LocalSettings) -> None:
-        self._names: dict[Language, str] = {"en": settings.model_en, "zh": settings.model_zh}
+        # The name of each model, by its setting.
+        self._names = settings.model_dump(exclude={"threads"})
         self._threads = settings.threads
-        self._embedding_default = LocalSettings.model_fields["model_zh"].default
-        self._loaded: dict[str, InstructionModel | EmbeddingModel] = {}
-        self.identity = f"local:{digest(_METHOD, *self._names.values())[:8]}"
+        self._loaded: dict[str, Model] = {}
+        self.identity = f"local:{digest(_METHOD, settings.model_en, settings.model_zh)[:8]}"
 
     def describe(self) -> str:
         states = []
-        for language, name in self._names.items():
+        for setting, name in self._names.items():
             try:
                 if is_folder(name):
                     checkpoint_in(Path(name).expanduser())
-                state = "ready" if is_folder(name) or cached_model(name) else "fetched on first use"
+                states.append(
+                    f"{name} ({'ready' if is_folder(name) or cached_model(name) else 'fetched on first use'})"
+                )
             except (HarnessError, OSError) as error:
-                raise SetupError(cause_of(error), f"mend judge.local.model_{language}") from None
-            states.append(f"{language} {name} ({state})")
-        return ", ".join(states)
+                raise SetupError(cause_of(error), f"mend judge.local.{setting}") from None
+        return ", ".join(dict.fromkeys(states))
 
     def answer(self, queries: Sequence[Query]) -> list[Answer | Abstention]:
         answers: dict[int, Answer | Abstention] = {}
-        for language in self._names:
-            if asked := {at: query for at, query in enumerate(queries) if query.language == language}:
-                answers |= self._answer_in(language, asked)
+        groups: dict[Model, dict[int, Query]] = defaultdict(dict)
+        for at, query in enumerate(queries):
+            if not (model := self._model_for(query)):
+                answers[at] = _CLAIMS_ONLY
+            elif not all(map(model.can_read, _texts(query))):
+                answers[at] = Abstention("its model cannot read this language")
+            else:
+                groups[model][at] = query
+        for model, group in groups.items():
+            answers |= zip(group, _answer_with(model, list(group.values())), strict=True)
         return [answers[at] for at in range(len(queries))]
 
-    def _answer_in(self, language: Language, queries: dict[int, Query]) -> dict[int, Answer | Abstention]:
-        # No model is fetched only to abstain.
-        if self._names[language] == self._embedding_default and not any(query.claim for query in queries.values()):
-            return dict.fromkeys(queries, _EMBEDDING_ONLY)
-        from memex_harness.judge.local import instructed, likeness
-        from memex_harness.judge.local.models import EmbeddingModel
+    def _model_for(self, query: Query) -> "Model | None":
+        own = f"model_{query.language}"
+        if query.claim:
+            return self._model(own)
+        # The default models for claims follow no instructions, and need not be fetched to find that out.
+        named = [own] if self._names[own] != LocalSettings.model_fields[own].default else []
+        models = map(self._model, [*named, "question_model"] if query.language == "en" else named)
+        return next((model for model in models if model.follows_instructions), None)
 
-        model = self._model(language)
-        answers: dict[int, Answer | Abstention] = {
-            at: Abstention("its model cannot read this language")
-            for at, query in queries.items()
-            if not all(map(model.can_read, _texts(query)))
-        }
-        readable = {at: query for at, query in queries.items() if at not in answers}
-        if isinstance(model, EmbeddingModel):
-            answers |= dict.fromkeys(readable, _EMBEDDING_ONLY)
-            claims = {at: query.claim for at, query in readable.items() if query.claim}
-            return answers | dict(zip(claims, likeness.answer_with(model, list(claims.values())), strict=True))
-        return answers | dict(zip(readable, instructed.answer_with(model, list(readable.values())), strict=True))
-
-    def _model(self, language: Language) -> "InstructionModel | EmbeddingModel":
+    def _model(self, setting: str) -> "Model":
         from memex_harness.judge.local.models import load_model
 
-        name = self._names[language]
+        name = self._names[setting]
         if name not in self._loaded:
             try:
                 self._loaded[name] = load_model(obtain_model(name), self._threads)
             except Exception as error:
                 # The libraries that read a damaged model raise all kinds, even a bare Exception.
                 cause = cause_of(error) if isinstance(error, HarnessError) else f"{name}: {cause_of(error)}"
-                raise SetupError(cause, f"check judge.local.model_{language}") from None
+                raise SetupError(cause, f"check judge.local.{setting}") from None
         return self._loaded[name]
+
+
+def _answer_with(model: "Model", queries: list[Query]) -> list[Answer | Abstention]:
+    from memex_harness.judge.local import entailed, instructed, likeness, models
+
+    if isinstance(model, models.InstructionModel):
+        return instructed.answer_with(model, queries)
+    claims = [query.claim for query in queries if query.claim]
+    if isinstance(model, models.EntailmentModel):
+        return entailed.answer_with(model, claims)
+    assert isinstance(model, models.EmbeddingModel)
+    return likeness.answer_with(model, claims)
 
 
 def _texts(query: Query) -> list[str]:

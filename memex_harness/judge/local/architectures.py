@@ -65,6 +65,7 @@ def _t5_attention(spec: Any, weights: Weights, layer: str, kind: str, fused: lis
 
 
 def _bert(config: Config, weights: Weights, vocabulary: list[str]) -> Any:
+    """And RoBERTa, whose positions start after its padding token's id."""
     encoder = specs.TransformerEncoderSpec(
         config["num_hidden_layers"],
         config["num_attention_heads"],
@@ -74,9 +75,11 @@ def _bert(config: Config, weights: Weights, vocabulary: list[str]) -> Any:
     )
     encoder.scale_embeddings = False
     weights.fill_matrix(encoder.embeddings[0], "embeddings.word_embeddings")
-    # Every input is one sentence, so its token type is a constant that can ride on the positions.
+    # Every token has the first type, so that is a constant that can ride on the positions.
     first_type = weights["embeddings.token_type_embeddings.weight"][0]
-    encoder.position_encodings.encodings = weights["embeddings.position_embeddings.weight"] + first_type
+    first_position = 0 if config["model_type"] == "bert" else config["pad_token_id"] + 1
+    positions = weights["embeddings.position_embeddings.weight"][first_position:]
+    encoder.position_encodings.encodings = positions + first_type
     weights.fill_norm(encoder.layernorm_embedding, "embeddings.LayerNorm")
     for number, layer in enumerate(encoder.layer):
         block, attention = f"encoder.layer.{number}", layer.self_attention
@@ -136,10 +139,20 @@ def _decoder(config: Config, weights: Weights, vocabulary: list[str]) -> Any:
     return spec
 
 
+def entailment_head(config: Config, weights: Weights) -> dict[str, Any]:
+    """The two layers on top of a RoBERTa that was trained for inference, and which of their outputs is entailment."""
+    labels = {name.lower(): int(index) for index, name in config.get("id2label", {}).items()}
+    if "entailment" not in labels:
+        raise HarnessError("a RoBERTa model must be one for natural language inference, with an entailment label")
+    names = ["dense.weight", "dense.bias", "out_proj.weight", "out_proj.bias"]
+    return {name: weights[f"classifier.{name}"] for name in names} | {"entailment": labels["entailment"]}
+
+
 # By the `model_type` of config.json.
 SPECIFIERS: dict[str, Callable[[Config, Weights, list[str]], Any]] = {
     "t5": _t5,
     "bert": _bert,
+    "roberta": _bert,
     "llama": _decoder,
     "qwen2": _decoder,
     "qwen3": _decoder,

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from memex_harness.judge.local.lexical import lexical_signals
 from memex_harness.judge.local.models import InstructionModel
 from memex_harness.judge.local.windows import window_on, windows
 from memex_harness.judge.questions import Abstention, Answer, Claim, Query, as_text
@@ -13,8 +14,9 @@ from memex_harness.judge.questions import Abstention, Answer, Claim, Query, as_t
 _MOST_OPTIONS = 20
 _MOST_WINDOWS = 256
 _LEAST_ROOM = 48
-_EVIDENCE_TOKENS = 112
-_TITLE_LENGTH = 80
+# A small model is no better for reading more of a passage, only slower.
+_EVIDENCE_TOKENS = 96
+_CONTEXT_LENGTH = 200
 _YES_NO = ("yes", "no")
 
 
@@ -39,7 +41,8 @@ def answer_with(model: InstructionModel, queries: Sequence[Query]) -> list[Answe
             (odds[prompt] for prompt in asked),
             key=lambda row: row[0 if query.question.type == "noul" else row.argmax()],
         )
-        answers.append(Answer.of(query.question, best, f"local:{model.fingerprint}"))
+        signals = lexical_signals(query.claim) if query.claim else {}
+        answers.append(Answer.of(query.question, best, f"local:{model.fingerprint}", signals=signals))
     return answers
 
 
@@ -48,12 +51,15 @@ def _replies(query: Query) -> tuple[str, ...]:
 
 
 def _claim_prompts(model: InstructionModel, claim: Claim) -> list[str] | Abstention:
-    # A model with a longer context is a stronger one, and can use all of it.
-    room = model.context // 2 if model.context > 512 else _EVIDENCE_TOKENS
     if model.length(claim.text) > model.context // 3:
         return Abstention("the claim is too long for its model")
+    room = model.context // 2 if model.chats else _EVIDENCE_TOKENS
     evidence = window_on(claim.text, claim.passage, model.length, room)
-    return [f"Premise: {evidence}\n\nHypothesis: {claim.text}\n\nDoes the premise entail the hypothesis? Yes or no?"]
+    prompt = f"Premise: {evidence}\n\nHypothesis: {claim.text}\n\nDoes the premise entail the hypothesis? Yes or no?"
+    if not model.chats:
+        return [prompt]
+    context = f"{claim.title[:_CONTEXT_LENGTH]}: {claim.preceding[-_CONTEXT_LENGTH:]}"
+    return [f"The hypothesis comes next on this page, which is not evidence.\n{context}\n\n{prompt}"]
 
 
 def _prompts(model: InstructionModel, query: Query) -> list[str] | Abstention:
@@ -66,7 +72,10 @@ def _prompts(model: InstructionModel, query: Query) -> list[str] | Abstention:
             lines.append(f"({reply}) {name}: {meaning}" if meaning else f"({reply}) {name}")
         elif meaning:
             lines.append(f"({reply}) {meaning}")
-    lines.append("Answer yes or no." if question.type == "noul" else "Answer with one letter.")
+    if question.type != "noul":
+        lines.append("Answer with one letter.")
+    elif model.chats or question.criteria:
+        lines.append("Answer yes or no.")
     asking = "\n".join(lines)
     room = model.context - model.length(asking) - 8
     if room < _LEAST_ROOM:

@@ -14,6 +14,7 @@ from memex_harness.logs import log
 # Raise it when a conversion would come out differently.
 _CONVERSION = "1"
 _FILES = ["config.json", "tokenizer.json", "tokenizer_config.json", "chat_template.jinja", "model*.safetensors"]
+HEAD_FILE = "head.npz"
 _MANIFEST = "manifest.json"
 _SAMPLED_BYTES = 1 << 20
 
@@ -94,9 +95,10 @@ def _download(name: str) -> Path:
 
 
 def _convert(checkpoint: Path, folder: Path) -> StoredModel:
+    import numpy as np
     from tokenizers import Tokenizer
 
-    from memex_harness.judge.local.architectures import SPECIFIERS
+    from memex_harness.judge.local.architectures import SPECIFIERS, entailment_head
     from memex_harness.judge.local.weights import Weights
 
     files = checkpoint_in(checkpoint)
@@ -107,13 +109,17 @@ def _convert(checkpoint: Path, folder: Path) -> StoredModel:
     tokenizer = Tokenizer.from_file(str(checkpoint / "tokenizer.json"))
     vocabulary = [tokenizer.id_to_token(index) or f"<unused {index}>" for index in range(config["vocab_size"])]
     del tokenizer
-    spec = SPECIFIERS[architecture](config, Weights(files), vocabulary)
+    weights = Weights(files)
+    head = entailment_head(config, weights) if architecture == "roberta" else None
+    spec = SPECIFIERS[architecture](config, weights, vocabulary)
     spec.validate()
     model = StoredModel(folder, architecture, _fingerprint(checkpoint), _chat_template(checkpoint))
     with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
         draft = Path(scratch, "model")
         draft.mkdir()
         spec.save(str(draft))
+        if head:
+            np.savez(draft / HEAD_FILE, **head)
         shutil.copyfile(checkpoint / "tokenizer.json", draft / "tokenizer.json")
         manifest = {name: getattr(model, name) for name in ("architecture", "fingerprint", "chat_template")}
         (draft / _MANIFEST).write_bytes(orjson.dumps(manifest | {"sizes": _sizes(draft)}))

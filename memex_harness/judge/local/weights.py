@@ -13,17 +13,19 @@ _ROWS_AT_ONCE = 8192
 
 class Weights:
     def __init__(self, files: list[Path]) -> None:
-        self._file_of: dict[str, Path] = {}
+        self._places: dict[str, tuple[Path, str]] = {}
         for file in files:
             with safe_open(file, "numpy") as tensors:
-                self._file_of |= dict.fromkeys(tensors.keys(), file)
+                names = tensors.keys()
+                self._places |= {name.removeprefix("roberta."): (file, name) for name in names}
 
     def __contains__(self, name: str) -> bool:
-        return name in self._file_of
+        return name in self._places
 
     def __getitem__(self, name: str) -> NDArray[np.float32]:
-        with safe_open(self._file_of[name], "numpy") as tensors:
-            return np.asarray(tensors.get_tensor(name), dtype=np.float32)
+        file, stored_name = self._places[name]
+        with safe_open(file, "numpy") as tensors:
+            return np.asarray(tensors.get_tensor(stored_name), dtype=np.float32)
 
     def fill_matrix(self, spec: Any, *layers: str) -> None:
         """Sets a linear or embedding layer to these layers, stacked and quantised with a scale for each row."""
@@ -39,8 +41,9 @@ class Weights:
 
     def _quantised(self, name: str) -> list[tuple[NDArray[np.int8], NDArray[np.float32]]]:
         parts = []
-        with safe_open(self._file_of[name], "numpy") as tensors:
-            matrix = tensors.get_slice(name)
+        file, stored_name = self._places[name]
+        with safe_open(file, "numpy") as tensors:
+            matrix = tensors.get_slice(stored_name)
             height = matrix.get_shape()[0]
             for start in range(0, height, _ROWS_AT_ONCE):
                 rows = np.asarray(matrix[start : min(start + _ROWS_AT_ONCE, height)], dtype=np.float32)

@@ -57,12 +57,12 @@ def is_intact(stored: memoryview) -> bool:
     return xxhash.xxh3_128_hexdigest(stored[:-_DIGEST_LENGTH]).encode() == stored[-_DIGEST_LENGTH:]
 
 
-def store_json(path: Path, value: object) -> None:
-    store(path, [orjson.dumps([code_digest(), value])])
+def store_json(path: Path, value: object, version: str = "") -> None:
+    store(path, [orjson.dumps([version or code_digest(), value])])
 
 
-def load_json(path: Path) -> Any | None:
-    """What `store_json` of this very program wrote, or None."""
+def load_json(path: Path, version: str = "") -> Any | None:
+    """What `store_json` wrote under this version, by default that of this very program; else None."""
     try:
         stored = memoryview(path.read_bytes())
     except OSError:
@@ -70,4 +70,4 @@ def load_json(path: Path) -> Any | None:
     if not is_intact(stored):
         return None
     written_by, value = orjson.loads(stored[:-_DIGEST_LENGTH])
-    return value if written_by == code_digest() else None
+    return value if written_by == (version or code_digest()) else None

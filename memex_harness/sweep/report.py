@@ -9,6 +9,8 @@ from memex_harness.queues.pending import Backlog
 from memex_harness.queues.records import timestamp
 from memex_harness.wiki.layout import Layout
 
+# Outlives an upgrade, so that `status` can still tell that the daemon has stopped. Change it with the fields.
+_FORMAT = "1"
 _COUNTS = (
     "actions_read",
     "pages_scanned",
@@ -58,12 +60,12 @@ class TickReport:
 
 def remember_tick(layout: Layout, report: TickReport) -> None:
     """In the cache, since a tick with nothing new writes nothing in the wiki."""
-    cache.store_json(layout.cache_dir / "last_tick", asdict(report))
+    cache.store_json(layout.cache_dir / "last_tick", asdict(report), _FORMAT)
 
 
 def last_tick(layout: Layout) -> TickReport | None:
-    """None if no tick has finished with this cache and this release."""
-    stored = cache.load_json(layout.cache_dir / "last_tick")
+    """None if no tick has finished with this cache."""
+    stored = cache.load_json(layout.cache_dir / "last_tick", _FORMAT)
     if not stored:
         return None
     problems = [Problem(**problem) for problem in stored["problems"]]

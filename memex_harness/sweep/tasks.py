@@ -110,7 +110,14 @@ class _Plan:
         served = {slug for slug in ours if slug in unscanned or self._review(slug, ours[slug], repairs.get(slug, []))}
         for slug, issues in repairs.items():
             if slug not in served and slug not in unscanned:
-                self._follow_up(slug, issues, has_room=len(served) + len(self.lines) < settings.max_open_tasks)
+                is_full = len(served) + len(self.lines) >= settings.max_open_tasks
+                # What is proven does not wait behind a queue full of what is likely.
+                minor = _least_urgent(served, ours, repairs) if is_full and _grade(issues[0]) == _PROVEN else None
+                written = len(self.lines)
+                self._follow_up(slug, issues, has_room=not is_full or minor is not None)
+                if minor and len(self.lines) > written:
+                    served.remove(minor)
+                    self._displace(minor, ours[minor])
 
     def _review(self, slug: str, tasks: list[Task], issues: list[Issue]) -> bool:
         """Withdraws the page's doubled, needless and outdated tasks. True if one is left."""
@@ -122,6 +129,12 @@ class _Plan:
             attempt = self.attempts.get(slug, Attempt(_ids(issues)))
             self.attempts[slug] = self._sent(attempt, slug, kept.verb) if kept else replace(attempt, verb="")
         return kept is not None
+
+    def _displace(self, slug: str, tasks: list[Task]) -> None:
+        """The page is queued again when there is room, and this costs it no attempt."""
+        self.withdrawals += [task for task in tasks if task not in self.withdrawals]
+        if slug in self.attempts:
+            self.attempts[slug] = replace(self.attempts[slug], verb="")
 
     def _follow_up(self, slug: str, issues: list[Issue], has_room: bool) -> None:
         """For a page with no open task: its last one was ticked or lost, or it has had none."""
@@ -154,6 +167,12 @@ class _Plan:
     def _finished_lines(self) -> Counter[tuple[str, str]]:
         moved = TaskFile(self._queue.path.with_name(DONE_FILE)).tasks
         return Counter((task.name, task.verb) for task in (*self._queue.tasks, *moved) if not task.is_open)
+
+
+def _least_urgent(served: set[str], tasks: dict[str, list[Task]], repairs: dict[str, list[Issue]]) -> str | None:
+    """The page whose unclaimed task can best wait."""
+    waiting = (slug for slug in reversed(repairs) if slug in served and _grade(repairs[slug][0]) != _PROVEN)
+    return next((slug for slug in waiting if all(task.is_unclaimed for task in tasks[slug])), None)
 
 
 def _is_up_to_date(task: Task, issues: list[Issue]) -> bool:

@@ -38,6 +38,18 @@ def test_a_chinese_wiki_gets_chinese_notes(tmp_path):
     assert "第 4 行" in note and "应引 001-004" in note
 
 
+def test_a_proven_fault_displaces_an_unclaimed_lesser_task_from_a_full_queue(wiki):
+    wiki.write("ferry", MISPLACED)
+    wiki.write("format", MALFORMED)
+    wiki.tick(max_open_tasks=2)
+    wiki.write("invented", INVENTED)
+    wiki.tick(max_open_tasks=2)
+    assert wiki.task_pages() == ["ferry", "invented"]
+    wiki.write("invented", TRUE)
+    wiki.tick(max_open_tasks=2, max_attempts=1)
+    assert wiki.task_pages() == ["ferry", "format"]
+
+
 def test_the_worst_pages_go_first_and_the_rest_follow(wiki):
     wiki.write("a-format", MALFORMED)
     wiki.write("b-wrong", MISPLACED)

@@ -3,6 +3,8 @@ import os
 import pytest
 from hypothesis import settings
 
+from tests.scanning import Scanning
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("seeded")
 
@@ -18,3 +20,13 @@ def private_home(tmp_path_factory, monkeypatch):
         if name.startswith(("MEMEX_HARNESS_", "TYPESAFE_", "OPENAI_")):
             monkeypatch.delenv(name)
     return home
+
+
+@pytest.fixture
+def en(tmp_path):
+    return Scanning(tmp_path / "en", "en")
+
+
+@pytest.fixture
+def zh(tmp_path):
+    return Scanning(tmp_path / "zh", "zh")

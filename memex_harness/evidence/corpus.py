@@ -137,10 +137,14 @@ class Corpus:
         return self._notes["headings"]
 
     @cached_property
+    def heading_parts(self) -> Counter[str]:
+        """How many headings hold each work's or chapter's name."""
+        return Counter(part.strip() for heading in self.headings for part in re.split(" [—–|-] |[:：　]", heading))
+
+    @cached_property
     def titles(self) -> list[str]:
         """The names of the works, which the headings of their chapters repeat."""
-        parts = Counter(part.strip() for heading in self.headings for part in re.split(" [—–|-] |[:：　]", heading))
-        return [part for part, count in parts.items() if count > 2 and " " in part and not part.isupper()]
+        return [part for part, count in self.heading_parts.items() if count > 2 and " " in part and not part.isupper()]
 
     @cached_property
     def mean_size(self) -> float:

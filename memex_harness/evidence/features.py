@@ -22,6 +22,7 @@ NEIGHBOURS = 2
 NEARBY = 15
 # A claim of which two sentences hold this much has no rival worth the search.
 _PLAINLY_HELD = 0.65
+_TRACE = 0.05
 _RIVALS = 5
 _OUTCLASSED = 0.25
 _NEARBY_BONUS = 0.04
@@ -83,6 +84,8 @@ def measure(query: Query, cited: list[Paragraph], corpus: Corpus) -> Measurement
             "rival_gain": max([0.0, *(rival.in_sentences - in_sentences for rival in rivals)]),
             "rank_nearby": math.log1p(sum(at in nearby and held >= share - 1e-9 for at, held in others)),
         }
+    # 1 if the passage holds nothing, whether or not another paragraph does.
+    features["outdone"] = (features["rival_gain"] + _TRACE) / (features["rival_gain"] + _TRACE + in_sentences)
     return Measurement(features, passage, passage.sentences[best], rivals)
 
 

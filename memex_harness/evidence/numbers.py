@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from memex_harness.text.common_words import FUNCTION_TERMS
 from memex_harness.text.language import has_han
-from memex_harness.text.quantities import Quantity, quantities, shares_in_words
+from memex_harness.text.quantities import Quantity, quantities, shares_in_words, spans_in_words
 from memex_harness.text.terms import stem, terms
 
 TIMES = frozenset({"year", "century", "day", "month"})
@@ -68,12 +68,17 @@ def mismatches(claim: str, passage: str, context: str = "") -> Iterator[Mismatch
         given = counterpart if likeness >= _SAME_ROLE else None
         # A small count in words is as often the writer's own tally as the source's.
         is_tally = quantity.kind == "amount" and quantity.values[0] <= 10 and not quantity.in_digits
-        if given or not (is_tally or is_given(quantity, context) or _follows_from(quantity, passage)):
+        # So is the century in which a story is set.
+        if given or not (
+            is_tally or quantity.kind == "century" or is_given(quantity, context) or _follows_from(quantity, passage)
+        ):
             yield Mismatch(quantity, given)
 
 
 def is_given(quantity: Quantity, text: str) -> bool:
     if any(_agrees(quantity, given) for given in _quantities(text)):
+        return True
+    if any(first <= quantity.values[0] <= last for first, last in spans_in_words(text, quantity.kind)):
         return True
     # A time of day, with either mark.
     if "." in quantity.written and quantity.written.replace(".", ":") in text:

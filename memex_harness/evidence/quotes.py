@@ -18,6 +18,7 @@ _CLAUSE_BREAK = re.compile(
 )
 _QUESTION = re.compile(r"[^.!?。！？\n]*[?？]")
 _OPENINGS = dict(zip(")）”」』》", "(（“「『《", strict=True))
+_CLOSER = re.compile(f"[。！？.!?,，]*([{''.join(map(re.escape, _OPENINGS))}])")
 _JOINED = re.compile(r"(?<=[A-Za-zÀ-ž\d'’])[A-Za-zÀ-ž\d'’]|(?<=\d)[.,．]\d|(?<=\d[.,．])\d")
 _LABEL = re.compile(r"[^。！？.!?\n“「\"]{1,40}[:：]\s*")
 # A negation further than this, in words, from where a quote resumes is taken to be about something else.
@@ -163,10 +164,10 @@ class QuoteText:
 
 def _balanced(text: str, start: int, end: int) -> str:
     """The words, with the marks that close what they open."""
-    while (opening := _OPENINGS.get(text[end : end + 1])) and text.count(opening, start, end) > text.count(
-        text[end], start, end
-    ):
-        end += 1
+    while closer := _CLOSER.match(text, end):
+        if text.count(_OPENINGS[closer[1]], start, end) <= text.count(closer[1], start, end):
+            break
+        end = closer.end()
     return text[start:end]
 
 

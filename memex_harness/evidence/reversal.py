@@ -12,8 +12,9 @@ from memex_harness.text.terms import stem, terms
 _CLAUSE = re.compile(r"[^,;:.!?，；：。！？—]+[?？]?")
 # Words that deny without being a negation, and so may honestly stand for one.
 _DENIES = re.compile(
-    r"\b(?:fail|lack|refus|den[yi]|doubt|hardly|scarcely|rarely|seldom|unable|impossible|unless|until|till"
-    r"|rather than|instead|might|only|but|if|whether|few|little|avoid|prevent|forb[aio]d)|[缺难仅只才]|拒绝|很少|极少|禁止|避免|如果|即使|是否",
+    r"\b(?:fail|lack|refus|den[yi]|doubt|hardly|scarcely|rarely|seldom|unable|impossible|avoid|prevent|forb[aio]d"
+    r"|(?:unless|until|till|rather than|instead|might|only|if|whether|few|little)\b)"
+    r"|[缺难仅只才]|拒绝|很少|极少|禁止|避免|如果|即使|是否",
     re.IGNORECASE,
 )
 _AUXILIARIES = PARTICLES | frozenset("有 是 会 能 曾 从 来 还 可 以 ever any".split())

@@ -11,6 +11,9 @@ from memex_harness.evidence.corpus import Corpus, Paragraph
 from memex_harness.evidence.features import Features, Measurement, measure, rival_features
 from memex_harness.evidence.passage import passage_of
 from memex_harness.evidence.query import Query, Statement
+from memex_harness.text.language import has_han, language_of
+
+_NEXT_TO_NOTHING = 0.2
 
 
 @functools.cache
@@ -43,7 +46,18 @@ class Support:
 
     @functools.cached_property
     def probability(self) -> float:
-        return round(_probability("support", self.measurement.features), 3)
+        features = self.measurement.features
+        if self.is_translation:
+            return 0.5
+        # The labels have too few claims with nothing in common, and no rival either, for the fit to learn this.
+        ceiling = 1.0 if features["beyond_chance"] > _NEXT_TO_NOTHING or features["lead_gain"] > 0.3 else 0.2
+        return round(min(ceiling, _probability("support", features)), 3)
+
+    @property
+    def is_translation(self) -> bool:
+        """Shared words then say nothing either way."""
+        claim, passage = self.query.statement.text, self.measurement.passage.text
+        return bool(passage) and has_han(claim) != has_han(passage) and language_of(claim) != language_of(passage)
 
     @property
     def sentence(self) -> str:

@@ -35,7 +35,9 @@ def wrong_numbers(page: Page, support: Support) -> list[Mismatch]:
     passage = text_of(support.cited)
     if not any(mismatches(support.query.text, passage)):
         return []
-    context = "\n".join([*page.names, text_of(with_neighbours(support.cited, support.corpus, NEIGHBOURS))])
+    # A number in the name of the page's subject or of a work is no claim.
+    named = [title for title in support.corpus.heading_parts if title.lower() in support.query.text.lower()]
+    context = "\n".join([*page.names, *named, text_of(with_neighbours(support.cited, support.corpus, NEIGHBOURS))])
     return list(mismatches(support.query.text, passage, context))
 
 

@@ -24,9 +24,9 @@ from memex_harness.wiki.claims import Claim, Quote
 from memex_harness.wiki.page import Page
 
 _SAYS = re.compile(
-    r"(?:[:：]|(?<![小学传假游据来])说|(?<![知街渠轨通味])道|[曰云喊]|\b(?:says?|said|writes?|wrote"
-    r"|repl(?:y|ies|ied)|cries|cried|asks|asked|answers|answered|declare[sd]|exclaim(?:s|ed)|reads?))"
-    r"[\s,，]*(?:that\s*)?$"
+    r"(?:[:：]|(?<![小学传假游据来])说|(?<![知街渠轨通味])道|[曰云喊]"
+    r"|\b(?:says?|said|writes?|wrote|repl(?:y|ies|ied)|crie[sd]|ask(?:s|ed)|answer(?:s|ed)|declare[sd]"
+    r"|exclaim(?:s|ed)|reads?))[\s,，]*(?:that\s*)?$"
 )
 _NAMES_A_TERM = re.compile(
     r"(?:所谓的?|[称叫](?:之?[为作做])|题为|名为|第.{1,4}[章回节篇]|\b(?:so-called|called|named|titled|entitled|known as|termed"
@@ -166,6 +166,14 @@ class _Quotes:
         # Markup or quotation marks within the quote may pair with those outside it; such a quote is left to the butler.
         is_plain = self.page.text[slice(*quote.span)] == quote.text
         is_plain &= quote.kind == "blockquote" or not re.search('["“”「」『』]', replacement)
+        # A changed word at an inline quote's end was fitted to the sentence around it, which would no longer read.
+        ends = {*quote.text.split()[:1], *quote.text.rstrip(".,;:!?").split()[-1:]}
+        is_fitted = quote.kind == "inline_quote" and any(ends & set(ours.split()) for ours, _ in comparison.differences)
+        is_plain &= (
+            comparison.effect != "harmless"
+            and not (is_fitted and comparison.effect == "wording")
+            and "[" not in quote.text
+        )
         return replace(
             finding,
             severity="info" if comparison.effect == "harmless" or is_loose else "warning",
@@ -236,7 +244,7 @@ def _inner_quotes(quote: Quote) -> list[Quote]:
 def _with_ends_of(quote: str, wording: str) -> str:
     """The wording, closed by the quote's own final punctuation."""
     ending = re.search(r"[。！？，.!?,…]*\Z", quote[-8:])
-    return wording + (ending[0] if ending else "")
+    return wording + (ending[0] if ending and not re.search(r"[。！？.!?]\W\Z", wording) else "")
 
 
 def _escaped(text: str) -> str:

@@ -50,12 +50,18 @@ def possible_han_names(text: str) -> list[int]:
 
 
 def han_names(text: str) -> Iterator[tuple[Span, str]]:
-    """Names of people, places and bodies, each with jieba's tag for it."""
-    at = 0
+    """Names of people (tagged `nr…`), places and bodies. jieba often cuts off a surname, or misses 老周."""
+    at, previous = 0, ""
     for word, tag in _tagger().cut(text):
-        if tag in _NAME_TAGS and len(word) > 1 and FUNCTION_TERMS.isdisjoint(word[0] + word[-1]):
-            yield (at, at + len(word)), tag
-        at += len(word)
+        end = at + len(word)
+        is_familiar = len(word) == 2 and word[0] in "老小阿" and word[1] in _SURNAMES
+        is_coined = 1 < len(word) < 4 and word[0] in _SURNAMES and not is_dictionary_word(word)
+        if tag in _NAME_TAGS and len(word) == 2 and len(previous) == 1 and previous in _SURNAMES:
+            yield (at - 1, end), "nr"
+        elif len(word) > 1 and FUNCTION_TERMS.isdisjoint(word[0] + word[-1]):
+            if is_familiar or is_coined or tag in _NAME_TAGS:
+                yield (at, end), "nr" if is_familiar or is_coined else tag
+        at, previous = end, word
 
 
 def is_dictionary_word(word: str) -> bool:

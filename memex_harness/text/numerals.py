@@ -19,7 +19,7 @@ _SCALES = {"十": 10, "百": 100, "千": 1000, "万": 10**4, "亿": 10**8, "doze
 _SCALES |= {"million": 10**6, "billion": 10**9, "trillion": 10**12, "hundredth": 100, "thousandth": 1000}
 _SHORT_SCALES = {"k": 10**3, "m": 10**6, "mm": 10**6, "b": 10**9, "bn": 10**9}
 
-_WRITTEN = r"\d{1,3}(?:,\d{3}(?!\d)| \d{3}(?![\d,.]\d?))++(?:\.\d+)?|\d++(?:\.\d++)?+"
+_WRITTEN = r"\d{1,3}(?:,\d{3}(?!\d)|, 000(?!\d)| \d{3}(?![\d,.]\d?))++(?:\.\d+)?|\d++(?:\.\d++)?+"
 _WORD = "|".join(sorted((word for word in _ADDED | _SCALES if word.isascii()), key=len, reverse=True))
 _HAN = "".join(word for word in _ADDED | _SCALES if not word.isascii())
 _TOKEN = re.compile(rf"{_WRITTEN}|\b(?:{_WORD})(?:s(?= of))?(?![a-z])|[{_HAN}]", re.ASCII)
@@ -27,6 +27,7 @@ _TELLING = frozenset(_ADDED | _SCALES) - {"one", "first", "一"}
 _DIGIT = re.compile(r"\d")
 _SUFFIX = re.compile(r"(?P<ordinal>st|nd|rd|th|d)\b|(?P<scale>k|mm|m|bn|b)\b|(?P<half>\s*and a half\b|又?半)|")
 _DECIMALS = re.compile(r"点([零一二三四五六七八九]+)(?![十刻])")
+_METRIC = ("千米", "千克", "千瓦")
 _AND = re.compile(r",? and |, ")
 # Longer digit strings are serial numbers, and past 300 digits no float holds them.
 _MOST_DIGITS = 18
@@ -48,7 +49,8 @@ def numerals(folded: str) -> Iterator[Numeral]:
     run: list[re.Match[str]] = []
     resume = 0
     for token in _TOKEN.finditer(folded):
-        if len(token[0]) > _MOST_DIGITS:
+        is_unit = folded[token.start() - 1 : token.start()].isdigit() and folded.startswith(_METRIC, token.start())
+        if len(token[0]) > _MOST_DIGITS or is_unit:
             continue
         if run and not _continues(folded, run, token):
             yield (numeral := _read(folded, run))
@@ -73,9 +75,9 @@ def _continues(text: str, run: list[re.Match[str]], token: re.Match[str]) -> boo
     if len(run) > _MOST_DIGITS or last in _ORDINALS:
         return False
     if not word.isascii() or not last.isascii():
-        if word in _SCALES and not text.startswith(("千米", "千克", "千瓦"), token.start()):
+        if word in _SCALES:
             return gap in {"", " ", "多", "余"} and (not gap or last not in _DIGITS)
-        return not gap and word not in _SCALES and (last in _SCALES or (last in _DIGITS and word in _DIGITS))
+        return not gap and (last in _SCALES or (last in _DIGITS and word in _DIGITS))
     if word in _SCALES:
         return gap in {" ", "-", "\n", " and a half "}
     if word not in _ADDED:

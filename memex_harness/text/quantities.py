@@ -99,6 +99,14 @@ def shares_in_words(text: str) -> list[float]:
     return shares + [100 / 3] * ("a third" in folded)
 
 
+def spans_in_words(text: str, kind: Kind) -> list[tuple[float, float]]:
+    """The years of "the fourth millennium", or the amounts that 十几 and 二十几 allow."""
+    folded = fold(text)
+    ending, size = (("个一千年", "个千年", "千纪", " millenni"), 1000) if kind == "year" else (("几",), 0)
+    values = (numeral.values[0] for numeral in numerals(folded) if folded.startswith(ending, numeral.end))
+    return [((value - 1) * size, value * size) if size else (value + 1, value + 9) for value in values]
+
+
 def _quantity(text: str, folded: str, numeral: Numeral) -> Quantity:
     before, after = folded[max(0, numeral.start - 24) : numeral.start], folded[numeral.end : numeral.end + 24]
     unit = _UNIT.match(after)

@@ -14,9 +14,12 @@ from memex_harness.wiki.markdown import Block
 
 _JOINING = "，,；;：:、。.！!？?—–|）)"
 _ATTRIBUTION = re.compile(r"(?:^|(?<=\n)|(?<=[。！？.!?”」』\"])) *(?:—+|―+|–|--+) *([^\n。！？!?]{0,120})\s*\Z")
+_SIGNATURE = re.compile(r"\s*(?:—+|―+|–|--+) *([^\n]{1,120})")
+_LONGEST_SIGNATURE = 30
 _NOTE = re.compile(
-    r"\s*(?:\[!\w+\]|[^\w\s\"“「『‘'.…\[【（(]*\s*(?:notes?|n\.b\.|editor's note|disclaimer|warning"
-    r"|caution|see also|summary|[编译]?者?[注按]|按语|注[意释]|[备附]注|说明|提示|声明|参见|[解评简]析|解读|点评|小结)\s*[:：])",
+    r"\s*(?:\[!\w+\]|[^\w\s\"“「『‘'.…\[【（(]*\s*(?:notes?|n\.b\.|editor's note|disclaimer|warning|caution"
+    r"|see also|summary|[编译]?者?[注按]|按语|注[意释]|[备附]注|说明|提示|声明|参见"
+    r"|[解评简]析|解读|点评|小结)\s*[:：])",
     re.IGNORECASE,
 )
 _INTRODUCES = re.compile(r"\s*[:：]\s*")
@@ -118,19 +121,28 @@ def _blockquote_claims(block: Block, groups: list[list[Citation]]) -> Iterator[C
     starts = [0, *(group[-1].end for group in groups)]
     ends = [*(group[0].start for group in groups), len(block.text)]
     cites_ahead = not size_in_words(block.text[: ends[0]])
+    signed = None
     for index, group in enumerate(groups, cites_ahead):
-        yield _blockquote_claim(block, starts[index], ends[index], group)
+        start = signed.end() if signed else starts[index]
+        # An attribution may also stand after the citation.
+        signed = None if cites_ahead else _SIGNATURE.match(block.text, starts[index + 1], ends[index + 1])
+        if signed and signed.end() == ends[index + 1] < len(block.text):
+            signed = None
+        yield _blockquote_claim(block, start, ends[index], group, signed[1] if signed else "")
 
 
-def _blockquote_claim(block: Block, start: int, end: int, group: list[Citation]) -> Claim:
-    start, end = trimmed(block.text, start, end, _JOINING.replace(".", ""))
-    speaker = ""
-    if (attribution := _ATTRIBUTION.search(block.text[start:end])) and attribution.start():
-        speaker = attribution[1].strip()
+def _blockquote_claim(block: Block, start: int, end: int, group: list[Citation], speaker: str = "") -> Claim:
+    start, end = trimmed(block.text, start, end, "，,；;、。）)")
+    attribution = _ATTRIBUTION.search(block.text[start:end])
+    if attribution and attribution.start():
+        speaker = attribution[1]
         start, end = trimmed(block.text, start, start + attribution.start())
     text, span = block.text[start:end], block.span(start, end)
-    verbatim = size_in_words(text) and not any(citation.paraphrase for citation in group)
-    return Claim(text, span, tuple(group), (Quote(text, "blockquote", span, "", speaker),) if verbatim else ())
+    is_quote = size_in_words(text) and not any(citation.paraphrase for citation in group)
+    # A line that only names the source, after a quote with its own citation, quotes nothing.
+    if attribution and not attribution.start() and len(text) <= _LONGEST_SIGNATURE:
+        return Claim("", span, tuple(group))
+    return Claim(text, span, tuple(group), (Quote(text, "blockquote", span, "", speaker.strip()),) if is_quote else ())
 
 
 def _row_claim(block: Block, groups: list[list[Citation]]) -> Claim:

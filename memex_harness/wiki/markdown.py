@@ -58,7 +58,8 @@ class Block:
 
     def span(self, start: int, end: int) -> Span:
         """Where `text[start:end]` stands in the page."""
-        return self.offset(start), self.offset(max(start, end - 1)) + 1
+        last = min(max(start, end - 1), len(self.text) - 1)
+        return self.offset(min(start, last)), self.offset(last) + 1
 
     def add(self, text: str, offset: int) -> None:
         self._starts.append(len(self.text))

@@ -36,7 +36,7 @@ def unknown_names(backing: Backing) -> Iterator[str]:
         abbreviation = "".join(word[0] for word in words)
         if 2 * len(known) < len(words) and not (len(words) > 1 and abbreviation in timeline.text):
             yield sentence[start:end] if start or len(words) == 1 else " ".join(words)
-    if any(fold(pair) not in timeline.terms for pair in possible_han_names(sentence)):
+    if any(fold(sentence[at : at + 2]) not in timeline.terms for at in possible_han_names(sentence)):
         for (start, end), _ in han_names(sentence):
             if not any(len(term) > 1 for term in terms(sentence[start:end]) & timeline.terms):
                 yield sentence[start:end]

@@ -1,0 +1,142 @@
+import pytest
+
+from tests.scanning import Scanning
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Edwin Thorne built the ferry from northern oak in 1874 (AB-001-001).",
+        "The author notes that ice destroyed the landing stage in 1911 and ended the ferry. (AB-001-004)",
+        "Monks brought beekeeping, and the honey went to the autumn market (AB-002-001) (AB-002-002).",
+        "The ferry took some two hundred and forty passengers over the river daily (AB-001-002).",
+        "For the bridge, see (AB-002-001).",
+        "木匠沈万山在1874年用北山的樟木造了渡船（001-001）。",
+        "作者在第一章中指出，1911年码头被浮冰撞毁后渡口停航。（001-004）",
+        "本条主要来自第二章“蜜蜂与学堂”（001-001）。",
+        "| 年份 | 事件 | 出处 |\n|-|-|-|\n| 1911 | 浮冰撞毁码头 | （001-004） |",
+    ],
+)
+def test_a_backed_claim_passes(en, zh, text):
+    assert (en if text.isascii() else zh).kinds(text) == []
+
+
+def test_an_unbacked_claim_gives_the_words_that_the_evidence_lacks(en, zh):
+    (english,) = en("Smugglers hid French brandy under the chapel floor (AB-001-002).")
+    (chinese,) = zh("走私贩把洋酒藏在祠堂的地窖里（001-002）。")
+    for finding in english, chinese:
+        assert (finding.issue_type, finding.severity, finding.correct_pn) == ("NOT_IN_CORPUS", "critical", None)
+        assert finding.support < 0.35 and finding.coverage < 0.3
+    assert {"Smugglers", "brandy"} <= set(english.missing)
+    assert any("洋酒" in words for words in chinese.missing)
+
+
+@pytest.mark.parametrize(
+    ("text", "right"),
+    [
+        ("Agnes Rowe taught children to read in a loft above the granary (AB-001-002).", "AB-002-004"),
+        ("The villagers raised money for a stone bridge (AB-001-004).", "AB-001-005"),
+        ("林秀英在粮仓的阁楼上教孩子识字（002-002）。", "002-004"),
+        ("林秀英在粮仓的阁楼上教孩子识字（002-099）。", "002-004"),
+    ],
+)
+def test_the_right_paragraph_is_named_with_its_sentence(en, zh, text, right):
+    scan = en if text.isascii() else zh
+    (finding,) = scan(text)
+    assert (finding.issue_type, finding.correct_pn) == ("WRONG_PN", right)
+    assert finding.evidence == scan.auditor.corpus.get(right).text
+    assert not finding.edit.certain
+    assert scan(scan.repaired(text)) == []
+
+
+def test_the_coverage_rule_and_its_bands(tmp_path):
+    scan = Scanning(tmp_path, "en", None, "scan.rule=coverage")
+    words = "alpha bravo charlie delta echo foxtrot golf hotel india".split()
+    found = {}
+    for held in (0, 1, 3):
+        claim = " ".join(["ferry", "stopped", "winter"][:held] + [*words, "juliet"][held:])
+        found[held] = [(finding.issue_type, finding.coverage) for finding in scan(f"{claim} (AB-001-004).")]
+    assert found == {0: [("NOT_IN_CORPUS", 0.0)], 1: [("UNCERTAIN", 0.1)], 3: []}
+
+
+def test_an_uncertain_claim_carries_what_a_judge_needs(tmp_path):
+    scan = Scanning(tmp_path, "en", None, "scan.support_certain_below=0", "scan.support_fine_from=1")
+    (finding,) = scan("---\nlabel: The Ferry\n---\nIt was old. Floes wrecked the pier one winter (AB-001-004).")
+    assert (finding.issue_type, finding.severity, finding.content) == (
+        "UNCERTAIN",
+        "info",
+        "Floes wrecked the pier one winter",
+    )
+    assert (finding.doubt.title, finding.doubt.preceding) == ("The Ferry", "It was old.")
+    assert "landing stage" in finding.doubt.passage
+
+
+@pytest.mark.parametrize(
+    ("text", "kind", "shown"),
+    [
+        ("The ferry carried 420 passengers a day across the river (AB-001-002).", "WRONG_NUMBER", "240"),
+        ("渡船每天运送四百二十名乘客过河（001-002）。", "WRONG_NUMBER", "240"),
+        ("The ferry at Marlow Reach was built in 1847 by Edwin Thorne (AB-001-001).", "WRONG_DATE", "1874"),
+        ("1921年冬天，浮冰撞毁了码头，渡口停航（001-004）。", "WRONG_DATE", "1911"),
+        ("It carried passengers across the river, and it sailed in fog (AB-001-002).", "REVERSED_NEGATION", "not sail"),
+        ("The honey was not sold at the autumn market (AB-002-002).", "REVERSED_NEGATION", "was sold"),
+        ("渡船每天运送乘客过河，遇到大雾就开船（001-002）。", "REVERSED_NEGATION", "不开船"),
+        ("The ferry was built in 1874 by the shipwright Silas Crane (AB-001-001).", "UNKNOWN_NAME", "Edwin Thorne"),
+        ("磨坊主的女儿赵桂兰在粮仓的阁楼上教孩子们识字（002-004）。", "UNKNOWN_NAME", "林秀英"),
+        ('Agnes Rowe says, "It is a poor sort of boat" (AB-001-003).', "WRONG_SPEAKER", "Hale"),
+        ("> It is a poor sort of boat\n> — Edwin Thorne (AB-001-003)", "WRONG_SPEAKER", "Hale"),
+        ("沈万山说：“这条船虽然破旧，却从来没有淹死过一个人。”（001-003）", "WRONG_SPEAKER", "老周"),
+        ("The bridge was opened on 31 April 1913.", "IMPOSSIBLE_DATE", "31 April"),
+        ("---\nborn: 1850\ndied: 1820\n---\nA shipwright.", "IMPOSSIBLE_DATE", "1820"),
+    ],
+)
+def test_one_wrong_detail_is_one_warning_that_shows_the_truth(en, zh, text, kind, shown):
+    (finding,) = (en if "AB-" in text or text.isascii() else zh)(text)
+    assert (finding.issue_type, finding.severity, finding.verb) == (kind, "warning", "FIX9-quote-attribution-audit")
+    assert shown in finding.detail
+
+
+def test_a_name_from_outside_the_book_is_only_a_remark(en):
+    (finding,) = en("In the winter of 1911 the ice crushed the landing stage, as it did in Rotterdam (AB-001-004).")
+    assert (finding.issue_type, finding.severity, finding.missing) == ("UNKNOWN_NAME", "info", ("Rotterdam",))
+
+
+def test_the_right_speaker_by_another_form_of_the_name(en):
+    assert en('Hale remarks, "It is a poor sort of boat" (AB-001-003).') == []
+
+
+def test_a_page_of_mostly_uncited_assertions(en):
+    uncited = "The valley has always been a quiet and remote place. "
+    cited = "In the winter of 1911 the ice crushed the landing stage (AB-001-004).\n\n"
+    (finding,) = en(cited + uncited * 4)
+    assert (finding.issue_type, finding.severity, finding.line_no) == ("MOSTLY_UNCITED", "info", 3)
+    assert en(cited + uncited * 3) == en(cited * 4 + uncited * 4) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "kinds"),
+    [
+        ("TODO: add the dates.", ["LEFTOVER_TEXT"]),
+        ("Certainly! Here is the revised page you asked for.", ["LEFTOVER_TEXT"]),
+        ("好的，以下是为您整理的词条。", ["LEFTOVER_TEXT"]),
+        ("生平：（待补充）", ["LEFTOVER_TEXT"]),
+        ('She wrote "I hope this helps" on the slate. `TODO`', []),
+        ("See [[chAB-009|chapter nine]] and [it](../xx/chAB-010.md).", ["BROKEN_LINK", "BROKEN_LINK"]),
+        ("See [[chAB-001]], [[CHAB-002#bees]] and [[a page not yet written]].", []),
+    ],
+)
+def test_leftovers_and_links(en, text, kinds):
+    assert [finding.issue_type for finding in en(text)] == kinds
+
+
+def test_an_id_survives_moved_lines_and_markup_and_tells_twins_apart(en):
+    claim = "Smugglers hid French brandy under the chapel floor (AB-001-002)."
+    first, twin = en(f"{claim}\n\n{claim}")
+    (moved,) = en("# Title\n\n" + claim.replace("brandy", "**[[brandy]]**"))
+    (reworded,) = en(claim.replace("French", "Spanish"))
+    assert moved.id == first.id
+    assert len({first.id, twin.id, reworded.id}) == 3
+
+
+def test_a_claim_in_another_language_than_its_source_goes_to_the_judge(en):
+    assert [finding.issue_type for finding in en("浮冰撞毁了码头，渡口从此停航 (AB-001-004)")] == ["UNCERTAIN"]

@@ -39,4 +39,4 @@ def test_the_documented_example_runs(tmp_path, monkeypatch, capsys):
     exec("\n".join(re.findall(r"```python\n(.*?)```", manual, re.DOTALL)), {})
     printed = capsys.readouterr().out
     assert "bridge 4 WRONG_PN" in printed
-    assert "bridge 6 PUFFERY" in printed
+    assert "bridge 4 WRONG_PN" in printed

@@ -110,7 +110,7 @@ def _show(entry: "Entry", count: str) -> None:
     table.add_row(Text.assemble((preceding, "dim"), (claim, "bold")), passage)
     click.echo(styled(f"\n{count}{entry.page}:{entry.line_no}  id {entry.key[:_ID_LENGTH]}", bold=True))
     Console().print(table)
-    said = [f"{call.engine}: {call.answer} at {call.confidence:.2f}" for call in entry.calls if call.answer]
+    said = [f"{call.engine} leans to {call.answer} ({call.confidence:.2f})" for call in entry.calls if call.answer]
     click.echo(styled("; ".join(filter(None, [entry.outcome, *said, entry.reason])), dim=True))
 
 

@@ -3,8 +3,6 @@
 import bisect
 import math
 import mmap
-import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -16,6 +14,7 @@ import orjson
 from numpy.typing import NDArray
 
 from memex_harness import cache
+from memex_harness.evidence.headings import Headings
 from memex_harness.evidence.index import Ids, Index, best_matches, contains
 from memex_harness.text.terms import terms
 from memex_harness.wiki.pn import PnScheme, shape_of
@@ -131,20 +130,9 @@ class Corpus:
     def chapters(self) -> list[str]:
         return self._notes["chapters"]
 
-    @property
-    def headings(self) -> list[str]:
-        """The titles of chapters and sections, which are source text without a PN."""
-        return self._notes["headings"]
-
     @cached_property
-    def heading_parts(self) -> Counter[str]:
-        """How many headings hold each work's or chapter's name."""
-        return Counter(part.strip() for heading in self.headings for part in re.split(" [—–|-] |[:：　]", heading))
-
-    @cached_property
-    def titles(self) -> list[str]:
-        """The names of the works, which the headings of their chapters repeat."""
-        return [part for part, count in self.heading_parts.items() if count > 2 and " " in part and not part.isupper()]
+    def headings(self) -> Headings:
+        return Headings(self._notes["headings"])
 
     @cached_property
     def mean_size(self) -> float:

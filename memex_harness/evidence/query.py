@@ -37,7 +37,7 @@ class Query:
         # The terms of each name of the page's subject.
         self.names = _terms_of_each(statement.subject)
         self._subject = set().union(*self.names)
-        self.text = without_framing(statement.text, [title for title in corpus.titles if title in statement.text])
+        self.text = without_framing(statement.text, corpus.headings.works_in(statement.text))
         self.terms = terms(self.text)
         self.weights = self._weigh(self.terms)
         self.total = sum(self.weights.values())

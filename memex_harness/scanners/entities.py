@@ -63,9 +63,7 @@ def _unknown_names(page: Page, text: str, corpus: Corpus) -> Iterator[str]:
         return
     # The subject may go by a modern name, and a title is source text too.
     excused = fold("\n".join([*page.names, *(str(value) for value in page.fields.values() if len(str(value)) < 60)]))
-    yield from (
-        name for name in names if fold(name) not in excused and not any(name in title for title in corpus.headings)
-    )
+    yield from (name for name in names if fold(name) not in excused and name not in corpus.headings)
 
 
 def _unknown_name(page: Page, claim: Claim, support: Support, names: list[str]) -> Finding:

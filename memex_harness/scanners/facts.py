@@ -36,7 +36,7 @@ def wrong_numbers(page: Page, support: Support) -> list[Mismatch]:
     if not any(mismatches(support.query.text, passage)):
         return []
     # A number in the name of the page's subject or of a work is no claim.
-    named = [title for title in support.corpus.heading_parts if title.lower() in support.query.text.lower()]
+    named = support.corpus.headings.numbered_in(support.query.text)
     context = "\n".join([*page.names, *named, text_of(with_neighbours(support.cited, support.corpus, NEIGHBOURS))])
     return list(mismatches(support.query.text, passage, context))
 

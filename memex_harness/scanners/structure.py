@@ -24,7 +24,8 @@ _LEFTOVER = re.compile(
     r"|(?i:lorem ipsum|\[(?:citation needed|placeholder|insert [^\]]{1,40}|to be (?:written|added))\]"
     r"|\bas an AI\b|\bas a language model\b|\bI hope this helps\b|\blet me know if you\b|\bwould you like me to\b"
     r"|\bI(?:'m| am) sorry, but I\b|\bmy (?:knowledge cutoff|training data)\b"
-    r"|^(?:(?:sure|certainly|of course)[,!] )?here(?:'s| is) (?:the|a|an|your) [\w ]{0,30}(?:page|article|entry|draft)\b)"
+    r"|^(?:(?:sure|certainly|of course)[,!] )?"
+    r"here(?:'s| is) (?:the|a|an|your) [\w ]{0,30}(?:page|article|entry|draft)\b)"
 )
 
 

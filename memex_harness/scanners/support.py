@@ -8,7 +8,7 @@ from memex_harness.findings import Finding, IssueType
 from memex_harness.scanners.assessed import assessed_claims
 from memex_harness.scanners.base import Evidence
 from memex_harness.scanners.claim_findings import claim_finding, uncertain
-from memex_harness.scanners.quotes import is_asserted
+from memex_harness.scanners.quote_kinds import is_asserted
 from memex_harness.scanners.repairs import cite_instead
 from memex_harness.text.framing import only_points
 from memex_harness.text.normalise import shorten

@@ -25,7 +25,8 @@ _MAY_HOLD_YEARS = re.compile(r"\d{3}\D.*\d{3}")
 _LIVES = [
     re.compile(pattern)
     for pattern in (
-        r"\bborn\b[^.;\d]{0,30}(?:\d\d?\w*,? [^.;\d]{0,15})?(?P<birth>\d{4})\b[^.;\d]{0,40}?(?:\band|,) (?:he |she )?died\b"
+        r"\bborn\b[^.;\d]{0,30}(?:\d\d?\w*,? [^.;\d]{0,15})?(?P<birth>\d{4})\b[^.;\d]{0,40}?"
+        r"(?:\band|,) (?:he |she )?died\b"
         r"[^.;\d]{0,30}(?:\d\d?\w*,? [^.;\d]{0,15})?(?P<death>\d{4})\b",
         r"生于[^。；\d]{0,8}(?P<birth>\d{3,4})年[^。；]{0,24}?[,、]"
         r"(?:卒|死|逝世?|去世|病逝)于[^。；\d]{0,8}(?P<death>\d{3,4})年",

@@ -16,10 +16,11 @@ _FRAMING = re.compile(
     r"|[本全该此][书章文节][中里]?|书中|原文|原著|小说中?"
     rf"|作者|前言|后记|序言|(?:在|中|还|也|则|曾|特别|明确|详细|进一步)*(?:{_REPORTS})[了过]?"
     r"|为例|(?:典型|重要|核心|关键)的?(?:案例|例证|例子|概念|论点|体现)"
-    r"|\b(?:the|this|its) (?:novel|book|story|tale|text|chapter|author|narrator|narrative|plot|passage|episode|scene|reader)"
+    r"|\b(?:the|this|its) (?:novel|book|story|tale|text|chapter|author|narrator|narrative"
+    r"|plot|passage|episode|scene|reader)"
     r"(?:['’]s|s)?\b|\bchapters? [\divxlc]+\b|\baccording to\b"
-    r"|\b(?:notes|noting|describes|described|recounts|remarks|observes|explains|writes|presents|depicts|portrays|introduces"
-    r"|introduced|mentions|mentioned|invokes|invoked|frames|evokes|figures|appears|serves|recalls|recalled|records)\b",
+    r"|\b(?:notes|noting|describes|described|recounts|remarks|observes|explains|writes|presents|depicts|portrays"
+    r"|introduce[sd]|mentions|mentioned|invoke[sd]|frames|evokes|figures|appears|serves|recalls|recalled|records)\b",
     re.IGNORECASE,
 )
 

@@ -56,11 +56,13 @@ def han_names(text: str) -> Iterator[tuple[Span, str]]:
         end = at + len(word)
         is_familiar = len(word) == 2 and word[0] in "老小阿" and word[1] in _SURNAMES
         is_coined = 1 < len(word) < 4 and word[0] in _SURNAMES and not is_dictionary_word(word)
+        is_whole = len(word) > 1 and FUNCTION_TERMS.isdisjoint(word[0] + word[-1])
         if tag in _NAME_TAGS and len(word) == 2 and len(previous) == 1 and previous in _SURNAMES:
             yield (at - 1, end), "nr"
-        elif len(word) > 1 and FUNCTION_TERMS.isdisjoint(word[0] + word[-1]):
-            if is_familiar or is_coined or tag in _NAME_TAGS:
-                yield (at, end), "nr" if is_familiar or is_coined else tag
+        elif is_familiar or (is_coined and is_whole):
+            yield (at, end), "nr"
+        elif tag in _NAME_TAGS and is_whole:
+            yield (at, end), tag
         at, previous = end, word
 
 

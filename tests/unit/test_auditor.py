@@ -71,7 +71,7 @@ def test_pn_source_is_the_corpus_only_where_there_are_no_chapters(tmp_path):
         chapter.unlink()
     assert kinds(wiki) == ["NEAR_MATCH"]
     source.write_text('{"001-004": {"text": "渡口"}}', encoding="utf-8")
-    with pytest.raises(HarnessError, match='pn-source.json: expected .* but found {"001-004":{"text":"渡口"}}'):
+    with pytest.raises(HarnessError, match=r'pn-source.json: expected .* but found {"001-004":{"text":"渡口"}}'):
         kinds(wiki)
 
 

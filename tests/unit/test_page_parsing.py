@@ -188,7 +188,8 @@ def test_invalid_frontmatter_still_gives_the_title_and_aliases():
 
 
 def test_a_chapter_is_cut_at_pns_and_headings():
-    text = "---\ntype: chapter\n---\n序言\n[001-001] 甲[[乙|丙]]\n\n续段\n## 标题\n无号\n[001-002]**丁**\n::: table pn=001-003\n|戊|\n:::"
+    text = "---\ntype: chapter\n---\n序言\n[001-001] 甲[[乙|丙]]\n\n续段\n## 标题\n无号\n"
+    text += "[001-002]**丁**\n::: table pn=001-003\n|戊|\n:::"
     assert list(paragraphs_in(text)) == [("001-001", "甲丙\n\n续段"), ("001-002", "丁"), ("001-003", "|戊|")]
 
 

@@ -15,7 +15,7 @@ from tests.scanning import Scanning
         '> Hale: "It is a poor sort of boat" (AB-001-003)',
         'He calls it "a poor sort of boat" (AB-001-003), yet "it did not sail in fog" (AB-001-002).',
         'It had never "drowned a man," said Captain Hale (AB-001-003).',
-        'The ferry, a so-called "floating bridge of the northern river folk", was built in 1874 by Edwin Thorne (AB-001-001).',
+        'The ferry, a so-called "floating bridge of the northern river folk", was built in 1874 (AB-001-001).',
         'The "Old Faithful" carried 240 passengers a day across the river (AB-001-002).',
         "> This page is a draft, and nothing in it has been checked.",
     ],
@@ -105,7 +105,7 @@ def test_a_moved_quote_names_its_paragraph_and_is_one_finding(en):
 
 
 def test_a_moved_quote_adds_its_pn_where_the_cited_one_backs_the_rest(en):
-    text = 'The villagers raised money for a stone bridge with five arches once "the ice crushed the landing stage" (AB-001-005).'
+    text = 'Villagers raised money for a stone bridge once "the ice crushed the landing stage" (AB-001-005).'
     assert en.repaired(text).endswith("(AB-001-005) (AB-001-004).")
 
 

@@ -48,12 +48,12 @@ def test_a_mistake_in_the_file_is_named(data, message):
 @pytest.mark.parametrize("name", ["MEMEX_HARNESS_SCAN__RUL", "MEMEX_HARNESS_RUL"])
 def test_a_mistyped_variable_is_named(monkeypatch, name):
     monkeypatch.setenv(name, "1")
-    with pytest.raises(HarnessError, match="(?i)environment.*rul: unknown setting"):
+    with pytest.raises(HarnessError, match=r"(?i)environment.*rul: unknown setting"):
         load_settings()
 
 
 def test_a_named_file_must_exist(tmp_path):
-    with pytest.raises(HarnessError, match="absent.toml: No such file"):
+    with pytest.raises(HarnessError, match=r"absent.toml: No such file"):
         load_settings(tmp_path / "absent.toml")
 
 

@@ -38,7 +38,8 @@ def survey(wiki: Wiki, targets: Targets, deep: bool = False) -> Survey:
         read = functools.partial(decode, draft.text.encode())
         pages.append(ScannedPage(wiki.scan_text(draft.slug, draft.text), draft.path, read))
     problems = [problem for page in pages for problem in page.result.problems]
-    return Survey(_settled(wiki, pages) if deep else pages, [*targets.problems, *problems, *wiki.problems[known:]])
+    pages, failures = _settled(wiki, pages) if deep else (pages, [])
+    return Survey(pages, [*targets.problems, *problems, *wiki.problems[known:], *failures])
 
 
 def warn_of(targets: Targets, problems: list[Problem]) -> None:
@@ -56,18 +57,19 @@ def _text_if_unchanged(path: Path, digest: str) -> str:
     return ""
 
 
-def _settled(wiki: Wiki, pages: list[ScannedPage]) -> list[ScannedPage]:
+def _settled(wiki: Wiki, pages: list[ScannedPage]) -> tuple[list[ScannedPage], list[Problem]]:
     from memex_harness.sweep.deep import settle
 
     findings = [finding for page in pages for finding in page.result.findings]
     with progress("Judging") as advance:
-        settled = settle(findings, wiki.auditor.layout, wiki.auditor.settings, progress=advance)
+        settled, failures = settle(findings, wiki.auditor.layout, wiki.auditor.settings, progress=advance)
     # A draft may share its slug, and so its ids, with the saved page.
     outcomes: dict[tuple[object, ...], list[Finding]] = defaultdict(list)
     for finding in settled:
         outcomes[_identity(finding)] = [finding]
     kept = ([new for old in page.result.findings for new in outcomes[_identity(old)]] for page in pages)
-    return [replace(page, result=replace(page.result, findings=new)) for page, new in zip(pages, kept, strict=True)]
+    pages = [replace(page, result=replace(page.result, findings=new)) for page, new in zip(pages, kept, strict=True)]
+    return pages, failures
 
 
 def _identity(finding: Finding) -> tuple[object, ...]:

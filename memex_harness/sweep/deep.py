@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from memex_harness.audit.auditor import Auditor
-from memex_harness.errors import HarnessError
+from memex_harness.errors import HarnessError, Problem
 from memex_harness.findings import Finding
 from memex_harness.logs import log
 from memex_harness.queues.deep_pending import DeepPending
@@ -54,10 +54,10 @@ def run_deep(
 
 def settle(
     findings: Iterable[Finding], layout: Layout, settings: Settings, *, progress: Progress | None = None
-) -> list[Finding]:
+) -> tuple[list[Finding], list[Problem]]:
     """The findings, with the uncertain ones that can be settled confirmed or dropped. Nothing is written in the wiki.
 
-    An engine's failure is logged, and its claims stay uncertain.
+    An engine's failure is one of the problems returned, and its claims stay uncertain.
     """
     findings = Verdicts(layout).apply(findings)
     with one_review_at_a_time(layout, wait=True):
@@ -66,7 +66,7 @@ def settle(
         run.verdicts.compact()
     if run.report.deferred:
         log.warning("deep_budget_spent", claims_left_uncertain=run.report.deferred)
-    return run.verdicts.apply(findings)
+    return run.verdicts.apply(findings), list(run.report.problems)
 
 
 def estimate(layout: Layout, settings: Settings, engine: EngineName | None = None) -> Estimate:

@@ -164,6 +164,12 @@ def test_a_dead_engine_is_an_error_and_its_key_is_stored_nowhere(wiki, server, m
     assert printed(wiki, "deep")["asked"] == 2
 
 
+def test_a_scan_whose_engine_fails_is_not_a_clean_result(wiki, server):
+    server.script = [Response("no key", 401)]
+    done = wiki.run("scan", "--deep")
+    assert (done.returncode, "jev" in done.stderr) == (2, True)
+
+
 def test_scan_settles_claims_without_writing_in_the_wiki(wiki, server):
     before = files_of(wiki)
     for _ in range(2):

@@ -45,7 +45,8 @@ def open_corpus(layout: Layout, catalog: Catalog, digest: str) -> "Corpus":
     headings: list[str] = []
     corpus = Corpus.of(_paragraphs(layout, catalog, headings), headings)
     corpus.save(path, digest)
-    return corpus
+    # The mapped file costs only the pages that are read, and workers share it.
+    return Corpus.load(path, digest) or corpus
 
 
 def wiki_language(layout: Layout, catalog: Catalog) -> Language:

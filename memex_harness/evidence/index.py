@@ -6,7 +6,7 @@ import itertools
 import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +22,8 @@ _FIRST_HAN, _LAST_HAN = 0x3400, 0x9FFF
 _WORD_IDS = 0xC000_0000
 # Text is indexed in batches of this many characters, which bounds the working memory.
 _BATCH = 1_000_000
+_BATCH_PARAGRAPHS = 2**16 - 1
+_MERGED_AT_ONCE = 16
 # Candidates come from the rarest terms, up to this many postings, so a search costs the same in any corpus.
 _POSTINGS_BUDGET = 8_000
 _CANDIDATES = 40
@@ -40,6 +42,15 @@ class _WordIds(dict[str, int]):
         return self[word]
 
 
+class _Batch(NamedTuple):
+    """The index of some consecutive paragraphs, numbered from `first`. 16 bits halve what a large build holds."""
+
+    first: int
+    ids: Ids
+    counts: NDArray[np.uint16]
+    holders: NDArray[np.uint16]
+
+
 @dataclass(frozen=True)
 class Index:
     # `postings[starts[i] : starts[i + 1]]` are the paragraphs that hold `vocabulary[i]`. All three are sorted.
@@ -52,19 +63,20 @@ class Index:
         return cls._merge(list(map_in_order(functools.partial(_index_batch, _WordIds()), _batches(texts))))
 
     @classmethod
-    def _merge(cls, batches: list[tuple[Ids, NDArray[np.int64], Ids]]) -> "Index":
-        vocabulary = _distinct(np.concatenate([ids for ids, _, _ in batches]))
+    def _merge(cls, batches: list[_Batch]) -> "Index":
+        vocabulary = np.empty(0, np.uint32)
+        for at in range(0, len(batches), _MERGED_AT_ONCE):
+            vocabulary = _distinct(np.concatenate([vocabulary, *(b.ids for b in batches[at : at + _MERGED_AT_ONCE])]))
         starts = np.zeros(len(vocabulary) + 1, np.int64)
-        for ids, counts, _ in batches:
-            starts[np.searchsorted(vocabulary, ids) + 1] += counts
+        for batch in batches:
+            starts[vocabulary.searchsorted(batch.ids) + 1] += batch.counts
         starts = starts.cumsum()
         postings, filled = np.empty(starts[-1], np.uint32), starts[:-1].copy()
         while batches:
-            ids, counts, paragraphs = batches.pop(0)
-            slots = np.searchsorted(vocabulary, ids)
-            postings[np.repeat(filled[slots] - counts.cumsum() + counts, counts) + np.arange(len(paragraphs))] = (
-                paragraphs
-            )
+            batch = batches.pop(0)
+            slots, counts = vocabulary.searchsorted(batch.ids), batch.counts.astype(np.int64)
+            places = np.repeat(filled[slots] - counts.cumsum() + counts, counts) + np.arange(len(batch.holders))
+            postings[places] = batch.holders + np.uint32(batch.first)
             filled[slots] += counts
         return cls(vocabulary, starts, postings)
 
@@ -119,16 +131,16 @@ def _batches(texts: Iterable[str]) -> Iterator[tuple[int, list[str]]]:
     for text in texts:
         batch.append(text)
         size += len(text)
-        if size >= _BATCH:
+        if size >= _BATCH or len(batch) == _BATCH_PARAGRAPHS:
             yield first, batch
             first, batch, size = first + len(batch), [], 0
     yield first, batch
 
 
-def _index_batch(word_ids: _WordIds, batch: tuple[int, list[str]]) -> tuple[Ids, NDArray[np.int64], Ids]:
+def _index_batch(word_ids: _WordIds, batch: tuple[int, list[str]]) -> _Batch:
     """The ids of `terms(text)` for many texts at once, how many texts hold each, and which."""
     first, texts = batch[0], list(map(fold, batch[1]))
-    numbers = np.arange(first, first + len(texts), dtype=np.uint64)
+    numbers = np.arange(len(texts), dtype=np.uint64)
     words = list(map(WORD.findall, texts))
     ids = np.fromiter(map(word_ids.__getitem__, itertools.chain.from_iterable(words)), np.uint64)
     keys = [ids << 32 | np.repeat(numbers, np.fromiter(map(len, words), np.int64))]
@@ -139,4 +151,4 @@ def _index_batch(word_ids: _WordIds, batch: tuple[int, list[str]]) -> tuple[Ids,
         keys += [(codes << 32 | owners)[han], (codes[:-1] << 48 | codes[1:] << 32 | owners[1:])[han[:-1] & han[1:]]]
     pairs = _distinct(np.concatenate(keys))
     distinct, counts = np.unique((pairs >> 32).astype(np.uint32), return_counts=True)
-    return distinct, counts, pairs.astype(np.uint32)
+    return _Batch(first, distinct, counts.astype(np.uint16), pairs.astype(np.uint16))

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import mmap
 import os
 import tempfile
 from collections.abc import Iterable
@@ -12,6 +13,7 @@ import orjson
 import xxhash
 
 _DIGEST_LENGTH = 32
+_CHECKED_AT_ONCE = 2**25
 
 
 def digest(*parts: str | bytes) -> str:
@@ -52,9 +54,20 @@ def store(path: Path, chunks: Iterable[bytes | memoryview]) -> bool:
     return False
 
 
-def is_intact(stored: memoryview) -> bool:
-    """Whether these are the bytes that `store` wrote."""
-    return xxhash.xxh3_128_hexdigest(stored[:-_DIGEST_LENGTH]).encode() == stored[-_DIGEST_LENGTH:]
+def load(path: Path) -> mmap.mmap | None:
+    """The file, mapped, if it is as `store` wrote it. It ends with the checksum."""
+    try:
+        with path.open("rb") as file:
+            stored = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    except (OSError, ValueError):
+        return None
+    checksum, contents = xxhash.xxh3_128(), memoryview(stored)[:-_DIGEST_LENGTH]
+    for at in range(0, len(contents), _CHECKED_AT_ONCE):
+        checksum.update(contents[at : at + _CHECKED_AT_ONCE])
+        if len(contents) > _CHECKED_AT_ONCE:
+            # Checking pages a large file in, and its reader needs little of it.
+            stored.madvise(mmap.MADV_DONTNEED, at, _CHECKED_AT_ONCE)
+    return stored if checksum.hexdigest().encode() == stored[-_DIGEST_LENGTH:] else None
 
 
 def store_json(path: Path, value: object, version: str = "") -> None:
@@ -63,11 +76,7 @@ def store_json(path: Path, value: object, version: str = "") -> None:
 
 def load_json(path: Path, version: str = "") -> Any | None:
     """What `store_json` wrote under this version, by default that of this very program; else None."""
-    try:
-        stored = memoryview(path.read_bytes())
-    except OSError:
-        return None
-    if not is_intact(stored):
+    if not (stored := load(path)):
         return None
     written_by, value = orjson.loads(stored[:-_DIGEST_LENGTH])
     return value if written_by == (version or code_digest()) else None

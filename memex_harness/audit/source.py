@@ -45,7 +45,7 @@ def open_corpus(layout: Layout, catalog: Catalog, digest: str) -> "Corpus":
     headings: list[str] = []
     corpus = Corpus.of(_paragraphs(layout, catalog, headings), headings)
     corpus.save(path, digest)
-    # The mapped file costs only the pages that are read, and workers share it.
+    # The mapped file costs only the pages that are read.
     return Corpus.load(path, digest) or corpus
 
 

@@ -5,10 +5,15 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
+if TYPE_CHECKING:
+    from memex_harness.findings import Finding
+
+SEVERITY_COLOURS = {"critical": "red", "warning": "yellow", "info": "blue"}
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -16,6 +21,16 @@ def styled(text: str, **style: Any) -> str:
     """Text, from a page or ours, that cannot command the terminal; coloured unless NO_COLOR is set."""
     text = _CONTROL.sub("\ufffd", text)
     return click.style(text, **style) if style and not os.environ.get("NO_COLOR") else text
+
+
+def finding_heading(finding: "Finding") -> str:
+    return styled(f"{finding.severity}[{finding.issue_type}]", fg=SEVERITY_COLOURS[finding.severity], bold=True)
+
+
+def shown_path(path: Path) -> str:
+    """On one line, and from the current folder if it lies there."""
+    here = Path.cwd()
+    return str(path.relative_to(here) if path.is_relative_to(here) else path).replace("\n", "\ufffd")
 
 
 def counted(count: int, noun: str) -> str:

@@ -2,7 +2,6 @@
 
 import bisect
 import math
-import mmap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -87,24 +86,17 @@ class Corpus:
         }
         return cls(arrays, notes)
 
-    def save(self, path: Path, key: str) -> None:
+    def save(self, path: Path, key: str) -> bool:
         contents = {name: (array.dtype.str, len(array)) for name, array in self._arrays.items()}
         header = orjson.dumps([cache.code_digest(), key, contents, self._notes])
         pieces = [memoryview(header + b"\n"), *(array.view(np.uint8).data for array in self._arrays.values())]
-        cache.store(path, (chunk for piece in pieces for chunk in (piece, bytes(-len(piece) % _ALIGNMENT))))
+        return cache.store(path, (chunk for piece in pieces for chunk in (piece, bytes(-len(piece) % _ALIGNMENT))))
 
     @classmethod
     def load(cls, path: Path, key: str) -> "Corpus | None":
         """What `save` wrote under this key, if it is still there and whole."""
-        try:
-            with path.open("rb") as file:
-                stored = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-        except (OSError, ValueError):
+        if not (stored := cache.load(path)):
             return None
-        if not cache.is_intact(memoryview(stored)):
-            return None
-        # Checking has paged the whole file in, and a scan needs little of it.
-        stored.madvise(mmap.MADV_DONTNEED)
         written_by, written_for, contents, notes = orjson.loads(stored.readline())
         if (written_by, written_for) != (cache.code_digest(), key):
             return None

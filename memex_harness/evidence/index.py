@@ -3,8 +3,10 @@
 import bisect
 import functools
 import itertools
+import pickle
+import tempfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -24,6 +26,8 @@ _WORD_IDS = 0xC000_0000
 _BATCH = 1_000_000
 _BATCH_PARAGRAPHS = 2**16 - 1
 _MERGED_AT_ONCE = 16
+# Bytes. Beyond this, finished batches wait in an unnamed file.
+_BATCHES_IN_MEMORY = 2**26
 # Candidates come from the rarest terms, up to this many postings, so a search costs the same in any corpus.
 _POSTINGS_BUDGET = 8_000
 _CANDIDATES = 40
@@ -43,7 +47,7 @@ class _WordIds(dict[str, int]):
 
 
 class _Batch(NamedTuple):
-    """The index of some consecutive paragraphs, numbered from `first`. 16 bits halve what a large build holds."""
+    """The index of some consecutive paragraphs, numbered from `first`."""
 
     first: int
     ids: Ids
@@ -60,20 +64,28 @@ class Index:
 
     @classmethod
     def build(cls, texts: Iterable[str]) -> "Index":
-        return cls._merge(list(map_in_order(functools.partial(_index_batch, _WordIds()), _batches(texts))))
+        with tempfile.SpooledTemporaryFile(_BATCHES_IN_MEMORY) as spool:
+            count, ids = 0, [np.empty(0, np.uint32)]
+            for batch in map_in_order(functools.partial(_index_batch, _WordIds()), _batches(texts)):
+                pickle.dump(batch, spool)
+                count, ids = count + 1, [*ids, batch.ids]
+                if len(ids) > _MERGED_AT_ONCE:
+                    ids = [_distinct(np.concatenate(ids))]
+
+            def batches() -> Iterator[_Batch]:
+                spool.seek(0)
+                return (pickle.load(spool) for _ in range(count))
+
+            return cls._merge(_distinct(np.concatenate(ids)), batches)
 
     @classmethod
-    def _merge(cls, batches: list[_Batch]) -> "Index":
-        vocabulary = np.empty(0, np.uint32)
-        for at in range(0, len(batches), _MERGED_AT_ONCE):
-            vocabulary = _distinct(np.concatenate([vocabulary, *(b.ids for b in batches[at : at + _MERGED_AT_ONCE])]))
+    def _merge(cls, vocabulary: Ids, batches: Callable[[], Iterator[_Batch]]) -> "Index":
         starts = np.zeros(len(vocabulary) + 1, np.int64)
-        for batch in batches:
+        for batch in batches():
             starts[vocabulary.searchsorted(batch.ids) + 1] += batch.counts
-        starts = starts.cumsum()
+        starts.cumsum(out=starts)
         postings, filled = np.empty(starts[-1], np.uint32), starts[:-1].copy()
-        while batches:
-            batch = batches.pop(0)
+        for batch in batches():
             slots, counts = vocabulary.searchsorted(batch.ids), batch.counts.astype(np.int64)
             places = np.repeat(filled[slots] - counts.cumsum() + counts, counts) + np.arange(len(batch.holders))
             postings[places] = batch.holders + np.uint32(batch.first)

@@ -4,11 +4,10 @@ import click
 
 from memex_harness.cli.options import Invocation, common_options, format_option, pages_argument, slug_option
 from memex_harness.cli.terminal import print_json_lines
+from memex_harness.findings import SEVERITIES
 
 if TYPE_CHECKING:
     from memex_harness.cli.survey import Survey
-
-_LEVELS = ("info", "warning", "critical")
 
 
 @click.command()
@@ -17,12 +16,12 @@ _LEVELS = ("info", "warning", "critical")
 @click.option("--deep", is_flag=True, help="Let the judge settle uncertain claims.")
 @click.option(
     "--show",
-    type=click.Choice(_LEVELS, case_sensitive=False),
+    type=click.Choice(SEVERITIES, case_sensitive=False),
     help="The least severity to print.  [default: warning; info for jsonl]",
 )
 @click.option(
     "--fail-on",
-    type=click.Choice([*_LEVELS, "never"], case_sensitive=False),
+    type=click.Choice([*SEVERITIES, "never"], case_sensitive=False),
     default="warning",
     show_default=True,
     help="The least severity that makes the exit status 1.",
@@ -52,9 +51,9 @@ def command(
     targets = Targets(invocation.auditor, pages, slug, articles_only)
     found = survey(Wiki(invocation.auditor), targets, deep)
     least = show or ("info" if output_format == "jsonl" or fail_on == "info" else "warning")
-    _print(invocation, found, _LEVELS.index(least), output_format)
+    _print(invocation, found, SEVERITIES.index(least), output_format)
     warn_of(targets, found.problems)
-    failing = (*_LEVELS, "never").index(fail_on)
+    failing = (*SEVERITIES, "never").index(fail_on)
     if any(finding.rank >= failing for page in found.pages for finding in page.result.findings):
         return 1
     return 2 if found.problems else 0

@@ -3,18 +3,16 @@
 import shutil
 from collections import Counter
 from collections.abc import Iterator
-from pathlib import Path
 
 from rich.cells import get_character_cell_size
 
-from memex_harness.cli.terminal import counted, styled
+from memex_harness.cli.terminal import SEVERITY_COLOURS, counted, finding_heading, shown_path, styled
 from memex_harness.findings import Finding, IssueType
 from memex_harness.report.passages import nearest_part, word_start
 from memex_harness.report.scanned import ScannedPage
 from memex_harness.text.language import has_han
 from memex_harness.text.normalise import shorten
 
-_COLOURS = {"critical": "red", "warning": "yellow", "info": "blue"}
 _NARROWEST, _WIDEST = 40, 140
 _CONTEXT = 28
 _MOST_ROWS = 4
@@ -22,20 +20,22 @@ _NEVER_STARTS_A_ROW = "，。、；：！？）”」』》"
 
 
 def one_line(page: ScannedPage, finding: Finding) -> str:
-    return f"{styled(_place(page, finding), bold=True)}: {_heading(finding)}: {styled(shorten(finding.detail, 1000))}"
+    place = styled(_place(page, finding), bold=True)
+    return f"{place}: {finding_heading(finding)}: {styled(shorten(finding.detail, 1000))}"
 
 
 def diagnostic(page: ScannedPage, finding: Finding) -> str:
     width = max(_NARROWEST, min(shutil.get_terminal_size((100, 24)).columns, _WIDEST))
     margin = " " * len(str(finding.line_no + _MOST_ROWS))
     lines = [
-        f"{_heading(finding)}: {styled(shorten(finding.detail, 1000), bold=True)}",
+        f"{finding_heading(finding)}: {styled(shorten(finding.detail, 1000), bold=True)}",
         f"{margin}{styled('-->', fg='cyan')} {styled(_place(page, finding))}  {styled(f'id {finding.id}', dim=True)}",
     ]
     for line_no, row, carets in _source_rows(page, finding, width - len(margin) - 5):
         lines.append(f"{styled(f'{line_no:>{len(margin)}} |', fg='cyan')} {row}")
         if carets.strip():
-            lines.append(f"{margin} {styled('|', fg='cyan')} {styled(carets.rstrip(), fg=_COLOURS[finding.severity])}")
+            underline = styled(carets.rstrip(), fg=SEVERITY_COLOURS[finding.severity])
+            lines.append(f"{margin} {styled('|', fg='cyan')} {underline}")
     for label, text in _notes(page, finding, width):
         indent = " " * (len(margin) + len(label) + 5)
         text = styled(" ".join(text.split()))
@@ -71,13 +71,8 @@ def summary(pages: list[ScannedPage], problems: int, info_is_shown: bool) -> str
     return "\n".join(lines)
 
 
-def _heading(finding: Finding) -> str:
-    return styled(f"{finding.severity}[{finding.issue_type}]", fg=_COLOURS[finding.severity], bold=True)
-
-
 def _place(page: ScannedPage, finding: Finding) -> str:
-    path, here = page.path, Path.cwd()
-    name = f"<{finding.page}>" if path is None else path.relative_to(here) if path.is_relative_to(here) else path
+    name = shown_path(page.path) if page.path else f"<{finding.page}>"
     span = page.span_of(finding)
     line_no, column = page.position(span[0]) if span else (0, 1)
     return f"{name}:{finding.line_no}:{column if line_no == finding.line_no else 1}".replace("\n", "\ufffd")

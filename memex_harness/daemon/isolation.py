@@ -9,6 +9,7 @@ import multiprocessing
 import os
 import signal
 import sys
+import tempfile
 import threading
 import time
 import traceback
@@ -23,6 +24,8 @@ _FORKS = multiprocessing.get_context("forkserver")
 _FORKS.set_forkserver_preload(["memex_harness.daemon.preload"])
 _SECONDS_TO_EXIT = 2
 _SECONDS_BETWEEN_BEATS = 0.1
+# The fork server's socket lies up to 40 bytes below the temp folder, and a socket's path ends at 107.
+_LONGEST_TEMP_FOLDER = 64
 
 
 class JobFailed(Exception):
@@ -60,6 +63,8 @@ class Runner:
     def __init__(self) -> None:
         self._pid: int | None = None
         self._stopping = False
+        if len(tempfile.gettempdirb()) > _LONGEST_TEMP_FOLDER:
+            tempfile.tempdir = "/tmp"
 
     def run(self, job: Callable[[Supervisor], Result], hung_seconds: float) -> Result:
         """`job` must be picklable. Raises `JobFailed`."""

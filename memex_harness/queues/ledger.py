@@ -7,11 +7,12 @@ import contextlib
 import time
 from collections import defaultdict
 from dataclasses import dataclass
+from types import NoneType
 
 import orjson
 
 from memex_harness.cache import digest
-from memex_harness.errors import Problem
+from memex_harness.errors import HarnessError, Problem
 from memex_harness.findings import SEVERITIES, Finding
 from memex_harness.queues.files import append_lines, lines_of, overwrite, read_file
 from memex_harness.queues.records import VERSION, Record, check_version, seconds_of, timestamp
@@ -23,6 +24,13 @@ _PADDING = 64
 # Last in the line, so that the usual overwrite is a short one.
 _CHANGING = ("line_no", "status", "closed_ts", "resolution")
 _TEXTS = ("id", "page", "issue_type", "content", "detail", "status")
+_OPTIONAL: dict[str, type | tuple[type, ...]] = {
+    "cited_pn": str,
+    "evidence": str,
+    "missing": list,
+    "correct_pn": (str, NoneType),
+    "replacement": (str, NoneType),
+}
 # Takes the place of a line of ours that is no longer wanted, since none can be removed.
 _VOID = {"harness": VERSION, "page": "", "status": "void"}
 
@@ -124,6 +132,11 @@ class Ledger:
             self._load(read_file(self.path))
         return unsaved
 
+    def save_all(self) -> None:
+        """For a change that no later tick would make again."""
+        if self.save():
+            raise HarnessError(f"{self.path}: being rewritten by another program; try again")
+
     def _load(self, data: bytes) -> None:
         self._digest = digest(data)
         self._pages: dict[str, dict[str, Issue]] = defaultdict(dict)
@@ -162,6 +175,7 @@ class Ledger:
 
 def _is_whole(record: Record) -> bool:
     has_texts = all(isinstance(record.get(name), str) for name in _TEXTS)
+    has_texts &= all(isinstance(record[name], kind) for name, kind in _OPTIONAL.items() if name in record)
     return has_texts and record.get("severity") in SEVERITIES and isinstance(record.get("line_no"), int)
 
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from memex_harness.audit.auditor import Auditor
 from memex_harness.errors import Problem
 from memex_harness.queues.records import Record, read_records, seconds_of, timestamp, typed, write_records
+from memex_harness.sweep.cuts import stops_in_mid_sentence
 
 if TYPE_CHECKING:
     from memex_harness.evidence.corpus import Corpus
@@ -63,10 +64,6 @@ def find_gaps(auditor: Auditor) -> Gaps:
 def _is_lost(end: _End, corpus: "Corpus") -> bool:
     paragraph = corpus.get(end.last_pn)
     return not paragraph or (len(paragraph.text) < end.length and stops_in_mid_sentence(paragraph.text))
-
-
-def stops_in_mid_sentence(text: str) -> bool:
-    return not text or text[-1].isalnum() or text[-1] in " ,，、-(（[“「"
 
 
 def _ends_of(corpus: "Corpus") -> Iterator[_End]:

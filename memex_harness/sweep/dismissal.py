@@ -16,6 +16,9 @@ def dismiss(
     layout: Layout, settings: Settings, ids: Sequence[str], undo: bool, on_wait: Callable[[], object] | None = None
 ) -> tuple[list[Issue], TaskChanges]:
     """All of the issues or, if one is not known, none. Returns them as they were."""
+    if not layout.harness_dir.is_dir():
+        # The lock would make the folder, and with it the look of a wiki that has been ticked.
+        _find(Ledger(layout), ids[0])
     with wiki_lock(layout, on_wait):
         ledger = Ledger(layout)
         issues = [_find(ledger, prefix) for prefix in ids]
@@ -24,8 +27,7 @@ def dismiss(
                 ledger.amend(issue, {"status": OPEN, "closed_ts": None, "resolution": None})
             elif not undo and issue.status != DISMISSED:
                 ledger.close(issue, DISMISSED, "dismissed")
-        if ledger.save():
-            raise HarnessError(f"{ledger.path}: being rewritten by another program; try again")
+        ledger.save_all()
         return issues, reconcile_tasks(layout, settings.sweep, ledger, Knowledge())
 
 

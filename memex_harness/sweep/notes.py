@@ -34,10 +34,15 @@ def task_name(slug: str) -> str:
     return _UNFIT_IN_NAME.sub(lambda unfit: quote(unfit[0]), slug)
 
 
+def command_for(subcommand: str, slug: str) -> str:
+    """A shell command that names the page."""
+    name = task_name(slug)
+    return f"harness {subcommand} {'-- ' * name.startswith('-')}{shlex.quote(name)}"
+
+
 def note_for(finding: Finding, count: int, language: Language) -> str:
     """For the worst of a page's `count` issues."""
-    name = task_name(finding.page)
-    command = f"`harness issues {'-- ' * name.startswith('-')}{shlex.quote(name)}`"
+    command = f"`{command_for('issues', finding.page)}`"
     kind, cited, line = _code(finding.issue_type), _code(finding.cited_pn), finding.line_no
     repair = say(language, **_repair_for(finding))
     fault, page = quoted_fault(finding), _quoted(finding.content, 70)

@@ -21,8 +21,7 @@ def purge_page_text(layout: Layout, settings: Settings, slug: str) -> None:
     ledger = Ledger(layout)
     for issue in ledger.of(slug):
         ledger.amend(issue, _BLANK)
-    if ledger.save():
-        raise HarnessError(f"{ledger.path}: being rewritten by another program; try again")
+    ledger.save_all()
     DeepPending(layout).update({slug: []})
     if not layout.butler_dir.is_dir():
         return

@@ -9,7 +9,7 @@ from memex_harness.brain.zones import has_timeline
 from memex_harness.errors import HarnessError, Problem, cause_of
 from memex_harness.findings import Finding, IssueType
 from memex_harness.queues.ledger import FIXED, OPEN
-from memex_harness.sweep.corpus_gaps import stops_in_mid_sentence
+from memex_harness.sweep.cuts import looks_cut
 from memex_harness.sweep.marks import Mark
 from memex_harness.sweep.state import WikiState
 from memex_harness.text.files import decode
@@ -31,7 +31,7 @@ class Recorder:
     problems: list[Problem] = field(default_factory=list)
     _doubts: dict[str, list[Finding]] = field(default_factory=dict)
     _timelines: dict[str, str] = field(default_factory=dict)
-    _recorded: dict[str, Mark] = field(default_factory=dict)
+    _recorded: dict[str, tuple[Mark, bytes]] = field(default_factory=dict)
 
     def take(self, result: PageResult) -> None:
         state, slug = self.state, result.slug
@@ -54,7 +54,7 @@ class Recorder:
             state.pending.hold(slug, "needs a chapter that is absent", result.digest)
         else:
             self._record(slug, [finding for finding in findings if not _is_doubt(finding)], bool(result.problems))
-            self._recorded[slug] = Mark(result.digest, len(data), state.auditor.corpus_digest, "")
+            self._recorded[slug] = Mark(result.digest, len(data), state.auditor.corpus_digest, ""), data
             if result.problems:
                 state.pending.hold(slug, "scan failed", result.digest)
                 return
@@ -67,7 +67,7 @@ class Recorder:
         """Pages that we have records of, and that are not there to be scanned."""
         state, catalog = self.state, self.state.catalog
         remembered = {issue.page for issue in state.ledger.issues() if issue.status == OPEN} | state.deep.slugs()
-        arrived = {mark.digest for slug, mark in self._recorded.items() if slug not in state.marks.pages}
+        arrived = {mark.digest for slug, (mark, _) in self._recorded.items() if slug not in state.marks.pages}
         known = {*remembered, *state.pending.entries, *state.marks.pages, *catalog.withheld}
         with_entries = state.seen.slugs() - catalog.others.keys()
         known |= with_entries
@@ -90,7 +90,7 @@ class Recorder:
                     self.retired += 1
             self._doubts[slug] = []
             state.pending.remove(slug)
-            state.marks.pages.pop(slug, None)
+            state.marks.forget(slug)
 
     def save(self) -> None:
         """A page leaves the pending queue last, so that after a crash it is scanned again."""
@@ -100,9 +100,9 @@ class Recorder:
             state.pending.hold(slug, "the ledger was being rewritten")
         state.deep.update(self._doubts)
         state.seen.record(self._timelines)
-        for slug, mark in self._recorded.items():
+        for slug, (mark, data) in self._recorded.items():
             failed = slug in state.pending.entries
-            state.marks.pages[slug] = mark if failed else mark._replace(context=state.context_of(slug))
+            state.marks.put(slug, mark if failed else mark._replace(context=state.context_of(slug)), data)
         state.marks.save()
         state.pending.save()
 
@@ -117,7 +117,7 @@ class Recorder:
         result = state.auditor.scan_text(slug, "")
         self.problems += result.problems
         self._record(slug, result.findings, bool(result.problems))
-        self._recorded[slug] = Mark("", 0, state.auditor.corpus_digest, "")
+        self._recorded[slug] = Mark("", 0, state.auditor.corpus_digest, ""), b""
         self._doubts[slug] = []
         state.pending.remove(slug)
 
@@ -141,15 +141,13 @@ class Recorder:
                 self.fixed += not is_unchecked
 
     def _looks_half_written(self, result: PageResult, text: str, size: int) -> bool:
-        """A page that we knew has shrunk, and now has no body, an unclosed header or an unfinished last line."""
         state, mark = self.state, self.state.marks.pages.get(result.slug)
         if mark:
             has_shrunk = size < mark.size
         else:
             has_shrunk = bool(state.ledger.of(result.slug) or state.deep.ids_of(result.slug))
             has_shrunk |= bool(state.seen.digest_of(result.slug))
-        has_open_header = text.startswith("---\n") and "\n---" not in text
-        return has_shrunk and (result.empty or has_open_header or stops_in_mid_sentence(text))
+        return has_shrunk and looks_cut(text, not result.empty, state.marks.text_of(result.slug))
 
     def _depends_on_a_gap(self, result: PageResult, findings: list[Finding]) -> bool:
         issues = self.state.ledger.of(result.slug)

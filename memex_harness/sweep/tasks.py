@@ -6,18 +6,16 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from memex_harness.errors import Problem
-from memex_harness.findings import IssueType
 from memex_harness.queues.attempts import Attempt, Attempts
 from memex_harness.queues.ledger import Issue, Ledger
 from memex_harness.queues.task_file import QueueBusy, Task, TaskFile, locked_task_file, task_line
 from memex_harness.settings.sweep import SweepSettings
 from memex_harness.sweep.notes import note_for, quoted_fault, task_name
+from memex_harness.sweep.ranking import PROVEN, grade, repairs_by_page
 from memex_harness.text.language import Language
 from memex_harness.wiki.layout import Layout
 
 DONE_FILE = "queue_done.md"
-# The worst first. What a comparison of texts proves comes before what a score or a judge finds likely.
-_PROVEN, _CRITICAL, _WARNING, _FORMAT = range(4)
 
 
 @dataclass(frozen=True)
@@ -64,27 +62,6 @@ def reconcile_tasks(layout: Layout, settings: SweepSettings, ledger: Ledger, kno
     return changes
 
 
-def repairs_by_page(ledger: Ledger) -> dict[str, list[Issue]]:
-    """The issues that call for a task, the worst page first and each page's worst issue first."""
-    pages: dict[str, list[Issue]] = defaultdict(list)
-    needed = (issue for issue in ledger.issues() if issue.needs_repair)
-    for issue in sorted(needed, key=lambda issue: (_grade(issue), issue.record["line_no"])):
-        pages[issue.page].append(issue)
-
-    def page_badness(slug: str) -> tuple[list[int], str]:
-        # The closing grade puts a page before another that has only the first few of its issues.
-        return [*map(_grade, pages[slug]), _FORMAT + 1], slug
-
-    return {slug: pages[slug] for slug in sorted(pages, key=page_badness)}
-
-
-def _grade(issue: Issue) -> int:
-    kind = issue.record["issue_type"]
-    if issue.record["severity"] == "critical":
-        return _PROVEN if kind in {IssueType.FABRICATED_QUOTE, IssueType.TIMELINE_EDITED} else _CRITICAL
-    return _FORMAT if kind == IssueType.FORMAT_ERROR else _WARNING
-
-
 class _Plan:
     def __init__(
         self,
@@ -112,7 +89,7 @@ class _Plan:
             if slug not in served and slug not in unscanned:
                 is_full = len(served) + len(self.lines) >= settings.max_open_tasks
                 # What is proven does not wait behind a queue full of what is likely.
-                minor = _least_urgent(served, ours, repairs) if is_full and _grade(issues[0]) == _PROVEN else None
+                minor = _least_urgent(served, ours, repairs) if is_full and grade(issues[0]) == PROVEN else None
                 written = len(self.lines)
                 self._follow_up(slug, issues, has_room=not is_full or minor is not None)
                 if minor and len(self.lines) > written:
@@ -171,14 +148,14 @@ class _Plan:
 
 def _least_urgent(served: set[str], tasks: dict[str, list[Task]], repairs: dict[str, list[Issue]]) -> str | None:
     """The page whose unclaimed task can best wait."""
-    waiting = (slug for slug in reversed(repairs) if slug in served and _grade(repairs[slug][0]) != _PROVEN)
+    waiting = (slug for slug in reversed(repairs) if slug in served and grade(repairs[slug][0]) != PROVEN)
     return next((slug for slug in waiting if all(task.is_unclaimed for task in tasks[slug])), None)
 
 
 def _is_up_to_date(task: Task, issues: list[Issue]) -> bool:
     """Whether it describes an issue that is still as bad as any on the page. Its line number may have moved."""
     issue = next((issue for issue in issues if issue.id == task.issue_id), None)
-    if not issue or _grade(issue) != _grade(issues[0]):
+    if not issue or grade(issue) != grade(issues[0]):
         return False
     return quoted_fault(issue.finding).encode() in task.line
 

@@ -12,8 +12,8 @@ from memex_harness.queues.ledger import OPEN, Issue, Ledger
 from memex_harness.queues.pending import Backlog, Entry, Pending
 from memex_harness.queues.task_file import TaskFile
 from memex_harness.settings import Settings
+from memex_harness.sweep.ranking import repairs_by_page
 from memex_harness.sweep.report import TickReport, last_tick
-from memex_harness.sweep.tasks import repairs_by_page
 from memex_harness.wiki.layout import Layout
 
 

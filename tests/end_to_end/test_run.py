@@ -267,3 +267,10 @@ def test_one_folder_that_cannot_be_served_is_one_error(wiki, tmp_path):
         done = harness("run", "--wiki", folder)
         assert (done.returncode, done.stderr.count("\n")) == (2, 1)
         assert cause in done.stderr
+
+
+def test_a_temp_folder_too_long_for_a_socket_does_not_stop_it(wiki, start, tmp_path):
+    temp = tmp_path / ("t" * 100)
+    temp.mkdir()
+    wiki.write("ferry", FABRICATED)
+    start("--wiki", wiki.root, environment={"TMPDIR": str(temp)}).wait_for("tick_done", tasks_written=1)

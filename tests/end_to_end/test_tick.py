@@ -51,6 +51,36 @@ def test_the_command_in_a_note_works_whatever_the_slug(wiki):
     assert shown == {"day0", "day1", "day2"}
 
 
+def test_a_named_page_comes_with_its_file_leads_and_commands_that_work(wiki):
+    wiki.write("-a|b", "> Purple giraffes sold honey and wax aboard a submarine every Thursday (AB-001-002)")
+    wiki.tick()
+    shown = harness("issues", "--wiki", wiki.root, "--", "-a%7Cb", cwd=wiki.root)
+    assert "file: docs/wiki/pages/xx/-a|b.md" in shown.stdout and "compare AB-002-002: Honey" in shown.stdout
+    commands = [shlex.split(command) for command in re.findall(": harness (.*)", shown.stdout)]
+    statuses = {command[0]: harness(*command).returncode for command in commands}
+    assert statuses.keys() == {"search", "fix", "scan", "dismiss"} and (statuses["fix"], statuses["scan"]) == (0, 1)
+
+
+def test_issues_takes_the_names_that_scan_takes(wiki):
+    wiki.tick()
+    for name in ("[[Ferry]]", "ferry.md", wiki.path("ferry")):
+        assert wiki.run("issues", name).stdout.endswith("2 open issues in 1 page.\n")
+    assert "WRONG_NP: neither" in wiki.run("issues", "--type", "wrong_np").stderr
+
+
+def test_a_record_that_was_edited_out_of_shape_is_named_and_found_again(wiki):
+    wiki.tick()
+    wiki.ledger.write_text("".join(json.dumps(record | {"missing": None}) + "\n" for record in wiki.records()))
+    done = wiki.run("tick")
+    assert done.returncode == 0 and "citation_issues.jsonl:2" in done.stderr
+    assert wiki.run("issues").stdout.endswith("2 open issues in 1 page.\n") and wiki.task_pages() == ["ferry"]
+
+
+def test_a_dismissal_before_any_tick_leaves_nothing_behind(wiki):
+    before = wiki.snapshot()
+    assert wiki.run("dismiss", "abcdef").returncode == 2 and wiki.snapshot() == before
+
+
 def test_dismiss_takes_all_of_its_ids_or_none_and_can_be_undone(wiki):
     wiki.tick()
     ids = [record["id"] for record in wiki.records()]

@@ -73,6 +73,15 @@ def test_a_fabricated_quote_comes_before_any_number_of_unbacked_claims(wiki):
     assert [(page, verb[:4]) for page, verb, _ in wiki.tasks()] == [("ferry", "COR9"), ("claims", "FIX9")]
 
 
+def test_of_equally_bad_pages_those_with_named_repairs_go_first(wiki):
+    unbacked = "Wizards juggled marmalade beneath volcanoes (AB-001-002).\n\n"
+    wiki.write("claims", unbacked * 3)
+    wiki.write("misquoted", unbacked + MISPLACED)
+    wiki.write("only-a-warning", MISPLACED)
+    wiki.tick()
+    assert wiki.task_pages() == ["ferry", "misquoted", "claims", "only-a-warning"]
+
+
 def tick_it(wiki):
     wiki.mark_tasks(" ", "x")
 

@@ -111,6 +111,41 @@ def test_a_page_that_stays_short_is_believed(wiki):
     assert wiki.tick().issues_fixed == 1
 
 
+HEADER = "---\ntype: concept\n---\n"
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "is_repair"),
+    [
+        (f"{INVENTED}\n", "\n", True),
+        (f"# Ferry\n\n{INVENTED}\n", "# Ferry", True),
+        (f"{INVENTED}\n\n- the bridge", "- the bridge", True),
+        (f"{INVENTED}\n", "No quotation is known", True),
+        (f"It stopped. It sank.\n\n{INVENTED}\n", "It stopped.", True),
+        (f"{INVENTED}\n", "", False),
+        (f"{TRUE}\n\n{INVENTED}\n", f"{TRUE}\n\n>", False),
+        (f"See **the bridge**.\n\n{INVENTED}\n", "See **", False),
+        (f"{TRUE}\n\n{INVENTED}\n", f"A new line.\n\n{TRUE[:30]}", False),
+    ],
+)
+def test_a_deletion_is_told_from_a_cut_even_with_no_final_newline(wiki, before, after, is_repair):
+    wiki.path("ferry").write_text(HEADER + before)
+    wiki.tick()
+    wiki.path("ferry").write_text(HEADER + after)
+    report = wiki.tick()
+    assert (report.issues_fixed, report.backlog.held) == ((1, 0) if is_repair else (0, 1))
+
+
+def test_the_cache_keeps_no_copy_of_a_deleted_page(wiki):
+    def copies():
+        return [path for path in wiki.layout.cache_dir.glob("marked/*") if INVENTED in path.read_text()]
+
+    assert copies()
+    wiki.path("ferry").unlink()
+    wiki.tick(page_grace_seconds=0)
+    assert not copies()
+
+
 def test_a_renamed_or_redirected_page_is_never_queued_twice(wiki):
     wiki.path("ferry").rename(wiki.path("boat"))
     wiki.write("stray", "See [[honey]].", kind="redirect")

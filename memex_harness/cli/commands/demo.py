@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from memex_harness.cli.options import Invocation, common_options
-from memex_harness.cli.terminal import styled
+from memex_harness.cli.terminal import SEVERITY_COLOURS, styled
 from memex_harness.errors import HarnessError
 
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ def _find_and_queue(layout: "Layout") -> None:
     _step(f"1. Found: a tick scanned {report.pages_scanned} articles and opened {report.issues_opened} issues")
     findings = [issue.finding for issue in Ledger(layout).issues()]
     for finding in sorted(findings, key=lambda finding: (finding.page, finding.line_no)):
-        kind = styled(finding.issue_type, fg="red" if finding.severity == "critical" else "yellow")
+        kind = styled(finding.issue_type, fg=SEVERITY_COLOURS[finding.severity])
         click.echo(f"  {kind} {finding.page}:{finding.line_no}  {finding.content}")
         click.echo(styled(f"      {finding.detail}", dim=True))
     _step(f"2. Queued: {report.tasks_written} tasks in queue.md, one for each page")

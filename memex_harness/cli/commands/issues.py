@@ -1,20 +1,14 @@
-from typing import TYPE_CHECKING
-
 import click
 
-from memex_harness.cli.options import Invocation, common_options, format_option
-from memex_harness.cli.terminal import counted, print_json_lines, styled, warn
-from memex_harness.findings import SEVERITIES
-
-if TYPE_CHECKING:
-    from memex_harness.queues.ledger import Issue
+from memex_harness.cli.options import Invocation, common_options, format_option, pages_argument
+from memex_harness.cli.terminal import counted, print_json_lines, warn
+from memex_harness.findings import SEVERITIES, IssueType
 
 _STATUSES = {"open": "open", "fixed": "fixed", "dismissed": "false_positive", "false_positive": "false_positive"}
-_COLOURS = {"critical": "red", "warning": "yellow", "info": "blue"}
 
 
 @click.command()
-@click.argument("pages", nargs=-1, metavar="[PAGE]...")
+@pages_argument
 @click.option(
     "--status", type=click.Choice([*_STATUSES, "all"], case_sensitive=False), default="open", show_default=True
 )
@@ -42,9 +36,9 @@ def command(
 
     A PAGE is a slug, a page's file, or the page field of a task.
     """
+    from memex_harness.cli.listing import issue_lines, listed_issues, slugs_named
     from memex_harness.queues.ledger import Ledger
-    from memex_harness.sweep.listing import listed_issues, slugs_named
-    from memex_harness.sweep.tasks import repairs_by_page
+    from memex_harness.sweep.ranking import repairs_by_page
     from memex_harness.sweep.views import waiting_for_person
 
     layout = invocation.layout
@@ -52,6 +46,8 @@ def command(
     stuck = set(waiting_for_person(layout, invocation.settings, repairs_by_page(ledger)))
     slugs = slugs_named(pages, layout, ledger) if pages else None
     wanted_kinds = {kind.upper() for kind in kinds}
+    for kind in sorted(wanted_kinds - {*IssueType, *(issue.record["issue_type"].upper() for issue in ledger.issues())}):
+        warn(f"--type {kind}: neither a built-in type nor one in the ledger")
     issues = [
         issue
         for issue in listed_issues(ledger, slugs)
@@ -69,32 +65,10 @@ def command(
     elif not issues and not layout.harness_dir.is_dir():
         click.echo("No tick has run on this wiki yet; run `harness tick`.")
     else:
-        _print(shown, stuck, in_full=bool(pages))
+        for line in issue_lines(invocation, shown, stuck, in_full=bool(pages)):
+            click.echo(line)
         hidden = f" Not shown: {len(issues) - len(shown):,} less severe; add `--show info`." * (
             len(issues) > len(shown)
         )
         noun = "issue" if status == "all" else f"{status} issue"
         click.echo(f"{counted(len(shown), noun)} in {counted(len({issue.page for issue in shown}), 'page')}.{hidden}")
-
-
-def _print(issues: "list[Issue]", stuck: set[str], in_full: bool) -> None:
-    from itertools import groupby
-
-    from memex_harness.text.normalise import shorten
-
-    length = 5000 if in_full else 160
-    for slug, of_page in groupby(issues, key=lambda issue: issue.page):
-        click.echo(styled(slug.replace("\n", "\ufffd"), bold=True) + "  (waits for a person)" * (slug in stuck))
-        for issue in of_page:
-            finding = issue.finding
-            kind = styled(f"{finding.severity}[{finding.issue_type}]", fg=_COLOURS[finding.severity])
-            state = styled(f"  {issue.status}") * (issue.status != "open")
-            click.echo(f"  line {finding.line_no}: {kind}  {styled(f'id {issue.id}', dim=True)}{state}")
-            rows = {"fault": finding.detail, "page": finding.content, "cites": finding.cited_pn}
-            if in_full:
-                source = f"source {finding.correct_pn}" if finding.correct_pn else "source"
-                rows |= {source: finding.evidence, "should read": finding.replacement or ""}
-            for label, text in rows.items():
-                if text:
-                    click.echo(f"    {styled(label, dim=True)}: {styled(shorten(text, length))}")
-        click.echo()

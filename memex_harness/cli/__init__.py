@@ -43,6 +43,9 @@ def harness() -> None:
 
 
 def main() -> NoReturn:
+    if sys.getfilesystemencoding() != "utf-8" and os.environ.get("PYTHONUTF8") != "1":
+        # In any other locale a page with a Chinese name would seem to be gone, and Python can only change at its start.
+        os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], os.environ | {"PYTHONUTF8": "1"})
     # Our arrays are small, and starting a BLAS thread for each core takes longer than all their arithmetic.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:

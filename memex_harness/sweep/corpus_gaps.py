@@ -3,6 +3,7 @@
 `hallucin_chapters.jsonl` remembers where each chapter ended.
 """
 
+import contextlib
 import time
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field, replace
@@ -12,6 +13,7 @@ from memex_harness.audit.auditor import Auditor
 from memex_harness.errors import Problem
 from memex_harness.queues.records import Record, read_records, seconds_of, timestamp, typed, write_records
 from memex_harness.sweep.cuts import stops_in_mid_sentence
+from memex_harness.wiki.catalog import Catalog
 
 if TYPE_CHECKING:
     from memex_harness.evidence.corpus import Corpus
@@ -46,7 +48,7 @@ def find_gaps(auditor: Auditor) -> Gaps:
     lost = [
         replace(end, missing_since=end.missing_since or timestamp(now))
         for end in known
-        if _is_lost(end, corpus)
+        if _is_lost(end, corpus, catalog)
         and (end.chapter in catalog.withheld or now - seconds_of(end.missing_since or timestamp(now)) < grace)
     ]
     ends = {end.chapter: end for end in _ends_of(corpus)} | {end.chapter: end for end in lost}
@@ -61,9 +63,16 @@ def find_gaps(auditor: Auditor) -> Gaps:
     return Gaps(bool(lost) or not catalog.sources_complete, frozenset(end.last_pn for end in lost), problems)
 
 
-def _is_lost(end: _End, corpus: "Corpus") -> bool:
+def _is_lost(end: _End, corpus: "Corpus", catalog: Catalog) -> bool:
     paragraph = corpus.get(end.last_pn)
-    return not paragraph or (len(paragraph.text) < end.length and stops_in_mid_sentence(paragraph.text))
+    if not paragraph:
+        return True
+    if len(paragraph.text) >= end.length or not stops_in_mid_sentence(paragraph.text):
+        return False
+    # A paragraph that was only shortened still has its line ending.
+    with contextlib.suppress(KeyError, OSError):
+        return not catalog.sources[paragraph.chapter].path.read_bytes().endswith(b"\n")
+    return True
 
 
 def _ends_of(corpus: "Corpus") -> Iterator[_End]:

@@ -1,6 +1,7 @@
 """`tick`, `issues` and `dismiss`, as a person and the butler run them."""
 
 import json
+import os
 import re
 import shlex
 import subprocess
@@ -79,6 +80,13 @@ def test_a_record_that_was_edited_out_of_shape_is_named_and_found_again(wiki):
 def test_a_dismissal_before_any_tick_leaves_nothing_behind(wiki):
     before = wiki.snapshot()
     assert wiki.run("dismiss", "abcdef").returncode == 2 and wiki.snapshot() == before
+
+
+def test_a_chinese_slug_is_read_in_a_locale_that_is_not_utf8(wiki):
+    wiki.write("渡口", INVENTED)
+    ascii_only = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    assert wiki.run("tick", env=ascii_only).stderr == "" and "渡口" in wiki.task_pages()
+    assert wiki.run("issues", "渡口", env=ascii_only).stdout.startswith("渡口")
 
 
 def test_dismiss_takes_all_of_its_ids_or_none_and_can_be_undone(wiki):

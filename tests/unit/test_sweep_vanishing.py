@@ -71,6 +71,12 @@ def test_a_chapter_that_stays_away_is_taken_to_be_removed(wiki):
     assert {"honey", "school"} <= {page for page, _ in wiki.issues()}
 
 
+def test_a_last_paragraph_that_was_shortened_is_no_gap(wiki):
+    chapter = wiki.path("chAB-002")
+    chapter.write_text(chapter.read_text().partition("[AB-002-005]")[0] + "[AB-002-005]Nobody came\n")
+    assert not wiki.tick().problems and "school" in wiki.task_pages()
+
+
 def test_a_renamed_chapter_is_no_gap(wiki):
     before = wiki.shared()
     wiki.path("chAB-002").rename(wiki.path("bees"))

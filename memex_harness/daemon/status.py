@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from memex_harness.cache import cache_home
-from memex_harness.queues.deep_pending import DeepPending
-from memex_harness.queues.verdicts import Verdicts
+from memex_harness.queues.verdicts import waiting_for_a_person
 from memex_harness.settings import Settings
 from memex_harness.sweep.report import TickReport, last_tick
 from memex_harness.sweep.views import QueueView, view_queues
@@ -65,9 +64,7 @@ def read_status(layout: Layout, settings: Settings) -> Status:
     in_service = _InSystemService(*(getattr(layout, field.name) for field in fields(layout)))
     ticks = [report for report in (queues.last_tick, last_tick(in_service)) if report]
     latest = max(ticks, key=lambda report: report.finished, default=None)
-    verdicts = Verdicts(layout)
-    seen = [verdicts.of(finding) for finding in DeepPending(layout).findings()]
-    waiting = sum(verdict.outcome == "waiting" for verdict in seen if verdict)
+    waiting = waiting_for_a_person(layout)
     alerts = list(dict.fromkeys(_alerts(layout, settings, queues, latest)))
     return Status(layout.root, queues, latest, waiting, alerts)
 

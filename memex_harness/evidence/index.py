@@ -30,7 +30,7 @@ _MERGED_AT_ONCE = 16
 _BATCHES_IN_MEMORY = 2**26
 # Candidates come from the rarest terms, up to this many postings, so a search costs the same in any corpus.
 _POSTINGS_BUDGET = 8_000
-_CANDIDATES = 40
+_CANDIDATES = 50
 
 
 def term_id(term: str) -> int:
@@ -117,6 +117,8 @@ def best_matches(
     # A paragraph is met once for each term that it holds.
     most = _CANDIDATES * (1 + rare // 2)
     best = met[np.argpartition(-scratch[met], most)[:most]] if len(met) > most else met
+    best = _distinct(best)
+    best = best[np.argsort(-scratch[best], kind="stable")[:_CANDIDATES]]
     candidates = _distinct(np.concatenate([candidates, best.astype(np.uint32)]))
     sums = scratch[candidates]
     scratch[met] = 0

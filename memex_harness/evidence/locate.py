@@ -9,9 +9,10 @@ from memex_harness.evidence.cited import text_of, with_neighbours
 from memex_harness.evidence.corpus import Corpus, Paragraph
 from memex_harness.evidence.quotes import NO_MATCH, Comparison, QuoteText
 from memex_harness.evidence.wording import Wording
+from memex_harness.limits import RANGE_PARAGRAPHS
 
-# How many paragraphs on each side a quote may run into.
-_RUN_ON = 4
+# How many paragraphs on each side a quote may run into, besides one for each of its lines; and if it is elided.
+_RUN_ON, _RUN_ON_ELIDED = 3, 12
 _CANDIDATES = 12
 _CLOSEST = 3
 
@@ -39,9 +40,10 @@ def place_in(quote: QuoteText, paragraphs: list[Paragraph], corpus: Corpus) -> P
     own = _fit(quote, paragraphs)
     if own.comparison.is_verbatim or not _may_run_on(quote, own.comparison, text_of(paragraphs)):
         return own
-    wider = _fit(quote, with_neighbours(paragraphs, corpus, _RUN_ON))
+    reach = (_RUN_ON_ELIDED if quote.is_elided else _RUN_ON) + min(quote.text.count("\n") + 1, RANGE_PARAGRAPHS)
+    wider = _fit(quote, with_neighbours(paragraphs, corpus, reach))
     touches = any(paragraph in paragraphs for paragraph in wider.paragraphs)
-    runs_on = wider.comparison.is_verbatim or wider.comparison.similarity > own.comparison.similarity + 0.1
+    runs_on = wider.comparison.is_verbatim or wider.comparison.similarity > max(own.comparison.similarity + 0.1, 0.75)
     return wider if touches and runs_on else own
 
 
@@ -57,7 +59,7 @@ def places_elsewhere(quote: QuoteText, corpus: Corpus) -> list[Placing]:
 
 def _may_run_on(quote: QuoteText, fit: Comparison, text: str) -> bool:
     """It must leave the passage by its start or its end, or by an elision."""
-    return bool(fit.similarity) and (quote.is_elided or min(fit.span[0], len(text) - fit.span[1]) < len(quote.text))
+    return 0 < fit.similarity < 1 and (quote.is_elided or min(fit.span[0], len(text) - fit.span[1]) < len(quote.text))
 
 
 def _fit(quote: QuoteText, paragraphs: list[Paragraph]) -> Placing:

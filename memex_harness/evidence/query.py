@@ -72,19 +72,21 @@ class Query:
 
     def missing_from(self, held: Set[str]) -> tuple[str, ...]:
         """The weightiest words that are not held, as written and in order."""
-        runs: list[tuple[int, int, float]] = []
         placed = placed_terms(self.text)
         covered = {at for term, start, end in placed if term in held and end - start > 1 for at in range(start, end)}
-        for term, start, end in placed:
-            if term not in self.weights or term in held or not covered.isdisjoint(range(start, end)):
-                continue
-            if has_han(term) and (len(term) == 1 or not FUNCTION_TERMS.isdisjoint(term)):
-                continue
-            if runs and start < runs[-1][1]:
-                start, _, weight = runs.pop()
-                runs.append((start, end, weight + self.weights[term]))
-            else:
-                runs.append((start, end, self.weights[term]))
+        lacking = [
+            (term, start, end)
+            for term, start, end in placed
+            if term in self.weights and term not in held and covered.isdisjoint(range(start, end))
+            if not has_han(term) or (len(term) > 1 and FUNCTION_TERMS.isdisjoint(term))
+        ]
+        # A pair that the corpus never has, beside one that it does, mostly lies across two words.
+        in_words = {at for term, start, end in lacking if self.frequencies[term] for at in range(start, end)}
+        runs: list[tuple[int, int, float]] = []
+        for term, start, end in lacking:
+            if self.frequencies[term] or in_words.isdisjoint(range(start, end)):
+                first, _, weight = runs.pop() if runs and start < runs[-1][1] else (start, end, 0.0)
+                runs.append((first, end, weight + self.weights[term]))
         weightiest = sorted(sorted(runs, key=lambda run: -run[2])[:_MOST_MISSING])
         return tuple(dict.fromkeys(self.text[start:end] for start, end, _ in weightiest))
 

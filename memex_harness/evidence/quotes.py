@@ -4,15 +4,17 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 from memex_harness.evidence.changes import EFFECTS, Effect, effect_of
 from memex_harness.evidence.wording import Alignment, Change, Wording, align
 from memex_harness.text.negation import negations
-from memex_harness.text.normalise import size_in_words
+from memex_harness.text.normalise import fold, size_in_words
+from memex_harness.text.numerals import numerals
 from memex_harness.text.sentences import Span
 
 # An elision, or an editor's insertion, which may stand for any words of the source.
-_GAP = re.compile(r"(?:…|⋯|\.\s?\.\s?\.|。。。|···)+\.*|[\[［〔][^\[\]［］〔〕]{0,200}[\]］〕]")
+_GAP = re.compile(r"(?:…|⋯|\.\s?\.\s?\.|。。。|···)+\.*|[（(][中下]?略[）)]|[\[［〔][^\[\]［］〔〕]{0,200}[\]］〕]")
 _CLAUSE_BREAK = re.compile(
     r"[,;:.!?，；：。！？、—()（）\n]|--|\b(?:but|and|yet|so|that|which|who|when|because)\b|[但却而]"
 )
@@ -20,9 +22,12 @@ _QUESTION = re.compile(r"[^.!?。！？\n]*[?？]")
 _OPENINGS = dict(zip(")）”」』》", "(（“「『《", strict=True))
 _CLOSER = re.compile(f"[。！？.!?,，]*([{''.join(map(re.escape, _OPENINGS))}])")
 _JOINED = re.compile(r"(?<=[A-Za-zÀ-ž\d'’])[A-Za-zÀ-ž\d'’]|(?<=\d)[.,．]\d|(?<=\d[.,．])\d")
-_LABEL = re.compile(r"[^。！？.!?\n“「\"]{1,40}[:：]\s*")
+_NUMERAL_EDGE = re.compile(r"[\d零一二两三四五六七八九十百千万亿-]|(?:hundred|thousand|million|and|ty)\b")
+_ALL_BUT_NEGATES = re.compile(r"(?:[不没未]|\b(?:hardly|scarcely|barely|seldom|rarely)\s*)$")
+_DISBELIEVES = re.compile(r"(?:不(?:认为|相信|觉得)|n[o'’]t (?:think|believe|suppose)(?: that)?)\s*$")
 # A negation further than this, in words, from where a quote resumes is taken to be about something else.
 _NEGATION_REACH = 3
+_MOST_PLACES = 20
 # Below this share of its units, a quote is not a version of the passage.
 NEAR = 0.6
 
@@ -35,7 +40,7 @@ class Comparison:
     # The passage's characters that the quote covers, and those of each part between its elisions.
     span: Span
     parts: tuple[str, ...]
-    # Each difference, as (the quote's words, the passage's).
+    # Each difference that matters, or else each that does not, as (the quote's words, the passage's).
     differences: tuple[tuple[str, str], ...] = ()
     # Whether the quote starts right after a negation, which the page must then supply.
     follows_negation: bool = False
@@ -82,18 +87,20 @@ class QuoteText:
         end = start + len(words)
         if start < 0 or not words or _JOINED.match(source, start) or _JOINED.match(source, end):
             return None
-        return (
-            None if negations(source[max(0, start - 12) : start]) else Comparison(1.0, "none", (start, end), (words,))
-        )
+        if _whole_numbers(source, start, end) != (start, end):
+            return None
+        return None if _follows_negation(source, start) else Comparison(1.0, "none", (start, end), (words,))
 
     def find_verbatim(self, source: Wording) -> Comparison | None:
         if places := source.places_of(self._whole):
-            found = (self._judge([self._whole], [_exactly(at, self._whole)], source) for at in places)
-            return min(found, key=lambda comparison: comparison.follows_negation)
+            found = (self._judge([self._whole], [_exactly(at, self._whole)], source) for at in places[:_MOST_PLACES])
+            return min(found, key=lambda comparison: (not comparison.is_verbatim, comparison.follows_negation))
         choices = [source.places_of(part) for part in self._parts]
         if not all(choices):
             return None
-        found = (self._judge(self._parts, self._chain(first, choices), source) for first in choices[0][:20])
+        chains = [self._chain(first, choices) for first in choices[0][:_MOST_PLACES]]
+        in_order = [chain for chain in chains if all(one.end <= other.first for one, other in pairwise(chain))]
+        found = (self._judge(self._parts, chain, source) for chain in in_order or chains)
         return min(found, key=lambda comparison: (EFFECTS.index(comparison.effect), len(range(*comparison.span))))
 
     def compare(self, source: Wording) -> Comparison:
@@ -104,11 +111,6 @@ class QuoteText:
         if not found:
             return NO_MATCH
         return self._judge([part for part, _ in found], [alignment for _, alignment in found], source)
-
-    def without_label(self) -> "QuoteText | None":
-        """The quote after an opening such as "Hale:" or "原文：", if it has one."""
-        label = _LABEL.match(self.text)
-        return QuoteText(self.text[label.end() :], self._frequency) if label and self.text[label.end() :] else None
 
     def _chain(self, first: int, choices: list[list[int]]) -> list[Alignment]:
         """Each part at its first place after the part before, or failing that at its first."""
@@ -125,7 +127,8 @@ class QuoteText:
 
     def _judge(self, parts: list[Wording], chain: list[Alignment], source: Wording) -> Comparison:
         effects: list[Effect] = ["none"]
-        differences = []
+        differences: list[tuple[str, str]] = []
+        slight: list[tuple[str, str]] = []
         is_whole = parts[0] is self._whole
         for part, alignment in zip(parts, chain, strict=True):
             for change in alignment.changes:
@@ -133,8 +136,14 @@ class QuoteText:
                     continue
                 if (effect := effect_of(change, part, source, self._frequency)) != "none":
                     effects.append(effect)
-                    differences.append((part.words(*change.ours), source.words(*change.theirs)))
+                    listed = slight if effect == "harmless" else differences
+                    listed.append((part.words(*change.ours), source.words(*change.theirs)))
         spans = [source.span(alignment.first, alignment.end) for alignment in chain]
+        start, end = _whole_numbers(source.text, spans[0][0], spans[-1][1])
+        if (start, end) != (spans[0][0], spans[-1][1]):
+            effects.append("number")
+            spans[0] = start, spans[0][1]
+            spans[-1] = spans[-1][0], end
         kept, elided_negations = [spans[0]], 0
         for start, end in spans[1:]:
             elided = source.text[kept[-1][1] : start]
@@ -157,8 +166,8 @@ class QuoteText:
             effect=max(effects, key=EFFECTS.index),
             span=(start, max(end for _, end in spans)),
             parts=tuple(_balanced(source.text, start, end) for start, end in kept),
-            differences=tuple(differences),
-            follows_negation=_reverses(source.text, max(0, start - 40), start, reach=0),
+            differences=tuple(differences or slight),
+            follows_negation=_follows_negation(source.text, start),
         )
 
 
@@ -175,10 +184,28 @@ def _exactly(at: int, part: Wording) -> Alignment:
     return Alignment(at, at + len(part), len(part))
 
 
+def _whole_numbers(text: str, start: int, end: int) -> Span:
+    """The span, widened over a number that either end cuts, as 九年 cuts 十九年."""
+
+    def number_across(at: int) -> Span:
+        offset = max(0, at - 40)
+        is_close = _NUMERAL_EDGE.search(text, max(0, at - 10), at + 10)
+        found = numerals(fold(text[offset : at + 40])) if is_close else ()
+        return next(((n.start + offset, n.end + offset) for n in found if n.start < at - offset < n.end), (at, at))
+
+    return number_across(start)[0], number_across(end)[1]
+
+
+def _follows_negation(text: str, start: int) -> bool:
+    offset = max(0, start - 40)
+    return _reverses(text, offset, start, reach=0) or _DISBELIEVES.search(text, offset, start) is not None
+
+
 def _reverses(text: str, start: int, end: int, reach: int = _NEGATION_REACH) -> bool:
     """Whether `text[start:end]` holds a negation of the words that follow it."""
     # The words that follow are needed to tell 不同 from 不 and another word.
     ends = [start + stop for _, stop in negations(text[start : end + 8]) if start + stop <= end]
+    ends += [end] if _ALL_BUT_NEGATES.search(text, max(start, end - 12), end) and end - start < 20 else []
     between = text[ends[-1] : end] if ends else ","
     # "Shall we not try?" proposes what it seems to deny.
     is_rhetorical = _QUESTION.match(text, end)

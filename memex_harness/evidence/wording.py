@@ -14,6 +14,7 @@ _CLIPPED = {"ca": "can", "wo": "will", "sha": "shall"}
 _SENTENCE_END = re.compile(r"[.!?。！？\n]")
 # A run of this many units is part of the quote however far it lies from the rest.
 _SURE_MATCH = 5
+_MOST_PAIRS = 500_000
 
 
 def _in_full(unit: str) -> tuple[str, ...]:
@@ -80,10 +81,14 @@ class Alignment:
 
 def align(quote: Wording, source: Wording) -> Alignment | None:
     """Where the quote's units best fit in the source."""
-    blocks = difflib.SequenceMatcher(None, quote.units, source.units, autojunk=False).get_matching_blocks()[:-1]
+    # The matcher's time grows with both lengths, so in long texts it starts only from their less common units.
+    is_long = len(quote) * len(source) > _MOST_PAIRS
+    blocks = difflib.SequenceMatcher(None, quote.units, source.units, autojunk=is_long).get_matching_blocks()[:-1]
     if not blocks:
         return None
     longest = max(range(len(blocks)), key=lambda at: blocks[at].size)
+    for at in range(longest - 1, -1, -1):
+        blocks[at] = _slid_towards(blocks[at], blocks[at + 1], source)
     blocks = [*_connected(blocks[longest::-1])[::-1], *_connected(blocks[longest:])[1:]]
     first = _reach(source, blocks[0].b, -blocks[0].a)
     end = _reach(source, blocks[-1].b + blocks[-1].size, len(quote) - blocks[-1].a - blocks[-1].size)
@@ -95,6 +100,13 @@ def align(quote: Wording, source: Wording) -> Alignment | None:
         matched += 0 if is_chance else block.size
         ours, theirs = block.a + block.size, block.b + block.size
     return Alignment(first, end, matched, tuple(changes))
+
+
+def _slid_towards(block: difflib.Match, following: difflib.Match, source: Wording) -> difflib.Match:
+    """The matcher takes the first of equal matches; the one meant is the closest to the rest of the quote."""
+    wanted = source.units[block.b : block.b + block.size]
+    starts = range(following.b - block.size, block.b - 1, -1)
+    return block._replace(b=next(at for at in starts if source.units[at : at + block.size] == wanted))
 
 
 def _connected(blocks: list[difflib.Match]) -> list[difflib.Match]:

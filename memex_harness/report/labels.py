@@ -12,6 +12,7 @@ _KINDS: dict[str, tuple[str, str]] = {
     IssueType.UNCERTAIN: ("Uncertain claim", "存疑断言"),
     IssueType.WRONG_NUMBER: ("Wrong number", "数字有误"),
     IssueType.REVERSED_NEGATION: ("Reversed negation", "肯定否定颠倒"),
+    IssueType.WRONG_NAME: ("Wrong name", "名称有误"),
     IssueType.UNKNOWN_NAME: ("Name not in the source", "名称不见于原文"),
     IssueType.WRONG_SPEAKER: ("Wrong speaker", "说话人有误"),
     IssueType.WRONG_DATE: ("Wrong date", "日期有误"),

@@ -14,6 +14,7 @@ from memex_harness.scanners.base import Evidence
 from memex_harness.scanners.claim_findings import claim_finding
 from memex_harness.text.normalise import shorten
 from memex_harness.text.numerals import may_hold_number
+from memex_harness.text.quantities import quantities
 from memex_harness.wiki.claims import Claim
 from memex_harness.wiki.page import Page
 
@@ -25,7 +26,7 @@ class FactScanner:
         for claim, support in standing_claims(page, evidence):
             if wrong := [found for found in wrong_numbers(page, support) if found.stated.kind not in TIMES]:
                 yield number_finding(page, claim, support, wrong, IssueType.WRONG_NUMBER)
-            elif reversal := reversed_clause(claim.text, support.sentence):
+            elif reversal := reversed_clause(claim.own_words, support.sentence):
                 yield _reversal_finding(page, claim, support, *reversal)
 
 
@@ -38,7 +39,15 @@ def wrong_numbers(page: Page, support: Support) -> list[Mismatch]:
     # A number in the name of the page's subject or of a work is no claim.
     named = support.corpus.headings.numbered_in(support.query.text)
     context = "\n".join([*page.names, *named, text_of(with_neighbours(support.cited, support.corpus, NEIGHBOURS))])
-    return list(mismatches(support.query.text, passage, context))
+    return [found for found in mismatches(support.query.text, passage, context) if not _is_story_time(found, support)]
+
+
+def _is_story_time(found: Mismatch, support: Support) -> bool:
+    """A chapter gives its year once, and a paragraph with no year of its own is taken to be in it."""
+    if found.stated.kind != "year" or any(given.kind == "year" for given in quantities(text_of(support.cited))):
+        return False
+    chapter = support.corpus.around(support.cited[0].position, len(support.corpus))
+    return any(at in chapter for at in support.corpus.holding(f"{found.stated.values[0]:g}").tolist())
 
 
 def number_finding(page: Page, claim: Claim, support: Support, wrong: list[Mismatch], issue_type: str) -> Finding:

@@ -52,8 +52,10 @@ class QuoteFindings:
             en=f"{en}{f' ({changes})' * bool(shown)}; use the source's wording.",
             zh=f"{zh}{f'（{changes}）' * bool(shown)}，请改回原文。",
         )
-        # A phrase woven into the page's own sentence may be loose in all but its numbers and negations.
-        is_slight = comparison.effect == "harmless" or (comparison.effect == "wording" and not is_asserted(self.quote))
+        # A phrase woven into the page's own sentence may be shortened, or only roughly like the source.
+        is_rough = comparison.similarity < 0.7 or not any(ours for ours, _ in comparison.differences)
+        is_loose = comparison.effect == "wording" and not is_asserted(self.quote) and is_rough
+        is_slight = comparison.effect == "harmless" or is_loose
         can_rewrite = not is_slight and self._can_rewrite(comparison, replacement)
         return replace(
             finding,

@@ -1,12 +1,10 @@
 """H1: a cited quote must be word for word in its paragraph."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 from memex_harness.evidence.cited import cited_paragraphs, text_of
 from memex_harness.evidence.corpus import Corpus
-from memex_harness.evidence.coverage import coverage
 from memex_harness.evidence.locate import Placing, place_in, places_elsewhere
 from memex_harness.evidence.passage import passage_of
 from memex_harness.evidence.query import Query, Statement
@@ -14,8 +12,10 @@ from memex_harness.evidence.quotes import QuoteText
 from memex_harness.findings import Finding
 from memex_harness.scanners.base import Evidence
 from memex_harness.scanners.quote_findings import QuoteFindings
-from memex_harness.scanners.quote_kinds import inner_quotes, is_asserted, is_distinct, is_worth_checking
+from memex_harness.scanners.quote_frames import is_tampered, quoted_parts
+from memex_harness.scanners.quote_kinds import is_asserted, is_distinct, is_worth_checking
 from memex_harness.text.negation import negations
+from memex_harness.text.normalise import units
 from memex_harness.wiki.claims import Claim, Quote
 from memex_harness.wiki.page import Page
 
@@ -38,22 +38,32 @@ class _Citation:
         self.cited = cited_paragraphs(claim, corpus)
 
     def check(self, quotes: list[Quote]) -> Iterator[Finding]:
-        placed = [placed for quote in quotes for placed in self._place(quote)]
+        placed = list(map(self._place, quotes))
         is_needed = len(self.claim.pns) > 1 or any(placing.comparison.is_near for _, _, placing in placed)
         for quote, text, placing in placed:
             if finding := self._judge(quote, text, placing, is_needed):
                 is_needed |= finding.correct_pn is not None
                 yield finding
 
-    def _place(self, quote: Quote) -> list[tuple[Quote, QuoteText, Placing]]:
-        text = QuoteText(quote.text, self.corpus.frequency)
-        placing = place_in(text, self.cited, self.corpus)
-        if quote.kind == "blockquote" and not placing.comparison.is_verbatim and _has_own_frame(quote, placing):
-            if inner := inner_quotes(quote):
-                return [placed for part in inner for placed in self._place(part)]
-            if unlabelled := text.without_label():
-                return [(quote, unlabelled, place_in(unlabelled, self.cited, self.corpus))]
-        return [(quote, text, placing)]
+    def _place(self, quote: Quote) -> tuple[Quote, QuoteText, Placing]:
+        """A blockquote that is not the source's as a whole is read again without the page's own words."""
+        text, placing = self._fit(quote.text)
+        if quote.kind != "blockquote" or placing.comparison.is_verbatim:
+            return quote, text, placing
+        parts = quoted_parts(quote, lambda line: self._fit(line)[1].comparison.is_near)
+        words = [part.text for part in parts]
+        if len(parts) == 1 and units(words[0]) == units(quote.text):
+            return quote, text, placing
+        if not parts or ("\n" not in quote.text and is_tampered(placing.comparison, parts)):
+            return quote, text, placing
+        # Moved whole to another PN, it is best found whole.
+        if not placing.comparison.is_near and places_elsewhere(text, self.corpus)[0].comparison.is_verbatim:
+            return quote, text, placing
+        return replace(quote, text=" … ".join(words)), *self._fit("\n…".join(words))
+
+    def _fit(self, words: str) -> tuple[QuoteText, Placing]:
+        text = QuoteText(words, self.corpus.frequency)
+        return text, place_in(text, self.cited, self.corpus)
 
     def _judge(self, quote: Quote, text: QuoteText, placing: Placing, is_needed: bool) -> Finding | None:
         """`is_needed` says that the cited PN must stay, whatever is found about this quote."""
@@ -70,7 +80,7 @@ class _Citation:
         is_close_there = there.similarity >= _CLOSE and is_distinct(quote)
         if here.is_near and not (is_close_there and there.similarity >= here.similarity + 0.2):
             return report.near_match(placing)
-        is_there = there.is_verbatim or (there.effect == "harmless" and (is_close_there or there.similarity == 1))
+        is_there = there.is_verbatim or (there.effect == "harmless" and there.similarity >= _CLOSE)
         if is_there and (is_asserted(quote) or len(places) == 1):
             return report.wrong_pn(places, bool(self.cited) and (is_needed or self._backs_the_rest(quote)))
         if is_close_there and not is_there:
@@ -82,12 +92,6 @@ class _Citation:
         rest = Query(Statement(self.claim.text.replace(" ".join(quote.text.split()), " ")), self.corpus)
         held = rest.share_in(passage_of(text_of(self.cited)).terms)
         return quote.kind == "inline_quote" and held >= 0.4 and held * rest.size >= 2
-
-
-def _has_own_frame(quote: Quote, placing: Placing) -> bool:
-    """Whether the blockquote's first words may be the page's own, as in `> Hale says: "…"`."""
-    opening = re.split('[:：“「"]', quote.text, maxsplit=1)[0]
-    return not placing.comparison.is_near or (coverage(opening, placing.wording[: len(opening) + 4]) or 0) < 0.5
 
 
 def _from_negation(placing: Placing) -> Placing:

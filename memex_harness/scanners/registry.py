@@ -64,7 +64,20 @@ def _one_for_each_fault(findings: list[Finding]) -> list[Finding]:
         kept = lines.setdefault(finding.line_no, [])
         if not any(_is_same_fault(finding, other) for other in kept):
             kept.append(finding)
-    return [finding for _, kept in sorted(lines.items()) for finding in sorted(kept, key=_place_in_line)]
+    return [finding for _, kept in sorted(lines.items()) for finding in sorted(_filled_in(kept), key=_place_in_line)]
+
+
+def _filled_in(findings: list[Finding]) -> Iterator[Finding]:
+    """A placeholder, and the PN that another scanner found for it, are one fault."""
+    blank = [finding for finding in findings if not finding.cited_pn]
+    placeholders = [finding for finding in blank if finding.issue_type == IssueType.FORMAT_ERROR]
+    located = [finding for finding in blank if finding.issue_type == IssueType.WRONG_PN and finding.correct_pn]
+    if len(placeholders) == len(located) == 1:
+        found = located[0]
+        edit = replace(found.edit, certain=False) if found.edit else None
+        yield replace(placeholders[0], correct_pn=found.correct_pn, evidence=found.evidence, edit=edit)
+        findings = [finding for finding in findings if finding not in (placeholders[0], found)]
+    yield from findings
 
 
 def _place_in_line(finding: Finding) -> int:

@@ -1,6 +1,6 @@
 from typing import Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from memex_harness.settings.section import Section
 
@@ -20,6 +20,11 @@ class ScanSettings(Section):
     suggest_from: float = Field(default=0.50, ge=0, le=1)
     disabled: list[str] = Field(default_factory=list)
     commands: list[CommandScanner] = Field(default_factory=list)
+
+    @field_validator("rule", mode="before")
+    @classmethod
+    def _in_lower_case(cls, rule: object) -> object:
+        return rule.lower() if isinstance(rule, str) else rule
 
     @model_validator(mode="after")
     def _bands_are_in_order(self) -> Self:

@@ -19,7 +19,7 @@ _CAPITALISED = re.compile(
 )
 TITLES = frozenset(
     "mr mrs ms miss dr sir lord lady captain doctor professor major colonel general lieutenant sergeant corporal count "
-    "king queen prince president uncle aunt master madame monsieur father saint st".split()
+    "king queen prince president uncle aunt master madame monsieur father saint st col capt gen prof".split()
 )
 
 # jieba takes a second to start, so it is asked only about text that has a surname or a transliteration in it.
@@ -67,7 +67,14 @@ def han_names(text: str) -> Iterator[tuple[Span, str]]:
 
 
 def is_dictionary_word(word: str) -> bool:
-    return bool(_tagger().tokenizer.FREQ.get(word))
+    return word_count(word) > 0
+
+
+def word_count(word: str) -> int:
+    """How common the word is in jieba's dictionary."""
+    tokenizer = _tagger().tokenizer
+    tokenizer.check_initialized()
+    return int(tokenizer.FREQ.get(word, 0))
 
 
 @functools.cache

@@ -13,13 +13,15 @@ from memex_harness.wiki.citations import Citation
 from memex_harness.wiki.markdown import Block
 
 _JOINING = "，,；;：:、。.！!？?—–|）)"
-_ATTRIBUTION = re.compile(r"(?:^|(?<=\n)|(?<=[。！？.!?”」』\"])) *(?:—+|―+|–|--+) *([^\n。！？!?]{0,120})\s*\Z")
+_ATTRIBUTION = re.compile(
+    r"(?:^|(?<=\n)|(?<=[。！？.!?”」』\"])) *(?:—+|―+|–|--+) *([^\n。！？!?]{0,120}|(?<=\n——)[^\n]{0,60}”)\s*\Z"
+)
 _SIGNATURE = re.compile(r"\s*(?:—+|―+|–|--+) *([^\n]{1,120})")
 _LONGEST_SIGNATURE = 30
 _NOTE = re.compile(
     r"\s*(?:\[!\w+\]|[^\w\s\"“「『‘'.…\[【（(]*\s*(?:notes?|n\.b\.|editor's note|disclaimer|warning|caution"
     r"|see also|summary|[编译]?者?[注按]|按语|注[意释]|[备附]注|说明|提示|声明|参见"
-    r"|[解评简]析|解读|点评|小结)\s*[:：])",
+    r"|[解评简]析|解读|点评|[小总]结|概括|(?:核心)?(?:观点|要点))\s*[:：]|[⚠ℹ\U0001f300-\U0001faff])",
     re.IGNORECASE,
 )
 _INTRODUCES = re.compile(r"\s*[:：]\s*")
@@ -60,6 +62,14 @@ class Claim:
     @property
     def cited_pn(self) -> str:
         return ",".join(self.pns)
+
+    @property
+    def own_words(self) -> str:
+        """The text with a comma in place of each quote of more than a word or two."""
+        text = self.text
+        for quote in self.quotes:
+            text = text.replace(quote.text, ",") if size_in_words(quote.text) > 2 else text
+        return text
 
     @property
     def is_blockquote(self) -> bool:

@@ -42,9 +42,13 @@ class PnScheme:
     def candidates(self) -> re.Pattern[str]:
         """Matches what may be a PN; `resolve` decides."""
         lengths = sorted({shape.count("-") for shape in self.shapes}, reverse=True)
-        prefixes = "|".join(rf"(?:[A-Za-z0-9]{{1,6}}-){{{length}}}" for length in lengths)
+        prefixes = "|".join(rf"(?:[A-Za-z0-9?]{{1,6}}-){{{length}}}" for length in lengths)
         body = self.pattern or rf"(?:{prefixes})(?:[0-9]{{1,4}}|{_PLACEHOLDER})"
         return re.compile(rf"(?<![A-Za-z0-9])(?:{body})(?![A-Za-z0-9])")
+
+    @cached_property
+    def _first_parts(self) -> frozenset[str]:
+        return frozenset(prefix.partition("-")[0] for prefix in self.prefixes)
 
     def resolve(self, written: str) -> str | None:
         """The PN that is meant, though it may not exist; None for `1765-1825` and the like."""
@@ -52,9 +56,15 @@ class PnScheme:
             return written
         prefix, _, last = written.rpartition("-")
         if is_placeholder(written):
+            first, *rest = prefix.split("-")
             fits = any(shape.startswith(shape_of(prefix) + "-") for shape in self.shapes)
-            return written if prefix in self.prefixes or (fits and is_unmistakable(prefix)) else None
-        if not is_unmistakable(written):
+            is_blank = all(map(is_placeholder, rest or [first])) and (
+                is_placeholder(first) or first in self._first_parts
+            )
+            return written if prefix in self.prefixes or is_blank or (fits and is_unmistakable(prefix)) else None
+        if "?" in written:
+            return None
+        if not is_unmistakable(written) and not ("-" in prefix and prefix in self.prefixes):
             is_span = prefix.isdigit() and int(prefix) < int(last) and prefix not in self.prefixes
             return written if shape_of(written) in self.shapes and not is_span else None
         respelt = (self._respelt(written.upper(), shape) for shape in self.shapes)

@@ -44,6 +44,10 @@ class Auditor:
         self._seen = SeenEntries(layout)
         self._results = ResultCache(layout.cache_dir / "results")
 
+    @property
+    def has_plugins(self) -> bool:
+        return bool(self._plugins)
+
     @cached_property
     def language(self) -> Language:
         return wiki_language(self.layout, self.catalog)
@@ -133,12 +137,16 @@ class Auditor:
         registry = self._with_timeline_scanners if with_timeline else self._memex_scanners
         findings, problems = registry.scan(page, evidence)
         cited: set[str] = set()
+        chapters: set[str] = set()
         if corpus:
             from memex_harness.evidence.cited import cited_pns
 
             cited = {pn for claim in claims for pn in cited_pns(claim, corpus)}
+            chapters = {paragraph.chapter for paragraph in map(corpus.get, cited) if paragraph}
         empty = not text[page.body_start :].strip()
-        return PageResult(slug, digest, findings, problems, tuple(sorted(cited)), len(claims), empty)
+        return PageResult(
+            slug, digest, findings, problems, tuple(sorted(cited)), tuple(sorted(chapters)), len(claims), empty
+        )
 
     def _with_plugins(self, result: PageResult, draft: str | None = None) -> PageResult:
         """Plug-ins run every time: nothing tells us what their findings depend on."""

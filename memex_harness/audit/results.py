@@ -20,6 +20,8 @@ class PageResult:
     problems: list[Problem]
     # The PNs that the page cites, with the insides of ranges.
     cited: tuple[str, ...] = ()
+    # The chapters that hold them.
+    chapters: tuple[str, ...] = ()
     # How many claims and blockquotes have citations.
     citations: int = 0
     # The page has no body, as when it is half written.
@@ -41,7 +43,9 @@ class ResultCache:
         if isinstance(result, PageResult):
             return result
         findings = list(map(Finding.from_record, result["findings"]))
-        return PageResult(**result | {"findings": findings, "cited": tuple(result["cited"])})
+        return PageResult(
+            **result | {"findings": findings, "cited": tuple(result["cited"]), "chapters": tuple(result["chapters"])}
+        )
 
     def put(self, key: str, result: PageResult) -> None:
         name = _shard_of(result.slug)

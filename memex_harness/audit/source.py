@@ -25,7 +25,7 @@ def corpus_digest(layout: Layout, catalog: Catalog) -> str:
     """Raises if the wiki has no source text."""
     if catalog.sources:
         return cache.digest(
-            layout.pn_pattern or "", *(f"{slug} {file.digest}" for slug, file in catalog.sources.items())
+            layout.pn_pattern or "", *(f"{slug} {file.text_digest}" for slug, file in catalog.sources.items())
         )
     if catalog.sources_complete and layout.pn_source_file.is_file():
         return cache.digest(layout.pn_source_file.read_bytes())

@@ -1,6 +1,7 @@
 """What each page was like when a tick last recorded it. It lives in the cache: without it, every page is rescanned."""
 
 import contextlib
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +13,9 @@ from memex_harness.wiki.layout import Layout
 class Mark(NamedTuple):
     digest: str
     size: int
-    corpus: str
+    # The digest of the evidence: of these chapters, or with None of the whole corpus.
+    evidence: str
+    chapters: Sequence[str] | None
     # Of the rules, and of what the stored files held for the page.
     context: str
 

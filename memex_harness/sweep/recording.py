@@ -54,7 +54,7 @@ class Recorder:
             state.pending.hold(slug, "needs a chapter that is absent", result.digest)
         else:
             self._record(slug, [finding for finding in findings if not _is_doubt(finding)], bool(result.problems))
-            self._recorded[slug] = Mark(result.digest, len(data), state.auditor.corpus_digest, ""), data
+            self._recorded[slug] = state.mark_for(result, len(data)), data
             if result.problems:
                 state.pending.hold(slug, "scan failed", result.digest)
                 return
@@ -117,7 +117,7 @@ class Recorder:
         result = state.auditor.scan_text(slug, "")
         self.problems += result.problems
         self._record(slug, result.findings, bool(result.problems))
-        self._recorded[slug] = Mark("", 0, state.auditor.corpus_digest, ""), b""
+        self._recorded[slug] = Mark("", 0, state.auditor.corpus_digest, None, ""), b""
         self._doubts[slug] = []
         state.pending.remove(slug)
 

@@ -1,7 +1,11 @@
 """All that a tick knows of a wiki, read once it holds the lock."""
 
+from collections.abc import Sequence
+from functools import cached_property
+
 from memex_harness import cache
 from memex_harness.audit.auditor import Auditor
+from memex_harness.audit.results import PageResult
 from memex_harness.queues.deep_pending import DeepPending
 from memex_harness.queues.ledger import Ledger
 from memex_harness.queues.pending import Pending
@@ -9,7 +13,7 @@ from memex_harness.queues.seen_entries import SeenEntries
 from memex_harness.queues.verdicts import Verdicts
 from memex_harness.settings import Settings
 from memex_harness.sweep.corpus_gaps import Gaps, find_gaps
-from memex_harness.sweep.marks import Marks
+from memex_harness.sweep.marks import Mark, Marks
 from memex_harness.wiki.layout import Layout
 
 
@@ -34,5 +38,20 @@ class WikiState:
         mark = self.marks.pages.get(slug)
         if not mark or mark.digest != self.catalog.articles[slug].digest or mark.context != self.context_of(slug):
             return True
-        # Any page may be affected by a change in the corpus: its quote may now be found, or a word be rarer.
-        return mark.corpus != self.auditor.corpus_digest and not self.gaps.found
+        return mark.evidence != self._evidence_digest(mark.chapters) and not self.gaps.found
+
+    def mark_for(self, result: PageResult, size: int) -> Mark:
+        """A sound page rests on the chapters that it cites. A faulted one may find its source in any."""
+        is_sound = not any(finding.rank or finding.doubt for finding in result.findings)
+        chapters = list(result.chapters) if is_sound and self.catalog.sources and not self.auditor.has_plugins else None
+        return Mark(result.digest, size, self._evidence_digest(chapters), chapters, "")
+
+    def _evidence_digest(self, chapters: Sequence[str] | None) -> str:
+        if chapters is None:
+            return self.auditor.corpus_digest
+        sources = self.catalog.sources
+        return cache.digest(self._chapter_names, *(sources[name].text_digest for name in chapters if name in sources))
+
+    @cached_property
+    def _chapter_names(self) -> str:
+        return cache.digest(*self.catalog.sources)

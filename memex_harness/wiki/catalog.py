@@ -14,7 +14,7 @@ from memex_harness.brain.folder import is_page, is_page_folder, slug_of
 from memex_harness.errors import HarnessError, Problem, cause_of
 from memex_harness.limits import ARTICLE_BYTES, CHAPTER_BYTES
 from memex_harness.text.files import decode
-from memex_harness.wiki.chapters import paragraphs_in
+from memex_harness.wiki.chapters import headings_in, paragraphs_in
 from memex_harness.wiki.frontmatter import page_type, split_frontmatter
 from memex_harness.wiki.layout import Layout
 
@@ -29,6 +29,8 @@ class PageFile:
     slug: str
     location: str
     digest: str
+    # Of a chapter's paragraphs and headings without their markup, so adding a link to it changes no evidence.
+    text_digest: str = ""
 
     @property
     def path(self) -> Path:
@@ -81,7 +83,7 @@ def read_catalog(layout: Layout) -> Catalog:
             catalog.sources_complete &= not (known and known[2] == "source")
             continue
         now[relative] = known
-        found[slug].append((known[2], PageFile(slug, entry.path, known[1])))
+        found[slug].append((known[2], PageFile(slug, entry.path, known[1], *known[3:])))
     for slug, files in sorted(found.items()):
         _file_away(catalog, slug, files)
     if now != before:
@@ -109,8 +111,8 @@ def _file_away(catalog: Catalog, slug: str, files: list[tuple[str, PageFile]]) -
         catalog.articles[slug] = articles[0]
 
 
-def _identify(path: Path, layout: Layout) -> tuple[str, str]:
-    """The file's digest, and its role: `article`, `source`, `other`, or `ROLE:why it cannot be used`."""
+def _identify(path: Path, layout: Layout) -> tuple[str, ...]:
+    """The file's digest; its role: `article`, `source`, `other` or `ROLE:why it is unfit`; a source's text digest."""
     data = read_page(path, CHAPTER_BYTES)
     digest = cache.digest(data)
     try:
@@ -122,7 +124,10 @@ def _identify(path: Path, layout: Layout) -> tuple[str, str]:
         return digest, f"{'source' if is_source else 'article'}:{cause_of(error)}"
     kind = page_type(split_frontmatter(text)[0]) if layout.kind == "memex" else ""
     if kind in _SOURCE_TYPES:
-        return digest, "source" if next(paragraphs_in(text, layout.pn_pattern), None) else "other"
+        evidence = [part for paragraph in paragraphs_in(text, layout.pn_pattern) for part in paragraph]
+        return (
+            (digest, "source", cache.digest("\0".join(evidence + headings_in(text)))) if evidence else (digest, "other")
+        )
     if len(data) > ARTICLE_BYTES:
         return digest, f"article:larger than the limit of {ARTICLE_BYTES >> 20} MB"
     return digest, "other" if kind in _NOT_ARTICLES else "article"

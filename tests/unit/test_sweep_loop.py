@@ -77,6 +77,21 @@ def test_a_moved_line_keeps_its_issue_and_task(wiki):
     assert wiki.records() == [before | {"line_no": 1004}] and wiki.queue.read_bytes() == queue
 
 
+def test_a_changed_chapter_leaves_alone_the_sound_pages_that_cite_others(tmp_path):
+    wiki = TickedWiki.create(tmp_path / "other")
+    wiki.write("ferry", TRUE)
+    wiki.write("bees", BEES)
+    wiki.write("giraffes", INVENTED)
+    wiki.tick()
+    chapter = wiki.path("chAB-002")
+    chapter.write_text(chapter.read_text().replace("autumn market", "[[market|autumn market]]"))
+    assert wiki.tick().pages_scanned == 0
+    with chapter.open("a") as file:
+        file.write("\n[AB-002-006]Purple giraffes recited tax law aboard a submarine every Thursday.\n")
+    assert wiki.tick().pages_scanned == 2
+    assert wiki.issues() == [("giraffes", "WRONG_PN")]
+
+
 def test_a_changed_source_paragraph_rescans_the_page_that_cites_it(wiki):
     wiki.tick()
     chapter = wiki.path("chAB-002")

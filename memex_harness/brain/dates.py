@@ -37,6 +37,11 @@ def to_iso(typed: str) -> str:
     return "-".join([f"{parts[0]:04}", *(f"{part:02}" for part in parts[1:])])
 
 
+def typed_date(text: str) -> str:
+    """As `to_iso` gives it, if the text is a date; else the text."""
+    return to_iso(text.strip()) if re.fullmatch(f"{FULL_DATE}|{PARTIAL_DATE}", text.strip()) else text
+
+
 def first_day(date: str) -> datetime.date | None:
     """The day on which a date from `to_iso` begins, or None if there is no such day."""
     try:

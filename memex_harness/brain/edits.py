@@ -1,11 +1,13 @@
 """Compares the entries that we have seen with those that a page has now."""
 
 import functools
+import itertools
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from memex_harness.brain.citations import CITATION
 from memex_harness.brain.dates import to_iso
 from memex_harness.brain.entries import ENTRY_OPENING, Entry, read_page
 
@@ -13,7 +15,8 @@ from memex_harness.brain.entries import ENTRY_OPENING, Entry, read_page
 _MOVABLE_SPACE = re.compile(r"(?<![0-9A-Za-z]) | (?![0-9A-Za-z])")
 _LINE_MARKS = re.compile(r"^[ \t]*(?:>+|[-*+](?= ))", re.MULTILINE)
 _PARAGRAPH_BREAK = re.compile(r"\n\s*\n")
-_CITED_STATEMENT = re.compile(r".+?\](?:\([^()]*\))?[.。]?|.+")
+_PLUS_SIGN = re.compile(r"\+\s+(?=[$€£¥]?\d)")
+_END_OF_STATEMENT = re.compile(rf"{CITATION.pattern}[.。]?")
 _LEAST_LIKENESS = 60
 _MOST_PAIRS = 1_000_000
 _MOST_PARTS = 30
@@ -48,7 +51,7 @@ def wording(text: str) -> str:
     if opening := ENTRY_OPENING.match(text):
         prefix = f"{to_iso(opening['date'] or opening['partial'])}{opening['time'] or ''}|"
         text = text[opening.end() :]
-    words = unicodedata.normalize("NFC", _LINE_MARKS.sub("", text)).split()
+    words = unicodedata.normalize("NFC", _LINE_MARKS.sub("", _PLUS_SIGN.sub("+", text))).split()
     # A dash that wrapping put at the start of a line cannot be told from a list marker.
     return prefix + _MOVABLE_SPACE.sub("", " ".join(word for word in words if word not in ("-", "+", "*")))
 
@@ -57,13 +60,17 @@ def compare(seen: Sequence[SeenEntry], text: str) -> Comparison:
     entries = (entry for entry in read_page(text).timeline_entries if not entry.is_backlink)
     present = {wording(entry.text): entry for entry in entries}
     grown = {part for entry in present.values() for part in _earlier_forms(entry)}
+    # Only a writer that went on to end the line was still writing; any other has changed the entry.
+    finished = [key for key, entry in present.items() if entry.span.end <= text.rfind("\n")]
     remembered, missing = [], {}
     for old in seen:
         key = wording(old.text)
         if key in present:
             entry = present.pop(key)
             remembered.append(SeenEntry(old.date, entry.text if old.unfinished else old.text))
-        elif key not in grown and not (old.unfinished and any(other.startswith(key) for other in present)):
+        elif key not in grown and not (
+            old.unfinished and any(other.startswith(key) for other in finished if other in present)
+        ):
             missing[key] = old
             remembered.append(old)
     edited = _pair(missing, present)
@@ -81,11 +88,10 @@ def _earlier_forms(entry: Entry) -> Iterator[str]:
         for count in range(max(1, len(paragraphs) - _MOST_PARTS), len(paragraphs)):
             yield wording("\n".join(paragraphs[:count]))
     elif entry.form == "citation":
-        parts = _CITED_STATEMENT.findall(wording(entry.text))
-        for start in range(min(len(parts), _MOST_PARTS)):
-            for end in range(max(start + 1, len(parts) - _MOST_PARTS), len(parts) + 1):
-                if parts[end - 1].rstrip(".。").endswith(("]", ")")) and parts[-1].rstrip(".。").endswith(("]", ")")):
-                    yield "".join(parts[start:end])
+        words = wording(entry.text)
+        ends = [0, *(end.end() for end in _END_OF_STATEMENT.finditer(words))]
+        if ends[-1] == len(words):
+            yield from (words[start:end] for start, end in itertools.product(ends[:_MOST_PARTS], ends[-_MOST_PARTS:]))
 
 
 def _pair(missing: dict[str, SeenEntry], new: dict[str, Entry]) -> dict[str, str]:

@@ -65,6 +65,12 @@ class BrainPage:
             return [entry for entry in self.entries if self.zones.in_timeline(entry.span.start)]
         return [entry for entry in self.entries if entry.form != "citation"]
 
+    @property
+    def timeline_texts(self) -> list[Entry]:
+        """Entries and notes in the page's order; a paragraph that makes several entries counts once."""
+        by_place = {entry.span: entry for entry in (*self.notes, *self.timeline_entries)}
+        return [by_place[span] for span in sorted(by_place)]
+
 
 @functools.lru_cache(maxsize=4)
 def read_page(text: str) -> BrainPage:

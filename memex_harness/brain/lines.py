@@ -5,10 +5,12 @@ from typing import NamedTuple
 
 _FENCE = re.compile(r"([ \t]*)(`{3,}(?!.*`)|~{3,})(.*)")
 _KEY = re.compile(r"""["']?[\w-]+["']?[ \t]*:""")
+# YAML also takes spaces, dots and other marks in a key.
+_LOOSE_KEY = r"[^\n:]{1,40}:\s"
 _OPENING = re.compile(r"\ufeff?(\s*)---[ \t]*\r?\n")
 _CLOSING = re.compile(r"^---.*\n?", re.MULTILINE)
 _BLANK_LINE = re.compile(r"^[ \t\r]*\n", re.MULTILINE)
-_PROSE_AFTER_BLANK = re.compile(rf"\n[ \t\r]*\n(?![\s#-]|{_KEY.pattern}).")
+_PROSE_AFTER_BLANK = re.compile(rf"\n[ \t\r]*\n(?![\s#\]}}-]|{_KEY.pattern}|{_LOOSE_KEY}).")
 
 
 class Span(NamedTuple):

@@ -24,9 +24,10 @@ class Chunks:
 
 def chunks_of(page: Page) -> Chunks:
     brain = read_page(page.text)
-    entries = {entry.span: entry for entry in (*brain.timeline_entries, *brain.notes)}
     truth = list(_truth_chunks(page))
-    timeline = [(page.line_no(span.start), plain_text(entries[span].text).lstrip("-+# ")) for span in sorted(entries)]
+    timeline = [
+        (page.line_no(entry.span.start), plain_text(entry.text).lstrip("-+# ")) for entry in brain.timeline_texts
+    ]
     heading = next((line[2:] for line in brain.zones.compiled_truth.split("\n", 1)[:1] if line.startswith("# ")), None)
     names = [heading, *page.names[1:]] if heading and "title" not in page.fields else page.names
     return Chunks("\n".join(names), truth, timeline)

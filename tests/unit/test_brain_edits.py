@@ -37,6 +37,23 @@ def test_a_lost_minus_sign_is_an_edit():
     assert changes(["- 2031-01-01 | Margin -5%"], ["- 2031-01-01 | Margin 5%"])
 
 
+def test_a_plus_that_becomes_a_minus_is_an_edit_but_wrapping_it_is_not():
+    before = "- 2031-01-01 | 利润 + 5%"
+    assert changes([before], [before.replace("+", "-")])
+    assert not changes([before], [before.replace("+", "\n  +")])
+
+
+@pytest.mark.parametrize("edited", [f"[Untrue] {CITED}", f"{CITED} [untrue]", f"{CITED} [Untrue](why.md)"])
+def test_a_bracket_beside_a_cited_statement_is_an_edit(edited):
+    assert changes([CITED], [edited]) == [(CITED, edited)]
+
+
+def test_the_last_entry_of_a_file_with_no_final_line_break_cannot_grow():
+    before = page(TRUTH, "- **2031-06-20** | Payroll — Bakers: 12").rstrip()
+    [change] = compare(compare([], before).seen, before + "00").changes
+    assert change.new.summary == "Bakers: 1200"
+
+
 def test_a_removed_entry_is_not_mistaken_for_an_unrelated_new_one():
     assert changes([OPENED, HIRED], [OPENED, CHINESE]) == [(HIRED, None)]
 

@@ -100,3 +100,9 @@ def test_new_truth_that_would_reach_into_the_timeline_is_refused(truth):
 def test_entries_with_no_sentinel_are_not_overwritten():
     with pytest.raises(HarnessError, match="would be lost"):
         with_truth(f"{TRUTH}\n\n## 时间线\n{OPENED}\n", "Rye.")
+
+
+@pytest.mark.parametrize("keys", ["full name: Maren Holt", "og.title: Maren", "姓 名: 闻竹岚", "tags: [a,\n\n]"])
+def test_new_truth_keeps_frontmatter_that_has_an_empty_line(keys):
+    text = page().replace("title: Maren Holt", f"title: Maren Holt\n\n{keys}")
+    assert with_truth(text, "She sold it.") == text.replace(TRUTH, "She sold it.")

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, BinaryIO
 import click
 
 from memex_harness.cli.options import Invocation, common_options, format_option
-from memex_harness.cli.terminal import print_json_lines, styled, warn
+from memex_harness.cli.terminal import print_json_lines, styled
+from memex_harness.cli.waiting import say_waiting
 from memex_harness.errors import HarnessError, cause_of
 
 if TYPE_CHECKING:
@@ -87,7 +88,7 @@ def accept(invocation: Invocation, page: str, dates: tuple[str, ...]) -> None:
 
     layout = _layout_of(invocation, Path(page)) or invocation.layout
     slug = _slug_of(layout, page)
-    accepted = accept_edits(layout, invocation.settings, slug, dates, lambda: warn("waiting for a tick to finish"))
+    accepted = accept_edits(layout, invocation.settings, slug, dates, say_waiting)
     for change in accepted:
         click.echo(styled(f"Accepted: the entry of {change.old.date} was {'changed' if change.new else 'removed'}."))
     if accepted:

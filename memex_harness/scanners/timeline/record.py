@@ -52,9 +52,8 @@ class Event:
 
 class Record:
     def __init__(self, brain: BrainPage, names: tuple[str, ...]) -> None:
-        entries = {entry.span: entry for entry in (*brain.notes, *brain.timeline_entries)}
         # Oldest first; and of one day's entries, the one that was added last comes last.
-        listed = [entries[span] for span in sorted(entries)]
+        listed = brain.timeline_texts
         dates = [entry.date for entry in listed if entry.date]
         in_order = listed[::-1] if dates and dates[0] > dates[-1] else listed
         self.events = [Event(entry.date, entry_words(entry.text)) for entry in sorted(in_order, key=lambda e: e.date)]

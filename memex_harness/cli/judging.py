@@ -24,7 +24,7 @@ def engine_option(description: str) -> Callable[[Callable[..., Any]], Callable[.
 
 def is_private(invocation: Invocation, files: Sequence[Path]) -> bool:
     """For a command that needs no wiki: whether it is run in a private one, or on its files."""
-    places = [invocation.wiki or Path.cwd(), *files]
+    places = [Path.cwd(), invocation.wiki or Path.cwd(), *files]
     return any(invocation.settings.for_wiki(place).private for place in places)
 
 

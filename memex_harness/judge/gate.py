@@ -58,10 +58,13 @@ class Gate:
         for language in dict.fromkeys(case.claim.language for case in cases):
             undecided = [case for case in cases if case.claim.language == language]
             for engine in self._panel.chain(undecided[0].claim.query()):
+                held_up = {case for case in undecided if case.deferred}
                 self._ask(engine, [case for case in undecided if engine.identity not in case.opinions])
                 self._ask(engine, [case for case in undecided if self._worth_asking_again(engine, case)])
                 for case in undecided:
-                    self.weigh(engine, case)
+                    # A remembered answer may be a fallback's, so it waits for the engines ahead of it.
+                    if case not in held_up or engine.name in case.milliseconds:
+                        self.weigh(engine, case)
                 undecided = [case for case in undecided if not case.decided]
             for case in undecided:
                 case.notes += self._panel.why_nobody_else()

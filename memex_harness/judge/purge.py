@@ -1,11 +1,12 @@
 """Takes a redacted text out of everything that the judge has stored."""
 
+from collections.abc import Collection
 from pathlib import Path
 
 import orjson
 
-from memex_harness.queues.files import lines_of, read_file, replace_file
-from memex_harness.queues.journal import Journal
+from memex_harness.judge.runs import runs_of
+from memex_harness.queues.journal import Journal, read_lines, write_lines
 from memex_harness.queues.records import Record
 from memex_harness.queues.verdicts import Verdicts
 from memex_harness.text.normalise import units
@@ -17,17 +18,25 @@ _FREE_TEXT = ("scene", "preceding", "passage", "reason", "evidence")
 _RUN = 8
 
 
-def purge_text(layout: Layout, text: str) -> None:
+def purge_text(layout: Layout, text: str, pages: Collection[str] = ()) -> None:
     """From the journal, its archives and the verdicts. The caller holds `wiki_lock`. Outcomes and figures stay.
 
-    A judge's reason may retell the text in other words, so a claim that touches it loses all of its text.
+    A judge's reason may retell the text in other words, so a claim that touches it loses all of its text. So does
+    a verdict on one of `pages` whose passage the journal does not have.
     """
     if not units(text):
         return
     redaction = _Redaction(text)
-    files = [*Journal(layout).files(), Verdicts(layout).path]
-    for path in files:
-        redaction.note_keys(path)
+    journal, verdicts = Journal(layout).files(), Verdicts(layout).path
+    files = [*journal, verdicts]
+    journalled: set[str] = set()
+    for path in journal:
+        records = _records_in(path)
+        journalled |= {record["key"] for record in records}
+        redaction.keys |= {record["key"] for record in records if redaction.touches(record)}
+    for record in _records_in(verdicts):
+        if redaction.touches(record) or (record.get("page") in tuple(pages) and record["key"] not in journalled):
+            redaction.keys.add(record["key"])
     # The journal last, since a purge that is repeated after a crash finds the keys there.
     for path in reversed(files):
         redaction.rewrite(path)
@@ -41,37 +50,34 @@ class _Redaction:
         words = units(text)
         self._whole = f" {' '.join(words)} "
         self._length = min(_RUN, len(words))
-        self._runs = self._runs_of(words)
-        self._keys: set[str] = set()
-
-    def note_keys(self, path: Path) -> None:
-        records = (_record_in(line) for _, line in lines_of(read_file(path)))
-        self._keys |= {record["key"] for record in records if record and self._touches(record)}
+        self._runs = set(runs_of(words, self._length))
+        self.keys: set[str] = set()
 
     def rewrite(self, path: Path) -> None:
-        lines = [line for _, line in lines_of(read_file(path)) if line]
+        lines = read_lines(path)
         if (purged := list(map(self._purged, lines))) != lines:
-            replace_file(path, b"".join(line + b"\n" for line in purged if line))
+            write_lines(path, filter(None, purged))
 
     def _purged(self, line: bytes) -> bytes:
         if not (record := _record_in(line)):
             return b"" if self._quotes(line.decode(errors="replace")) else line
-        if record["key"] not in self._keys:
+        if record["key"] not in self.keys:
             return line
         for part in _parts(record):
             part |= {name: REDACTED for name in _FREE_TEXT if part.get(name)}
         return orjson.dumps(record)
 
-    def _touches(self, record: Record) -> bool:
+    def touches(self, record: Record) -> bool:
         return any(self._quotes(str(part.get(name, ""))) for part in _parts(record) for name in _FREE_TEXT)
 
     def _quotes(self, stored: str) -> bool:
         words = units(stored)
         is_a_piece = len(words) > 1 and f" {' '.join(words)} " in self._whole
-        return is_a_piece or not self._runs.isdisjoint(self._runs_of(words))
+        return is_a_piece or not self._runs.isdisjoint(runs_of(words, self._length))
 
-    def _runs_of(self, words: list[str]) -> set[tuple[str, ...]]:
-        return {tuple(words[at : at + self._length]) for at in range(len(words) - self._length + 1)}
+
+def _records_in(path: Path) -> list[Record]:
+    return list(filter(None, map(_record_in, read_lines(path))))
 
 
 def _record_in(line: bytes) -> Record | None:

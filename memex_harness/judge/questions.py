@@ -125,6 +125,8 @@ class Answer:
     signals: dict[str, float] = field(default_factory=dict)
     # False for a model that can see likeness but not a fault.
     may_confirm: bool = True
+    # The choice or score, where the engine names one: rounded probabilities may tie, or give another.
+    stated: str | float | None = None
 
     @classmethod
     def of(cls, question: Question, probabilities: Sequence[float], model: str, **details: Any) -> Self:
@@ -141,6 +143,8 @@ class Answer:
         else:
             score = sum(int(level) * share for level, share in self.probabilities.items())
             wire |= {"score": round(score, 4), "legend": question.options, "probabilities": probabilities}
+        if self.stated is not None:
+            wire[question.type] = self.stated
         remarks = {"reason": self.reason, "evidence": self.evidence}
         return wire | {"confidence": round(self.confidence, 4)} | {name: text for name, text in remarks.items() if text}
 

@@ -19,6 +19,9 @@ from memex_harness.queues.records import Record, encode, read_records, seconds_o
 from memex_harness.settings.judge import JournalSettings
 from memex_harness.wiki.layout import Layout
 
+# What a line may hold in a field of each type.
+_STORED_AS: dict[Any, Any] = {str: str, int: int, bool: bool, float | None: int | float | None}
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Call:
@@ -84,11 +87,11 @@ class Journal:
 
     def reviews(self) -> list[Entry]:
         """The latest review of each claim."""
-        lines = (line for path in self.files() for line in _lines(path) if b'"review"' in line)
+        lines = (line for path in self.files() for line in read_lines(path) if b'"review"' in line)
         return list({entry.key: entry for entry in map(_entry_in, lines) if entry and entry.type == "review"}.values())
 
     def add(self, entries: Iterable[Entry], settings: JournalSettings) -> None:
-        stored = _lines(self.path)
+        stored = read_lines(self.path)
         lines = list(stored)
         window = range(max(0, len(lines) - settings.merge_window), len(lines))
         recent = {_gist(entry): at for at in window if (entry := _entry_in(lines[at]))}
@@ -101,17 +104,17 @@ class Journal:
                 recent[_gist(entry)] = len(lines)
                 lines.append(encode(asdict(entry)))
         if sum(map(len, lines)) + len(lines) > settings.max_bytes:
-            _write(self.path, self._rotate(lines, settings.max_bytes // 2))
+            write_lines(self.path, self._rotate(lines, settings.max_bytes // 2))
         elif lines[: len(stored)] == stored:
             append_lines(self.path, lines[len(stored) :])
         else:
-            _write(self.path, lines)
+            write_lines(self.path, lines)
 
     def delete(self, ids: Collection[str]) -> None:
         for path in self.files():
-            lines = _lines(path)
+            lines = read_lines(path)
             if (kept := [line for line in lines if not (entry := _entry_in(line)) or entry.id not in ids]) != lines:
-                _write(path, kept)
+                write_lines(path, kept)
 
     def _rotate(self, lines: list[bytes], room: int) -> list[bytes]:
         """Archives all but the newest lines that fit in the room, and returns those."""
@@ -119,15 +122,15 @@ class Journal:
         while start and (room := room - len(lines[start - 1]) - 1) >= 0:
             start -= 1
         numbers = [int(path.stem) for path in self.files() if path.stem.isdecimal()]
-        _write(self._archive / f"{max(numbers, default=0) + 1:06}.jsonl", lines[:start])
+        write_lines(self._archive / f"{max(numbers, default=0) + 1:06}.jsonl", lines[:start])
         return lines[start:]
 
 
-def _lines(path: Path) -> list[bytes]:
+def read_lines(path: Path) -> list[bytes]:
     return [line for _, line in lines_of(read_file(path)) if line.strip()]
 
 
-def _write(path: Path, lines: list[bytes]) -> None:
+def write_lines(path: Path, lines: Iterable[bytes]) -> None:
     replace_file(path, b"".join(line + b"\n" for line in lines))
 
 
@@ -150,4 +153,8 @@ def _parsed(record: Record) -> Entry:
 
 
 def _known(record: Record, kind: type[Entry | Call]) -> Record:
-    return {item.name: record[item.name] for item in fields(kind) if item.name in record}
+    known = [item for item in fields(kind) if item.name in record]
+    for item in known:
+        if item.type in _STORED_AS and not isinstance(record[item.name], _STORED_AS[item.type]):
+            raise TypeError(item.name)
+    return {item.name: record[item.name] for item in known}

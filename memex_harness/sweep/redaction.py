@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Callable, Collection
 
+from memex_harness.brain.dates import typed_date
 from memex_harness.brain.edits import Change, compare
 from memex_harness.brain.plain import entry_words
 from memex_harness.errors import HarnessError, cause_of
@@ -27,7 +28,7 @@ def accept_edits(
     layout: Layout, settings: Settings, slug: str, dates: Collection[str], on_wait: Callable[[], object]
 ) -> list[Change]:
     """Of the entries with these dates, or of all. Deleting a page removes every entry that it had."""
-    catalog = read_catalog(layout)
+    catalog, dates = read_catalog(layout), [typed_date(date) for date in dates]
     if not layout.harness_dir.is_dir():
         _text_of(slug, catalog, was_seen=False)
         return []
@@ -76,6 +77,6 @@ def _purge(layout: Layout, settings: Settings, slug: str, changes: list[Change],
     for page in sorted({slug, *former}):
         purge_page_text(layout, settings, page)
     for text in sorted(old_texts):
-        purge_text(layout, entry_words(text))
+        purge_text(layout, entry_words(text), {slug, *former})
     if layout.cache_dir.is_dir():
         shutil.rmtree(layout.cache_dir)

@@ -112,7 +112,7 @@ def test_accepting_a_redaction_purges_the_old_text_from_every_file(brain, privat
 
     assert {"seen_entries.jsonl", "citation_issues.jsonl", "journal.jsonl", "search-index"} <= holders()
     assert brain.run("brain", "accept", "maren", "--date", "2031-07-02").returncode == 2
-    done = brain.run("brain", "accept", brain.path("maren"), "--date", "2031-07-01")
+    done = brain.run("brain", "accept", brain.path("maren"), "--date", "2031年7月1日")
     assert (done.returncode, holders()) == (0, set()), done.stderr
     assert [issue["content"] for issue in open_issues(brain, "TIMELINE_EDITED")] == [HIRED]
     brain.replace("maren", "[redacted]", "Well again")

@@ -266,3 +266,10 @@ def test_the_skill_can_be_installed_and_run_by_hand(wiki):
     assert len(open_issues(wiki)) == 1
     assert json.loads(wiki.run("skill", "claims").stdout) == {"items": []}
     assert "not in the passage" in printed(wiki, "review", form="jsonl")[0]["reason"]
+
+
+def test_a_note_that_is_not_utf8_loses_no_review(wiki):
+    wiki.run("tick")
+    first = json.loads(wiki.run("review", "--show", "unasked", "--format", "jsonl").stdout.splitlines()[0])
+    assert wiki.run("review", "--confirm", first["id"], "--note", "caf\udce9").returncode == 0
+    assert "caf?" in wiki.run("review", "--show", "settled", "--format", "jsonl").stdout

@@ -103,3 +103,10 @@ def test_eval_scores_claims_that_come_without_support_and_names_a_bad_line(files
     assert "jev, zh: 1 claims" in harness("eval", labelled, "--engine", "jev").stdout
     labelled.write_text(json.dumps(row) + "\n\n" + json.dumps(row | {"label": "perhaps"}))
     assert "labelled.jsonl:3: the label 'perhaps'" in harness("eval", labelled, "--engine", "jev").stderr
+
+
+def test_naming_another_wiki_does_not_lift_the_privacy_of_the_current_one(files, tmp_path):
+    secret, other = (Wiki.create(tmp_path / name).root for name in ("secret", "other"))
+    flags = ["--set", 'judge.skill.command=["false"]', "--set", f'wikis=[{{path = "{secret}", private = true}}]']
+    done = harness("judge", *files, "--engine", "skill", "--wiki", other, *flags, cwd=secret)
+    assert "wiki is private" in done.stderr

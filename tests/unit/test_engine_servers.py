@@ -184,3 +184,23 @@ def test_chat_drops_an_option_that_the_model_refuses(server):
 def test_a_chat_reply_that_was_cut_short_is_an_abstention(server):
     server.always = Response(chat_reply("{", finish_reason="length"))
     assert isinstance(engine_at(server, "chat").answer([CLAIM])[0], Abstention)
+
+
+def test_a_choice_and_a_score_are_those_that_the_server_names(server):
+    score = Query("s", CHOICE.state, Question("score", "How?", ["low", "high"]))
+    choice = {"choice": "b", "confidence": 0.1, "probabilities": {"a": 0.5, "b": 0.5}}
+    level = {"score": 0.667, "confidence": 0.3, "probabilities": {"0": 0.33, "1": 0.67}}
+    server.script = [Response({"answers": {"supported": choice, "s": level}})]
+    chosen, scored = engine_at(server).answer([CHOICE, score])
+    assert (chosen.to_wire(CHOICE.question)["choice"], scored.to_wire(score.question)["score"]) == ("b", 0.667)
+
+
+@pytest.mark.parametrize("name", ["jev", "chat"])
+@pytest.mark.parametrize("passage", ["Treated at the clinic.\nZygomycosis, they said.", "她在县医院治过毛霉病。"])
+def test_an_error_that_echoes_the_request_shows_neither_its_text_nor_an_escaped_key(server, monkeypatch, name, passage):
+    monkeypatch.setenv("THE_KEY", "sk-0123/4567")
+    said = json.dumps({"msg": "Too long for sk-0123/4567", "input": passage}).replace("/", "\\/")
+    server.always = Response(said, 422)
+    with pytest.raises(EngineError) as failure:
+        engine_at(server, name, key_env="THE_KEY").answer([Claim("She was ill.", passage).query()])
+    assert str(failure.value).rstrip(".。") == f"HTTP 422 from {server.url}: Too long for [key]; […]"

@@ -147,3 +147,13 @@ def test_states_say_how_to_mend_an_engine_and_send_nothing(settings_for, server,
     assert "private" in skill.state
     assert "judge.chat.url" in engine_states(settings_for("chat"))[0].mend
     assert server.requests == []
+
+
+def test_a_remembered_fallback_is_not_acted_on_when_the_budget_passes_over_the_first_engine(settings_for, other_server):
+    other_server.always = DOWN
+    settings = settings_for("laya", "jev")
+    first = decide(settings)
+    again = Case(first.claim, first.opinions)
+    Gate(Panel(settings, private=False), settings, lambda *_: []).decide([again])
+    assert first.surest.fallback == "laya→jev"
+    assert (again.decided, again.deferred) == (None, True)

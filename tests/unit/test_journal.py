@@ -140,3 +140,19 @@ def test_a_purged_text_is_left_in_no_file(layout, secret, stored):
     )
     assert [entry.scene for entry in journal.entries()] == ["[redacted]", *["The ferry stopped."] * 20]
     assert Verdicts(layout).digest_of("p")
+
+
+def test_a_verdict_whose_passage_is_not_in_the_journal_is_purged_with_its_page(layout):
+    said = [Verdict(key=page, page=page, outcome="waiting", reason=f"It retells {page}") for page in ("ada", "bo")]
+    Verdicts(layout).record(said)
+    purge_text(layout, "The door code is 4417.", {"ada"})
+    stored = Verdicts(layout).path.read_text()
+    assert ("retells ada" in stored, "retells bo" in stored) == (False, True)
+
+
+@pytest.mark.parametrize(("sound", "damaged"), [('"repeats":1', '"repeats":"2"'), ('"scene":"a"', '"scene":null')])
+def test_a_field_of_the_wrong_type_makes_a_damaged_line(layout, sound, damaged):
+    journal = Journal(layout)
+    journal.add([Entry(key="k", scene="a")], JournalSettings())
+    journal.path.write_text(journal.path.read_text().replace(sound, damaged))
+    assert (list(journal.entries()), len(journal.problems)) == ([], 1)

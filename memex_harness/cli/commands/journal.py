@@ -4,6 +4,7 @@ import click
 
 from memex_harness.cli.options import Invocation, common_options, format_option
 from memex_harness.cli.terminal import print_json_lines, styled, warn
+from memex_harness.cli.waiting import say_waiting
 from memex_harness.errors import HarnessError
 
 
@@ -23,7 +24,7 @@ def command(invocation: Invocation, last: int | None, doomed: tuple[str, ...], o
 
     journal = Journal(invocation.layout)
     if doomed:
-        with wiki_lock(invocation.layout):
+        with wiki_lock(invocation.layout, say_waiting):
             if unknown := sorted(set(doomed) - {entry.id for entry in journal.entries()}):
                 raise HarnessError(f"{journal.path}: no record has the id {unknown[0]}; see harness journal --last 20")
             journal.delete(doomed)

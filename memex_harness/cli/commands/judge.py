@@ -6,6 +6,7 @@ import click
 from memex_harness.cli.judging import engine_option, is_private
 from memex_harness.cli.options import Invocation, common_options
 from memex_harness.cli.terminal import print_json_lines
+from memex_harness.cli.waiting import say_waiting
 
 if TYPE_CHECKING:
     from memex_harness.settings.judge import EngineName
@@ -37,5 +38,5 @@ def command(
     answers = Panel(settings, private=is_private(invocation, [state, questions]), first=engine).judge(queries)
     print_json_lines([answers])
     if layout:
-        with wiki_lock(layout):
+        with wiki_lock(layout, say_waiting):
             Journal(layout).add([decision_on(queries, answers)], settings.journal)

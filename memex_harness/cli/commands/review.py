@@ -45,6 +45,7 @@ def command(
     """
     from memex_harness.sweep.deep_by_hand import record_reviews, shelves
 
+    note = note.encode(errors="replace").decode()
     shelved = shelves(invocation.layout, invocation.settings)
     if confirm or clear:
         if both := sorted(set(confirm) & set(clear)):

@@ -4,6 +4,8 @@ from typing import Protocol
 from memex_harness.errors import HarnessError
 from memex_harness.judge.questions import Abstention, Answer, Query
 
+MAX_REPLY_BYTES = 8 * 2**20
+
 
 class EngineError(HarnessError):
     """The engine is down, or its reply made no sense. The message holds no key."""

@@ -14,17 +14,16 @@ from urllib.parse import urlsplit
 import orjson
 
 from memex_harness.errors import cause_of
-from memex_harness.judge.engines.base import EngineError, SetupError
+from memex_harness.judge.engines.base import MAX_REPLY_BYTES, EngineError, SetupError
+from memex_harness.judge.engines.complaints import complaint
 from memex_harness.judge.engines.keys import read_key, without_keys
 from memex_harness.settings.judge import ServerSettings
-from memex_harness.text.normalise import shorten
 
 if TYPE_CHECKING:
     import requests
 
 _FIRST_PAUSE_SECONDS = 0.5
 _LONGEST_PAUSE_SECONDS = 60
-_MAX_REPLY_BYTES = 8 * 2**20
 # Of a good reply; a shorter key would match ordinary words.
 _SHORTEST_HIDDEN_KEY = 8
 
@@ -85,7 +84,7 @@ class Server:
             else:
                 if response.status == 200:
                     return self._parsed(response.text, key)
-                failure = f"HTTP {response.status} from {self.url}: {shorten(without_keys(response.text, [key]), 160)}"
+                failure = f"HTTP {response.status} from {self.url}: {complaint(response.text, body, [key])}"
                 self._raise_if_final(response.status, failure)
                 pause = _retry_after(response.headers, pause)
             if pause > _LONGEST_PAUSE_SECONDS:
@@ -145,8 +144,8 @@ class Server:
             content = bytearray()
             for chunk in response.iter_content(2**16):
                 content += chunk
-                if len(content) > _MAX_REPLY_BYTES:
-                    raise EngineError(f"the reply from {self.url} is over {_MAX_REPLY_BYTES >> 20} MiB")
+                if len(content) > MAX_REPLY_BYTES:
+                    raise EngineError(f"the reply from {self.url} is over {MAX_REPLY_BYTES >> 20} MiB")
             return _Response(response.status_code, response.headers, content.decode(errors="replace"))
 
 
@@ -154,7 +153,7 @@ def _retry_after(headers: Mapping[str, str], otherwise: float) -> float:
     for name, unit in [("retry-after-ms", 0.001), ("retry-after", 1)]:
         with contextlib.suppress(KeyError, ValueError):
             return max(0, float(headers[name]) * unit)
-    with contextlib.suppress(KeyError, ValueError):
+    with contextlib.suppress(KeyError, ValueError, OverflowError):
         return max(0, email.utils.parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time())
     return otherwise
 

@@ -14,15 +14,14 @@ import orjson
 
 from memex_harness.cache import digest
 from memex_harness.errors import cause_of
-from memex_harness.judge.engines.base import EngineError, SetupError
+from memex_harness.judge.engines.base import MAX_REPLY_BYTES, EngineError, SetupError
+from memex_harness.judge.engines.complaints import complaint
 from memex_harness.judge.engines.keys import without_keys
 from memex_harness.judge.engines.worksheet import Worksheet, instructions
 from memex_harness.judge.questions import Abstention, Answer, Query
 from memex_harness.settings.judge import SkillSettings
-from memex_harness.text.normalise import shorten
 
 _SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD")
-_MAX_REPLY_BYTES = 8 * 2**20
 
 
 class SkillEngine:
@@ -60,8 +59,8 @@ class SkillEngine:
             status, output, errors = self._communicate(command, f"{instructions()}\n\n{sheet.request()}\n", folder)
         secrets = [value for name, value in os.environ.items() if _SECRET_NAME.search(name) and len(value) >= 8]
         if status:
-            complaint = shorten(without_keys(errors.strip() or output, secrets), 200)
-            raise EngineError(f"{self._settings.command[0]} exited with status {status}: {complaint}")
+            said = complaint(errors.strip() or output, sheet.request(), secrets)
+            raise EngineError(f"{self._settings.command[0]} exited with status {status}: {said}")
         return without_keys(output, secrets)
 
     def _communicate(self, command: list[str], prompt: str, folder: str) -> tuple[int, str, str]:
@@ -80,5 +79,5 @@ class SkillEngine:
                 finally:
                     with contextlib.suppress(ProcessLookupError):
                         os.killpg(agent.pid, signal.SIGKILL)
-            said = [os.pread(file.fileno(), _MAX_REPLY_BYTES, 0).decode(errors="replace") for file in (output, errors)]
+            said = [os.pread(file.fileno(), MAX_REPLY_BYTES, 0).decode(errors="replace") for file in (output, errors)]
         return agent.returncode, said[0], said[1]

@@ -67,10 +67,12 @@ class SystemOneEngine:
             return Answer.of(question, [yes, 1 - yes], self.identity)
         given = answer["probabilities"]
         shares = [_probability(given.get(option, 0)) for option in question.options]
-        known = set(given) <= set(question.options) and (question.type == "score" or answer["choice"] in given)
-        if not known or not 0.9 < sum(shares) < 1.1:
+        stated = answer.get(question.type)
+        fits = stated in given if question.type == "choice" else stated is None or 0 <= stated <= len(shares) - 1
+        if not (fits and set(given) <= set(question.options) and 0.9 < sum(shares) < 1.1):
             raise ValueError
-        return replace(Answer.of(question, shares, self.identity), confidence=_probability(answer["confidence"]))
+        read = Answer.of(question, shares, self.identity, stated=stated)
+        return replace(read, confidence=_probability(answer["confidence"]))
 
 
 def _on_the_wire(question: Question) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from typing import Any
 import orjson
 
 from memex_harness.judge.engines.base import EngineError
+from memex_harness.judge.engines.complaints import complaint
 from memex_harness.judge.questions import Abstention, Answer, Query, as_text
 from memex_harness.text.normalise import shorten, units
 
@@ -55,22 +56,22 @@ class Worksheet:
         return _object(answers={"type": "array", "items": answer, "minItems": count, "maxItems": count})
 
     def read(self, reply: object, model: str) -> list[Answer | Abstention]:
-        answers = answers_in(reply)
+        answers = answers_in(reply, self.request())
         if sorted(answers) != sorted(self._queries):
             raise EngineError("the reply does not answer the ids that were asked")
         return [_checked(answers[name], query, model) for name, query in self._queries.items()]
 
 
-def answers_in(reply: Any) -> dict[str, dict[str, Any]]:
+def answers_in(reply: Any, request: str = "") -> dict[str, dict[str, Any]]:
     """The answers by id, from the JSON itself, from text around it, or from the envelope of `claude -p`."""
     if isinstance(reply, dict) and "answers" not in reply:
         inner = reply.get("structured_output") or reply.get("result")
         if reply.get("is_error"):
-            raise EngineError(f"the agent reports an error: {shorten(as_text(inner), 160)}")
-        return answers_in(inner)
+            raise EngineError(f"the agent reports an error: {complaint(as_text(inner), request, [])}")
+        return answers_in(inner, request)
     try:
         if isinstance(reply, str):
-            return answers_in(orjson.loads(reply[reply.index("{") : reply.rindex("}") + 1]))
+            return answers_in(orjson.loads(reply[reply.index("{") : reply.rindex("}") + 1]), request)
         answers = {str(answer["id"]): answer for answer in reply["answers"]}
     except (KeyError, TypeError, ValueError):
         raise EngineError('the reply is not JSON of the form {"answers": [{"id": …}]}') from None

@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from memex_harness.evidence.changes import EFFECTS, Effect, effect_of
 from memex_harness.evidence.wording import Alignment, Change, Wording, align
+from memex_harness.limits import QUOTE_ELISIONS
 from memex_harness.text.negation import negations
 from memex_harness.text.normalise import fold, size_in_words
 from memex_harness.text.numerals import numerals
@@ -70,7 +71,7 @@ class QuoteText:
     def _parts(self) -> list[Wording]:
         # "[T]he" changes a letter's case, and is no gap.
         text = re.sub(r"\[([A-Za-z])\](?=[a-z])", r"\1", self.text)
-        return [part for part in map(Wording, _GAP.split(text)) if len(part)] or [self._whole]
+        return [part for part in map(Wording, _GAP.split(text, QUOTE_ELISIONS)) if len(part)] or [self._whole]
 
     @property
     def words(self) -> str:

@@ -5,6 +5,8 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
+from rapidfuzz.distance import Indel
+
 from memex_harness.text.normalise import unit_spans, units
 from memex_harness.text.sentences import Span
 
@@ -14,7 +16,8 @@ _CLIPPED = {"ca": "can", "wo": "will", "sha": "shall"}
 _SENTENCE_END = re.compile(r"[.!?。！？\n]")
 # A run of this many units is part of the quote however far it lies from the rest.
 _SURE_MATCH = 5
-_MOST_PAIRS = 500_000
+_LONG_QUOTE, _MOST_PAIRS = 400, 200_000
+_MOST_PLACES = 200
 
 
 def _in_full(unit: str) -> tuple[str, ...]:
@@ -44,7 +47,7 @@ class Wording:
     def places_of(self, other: "Wording") -> list[int]:
         """The units at which the other's stand, word for word."""
         places, at, index = [], 0, 0
-        while (found := self._line.find(other._line, at)) >= 0:
+        while len(places) < _MOST_PLACES and (found := self._line.find(other._line, at)) >= 0:
             index += self._line.count(" ", at, found)
             places.append(index)
             at, index = found + 1, index + 1
@@ -81,9 +84,7 @@ class Alignment:
 
 def align(quote: Wording, source: Wording) -> Alignment | None:
     """Where the quote's units best fit in the source."""
-    # The matcher's time grows with both lengths, so in long texts it starts only from their less common units.
-    is_long = len(quote) * len(source) > _MOST_PAIRS
-    blocks = difflib.SequenceMatcher(None, quote.units, source.units, autojunk=is_long).get_matching_blocks()[:-1]
+    blocks = _matches(quote, source)
     if not blocks:
         return None
     longest = max(range(len(blocks)), key=lambda at: blocks[at].size)
@@ -100,6 +101,15 @@ def align(quote: Wording, source: Wording) -> Alignment | None:
         matched += 0 if is_chance else block.size
         ours, theirs = block.a + block.size, block.b + block.size
     return Alignment(first, end, matched, tuple(changes))
+
+
+def _matches(quote: Wording, source: Wording) -> list[difflib.Match]:
+    """difflib takes the longest runs first, which suits a short quote; its time grows too fast for a long one."""
+    if len(quote) > _LONG_QUOTE:
+        runs = Indel.opcodes(quote.units, source.units).as_matching_blocks()
+        return [difflib.Match(run.a, run.b, run.size) for run in runs if run.size]
+    is_large = len(quote) * len(source) > _MOST_PAIRS
+    return difflib.SequenceMatcher(None, quote.units, source.units, autojunk=is_large).get_matching_blocks()[:-1]
 
 
 def _slid_towards(block: difflib.Match, following: difflib.Match, source: Wording) -> difflib.Match:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from memex_harness.errors import HarnessError
 from memex_harness.evidence.cited import cited_paragraphs, text_of
 from memex_harness.evidence.corpus import Corpus
 from memex_harness.evidence.locate import Placing, place_in, places_elsewhere
@@ -10,6 +11,7 @@ from memex_harness.evidence.passage import passage_of
 from memex_harness.evidence.query import Query, Statement
 from memex_harness.evidence.quotes import QuoteText
 from memex_harness.findings import Finding
+from memex_harness.limits import QUOTE_CHARACTERS
 from memex_harness.scanners.base import Evidence
 from memex_harness.scanners.quote_findings import QuoteFindings
 from memex_harness.scanners.quote_frames import is_tampered, quoted_parts
@@ -62,6 +64,9 @@ class _Citation:
         return replace(quote, text=" … ".join(words)), *self._fit("\n…".join(words))
 
     def _fit(self, words: str) -> tuple[QuoteText, Placing]:
+        if len(words) > QUOTE_CHARACTERS:
+            line_no = self.page.line_no(self.claim.span[0])
+            raise HarnessError(f"the quote at line {line_no} is longer than {QUOTE_CHARACTERS:,} characters")
         text = QuoteText(words, self.corpus.frequency)
         return text, place_in(text, self.cited, self.corpus)
 

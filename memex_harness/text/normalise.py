@@ -12,8 +12,9 @@ if TYPE_CHECKING:
 
 # Letters of the scripts that space their words, with their accents, and kana, hangul and the rarest Han.
 _LETTER = "[a-zß-öø-\u1fff\u3040-\u30ff\uac00-\ud7ff\U00020000-\U0003ffff]"
+_FIRST_LETTER = _LETTER.replace("-\u1fff", "-\u02ff\u0370-\u1fff")
 # A number keeps its decimal point, since 6.5 is not 65.
-WORD = re.compile(rf"{_LETTER}++(?:'{_LETTER}++)*+|[0-9]++(?:,[0-9]{{3}}(?![0-9]))*+(?:\.[0-9]++)?+")
+WORD = re.compile(rf"{_FIRST_LETTER}{_LETTER}*+(?:'{_LETTER}++)*+|[0-9]++(?:,[0-9]{{3}}(?![0-9]))*+(?:\.[0-9]++)?+")
 _UNIT = re.compile(rf"{WORD.pattern}|[{HAN}]")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _WITHIN_WORD = re.compile("[,\u0300-\u036f]")

@@ -141,3 +141,17 @@ def test_a_range_covers_its_inside_unless_it_is_backwards(zh):
     quote = "> 这条船虽然破旧，却从来没有淹死过一个人。"
     assert zh(f"{quote}（001-001）至（001-005）") == []
     assert "FORMAT_ERROR" in zh.kinds(f"{quote}（001-005）至（001-001）")
+
+
+def test_a_stray_accent_is_no_word(en, zh):
+    assert zh.kinds("> \u0301遇到大雾就不开\u0301船。（001-002）") == []
+    assert en.kinds("> Her school had no.\u0301 benches at all (AB-002-005)") == ["FABRICATED_QUOTE"]
+
+
+def test_a_long_quote_is_compared_and_an_endless_one_refused(tmp_path):
+    words = [f"{chr(97 + at % 26)}{chr(97 + at // 26)}ship" for at in range(600)]
+    scan = Scanning(tmp_path, "en", {"AB-003-001": " ".join(words)})
+    (finding,) = scan(f"> {' '.join([*words[:300], 'not', *words[300:]])} (AB-003-001)")
+    assert (finding.issue_type, finding.replacement) == ("NEAR_MATCH", " ".join(words))
+    (problem,) = scan.auditor.scan_text("page", f"> {'ferry ' * 4000}(AB-003-001)").problems
+    assert "the quote at line 1 is longer than 20,000" in problem.cause

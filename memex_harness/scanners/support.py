@@ -32,16 +32,13 @@ class SupportScanner:
                 continue
             if support.cited and support.probability >= bands.support_fine_from:
                 continue
-            suggestion = support.suggestion()
-            if suggestion and suggestion.probability < bands.suggest_from:
-                suggestion = None
-            if not support.cited:
-                # The PN scanner reports a PN that does not exist; all there is to add is the right one.
-                yield from [_wrong_pn(page, claim, support, suggestion)] if suggestion else []
-            elif support.probability >= bands.support_certain_below:
-                yield _doubted(page, claim, support)
-            else:
-                yield _wrong_pn(page, claim, support, suggestion) if suggestion else _unbacked(page, claim, support)
+            is_certain = not support.cited or support.probability < bands.support_certain_below
+            suggestion = support.suggestion() if is_certain else None
+            if suggestion and suggestion.probability >= bands.suggest_from:
+                yield _wrong_pn(page, claim, support, suggestion)
+            # A PN that does not exist is the PN scanner's to report.
+            elif support.cited:
+                yield _unbacked(page, claim, support, is_certain)
 
 
 def _cites_a_quote(claim: Claim, support: Support) -> bool:
@@ -63,35 +60,17 @@ def _finding(page: Page, claim: Claim, support: Support, issue_type: str, *, en:
     )
 
 
-def _lacks(support: Support) -> tuple[str, str]:
+def _unbacked(page: Page, claim: Claim, support: Support, is_certain: bool) -> Finding:
     words = support.missing[:5]
-    return (f" (it lacks: {', '.join(words)})", f"（缺：{'、'.join(words)}）") if words else ("", "")
-
-
-def _unbacked(page: Page, claim: Claim, support: Support) -> Finding:
-    en, zh = _lacks(support)
-    finding = _finding(
-        page,
-        claim,
-        support,
-        IssueType.NOT_IN_CORPUS,
-        en=f"The cited paragraph does not back the claim{en}, nor clearly does another; find a source or rewrite it.",
-        zh=f"所引段落不支持该断言{zh}，也没有别的段落明确支持它；请查明出处，或改写断言。",
-    )
-    return replace(finding, severity="critical")
-
-
-def _doubted(page: Page, claim: Claim, support: Support) -> Finding:
-    en, zh = _lacks(support)
-    finding = _finding(
-        page,
-        claim,
-        support,
-        IssueType.NOT_IN_CORPUS,
-        en=f"The cited paragraph may not back the claim{en}.",
-        zh=f"所引段落未必支持该断言{zh}。",
-    )
-    return uncertain(replace(finding, severity="critical"), page, claim, support.measurement.passage.text)
+    in_en, in_zh = (f" (it lacks: {', '.join(words)})", f"（缺：{'、'.join(words)}）") if words else ("", "")
+    if is_certain:
+        en = f"The cited paragraph does not back the claim{in_en}, nor clearly does another; "
+        en += "find a source or rewrite it."
+        zh = f"所引段落不支持该断言{in_zh}，也没有别的段落明确支持它；请查明出处，或改写断言。"
+    else:
+        en, zh = f"The cited paragraph may not back the claim{in_en}.", f"所引段落未必支持该断言{in_zh}。"
+    finding = replace(_finding(page, claim, support, IssueType.NOT_IN_CORPUS, en=en, zh=zh), severity="critical")
+    return finding if is_certain else uncertain(finding, page, claim, support.measurement.passage.text)
 
 
 def _wrong_pn(page: Page, claim: Claim, support: Support, suggestion: Suggestion) -> Finding:

@@ -46,7 +46,8 @@ class Wording:
 
     def places_of(self, other: "Wording") -> list[int]:
         """The units at which the other's stand, word for word."""
-        places, at, index = [], 0, 0
+        places: list[int] = []
+        at = index = 0
         while len(places) < _MOST_PLACES and (found := self._line.find(other._line, at)) >= 0:
             index += self._line.count(" ", at, found)
             places.append(index)

@@ -26,3 +26,8 @@ def cause_of(error: Exception) -> str:
         return error.strerror
     message = " ".join(str(error).split())
     return message if isinstance(error, HarnessError) else f"{type(error).__name__}: {message}"
+
+
+def with_file(error: OSError) -> str:
+    """The error in one line that names its file, if it has one."""
+    return f"{error.filename}: {cause_of(error)}" if error.filename else cause_of(error)

@@ -89,7 +89,7 @@ class Auditor:
                     result = next(fresh)
                     if not result.problems:
                         self._results.put(self._key(slug, result.digest), result)
-                yield self._with_plugins(result) if self._plugins else result
+                yield self._with_plugins(result)
                 if progress:
                     progress(done, len(wanted))
             # Lets the workers go.

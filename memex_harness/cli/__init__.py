@@ -12,7 +12,7 @@ import click
 
 from memex_harness import __version__
 from memex_harness.cli import commands
-from memex_harness.errors import HarnessError, cause_of
+from memex_harness.errors import HarnessError, with_file
 
 
 class _Commands(click.Group):
@@ -61,7 +61,7 @@ def main() -> NoReturn:
     except HarnessError as error:
         _fail(str(error))
     except OSError as error:
-        _fail(f"{error.filename}: {cause_of(error)}" if error.filename else cause_of(error))
+        _fail(with_file(error))
     except Exception:
         traceback.print_exc()
         _fail("this is a bug; please report it with the lines above")

@@ -17,7 +17,7 @@ from collections.abc import Callable
 from multiprocessing.connection import Connection
 from typing import Any, TypeVar
 
-from memex_harness.errors import HarnessError, cause_of
+from memex_harness.errors import HarnessError, cause_of, with_file
 
 Result = TypeVar("Result")
 _FORKS = multiprocessing.get_context("forkserver")
@@ -127,7 +127,7 @@ def _work(job: Callable[[Supervisor], object], pipe: Connection) -> None:
     except HarnessError as error:
         pipe.send(JobFailed(cause_of(error)))
     except OSError as error:
-        pipe.send(JobFailed(f"{error.filename}: {cause_of(error)}" if error.filename else cause_of(error)))
+        pipe.send(JobFailed(with_file(error)))
     except Exception as error:
         pipe.send(JobFailed(cause_of(error), traceback.format_exc()))
 

@@ -86,11 +86,11 @@ class Corpus:
         }
         return cls(arrays, notes)
 
-    def save(self, path: Path, key: str) -> bool:
+    def save(self, path: Path, key: str) -> None:
         contents = {name: (array.dtype.str, len(array)) for name, array in self._arrays.items()}
         header = orjson.dumps([cache.code_digest(), key, contents, self._notes])
         pieces = [memoryview(header + b"\n"), *(array.view(np.uint8).data for array in self._arrays.values())]
-        return cache.store(path, (chunk for piece in pieces for chunk in (piece, bytes(-len(piece) % _ALIGNMENT))))
+        cache.store(path, (chunk for piece in pieces for chunk in (piece, bytes(-len(piece) % _ALIGNMENT))))
 
     @classmethod
     def load(cls, path: Path, key: str) -> "Corpus | None":

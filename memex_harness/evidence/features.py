@@ -11,7 +11,7 @@ from memex_harness.evidence.cited import text_of
 from memex_harness.evidence.corpus import Corpus, Paragraph
 from memex_harness.evidence.index import Ids, contains
 from memex_harness.evidence.passage import Passage, passage_of
-from memex_harness.evidence.query import Query, share_of
+from memex_harness.evidence.query import Query
 from memex_harness.text.common_words import FUNCTION_TERMS
 from memex_harness.text.normalise import size_in_words
 from memex_harness.text.terms import terms
@@ -58,7 +58,7 @@ def measure(query: Query, cited: list[Paragraph], corpus: Corpus) -> Measurement
         # A short line of dialogue may be held whole by a claim that says much besides.
         "evidence_used": _evidence_used(query, passage.sentence_terms[best]),
         # A citation after several sentences may be meant for the earlier ones.
-        "lead_gain": max(0.0, share_of(query.lead_weights, passage.terms) - share) if share < _PLAINLY_HELD else 0.0,
+        "lead_gain": max(0.0, query.lead_share_in(passage.terms) - share) if share < _PLAINLY_HELD else 0.0,
         "subject_rarity": _subject_rarity(query, passage, corpus),
         "quoted": float(any(_is_quoted_from(quote, passage) for quote in query.statement.quotes)),
         "subject_absent": _subject_absent(query, passage, around, corpus),
@@ -99,7 +99,7 @@ def rival_features(query: Query, rivals: list[Rival], corpus: Corpus) -> list[Fe
             _fit(query, passage, rival.in_sentences, corpus)
             | {
                 "margin": strengths[at] - max([strengths[at] / 2, *strengths[:at], *strengths[at + 1 :]]),
-                "lead": share_of(query.lead_weights, passage.terms),
+                "lead": query.lead_share_in(passage.terms),
                 "claim_size": math.log1p(min(query.size, 15)),
                 "nearby": float(rival.distance is not None and rival.distance <= NEARBY),
                 "same_chapter": float(rival.distance is not None),

@@ -1,5 +1,6 @@
 """A claim as weighted terms."""
 
+import itertools
 from collections.abc import Set
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -43,7 +44,7 @@ class Query:
         self.total = sum(self.weights.values())
 
     @cached_property
-    def lead_weights(self) -> dict[str, float]:
+    def _lead_weights(self) -> dict[str, float]:
         return self._weigh(terms(without_framing(self.statement.lead))) if self.statement.lead else {}
 
     @cached_property
@@ -59,16 +60,18 @@ class Query:
         return self._corpus.frequencies(self.weights)
 
     def share_in(self, held: Set[str]) -> float:
-        return self._sum(self.weights.keys() & held) / (self.total or 1)
+        return _weight_held(self.weights, held) / (self.total or 1)
+
+    def lead_share_in(self, held: Set[str]) -> float:
+        return _weight_held(self._lead_weights, held) / (sum(self._lead_weights.values()) or 1)
 
     def best_sentences(self, passage: Passage) -> tuple[float, int]:
         """The largest share that two adjacent sentences hold, and the better one of them."""
         held = [self.weights.keys() & found for found in passage.sentence_terms]
-        pairs = [self._sum(one | other) for one, other in zip(held, [*held[1:], set()], strict=True)]
+        pairs = [_weight_held(self.weights, one | other) for one, other in itertools.pairwise([*held, set()])]
         first = pairs.index(max(pairs))
-        return pairs[first] / (self.total or 1), max(
-            range(first, min(first + 2, len(held))), key=lambda at: self._sum(held[at])
-        )
+        best = max(range(len(held))[first : first + 2], key=lambda at: _weight_held(self.weights, held[at]))
+        return pairs[first] / (self.total or 1), best
 
     def missing_from(self, held: Set[str]) -> tuple[str, ...]:
         """The weightiest words that are not held, as written and in order."""
@@ -90,9 +93,6 @@ class Query:
         weightiest = sorted(sorted(runs, key=lambda run: -run[2])[:_MOST_MISSING])
         return tuple(dict.fromkeys(self.text[start:end] for start, end, _ in weightiest))
 
-    def _sum(self, held: Set[str]) -> float:
-        return round(sum(map(self.weights.__getitem__, held)), 9)
-
     def _weigh(self, found: set[str]) -> dict[str, float]:
         weights = {}
         for term, frequency in self._corpus.frequencies(sorted(found - FUNCTION_TERMS)).items():
@@ -111,5 +111,6 @@ def _terms_of_each(names: tuple[str, ...]) -> list[set[str]]:
     return [found for name in names if (found := terms(name) - FUNCTION_TERMS)]
 
 
-def share_of(weights: dict[str, float], held: Set[str]) -> float:
-    return sum(weight for term, weight in weights.items() if term in held) / (sum(weights.values()) or 1)
+def _weight_held(weights: dict[str, float], held: Set[str]) -> float:
+    # Rounded, since a set's order differs from run to run and a sum's last bits with it.
+    return round(sum(map(weights.__getitem__, weights.keys() & held)), 9)

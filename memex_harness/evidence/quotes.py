@@ -1,12 +1,12 @@
 """Compares a quote with a passage."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
 from memex_harness.evidence.changes import EFFECTS, Effect, effect_of
+from memex_harness.evidence.misprints import Frequency
 from memex_harness.evidence.wording import Alignment, Change, Wording, align
 from memex_harness.limits import QUOTE_ELISIONS
 from memex_harness.text.negation import negations
@@ -59,7 +59,7 @@ NO_MATCH = Comparison(0.0, "wording", (0, 0), ())
 
 
 class QuoteText:
-    def __init__(self, text: str, frequency: Callable[[str], int]) -> None:
+    def __init__(self, text: str, frequency: Frequency) -> None:
         self.text, self._frequency = text, frequency
         self._inserted_negations = sum(len(negations(gap)) for gap in _GAP.findall(text))
 

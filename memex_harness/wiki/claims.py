@@ -49,10 +49,8 @@ class Claim:
     quotes: tuple[Quote, ...] = ()
     # The uncited sentences between the previous citation and `text`, which these citations may also cover.
     lead: str = ""
-    # All of the block before `text`, cited or not, and the rest of its sentence after the citations.
+    # The block before `text`, cited or not.
     preceding: str = ""
-    following: str = ""
-    is_row: bool = False
 
     @cached_property
     def pns(self) -> tuple[str, ...]:
@@ -113,7 +111,7 @@ def _passages(
     for first, *rest in runs:
         passage = first
         if rest:
-            passage = Block(first.kind, first.section, first.quotation)
+            passage = Block(first.kind, first.quotation)
             for block in (first, *rest):
                 passage.extend(block)
         yield passage, groups_in(passage)
@@ -161,7 +159,7 @@ def _row_claim(block: Block, groups: list[list[Citation]]) -> Claim:
     pieces = list(zip(edges[::2], edges[1::2], strict=True))
     text = " ".join(block.text[start:end] for start, end in pieces).strip(" |")
     quotes = _Prose(block, groups).quotes_in(0, len(block.text), citations)
-    return Claim(text, block.span(0, len(block.text)), tuple(citations), quotes, is_row=True)
+    return Claim(text, block.span(0, len(block.text)), tuple(citations), quotes)
 
 
 class _Prose:
@@ -210,7 +208,6 @@ class _Prose:
             citations=tuple(group),
             lead=self._words(done, start),
             preceding=self._words(max(0, start - _CONTEXT), start),
-            following=self._words(after, sentence_end),
         )
         return replace(claim, quotes=self.quotes_in(start, end, group)), after
 

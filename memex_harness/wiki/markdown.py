@@ -41,8 +41,6 @@ class Block:
     """A paragraph, heading, list item or table row, without markup, code or comments."""
 
     kind: BlockKind
-    # The nearest heading above.
-    section: str
     # Where its blockquote or `::: quote` starts, if it is in one.
     quotation: int | None
     text: str = ""
@@ -92,7 +90,6 @@ class _Reader:
         self.block: Block | None = None
         self.open_tags: list[tuple[str, int]] = []
         self.depth = self.muted = self.cells_end = 0
-        self.section = ""
 
     def _hide_link_target(self, link: re.Match[str]) -> str:
         self.links[link.start()] = self.text[slice(*link.span(1 if link[1] else 2))].strip()
@@ -161,8 +158,6 @@ class _Reader:
         if tag == "TableRow" and self.text[self.cells_end : end].strip("| \n"):
             # The parser drops the cells for which the header has no column.
             self._add_source(self.cells_end, end)
-        if tag == "Heading" and self.block:
-            self.section = self.block.text
         if tag in _CONTAINERS or tag in _LEAVES:
             self.block = None
 
@@ -174,7 +169,7 @@ class _Reader:
             if (index := bisect.bisect_right(self.quote_directives, (at, len(self.text)))) > 0:
                 start, end = self.quote_directives[index - 1]
                 quotations = [start] if at < end else quotations
-            self.block = Block(kind, self.section, self.base + quotations[0] if quotations else None)
+            self.block = Block(kind, self.base + quotations[0] if quotations else None)
             self.blocks.append(self.block)
         return self.block
 

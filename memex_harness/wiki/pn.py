@@ -1,7 +1,7 @@
 """Paragraph numbers: the shape that a wiki's have, learnt from its corpus."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -31,12 +31,6 @@ class PnScheme:
     exists: Callable[[str], bool]
     # The operator's own pattern, which then alone says what is a PN.
     pattern: str | None = None
-
-    @classmethod
-    def of(cls, pns: Iterable[str]) -> "PnScheme":
-        known = set(pns)
-        prefixes = frozenset(pn.rpartition("-")[0] for pn in known)
-        return cls(tuple(sorted(set(map(shape_of, known)))), prefixes, known.__contains__)
 
     @cached_property
     def candidates(self) -> re.Pattern[str]:

@@ -3,16 +3,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memex_harness.errors import HarnessError
+from memex_harness.evidence.corpus import Corpus, Paragraph
 from memex_harness.text.sentences import quotation_spans, sentences
 from memex_harness.wiki.chapters import paragraphs_in
 from memex_harness.wiki.page import Page
-from memex_harness.wiki.pn import PnScheme
 
 PNS = ["004-012", "004-013", "004-015", "007-003", "P03-069", "100-200"]
 
 
 def page_of(text, pns=PNS, language="zh"):
-    return Page("page", text, language, PnScheme.of(pns))
+    return Page("page", text, language, Corpus.of(Paragraph(pn, "") for pn in pns).scheme())
 
 
 def english(text):

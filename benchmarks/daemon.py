@@ -19,8 +19,8 @@ from typing import Any
 import click
 
 from memex_harness.audit.auditor import Auditor
+from memex_harness.layout import find_layout
 from memex_harness.settings import Settings
-from memex_harness.wiki.layout import find_layout
 
 _PARTS = ("idle", "latency", "backlog", "soak")
 _PATIENCE_SECONDS = 600

@@ -21,11 +21,11 @@ from memex_harness.judge import local
 from memex_harness.judge.calibration import SHIPPED, Opinion, save_calibrations
 from memex_harness.judge.engines import make_engine
 from memex_harness.judge.fitting import Sample, cross_validated, fit, tally
-from memex_harness.judge.questions import Claim
+from memex_harness.judge.questions import CitedClaim
 from memex_harness.judge.records import claim_of
-from memex_harness.queues.verdicts import is_uncertain
+from memex_harness.layout import find_layout
 from memex_harness.settings import Settings
-from memex_harness.wiki.layout import find_layout
+from memex_harness.store.verdicts import is_uncertain
 
 BAD = {"unsupported", "neighbour", "contradicted"}
 # Claims just outside the uncertain band never reach the judge, but they steady its weights.
@@ -36,7 +36,7 @@ SETTINGS = Settings()
 @dataclass(frozen=True)
 class Example:
     source: str
-    claim: Claim
+    claim: CitedClaim
     supported: bool
     reaches_judge: bool
 
@@ -63,7 +63,7 @@ def findings_by_page(wiki: Path, settings: Settings, slugs: list[str]) -> dict[s
     return {page.slug: list(page.findings) for page in Auditor(find_layout(wiki, settings), settings).scan(slugs)}
 
 
-def opinions_of(claims: list[Claim]) -> list[Opinion]:
+def opinions_of(claims: list[CitedClaim]) -> list[Opinion]:
     engine = make_engine("local", SETTINGS.judge)
     method = digest(engine.identity, *(file.read_bytes() for file in sorted(Path(local.__file__).parent.glob("*.py"))))
     path = Path(tempfile.gettempdir(), f"memex-harness-opinions-{method[:12]}.json")

@@ -23,14 +23,14 @@ from numpy.typing import NDArray
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
-from memex_harness import evidence
+from memex_harness import scoring as evidence
 from memex_harness.audit.auditor import Auditor
-from memex_harness.evidence.features import Features, rival_features
-from memex_harness.evidence.support import Support
+from memex_harness.layout import find_layout
 from memex_harness.scanners.assessed import support_of
+from memex_harness.scoring.features import Features, rival_features
+from memex_harness.scoring.scorer import Support
 from memex_harness.settings import Settings
-from memex_harness.text.files import decode
-from memex_harness.wiki.layout import find_layout
+from memex_harness.text.encoding import decode
 
 BAD = {"unsupported", "neighbour", "contradicted", "claim-moved"}
 FOLDS = 5

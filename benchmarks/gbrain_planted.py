@@ -19,12 +19,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from memex_harness.brain.entries import Entry, read_page
-from memex_harness.brain.folder import is_page, slug_of
-from memex_harness.brain.plain import plain_text
-from memex_harness.brain.splice import NewEntry, with_entry, with_truth
-from memex_harness.text.files import decode
-from memex_harness.wiki.page import Page
+from memex_harness.formats.brain.entries import TimelineEntry, parse_brain_page, plain_text
+from memex_harness.formats.brain.folder import is_page, slug_of
+from memex_harness.formats.brain.splice import NewEntry, with_entry, with_truth
+from memex_harness.formats.page import Page
+from memex_harness.text.encoding import decode
 
 SENTENCES = tomllib.loads(Path(__file__).with_name("gbrain_sentences.toml").read_text(encoding="utf-8"))
 NUMBER = re.compile(r"(?<![A-Za-z0-9.,:-])[0-9]+(?:,[0-9]{3})*(?![0-9:-])")
@@ -49,18 +48,18 @@ def with_another_number(text: str, chance: random.Random) -> str | None:
     return text[: number.start()] + format(new, "," if "," in number[0] else "") + text[number.end() :]
 
 
-def as_sentence(entry: Entry) -> str:
+def as_sentence(entry: TimelineEntry) -> str:
     return plain_text(entry.text.partition("|")[2]).rstrip(".") + "."
 
 
 def claims_for(text: str, name: str, other: str, turn: int, chance: random.Random) -> Iterator[tuple[str, str, str]]:
     """Each claim's kind, its sentence, and the entry to add for it, if any."""
     restated, unbacked = SENTENCES["restated"], SENTENCES["unbacked"]
-    own = [as_sentence(entry) for entry in read_page(text).timeline_entries]
+    own = [as_sentence(entry) for entry in parse_brain_page(text).timeline_entries]
     invented = unbacked[turn % len(unbacked)]
     # A sentence is left to the judge if no entry is in its language, so a Chinese one comes with an unrelated entry.
     yield "unbacked: an invented fact", invented.format(name=name), "" if invented.isascii() else restated[-1][0]
-    yield "unbacked: an entry of another page", as_sentence(chance.choice(read_page(other).timeline_entries)), ""
+    yield "unbacked: an entry of another page", as_sentence(chance.choice(parse_brain_page(other).timeline_entries)), ""
     if changed := [sentence for entry in own if (sentence := with_another_number(entry, chance))]:
         yield "number: changed in an entry's own words", chance.choice(changed), ""
     entry, sentence = restated[turn % len(restated)]
@@ -79,8 +78,10 @@ def measure_claims(root: Path, pages: dict[Path, str], chance: random.Random, sh
         claims = list(claims_for(text, Page(slug, text).title, other, turn, chance))
         for date, _, summary in (entry.partition(" | ") for _, _, entry in claims if entry):
             text = with_entry(text, NewEntry.typed(date, "notes", summary, ""))
-        text = with_truth(text, "\n\n".join([read_page(text).zones.compiled_truth, *(claim[1] for claim in claims)]))
-        last = text.count("\n", 0, read_page(text).zones.truth_spans[0].end) + 1
+        text = with_truth(
+            text, "\n\n".join([parse_brain_page(text).zones.compiled_truth, *(claim[1] for claim in claims)])
+        )
+        last = text.count("\n", 0, parse_brain_page(text).zones.truth_spans[0].end) + 1
         planted |= {(slug, last - 2 * back): claim for back, claim in enumerate(reversed(claims))}
         (root / path).write_text(text, encoding="utf-8")
     found = defaultdict(set)
@@ -119,7 +120,7 @@ def measure_edits(root: Path, pages: dict[Path, str], chance: random.Random) -> 
     harness(root, "tick")
     edited = set()
     for turn, (path, text) in enumerate(pages.items()):
-        entries = read_page(text).timeline_entries
+        entries = parse_brain_page(text).timeline_entries
         old, *kept = chance.sample([entry.text for entry in entries], len(entries))
         edits = edits_of(old, chance)
         lines = [edits[turn % len(edits)], *kept, "- **2031-01-01** | notes — Something new"]
@@ -129,7 +130,7 @@ def measure_edits(root: Path, pages: dict[Path, str], chance: random.Random) -> 
         edited.add((slug_of(path.as_posix()), old))
     findings = harness(root, "scan", "--format", "jsonl")
     found = {(found["page"], found["content"]) for found in findings if found["issue_type"] == "TIMELINE_EDITED"}
-    untouched = sum(len(read_page(text).timeline_entries) - 1 for text in pages.values())
+    untouched = sum(len(parse_brain_page(text).timeline_entries) - 1 for text in pages.values())
     print(f"\nEdited entries found: {len(found & edited)} of {len(edited)}")
     print(f"Entries only moved and reflowed, taken for edits: {len(found - edited)} of {untouched}")
 
@@ -155,7 +156,7 @@ def main() -> None:
 
 
 def is_plain_list(text: str) -> bool:
-    page = read_page(text)
+    page = parse_brain_page(text)
     entries = page.timeline_entries
     return bool(page.zones.sentinel_span and entries) and all(e.form == "bullet" and "|" in e.text for e in entries)
 

@@ -7,15 +7,14 @@ import argparse
 import random
 from pathlib import Path
 
-from memex_harness.brain.entries import read_page
-from memex_harness.brain.plain import entry_words
-from memex_harness.search.brain import BrainIndex
+from memex_harness.formats.brain.entries import entry_words, parse_brain_page
+from memex_harness.formats.brain.search import BrainIndex
+from memex_harness.formats.catalog import read_catalog
+from memex_harness.formats.page import Page
+from memex_harness.layout import find_layout
 from memex_harness.settings import Settings
-from memex_harness.text.files import decode
+from memex_harness.text.encoding import decode
 from memex_harness.text.terms import terms
-from memex_harness.wiki.catalog import read_catalog
-from memex_harness.wiki.layout import find_layout
-from memex_harness.wiki.page import Page
 
 
 def main() -> None:
@@ -32,10 +31,10 @@ def main() -> None:
         if page.type == "person":
             first = index.search(page.title, 1, settings.brain.truth_weight)[0]
             people.append((titles[first.page], first.zone) == (page.title, "compiled_truth"))
-        for entry in read_page(page.text).timeline_entries:
+        for entry in parse_brain_page(page.text).timeline_entries:
             words = [word for word in entry_words(entry.text).split() if len(word) > 3]
             query = " ".join([page.title, *chance.sample(words, min(3, len(words)))])
-            if terms(query) <= terms(f"{page.title} {read_page(page.text).zones.compiled_truth}"):
+            if terms(query) <= terms(f"{page.title} {parse_brain_page(page.text).zones.compiled_truth}"):
                 continue
             found = [(hit.page, hit.line_no) for hit in index.search(query, 10, settings.brain.truth_weight)]
             place = page.slug, page.line_no(entry.span.start)

@@ -8,8 +8,8 @@ if TYPE_CHECKING:
     from memex_harness.audit.results import PageResult
     from memex_harness.errors import HarnessError
     from memex_harness.findings import Edit, Finding
+    from memex_harness.formats.page import Page
     from memex_harness.scanners.base import Evidence, PageScanner
-    from memex_harness.wiki.page import Page
 
 __version__ = "0.1.0"
 __all__ = ["Edit", "Evidence", "Finding", "HarnessError", "Page", "PageResult", "PageScanner", "Wiki", "open_wiki"]
@@ -19,7 +19,7 @@ _HOMES = {
     "Evidence": "scanners.base",
     "Finding": "findings",
     "HarnessError": "errors",
-    "Page": "wiki.page",
+    "Page": "formats.page",
     "PageResult": "audit.results",
     "PageScanner": "scanners.base",
     "Wiki": "api",

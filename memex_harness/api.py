@@ -10,16 +10,16 @@ from typing import TYPE_CHECKING
 from memex_harness.audit.auditor import Auditor
 from memex_harness.audit.results import PageResult
 from memex_harness.errors import HarnessError, Problem, cause_of
+from memex_harness.layout import find_layout
 from memex_harness.limits import ARTICLE_BYTES
-from memex_harness.queues.files import read_file
-from memex_harness.queues.ledger import DISMISSED, Ledger
 from memex_harness.scanners.base import PageScanner
 from memex_harness.settings.sources import load_settings
-from memex_harness.text.files import decode
-from memex_harness.wiki.layout import find_layout
+from memex_harness.store.files import read_file
+from memex_harness.store.ledger import DISMISSED, Ledger
+from memex_harness.text.encoding import decode
 
 if TYPE_CHECKING:
-    from memex_harness.queues.verdicts import Verdicts
+    from memex_harness.store.verdicts import Verdicts
 
 
 def open_wiki(
@@ -76,7 +76,7 @@ class Wiki:
 
     @cached_property
     def _verdicts(self) -> "Verdicts":
-        from memex_harness.queues.verdicts import Verdicts
+        from memex_harness.store.verdicts import Verdicts
 
         verdicts = Verdicts(self.auditor.layout)
         self.problems += verdicts.problems

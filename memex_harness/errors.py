@@ -1,5 +1,7 @@
 """Failures that are expected, and that the user can mend."""
 
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 
@@ -31,3 +33,17 @@ def cause_of(error: Exception) -> str:
 def with_file(error: OSError) -> str:
     """The error in one line that names its file, if it has one."""
     return f"{error.filename}: {cause_of(error)}" if error.filename else cause_of(error)
+
+
+_MOST_ALIKE = 10
+
+
+def grouped(problems: Iterable[Problem]) -> Iterator[Problem]:
+    """One broken scanner fails on every page; of many with one cause, the first few are named and the rest counted."""
+    places: dict[str, list[str]] = defaultdict(list)
+    for problem in problems:
+        places[problem.cause].append(problem.place)
+    for cause, alike in places.items():
+        yield from (Problem(place, cause) for place in alike[:_MOST_ALIKE])
+        if len(alike) > _MOST_ALIKE:
+            yield Problem(f"and {len(alike) - _MOST_ALIKE:,} more", cause)

@@ -17,7 +17,7 @@ from pathlib import Path
 import pytest
 
 from memex_harness.cache import cache_home, digest
-from memex_harness.judge import local
+from memex_harness.scoring import models as model_code
 from memex_harness.settings.judge import JudgeSettings
 
 # Read before any test has its private home.
@@ -159,8 +159,8 @@ class Agent:
 @pytest.fixture
 def models(private_home, monkeypatch):
     """Shares downloads and conversions between tests and runs, for as long as the converter is the same."""
-    converter = Path(local.__file__).parent
-    version = digest(*((converter / f"{name}.py").read_bytes() for name in ("architectures", "store", "weights")))
+    converter = Path(model_code.__file__).parent
+    version = digest(*((converter / f"{name}.py").read_bytes() for name in ("architectures", "download", "weights")))
     shared = _REAL_CACHE / "memex-harness-tests" / version
     shared.mkdir(parents=True, exist_ok=True)
     for older in set(shared.parent.iterdir()) - {shared}:

@@ -1,8 +1,8 @@
 """Scans one page in process, against a wiki on disk."""
 
 from memex_harness.audit.auditor import Auditor
+from memex_harness.layout import find_layout
 from memex_harness.settings.sources import load_settings
-from memex_harness.wiki.layout import find_layout
 from tests.wikis import CHINESE, ENGLISH, Wiki
 
 

@@ -5,9 +5,9 @@ import os
 import re
 import time
 
+from memex_harness.layout import find_layout
 from memex_harness.settings import Settings
 from memex_harness.sweep.tick import tick
-from memex_harness.wiki.layout import find_layout
 from tests.wikis import Wiki
 
 TRUE = "> In the winter of 1911 the ice crushed the landing stage (AB-001-004)"

@@ -9,24 +9,24 @@ from typing import TYPE_CHECKING
 
 from memex_harness import cache
 from memex_harness.audit.results import PageResult, ResultCache
-from memex_harness.audit.source import corpus_digest, open_corpus, wiki_language
-from memex_harness.brain.zones import has_timeline
 from memex_harness.errors import HarnessError, Problem, cause_of
+from memex_harness.formats.brain.seen_entries import SeenEntries
+from memex_harness.formats.brain.zones import has_timeline
+from memex_harness.formats.catalog import read_catalog, read_page_file
+from memex_harness.formats.memex.format import corpus_digest, open_corpus, wiki_language
+from memex_harness.layout import Layout
 from memex_harness.parallel import map_in_order
-from memex_harness.queues.seen_entries import SeenEntries
 from memex_harness.scanners.base import Evidence, PageScanner
 from memex_harness.scanners.plugins import plugin_scanners
 from memex_harness.scanners.registry import ScannerRegistry
 from memex_harness.settings import Settings
-from memex_harness.text.files import decode
+from memex_harness.text.encoding import decode
 from memex_harness.text.language import Language, language_of
-from memex_harness.wiki.catalog import read_catalog, read_page
-from memex_harness.wiki.layout import Layout
 
 if TYPE_CHECKING:
-    from memex_harness.evidence.corpus import Corpus
-    from memex_harness.wiki.page import Page
-    from memex_harness.wiki.pn import PnScheme
+    from memex_harness.formats.memex.pn import PnScheme
+    from memex_harness.formats.page import Page
+    from memex_harness.index.corpus import Corpus
 
 
 # Pages that a worker scans at a time.
@@ -102,7 +102,7 @@ class Auditor:
         return self._with_plugins(self._scan_builtin(slug, text, cache.digest(text), None), text)
 
     def page(self, slug: str, text: str, path: Path | None = None) -> "Page":
-        from memex_harness.wiki.page import Page
+        from memex_harness.formats.page import Page
 
         # A brain has pages in either language, side by side.
         language = self.language if self.layout.kind == "memex" else self.layout.language or language_of(text)
@@ -116,7 +116,7 @@ class Auditor:
         if not (file := self.catalog.articles.get(slug)):
             return PageResult(slug, "", [], [Problem(slug, "no such article")])
         try:
-            data = read_page(file.path)
+            data = read_page_file(file.path)
             text = decode(data)
         except (OSError, UnicodeDecodeError, HarnessError) as error:
             return PageResult(slug, "", [], [Problem(file.location, cause_of(error))])
@@ -139,7 +139,7 @@ class Auditor:
         cited: set[str] = set()
         chapters: set[str] = set()
         if corpus:
-            from memex_harness.evidence.cited import cited_pns
+            from memex_harness.formats.cited import cited_pns
 
             cited = {pn for claim in claims for pn in cited_pns(claim, corpus)}
             chapters = {paragraph.chapter for paragraph in map(corpus.get, cited) if paragraph}
@@ -154,7 +154,7 @@ class Auditor:
             return result
         path = self.catalog.articles[result.slug].path if draft is None else None
         try:
-            page = self.page(result.slug, decode(read_page(path)) if path else draft or "", path)
+            page = self.page(result.slug, decode(read_page_file(path)) if path else draft or "", path)
         except (OSError, UnicodeDecodeError, HarnessError) as error:
             return replace(result, problems=[Problem(str(path), cause_of(error))])
         findings, problems = self._plugins.scan(page, self._evidence(page), result.findings)

@@ -8,6 +8,7 @@ from typing import Any
 from memex_harness import cache
 from memex_harness.errors import Problem
 from memex_harness.findings import Finding
+from memex_harness.store import cached
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,11 +58,11 @@ class ResultCache:
         while self._changed:
             name = self._changed.pop()
             kept = {slug: entry for slug, entry in self._shards[name].items() if slug in slugs}
-            cache.store_json(self._folder / name, kept)
+            cached.store_json(self._folder / name, kept)
 
     def _shard(self, name: str) -> dict[str, Any]:
         if name not in self._shards:
-            self._shards[name] = cache.load_json(self._folder / name) or {}
+            self._shards[name] = cached.load_json(self._folder / name) or {}
         return self._shards[name]
 
 

@@ -10,14 +10,14 @@ import click
 
 from memex_harness import cache
 from memex_harness.api import Wiki
+from memex_harness.audit.repair import repair
 from memex_harness.cli.survey import survey
 from memex_harness.cli.targets import Draft, Targets
-from memex_harness.cli.terminal import counted, progress, styled
 from memex_harness.errors import HarnessError, Problem, cause_of
 from memex_harness.findings import Finding
-from memex_harness.repairs.diff import unified_diff
-from memex_harness.repairs.plan import repair
-from memex_harness.wiki.catalog import read_page
+from memex_harness.formats.catalog import read_page_file
+from memex_harness.output.diff import unified_diff
+from memex_harness.output.terminal import counted, progress, styled
 
 _COLOURS = {"-": "red", "+": "green", "@": "cyan"}
 
@@ -73,7 +73,7 @@ class Fixer:
     def _read(self, slug: str) -> Draft:
         path = self._wiki.auditor.catalog.articles[slug].path
         try:
-            return Draft(slug, read_page(path).decode(), path)
+            return Draft(slug, read_page_file(path).decode(), path)
         except (OSError, UnicodeDecodeError) as error:
             raise HarnessError(f"{path}: {cause_of(error)}") from None
 
@@ -121,7 +121,7 @@ def _edits(findings: list[Finding]) -> list[bool]:
 
 def _print(lines: Iterable[str]) -> None:
     if not sys.stdout.isatty():
-        sys.stdout.buffer.writelines(line.encode(errors="surrogateescape") for line in lines)
+        sys.stdout.buffer.writelines(map(os.fsencode, lines))
         return
     for line in lines:
         click.echo(styled(line.rstrip("\r\n"), fg=_COLOURS.get(line[0])))

@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from memex_harness.cli.options import Invocation
-from memex_harness.cli.terminal import counted, progress, styled, warn
-from memex_harness.cli.waiting import say_waiting
 from memex_harness.errors import HarnessError
+from memex_harness.output.terminal import counted, progress, say_waiting, styled, warn
 
 if TYPE_CHECKING:
-    from memex_harness.sweep.deep_run import DeepReport
+    from memex_harness.judge.review_run import DeepReport
 
 _REASONS_SHOWN = 3
 

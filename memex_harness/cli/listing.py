@@ -7,17 +7,17 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 
-from memex_harness.cli.names import PageNames
 from memex_harness.cli.options import Invocation
-from memex_harness.cli.terminal import finding_heading, shown_path, styled
+from memex_harness.cli.page_names import PageNames
 from memex_harness.errors import HarnessError
 from memex_harness.findings import Finding, IssueType
-from memex_harness.queues.ledger import OPEN, Issue, Ledger
-from memex_harness.sweep.notes import command_for
+from memex_harness.formats.catalog import read_catalog
+from memex_harness.layout import Layout
+from memex_harness.output.terminal import finding_heading, shown_path, styled
+from memex_harness.store.ledger import OPEN, Issue, Ledger
 from memex_harness.sweep.ranking import repairs_by_page
+from memex_harness.sweep.task_text import command_for
 from memex_harness.text.normalise import shorten
-from memex_harness.wiki.catalog import read_catalog
-from memex_harness.wiki.layout import Layout
 
 _LACK_A_SOURCE = {IssueType.FABRICATED_QUOTE, IssueType.NOT_IN_CORPUS, IssueType.WRONG_PN}
 _LEADS = 2
@@ -75,7 +75,7 @@ def _leads(invocation: Invocation, finding: Finding) -> dict[str, str]:
     """The nearest paragraphs, for an issue that asks for a source and names none."""
     if finding.correct_pn or finding.issue_type not in _LACK_A_SOURCE:
         return {}
-    from memex_harness.report.passages import nearest_part
+    from memex_harness.output.excerpts import nearest_part
 
     cited = finding.cited_pn.split(",")
     # The ledger can be read while the corpus is away.

@@ -12,8 +12,8 @@ if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
 
     from memex_harness.audit.auditor import Auditor
+    from memex_harness.layout import Layout
     from memex_harness.settings import Settings
-    from memex_harness.wiki.layout import Layout
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Invocation:
 
     @functools.cached_property
     def layout(self) -> "Layout":
-        from memex_harness.wiki.layout import find_layout
+        from memex_harness.layout import find_layout
 
         return find_layout(self.wiki, self.settings)
 
@@ -72,7 +72,7 @@ def _complete_page(context: click.Context, _: click.Parameter, typed: str) -> li
     from click.shell_completion import CompletionItem
 
     from memex_harness.errors import HarnessError
-    from memex_harness.wiki.catalog import read_catalog
+    from memex_harness.formats.catalog import read_catalog
 
     given = context.params
     try:

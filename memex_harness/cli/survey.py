@@ -9,13 +9,12 @@ from pathlib import Path
 from memex_harness import cache
 from memex_harness.api import Wiki
 from memex_harness.cli.targets import Targets
-from memex_harness.cli.terminal import progress, warn
-from memex_harness.errors import HarnessError, Problem
+from memex_harness.errors import HarnessError, Problem, grouped
 from memex_harness.findings import Finding
-from memex_harness.report.problems import grouped
-from memex_harness.report.scanned import ScannedPage
-from memex_harness.text.files import decode
-from memex_harness.wiki.catalog import read_page
+from memex_harness.formats.catalog import read_page_file
+from memex_harness.output.scanned_page import ScannedPage
+from memex_harness.output.terminal import progress, warn
+from memex_harness.text.encoding import decode
 
 
 @dataclass(frozen=True)
@@ -52,13 +51,13 @@ def warn_of(targets: Targets, problems: list[Problem]) -> None:
 
 def _text_if_unchanged(path: Path, digest: str) -> str:
     with contextlib.suppress(OSError, HarnessError):
-        if cache.digest(data := read_page(path)) == digest:
+        if cache.digest(data := read_page_file(path)) == digest:
             return decode(data)
     return ""
 
 
 def _settled(wiki: Wiki, pages: list[ScannedPage]) -> tuple[list[ScannedPage], list[Problem]]:
-    from memex_harness.sweep.deep import settle
+    from memex_harness.judge.review import settle
 
     findings = [finding for page in pages for finding in page.result.findings]
     with progress("Judging") as advance:

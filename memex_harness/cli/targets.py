@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from memex_harness.audit.auditor import Auditor
-from memex_harness.cli.names import PageNames
+from memex_harness.cli.page_names import PageNames
 from memex_harness.errors import HarnessError, Problem, cause_of
+from memex_harness.formats.catalog import read_page_file
 from memex_harness.limits import ARTICLE_BYTES
-from memex_harness.wiki.catalog import read_page
+from memex_harness.text.encoding import readable
 
 STANDARD_INPUT = "-"
 _MARKDOWN = {".md", ".mdx", ".markdown"}
@@ -94,9 +95,9 @@ class Targets:
     def _add_draft(self, path: Path | None) -> None:
         name = self._draft_slug or (path.stem if path else "draft")
         slugs = self._names.alike(name)
-        slug = slugs[0] if len(slugs) == 1 else name.encode(errors="replace").decode()
+        slug = slugs[0] if len(slugs) == 1 else readable(name)
         try:
-            data = read_page(path) if path and path.is_file() else _read_stream(path)
+            data = read_page_file(path) if path and path.is_file() else _read_stream(path)
             self.drafts.append(Draft(slug, data.decode(), path))
         except (OSError, UnicodeDecodeError, HarnessError) as error:
             self._unread.append(Problem(str(path or "standard input"), cause_of(error)))

@@ -7,11 +7,11 @@ from wsgiref.simple_server import WSGIServer
 
 from prometheus_client import CollectorRegistry, Counter, start_http_server, write_to_textfile
 
-from memex_harness.daemon.gauges import PREFIX, Gauges
-from memex_harness.daemon.status import Status
 from memex_harness.errors import HarnessError, cause_of
 from memex_harness.logs import log
-from memex_harness.settings.daemon import DaemonSettings
+from memex_harness.ops.gauges import PREFIX, Gauges
+from memex_harness.ops.status import Status
+from memex_harness.settings.tables import DaemonSettings
 
 
 class Exporter:

@@ -8,16 +8,16 @@ from pathlib import Path
 
 from memex_harness.audit.auditor import Auditor
 from memex_harness.daemon.isolation import Supervisor
-from memex_harness.daemon.status import Status, read_status
 from memex_harness.errors import Problem
+from memex_harness.layout import Layout
 from memex_harness.logs import configure_logging, log
-from memex_harness.queues.lock import GaveUpWaiting
-from memex_harness.queues.pending import Backlog
+from memex_harness.ops.status import Status, read_status
 from memex_harness.settings import Settings
-from memex_harness.settings.daemon import DaemonSettings
-from memex_harness.sweep.report import TickReport
+from memex_harness.settings.tables import DaemonSettings
+from memex_harness.store.lock import GaveUpWaiting
+from memex_harness.store.pending import Backlog
 from memex_harness.sweep.tick import tick
-from memex_harness.wiki.layout import Layout
+from memex_harness.sweep.tick_report import TickReport
 
 # Bounds a tick's memory, and how long it keeps a manual one waiting.
 _PAGES_A_TICK = 1000
@@ -88,7 +88,7 @@ def tick_if_due(target: Target, supervisor: Supervisor) -> Ticked | None:
 
 
 def review(target: Target, supervisor: Supervisor) -> tuple[dict[str, int], list[Problem]]:
-    from memex_harness.sweep.deep import run_deep
+    from memex_harness.judge.review import run_deep
 
     target.enter()
     # A local model takes every core, and scans come first.

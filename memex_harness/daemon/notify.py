@@ -5,6 +5,7 @@ import socket
 
 from memex_harness.errors import cause_of
 from memex_harness.logs import log
+from memex_harness.text.encoding import readable
 
 
 class Notifier:
@@ -22,6 +23,6 @@ class Notifier:
         try:
             with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as channel:
                 channel.settimeout(5)
-                channel.sendto("\n".join(assignments).encode(errors="replace"), self._address)
+                channel.sendto(readable("\n".join(assignments)).encode(), self._address)
         except OSError as error:
             log.warning("notify_failed", socket=self._address, cause=cause_of(error))

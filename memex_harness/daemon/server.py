@@ -14,16 +14,15 @@ from memex_harness import __version__
 from memex_harness.daemon import jobs
 from memex_harness.daemon.exporter import Exporter
 from memex_harness.daemon.isolation import JobFailed, Runner
-from memex_harness.daemon.lane import Lane
+from memex_harness.daemon.job_thread import JobThread
 from memex_harness.daemon.notify import Notifier
-from memex_harness.daemon.roster import wiki_roots
-from memex_harness.daemon.served import ServedWiki
 from memex_harness.daemon.signals import Signals
+from memex_harness.daemon.wiki_schedule import WikiSchedule
 from memex_harness.errors import HarnessError
+from memex_harness.layout import find_layout, wiki_roots
 from memex_harness.logs import configure_logging, log
 from memex_harness.settings import Settings
 from memex_harness.settings.sources import load_settings
-from memex_harness.wiki.layout import find_layout
 
 _CHECK_SECONDS = 5.0
 
@@ -39,9 +38,9 @@ class Daemon:
         self._exporter = Exporter()
         # By default a run that is a second late is dropped.
         self._scheduler = BackgroundScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None, "coalesce": True})
-        self._served: list[ServedWiki] = []
+        self._schedules: list[WikiSchedule] = []
         # Those of earlier settings, whose jobs may still be finishing a step.
-        self._retired: list[Lane] = []
+        self._retired: list[JobThread] = []
 
     def serve(self, signals: Signals) -> None:
         # New interpreters import from their working folder, which may be a wiki, where an agent writes.
@@ -60,7 +59,7 @@ class Daemon:
 
     @property
     def _roots(self) -> list[str]:
-        return [str(wiki.root) for wiki in self._served]
+        return [str(wiki.root) for wiki in self._schedules]
 
     @property
     def _check_seconds(self) -> float:
@@ -71,16 +70,16 @@ class Daemon:
         if not self._only and not settings.wikis:
             raise HarnessError("the settings list no [[wikis]]")
         roots = wiki_roots(self._only, settings)
-        if self._only and not self._served:
+        if self._only and not self._schedules:
             self._check_corpus(self._only, settings)
         self._exporter.configure(settings.daemon, roots)
         configure_logging(settings.daemon.log_level, settings.daemon.log_format)
         self._retire()
         self._settings = settings
-        self._served = [
-            ServedWiki(root, settings, self._start_folder, self._scheduler, self._exporter) for root in roots
+        self._schedules = [
+            WikiSchedule(root, settings, self._start_folder, self._scheduler, self._exporter) for root in roots
         ]
-        for wiki in self._served:
+        for wiki in self._schedules:
             wiki.start()
 
     def _check_corpus(self, root: Path, settings: Settings) -> None:
@@ -102,27 +101,27 @@ class Daemon:
         self._announce()
 
     def _announce(self) -> None:
-        self._notifier.send("READY=1", f"STATUS=Serving {', '.join(repr(wiki.root.name) for wiki in self._served)}")
+        self._notifier.send("READY=1", f"STATUS=Serving {', '.join(repr(wiki.root.name) for wiki in self._schedules)}")
 
     def _check_alive(self) -> None:
-        self._retired = [lane for lane in self._retired if lane.is_alive]
-        if not all(lane.is_alive for wiki in self._served for lane in wiki.lanes):
+        self._retired = [thread for thread in self._retired if thread.is_alive]
+        if not all(thread.is_alive for wiki in self._schedules for thread in wiki.threads):
             raise HarnessError("the daemon can start no more jobs; start it again")
         if self._notifier.watchdog_seconds:
             self._notifier.send("WATCHDOG=1")
 
     def _retire(self) -> None:
         self._scheduler.remove_all_jobs()
-        for wiki in self._served:
+        for wiki in self._schedules:
             wiki.stop()
-            self._retired += wiki.lanes
+            self._retired += wiki.threads
 
     def _stop(self) -> None:
         self._notifier.send("STOPPING=1")
         log.info("daemon_stopping")
         self._retire()
         deadline = time.monotonic() + self._settings.daemon.stop_seconds
-        for lane in self._retired:
-            lane.join(deadline - time.monotonic())
+        for thread in self._retired:
+            thread.join(deadline - time.monotonic())
         self._scheduler.shutdown()
         log.info("daemon_stopped")

@@ -11,8 +11,8 @@ from watchdog.observers import Observer
 from watchdog.observers.api import BaseObserver
 
 from memex_harness.errors import cause_of
+from memex_harness.layout import Layout
 from memex_harness.logs import log
-from memex_harness.wiki.layout import Layout
 
 # Not opens and closes: a tick's own reading would call for the next tick.
 _CHANGES: list[type[events.FileSystemEvent]] = [

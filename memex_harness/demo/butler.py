@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import orjson
 
 from memex_harness.findings import Finding, IssueType
-from memex_harness.queues.files import append_lines
-from memex_harness.queues.ledger import Ledger
-from memex_harness.queues.records import timestamp
-from memex_harness.queues.task_file import TaskFile
-from memex_harness.wiki.layout import Layout
+from memex_harness.layout import Layout
+from memex_harness.store.files import append_lines
+from memex_harness.store.ledger import Ledger
+from memex_harness.store.records import timestamp
+from memex_harness.store.task_file import TaskFile
 
 
 @dataclass(frozen=True, slots=True)

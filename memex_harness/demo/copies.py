@@ -8,9 +8,9 @@ from pathlib import Path
 
 from memex_harness.demo.butler import StandInButler
 from memex_harness.errors import HarnessError
+from memex_harness.layout import Layout, find_layout
 from memex_harness.settings import Settings
 from memex_harness.text.language import Language
-from memex_harness.wiki.layout import Layout, find_layout
 
 TITLES: dict[Language, str] = {"zh": "云岭茶路", "en": "The Skerry Light"}
 

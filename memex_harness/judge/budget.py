@@ -4,10 +4,10 @@ import datetime
 import math
 from pathlib import Path
 
+from memex_harness.layout import Layout
 from memex_harness.logs import log
-from memex_harness.queues.records import Record, read_records, write_records
 from memex_harness.settings.judge import BudgetSettings
-from memex_harness.wiki.layout import Layout
+from memex_harness.store.records import Record, read_records, write_records
 
 _FILE = "deep_spending.jsonl"
 

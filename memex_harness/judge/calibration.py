@@ -1,6 +1,5 @@
 """From what an engine says of a claim to how far it can be believed."""
 
-import os
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
@@ -9,10 +8,12 @@ from typing import Any, Literal, Self
 import orjson
 
 from memex_harness.errors import HarnessError, cause_of
-from memex_harness.judge.questions import Abstention, Answer, Claim, from_log_odds, log_odds
+from memex_harness.judge.questions import Abstention, Answer, CitedClaim, from_log_odds, log_odds
 from memex_harness.settings.judge import JudgeSettings
 from memex_harness.settings.sources import default_config_path
-from memex_harness.text.files import decode
+from memex_harness.store.files import replace_file
+from memex_harness.store.lock import folder_lock
+from memex_harness.text.encoding import decode
 from memex_harness.text.language import Language
 
 Direction = Literal["cleared", "confirmed"]
@@ -47,7 +48,7 @@ class Opinion:
         surer = self if abs(first - 0.5) >= abs(second - 0.5) else again
         return replace(surer, support=(first + second) / 2, asks=2)
 
-    def features(self, claim: Claim) -> dict[str, float]:
+    def features(self, claim: CitedClaim) -> dict[str, float]:
         known = {"answer": self.support, "lexical": claim.support}
         odds = {name: 0.0 if share is None else log_odds(share) for name, share in known.items()}
         return {"bias": 1.0} | odds | self.signals
@@ -69,7 +70,7 @@ class Calibration:
     discounts: dict[Direction, float]
     fitted_on: str = ""
 
-    def lean(self, opinion: Opinion, claim: Claim) -> Leaning:
+    def lean(self, opinion: Opinion, claim: CitedClaim) -> Leaning:
         odds = sum(self.weights.get(name, 0) * value for name, value in opinion.features(claim).items())
         direction: Direction = "cleared" if odds >= 0 else "confirmed"
         if direction not in self.discounts or (direction == "confirmed" and not opinion.may_confirm):
@@ -89,7 +90,7 @@ class Calibrations:
         self.path = (settings.calibration_file or default_config_path().with_name(SHIPPED.name)).expanduser()
         self._known = _read(SHIPPED) | _read(self.path)
 
-    def lean(self, opinion: Opinion, claim: Claim) -> Leaning | None:
+    def lean(self, opinion: Opinion, claim: CitedClaim) -> Leaning | None:
         if opinion.support is None:
             return None
         unmeasured = _UNMEASURED_LOCAL if opinion.model.startswith("local:") else _AT_ITS_WORD
@@ -103,10 +104,9 @@ def save_calibrations(path: Path, fitted: Mapping[tuple[str, Language], Calibrat
         for (model, language), calibration in sorted((_read(path) | dict(fitted)).items())
     ]
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
     style = orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE
-    draft.write_bytes(orjson.dumps({"version": _VERSION, "calibrations": entries}, option=style))
-    draft.replace(path)
+    with folder_lock(path.parent):
+        replace_file(path, orjson.dumps({"version": _VERSION, "calibrations": entries}, option=style))
 
 
 def _read(path: Path) -> dict[tuple[str, Language], Calibration]:

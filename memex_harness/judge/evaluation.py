@@ -5,22 +5,22 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from memex_harness.evidence.corpus import Corpus, Paragraph
-from memex_harness.evidence.query import Statement
-from memex_harness.evidence.support import Support
+from memex_harness.index.corpus import Corpus, Paragraph
+from memex_harness.index.weighted_terms import Statement
 from memex_harness.judge.calibration import Calibration, Calibrations, Opinion
 from memex_harness.judge.engines.base import Engine
 from memex_harness.judge.fitting import LEAST_CLAIMS, Sample, cross_validated, fit, tally
-from memex_harness.judge.questions import Claim
+from memex_harness.judge.questions import CitedClaim
+from memex_harness.scoring.scorer import Support
 from memex_harness.settings.judge import JudgeSettings
 
 
-def with_support(labelled: Sequence[tuple[Claim, bool]]) -> list[tuple[Claim, bool]]:
+def with_support(labelled: Sequence[tuple[CitedClaim, bool]]) -> list[tuple[CitedClaim, bool]]:
     """A claim that comes without its lexical score gets one, with the file's passages as the corpus."""
     passages = {text: str(at) for at, text in enumerate(dict.fromkeys(claim.passage for claim, _ in labelled))}
     corpus = Corpus.of(Paragraph(name, text, chapter=name) for text, name in passages.items())
 
-    def scored(claim: Claim) -> Claim:
+    def scored(claim: CitedClaim) -> CitedClaim:
         statement = Statement(claim.text, (claim.title,) if claim.title else (), claim.preceding)
         return replace(claim, support=Support(statement, [corpus[int(passages[claim.passage])]], corpus).probability)
 
@@ -28,7 +28,7 @@ def with_support(labelled: Sequence[tuple[Claim, bool]]) -> list[tuple[Claim, bo
 
 
 def sample(
-    engine: Engine, labelled: Sequence[tuple[Claim, bool]], progress: Callable[[int, int], object]
+    engine: Engine, labelled: Sequence[tuple[CitedClaim, bool]], progress: Callable[[int, int], object]
 ) -> tuple[list[Sample], float]:
     """The engine's opinion of each claim, and the seconds that they took."""
     samples: list[Sample] = []

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from memex_harness.judge.calibration import DIRECTIONS, Calibration, Direction, Leaning, Opinion
-from memex_harness.judge.questions import Claim, log_odds
+from memex_harness.judge.questions import CitedClaim, log_odds
 
 Floats = NDArray[np.float64]
 
@@ -21,7 +21,7 @@ _LEAST_DECISIONS = 10
 
 @dataclass(frozen=True, slots=True)
 class Sample:
-    claim: Claim
+    claim: CitedClaim
     opinion: Opinion
     supported: bool
     # One that the scan would have settled informs the weights, but says nothing of what passes the gate.

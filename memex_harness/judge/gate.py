@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 from memex_harness.judge.calibration import Calibrations, Leaning, Opinion
 from memex_harness.judge.engines.base import Engine, EngineError
-from memex_harness.judge.panel import Panel
-from memex_harness.judge.questions import Claim
+from memex_harness.judge.questions import CitedClaim
+from memex_harness.judge.router import EngineRouter
 from memex_harness.settings.judge import JudgeSettings
 
 
@@ -22,7 +22,7 @@ class Ruling:
 
 @dataclass(eq=False)
 class Case:
-    claim: Claim
+    claim: CitedClaim
     # By the engine's identity. Those from earlier runs are used again.
     opinions: dict[str, Opinion] = field(default_factory=dict)
     rulings: list[Ruling] = field(default_factory=list)
@@ -48,16 +48,16 @@ class Case:
 
 class Gate:
     def __init__(
-        self, panel: Panel, settings: JudgeSettings, afford: Callable[[Engine, list[Case]], list[Case]]
+        self, router: EngineRouter, settings: JudgeSettings, afford: Callable[[Engine, list[Case]], list[Case]]
     ) -> None:
         """`afford` picks the cases that an engine may be asked about, and pays for them."""
-        self._panel, self._afford = panel, afford
+        self._router, self._afford = router, afford
         self._calibrations, self._threshold = Calibrations(settings), settings.threshold
 
     def decide(self, cases: Sequence[Case]) -> None:
         for language in dict.fromkeys(case.claim.language for case in cases):
             undecided = [case for case in cases if case.claim.language == language]
-            for engine in self._panel.chain(undecided[0].claim.query()):
+            for engine in self._router.chain(undecided[0].claim.query()):
                 held_up = {case for case in undecided if case.deferred}
                 self._ask(engine, [case for case in undecided if engine.identity not in case.opinions])
                 self._ask(engine, [case for case in undecided if self._worth_asking_again(engine, case)])
@@ -67,7 +67,7 @@ class Gate:
                         self.weigh(engine, case)
                 undecided = [case for case in undecided if not case.decided]
             for case in undecided:
-                case.notes += self._panel.why_nobody_else()
+                case.notes += self._router.why_nobody_else()
 
     def weigh(self, engine: Engine, case: Case) -> None:
         """Acts on the engine's opinion, or notes why not."""
@@ -100,7 +100,7 @@ class Gate:
     def _ask(self, engine: Engine, cases: list[Case]) -> None:
         waiting = iter(cases)
         while batch := list(itertools.islice(waiting, engine.batch_size)):
-            free = self._panel.is_down(engine, batch[0].claim.language)
+            free = self._router.is_down(engine, batch[0].claim.language)
             admitted = batch if free else self._afford(engine, batch)
             for case in batch:
                 if case not in admitted:
@@ -110,7 +110,7 @@ class Gate:
                 self._hear(engine, admitted)
 
     def _hear(self, engine: Engine, cases: list[Case]) -> None:
-        replies, milliseconds = self._panel.ask(engine, [case.claim.query() for case in cases])
+        replies, milliseconds = self._router.ask(engine, [case.claim.query() for case in cases])
         for case, reply in zip(cases, replies, strict=True):
             if isinstance(reply, EngineError):
                 case.failed.append(engine.name)

@@ -10,8 +10,8 @@ from typing import Any
 import orjson
 
 from memex_harness.errors import HarnessError, cause_of
-from memex_harness.judge.questions import Claim, Query, Question, as_text
-from memex_harness.text.files import decode
+from memex_harness.judge.questions import CitedClaim, Inquiry, Question, as_text
+from memex_harness.text.encoding import decode
 
 _MAX_QUESTION_BYTES = 2 * 2**20
 _MAX_LABELLED_BYTES = 64 * 2**20
@@ -32,7 +32,7 @@ def read_text(path: Path, limit: int = _MAX_QUESTION_BYTES) -> str:
         raise HarnessError(f"{path}: {cause_of(error)}") from None
 
 
-def read_queries(state_file: Path, questions_file: Path) -> list[Query]:
+def read_queries(state_file: Path, questions_file: Path) -> list[Inquiry]:
     state, questions = (_json(read_text(path), str(path)) for path in (state_file, questions_file))
     if not isinstance(state, str | dict | list) or not state:
         raise HarnessError(f"{state_file}: expected a JSON string, object or list that is not empty")
@@ -41,13 +41,13 @@ def read_queries(state_file: Path, questions_file: Path) -> list[Query]:
     queries = []
     for name, question in questions.items():
         try:
-            queries.append(Query(name, state, Question.parse(question)))
+            queries.append(Inquiry(name, state, Question.parse(question)))
         except HarnessError as error:
             raise HarnessError(f"{questions_file}: {name}: {error}") from None
     return queries
 
 
-def read_labelled(path: Path) -> list[tuple[Claim, bool]]:
+def read_labelled(path: Path) -> list[tuple[CitedClaim, bool]]:
     """Each claim and whether its passage backs it. Those labelled `partial` are not scored."""
     labelled = []
     for number, row in _rows(path, read_text(path, _MAX_LABELLED_BYTES)):
@@ -60,7 +60,9 @@ def read_labelled(path: Path) -> list[tuple[Claim, bool]]:
         if support is not None and not (isinstance(support, int | float) and 0 <= support <= 1):
             raise HarnessError(f"{path}:{number}: support is not a number from 0 to 1")
         if label != _UNSCORED:
-            claim = Claim(texts["claim"], texts["passage"], texts.get("title", ""), texts.get("preceding", ""), support)
+            claim = CitedClaim(
+                texts["claim"], texts["passage"], texts.get("title", ""), texts.get("preceding", ""), support
+            )
             labelled.append((claim, label in _GOOD))
     if not labelled:
         raise HarnessError(f"{path}: no labelled claims")

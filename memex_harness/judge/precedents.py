@@ -5,11 +5,11 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from memex_harness.judge.purge import REDACTED
-from memex_harness.judge.questions import Claim
-from memex_harness.queues.journal import Entry
-from memex_harness.queues.records import seconds_of
+from memex_harness.judge.questions import CitedClaim
+from memex_harness.judge.redaction import REDACTED
 from memex_harness.settings.judge import JournalSettings
+from memex_harness.store.journal import JournalRecord
+from memex_harness.store.records import seconds_of
 from memex_harness.text.normalise import shorten
 from memex_harness.text.terms import terms
 
@@ -18,19 +18,19 @@ _PASSAGE_LENGTH = 600
 _DAY = 86_400
 
 
-def agreements(reviews: Iterable[Entry]) -> Iterator[bool]:
+def agreements(reviews: Iterable[JournalRecord]) -> Iterator[bool]:
     """For each reviewed decision that an engine made, whether the person agreed."""
     return (call.answer == review.outcome for review in reviews for call in review.calls if call.acted)
 
 
-def are_trusted(reviews: Iterable[Entry], settings: JournalSettings) -> bool:
+def are_trusted(reviews: Iterable[JournalRecord], settings: JournalSettings) -> bool:
     agreed = list(agreements(reviews))
     enough = len(agreed) >= settings.precedents_from_reviews
     return enough and sum(agreed) / len(agreed) >= settings.precedents_from_agreement
 
 
 class Precedents:
-    def __init__(self, reviews: Sequence[Entry], settings: JournalSettings) -> None:
+    def __init__(self, reviews: Sequence[JournalRecord], settings: JournalSettings) -> None:
         self._count = settings.precedents
         self._reviews = [
             (review, terms(review.scene), 0.5 ** (_age_in_days(review) / settings.half_life_days))
@@ -38,7 +38,7 @@ class Precedents:
             if review.scene != REDACTED
         ]
 
-    def added_to(self, claim: Claim) -> Claim:
+    def added_to(self, claim: CitedClaim) -> CitedClaim:
         if not self._reviews:
             return claim
         wanted = terms(claim.text)
@@ -59,5 +59,5 @@ class Precedents:
         return replace(claim, precedents=precedents)
 
 
-def _age_in_days(review: Entry) -> float:
+def _age_in_days(review: JournalRecord) -> float:
     return max(0, time.time() - seconds_of(review.ts)) / _DAY

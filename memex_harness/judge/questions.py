@@ -74,7 +74,7 @@ class Question:
 
 
 @dataclass(frozen=True, slots=True)
-class Claim:
+class CitedClaim:
     """A claim and the passage that it cites. `support` is the lexical probability that the passage backs it."""
 
     text: str
@@ -88,21 +88,21 @@ class Claim:
     def language(self) -> Language:
         return "zh" if has_han(self.text + self.passage) else "en"
 
-    def query(self, name: str = "supported") -> "Query":
+    def query(self, name: str = "supported") -> "Inquiry":
         context = {"title": self.title, "preceding": self.preceding, "precedents": self.precedents}
         state = {"claim": self.text, "passage": self.passage} | {key: part for key, part in context.items() if part}
-        return Query(name, state, _SUPPORTED[self.language], self)
+        return Inquiry(name, state, _SUPPORTED[self.language], self)
 
 
 @dataclass(frozen=True, slots=True)
-class Query:
+class Inquiry:
     """One question about one state."""
 
     name: str
     state: State
     question: Question
     # Set where the question is the harness's own: does this passage back this claim?
-    claim: Claim | None = None
+    claim: CitedClaim | None = None
 
     @property
     def language(self) -> Language:

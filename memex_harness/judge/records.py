@@ -7,19 +7,19 @@ from memex_harness.cache import digest
 from memex_harness.findings import Finding
 from memex_harness.judge.calibration import Opinion
 from memex_harness.judge.gate import Case
-from memex_harness.judge.questions import Claim, Query, as_text
-from memex_harness.queues.journal import Call, Entry
-from memex_harness.queues.verdicts import Outcome, Verdict, key_of
+from memex_harness.judge.questions import CitedClaim, Inquiry, as_text
+from memex_harness.store.journal import Call, JournalRecord
+from memex_harness.store.verdicts import Outcome, Verdict, key_of
 from memex_harness.text.normalise import shorten
 
 _SCENE_LENGTH = 200
 _OPINION_FIELDS = {field.name for field in fields(Opinion)}
 
 
-def claim_of(finding: Finding) -> Claim:
+def claim_of(finding: Finding) -> CitedClaim:
     assert finding.doubt
     doubt = finding.doubt
-    return Claim(finding.content, doubt.passage, doubt.title, doubt.preceding, finding.support)
+    return CitedClaim(finding.content, doubt.passage, doubt.title, doubt.preceding, finding.support)
 
 
 def case_of(finding: Finding, *earlier: Verdict | None) -> Case:
@@ -45,7 +45,7 @@ def verdict_of(case: Case, finding: Finding) -> Verdict:
     )
 
 
-def decision_of(case: Case, finding: Finding) -> Entry:
+def decision_of(case: Case, finding: Finding) -> JournalRecord:
     latency = {engine: round(milliseconds, 1) for engine, milliseconds in case.milliseconds.items()}
     calls = [
         Call(
@@ -66,9 +66,9 @@ def decision_of(case: Case, finding: Finding) -> Entry:
     )
 
 
-def entry_about(finding: Finding, **details: Any) -> Entry:
+def entry_about(finding: Finding, **details: Any) -> JournalRecord:
     claim = claim_of(finding)
-    return Entry(
+    return JournalRecord(
         key=key_of(finding),
         scene=finding.content,
         page=finding.page,
@@ -80,7 +80,7 @@ def entry_about(finding: Finding, **details: Any) -> Entry:
     )
 
 
-def decision_on(queries: list[Query], answers: dict[str, dict[str, Any]]) -> Entry:
+def decision_on(queries: list[Inquiry], answers: dict[str, dict[str, Any]]) -> JournalRecord:
     """Of `harness judge`."""
     calls = tuple(
         Call(
@@ -95,7 +95,7 @@ def decision_on(queries: list[Query], answers: dict[str, dict[str, Any]]) -> Ent
     )
     state = as_text(queries[0].state)
     key = digest(state, *(as_text([query.name, query.question.to_wire()]) for query in queries))[:20]
-    return Entry(key=key, scene=shorten(state, _SCENE_LENGTH), calls=calls)
+    return JournalRecord(key=key, scene=shorten(state, _SCENE_LENGTH), calls=calls)
 
 
 def _outcome(case: Case) -> Outcome:

@@ -6,13 +6,13 @@ from collections.abc import Iterable
 from typing import Any
 
 from memex_harness.judge.precedents import agreements, are_trusted
-from memex_harness.queues.journal import Call, Entry
 from memex_harness.settings.judge import JournalSettings
+from memex_harness.store.journal import Call, JournalRecord
 
 
-def track_record(entries: Iterable[Entry], settings: JournalSettings) -> dict[str, Any]:
+def track_record(entries: Iterable[JournalRecord], settings: JournalSettings) -> dict[str, Any]:
     calls: dict[str, list[Call]] = defaultdict(list)
-    reviews: dict[str, Entry] = {}
+    reviews: dict[str, JournalRecord] = {}
     decisions = 0
     for entry in entries:
         if entry.type == "review":
@@ -32,7 +32,7 @@ def track_record(entries: Iterable[Entry], settings: JournalSettings) -> dict[st
     }
 
 
-def _of_engine(name: str, calls: list[Call], total: int, reviews: list[Entry]) -> dict[str, Any]:
+def _of_engine(name: str, calls: list[Call], total: int, reviews: list[JournalRecord]) -> dict[str, Any]:
     latencies = [call.latency_ms for call in calls if call.latency_ms is not None]
     checked = [
         (call.acted, call.answer == review.outcome)

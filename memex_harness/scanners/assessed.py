@@ -3,13 +3,13 @@
 import weakref
 from collections.abc import Iterator
 
-from memex_harness.evidence.cited import cited_paragraphs
-from memex_harness.evidence.corpus import Corpus
-from memex_harness.evidence.query import Statement
-from memex_harness.evidence.support import Support
+from memex_harness.formats.cited import cited_paragraphs
+from memex_harness.formats.claims import Claim
+from memex_harness.formats.page import Page
+from memex_harness.index.corpus import Corpus
+from memex_harness.index.weighted_terms import Statement
 from memex_harness.scanners.base import Evidence
-from memex_harness.wiki.claims import Claim
-from memex_harness.wiki.page import Page
+from memex_harness.scoring.scorer import Support
 
 _SUPPORTS: weakref.WeakKeyDictionary[Claim, Support] = weakref.WeakKeyDictionary()
 

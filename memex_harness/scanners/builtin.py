@@ -5,11 +5,11 @@ from memex_harness.scanners.coverage import CoverageScanner
 from memex_harness.scanners.entities import EntityScanner
 from memex_harness.scanners.facts import FactScanner
 from memex_harness.scanners.pns import PnScanner
-from memex_harness.scanners.quotes import CitationScanner
+from memex_harness.scanners.quotes.scanner import CitationScanner
 from memex_harness.scanners.structure import StructureScanner
 from memex_harness.scanners.support import SupportScanner
 from memex_harness.scanners.times import TimeScanner
-from memex_harness.settings.scan import ScanSettings
+from memex_harness.settings.tables import ScanSettings
 
 
 def memex_scanners(settings: ScanSettings) -> list[PageScanner]:

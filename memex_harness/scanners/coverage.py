@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from memex_harness.evidence.cited import cited_paragraphs, text_of
-from memex_harness.evidence.coverage import coverage
 from memex_harness.findings import Finding, IssueType
+from memex_harness.formats.cited import cited_paragraphs, text_of
+from memex_harness.formats.page import Page
+from memex_harness.index.passage import coverage
 from memex_harness.scanners.base import Evidence
 from memex_harness.scanners.claim_findings import claim_finding, uncertain
 from memex_harness.text.normalise import shorten
-from memex_harness.wiki.page import Page
 
 
 class CoverageScanner:

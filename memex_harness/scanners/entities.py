@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from memex_harness.evidence.names import name_in_place_of, names_beyond, unknown_names
-from memex_harness.evidence.speakers import may_be_one_person
-from memex_harness.evidence.support import Support
 from memex_harness.findings import Finding, IssueType
+from memex_harness.formats.claims import Claim
+from memex_harness.formats.page import Page
 from memex_harness.scanners.assessed import standing_claims
 from memex_harness.scanners.base import Evidence
 from memex_harness.scanners.claim_findings import claim_finding, uncertain
-from memex_harness.scanners.speakers import wrong_speakers
+from memex_harness.scanners.names import name_in_place_of, names_beyond, unknown_names
+from memex_harness.scanners.quotes.speakers import wrong_speakers
+from memex_harness.scanners.quotes.speech_tags import may_be_one_person
+from memex_harness.scoring.scorer import Support
 from memex_harness.text.normalise import fold, shorten
-from memex_harness.wiki.claims import Claim
-from memex_harness.wiki.page import Page
 
 # The share of a claim that follows its evidence word by word.
 _OTHERWISE_COPIED = 0.7

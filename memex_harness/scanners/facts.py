@@ -3,20 +3,20 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from memex_harness.evidence.cited import text_of, with_neighbours
-from memex_harness.evidence.features import NEIGHBOURS
-from memex_harness.evidence.numbers import TIMES, Mismatch, mismatches
-from memex_harness.evidence.reversal import reversed_clause
-from memex_harness.evidence.support import Support
 from memex_harness.findings import Finding, IssueType
+from memex_harness.formats.cited import text_of, with_neighbours
+from memex_harness.formats.claims import Claim
+from memex_harness.formats.page import Page
 from memex_harness.scanners.assessed import standing_claims
 from memex_harness.scanners.base import Evidence
 from memex_harness.scanners.claim_findings import claim_finding
+from memex_harness.scoring.features import NEIGHBOURS
+from memex_harness.scoring.scorer import Support
 from memex_harness.text.normalise import shorten
 from memex_harness.text.numerals import may_hold_number
 from memex_harness.text.quantities import quantities
-from memex_harness.wiki.claims import Claim
-from memex_harness.wiki.page import Page
+from memex_harness.text.quantity_comparison import TIMES, Mismatch, mismatches
+from memex_harness.text.reversal import reversed_clause
 
 
 class FactScanner:

@@ -15,12 +15,12 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from memex_harness.errors import HarnessError, cause_of
 from memex_harness.findings import Finding, QuoteType, Severity
 from memex_harness.scanners.base import Evidence, PageScanner
-from memex_harness.settings.scan import CommandScanner, ScanSettings
-from memex_harness.text.files import decode
+from memex_harness.settings.tables import CommandScanner, ScanSettings
+from memex_harness.text.encoding import decode, readable
 from memex_harness.text.normalise import shorten
 
 if TYPE_CHECKING:
-    from memex_harness.wiki.page import Page
+    from memex_harness.formats.page import Page
 
 ENTRY_POINT_GROUP = "memex_harness.scanners"
 
@@ -103,5 +103,5 @@ class ExternalScanner:
                     os.killpg(process.pid, signal.SIGKILL)
         # Linters exit 1 when they have findings; a crash also exits 1, and prints none.
         if process.returncode and not (process.returncode == 1 and output.strip()):
-            raise HarnessError(f"exit {process.returncode}: {shorten(errors.decode(errors='replace')[-300:], 300)}")
+            raise HarnessError(f"exit {process.returncode}: {shorten(readable(errors)[-300:], 300)}")
         return decode(output)

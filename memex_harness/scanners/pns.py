@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 
-from memex_harness.evidence.cited import is_sound_range, ranges_of
-from memex_harness.evidence.corpus import Corpus
 from memex_harness.findings import Edit, Finding, IssueType
+from memex_harness.formats.cited import is_sound_range, ranges_of
+from memex_harness.formats.claims import Claim
+from memex_harness.formats.memex.citations import Citation, Malformation
+from memex_harness.formats.page import Page
+from memex_harness.index.corpus import Corpus
 from memex_harness.limits import RANGE_PARAGRAPHS
 from memex_harness.scanners.base import Evidence
 from memex_harness.text.language import say
-from memex_harness.wiki.citations import Citation, Fault
-from memex_harness.wiki.claims import Claim
-from memex_harness.wiki.page import Page
 
-_FAULTS: dict[Fault, tuple[str, str]] = {
+_FAULTS: dict[Malformation, tuple[str, str]] = {
     "placeholder": ("The citation is a placeholder", "引注是占位符"),
     "merged": ("Several PNs share one pair of brackets", "多个段号写在同一对括号里"),
     "range": ("A range is written inside the brackets", "段号范围写在了括号里"),
@@ -35,7 +35,7 @@ class PnScanner:
                 yield _unknown(page, claim, unknown)
 
 
-def _malformed(page: Page, citation: Citation, fault: Fault) -> Finding:
+def _malformed(page: Page, citation: Citation, fault: Malformation) -> Finding:
     en, zh = _FAULTS[fault]
     corrected = citation.corrected
     return Finding(

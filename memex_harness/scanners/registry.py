@@ -12,7 +12,7 @@ from memex_harness.scanners.base import Evidence, PageScanner
 from memex_harness.text.normalise import units
 
 if TYPE_CHECKING:
-    from memex_harness.wiki.page import Page
+    from memex_harness.formats.page import Page
 
 
 class ScannerRegistry:

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from urllib.parse import unquote
 
 from memex_harness.findings import Finding, IssueType
+from memex_harness.formats.page import Page
 from memex_harness.scanners.base import Evidence
 from memex_harness.text.language import say
 from memex_harness.text.normalise import shorten, size_in_words
 from memex_harness.text.sentences import Span, quotation_spans, sentence_spans
-from memex_harness.wiki.page import Page
 
 _FEWEST_ASSERTIONS = 5
 _SHORTEST_ASSERTION = 5

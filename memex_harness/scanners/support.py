@@ -3,18 +3,17 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from memex_harness.evidence.support import Suggestion, Support
 from memex_harness.findings import Finding, IssueType
+from memex_harness.formats.claims import Claim
+from memex_harness.formats.page import Page
 from memex_harness.scanners.assessed import assessed_claims
 from memex_harness.scanners.base import Evidence
-from memex_harness.scanners.claim_findings import claim_finding, uncertain
-from memex_harness.scanners.quote_kinds import is_asserted
-from memex_harness.scanners.repairs import cite_instead
+from memex_harness.scanners.claim_findings import cite_instead, claim_finding, uncertain
+from memex_harness.scanners.quotes.kinds import is_asserted
+from memex_harness.scoring.scorer import Suggestion, Support
 from memex_harness.text.framing import only_points
 from memex_harness.text.normalise import shorten
 from memex_harness.text.terms import terms
-from memex_harness.wiki.claims import Claim
-from memex_harness.wiki.page import Page
 
 # Fewer words than this, once the framing is gone, assert nothing.
 _SHORTEST_ASSERTION = 2

@@ -4,17 +4,17 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from memex_harness.evidence.cited import cited_paragraphs, text_of
-from memex_harness.evidence.numbers import TIMES
 from memex_harness.findings import Finding, IssueType
+from memex_harness.formats.cited import cited_paragraphs, text_of
+from memex_harness.formats.claims import Claim
+from memex_harness.formats.page import Page
 from memex_harness.scanners.assessed import standing_claims
 from memex_harness.scanners.base import Evidence
 from memex_harness.scanners.facts import number_finding, wrong_numbers
 from memex_harness.text.dates import impossible_dates, reversed_lives
 from memex_harness.text.language import say
+from memex_harness.text.quantity_comparison import TIMES
 from memex_harness.text.sentences import Span
-from memex_harness.wiki.claims import Claim
-from memex_harness.wiki.page import Page
 
 _LIFE_FIELD = re.compile(
     r"""^(?:(?P<birth>birth|born)|death|died)(?:_?(?:year|date))? *: *["']?(?P<year>\d{4})\b(?! ?b)""", re.M | re.I

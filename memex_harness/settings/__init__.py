@@ -4,13 +4,16 @@ from pathlib import Path
 
 from pydantic import Field
 
-from memex_harness.settings.brain import BrainSettings
-from memex_harness.settings.daemon import DaemonSettings
 from memex_harness.settings.judge import JudgeSettings
-from memex_harness.settings.scan import ScanSettings
-from memex_harness.settings.section import Section
-from memex_harness.settings.sweep import SweepSettings
-from memex_harness.settings.wiki import ListedWiki, WikiSettings
+from memex_harness.settings.tables import (
+    BrainSettings,
+    DaemonSettings,
+    ListedWiki,
+    ScanSettings,
+    Section,
+    SweepSettings,
+    WikiSettings,
+)
 
 
 class Settings(Section):

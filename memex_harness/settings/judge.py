@@ -3,7 +3,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from memex_harness.settings.section import Section
+from memex_harness.settings.tables import Section
 from memex_harness.text.language import Language
 
 EngineName = Literal["local", "jev", "laya", "skill", "chat"]

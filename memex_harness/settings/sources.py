@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError
 
 from memex_harness.errors import HarnessError, cause_of
 from memex_harness.settings import Settings
-from memex_harness.text.files import decode
+from memex_harness.text.encoding import decode
 
 ENV_PREFIX = "MEMEX_HARNESS_"
 

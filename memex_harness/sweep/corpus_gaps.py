@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING
 
 from memex_harness.audit.auditor import Auditor
 from memex_harness.errors import Problem
-from memex_harness.queues.records import Record, read_records, seconds_of, timestamp, typed, write_records
-from memex_harness.sweep.cuts import stops_in_mid_sentence
-from memex_harness.wiki.catalog import Catalog
+from memex_harness.formats.catalog import Catalog
+from memex_harness.store.records import Record, read_records, seconds_of, timestamp, typed, write_records
+from memex_harness.sweep.page_snapshots import stops_in_mid_sentence
 
 if TYPE_CHECKING:
-    from memex_harness.evidence.corpus import Corpus
+    from memex_harness.index.corpus import Corpus
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Sequence
 
 from memex_harness.errors import HarnessError
-from memex_harness.queues.ledger import DISMISSED, OPEN, Issue, Ledger
-from memex_harness.queues.lock import wiki_lock
+from memex_harness.layout import Layout
 from memex_harness.settings import Settings
-from memex_harness.sweep.tasks import Knowledge, TaskChanges, reconcile_tasks
-from memex_harness.wiki.layout import Layout
+from memex_harness.store.ledger import DISMISSED, OPEN, Issue, Ledger
+from memex_harness.store.lock import wiki_lock
+from memex_harness.sweep.tasks import ScanState, TaskChanges, reconcile_tasks
 
 _SHORTEST_PREFIX = 4
 
@@ -28,7 +28,7 @@ def dismiss(
             elif not undo and issue.status != DISMISSED:
                 ledger.close(issue, DISMISSED, "dismissed")
         ledger.save_all()
-        return issues, reconcile_tasks(layout, settings.sweep, ledger, Knowledge())
+        return issues, reconcile_tasks(layout, settings.sweep, ledger, ScanState())
 
 
 def _find(ledger: Ledger, prefix: str) -> Issue:

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Container, Iterator
 
-from memex_harness.queues.actions import ActionLog, Tail, Watermark
+from memex_harness.store.action_log import ActionLog, Tail, Watermark
 from memex_harness.sweep.state import WikiState
 
 # Tried in turn, since a slug may hold any of the later separators itself.

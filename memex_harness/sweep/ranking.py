@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from memex_harness.findings import IssueType
-from memex_harness.queues.ledger import Issue, Ledger
+from memex_harness.store.ledger import Issue, Ledger
 
 # The worst first. What a comparison of texts proves comes before what a score or a judge finds likely.
 PROVEN, _CRITICAL, _WARNING, _FORMAT = range(4)

@@ -5,15 +5,14 @@ from dataclasses import dataclass, field
 
 from memex_harness import cache
 from memex_harness.audit.results import PageResult
-from memex_harness.brain.zones import has_timeline
 from memex_harness.errors import HarnessError, Problem, cause_of
 from memex_harness.findings import Finding, IssueType
-from memex_harness.queues.ledger import FIXED, OPEN
-from memex_harness.sweep.cuts import looks_cut
-from memex_harness.sweep.marks import Mark
+from memex_harness.formats.brain.zones import has_timeline
+from memex_harness.formats.catalog import read_page_file
+from memex_harness.store.ledger import FIXED, OPEN
+from memex_harness.sweep.page_snapshots import PageSnapshot, looks_cut
 from memex_harness.sweep.state import WikiState
-from memex_harness.text.files import decode
-from memex_harness.wiki.catalog import read_page
+from memex_harness.text.encoding import decode
 
 # A record is rewritten when one of these changes, and not for a score that drifts.
 _KEPT_UP_TO_DATE = ("line_no", "severity", "content", "detail", "correct_pn", "replacement", "evidence")
@@ -31,14 +30,14 @@ class Recorder:
     problems: list[Problem] = field(default_factory=list)
     _doubts: dict[str, list[Finding]] = field(default_factory=dict)
     _timelines: dict[str, str] = field(default_factory=dict)
-    _recorded: dict[str, tuple[Mark, bytes]] = field(default_factory=dict)
+    _recorded: dict[str, tuple[PageSnapshot, bytes]] = field(default_factory=dict)
 
     def take(self, result: PageResult) -> None:
         state, slug = self.state, result.slug
         file = state.catalog.articles[slug]
         self.problems += result.problems
         try:
-            data = read_page(file.path)
+            data = read_page_file(file.path)
             age = abs(time.time() - file.path.stat().st_mtime)
         except (OSError, HarnessError) as error:
             self.problems += [] if result.problems else [Problem(file.location, cause_of(error))]
@@ -54,7 +53,7 @@ class Recorder:
             state.pending.hold(slug, "needs a chapter that is absent", result.digest)
         else:
             self._record(slug, [finding for finding in findings if not _is_doubt(finding)], bool(result.problems))
-            self._recorded[slug] = state.mark_for(result, len(data)), data
+            self._recorded[slug] = state.snapshot_of(result, len(data)), data
             if result.problems:
                 state.pending.hold(slug, "scan failed", result.digest)
                 return
@@ -67,8 +66,10 @@ class Recorder:
         """Pages that we have records of, and that are not there to be scanned."""
         state, catalog = self.state, self.state.catalog
         remembered = {issue.page for issue in state.ledger.issues() if issue.status == OPEN} | state.deep.slugs()
-        arrived = {mark.digest for slug, (mark, _) in self._recorded.items() if slug not in state.marks.pages}
-        known = {*remembered, *state.pending.entries, *state.marks.pages, *catalog.withheld}
+        arrived = {
+            snapshot.digest for slug, (snapshot, _) in self._recorded.items() if slug not in state.snapshots.pages
+        }
+        known = {*remembered, *state.pending.entries, *state.snapshots.pages, *catalog.withheld}
         with_entries = state.seen.slugs() - catalog.others.keys()
         known |= with_entries
         for slug in sorted(known - catalog.articles.keys()):
@@ -78,7 +79,7 @@ class Recorder:
             if slug in with_entries:
                 self._take_deleted_timeline(slug, may_have_moved=bool(arrived or state.pending.due()))
                 continue
-            was_renamed = slug in state.marks.pages and state.marks.pages[slug].digest in arrived
+            was_renamed = slug in state.snapshots.pages and state.snapshots.pages[slug].digest in arrived
             if slug in remembered and slug not in catalog.others and not was_renamed:
                 absent_for = state.pending.hold(slug, "absent")
                 # With a folder unread, the page may well be there.
@@ -90,7 +91,7 @@ class Recorder:
                     self.retired += 1
             self._doubts[slug] = []
             state.pending.remove(slug)
-            state.marks.forget(slug)
+            state.snapshots.forget(slug)
 
     def save(self) -> None:
         """A page leaves the pending queue last, so that after a crash it is scanned again."""
@@ -100,16 +101,16 @@ class Recorder:
             state.pending.hold(slug, "the ledger was being rewritten")
         state.deep.update(self._doubts)
         state.seen.record(self._timelines)
-        for slug, (mark, data) in self._recorded.items():
+        for slug, (snapshot, data) in self._recorded.items():
             failed = slug in state.pending.entries
-            state.marks.put(slug, mark if failed else mark._replace(context=state.context_of(slug)), data)
-        state.marks.save()
+            state.snapshots.put(slug, snapshot if failed else snapshot._replace(context=state.context_of(slug)), data)
+        state.snapshots.save()
         state.pending.save()
 
     def _take_deleted_timeline(self, slug: str, may_have_moved: bool) -> None:
         """Deleting a page removes its entries. One that was renamed loses them to its new slug in `save`."""
-        state, mark = self.state, self.state.marks.pages.get(slug)
-        if mark and not mark.digest and mark.context == state.context_of(slug):
+        state, snapshot = self.state, self.state.snapshots.pages.get(slug)
+        if snapshot and not snapshot.digest and snapshot.context == state.context_of(slug):
             return
         is_early = state.pending.hold(slug, "absent") < state.settings.page_grace_seconds
         if is_early or may_have_moved or not state.catalog.sources_complete:
@@ -117,7 +118,7 @@ class Recorder:
         result = state.auditor.scan_text(slug, "")
         self.problems += result.problems
         self._record(slug, result.findings, bool(result.problems))
-        self._recorded[slug] = Mark("", 0, state.auditor.corpus_digest, None, ""), b""
+        self._recorded[slug] = PageSnapshot("", 0, state.auditor.corpus_digest, None, ""), b""
         self._doubts[slug] = []
         state.pending.remove(slug)
 
@@ -141,13 +142,13 @@ class Recorder:
                 self.fixed += not is_unchecked
 
     def _looks_half_written(self, result: PageResult, text: str, size: int) -> bool:
-        state, mark = self.state, self.state.marks.pages.get(result.slug)
-        if mark:
-            has_shrunk = size < mark.size
+        state, snapshot = self.state, self.state.snapshots.pages.get(result.slug)
+        if snapshot:
+            has_shrunk = size < snapshot.size
         else:
             has_shrunk = bool(state.ledger.of(result.slug) or state.deep.ids_of(result.slug))
             has_shrunk |= bool(state.seen.digest_of(result.slug))
-        return has_shrunk and looks_cut(text, not result.empty, state.marks.text_of(result.slug))
+        return has_shrunk and looks_cut(text, not result.empty, state.snapshots.text_of(result.slug))
 
     def _depends_on_a_gap(self, result: PageResult, findings: list[Finding]) -> bool:
         issues = self.state.ledger.of(result.slug)

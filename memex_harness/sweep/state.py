@@ -6,15 +6,15 @@ from functools import cached_property
 from memex_harness import cache
 from memex_harness.audit.auditor import Auditor
 from memex_harness.audit.results import PageResult
-from memex_harness.queues.deep_pending import DeepPending
-from memex_harness.queues.ledger import Ledger
-from memex_harness.queues.pending import Pending
-from memex_harness.queues.seen_entries import SeenEntries
-from memex_harness.queues.verdicts import Verdicts
+from memex_harness.formats.brain.seen_entries import SeenEntries
+from memex_harness.layout import Layout
 from memex_harness.settings import Settings
+from memex_harness.store.deep_pending import DeepPending
+from memex_harness.store.ledger import Ledger
+from memex_harness.store.pending import Pending
+from memex_harness.store.verdicts import Verdicts
 from memex_harness.sweep.corpus_gaps import Gaps, find_gaps
-from memex_harness.sweep.marks import Mark, Marks
-from memex_harness.wiki.layout import Layout
+from memex_harness.sweep.page_snapshots import PageSnapshot, PageSnapshots
 
 
 class WikiState:
@@ -23,11 +23,11 @@ class WikiState:
         self.auditor = Auditor(layout, settings)
         self.catalog = self.auditor.catalog
         self.ledger, self.pending, self.deep = Ledger(layout), Pending(layout), DeepPending(layout)
-        self.verdicts, self.seen, self.marks = Verdicts(layout), SeenEntries(layout), Marks(layout)
+        self.verdicts, self.seen, self.snapshots = Verdicts(layout), SeenEntries(layout), PageSnapshots(layout)
         self.gaps = Gaps()
-        if self.auditor.corpus_digest != self.marks.whole_corpus or not self.catalog.sources_complete:
+        if self.auditor.corpus_digest != self.snapshots.whole_corpus or not self.catalog.sources_complete:
             self.gaps = find_gaps(self.auditor)
-            self.marks.whole_corpus = "" if self.gaps.found else self.auditor.corpus_digest
+            self.snapshots.whole_corpus = "" if self.gaps.found else self.auditor.corpus_digest
 
     def context_of(self, slug: str) -> str:
         """Our own records are part of it, so a page whose records were lost or edited is scanned again."""
@@ -35,16 +35,20 @@ class WikiState:
         return cache.digest(self.auditor.rules_digest, *stored, *self.deep.ids_of(slug))
 
     def needs_scan(self, slug: str) -> bool:
-        mark = self.marks.pages.get(slug)
-        if not mark or mark.digest != self.catalog.articles[slug].digest or mark.context != self.context_of(slug):
+        snapshot = self.snapshots.pages.get(slug)
+        if (
+            not snapshot
+            or snapshot.digest != self.catalog.articles[slug].digest
+            or snapshot.context != self.context_of(slug)
+        ):
             return True
-        return mark.evidence != self._evidence_digest(mark.chapters) and not self.gaps.found
+        return snapshot.evidence != self._evidence_digest(snapshot.chapters) and not self.gaps.found
 
-    def mark_for(self, result: PageResult, size: int) -> Mark:
+    def snapshot_of(self, result: PageResult, size: int) -> PageSnapshot:
         """A sound page rests on the chapters that it cites. A faulted one may find its source in any."""
         is_sound = not any(finding.rank or finding.doubt for finding in result.findings)
         chapters = list(result.chapters) if is_sound and self.catalog.sources and not self.auditor.has_plugins else None
-        return Mark(result.digest, size, self._evidence_digest(chapters), chapters, "")
+        return PageSnapshot(result.digest, size, self._evidence_digest(chapters), chapters, "")
 
     def _evidence_digest(self, chapters: Sequence[str] | None) -> str:
         if chapters is None:

@@ -6,20 +6,20 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from memex_harness.errors import Problem
-from memex_harness.queues.attempts import Attempt, Attempts
-from memex_harness.queues.ledger import Issue, Ledger
-from memex_harness.queues.task_file import QueueBusy, Task, TaskFile, locked_task_file, task_line
-from memex_harness.settings.sweep import SweepSettings
-from memex_harness.sweep.notes import note_for, quoted_fault, task_name
+from memex_harness.layout import Layout
+from memex_harness.settings.tables import SweepSettings
+from memex_harness.store.attempts import Attempt, Attempts
+from memex_harness.store.ledger import Issue, Ledger
+from memex_harness.store.task_file import QueueBusy, Task, TaskFile, locked_task_file, task_line
 from memex_harness.sweep.ranking import PROVEN, grade, repairs_by_page
+from memex_harness.sweep.task_text import note_for, quoted_fault, task_name
 from memex_harness.text.language import Language
-from memex_harness.wiki.layout import Layout
 
 DONE_FILE = "queue_done.md"
 
 
 @dataclass(frozen=True)
-class Knowledge:
+class ScanState:
     """How far the ledger can be trusted just now. With the defaults, tasks are only withdrawn."""
 
     # Pages that wait for a scan, whose tasks are left alone.
@@ -36,13 +36,13 @@ class TaskChanges:
     problems: list[Problem] = field(default_factory=list)
 
 
-def reconcile_tasks(layout: Layout, settings: SweepSettings, ledger: Ledger, knowledge: Knowledge) -> TaskChanges:
+def reconcile_tasks(layout: Layout, settings: SweepSettings, ledger: Ledger, scans: ScanState) -> TaskChanges:
     """The caller holds `wiki_lock`."""
     attempts, repairs = Attempts(layout), repairs_by_page(ledger)
     changes = TaskChanges(problems=list(attempts.problems))
 
     def plan_for(queue: TaskFile) -> _Plan:
-        return _Plan(queue, repairs, dict(attempts.pages), settings, knowledge)
+        return _Plan(queue, repairs, dict(attempts.pages), settings, scans)
 
     # Most ticks have nothing to write, and need not take the butler's lock to see that.
     plan = plan_for(TaskFile(layout.queue_file))
@@ -69,12 +69,12 @@ class _Plan:
         repairs: dict[str, list[Issue]],
         attempts: dict[str, Attempt],
         settings: SweepSettings,
-        knowledge: Knowledge,
+        scans: ScanState,
     ) -> None:
-        self._queue, self._settings, self._knowledge = queue, settings, knowledge
+        self._queue, self._settings, self._scans = queue, settings, scans
         self.lines: list[bytes] = []
         self.withdrawals: list[Task] = []
-        unscanned = set(knowledge.unscanned)
+        unscanned = set(scans.unscanned)
         self.attempts = {slug: attempt for slug, attempt in attempts.items() if slug in repairs or slug in unscanned}
         slugs = {task_name(slug): slug for slug in (*repairs, *unscanned)}
         ours: dict[str, list[Task]] = defaultdict(list)
@@ -84,16 +84,16 @@ class _Plan:
             is_taken = task.is_claimed and slug in attempts and attempts[slug].verb == task.verb
             if task.is_open and (task.issue_id or is_taken):
                 ours[slug].append(task)
-        served = {slug for slug in ours if slug in unscanned or self._review(slug, ours[slug], repairs.get(slug, []))}
+        queued = {slug for slug in ours if slug in unscanned or self._review(slug, ours[slug], repairs.get(slug, []))}
         for slug, issues in repairs.items():
-            if slug not in served and slug not in unscanned:
-                is_full = len(served) + len(self.lines) >= settings.max_open_tasks
+            if slug not in queued and slug not in unscanned:
+                is_full = len(queued) + len(self.lines) >= settings.max_open_tasks
                 # What is proven does not wait behind a queue full of what is likely.
-                minor = _least_urgent(served, ours, repairs) if is_full and grade(issues[0]) == PROVEN else None
+                minor = _least_urgent(queued, ours, repairs) if is_full and grade(issues[0]) == PROVEN else None
                 written = len(self.lines)
                 self._follow_up(slug, issues, has_room=not is_full or minor is not None)
                 if minor and len(self.lines) > written:
-                    served.remove(minor)
+                    queued.remove(minor)
                     self._displace(minor, ours[minor])
 
     def _review(self, slug: str, tasks: list[Task], issues: list[Issue]) -> bool:
@@ -120,7 +120,7 @@ class _Plan:
             return
         ids = _ids(issues)
         # The butler may have repaired the page since it was scanned.
-        if (attempt and attempt.is_spent(ids, limit)) or not self._knowledge.is_current(slug):
+        if (attempt and attempt.is_spent(ids, limit)) or not self._scans.is_current(slug):
             return
         failures = 0
         if attempt and len(ids) >= len(attempt.issues) and (attempt.verb or attempt.failures < limit):
@@ -129,7 +129,7 @@ class _Plan:
         self.attempts[slug] = attempt = Attempt(ids, failures)
         if has_room and failures < limit:
             worst = issues[0].finding
-            note = note_for(worst, len(issues), self._knowledge.language_of(slug))
+            note = note_for(worst, len(issues), self._scans.language_of(slug))
             self.lines.append(task_line(worst.verb, task_name(slug), worst.id, note))
             self.attempts[slug] = self._sent(attempt, slug, worst.verb)
 
@@ -146,9 +146,9 @@ class _Plan:
         return Counter((task.name, task.verb) for task in (*self._queue.tasks, *moved) if not task.is_open)
 
 
-def _least_urgent(served: set[str], tasks: dict[str, list[Task]], repairs: dict[str, list[Issue]]) -> str | None:
+def _least_urgent(queued: set[str], tasks: dict[str, list[Task]], repairs: dict[str, list[Issue]]) -> str | None:
     """The page whose unclaimed task can best wait."""
-    waiting = (slug for slug in reversed(repairs) if slug in served and grade(repairs[slug][0]) != PROVEN)
+    waiting = (slug for slug in reversed(repairs) if slug in queued and grade(repairs[slug][0]) != PROVEN)
     return next((slug for slug in waiting if all(task.is_unclaimed for task in tasks[slug])), None)
 
 

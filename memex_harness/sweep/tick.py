@@ -10,17 +10,17 @@ from memex_harness import cache
 from memex_harness.audit.auditor import Auditor
 from memex_harness.audit.results import PageResult
 from memex_harness.errors import HarnessError
-from memex_harness.queues.lock import wiki_lock
-from memex_harness.queues.pending import Backlog
+from memex_harness.formats.catalog import read_page_file
+from memex_harness.layout import Layout
 from memex_harness.settings import Settings
+from memex_harness.store.lock import wiki_lock
+from memex_harness.store.pending import Backlog
 from memex_harness.sweep.harvest import harvest
 from memex_harness.sweep.recording import Recorder
-from memex_harness.sweep.report import TickReport, remember_tick
 from memex_harness.sweep.state import WikiState
-from memex_harness.sweep.tasks import Knowledge, reconcile_tasks
+from memex_harness.sweep.tasks import ScanState, reconcile_tasks
+from memex_harness.sweep.tick_report import TickReport, remember_tick
 from memex_harness.text.language import Language, language_of
-from memex_harness.wiki.catalog import read_page
-from memex_harness.wiki.layout import Layout
 
 _SECONDS_FOR_GIT = 10.0
 
@@ -64,8 +64,8 @@ def tick(
         # The worst pages go first, and which they are is not known while a backlog is being worked off.
         unscanned = state.pending.due()
         is_current = (lambda _slug: False) if unscanned and is_wanted else partial(_is_current, state)
-        knowledge = Knowledge(unscanned, is_current, partial(_language_of, state))
-        tasks = reconcile_tasks(layout, settings.sweep, state.ledger, knowledge)
+        scans = ScanState(unscanned, is_current, partial(_language_of, state))
+        tasks = reconcile_tasks(layout, settings.sweep, state.ledger, scans)
 
         sources = state.catalog, state.gaps, tail, state.pending, state.deep, state.ledger, recorder, tasks
         report = TickReport(
@@ -105,7 +105,7 @@ def _choose(state: WikiState, is_wanted: bool, max_pages: int | None) -> list[st
     if not is_wanted:
         return []
     # With no cache to remember the scanned pages in, a bounded tick would never get to the end.
-    return due[:max_pages] if len(due) > max_pages and state.marks.can_be_kept() else due
+    return due[:max_pages] if len(due) > max_pages and state.snapshots.can_be_kept() else due
 
 
 def _scan(
@@ -123,12 +123,12 @@ def _scan(
 
 
 def _is_current(state: WikiState, slug: str) -> bool:
-    file, mark = state.catalog.articles.get(slug), state.marks.pages.get(slug)
-    if mark and not mark.digest:
+    file, snapshot = state.catalog.articles.get(slug), state.snapshots.pages.get(slug)
+    if snapshot and not snapshot.digest:
         # A deleted page, whose entries are to be restored.
         return not file
     with contextlib.suppress(OSError, HarnessError):
-        return bool(file and mark and cache.digest(read_page(file.path)) == mark.digest)
+        return bool(file and snapshot and cache.digest(read_page_file(file.path)) == snapshot.digest)
     return False
 
 

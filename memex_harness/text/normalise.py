@@ -50,7 +50,7 @@ def fold(text: str) -> str:
 
 @functools.lru_cache(maxsize=1024)
 def _fold_foreign(text: str) -> str:
-    if len(text.encode(errors="replace")) > 1.2 * len(text):
+    if has_han(text[:40]):
         return text.translate(_FOLDING).lower()
     return _NOT_ASCII.sub(lambda run: run[0].translate(_FOLDING), text).lower()
 
@@ -85,3 +85,7 @@ def shorten(text: str, length: int) -> str:
     """One line of at most `length` characters."""
     text = " ".join(text.split())
     return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def runs_of(words: list[str], length: int) -> list[tuple[str, ...]]:
+    return [tuple(words[at : at + length]) for at in range(len(words) - length + 1)]

@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from memex_harness.brain.writer import change_page
+from memex_harness.formats.brain.writer import change_page
 from tests.brains import HIRED, OPENED, TRUTH, Brain, page
 from tests.wikis import HARNESS, Wiki, harness
 

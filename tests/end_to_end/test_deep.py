@@ -12,9 +12,9 @@ import time
 
 import pytest
 
-from memex_harness.queues.verdicts import waiting_for_a_person
+from memex_harness.layout import find_layout
 from memex_harness.settings import Settings
-from memex_harness.wiki.layout import find_layout
+from memex_harness.store.verdicts import waiting_for_a_person
 from tests.judges import Agent, Response, system_one_reply
 from tests.wikis import ENGLISH, HARNESS, Wiki
 

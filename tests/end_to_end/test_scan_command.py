@@ -12,7 +12,7 @@ import yaml
 from rich.cells import cell_len
 
 from memex_harness import open_wiki
-from memex_harness.queues.verdicts import Verdict, Verdicts, key_of
+from memex_harness.store.verdicts import Verdict, Verdicts, key_of
 from tests.brains import Brain, page
 from tests.wikis import HARNESS, Wiki, harness
 

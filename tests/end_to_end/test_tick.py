@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 
-from memex_harness.queues.lock import wiki_lock
+from memex_harness.store.lock import wiki_lock
 from tests.ticking import DOUBTFUL, INVENTED, MISPLACED, TRUE, TickedWiki, append
 from tests.wikis import HARNESS, harness
 

@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING, BinaryIO
 import click
 
 from memex_harness.cli.options import Invocation, common_options, format_option
-from memex_harness.cli.terminal import print_json_lines, styled
-from memex_harness.cli.waiting import say_waiting
 from memex_harness.errors import HarnessError, cause_of
+from memex_harness.output.terminal import print_json_lines, say_waiting, styled
 
 if TYPE_CHECKING:
-    from memex_harness.wiki.layout import Layout
+    from memex_harness.layout import Layout
 
 
 @click.group()
@@ -26,8 +25,8 @@ def command() -> None:
 @common_options
 def show(invocation: Invocation, page: str, output_format: str) -> None:
     """Print a page's compiled truth, timeline and entries."""
-    from memex_harness.brain.parts import parts_of
-    from memex_harness.brain.writer import read_exactly
+    from memex_harness.formats.brain.entries import parts_of
+    from memex_harness.formats.brain.writer import read_exactly
 
     parts = parts_of(read_exactly(_find(invocation, page)))
     if output_format == "json":
@@ -54,7 +53,7 @@ def show(invocation: Invocation, page: str, output_format: str) -> None:
 @common_options
 def add(invocation: Invocation, page: str, summary: str, date: str | None, source: str, detail: str) -> None:
     """Add one entry to a page's timeline, in date order."""
-    from memex_harness.brain.splice import NewEntry, with_entry
+    from memex_harness.formats.brain.splice import NewEntry, with_entry
 
     entry = NewEntry.typed(datetime.date.today().isoformat() if date is None else date, source, summary, detail)
     added = _change(invocation, page, lambda text: with_entry(text, entry))
@@ -67,8 +66,8 @@ def add(invocation: Invocation, page: str, summary: str, date: str | None, sourc
 @common_options
 def put(invocation: Invocation, page: str, file: BinaryIO) -> None:
     """Replace a page's compiled truth with FILE, or with standard input."""
-    from memex_harness.brain.splice import with_truth
-    from memex_harness.text.files import decode
+    from memex_harness.formats.brain.splice import with_truth
+    from memex_harness.text.encoding import decode
 
     try:
         truth = decode(file.read())
@@ -84,7 +83,7 @@ def put(invocation: Invocation, page: str, file: BinaryIO) -> None:
 @common_options
 def accept(invocation: Invocation, page: str, dates: tuple[str, ...]) -> None:
     """Accept a deliberate edit, redaction or deletion, and purge the old text from the harness's files."""
-    from memex_harness.sweep.redaction import accept_edits
+    from memex_harness.ops.redaction import accept_edits
 
     layout = _layout_of(invocation, Path(page)) or invocation.layout
     slug = _slug_of(layout, page)
@@ -101,7 +100,7 @@ def accept(invocation: Invocation, page: str, dates: tuple[str, ...]) -> None:
 
 def _layout_of(invocation: Invocation, path: Path) -> "Layout | None":
     """The wiki that was named, or else the one around this file. A folder with no timeline yet is none."""
-    from memex_harness.wiki.layout import find_layout
+    from memex_harness.layout import find_layout
 
     settings = invocation.settings
     with contextlib.suppress(HarnessError):
@@ -114,7 +113,7 @@ def _layout_of(invocation: Invocation, path: Path) -> "Layout | None":
 
 def _slug_of(layout: "Layout", page: str) -> str:
     """Also of a page that has been deleted."""
-    from memex_harness.brain.folder import slug_of
+    from memex_harness.formats.brain.folder import slug_of
 
     if layout.kind == "memex":
         return Path(page).name.removesuffix(".md")
@@ -126,8 +125,8 @@ def _slug_of(layout: "Layout", page: str) -> str:
 def _find(invocation: Invocation, page: str) -> Path:
     if Path(page).is_file() and not invocation.wiki:
         return Path(page)
-    from memex_harness.brain.folder import slug_of
-    from memex_harness.wiki.catalog import read_catalog
+    from memex_harness.formats.brain.folder import slug_of
+    from memex_harness.formats.catalog import read_catalog
 
     layout = _layout_of(invocation, Path(page))
     folder = layout.pages_dir if layout else invocation.wiki or Path()
@@ -141,7 +140,7 @@ def _find(invocation: Invocation, page: str) -> Path:
 
 
 def _change(invocation: Invocation, page: str, change: Callable[[str], str]) -> bool:
-    from memex_harness.brain.writer import change_page
+    from memex_harness.formats.brain.writer import change_page
 
     path = _find(invocation, page)
     layout = _layout_of(invocation, path)

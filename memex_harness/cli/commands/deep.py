@@ -4,7 +4,7 @@ import click
 
 from memex_harness.cli.judging import engine_option, print_report, raise_if_only_failures, tick_now
 from memex_harness.cli.options import Invocation, common_options, format_option
-from memex_harness.cli.terminal import print_json_lines, progress
+from memex_harness.output.terminal import print_json_lines, progress
 
 if TYPE_CHECKING:
     from memex_harness.settings.judge import EngineName
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 @common_options
 def command(invocation: Invocation, dry_run: bool, engine: "EngineName | None", output_format: str) -> None:
     """Have the judge settle the uncertain claims, and queue the repair of those it confirms."""
-    from memex_harness.sweep.deep import run_deep
+    from memex_harness.judge.review import run_deep
 
     if dry_run:
         _show_estimate(invocation, engine, output_format)
@@ -36,7 +36,7 @@ def command(invocation: Invocation, dry_run: bool, engine: "EngineName | None", 
 
 
 def _show_estimate(invocation: Invocation, engine: "EngineName | None", output_format: str) -> None:
-    from memex_harness.sweep.deep import estimate
+    from memex_harness.judge.review import estimate
 
     plan = estimate(invocation.layout, invocation.settings, engine)
     if output_format == "json":

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING
 import click
 
 from memex_harness.cli.options import Invocation, common_options
-from memex_harness.cli.terminal import SEVERITY_COLOURS, styled
 from memex_harness.errors import HarnessError
+from memex_harness.output.terminal import SEVERITY_COLOURS, styled
 
 if TYPE_CHECKING:
+    from memex_harness.layout import Layout
     from memex_harness.text.language import Language
-    from memex_harness.wiki.layout import Layout
 
 
 @click.command(short_help="Run the whole loop on two small bundled wikis.")
@@ -41,9 +41,9 @@ def command(_invocation: Invocation, keep: Path | None, no_repair: bool, languag
 
 
 def _find_and_queue(layout: "Layout") -> None:
-    from memex_harness.queues.ledger import Ledger
-    from memex_harness.queues.task_file import TaskFile
     from memex_harness.settings import Settings
+    from memex_harness.store.ledger import Ledger
+    from memex_harness.store.task_file import TaskFile
     from memex_harness.sweep.tick import tick
 
     report = tick(layout, Settings())
@@ -61,9 +61,9 @@ def _find_and_queue(layout: "Layout") -> None:
 
 def _repair_and_verify(layout: "Layout") -> None:
     from memex_harness.demo.butler import StandInButler
+    from memex_harness.ops.status import view_queues
     from memex_harness.settings import Settings
     from memex_harness.sweep.tick import tick
-    from memex_harness.sweep.views import view_queues
 
     _step("3. Repaired: a stand-in for the butler followed the tasks")
     for repair in StandInButler(layout).work_off_queue():

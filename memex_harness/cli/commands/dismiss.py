@@ -1,8 +1,7 @@
 import click
 
 from memex_harness.cli.options import Invocation, common_options
-from memex_harness.cli.terminal import counted, styled, warn
-from memex_harness.cli.waiting import say_waiting
+from memex_harness.output.terminal import counted, say_waiting, styled, warn
 
 
 @click.command()
@@ -14,7 +13,7 @@ def command(invocation: Invocation, ids: tuple[str, ...], undo: bool) -> None:
 
     An ID is one that `harness issues` shows, or its first few characters.
     """
-    from memex_harness.queues.ledger import DISMISSED
+    from memex_harness.store.ledger import DISMISSED
     from memex_harness.sweep.dismissal import dismiss
 
     issues, tasks = dismiss(invocation.layout, invocation.settings, ids, undo, say_waiting)

@@ -3,7 +3,7 @@ from dataclasses import asdict
 import click
 
 from memex_harness.cli.options import Invocation, common_options, format_option
-from memex_harness.cli.terminal import print_json_lines, styled
+from memex_harness.output.terminal import print_json_lines, styled
 
 _COLOURS = {"ok": "green", "note": "yellow", "fail": "red"}
 
@@ -16,8 +16,8 @@ def command(invocation: Invocation, output_format: str) -> int:
 
     Exits 1 if something must be mended.
     """
-    from memex_harness.daemon.doctor import examine
-    from memex_harness.daemon.roster import wiki_roots
+    from memex_harness.layout import wiki_roots
+    from memex_harness.ops.doctor import examine
     from memex_harness.settings.sources import default_config_path
 
     config = invocation.config or default_config_path()

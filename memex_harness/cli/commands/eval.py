@@ -5,8 +5,8 @@ import click
 
 from memex_harness.cli.judging import engine_option, is_private
 from memex_harness.cli.options import Invocation, common_options, format_option
-from memex_harness.cli.terminal import print_json_lines, progress
 from memex_harness.errors import HarnessError
+from memex_harness.output.terminal import print_json_lines, progress
 
 if TYPE_CHECKING:
     from memex_harness.settings.judge import EngineName
@@ -29,10 +29,12 @@ def command(
     from memex_harness.judge.evaluation import evaluate, sample, with_support
     from memex_harness.judge.fitting import LEAST_CLAIMS
     from memex_harness.judge.inputs import read_labelled
-    from memex_harness.judge.panel import Panel
+    from memex_harness.judge.router import EngineRouter
 
     settings, claims = invocation.settings.judge, with_support(read_labelled(labelled))
-    asked = Panel(settings, private=is_private(invocation, [labelled]), first=engine or settings.engines[0]).engines[0]
+    asked = EngineRouter(
+        settings, private=is_private(invocation, [labelled]), first=engine or settings.engines[0]
+    ).engines[0]
     if (cost := len(claims) * asked.cost_per_question) > settings.budget.cost_per_run:
         raise HarnessError(f"{labelled}: {len(claims)} claims would cost ${cost:.2f}, over judge.budget.cost_per_run")
     path, results, fitted = Calibrations(settings).path, {}, {}

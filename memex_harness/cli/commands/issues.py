@@ -1,8 +1,8 @@
 import click
 
 from memex_harness.cli.options import Invocation, common_options, format_option, pages_argument
-from memex_harness.cli.terminal import counted, print_json_lines, warn
 from memex_harness.findings import SEVERITIES, IssueType
+from memex_harness.output.terminal import counted, print_json_lines, warn
 
 _STATUSES = {"open": "open", "fixed": "fixed", "dismissed": "false_positive", "false_positive": "false_positive"}
 
@@ -37,9 +37,9 @@ def command(
     A PAGE is a slug, a page's file, or the page field of a task.
     """
     from memex_harness.cli.listing import issue_lines, listed_issues, slugs_named
-    from memex_harness.queues.ledger import Ledger
+    from memex_harness.ops.status import waiting_for_person
+    from memex_harness.store.ledger import Ledger
     from memex_harness.sweep.ranking import repairs_by_page
-    from memex_harness.sweep.views import waiting_for_person
 
     layout = invocation.layout
     ledger = Ledger(layout)

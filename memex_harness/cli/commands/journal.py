@@ -3,9 +3,8 @@ from typing import Any
 import click
 
 from memex_harness.cli.options import Invocation, common_options, format_option
-from memex_harness.cli.terminal import print_json_lines, styled, warn
-from memex_harness.cli.waiting import say_waiting
 from memex_harness.errors import HarnessError
+from memex_harness.output.terminal import print_json_lines, say_waiting, styled, warn
 
 
 @click.command()
@@ -18,8 +17,8 @@ def command(invocation: Invocation, last: int | None, doomed: tuple[str, ...], o
     from collections import deque
 
     from memex_harness.judge.track_record import track_record
-    from memex_harness.queues.journal import Journal
-    from memex_harness.queues.lock import wiki_lock
+    from memex_harness.store.journal import Journal
+    from memex_harness.store.lock import wiki_lock
     from memex_harness.text.normalise import shorten
 
     journal = Journal(invocation.layout)

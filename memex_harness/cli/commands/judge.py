@@ -5,8 +5,7 @@ import click
 
 from memex_harness.cli.judging import engine_option, is_private
 from memex_harness.cli.options import Invocation, common_options
-from memex_harness.cli.terminal import print_json_lines
-from memex_harness.cli.waiting import say_waiting
+from memex_harness.output.terminal import print_json_lines, say_waiting
 
 if TYPE_CHECKING:
     from memex_harness.settings.judge import EngineName
@@ -27,15 +26,15 @@ def command(
     wiki only for --log-journal.
     """
     from memex_harness.judge.inputs import read_queries
-    from memex_harness.judge.panel import Panel
     from memex_harness.judge.records import decision_on
-    from memex_harness.queues.journal import Journal
-    from memex_harness.queues.lock import wiki_lock
+    from memex_harness.judge.router import EngineRouter
+    from memex_harness.store.journal import Journal
+    from memex_harness.store.lock import wiki_lock
 
     # Found first, so that a missing wiki costs no question.
     layout = invocation.layout if log_journal else None
     queries, settings = read_queries(state, questions), invocation.settings.judge
-    answers = Panel(settings, private=is_private(invocation, [state, questions]), first=engine).judge(queries)
+    answers = EngineRouter(settings, private=is_private(invocation, [state, questions]), first=engine).judge(queries)
     print_json_lines([answers])
     if layout:
         with wiki_lock(layout, say_waiting):

@@ -5,8 +5,9 @@ from pathlib import Path
 import click
 
 from memex_harness.cli.options import Invocation, common_options, pages_argument
-from memex_harness.cli.terminal import progress, styled
 from memex_harness.errors import HarnessError
+from memex_harness.output.terminal import progress, styled
+from memex_harness.text.encoding import readable
 
 
 @click.command()
@@ -28,9 +29,9 @@ def command(invocation: Invocation, pages: tuple[str, ...], output: Path) -> int
     from memex_harness.api import Wiki
     from memex_harness.cli.survey import survey, warn_of
     from memex_harness.cli.targets import Targets
-    from memex_harness.queues.files import replace_file
-    from memex_harness.queues.ledger import Ledger
-    from memex_harness.report.document import html_report
+    from memex_harness.output.html.document import html_report
+    from memex_harness.store.files import replace_file
+    from memex_harness.store.ledger import Ledger
 
     if str(output) != "-" and os.path.lexists(output) and output.suffix.lower() not in {".html", ".htm"}:
         raise HarnessError(f"{output}: exists and is not an .html file, so it is left as it is")
@@ -40,7 +41,7 @@ def command(invocation: Invocation, pages: tuple[str, ...], output: Path) -> int
     recorded = [issue for slug in targets.slugs for issue in ledger.of(slug)] if pages else ledger.issues()
     problems = list(dict.fromkeys([*found.problems, *ledger.problems]))
     with progress("Writing the report") as advance:
-        html = html_report(auditor, found.pages, recorded, problems, advance).encode(errors="replace")
+        html = readable(html_report(auditor, found.pages, recorded, problems, advance)).encode()
     if str(output) == "-":
         sys.stdout.buffer.write(html)
     else:

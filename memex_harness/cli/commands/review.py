@@ -5,13 +5,14 @@ import click
 
 from memex_harness.cli.judging import tick_now
 from memex_harness.cli.options import Invocation, common_options, format_option
-from memex_harness.cli.terminal import print_json_lines, styled
 from memex_harness.errors import HarnessError
+from memex_harness.output.terminal import print_json_lines, styled
+from memex_harness.text.encoding import readable
 
 if TYPE_CHECKING:
-    from memex_harness.queues.journal import Entry
-    from memex_harness.queues.verdicts import Outcome
-    from memex_harness.sweep.deep_by_hand import Shelf
+    from memex_harness.judge.review_by_hand import ReviewGroup
+    from memex_harness.store.journal import JournalRecord
+    from memex_harness.store.verdicts import Outcome
 
 _ID_LENGTH = 10
 _KEYS: "dict[str, Outcome]" = {"y": "cleared", "n": "confirmed"}
@@ -20,7 +21,7 @@ _KEYS: "dict[str, Outcome]" = {"y": "cleared", "n": "confirmed"}
 @click.command()
 @click.option(
     "--show",
-    "shelf",
+    "group",
     type=click.Choice(["waiting", "unasked", "settled"]),
     default="waiting",
     show_default=True,
@@ -28,12 +29,18 @@ _KEYS: "dict[str, Outcome]" = {"y": "cleared", "n": "confirmed"}
 )
 @click.option("--confirm", multiple=True, metavar="ID", help="The passage does not back this claim.")
 @click.option("--clear", multiple=True, metavar="ID", help="The passage backs this claim.")
-@click.option("--note", default="", help="The reason, which goes with a confirmed claim to its issue.")
+@click.option(
+    "--note",
+    default="",
+    type=readable,
+    metavar="TEXT",
+    help="The reason, which goes with a confirmed claim to its issue.",
+)
 @format_option("jsonl")
 @common_options
 def command(
     invocation: Invocation,
-    shelf: "Shelf",
+    group: "ReviewGroup",
     confirm: tuple[str, ...],
     clear: tuple[str, ...],
     note: str,
@@ -43,34 +50,33 @@ def command(
 
     Away from a terminal it lists them, and --confirm and --clear take the answers.
     """
-    from memex_harness.sweep.deep_by_hand import record_reviews, shelves
+    from memex_harness.judge.review_by_hand import record_reviews, review_groups
 
-    note = note.encode(errors="replace").decode()
-    shelved = shelves(invocation.layout, invocation.settings)
+    groups, note = review_groups(invocation.layout, invocation.settings), readable(note)
     if confirm or clear:
         if both := sorted(set(confirm) & set(clear)):
             raise HarnessError(f"{both[0]} cannot be both confirmed and cleared")
-        entries = [entry for entries in shelved.values() for entry in entries]
+        entries = [entry for entries in groups.values() for entry in entries]
         ruled: dict[Outcome, tuple[str, ...]] = {"confirmed": confirm, "cleared": clear}
         reviews = [(_named(name, entries), outcome) for outcome, names in ruled.items() for name in names]
         record_reviews(invocation.layout, invocation.settings, reviews, note)
         _finish(invocation, len(reviews), output_format)
     elif output_format == "jsonl":
-        print_json_lines(map(_listed, shelved[shelf]))
-    elif not shelved[shelf]:
-        unasked = f" {len(shelved['unasked'])} have not been judged (harness deep)." if shelved["unasked"] else ""
-        click.echo(f"No claim is {shelf}.{unasked}")
+        print_json_lines(map(_listed, groups[group]))
+    elif not groups[group]:
+        unasked = f" {len(groups['unasked'])} have not been judged (harness deep)." if groups["unasked"] else ""
+        click.echo(f"No claim is {group}.{unasked}")
     elif sys.stdin.isatty() and sys.stdout.isatty():
-        _finish(invocation, _ask(invocation, shelved[shelf], note), output_format)
+        _finish(invocation, _ask(invocation, groups[group], note), output_format)
     else:
-        for entry in shelved[shelf]:
+        for entry in groups[group]:
             _show(entry, "")
         click.echo("Answer with harness review --confirm ID or --clear ID.")
 
 
-def _ask(invocation: Invocation, entries: "list[Entry]", note: str) -> int:
+def _ask(invocation: Invocation, entries: "list[JournalRecord]", note: str) -> int:
     """Each answer is saved at once. Returns how many there were."""
-    from memex_harness.sweep.deep_by_hand import record_reviews
+    from memex_harness.judge.review_by_hand import record_reviews
 
     at, answered = 0, set()
     while at < len(entries):
@@ -91,7 +97,7 @@ def _ask(invocation: Invocation, entries: "list[Entry]", note: str) -> int:
     return len(answered)
 
 
-def _show(entry: "Entry", count: str) -> None:
+def _show(entry: "JournalRecord", count: str) -> None:
     from rich import box
     from rich.console import Console
     from rich.table import Table
@@ -115,12 +121,12 @@ def _show(entry: "Entry", count: str) -> None:
     click.echo(styled("; ".join(filter(None, [entry.outcome, *said, entry.reason])), dim=True))
 
 
-def _listed(entry: "Entry") -> dict[str, object]:
+def _listed(entry: "JournalRecord") -> dict[str, object]:
     names = ("page", "line_no", "cited_pn", "preceding", "passage", "outcome", "reason", "evidence", "calls")
     return {"id": entry.key[:_ID_LENGTH], "claim": entry.scene} | {name: getattr(entry, name) for name in names}
 
 
-def _named(name: str, entries: "list[Entry]") -> "Entry":
+def _named(name: str, entries: "list[JournalRecord]") -> "JournalRecord":
     found = [entry for entry in entries if name.strip().lower() in (entry.key, entry.key[:_ID_LENGTH])]
     if not found:
         raise HarnessError(f"no claim has the id {name}, or its text has changed; see harness review")

@@ -3,8 +3,8 @@ from typing import TYPE_CHECKING
 import click
 
 from memex_harness.cli.options import Invocation, common_options, format_option, pages_argument, slug_option
-from memex_harness.cli.terminal import print_json_lines
 from memex_harness.findings import SEVERITIES
+from memex_harness.output.terminal import print_json_lines
 
 if TYPE_CHECKING:
     from memex_harness.cli.survey import Survey
@@ -64,11 +64,11 @@ def _print(invocation: Invocation, found: "Survey", least: int, output_format: s
     if output_format == "jsonl":
         print_json_lines(finding.to_record() for _, finding in shown)
     elif output_format == "sarif":
-        from memex_harness.report.sarif import sarif_log
+        from memex_harness.output.sarif import sarif_log
 
         print_json_lines([sarif_log(shown, found.problems, invocation.layout.root)])
     else:
-        from memex_harness.cli.diagnostics import diagnostic, one_line, summary
+        from memex_harness.output.diagnostics import diagnostic, one_line, summary
 
         for page, finding in shown:
             click.echo((one_line if output_format == "concise" else diagnostic)(page, finding))

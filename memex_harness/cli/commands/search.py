@@ -4,11 +4,12 @@ from typing import TYPE_CHECKING
 import click
 
 from memex_harness.cli.options import Invocation, common_options, format_option
-from memex_harness.cli.terminal import print_json_lines, styled, warn
 from memex_harness.errors import HarnessError
+from memex_harness.output.terminal import print_json_lines, styled, warn
+from memex_harness.text.encoding import readable
 
 if TYPE_CHECKING:
-    from memex_harness.search.results import Result
+    from memex_harness.index.search import SearchResult
 
 
 @click.command()
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 @common_options
 def command(invocation: Invocation, query: tuple[str, ...], limit: int, output_format: str) -> None:
     """Find source paragraphs with their PNs, or passages of a brain."""
-    results = _search(invocation, " ".join(query).encode(errors="replace").decode(), limit)
+    results = _search(invocation, readable(" ".join(query)), limit)
     records = [dataclasses.asdict(result) for result in results]
     if output_format != "text":
         print_json_lines([records] if output_format == "json" else records)
@@ -32,9 +33,9 @@ def command(invocation: Invocation, query: tuple[str, ...], limit: int, output_f
         warn("nothing found")
 
 
-def _search(invocation: Invocation, query: str, limit: int) -> list["Result"]:
+def _search(invocation: Invocation, query: str, limit: int) -> list["SearchResult"]:
+    from memex_harness.formats.catalog import read_catalog
     from memex_harness.text.terms import terms
-    from memex_harness.wiki.catalog import read_catalog
 
     if not terms(query):
         raise HarnessError("the query has no words")
@@ -42,12 +43,12 @@ def _search(invocation: Invocation, query: str, limit: int) -> list["Result"]:
     catalog = read_catalog(layout)
     problems = list(catalog.problems)
     if layout.kind == "memex":
-        from memex_harness.audit.source import corpus_digest, open_corpus
-        from memex_harness.search.sources import search_sources
+        from memex_harness.formats.memex.format import corpus_digest, open_corpus
+        from memex_harness.index.search import search_sources
 
         results = search_sources(open_corpus(layout, catalog, corpus_digest(layout, catalog)), query, limit)
     else:
-        from memex_harness.search.brain import BrainIndex
+        from memex_harness.formats.brain.search import BrainIndex
 
         index = BrainIndex.open(layout, catalog)
         results = index.search(query, limit, invocation.settings.brain.truth_weight)

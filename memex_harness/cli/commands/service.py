@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from memex_harness.cli.options import Invocation, common_options
-from memex_harness.cli.terminal import warn
+from memex_harness.output.terminal import warn
 
 
 @click.command(short_help="Print or install the systemd units.")
@@ -18,7 +18,7 @@ def command(
     invocation: Invocation, user: bool, timer: bool, run_as: str | None, install: bool, folder: Path | None, force: bool
 ) -> None:
     """Print or install systemd units that run this installation on the wiki, or on all of [[wikis]]."""
-    from memex_harness.daemon import install as installing
+    from memex_harness.ops import install as installing
 
     if user and run_as:
         raise click.UsageError("--run-as is for system units; a --user unit runs as you")

@@ -27,7 +27,7 @@ def show(_invocation: Invocation) -> None:
 def install(invocation: Invocation, force: bool) -> None:
     """Put the skill in the wiki's .claude/skills, to be run as /hallucin-sweep."""
     from memex_harness.judge.engines.worksheet import SKILL_NAME, skill_text
-    from memex_harness.queues.files import read_file, replace_file
+    from memex_harness.store.files import read_file, replace_file
 
     root, skill = invocation.layout.root, skill_text().encode()
     path = root / ".claude" / "skills" / SKILL_NAME / "SKILL.md"
@@ -43,7 +43,7 @@ def install(invocation: Invocation, force: bool) -> None:
 @common_options
 def claims(invocation: Invocation) -> None:
     """Print the next batch of uncertain claims, as the skill reads them."""
-    from memex_harness.sweep.deep_by_hand import skill_request
+    from memex_harness.judge.review_by_hand import skill_request
 
     click.echo(skill_request(invocation.layout, invocation.settings))
 
@@ -54,7 +54,7 @@ def claims(invocation: Invocation) -> None:
 def answer(invocation: Invocation, reply: Path) -> None:
     """Take the skill's reply, from a file or standard input, and act on what passes the gate."""
     from memex_harness.judge.inputs import read_text
-    from memex_harness.sweep.deep_by_hand import take_skill_reply
+    from memex_harness.judge.review_by_hand import take_skill_reply
 
     report = take_skill_reply(invocation.layout, invocation.settings, read_text(reply))
     tick_now(invocation)

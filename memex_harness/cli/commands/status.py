@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 import click
 
 from memex_harness.cli.options import Invocation, common_options, format_option
-from memex_harness.cli.terminal import print_json_lines, styled, warn
 from memex_harness.errors import HarnessError
+from memex_harness.output.terminal import print_json_lines, styled, warn
 
 if TYPE_CHECKING:
-    from memex_harness.daemon.status import Status
+    from memex_harness.ops.status import Status
 
 _ALERTS_SHOWN = 10
 
@@ -25,9 +25,8 @@ def command(invocation: Invocation, output_format: str) -> int:
     cannot be read.
     """
     from memex_harness.audit.auditor import Auditor
-    from memex_harness.daemon.roster import wiki_roots
-    from memex_harness.daemon.status import read_status
-    from memex_harness.wiki.layout import find_layout
+    from memex_harness.layout import find_layout, wiki_roots
+    from memex_harness.ops.status import read_status
 
     settings = invocation.settings
     statuses: dict[Path, Status | None] = {}
@@ -44,7 +43,7 @@ def command(invocation: Invocation, output_format: str) -> int:
     if output_format == "prometheus":
         from prometheus_client import generate_latest
 
-        from memex_harness.daemon.gauges import Gauges
+        from memex_harness.ops.gauges import Gauges
 
         click.echo(generate_latest(Gauges(statuses)), nl=False)
     elif output_format == "json":
@@ -66,7 +65,7 @@ def _lines(status: "Status") -> Iterator[str]:
 
 
 def _rows(status: "Status") -> Iterator[tuple[str, str]]:
-    from memex_harness.daemon.status import duration
+    from memex_harness.ops.status import duration
 
     def depth(count: int, oldest: float) -> str:
         return f"{count:,} (the oldest {duration(oldest)})" if count else "0"

@@ -3,11 +3,10 @@ from typing import TYPE_CHECKING
 import click
 
 from memex_harness.cli.options import Invocation, common_options, format_option
-from memex_harness.cli.terminal import counted, print_json_lines, progress, warn
-from memex_harness.cli.waiting import say_waiting
+from memex_harness.output.terminal import counted, print_json_lines, progress, say_waiting, warn
 
 if TYPE_CHECKING:
-    from memex_harness.sweep.report import TickReport
+    from memex_harness.sweep.tick_report import TickReport
 
 _PROBLEMS_SHOWN = 20
 
@@ -24,7 +23,7 @@ def command(invocation: Invocation, deep: bool, output_format: str) -> None:
     report, review = _tick(invocation), None
     if deep:
         from memex_harness.cli.judging import print_report, raise_if_only_failures
-        from memex_harness.sweep.deep import run_deep
+        from memex_harness.judge.review import run_deep
 
         with progress("Judging") as advance:
             review = run_deep(invocation.layout, invocation.settings, progress=advance)

@@ -2,7 +2,7 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from memex_harness.errors import HarnessError
-from memex_harness.judge.questions import Abstention, Answer, Query
+from memex_harness.judge.questions import Abstention, Answer, Inquiry
 
 MAX_REPLY_BYTES = 8 * 2**20
 
@@ -33,5 +33,5 @@ class Engine(Protocol):
     def describe(self) -> str:
         """How it is set up, in a line; or a SetupError. It sends nothing and loads nothing."""
 
-    def answer(self, queries: Sequence[Query]) -> list[Answer | Abstention]:
+    def answer(self, queries: Sequence[Inquiry]) -> list[Answer | Abstention]:
         """One reply for each query, in order; or an EngineError."""

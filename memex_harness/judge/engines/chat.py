@@ -9,7 +9,7 @@ from typing import Any
 from memex_harness.judge.engines.base import EngineError, SetupError
 from memex_harness.judge.engines.server import RefusedRequestError, Server
 from memex_harness.judge.engines.worksheet import Worksheet, answers_in, instructions
-from memex_harness.judge.questions import Abstention, Answer, Query
+from memex_harness.judge.questions import Abstention, Answer, Inquiry
 from memex_harness.settings.judge import ChatSettings
 
 _HOSTED_COST = 0.001
@@ -41,7 +41,7 @@ class ChatEngine:
             raise SetupError("it has no model", "set judge.chat.model")
         return f"{self._settings.model} at {self._server.url}"
 
-    def answer(self, queries: Sequence[Query]) -> list[Answer | Abstention]:
+    def answer(self, queries: Sequence[Inquiry]) -> list[Answer | Abstention]:
         self.describe()
         return [self._ask(Worksheet({"q1": query})) for query in queries]
 

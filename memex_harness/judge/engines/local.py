@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 from memex_harness.cache import digest
 from memex_harness.errors import HarnessError, cause_of
 from memex_harness.judge.engines.base import SetupError
-from memex_harness.judge.local.store import cached_model, checkpoint_in, is_folder, obtain_model
-from memex_harness.judge.questions import Abstention, Answer, Query, as_text
+from memex_harness.judge.questions import Abstention, Answer, Inquiry, as_text
+from memex_harness.scoring.models.download import cached_model, checkpoint_in, is_folder, obtain_model
 from memex_harness.settings.judge import LocalSettings
 
 if TYPE_CHECKING:
-    from memex_harness.judge.local.models import Model
+    from memex_harness.scoring.models.runners import Model
 
 # Raise it when a prompt or a signal changes, so that stored opinions are asked for again.
 _METHOD = "1"
@@ -47,9 +47,9 @@ class LocalEngine:
                 raise SetupError(cause_of(error), f"mend judge.local.{setting}") from None
         return ", ".join(dict.fromkeys(states))
 
-    def answer(self, queries: Sequence[Query]) -> list[Answer | Abstention]:
+    def answer(self, queries: Sequence[Inquiry]) -> list[Answer | Abstention]:
         answers: dict[int, Answer | Abstention] = {}
-        groups: dict[Model, dict[int, Query]] = defaultdict(dict)
+        groups: dict[Model, dict[int, Inquiry]] = defaultdict(dict)
         for at, query in enumerate(queries):
             if not (model := self._model_for(query)):
                 answers[at] = _CLAIMS_ONLY
@@ -61,7 +61,7 @@ class LocalEngine:
             answers |= zip(group, _answer_with(model, list(group.values())), strict=True)
         return [answers[at] for at in range(len(queries))]
 
-    def _model_for(self, query: Query) -> "Model | None":
+    def _model_for(self, query: Inquiry) -> "Model | None":
         own = f"model_{query.language}"
         if query.claim:
             return self._model(own)
@@ -71,7 +71,7 @@ class LocalEngine:
         return next((model for model in models if model.follows_instructions), None)
 
     def _model(self, setting: str) -> "Model":
-        from memex_harness.judge.local.models import load_model
+        from memex_harness.scoring.models.runners import load_model
 
         name = self._names[setting]
         if name not in self._loaded:
@@ -84,19 +84,20 @@ class LocalEngine:
         return self._loaded[name]
 
 
-def _answer_with(model: "Model", queries: list[Query]) -> list[Answer | Abstention]:
-    from memex_harness.judge.local import entailed, instructed, likeness, models
+def _answer_with(model: "Model", queries: list[Inquiry]) -> list[Answer | Abstention]:
+    from memex_harness.judge.local import entailed, instructed, likeness
+    from memex_harness.scoring.models import runners
 
-    if isinstance(model, models.InstructionModel):
+    if isinstance(model, runners.InstructionModel):
         return instructed.answer_with(model, queries)
     claims = [query.claim for query in queries if query.claim]
-    if isinstance(model, models.EntailmentModel):
+    if isinstance(model, runners.EntailmentModel):
         return entailed.answer_with(model, claims)
-    assert isinstance(model, models.EmbeddingModel)
+    assert isinstance(model, runners.EmbeddingModel)
     return likeness.answer_with(model, claims)
 
 
-def _texts(query: Query) -> list[str]:
+def _texts(query: Inquiry) -> list[str]:
     if query.claim:
         return [query.claim.text, query.claim.passage]
     return [as_text(query.state), as_text([query.question.instructions, query.question.options])]

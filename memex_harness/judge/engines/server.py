@@ -15,9 +15,9 @@ import orjson
 
 from memex_harness.errors import cause_of
 from memex_harness.judge.engines.base import MAX_REPLY_BYTES, EngineError, SetupError
-from memex_harness.judge.engines.complaints import complaint
-from memex_harness.judge.engines.keys import read_key, without_keys
+from memex_harness.judge.engines.secrets import read_key, safe_error_text, without_keys
 from memex_harness.settings.judge import ServerSettings
+from memex_harness.text.encoding import readable
 
 if TYPE_CHECKING:
     import requests
@@ -84,7 +84,7 @@ class Server:
             else:
                 if response.status == 200:
                     return self._parsed(response.text, key)
-                failure = f"HTTP {response.status} from {self.url}: {complaint(response.text, body, [key])}"
+                failure = f"HTTP {response.status} from {self.url}: {safe_error_text(response.text, body, [key])}"
                 self._raise_if_final(response.status, failure)
                 pause = _retry_after(response.headers, pause)
             if pause > _LONGEST_PAUSE_SECONDS:
@@ -146,7 +146,7 @@ class Server:
                 content += chunk
                 if len(content) > MAX_REPLY_BYTES:
                     raise EngineError(f"the reply from {self.url} is over {MAX_REPLY_BYTES >> 20} MiB")
-            return _Response(response.status_code, response.headers, content.decode(errors="replace"))
+            return _Response(response.status_code, response.headers, readable(bytes(content)))
 
 
 def _retry_after(headers: Mapping[str, str], otherwise: float) -> float:

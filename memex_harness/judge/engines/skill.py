@@ -15,11 +15,11 @@ import orjson
 from memex_harness.cache import digest
 from memex_harness.errors import cause_of
 from memex_harness.judge.engines.base import MAX_REPLY_BYTES, EngineError, SetupError
-from memex_harness.judge.engines.complaints import complaint
-from memex_harness.judge.engines.keys import without_keys
+from memex_harness.judge.engines.secrets import safe_error_text, without_keys
 from memex_harness.judge.engines.worksheet import Worksheet, instructions
-from memex_harness.judge.questions import Abstention, Answer, Query
+from memex_harness.judge.questions import Abstention, Answer, Inquiry
 from memex_harness.settings.judge import SkillSettings
+from memex_harness.text.encoding import readable
 
 _SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD")
 
@@ -37,7 +37,7 @@ class SkillEngine:
     def describe(self) -> str:
         return f"through {self._program()}"
 
-    def answer(self, queries: Sequence[Query]) -> list[Answer | Abstention]:
+    def answer(self, queries: Sequence[Inquiry]) -> list[Answer | Abstention]:
         answers = []
         for start in range(0, len(queries), self.batch_size):
             batch = queries[start : start + self.batch_size]
@@ -59,7 +59,7 @@ class SkillEngine:
             status, output, errors = self._communicate(command, f"{instructions()}\n\n{sheet.request()}\n", folder)
         secrets = [value for name, value in os.environ.items() if _SECRET_NAME.search(name) and len(value) >= 8]
         if status:
-            said = complaint(errors.strip() or output, sheet.request(), secrets)
+            said = safe_error_text(errors.strip() or output, sheet.request(), secrets)
             raise EngineError(f"{self._settings.command[0]} exited with status {status}: {said}")
         return without_keys(output, secrets)
 
@@ -79,5 +79,5 @@ class SkillEngine:
                 finally:
                     with contextlib.suppress(ProcessLookupError):
                         os.killpg(agent.pid, signal.SIGKILL)
-            said = [os.pread(file.fileno(), MAX_REPLY_BYTES, 0).decode(errors="replace") for file in (output, errors)]
+            said = [readable(os.pread(file.fileno(), MAX_REPLY_BYTES, 0)) for file in (output, errors)]
         return agent.returncode, said[0], said[1]

@@ -8,7 +8,7 @@ from typing import Any
 
 from memex_harness.judge.engines.base import EngineError
 from memex_harness.judge.engines.server import Server
-from memex_harness.judge.questions import Abstention, Answer, Query, Question
+from memex_harness.judge.questions import Abstention, Answer, Inquiry, Question
 from memex_harness.settings.judge import ServerSettings
 
 _QUESTIONS_AT_ONCE = 64
@@ -40,7 +40,7 @@ class SystemOneEngine:
         self._server.key(required=self.name == "jev" and self.remote)
         return f"{self._model} at {self._server.url}"
 
-    def answer(self, queries: Sequence[Query]) -> list[Answer | Abstention]:
+    def answer(self, queries: Sequence[Inquiry]) -> list[Answer | Abstention]:
         self.describe()
         answers: list[Answer | Abstention] = []
         # Questions about one state share a request, as long as their names differ.
@@ -50,7 +50,7 @@ class SystemOneEngine:
                 answers += self._ask(group[start : start + _QUESTIONS_AT_ONCE])
         return answers
 
-    def _ask(self, queries: list[Query]) -> list[Answer]:
+    def _ask(self, queries: list[Inquiry]) -> list[Answer]:
         questions = {query.name: _on_the_wire(query.question) for query in queries}
         body = {"model": self._model, "state": queries[0].state, "questions": questions}
         reply = self._server.post("/v1/systemone", body)

@@ -9,8 +9,8 @@ from typing import Any
 import orjson
 
 from memex_harness.judge.engines.base import EngineError
-from memex_harness.judge.engines.complaints import complaint
-from memex_harness.judge.questions import Abstention, Answer, Query, as_text
+from memex_harness.judge.engines.secrets import safe_error_text
+from memex_harness.judge.questions import Abstention, Answer, Inquiry, as_text
 from memex_harness.text.normalise import shorten, units
 
 SKILL_NAME = "hallucin-sweep"
@@ -35,7 +35,7 @@ def instructions() -> str:
 
 
 class Worksheet:
-    def __init__(self, queries: Mapping[str, Query]) -> None:
+    def __init__(self, queries: Mapping[str, Inquiry]) -> None:
         self._queries = queries
 
     def request(self) -> str:
@@ -67,7 +67,7 @@ def answers_in(reply: Any, request: str = "") -> dict[str, dict[str, Any]]:
     if isinstance(reply, dict) and "answers" not in reply:
         inner = reply.get("structured_output") or reply.get("result")
         if reply.get("is_error"):
-            raise EngineError(f"the agent reports an error: {complaint(as_text(inner), request, [])}")
+            raise EngineError(f"the agent reports an error: {safe_error_text(as_text(inner), request, [])}")
         return answers_in(inner, request)
     try:
         if isinstance(reply, str):
@@ -84,18 +84,18 @@ def _object(**properties: object) -> dict[str, Any]:
     return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
 
 
-def _item(query: Query) -> dict[str, Any]:
+def _item(query: Inquiry) -> dict[str, Any]:
     if query.claim and isinstance(query.state, dict):
         return query.state
     return {"state": query.state, "question": query.question.instructions, "options": query.question.options}
 
 
-def _allowed(query: Query) -> dict[str, str]:
+def _allowed(query: Inquiry) -> dict[str, str]:
     """The option that each word of a reply stands for."""
     return _CLAIM_ANSWERS if query.claim else {name: name for name in query.question.options}
 
 
-def _checked(answer: dict[str, Any], query: Query, model: str) -> Answer | Abstention:
+def _checked(answer: dict[str, Any], query: Inquiry, model: str) -> Answer | Abstention:
     word, confidence = as_text(answer.get("answer")), answer.get("confidence")
     reason, evidence = shorten(as_text(answer.get("reason")), _REMARK_LENGTH), as_text(answer.get("evidence"))
     chosen = _allowed(query).get(word)

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 
 from memex_harness.judge.local.lexical import lexical_signals
-from memex_harness.judge.local.models import EntailmentModel
-from memex_harness.judge.local.windows import window_on
-from memex_harness.judge.questions import Abstention, Answer, Claim, from_log_odds
+from memex_harness.judge.questions import Abstention, Answer, CitedClaim, from_log_odds
+from memex_harness.scoring.models.runners import EntailmentModel
+from memex_harness.scoring.models.windows import window_on
 
 _CLAUSE_END = re.compile(r"(?<=[;,:])(?=\s)")
 _SHORTEST_CLAUSE_TOKENS = 7
@@ -15,7 +15,7 @@ _EVIDENCE_TOKENS = 64
 _LOWEST_ODDS = -2.0
 
 
-def answer_with(model: EntailmentModel, claims: Sequence[Claim]) -> list[Answer | Abstention]:
+def answer_with(model: EntailmentModel, claims: Sequence[CitedClaim]) -> list[Answer | Abstention]:
     asked = [_pairs(model, claim) for claim in claims]
     odds = model.entailment(pair for pairs in asked for pair in pairs)
     answers: list[Answer | Abstention] = []
@@ -29,7 +29,7 @@ def answer_with(model: EntailmentModel, claims: Sequence[Claim]) -> list[Answer 
     return answers
 
 
-def _pairs(model: EntailmentModel, claim: Claim) -> list[tuple[str, str]]:
+def _pairs(model: EntailmentModel, claim: CitedClaim) -> list[tuple[str, str]]:
     if model.length(claim.text) > model.context // 2:
         return []
     clauses = [""]

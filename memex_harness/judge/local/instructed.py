@@ -7,9 +7,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from memex_harness.judge.local.lexical import lexical_signals
-from memex_harness.judge.local.models import InstructionModel
-from memex_harness.judge.local.windows import window_on, windows
-from memex_harness.judge.questions import Abstention, Answer, Claim, Query, as_text
+from memex_harness.judge.questions import Abstention, Answer, CitedClaim, Inquiry, as_text
+from memex_harness.scoring.models.runners import InstructionModel
+from memex_harness.scoring.models.windows import window_on, windows
 
 _MOST_OPTIONS = 20
 _MOST_WINDOWS = 256
@@ -20,7 +20,7 @@ _CONTEXT_LENGTH = 200
 _YES_NO = ("yes", "no")
 
 
-def answer_with(model: InstructionModel, queries: Sequence[Query]) -> list[Answer | Abstention]:
+def answer_with(model: InstructionModel, queries: Sequence[Inquiry]) -> list[Answer | Abstention]:
     prompts = [_claim_prompts(model, query.claim) if query.claim else _prompts(model, query) for query in queries]
     batches: dict[tuple[str, ...], list[str]] = defaultdict(list)
     for query, asked in zip(queries, prompts, strict=True):
@@ -46,11 +46,11 @@ def answer_with(model: InstructionModel, queries: Sequence[Query]) -> list[Answe
     return answers
 
 
-def _replies(query: Query) -> tuple[str, ...]:
+def _replies(query: Inquiry) -> tuple[str, ...]:
     return _YES_NO if query.question.type == "noul" else tuple(string.ascii_uppercase[: len(query.question.options)])
 
 
-def _claim_prompts(model: InstructionModel, claim: Claim) -> list[str] | Abstention:
+def _claim_prompts(model: InstructionModel, claim: CitedClaim) -> list[str] | Abstention:
     if model.length(claim.text) > model.context // 3:
         return Abstention("the claim is too long for its model")
     room = model.context // 2 if model.chats else _EVIDENCE_TOKENS
@@ -62,7 +62,7 @@ def _claim_prompts(model: InstructionModel, claim: Claim) -> list[str] | Abstent
     return [f"The hypothesis comes next on this page, which is not evidence.\n{context}\n\n{prompt}"]
 
 
-def _prompts(model: InstructionModel, query: Query) -> list[str] | Abstention:
+def _prompts(model: InstructionModel, query: Inquiry) -> list[str] | Abstention:
     question = query.question
     if len(question.options) > _MOST_OPTIONS:
         return Abstention(f"it takes at most {_MOST_OPTIONS} options")

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from memex_harness.judge.local.lexical import lexical_signals
-from memex_harness.judge.local.models import Embedding, EmbeddingModel, unit
-from memex_harness.judge.local.windows import pieces, window_on
-from memex_harness.judge.questions import Abstention, Answer, Claim
+from memex_harness.judge.questions import Abstention, Answer, CitedClaim
+from memex_harness.scoring.models.runners import Embedding, EmbeddingModel, unit
+from memex_harness.scoring.models.windows import pieces, window_on
 
 _EVIDENCE_TOKENS = 320
 
 
-def answer_with(model: EmbeddingModel, claims: Sequence[Claim]) -> list[Answer | Abstention]:
+def answer_with(model: EmbeddingModel, claims: Sequence[CitedClaim]) -> list[Answer | Abstention]:
     """An answer holds only signals: it takes a calibration to make anything of them."""
     sides = [_sentences(model, claim) for claim in claims]
     embedded = model.embed(sentence for pair in sides if pair for side in pair for sentence in side)
@@ -27,7 +27,7 @@ def answer_with(model: EmbeddingModel, claims: Sequence[Claim]) -> list[Answer |
     return answers
 
 
-def _sentences(model: EmbeddingModel, claim: Claim) -> list[list[str]]:
+def _sentences(model: EmbeddingModel, claim: CitedClaim) -> list[list[str]]:
     if model.length(claim.text) > _EVIDENCE_TOKENS:
         return []
     evidence = window_on(claim.text, claim.passage, model.length, _EVIDENCE_TOKENS)

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from memex_harness.brain.dates import MONTHS
-from memex_harness.evidence.numbers import mismatches
-from memex_harness.scanners.timeline.backing import Backing, gives
-from memex_harness.scanners.timeline.statements import without_label
+from memex_harness.formats.brain.choice import Backing, gives
+from memex_harness.formats.brain.dates import MONTHS
+from memex_harness.formats.brain.statements import without_label
 from memex_harness.text.names import han_names, latin_names, possible_han_names
 from memex_harness.text.normalise import fold
 from memex_harness.text.quantities import Quantity
+from memex_harness.text.quantity_comparison import mismatches
 from memex_harness.text.terms import terms
 
 _DESIGNATION = re.compile(r"\b[A-Z][a-z]+ (?:[A-H]|[IVX]{2,4})\b(?![.'’&-]\w|\. [A-Z])")

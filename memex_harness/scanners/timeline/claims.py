@@ -3,20 +3,20 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from memex_harness.brain.entries import read_page
-from memex_harness.evidence.coverage import coverage
 from memex_harness.findings import Doubt, Finding, IssueType
+from memex_harness.formats.brain.choice import Backing
+from memex_harness.formats.brain.entries import parse_brain_page
+from memex_harness.formats.brain.statements import Assertion, assertions_of
+from memex_harness.formats.brain.timeline import Event, Timeline
+from memex_harness.formats.page import Page
+from memex_harness.index.passage import coverage
 from memex_harness.scanners.base import Evidence
 from memex_harness.scanners.timeline.absences import unknown_acronyms, unknown_names, unmet_quantities
-from memex_harness.scanners.timeline.backing import Backing
 from memex_harness.scanners.timeline.conflicts import conflicts
 from memex_harness.scanners.timeline.corrections import Correction, corrections_in, overtaking
-from memex_harness.scanners.timeline.record import Event, Record
-from memex_harness.scanners.timeline.statements import Assertion, assertions_of
-from memex_harness.settings.brain import BrainSettings
+from memex_harness.settings.tables import BrainSettings
 from memex_harness.text.language import say
 from memex_harness.text.normalise import shorten
-from memex_harness.wiki.page import Page
 
 UNTRACED_OPINION = "UNTRACED_OPINION"
 # A judge sees the backing entries, and then the newest others up to this many characters.
@@ -38,12 +38,12 @@ class TimelineClaimScanner:
     name = "timeline_claims"
 
     def scan(self, page: Page, evidence: Evidence) -> Iterator[Finding]:
-        brain = read_page(page.text)
+        brain = parse_brain_page(page.text)
         # A note with no timeline makes no promise; nor does a memex article that merely lists some years.
         has_days = any(len(entry.date) > len("YYYY-MM") for entry in brain.timeline_entries)
         if not (has_days or (brain.zones.timeline_span and not page.scheme)):
             return
-        record = Record(brain, page.names)
+        record = Timeline(brain, page.names)
         corrections = list(corrections_in(record))
         opinions: list[Finding] = []
         for assertion in assertions_of(page, brain):
@@ -60,7 +60,7 @@ class TimelineClaimScanner:
         if opinions:
             detail = say(
                 page.language,
-                en=f"Opinions that trace to no entry: {len(opinions)}. Record what they rest on.",
+                en=f"Opinions that trace to no entry: {len(opinions)}. Timeline what they rest on.",
                 zh=f"有 {len(opinions)} 处看法在时间线里找不到依据；请把依据记入时间线。",
             )
             yield replace(opinions[0], issue_type=UNTRACED_OPINION, severity="info", detail=detail)

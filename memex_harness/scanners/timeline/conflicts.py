@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from memex_harness.brain.dates import MONTHS
-from memex_harness.evidence.numbers import TIMES, is_given
-from memex_harness.evidence.query import Query
-from memex_harness.evidence.reversal import reversed_clause
-from memex_harness.scanners.timeline.backing import NAME, Backing, gives
-from memex_harness.scanners.timeline.record import Event, numbers_in
+from memex_harness.formats.brain.choice import NAME, Backing, gives
+from memex_harness.formats.brain.dates import MONTHS
+from memex_harness.formats.brain.timeline import Event, numbers_in
+from memex_harness.index.weighted_terms import WeightedTerms
 from memex_harness.text.common_words import FUNCTION_TERMS
 from memex_harness.text.quantities import Quantity
+from memex_harness.text.quantity_comparison import TIMES, is_given
+from memex_harness.text.reversal import reversed_clause
 from memex_harness.text.terms import terms
 
 _CLAUSE_BREAK = re.compile(r"(?<!\d),|,(?! ?\d)|[;，；—]| (?:and|but|while|though|after|before) ")
@@ -115,7 +115,7 @@ def _is_same_matter(backing: Backing, offset: int, event: Event) -> bool:
     return shared > 1 and 3 * shared >= len(event.terms - FUNCTION_TERMS) and _tells_of(clause, event)
 
 
-def _tells_of(query: Query, event: Event) -> bool:
+def _tells_of(query: WeightedTerms, event: Event) -> bool:
     """Names are not enough, since the same people do many things."""
     deeds = query.weights.keys() - terms(" ".join(NAME.findall(query.text)))
     return query.share_in(event.terms) >= _SAME_MATTER and 2 * len(deeds & event.terms) >= len(deeds)

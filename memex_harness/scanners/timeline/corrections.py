@@ -5,15 +5,15 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from memex_harness.brain.dates import FULL_DATE, to_iso
-from memex_harness.evidence.numbers import is_given
-from memex_harness.evidence.reversal import reversed_clause
-from memex_harness.scanners.timeline.backing import NAME, Backing, gives
+from memex_harness.formats.brain.choice import NAME, Backing, gives
+from memex_harness.formats.brain.dates import FULL_DATE, to_iso
+from memex_harness.formats.brain.timeline import Event, Timeline, numbers_in
 from memex_harness.scanners.timeline.conflicts import counterpart
-from memex_harness.scanners.timeline.record import Event, Record, numbers_in
 from memex_harness.text.common_words import FUNCTION_TERMS
 from memex_harness.text.language import has_han
 from memex_harness.text.negation import negations
+from memex_harness.text.quantity_comparison import is_given
+from memex_harness.text.reversal import reversed_clause
 from memex_harness.text.terms import terms
 
 _MARK = re.compile(
@@ -54,7 +54,7 @@ class Overtaking:
     is_certain: bool
 
 
-def corrections_in(record: Record) -> Iterator[Correction]:
+def corrections_in(record: Timeline) -> Iterator[Correction]:
     for at, event in enumerate(record.events):
         if mark := _MARK.search(event.told):
             text = event.told[mark.end() :]
@@ -130,7 +130,7 @@ def _names(text: str) -> set[str]:
     return terms(" ".join(NAME.findall(text)))
 
 
-def _corrected(record: Record, position: int, text: str) -> Event | None:
+def _corrected(record: Timeline, position: int, text: str) -> Event | None:
     dates = {to_iso(date) for date in re.findall(FULL_DATE, text)}
     words = _words(_ABOUT_ITSELF.sub(" ", text)) - _words(" ".join(record.names))
     found, shares = record.corpus.match({word: record.corpus.rarity(word) for word in sorted(words)})

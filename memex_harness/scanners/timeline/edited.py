@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from memex_harness.brain.edits import compare
-from memex_harness.brain.entries import read_page
 from memex_harness.findings import Finding, IssueType
+from memex_harness.formats.brain.edits import compare
+from memex_harness.formats.brain.entries import parse_brain_page
+from memex_harness.formats.page import Page
 from memex_harness.scanners.base import Evidence
 from memex_harness.text.language import say
-from memex_harness.wiki.page import Page
 
 
 class TimelineEditScanner:
@@ -16,7 +16,7 @@ class TimelineEditScanner:
     def scan(self, page: Page, evidence: Evidence) -> Iterator[Finding]:
         if not evidence.seen_entries:
             return
-        timeline = read_page(page.text).zones.timeline_span
+        timeline = parse_brain_page(page.text).zones.timeline_span
         for change in compare(evidence.seen_entries, page.text).changes:
             old, date = change.old.text, change.old.date
             if change.new:

@@ -1,0 +1,67 @@
+"""The slug that a typed name or a path stands for."""
+
+import unicodedata
+from collections.abc import Collection
+from functools import cached_property
+from pathlib import Path
+from urllib.parse import unquote
+
+from memex_harness.errors import HarnessError
+from memex_harness.formats.brain.folder import slug_of
+from memex_harness.layout import Layout
+
+
+class PageNames:
+    def __init__(self, layout: Layout, slugs: Collection[str]) -> None:
+        self._layout, self._slugs = layout, slugs
+
+    def find(self, name: str) -> str | None:
+        """A slug however it was typed, a link, or a task's page field. Letter case counts only where it has to."""
+        for spelling in dict.fromkeys((name, unquote(name))):
+            if (composed := unicodedata.normalize("NFC", spelling)) in self._slugs:
+                return composed
+            slugs = self.alike(spelling) or self.alike(self._bare(spelling))
+            if len(slugs) > 1:
+                raise HarnessError(f"{name}: could be {' or '.join(slugs)}")
+            if slugs:
+                return slugs[0]
+        return None
+
+    def alike(self, name: str) -> list[str]:
+        """The slugs that differ from it at most in letter case and width."""
+        return self._by_loose_name.get(_loose(name), [])
+
+    def nearest(self, name: str) -> str | None:
+        from rapidfuzz import fuzz, process
+
+        from memex_harness.text.normalise import fold
+
+        known = self._by_loose_name
+        near = process.extractOne(self._bare(name), list(known), scorer=fuzz.WRatio, processor=fold, score_cutoff=60)
+        return known[near[0]][0] if near else None
+
+    def as_listed(self, path: Path) -> Path:
+        """The path as the catalog would spell it, though the page or the pages folder may be a link."""
+        pages, real = self._layout.pages_dir, path.resolve() if path.is_dir() else path.parent.resolve() / path.name
+        return pages / real.relative_to(pages.resolve()) if real.is_relative_to(pages.resolve()) else real
+
+    def slug_at(self, path: Path) -> str:
+        if self._layout.kind == "memex":
+            return unicodedata.normalize("NFC", path.stem)
+        pages = self._layout.pages_dir
+        return slug_of(path.relative_to(pages).as_posix()) if path.is_relative_to(pages) else ""
+
+    def _bare(self, name: str) -> str:
+        bare = _loose(name).removeprefix("[[").removesuffix("]]").removesuffix(".md")
+        return slug_of(bare) if self._layout.kind == "brain" else bare
+
+    @cached_property
+    def _by_loose_name(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for slug in sorted(self._slugs):
+            found.setdefault(_loose(slug), []).append(slug)
+        return found
+
+
+def _loose(slug: str) -> str:
+    return unicodedata.normalize("NFKC", slug).casefold().strip()

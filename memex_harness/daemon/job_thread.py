@@ -1,0 +1,72 @@
+"""One kind of work on one wiki, on a thread of its own, so that it waits for no other."""
+
+import threading
+from collections.abc import Callable
+from pathlib import Path
+
+from memex_harness.daemon.isolation import ForkServerLost, JobFailed, Runner
+from memex_harness.errors import HarnessError, cause_of
+from memex_harness.logs import log
+
+# A save or a checkout is a burst of events, and one run serves them all.
+_SETTLE_SECONDS = 0.05
+
+
+class JobThread:
+    """Calls `work` after each `wake`, never twice at once. Wakes during a run make one more run."""
+
+    def __init__(self, name: str, root: Path, work: Callable[[Runner], None], on_failure: Callable[[], None]) -> None:
+        self._name, self._root, self._work, self._on_failure = name, root, work, on_failure
+        self._last_failure: str | None = None
+        self._runner = Runner()
+        self._woken, self._stopped = threading.Event(), threading.Event()
+        self._thread = threading.Thread(target=self._serve, name=f"{name}:{root}", daemon=True)
+
+    @property
+    def is_alive(self) -> bool:
+        return self._thread.is_alive()
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def wake(self) -> None:
+        self._woken.set()
+
+    def stop(self) -> None:
+        self._stopped.set()
+        self._woken.set()
+        self._runner.stop()
+
+    def join(self, seconds: float) -> None:
+        """Kills the job in hand if it has not ended by then. The next tick repeats what it left undone."""
+        self._thread.join(max(seconds, 0))
+        if self.is_alive:
+            self._runner.kill()
+            self._thread.join(1)
+
+    def _serve(self) -> None:
+        while self._woken.wait() and not self._stopped.wait(_SETTLE_SECONDS):
+            self._woken.clear()
+            try:
+                self._work(self._runner)
+            except ForkServerLost:
+                self._failed("the daemon's socket in the temp folder was deleted")
+                return
+            except JobFailed as failure:
+                self._failed(failure.cause, exception=failure.trace)
+            except Exception as error:
+                self._failed(cause_of(error), exc_info=not isinstance(error, HarnessError | OSError))
+            else:
+                if self._last_failure:
+                    log.info(f"{self._name}_recovered", wiki=self._root)
+                self._last_failure = None
+            # `stop` may have set the event just before it was cleared.
+            if self._stopped.is_set():
+                return
+
+    def _failed(self, cause: str, **trace: object) -> None:
+        # A wiki that stays broken is said once, not at every poll.
+        if cause != self._last_failure:
+            log.error(f"{self._name}_failed", wiki=self._root, cause=cause, **{k: v for k, v in trace.items() if v})
+        self._on_failure()
+        self._last_failure = cause

@@ -1,1 +1,0 @@
-"""What claims are checked against: the indexed source text, and the comparisons made with it."""

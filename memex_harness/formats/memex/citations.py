@@ -1,0 +1,174 @@
+"""Finds the citations in a block, well formed or not."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from memex_harness.formats.markdown import Block
+from memex_harness.formats.memex.pn import PnScheme, is_placeholder, is_unmistakable
+from memex_harness.text.language import Language
+from memex_harness.text.normalise import size_in_words
+from memex_harness.text.sentences import Span
+
+Malformation = Literal["placeholder", "merged", "range", "extra", "brackets", "spelling"]
+
+PARAPHRASE = "意旨"
+_NARROW = str.maketrans(
+    {chr(code + 0xFEE0): chr(code) for code in range(0x21, 0x7F) if chr(code).isalnum() or chr(code) in "-?/~"}
+    | dict.fromkeys("‑‐", "-")
+)
+_WIDE = re.compile(f"[{''.join(map(chr, _NARROW))}]")
+_NUMBERED = re.compile(r"-[0-9]")
+_BRACKETED = re.compile(r"[（(\[【〔]([^（）()\[\]【】〔〕]{1,400})[）)\]】〕]")
+_RANGE_WORD = r"(?:[-—–―~〜]{1,2}|至|到|to|through|\.\.)"
+_RANGE = re.compile(rf"\s*{_RANGE_WORD}\s*")
+_SEPARATOR = re.compile(r"\s*(?:[,，、;；/&+和与及]|,?\s*and)?\s*")
+_SHORTENED = re.compile(rf"(\s*(?:{_RANGE_WORD}|[,，、/])\s*)([0-9]{{2,4}})(?=\s*(?:$|[,，、/;；~]))")
+_LINK_OPENING = re.compile(r"\[\[(?:[^\[\]|\n]*\|)?$")
+_REMARK_WORDS = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Citation:
+    """One pair of brackets, or one bare PN."""
+
+    # Where it stands in its block, and in the page.
+    start: int
+    end: int
+    span: Span
+    written: str
+    pns: tuple[str, ...]
+    # The PNs that end a range, which starts at the PN written before them.
+    range_ends: frozenset[str] = frozenset()
+    paraphrase: bool = False
+    fault: Malformation | None = None
+    # The page's text for `span` with the fault mended; None if that needs a person.
+    corrected: str | None = None
+
+
+def bracketed(pn: str, language: Language) -> str:
+    return f"（{pn}）" if language == "zh" else f"({pn})"
+
+
+def find_citation_groups(block: Block, source: str, scheme: PnScheme, language: Language) -> list[list[Citation]]:
+    """Citations that stand side by side back one claim together."""
+    groups: list[list[Citation]] = []
+    for citation in _Finder(block, source, scheme, language).citations():
+        between = block.text[groups[-1][-1].end : citation.start] if groups else None
+        if between is not None and citation.pns and _RANGE.fullmatch(between):
+            groups[-1].append(replace(citation, range_ends=citation.range_ends | {citation.pns[0]}))
+        elif between is not None and _SEPARATOR.fullmatch(between):
+            groups[-1].append(citation)
+        else:
+            groups.append([citation])
+    return groups
+
+
+@dataclass(frozen=True, slots=True)
+class _Number:
+    pn: str
+    start: int
+    end: int
+
+
+class _Finder:
+    def __init__(self, block: Block, source: str, scheme: PnScheme, language: Language) -> None:
+        self.block, self.source, self.scheme, self.language = block, source, scheme, language
+        self.text = block.text.translate(_NARROW) if _WIDE.search(block.text) else block.text
+
+    def citations(self) -> Iterator[Citation]:
+        if "-" not in self.text and not self.scheme.pattern:
+            return
+        done = 0
+        for brackets in _BRACKETED.finditer(self.text):
+            yield from self._bare(done, brackets.start())
+            done = brackets.end()
+            if citation := self._within(brackets):
+                yield citation
+        yield from self._bare(done, len(self.text))
+
+    def _numbers(self, start: int, end: int) -> list[_Number]:
+        numbers = []
+        while written := self.scheme.candidates.search(self.text, start, end):
+            start = written.end()
+            if pn := self.scheme.resolve(written[0]):
+                numbers.append(_Number(pn, *written.span()))
+                prefix, _, last = pn.rpartition("-")
+                while (short := _SHORTENED.match(self.text, start, end)) and len(short[2]) == len(last):
+                    numbers.append(_Number(f"{prefix}-{short[2]}", *short.span(2)))
+                    start = short.end()
+        return numbers
+
+    def _bare(self, start: int, end: int) -> Iterator[Citation]:
+        if not self.scheme.pattern and not _NUMBERED.search(self.text, start, end):
+            return
+        for written in self.scheme.candidates.finditer(self.text, start, end):
+            before, after = self.text[: written.start()][-3:], self.text[written.end() :][:3]
+            fills_cell = self.block.kind == "row" and before.strip()[-1:] in "|" and after.strip()[:1] in "|"
+            in_address = before.endswith(("/", "=", "#", "_", "-")) and not self._follows_number(written.start())
+            known = self.scheme.exists(written[0])
+            if is_unmistakable(written[0]):
+                cites = (known and not in_address) or (fills_cell and self.scheme.resolve(written[0]) == written[0])
+            else:
+                cites = known and (fills_cell or written[0].count("-") > 1)
+            if cites and not is_placeholder(written[0]):
+                shown, span = self._as_linked(_Number(written[0], *written.span()))
+                corrected = bracketed(shown, self.language)
+                yield Citation(*written.span(), span, written[0], (written[0],), fault="brackets", corrected=corrected)
+
+    def _follows_number(self, at: int) -> bool:
+        return self.text[max(0, at - 2) : at - 1].isdigit()
+
+    def _within(self, brackets: re.Match[str]) -> Citation | None:
+        start, end = brackets.span(1)
+        numbers = self._numbers(start, end)
+        if not numbers:
+            return None
+        edges = [start, *(edge for number in numbers for edge in (number.start, number.end)), end]
+        gaps = [self.block.text[left:right] for left, right in zip(edges[::2], edges[1::2], strict=True)]
+        paraphrase = gaps[-1].strip() == PARAPHRASE
+        joins = [gap for gap in gaps[1:-1] if not (_RANGE.fullmatch(gap) or _SEPARATOR.fullmatch(gap))]
+        extra = " ".join([gaps[0], *joins, "" if paraphrase else gaps[-1]]).strip(" \n,，、;；:：")
+        if extra and not any(self._is_surely_pn(number) for number in numbers):
+            return None
+        ends = frozenset(number.pn for number, gap in zip(numbers[1:], gaps[1:], strict=False) if _RANGE.fullmatch(gap))
+        written = self.block.text[slice(*brackets.span())]
+        pns = tuple(number.pn for number in numbers if not is_placeholder(number.pn))
+        faults: dict[Malformation, object] = {
+            "placeholder": len(pns) < len(numbers),
+            "range": ends,
+            "merged": len(numbers) > 1,
+            "extra": extra,
+            "brackets": written[0] + written[-1] != bracketed("", self.language),
+            "spelling": written[1:-1] != numbers[0].pn + PARAPHRASE * paraphrase,
+        }
+        fault = next((name for name, present in faults.items() if present), None)
+        span = self.block.span(*brackets.span())
+        mendable = fault not in {None, "placeholder"}
+        corrected = self._corrected(numbers, ends, extra, paraphrase) if mendable else None
+        return Citation(*brackets.span(), span, written, pns, ends, paraphrase or PARAPHRASE in extra, fault, corrected)
+
+    def _is_surely_pn(self, number: _Number) -> bool:
+        """Among other words, as `100-200` is in `（100-200倍）`, the look of a PN is not enough."""
+        stands_apart = not self.text[number.end].isalpha() and not self.text[number.start - 1].isalpha()
+        has_three_parts = number.pn.count("-") > 1
+        return is_unmistakable(number.pn) or (self.scheme.exists(number.pn) and (has_three_parts or stands_apart))
+
+    def _corrected(self, numbers: list[_Number], ends: frozenset[str], extra: str, paraphrase: bool) -> str:
+        gap, until = ("", "至") if self.language == "zh" else (" ", " to ")
+        # A few words that only point at the paragraph can go; anything more is the writer's, and stays.
+        is_pointer = size_in_words(extra) <= _REMARK_WORDS and not re.search(r"(?<![a-z\d])\d", extra)
+        corrected = "" if is_pointer else bracketed(extra, self.language)
+        for number in numbers:
+            corrected += until if number.pn in ends and corrected else gap * bool(corrected)
+            corrected += bracketed(self._as_linked(number)[0] + PARAPHRASE * paraphrase, self.language)
+        return corrected
+
+    def _as_linked(self, number: _Number) -> tuple[str, Span]:
+        """The PN, within its `[[link]]` if it has one."""
+        start, end = self.block.span(number.start, number.end)
+        opening = _LINK_OPENING.search(self.source, max(0, start - 300), start)
+        if opening and self.source.startswith("]]", end):
+            return f"{opening[0]}{number.pn}]]", (opening.start(), end + 2)
+        return number.pn, (start, end)

@@ -1,0 +1,84 @@
+"""One page. Each part is parsed when it is first asked for."""
+
+import bisect
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from memex_harness.errors import HarnessError
+from memex_harness.formats.claims import Claim, find_claims
+from memex_harness.formats.frontmatter import page_type, read_fields, split_frontmatter
+from memex_harness.formats.markdown import Block, parse_blocks
+from memex_harness.formats.memex.citations import Citation, find_citation_groups
+from memex_harness.formats.memex.pn import PnScheme
+from memex_harness.limits import LINE_CHARACTERS
+from memex_harness.text.language import Language
+
+
+@dataclass(frozen=True)
+class Page:
+    slug: str
+    # As `text.files.decode` gives it. Every offset is into this.
+    text: str
+    language: Language = "en"
+    # None in a brain, whose pages cite no paragraphs.
+    scheme: PnScheme | None = None
+    # None for a draft.
+    path: Path | None = None
+
+    def __post_init__(self) -> None:
+        if len(self.text) > LINE_CHARACTERS:
+            for number, line in enumerate(self.text.split("\n"), 1):
+                if len(line) > LINE_CHARACTERS:
+                    raise HarnessError(f"line {number} is longer than {LINE_CHARACTERS:,} characters")
+
+    @cached_property
+    def _frontmatter(self) -> tuple[str, int]:
+        return split_frontmatter(self.text)
+
+    @property
+    def body_start(self) -> int:
+        return self._frontmatter[1]
+
+    @property
+    def type(self) -> str:
+        return page_type(self._frontmatter[0])
+
+    @cached_property
+    def fields(self) -> dict[str, Any]:
+        return read_fields(self._frontmatter[0]) if self._frontmatter[0] else {}
+
+    @cached_property
+    def title(self) -> str:
+        named = (self.fields.get(key) for key in ("label", "title"))
+        return next((name for name in named if name and isinstance(name, str)), self.slug.rpartition("/")[2])
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        """What the page's subject is called: its title and aliases."""
+        aliases = self.fields.get("aliases") or []
+        listed = (
+            aliases if isinstance(aliases, list) else re.split("[,，、]", aliases if isinstance(aliases, str) else "")
+        )
+        return (self.title, *(alias.strip() for alias in listed if isinstance(alias, str) and alias.strip()))
+
+    @cached_property
+    def blocks(self) -> list[Block]:
+        return parse_blocks(self.text, self.body_start)
+
+    @cached_property
+    def claims(self) -> list[Claim]:
+        """Everything that is cited, blockquotes included, in the page's order."""
+        return find_claims(self.blocks, self.citation_groups)
+
+    def citation_groups(self, block: Block) -> list[list[Citation]]:
+        return find_citation_groups(block, self.text, self.scheme, self.language) if self.scheme else []
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *(newline.end() for newline in re.finditer("\n", self.text))]
+
+    def line_no(self, offset: int) -> int:
+        return bisect.bisect_right(self._line_starts, offset)

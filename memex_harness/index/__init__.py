@@ -1,0 +1,1 @@
+"""Source paragraphs by term, and search over them."""

@@ -1,0 +1,217 @@
+"""Numbered paragraphs and their index, held in flat arrays so that they can be mapped from a file."""
+
+import bisect
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import orjson
+from numpy.typing import NDArray
+
+from memex_harness import cache
+from memex_harness.formats.memex.pn import PnScheme, shape_of
+from memex_harness.index.headings import Headings
+from memex_harness.index.postings import Ids, Index, best_matches, contains
+from memex_harness.store import cached
+from memex_harness.text.terms import terms
+
+_ALIGNMENT = 8
+_REMEMBERED_TERMS = 300_000
+
+
+@dataclass(frozen=True, slots=True)
+class Paragraph:
+    pn: str
+    text: str
+    # The slug of its page. Only paragraphs of one chapter are neighbours.
+    chapter: str = ""
+    # Its place in the corpus, which the corpus assigns.
+    position: int = -1
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    paragraph: Paragraph
+    # The share of the query, weighted by rarity, that the paragraph holds.
+    score: float
+
+
+class Corpus:
+    def __init__(self, arrays: Mapping[str, NDArray[Any]], notes: dict[str, list[str]]) -> None:
+        self._arrays, self._notes = arrays, notes
+        self._pns, self._sorted_pns, self._by_pn = arrays["pns"], arrays["sorted_pns"], arrays["by_pn"]
+        self._index = Index(arrays["vocabulary"], arrays["starts"], arrays["postings"])
+        self._places: dict[str, tuple[int, int]] = {}
+        self._positions = lru_cache(maxsize=256)(self._find_positions)
+        self._chapter_starts: list[int] = arrays["chapter_starts"].tolist()
+
+    @classmethod
+    def of(cls, paragraphs: Iterable[Paragraph], headings: Sequence[str] = ()) -> "Corpus":
+        """`headings` is read once the paragraphs have been."""
+        pns: list[str] = []
+        chapters: list[str] = []
+        text, ends, chapter_starts = bytearray(), [0], []
+
+        def texts() -> Iterator[str]:
+            for paragraph in paragraphs:
+                if not chapters or chapters[-1] != paragraph.chapter:
+                    chapters.append(paragraph.chapter)
+                    chapter_starts.append(len(pns))
+                pns.append(paragraph.pn)
+                text.extend(paragraph.text.encode())
+                ends.append(len(text))
+                yield paragraph.text
+
+        index = Index.build(texts())
+        names = np.array([pn.encode() for pn in pns], np.bytes_)
+        by_pn = names.argsort(kind="stable")
+        arrays: dict[str, NDArray[Any]] = {
+            **vars(index),
+            "pns": names,
+            "sorted_pns": names[by_pn],
+            "by_pn": by_pn,
+            "text": np.frombuffer(text, np.uint8),
+            "ends": np.array(ends, np.int64),
+            "chapter_starts": np.array([*chapter_starts, len(pns)], np.int64),
+        }
+        kinds = {(prefix, len(last)): pn for pn in pns for prefix, _, last in [pn.rpartition("-")]}
+        notes = {
+            "chapters": chapters,
+            "headings": list(headings),
+            "shapes": sorted(set(map(shape_of, kinds.values()))),
+            "prefixes": sorted({prefix for prefix, _ in kinds}),
+        }
+        return cls(arrays, notes)
+
+    def save(self, path: Path, key: str) -> None:
+        contents = {name: (array.dtype.str, len(array)) for name, array in self._arrays.items()}
+        header = orjson.dumps([cache.code_digest(), key, contents, self._notes])
+        pieces = [memoryview(header + b"\n"), *(array.view(np.uint8).data for array in self._arrays.values())]
+        cached.store(path, [chunk for piece in pieces for chunk in (piece, bytes(-len(piece) % _ALIGNMENT))])
+
+    @classmethod
+    def load(cls, path: Path, key: str) -> "Corpus | None":
+        """What `save` wrote under this key, if it is still there and whole."""
+        if not (stored := cached.load(path)):
+            return None
+        written_by, written_for, contents, notes = orjson.loads(stored.readline())
+        if (written_by, written_for) != (cache.code_digest(), key):
+            return None
+        arrays, at = {}, stored.tell()
+        for name, (dtype, count) in contents.items():
+            at += -at % _ALIGNMENT
+            arrays[name] = np.frombuffer(stored, dtype, count, at)
+            at += arrays[name].nbytes
+        return cls(arrays, notes)
+
+    def __len__(self) -> int:
+        return len(self._pns)
+
+    def __contains__(self, pn: str) -> bool:
+        return bool(self._positions(pn))
+
+    def __getitem__(self, position: int) -> Paragraph:
+        start, end = self._arrays["ends"][position : position + 2].tolist()
+        text = str(self._arrays["text"][start:end].data, "utf-8")
+        return Paragraph(self._pns[position].decode(), text, self.chapters[self._chapter_number(position)], position)
+
+    @property
+    def chapters(self) -> list[str]:
+        return self._notes["chapters"]
+
+    @cached_property
+    def headings(self) -> Headings:
+        return Headings(self._notes["headings"])
+
+    @cached_property
+    def mean_size(self) -> float:
+        """Of a paragraph, in bytes."""
+        return max(1.0, float(self._arrays["ends"][-1]) / max(1, len(self)))
+
+    def scheme(self, pattern: str | None = None) -> PnScheme:
+        return PnScheme(tuple(self._notes["shapes"]), frozenset(self._notes["prefixes"]), self.__contains__, pattern)
+
+    def get(self, pn: str) -> Paragraph | None:
+        """A PN that the source uses twice has the text of both places."""
+        places = [self[position] for position in self._positions(pn)]
+        if len(places) > 1:
+            return Paragraph(pn, "\n".join(place.text for place in places), places[0].chapter, places[0].position)
+        return places[0] if places else None
+
+    def around(self, position: int, reach: int) -> range:
+        """The positions within `reach` of this one, in its chapter."""
+        number = self._chapter_number(position)
+        first, end = self._chapter_starts[number : number + 2]
+        return range(max(first, position - reach), min(end, position + reach + 1))
+
+    def frequencies(self, wanted: Iterable[str]) -> dict[str, int]:
+        """How many paragraphs hold each term."""
+        return {term: end - start for term, (start, end) in self._places_of(wanted).items()}
+
+    def frequency(self, term: str) -> int:
+        start, end = self._places.get(term) or self._places_of([term])[term]
+        return end - start
+
+    def holding(self, term: str) -> Ids:
+        """The positions of the paragraphs that hold the term."""
+        start, end = self._places.get(term) or self._places_of([term])[term]
+        return self._index.postings[start:end]
+
+    def holding_all(self, wanted: Iterable[str]) -> Ids:
+        positions, *others = sorted(map(self.holding, wanted), key=len)
+        for postings in others:
+            if not len(positions):
+                break
+            positions = positions[contains(postings, positions)]
+        return positions
+
+    def rarity(self, term: str) -> float:
+        return self.rarity_at(self.frequency(term))
+
+    def rarity_at(self, frequency: int) -> float:
+        """Inverse document frequency."""
+        return math.log((len(self._pns) + 1) / (frequency + 0.5))
+
+    def match(self, weights: Mapping[str, float], also: range = range(0)) -> tuple[Ids, NDArray[np.float64]]:
+        """The positions likely to hold most of the weighted terms, and those in `also`, each with its share."""
+        positions, sums = best_matches(
+            ((self.holding(term), weight) for term, weight in weights.items()), self._scratch, also
+        )
+        return positions, sums / (sum(weights.values()) or 1.0)
+
+    def sizes(self, positions: Ids) -> NDArray[np.int64]:
+        """The paragraphs' lengths in bytes."""
+        ends: NDArray[np.int64] = self._arrays["ends"]
+        return ends[positions + 1] - ends[positions]
+
+    def search(self, text: str, limit: int = 10) -> list[Hit]:
+        """The paragraphs that hold most of the text; of equals, the shorter first."""
+        positions, shares = self.match({term: self.rarity(term) for term in self.frequencies(sorted(terms(text)))})
+        order = np.lexsort((self.sizes(positions), -shares.round(9)))[:limit]
+        return [Hit(self[int(positions[at])], float(shares[at])) for at in order]
+
+    @cached_property
+    def _scratch(self) -> NDArray[np.float64]:
+        return np.zeros(len(self))
+
+    def _places_of(self, wanted: Iterable[str]) -> dict[str, tuple[int, int]]:
+        if len(self._places) > _REMEMBERED_TERMS:
+            self._places.clear()
+        wanted = list(wanted)
+        if new := [term for term in wanted if term not in self._places]:
+            self._places.update(zip(new, self._index.places_of(new), strict=True))
+        return {term: self._places[term] for term in wanted}
+
+    def _find_positions(self, pn: str) -> list[int]:
+        name = pn.encode()
+        if len(name) > self._sorted_pns.itemsize:
+            return []
+        first, end = self._sorted_pns.searchsorted(name), self._sorted_pns.searchsorted(name, "right")
+        return list(self._by_pn[first:end].tolist())
+
+    def _chapter_number(self, position: int) -> int:
+        return bisect.bisect(self._chapter_starts, position) - 1

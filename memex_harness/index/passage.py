@@ -1,0 +1,38 @@
+"""A passage cut into sentences and terms, once however many claims cite it."""
+
+import functools
+import re
+from dataclasses import dataclass
+
+from memex_harness.text.language import HAN
+from memex_harness.text.normalise import fold, units
+from memex_harness.text.sentences import sentences
+from memex_harness.text.terms import terms
+
+
+@dataclass(frozen=True)
+class Passage:
+    text: str
+    sentences: list[str]
+    sentence_terms: list[set[str]]
+    terms: set[str]
+
+    @functools.cached_property
+    def units(self) -> list[list[str]]:
+        return [units(sentence) for sentence in self.sentences]
+
+
+@functools.lru_cache(maxsize=1500)
+def passage_of(text: str) -> Passage:
+    pieces = [sentence for line in text.split("\n") for sentence in sentences(line)] or [""]
+    found = [terms(piece) for piece in pieces]
+    return Passage(text, pieces, found, set().union(*found))
+
+
+_TOKEN = re.compile(f"[{HAN}]|[a-z]{{3,}}")
+
+
+def coverage(claim: str, passage: str) -> float | None:
+    """A token is a Chinese character or an English word of three letters or more. None if the claim has none."""
+    tokens = set(_TOKEN.findall(fold(claim)))
+    return round(len(tokens.intersection(_TOKEN.findall(fold(passage)))) / len(tokens), 3) if tokens else None

@@ -1,0 +1,78 @@
+"""What was discovered about a wiki, what is wrong with it, and how to mend that. Nothing is written in the wiki."""
+
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+from memex_harness.audit.auditor import Auditor
+from memex_harness.errors import HarnessError, cause_of
+from memex_harness.formats.catalog import Catalog, read_catalog
+from memex_harness.judge.router import engine_states
+from memex_harness.layout import Layout, find_layout
+from memex_harness.ops.permissions import Check, permission_checks
+from memex_harness.settings import Settings
+
+
+def examine(root: Path, settings: Settings) -> list[Check]:
+    try:
+        layout = find_layout(root, settings)
+    except (HarnessError, OSError) as error:
+        return [Check("layout", "fail", cause_of(error), "correct its path in [[wikis]], or set its pages_dir")]
+    catalog = read_catalog(layout)
+    return [
+        *_layout(layout, catalog),
+        *_source(layout, settings, catalog),
+        *_scanner_commands(settings),
+        *_engines(layout, settings),
+        *permission_checks(layout),
+    ]
+
+
+def _layout(layout: Layout, catalog: Catalog) -> Iterator[Check]:
+    yield Check("layout", "ok", f"{layout.kind}{', private' if layout.private else ''}")
+    yield Check("pages", "ok", f"{len(catalog.articles):,} articles in {layout.pages_dir}")
+    for problem in catalog.problems:
+        yield Check("pages", "fail", str(problem), "mend or remove the file; until then it is not checked")
+    yield Check("our files", "ok", str(layout.harness_dir))
+    yield Check("task queue", "ok", str(layout.queue_file))
+    if layout.actions_file.is_file():
+        yield Check("action log", "ok", f"{layout.actions_file} ({layout.actions_file.stat().st_size:,} bytes)")
+    elif layout.kind == "memex":
+        mend = "changed pages are found without it; if the butler keeps it elsewhere, set wiki.butler_dir"
+        yield Check("action log", "note", f"{layout.actions_file} does not exist", mend)
+
+
+def _source(layout: Layout, settings: Settings, catalog: Catalog) -> Iterator[Check]:
+    try:
+        auditor = Auditor(layout, settings)
+        corpus = auditor.corpus
+    except (HarnessError, OSError) as error:
+        if catalog.sources or layout.kind == "brain":
+            yield Check("scanning", "fail", cause_of(error), "mend the file or plug-in that is named")
+        else:
+            mend = "give the source pages `type: chapter`, and start each paragraph with its [PN]"
+            yield Check("corpus", "fail", cause_of(error), f"{mend}; for PNs of another shape, set wiki.pn_pattern")
+        return
+    if corpus is None:
+        yield Check("language", "ok", layout.language or "that of each page")
+        yield Check("corpus", "ok", "each page's own timeline")
+        return
+    yield Check("language", "ok", auditor.language + (" (wiki.language)" if layout.language else ""))
+    origin = f"{len(catalog.sources):,} chapters" if catalog.sources else str(layout.pn_source_file)
+    yield Check("corpus", "ok", f"{len(corpus):,} paragraphs in {origin}")
+    shapes = layout.pn_pattern or ", ".join(corpus.scheme().shapes)
+    yield Check("PN shape", "ok", f"{shapes}, as in {corpus[len(corpus) // 2].pn}")
+
+
+def _scanner_commands(settings: Settings) -> Iterator[Check]:
+    for scanner in settings.scan.commands:
+        if found := shutil.which(scanner.command[0]):
+            yield Check(f"scanner {scanner.name}", "ok", found)
+        else:
+            mend = "install it, or give its full path in [[scan.commands]]"
+            yield Check(f"scanner {scanner.name}", "fail", f"{scanner.command[0]}: no such program", mend)
+
+
+def _engines(layout: Layout, settings: Settings) -> Iterator[Check]:
+    for engine in engine_states(settings.judge, private=layout.private):
+        yield Check(f"engine {engine.name}", "ok" if engine.usable else "fail", engine.state, engine.mend)

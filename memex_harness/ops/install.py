@@ -1,0 +1,73 @@
+"""Describes this installation for its units, and writes them where systemd looks."""
+
+import os
+import pwd
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from memex_harness.errors import HarnessError
+from memex_harness.layout import Layout, find_layout, wiki_roots
+from memex_harness.ops.permissions import butler_uid, user_name
+from memex_harness.ops.units import Installation, writable_folders
+from memex_harness.settings import Settings
+from memex_harness.settings.sources import ENV_PREFIX, default_config_path
+from memex_harness.store.files import make_folder
+
+
+def describe(
+    wiki: Path | None,
+    config: Path | None,
+    assignments: Sequence[str],
+    settings: Settings,
+    *,
+    user: bool,
+    account: str | None,
+) -> Installation:
+    """The service gets every setting that is in force now, so that it behaves as the command line does."""
+    wikis = [find_layout(root, settings) for root in wiki_roots(wiki, settings)]
+    config = config or default_config_path()
+    return Installation(
+        wikis=wikis,
+        names_wiki=wiki is not None or not settings.wikis,
+        config=config.absolute() if config.exists() else None,
+        assignments=assignments,
+        environment={name: value for name, value in os.environ.items() if name.upper().startswith(ENV_PREFIX)},
+        metrics_file=settings.daemon.metrics_file,
+        account=None if user else _known(account) if account else _butler_of(wikis),
+    )
+
+
+def unit_folder(user: bool) -> Path:
+    return default_config_path().parents[1] / "systemd" / "user" if user else Path("/etc/systemd/system")
+
+
+def missing_folders(installation: Installation) -> list[Path]:
+    """The sandbox can only make writable what is already there."""
+    return [folder for wiki in installation.wikis for folder in writable_folders(wiki) if not folder.is_dir()]
+
+
+def install(installation: Installation, units: Mapping[str, str], folder: Path, force: bool) -> list[Path]:
+    files = {folder / name: text.encode() for name, text in units.items()}
+    for path, data in files.items():
+        if not force and path.exists() and path.read_bytes() != data:
+            raise HarnessError(f"{path}: a different unit is installed; --force replaces it")
+    folder.mkdir(parents=True, exist_ok=True)
+    for path, data in files.items():
+        path.write_bytes(data)
+    for missing in missing_folders(installation):
+        make_folder(missing)
+    return list(files)
+
+
+def _butler_of(wikis: Sequence[Layout]) -> str:
+    owners = sorted({user_name(butler_uid(wiki)) for wiki in wikis})
+    if len(owners) > 1:
+        raise HarnessError(f"the wikis belong to {' and '.join(owners)}; name a user who can write all with --run-as")
+    return _known(owners[0])
+
+
+def _known(account: str) -> str:
+    try:
+        return pwd.getpwnam(account).pw_name
+    except KeyError:
+        raise HarnessError(f"{account}: no such user on this host; name one with --run-as") from None

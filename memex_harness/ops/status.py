@@ -1,0 +1,162 @@
+"""How a wiki is doing, for people and monitors. Nothing here writes in the wiki or waits for a lock."""
+
+import time
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, fields
+from pathlib import Path
+from typing import Any
+
+from memex_harness.cache import cache_home
+from memex_harness.errors import Problem
+from memex_harness.layout import Layout
+from memex_harness.settings import Settings
+from memex_harness.store.action_log import ActionLog
+from memex_harness.store.attempts import Attempts
+from memex_harness.store.deep_pending import DeepPending
+from memex_harness.store.ledger import OPEN, Issue, Ledger
+from memex_harness.store.pending import Backlog, Pending, PendingPage
+from memex_harness.store.task_file import TaskFile
+from memex_harness.store.verdicts import waiting_for_a_person
+from memex_harness.sweep.ranking import repairs_by_page
+from memex_harness.sweep.tick_report import TickReport, last_tick
+
+
+@dataclass(frozen=True, kw_only=True)
+class QueueView:
+    last_tick: TickReport | None
+    # Complete lines of the log that lie past the watermark.
+    log_lag_actions: int
+    log_lag_bytes: int
+    pending: Backlog
+    # The pages that the last tick could not settle, each with the cause and since when.
+    held_pages: dict[str, PendingPage]
+    uncertain: int
+    uncertain_oldest_seconds: float
+    issues_by_status: dict[str, int]
+    open_by_type: dict[str, int]
+    open_by_severity: dict[str, int]
+    oldest_issue_seconds: float
+    tasks_unclaimed: int
+    tasks_claimed: int
+    pages_to_repair: int
+    # The pages whose task was ticked `sweep.max_attempts` times in vain.
+    waiting_for_person: list[str]
+    problems: list[Problem]
+
+
+def view_queues(layout: Layout, settings: Settings) -> QueueView:
+    now, tail = time.time(), ActionLog(layout).tail()
+    pending, deep, ledger = Pending(layout), DeepPending(layout), Ledger(layout)
+    claims, issues, repairs = deep.claims(), ledger.issues(), repairs_by_page(ledger)
+    still_open = [issue for issue in issues if issue.status == OPEN]
+    tasks = [task for task in TaskFile(layout.queue_file).tasks if task.issue_id]
+    return QueueView(
+        last_tick=last_tick(layout),
+        log_lag_actions=tail.actions,
+        log_lag_bytes=tail.unread_bytes,
+        pending=pending.backlog(),
+        held_pages={slug: entry for slug, entry in pending.entries.items() if entry.held},
+        uncertain=len(claims),
+        uncertain_oldest_seconds=max(0.0, now - claims[0].since) if claims else 0.0,
+        issues_by_status=dict(Counter(issue.status for issue in issues).most_common()),
+        open_by_type=dict(Counter(issue.record["issue_type"] for issue in still_open).most_common()),
+        open_by_severity=dict(Counter(issue.record["severity"] for issue in still_open).most_common()),
+        oldest_issue_seconds=max([0.0, *(now - (issue.opened or now) for issue in still_open)]),
+        tasks_unclaimed=sum(task.is_unclaimed for task in tasks),
+        tasks_claimed=sum(task.is_claimed for task in tasks),
+        pages_to_repair=len(repairs),
+        waiting_for_person=waiting_for_person(layout, settings, repairs),
+        problems=[*tail.problems, *pending.problems, *deep.problems, *ledger.problems],
+    )
+
+
+def waiting_for_person(layout: Layout, settings: Settings, repairs: dict[str, list[Issue]]) -> list[str]:
+    return [
+        slug
+        for slug, attempt in Attempts(layout).pages.items()
+        if slug in repairs and attempt.is_spent([issue.id for issue in repairs[slug]], settings.sweep.max_attempts)
+    ]
+
+
+_SYSTEM_CACHES = Path("/var/cache")
+
+
+@dataclass(frozen=True)
+class Status:
+    root: Path
+    queues: QueueView
+    last_tick: TickReport | None
+    # Uncertain claims that the engines have seen and could not settle.
+    claims_for_person: int
+    # Why an operator should look. Empty if all is well.
+    alerts: list[str]
+
+    def to_record(self) -> dict[str, Any]:
+        queues, last = self.queues, self.last_tick
+        return {
+            "wiki": self.root,
+            "ok": not self.alerts,
+            "alerts": self.alerts,
+            "last_tick": last and last.to_record() | {"age_seconds": round(time.time() - last.finished, 1)},
+            "log_lag": {"actions": queues.log_lag_actions, "bytes": queues.log_lag_bytes},
+            "pending": asdict(queues.pending) | {"oldest_seconds": round(queues.pending.oldest_seconds, 1)},
+            "uncertain": {"claims": queues.uncertain, "oldest_seconds": round(queues.uncertain_oldest_seconds, 1)},
+            "tasks": {
+                "unclaimed": queues.tasks_unclaimed,
+                "claimed": queues.tasks_claimed,
+                "pages_to_repair": queues.pages_to_repair,
+            },
+            "issues": {
+                "by_status": queues.issues_by_status,
+                "open_by_type": queues.open_by_type,
+                "open_by_severity": queues.open_by_severity,
+                "oldest_open_seconds": round(queues.oldest_issue_seconds, 1),
+            },
+            "waiting_for_person": {"pages": queues.waiting_for_person, "claims": self.claims_for_person},
+        }
+
+
+class _InSystemService(Layout):
+    """The same wiki, with the cache that a system unit has."""
+
+    @property
+    def cache_dir(self) -> Path:
+        return _SYSTEM_CACHES / super().cache_dir.relative_to(cache_home().parent)
+
+
+def read_status(layout: Layout, settings: Settings) -> Status:
+    queues = view_queues(layout, settings)
+    in_service = _InSystemService(*(getattr(layout, field.name) for field in fields(layout)))
+    ticks = [report for report in (queues.last_tick, last_tick(in_service)) if report]
+    latest = max(ticks, key=lambda report: report.finished, default=None)
+    waiting = waiting_for_a_person(layout)
+    alerts = list(dict.fromkeys(_alerts(layout, settings, queues, latest)))
+    return Status(layout.root, queues, latest, waiting, alerts)
+
+
+def duration(seconds: float) -> str:
+    for unit, length in (("d", 86400), ("h", 3600), ("min", 60)):
+        if seconds >= 2 * length:
+            return f"{seconds // length:.0f} {unit}"
+    return f"{max(seconds, 0):.0f} s"
+
+
+def _alerts(layout: Layout, settings: Settings, queues: QueueView, latest: TickReport | None) -> Iterator[str]:
+    daemon, now = settings.daemon, time.time()
+    late = max(daemon.late_seconds, 2 * daemon.poll_seconds, 2 * daemon.batch_wait_seconds)
+    if not latest and not layout.harness_dir.is_dir():
+        yield "no tick has run; start `harness run`, or run `harness tick`"
+    if latest and now - latest.finished > late:
+        yield f"no tick has finished for {duration(now - latest.finished)}; see the daemon's or the timer's log"
+    if queues.pending.oldest_seconds > late:
+        yield f"a page has waited {duration(queues.pending.oldest_seconds)} for its scan"
+    if queues.log_lag_actions and (unread := now - layout.actions_file.stat().st_mtime) > late:
+        yield f"the action log has had unread lines for {duration(unread)}"
+    problems = [*queues.problems, *(latest.problems if latest else ())]
+    yield from map(str, problems)
+    for slug, entry in queues.held_pages.items():
+        if now - entry.since > late and not any(entry.held in str(problem) for problem in problems):
+            yield f"{slug}: not checked for {duration(now - entry.since)}: {entry.held}"
+    for slug in queues.waiting_for_person:
+        yield f"{slug}: the butler's repairs did not work; mend the page, or dismiss its issues"

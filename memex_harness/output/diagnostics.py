@@ -1,0 +1,130 @@
+"""Findings for a terminal: the place, the source line, the evidence and the repair."""
+
+import shutil
+from collections import Counter
+from collections.abc import Iterator
+
+from rich.cells import get_character_cell_size
+
+from memex_harness.findings import Finding, IssueType
+from memex_harness.output.excerpts import nearest_part, word_start
+from memex_harness.output.scanned_page import ScannedPage
+from memex_harness.output.terminal import SEVERITY_COLOURS, counted, finding_heading, shown_path, styled
+from memex_harness.text.language import has_han
+from memex_harness.text.normalise import shorten
+
+_NARROWEST, _WIDEST = 40, 140
+_CONTEXT = 28
+_MOST_ROWS = 4
+_NEVER_STARTS_A_ROW = "，。、；：！？）”」』》"
+
+
+def one_line(page: ScannedPage, finding: Finding) -> str:
+    place = styled(_place(page, finding), bold=True)
+    return f"{place}: {finding_heading(finding)}: {styled(shorten(finding.detail, 1000))}"
+
+
+def diagnostic(page: ScannedPage, finding: Finding) -> str:
+    width = max(_NARROWEST, min(shutil.get_terminal_size((100, 24)).columns, _WIDEST))
+    margin = " " * len(str(finding.line_no + _MOST_ROWS))
+    lines = [
+        f"{finding_heading(finding)}: {styled(shorten(finding.detail, 1000), bold=True)}",
+        f"{margin}{styled('-->', fg='cyan')} {styled(_place(page, finding))}  {styled(f'id {finding.id}', dim=True)}",
+    ]
+    for line_no, row, carets in _source_rows(page, finding, width - len(margin) - 5):
+        lines.append(f"{styled(f'{line_no:>{len(margin)}} |', fg='cyan')} {row}")
+        if carets.strip():
+            underline = styled(carets.rstrip(), fg=SEVERITY_COLOURS[finding.severity])
+            lines.append(f"{margin} {styled('|', fg='cyan')} {underline}")
+    for label, text in _notes(page, finding, width):
+        indent = " " * (len(margin) + len(label) + 5)
+        text = styled(" ".join(text.split()))
+        rows = [text[start:end].rstrip() for start, end in _rows(text, max(_NARROWEST // 2, width - len(indent)))]
+        lines.append(f"{margin} {styled('=', fg='cyan')} {styled(label, bold=True)}: " + f"\n{indent}".join(rows))
+    return "\n".join(lines) + "\n"
+
+
+def summary(pages: list[ScannedPage], problems: int, info_is_shown: bool) -> str:
+    findings = [finding for page in pages for finding in page.result.findings]
+    issues = [finding for finding in findings if finding.rank]
+    scanned = counted(len(pages), "page")
+    if issues:
+        severities = Counter(finding.severity for finding in sorted(issues, key=lambda finding: -finding.rank))
+        by_severity = ", ".join(f"{count:,} {severity}" for severity, count in severities.items())
+        faulty = len({finding.page for finding in issues})
+        lines = [styled(f"{counted(len(issues), 'issue')} ({by_severity}) in {faulty:,} of {scanned}.", bold=True)]
+        kinds = Counter(finding.issue_type for finding in issues).most_common()
+        lines += [f"{count:>7,}  {styled(kind)}" for kind, count in kinds] if len(kinds) > 1 else []
+    elif problems:
+        lines = []
+    else:
+        lines = [styled(f"No issues in {scanned}.", fg="green", bold=True)]
+    edits = Counter(finding.edit.certain for finding in issues if finding.edit)
+    offers = [(edits[True], "certain repair", "harness fix"), (edits[False], "likely repair", "harness fix --likely")]
+    lines += [f"{counted(count, noun)}: see `{command}`." for count, noun, command in offers if count]
+    if not info_is_shown and (remarks := [finding for finding in findings if not finding.rank]):
+        doubts = sum(finding.issue_type == IssueType.UNCERTAIN for finding in remarks)
+        hidden = [counted(n, noun) for n, noun in [(doubts, "uncertain claim"), (len(remarks) - doubts, "remark")] if n]
+        lines.append(styled(f"Not shown: {' and '.join(hidden)}; add `--show info`.", dim=True))
+    if problems:
+        lines.append(styled(f"Incomplete: {counted(problems, 'problem')} kept text from being checked.", fg="red"))
+    return "\n".join(lines)
+
+
+def _place(page: ScannedPage, finding: Finding) -> str:
+    name = shown_path(page.path) if page.path else f"<{finding.page}>"
+    span = page.span_of(finding)
+    line_no, column = page.position(span[0]) if span else (0, 1)
+    return f"{name}:{finding.line_no}:{column if line_no == finding.line_no else 1}".replace("\n", "\ufffd")
+
+
+def _source_rows(page: ScannedPage, finding: Finding, width: int) -> list[tuple[str, str, str]]:
+    """The words at fault with a little on each side, wrapped: each row's line number, text and underline."""
+    line = page.line_span(finding.line_no)
+    first, last = page.span_of(finding) or (line[0], line[0])
+    rows = []
+    for line_no in range(page.position(first)[0], page.position(last)[0] + 1) if line[1] or last else ():
+        line_start, line_end = page.line_span(line_no)
+        context = _CONTEXT // 2 if has_han(page.text[line_start:line_end]) else _CONTEXT
+        start = max(line_start, word_start(page.text, first - context))
+        end = max(last, word_start(page.text, last + context)) if first < last < line_end - context else line_end
+        before = "…" * (start > line_start)
+        text = styled(before + page.text[start:end].replace("\t", " ") + "…" * (end < line_end))
+        at_fault = range(first - start + len(before), last - start + len(before))
+        for left, right in _rows(text, width):
+            marks = (" ^"[at in at_fault] * get_character_cell_size(text[at]) for at in range(left, right))
+            rows.append(("" if left else str(line_no), text[left:right].rstrip(), "".join(marks)))
+    if len(rows) > _MOST_ROWS:
+        rows[_MOST_ROWS // 2 : -(_MOST_ROWS // 2)] = [("", "…", "")]
+    return rows
+
+
+def _rows(text: str, width: int) -> Iterator[tuple[int, int]]:
+    """Cuts text into rows of at most `width` terminal cells, between words where it can."""
+    start = used = can_break = 0
+    for at, character in enumerate(text):
+        size = get_character_cell_size(character)
+        if at and size and character not in _NEVER_STARTS_A_ROW and (text[at - 1] == " " or size > 1):
+            can_break = at
+        if used + size > width:
+            end = can_break if can_break > start else at
+            yield start, end
+            start, used = end, sum(map(get_character_cell_size, text[end:at]))
+        used += size
+    if text:
+        yield start, len(text)
+
+
+def _notes(page: ScannedPage, finding: Finding, width: int) -> Iterator[tuple[str, str]]:
+    if finding.evidence:
+        label = f"source {finding.correct_pn}" if finding.correct_pn else "source" if finding.cited_pn else "evidence"
+        length = (width - 20) * 3 // (2 if has_han(finding.evidence) else 1)
+        yield label, nearest_part(finding.evidence, finding.content, length)
+    if finding.missing and not finding.correct_pn:
+        yield "lacks", ", ".join(finding.missing)
+    if edit := finding.edit:
+        old, new = (shorten(text, 300) for text in (page.text[edit.start : edit.end], edit.new))
+        change = f"add {new}" if edit.start == edit.end else f"{old} → {new}" if 0 < len(old) <= 60 else new
+        yield "fix" if edit.certain else "likely fix", change
+    elif finding.replacement:
+        yield "likely fix", finding.replacement

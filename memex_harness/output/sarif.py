@@ -1,0 +1,83 @@
+"""SARIF 2.1.0, which code hosts and editors show beside the lines at fault."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from memex_harness import __version__
+from memex_harness.errors import Problem
+from memex_harness.findings import Finding
+from memex_harness.output.scanned_page import ScannedPage
+from memex_harness.scanners.rules import kind_label
+from memex_harness.text.sentences import Span
+
+Json = dict[str, Any]
+
+_LEVELS = {"critical": "error", "warning": "warning", "info": "note"}
+_BASE = "%SRCROOT%"
+
+
+def sarif_log(findings: Iterable[tuple[ScannedPage, Finding]], problems: list[Problem], wiki_root: Path) -> Json:
+    # Code hosts resolve paths from the top of the repository, of which the wiki may be one folder.
+    base = next((folder for folder in (wiki_root, *wiki_root.parents) if (folder / ".git").exists()), wiki_root)
+    rules: dict[str, int] = {}
+    results = [
+        _result(page, finding, _artifact(page, base)) | {"ruleIndex": rules.setdefault(finding.issue_type, len(rules))}
+        for page, finding in findings
+    ]
+    notifications = [{"level": "error", "message": _message(str(problem))} for problem in problems]
+    driver = {
+        "name": "memex-harness",
+        "version": __version__,
+        "rules": [{"id": rule, "shortDescription": {"text": kind_label(rule, "en")}} for rule in rules],
+    }
+    run = {
+        "tool": {"driver": driver},
+        "invocations": [{"executionSuccessful": not problems, "toolExecutionNotifications": notifications}],
+        "originalUriBaseIds": {_BASE: {"uri": base.as_uri().removesuffix("/") + "/"}},
+        "columnKind": "unicodeCodePoints",
+        "results": results,
+    }
+    return {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
+
+
+def _result(page: ScannedPage, finding: Finding, artifact: Json) -> Json:
+    span, record = page.span_of(finding), finding.to_record()
+    region = _region(page, span) if span else {"startLine": max(1, finding.line_no)}
+    details = ("page", "content", "cited_pn", "correct_pn", "evidence", "confidence")
+    result = {
+        "ruleId": finding.issue_type,
+        "level": _LEVELS[finding.severity],
+        "message": _message(finding.detail),
+        "locations": [{"physicalLocation": {"artifactLocation": artifact, "region": region}}],
+        "partialFingerprints": {"findingId/v1": finding.id},
+        "properties": {name: record[name] for name in details if record[name] not in (None, "")},
+    }
+    if (edit := finding.edit) and page.text:
+        replacement = {"deletedRegion": _region(page, (edit.start, edit.end)), "insertedContent": {"text": edit.new}}
+        result["fixes"] = [
+            {
+                "description": {"text": "Certain repair" if edit.certain else "Likely repair"},
+                "artifactChanges": [{"artifactLocation": artifact, "replacements": [replacement]}],
+            }
+        ]
+    return result
+
+
+def _artifact(page: ScannedPage, base: Path) -> Json:
+    if page.path is None:
+        return {"uri": quote(f"{page.result.slug}.md")}
+    if page.path.is_relative_to(base):
+        return {"uri": quote(page.path.relative_to(base).as_posix()), "uriBaseId": _BASE}
+    return {"uri": page.path.as_uri()}
+
+
+def _region(page: ScannedPage, span: Span) -> Json:
+    edges = (*page.position(span[0]), *page.position(span[1]))
+    return dict(zip(("startLine", "startColumn", "endLine", "endColumn"), edges, strict=True))
+
+
+def _message(text: str) -> Json:
+    """SARIF reads `[text](target)` as a link and `{0}` as a placeholder."""
+    return {"text": text.replace("](", "] (").replace("{", "{{").replace("}", "}}")}

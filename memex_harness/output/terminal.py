@@ -1,0 +1,72 @@
+"""Output for people and for programs. Results go to stdout, everything else to stderr."""
+
+import contextlib
+import os
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from memex_harness.findings import Finding
+
+SEVERITY_COLOURS = {"critical": "red", "warning": "yellow", "info": "blue"}
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def styled(text: str, **style: Any) -> str:
+    """Text, from a page or ours, that cannot command the terminal; coloured unless NO_COLOR is set."""
+    text = _CONTROL.sub("\ufffd", text)
+    return click.style(text, **style) if style and not os.environ.get("NO_COLOR") else text
+
+
+def finding_heading(finding: "Finding") -> str:
+    return styled(f"{finding.severity}[{finding.issue_type}]", fg=SEVERITY_COLOURS[finding.severity], bold=True)
+
+
+def shown_path(path: Path) -> str:
+    """On one line, and from the current folder if it lies there."""
+    here = Path.cwd()
+    return str(path.relative_to(here) if path.is_relative_to(here) else path).replace("\n", "\ufffd")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def warn(message: object) -> None:
+    click.echo(f"harness: {styled(str(message))}", err=True)
+
+
+def print_json_lines(values: Iterable[object]) -> None:
+    import orjson
+
+    sys.stdout.flush()
+    sys.stdout.buffer.writelines(orjson.dumps(value, default=str, option=orjson.OPT_APPEND_NEWLINE) for value in values)
+
+
+@contextlib.contextmanager
+def progress(description: str) -> Iterator[Callable[[int, int], None]]:
+    """Yields a function of (done, total). The bar shows on a terminal only, and only while work remains."""
+    with contextlib.ExitStack() as stack:
+        bars: list[Any] = []
+
+        def advance(done: int, total: int) -> None:
+            if not bars and done < total and sys.stderr.isatty():
+                from rich.console import Console
+                from rich.progress import Progress
+
+                bars.append(stack.enter_context(Progress(console=Console(stderr=True), transient=True)))
+                bars[0].add_task(description)
+            for bar in bars:
+                bar.update(bar.task_ids[0], completed=done, total=total)
+
+        yield advance
+
+
+def say_waiting() -> None:
+    """For `wiki_lock`'s `on_wait`."""
+    warn("waiting for another tick on this wiki to finish")

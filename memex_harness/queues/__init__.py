@@ -1,1 +1,0 @@
-"""The files that the harness keeps in a wiki, and their locks."""

@@ -1,1 +1,0 @@
-"""Findings for other readers: an HTML report, and SARIF."""

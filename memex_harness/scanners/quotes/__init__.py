@@ -1,0 +1,1 @@
+"""Holds each cited quote to its source's very words."""

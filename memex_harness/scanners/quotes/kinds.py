@@ -1,0 +1,50 @@
+"""Tells the words that a page gives as the source's own from terms and scare quotes."""
+
+import re
+
+from memex_harness.formats.claims import Quote
+from memex_harness.text.language import has_han
+from memex_harness.text.normalise import size_in_words
+
+_SAYS = re.compile(
+    r"(?:(?<![小学传假游据来])说|(?<![知街渠轨通味])道|[曰云喊答问]|写着"
+    r"|\b(?:says?|said|writes?|wrote|repl(?:y|ies|ied)|crie[sd]|ask(?:s|ed)|answer(?:s|ed)|declare[sd]"
+    r"|exclaim(?:s|ed)|reads?))[\s,，:：]*(?:that\s*)?$"
+)
+_NAMES_A_TERM = re.compile(
+    r"(?:所谓的?|[称叫](?:之?[为作做])|题为|名为|第.{1,4}[章回节篇]"
+    r"|\b(?:so-called|called|named|titled|entitled|known as|termed|chapter \w+))[\s,，:：]*$",
+    re.IGNORECASE,
+)
+_IS_A_TERM = re.compile(r"这[一个种]|一词|的?(?:概念|主题|命题|理论|原则|思想)")
+# Marked words shorter than this, and not given as speech, are a term or a scare quote.
+_SHORTEST_QUOTE = 4
+_SHORTEST_SPEECH = 2.5
+# From this length, marked words are a quotation however they are brought in, and no two places share them by chance.
+_DISTINCT = 9
+
+
+def is_asserted(quote: Quote) -> bool:
+    """Whether the page gives these as the source's own words."""
+    if quote.kind == "blockquote":
+        return True
+    if _NAMES_A_TERM.search(quote.before[-20:]) or _IS_A_TERM.match(quote.after):
+        return False
+    size, is_sentence = size_in_words(quote.text), quote.text[-1] in "。！？!?"
+    if _SAYS.search(quote.before[-20:]):
+        return is_sentence or size >= (_SHORTEST_SPEECH if has_han(quote.text) else _SHORTEST_QUOTE)
+    # After a colon, or filling a table's cell.
+    is_set_apart = quote.before.endswith((":", "：", "|"))
+    return (
+        size >= _DISTINCT
+        or (is_sentence and is_set_apart)
+        or ((is_sentence or is_set_apart) and size >= _SHORTEST_QUOTE)
+    )
+
+
+def is_worth_checking(quote: Quote) -> bool:
+    return size_in_words(quote.text) >= _SHORTEST_QUOTE or is_asserted(quote)
+
+
+def is_distinct(quote: Quote) -> bool:
+    return size_in_words(quote.text) >= _DISTINCT

@@ -1,0 +1,1 @@
+"""Pretrained models that run in this process."""

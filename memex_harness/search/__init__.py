@@ -1,1 +1,0 @@
-"""Finds source paragraphs in a memex wiki, and passages of both zones in a brain."""

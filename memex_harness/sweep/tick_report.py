@@ -1,0 +1,72 @@
+"""What a tick did."""
+
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any, Self
+
+from memex_harness.errors import Problem
+from memex_harness.layout import Layout
+from memex_harness.store import cached
+from memex_harness.store.pending import Backlog
+from memex_harness.store.records import timestamp
+
+# Outlives an upgrade, so that `status` can still tell that the daemon has stopped. Change it with the fields.
+_FORMAT = "1"
+_COUNTS = (
+    "actions_read",
+    "pages_scanned",
+    "issues_opened",
+    "issues_fixed",
+    "issues_retired",
+    "tasks_written",
+    "tasks_withdrawn",
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class TickReport:
+    actions_read: int = 0
+    pages_scanned: int = 0
+    issues_opened: int = 0
+    issues_fixed: int = 0
+    # Closed with no repair: the page is gone, or the scanner was turned off.
+    issues_retired: int = 0
+    tasks_written: int = 0
+    tasks_withdrawn: int = 0
+    # What was left pending.
+    backlog: Backlog = field(default_factory=Backlog)
+    problems: list[Problem] = field(default_factory=list)
+    # In seconds since the epoch.
+    finished: float = 0.0
+    seconds: float = 0.0
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return {name: getattr(self, name) for name in _COUNTS}
+
+    def after(self, earlier: Self) -> Self:
+        """The two ticks as one."""
+        sums: dict[str, Any] = {name: getattr(self, name) + getattr(earlier, name) for name in (*_COUNTS, "seconds")}
+        return replace(self, **sums, problems=list(dict.fromkeys([*earlier.problems, *self.problems])))
+
+    def to_record(self) -> dict[str, Any]:
+        return self.counts | {
+            "pages_pending": self.backlog.pages,
+            "pages_held": self.backlog.held,
+            "problems": list(map(asdict, self.problems)),
+            "finished": timestamp(self.finished),
+            "seconds": round(self.seconds, 3),
+        }
+
+
+def remember_tick(layout: Layout, report: TickReport) -> None:
+    """In the cache, since a tick with nothing new writes nothing in the wiki."""
+    cached.store_json(layout.cache_dir / "last_tick", asdict(report), _FORMAT)
+
+
+def last_tick(layout: Layout) -> TickReport | None:
+    """None if no tick has finished with this cache."""
+    stored = cached.load_json(layout.cache_dir / "last_tick", _FORMAT)
+    if not stored:
+        return None
+    problems = [Problem(**problem) for problem in stored["problems"]]
+    return TickReport(**stored | {"backlog": Backlog(**stored["backlog"]), "problems": problems})

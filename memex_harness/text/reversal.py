@@ -1,0 +1,75 @@
+"""Whether a claim says what its evidence says, but for a negation."""
+
+import itertools
+import re
+
+from memex_harness.text.common_words import PARTICLES
+from memex_harness.text.negation import NEGATIVE_UNITS, negations
+from memex_harness.text.normalise import words_worth
+from memex_harness.text.terms import stem, terms
+from memex_harness.text.word_diff import Change, Wording, align
+
+_CLAUSE = re.compile(r"[^,;:.!?，；：。！？—]+")
+# Words that deny without being a negation, and so may honestly stand for one.
+_DENIES = re.compile(
+    r"\b(?:fail|lack|refus|den[yi]|doubt|hardly|scarcely|rarely|seldom|unable|impossible|avoid|prevent|forb[aio]d"
+    r"|(?:unless|until|till|rather than|instead|might|only|if|whether|few|little)\b)"
+    r"|[缺难仅只才]|拒绝|很少|极少|禁止|避免|如果|即使|是否",
+    re.IGNORECASE,
+)
+_DENIES_NOTHING = re.compile(r"[?？]|\bno\s*[,!—-]|\bnothing of\b", re.IGNORECASE)
+_AUXILIARIES = PARTICLES | frozenset("有 是 会 能 曾 从 来 还 可 以 ever any".split())
+# The words that the two clauses must share.
+_MATCHED = 3
+
+
+def reversed_clause(claim: str, evidence: str) -> tuple[str, str] | None:
+    """A clause of the claim, and the clause of the evidence that it reverses."""
+    # A negation that both have, though in different clauses, has only moved.
+    # A question, or a bare "no", denies nothing.
+    if len(negations(claim)) == len(negations(evidence)) or _DENIES_NOTHING.search(evidence):
+        return None
+    given = [(clause.strip(), terms(clause)) for clause in _CLAUSE.findall(evidence)]
+    for clause in (found.strip() for found in _CLAUSE.findall(claim) if given):
+        said = terms(clause)
+        closest = sorted(given, key=lambda pair: -len(pair[1] & said))[:2]
+        alike = [source for source, held in closest if len(held & said) >= 0.4 * min(len(held), len(said))]
+        reversal = next((source for source in alike if _reverses(clause, source)), None)
+        # The evidence may say it both ways, of two things.
+        if reversal and not any(source != reversal and said <= held for source, held in closest):
+            return clause, reversal
+    return None
+
+
+def _reverses(clause: str, source: str) -> bool:
+    plain, negated = sorted((clause, source), key=lambda text: len(negations(text)))
+    if len(negations(plain)) == len(negations(negated)) or _DENIES.search(plain):
+        return False
+    ours, theirs = _stemmed(clause), _stemmed(source)
+    fit = align(ours, theirs)
+    if not fit or fit.matched < 0.6 * min(len(ours), len(theirs)) or words_worth(ours.units[: fit.matched]) < _MATCHED:
+        return False
+    opening = Change((0, 0), (max(0, fit.first - 2), fit.first))
+    return any(_flips(change, ours, theirs) for change in (opening, *fit.changes))
+
+
+def _stemmed(text: str) -> Wording:
+    wording = Wording(text)
+    wording.units = [unit if unit in _AUXILIARIES | NEGATIVE_UNITS else stem(unit) for unit in wording.units]
+    return wording
+
+
+def _flips(change: Change, ours: Wording, theirs: Wording) -> bool:
+    """Whether the change is a negation and nothing else, of words that both go on to say."""
+    sides = ours.units[slice(*change.ours)], theirs.units[slice(*change.theirs)]
+    plain, negated = sorted(
+        ([unit for unit in side if unit not in _AUXILIARIES] for side in sides),
+        key=lambda side: not NEGATIVE_UNITS.isdisjoint(side),
+    )
+    # An adverb may go with it, as in 坚决不同意.
+    negatives = [unit in NEGATIVE_UNITS for unit in plain + negated]
+    if sum(negatives) != 1 or not negatives[-1] or words_worth(plain + negated) > 2.5:
+        return False
+    rests = ours.units[change.ours[1] :], theirs.units[change.theirs[1] :]
+    after = zip(*([unit for unit in side if unit not in PARTICLES] for side in rests), strict=False)
+    return words_worth([one for one, _ in itertools.takewhile(lambda pair: pair[0] == pair[1], after)]) >= 1

@@ -1,1 +1,0 @@
-"""Finds a wiki's files and parses its pages."""

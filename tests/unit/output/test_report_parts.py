@@ -1,0 +1,80 @@
+import time
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from memex_harness.errors import Problem, grouped
+from memex_harness.output.excerpts import nearest_part
+from memex_harness.output.html.highlights import differences, lacking, marked, out_of_phrase, places_of, shared
+from memex_harness.output.html.history import history
+from memex_harness.store.ledger import Issue
+from memex_harness.store.records import timestamp
+
+DAY = 86_400
+NOW = time.mktime((2031, 6, 20, 12, 30, 0, 0, 0, -1))
+TEXTS = st.text("ab 渡口的,.İß１\u0301", max_size=40)
+
+
+def issue(opened, closed=None, status=None, severity="warning"):
+    times = {
+        "ts": timestamp(NOW - opened * DAY),
+        "closed_ts": None if closed is None else timestamp(NOW - closed * DAY),
+    }
+    finding = {"page": "p", "issue_type": "WRONG_PN", "severity": severity, "line_no": 1, "content": "", "detail": ""}
+    return Issue(finding | times | {"status": status or ("open" if closed is None else "fixed")})
+
+
+def test_history_counts_each_day_and_leaves_out_what_was_no_issue():
+    issues = [issue(3), issue(3, 1), issue(1, 0), issue(2, 1, "false_positive"), issue(2, severity="info")]
+    periods = history(issues, NOW)
+    assert periods[-1].label == "2031-06-20"
+    assert [(each.opened, each.fixed, each.still_open) for each in periods[-5:]] == [
+        (0, 0, 0),
+        (2, 0, 2),
+        (0, 0, 2),
+        (1, 1, 2),
+        (0, 1, 1),
+    ]
+
+
+@given(st.lists(st.tuples(st.floats(-5, 4000), st.none() | st.floats(-5, 4000)), min_size=1, max_size=20))
+def test_history_of_any_span_fits_a_chart_and_adds_up(times):
+    periods = history([issue(*pair) for pair in times], NOW)
+    assert 12 <= len(periods) <= 48
+    assert sum(each.opened for each in periods) == len(times)
+    assert min(each.still_open for each in periods) >= 0
+    assert periods[-1].still_open == sum(closed is None for _, closed in times)
+
+
+@given(TEXTS, TEXTS)
+def test_marking_never_changes_the_text(text, other):
+    found = [finder(text, other) for finder in (shared, lacking, out_of_phrase)]
+    for spans in (*found, differences(text, other)[0], places_of(other.split(), text)):
+        assert "".join(run for run, _ in marked(text, "del", spans)) == text
+
+
+def test_only_the_words_that_the_source_lacks_are_marked():
+    claim = "The ferries sailed to distant Lisbon"
+    assert marked(claim, "del", lacking(claim, "A ferry sails.")) == [
+        ("The ferries sailed to ", ""),
+        ("distant Lisbon", "del"),
+    ]
+    assert places_of(["40"], "240 or 40") == [(7, 9)]
+
+
+@pytest.mark.parametrize(
+    ("filler", "wanted"),
+    [("Nothing happened that week. ", "the ice crushed the stage"), ("那一周无事发生。", "浮冰撞毁了码头")],
+)
+def test_a_long_passage_is_cut_around_the_claim(filler, wanted):
+    part = nearest_part(f"{filler * 50}{wanted} {filler * 50}", wanted, 80)
+    assert wanted in part
+    assert (part[0], part[-1], len(part) <= 100) == ("…", "…", True)
+
+
+def test_many_problems_with_one_cause_are_counted_and_hide_no_other():
+    lines = list(
+        map(str, grouped([*(Problem(f"page{n}", "failed") for n in range(500)), Problem("last", "unreadable")]))
+    )
+    assert lines[-3:] == ["page9: failed", "and 490 more: failed", "last: unreadable"]

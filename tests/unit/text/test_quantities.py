@@ -1,0 +1,140 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from memex_harness.text.dates import impossible_dates, reversed_lives
+from memex_harness.text.quantities import quantities
+from memex_harness.text.quantity_comparison import mismatches
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        *(
+            (text, 1500)
+            for text in ("1,500", "1 500", "fifteen hundred", "one thousand five hundred", "一千五百", "一千五")
+        ),
+        *((text, 15_000) for text in ("1.5万", "一万五千", "一点五万", "15 thousand", "$15k", "1万5千")),
+        ("6．5", 6.5),
+        ("六点五", 6.5),
+        ("six and a half", 6.5),
+        ("two and a half million", 2_500_000),
+        ("half a million", 500_000),
+        ("twenty-one thousand seven hundred and sixty-two", 21_762),
+        ("the twenty-first", 21),
+        ("eighteen sixty-six", 1866),
+        ("a dozen", 12),
+        ("一九一一年", 1911),
+        ("二〇二六年", 2026),
+        ("一百零五", 105),
+        ("二十多万", 200_000),
+        ("三万亿", 3e12),
+        ("5千米", 5),
+        ("百分之七十", 70),
+    ],
+)
+def test_spellings(text, value):
+    (quantity,) = quantities(text)
+    assert value in quantity.values
+
+
+def test_neighbouring_numbers_stay_apart():
+    found = quantities("between two hundred and three hundred men in 1911, 1912")
+    assert [quantity.values[0] for quantity in found] == [200, 300, 1911, 1912]
+
+
+@pytest.mark.parametrize(
+    ("claim", "passage"),
+    [
+        ("It carried 1,500 tons.", "It carried fifteen hundred tons."),
+        ("It carried about 1,400 tons.", "It carried 1,356.48 tons."),
+        ("It took 35 seconds.", "It took 35.6 seconds."),
+        ("It lies 160 km away.", "It lies 100 miles away."),
+        ("It sank in the nineteenth century.", "It sank in 1874."),
+        ("Some 50% died.", "Half of them died."),
+        ("It ran for 37 years.", "Built in 1874, it stopped in 1911."),
+        ("The two men were among the first to cross, one of them twice.", "Hale and Thorne crossed."),
+        ("Pottery came in about 3500 BC.", "Pottery came in the fourth millennium BC."),
+        ("重要作物有十二种。", "重要作物只有十几种。"),
+        ("人口降至8.4万。", "人口减少到84000人。"),
+        ("有25%的人死去。", "四分之一的人死去。"),
+        ("距今约5万至10万年。", "距今5到10万年。"),
+        ("约5000年前出现了文字。", "公元前3000年出现了文字。"),
+        ("这一点十分重要，千万不能忽视，三方都同意。", "这很重要。"),
+    ],
+)
+def test_numbers_that_agree(claim, passage):
+    assert list(mismatches(claim, passage)) == []
+
+
+@pytest.mark.parametrize(
+    ("claim", "passage", "stated", "given"),
+    [
+        ("The ferry carried 340 passengers a day.", "It carried 240 passengers a day.", "340", "240"),
+        ("The ferry carried 243 passengers a day.", "It carried about 240 passengers a day.", "243", "240"),
+        ("The bridge has six stone arches.", "It is a bridge with five stone arches.", "six", "five"),
+        ("The ferry was built in 1870 by Thorne.", "The ferry was built in 1874 by Thorne.", "1870", "1874"),
+        ("They closed an $81M seed round.", "They closed a $42M seed round at $180M valuation.", "81M", "42M"),
+        ("渡船每天运送三百名乘客。", "渡船每天运送240名乘客过河。", "三百", "240"),
+        ("圆盘直径65英寸。", "圆盘直径6．5英寸。", "65", "6．5"),
+        ("惠特尼生于1765年。", "1942年，政府制定了新计划。", "1765", None),
+        ("The town had 1,500 souls.", "The town was small.", "1,500", None),
+    ],
+)
+def test_numbers_that_do_not(claim, passage, stated, given):
+    (found,) = mismatches(claim, passage)
+    assert (found.stated.written, found.given and found.given.written) == (stated, given)
+
+
+@pytest.mark.parametrize(
+    ("text", "is_possible"),
+    [
+        ("on 31 April 1859", False),
+        ("February 29, 1901", False),
+        ("the 48th of March", False),
+        ("1911年13月2日", False),
+        ("四月三十二日", False),
+        ("2026-02-30", False),
+        ("February 29, 1904", True),
+        ("In May 45 ships sailed, and they may 40 times return.", True),
+        ("二月三十日", True),
+        ("in March 1859", True),
+    ],
+)
+def test_days(text, is_possible):
+    assert any(impossible_dates(text)) != is_possible
+
+
+@pytest.mark.parametrize(
+    ("text", "is_reversed"),
+    [
+        ("Edwin Thorne (1825–1765) built it.", True),
+        ("He was born in 1825 and died in 1765.", True),
+        ("他生于1825年，卒于1765年。", True),
+        ("Edwin Thorne (1765–1825) built it.", False),
+        ("王朝（公元前1600—1046年）", False),
+        ("The dynasty (1600–1046) ruled before 1000 BC.", False),
+    ],
+)
+def test_lives(text, is_reversed):
+    assert any(reversed_lives(text)) == is_reversed
+
+
+NUMBER_PIECES = [
+    *"0159一二两十百千万亿零点半月日年,. -$",
+    "one ",
+    "twenty ",
+    "hundred ",
+    " and ",
+    "a half ",
+    "分之",
+    "May ",
+    "th",
+]
+
+
+@given(*[st.lists(st.sampled_from(NUMBER_PIECES), max_size=25).map("".join)] * 2)
+def test_any_text_gives_its_own_numbers(text, other):
+    assert list(mismatches(text, text)) == []
+    assert all(found.stated.written in text for found in mismatches(text, other))
+    assert all(start < end for start, end in impossible_dates(text))

@@ -19,7 +19,7 @@ from typing import Any
 import click
 
 from memex_harness.audit.auditor import Auditor
-from memex_harness.layout import find_layout
+from memex_harness.formats.discovery import find_layout
 from memex_harness.settings import Settings
 
 _PARTS = ("idle", "latency", "backlog", "soak")

@@ -9,9 +9,8 @@ from pathlib import Path
 
 from memex_harness.formats.brain.entries import entry_words, parse_brain_page
 from memex_harness.formats.brain.search import BrainIndex
-from memex_harness.formats.catalog import read_catalog
+from memex_harness.formats.discovery import find_layout, open_format
 from memex_harness.formats.page import Page
-from memex_harness.layout import find_layout
 from memex_harness.settings import Settings
 from memex_harness.text.encoding import decode
 from memex_harness.text.terms import terms
@@ -22,7 +21,7 @@ def main() -> None:
     parser.add_argument("brain", type=Path)
     settings, chance = Settings(), random.Random(1)
     layout = find_layout(parser.parse_args().brain, settings)
-    catalog = read_catalog(layout)
+    catalog = open_format(layout).catalog
     index = BrainIndex.open(layout, catalog)
     pages = [Page(slug, decode(file.path.read_bytes())) for slug, file in catalog.articles.items()]
     titles = {page.slug: page.title for page in pages}

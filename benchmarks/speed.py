@@ -5,6 +5,7 @@ Times include the start of the process. Scale 1 is 60,000 paragraphs and 2,000 p
 
 import json
 import os
+import re
 import shlex
 import shutil
 import statistics
@@ -78,6 +79,11 @@ class Bench:
         with path.open("a", encoding="utf-8") as file:
             file.write(f"\nRevised {time.time_ns()}.\n")
 
+    def label_a_page(self) -> None:
+        cited = re.findall(r"[(（](B\d+-\d+-\d+)[)）]", self.page.read_text(encoding="utf-8"))
+        rows = [f"{self.page.stem}\t1\t9999\t{pn}\tsupported" for pn in cited]
+        (self.folder / "labels.tsv").write_text("\n".join(["page\tfirst_line\tlast_line\tpn\tlabel", *rows]), "utf-8")
+
     def fields(self, arguments: str) -> dict[str, str]:
         opening = self.chapter.read_text(encoding="utf-8").partition("[B1-001-001] ")[2][:40]
         fields = {"slug": self.page.stem, "query": opening}
@@ -123,6 +129,7 @@ CASES = [
     Case("brain", "brain show ../page.md"),
     Case("demo", "demo"),
     Case("judge", "judge ../state.json ../questions.json", needs_model=True),
+    Case("fit", "fit --labels . ../labels.tsv", Bench.label_a_page),
     Case("eval", "eval ../labelled.jsonl", needs_model=True),
     Case("deep", "deep", lambda bench: (bench.forget_ticks(), bench.run("tick")), needs_model=True),
     Case("tick-page-edited", "tick", lambda bench: bench.edit(bench.page)),

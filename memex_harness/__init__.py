@@ -1,4 +1,4 @@
-"""Checks the citations of LLM-written wikis. The names in `__all__` are public; docs/output.md describes them."""
+"""Checks the citations of LLM-written wikis. The names in `__all__` are public; docs/python.md describes them."""
 
 import importlib
 from typing import TYPE_CHECKING

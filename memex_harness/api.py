@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from memex_harness.audit.auditor import Auditor
 from memex_harness.audit.results import PageResult
 from memex_harness.errors import HarnessError, Problem, cause_of
-from memex_harness.layout import find_layout
+from memex_harness.formats.discovery import find_layout
 from memex_harness.limits import ARTICLE_BYTES
 from memex_harness.scanners.base import PageScanner
 from memex_harness.settings.sources import load_settings

@@ -32,19 +32,16 @@ class IssueType(StrEnum):
     CONTRADICTED_CLAIM = "CONTRADICTED_CLAIM"
     OVERTAKEN_CLAIM = "OVERTAKEN_CLAIM"
     TIMELINE_EDITED = "TIMELINE_EDITED"
-
-
-_CLAIM_VERB = "FIX9-quote-attribution-audit"
-_VERBS: dict[str, str] = {
-    IssueType.FABRICATED_QUOTE: "COR9-offline-citation-integrity",
-    IssueType.NEAR_MATCH: "COR9-offline-citation-integrity",
-    IssueType.WRONG_PN: "QUO24-pn-accuracy-audit",
-    IssueType.FORMAT_ERROR: "FIX10-pn-format-repair",
-    IssueType.UNBACKED_CLAIM: "rewrite-truth",
-    IssueType.CONTRADICTED_CLAIM: "rewrite-truth",
-    IssueType.OVERTAKEN_CLAIM: "rewrite-truth",
-    IssueType.TIMELINE_EDITED: "restore-timeline",
-}
+    UNTRACED_OPINION = "UNTRACED_OPINION"
+    ENTRY_WITHOUT_SOURCE = "ENTRY_WITHOUT_SOURCE"
+    IMPOSSIBLE_ENTRY_DATE = "IMPOSSIBLE_ENTRY_DATE"
+    DUPLICATE_ENTRY = "DUPLICATE_ENTRY"
+    LOST_SENTINEL = "LOST_SENTINEL"
+    DOUBLED_SENTINEL = "DOUBLED_SENTINEL"
+    MISSING_ASSESSMENT = "MISSING_ASSESSMENT"
+    APPENDED_UPDATE = "APPENDED_UPDATE"
+    STALE_TRUTH = "STALE_TRUTH"
+    CITATION_IN_TRUTH = "CITATION_IN_TRUTH"
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,10 +101,6 @@ class Finding:
     def rank(self) -> int:
         """Higher is worse; 0 is `info`."""
         return SEVERITIES.index(self.severity)
-
-    @property
-    def verb(self) -> str:
-        return _VERBS.get(self.issue_type, _CLAIM_VERB)
 
     @property
     def action(self) -> str:

@@ -1,7 +1,7 @@
 """Scans one page in process, against a wiki on disk."""
 
 from memex_harness.audit.auditor import Auditor
-from memex_harness.layout import find_layout
+from memex_harness.formats.discovery import find_layout
 from memex_harness.settings.sources import load_settings
 from tests.wikis import CHINESE, ENGLISH, Wiki
 
@@ -26,7 +26,7 @@ class Scanning:
         return [finding.issue_type for finding in self(text) if finding.rank]
 
     def claims(self, text):
-        return self.auditor.page("page", text).claims
+        return self.auditor.format.page("page", text).claims
 
     def repaired(self, text):
         (edit,) = (finding.edit for finding in self(text) if finding.edit)

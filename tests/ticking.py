@@ -5,7 +5,7 @@ import os
 import re
 import time
 
-from memex_harness.layout import find_layout
+from memex_harness.formats.discovery import find_layout
 from memex_harness.settings import Settings
 from memex_harness.sweep.tick import tick
 from tests.wikis import Wiki

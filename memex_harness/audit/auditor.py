@@ -11,20 +11,19 @@ from memex_harness import cache
 from memex_harness.audit.results import PageResult, ResultCache
 from memex_harness.errors import HarnessError, Problem, cause_of
 from memex_harness.formats.brain.seen_entries import SeenEntries
-from memex_harness.formats.brain.zones import has_timeline
-from memex_harness.formats.catalog import read_catalog, read_page_file
-from memex_harness.formats.memex.format import corpus_digest, open_corpus, wiki_language
+from memex_harness.formats.catalog import read_page_file
+from memex_harness.formats.discovery import open_format
 from memex_harness.layout import Layout
 from memex_harness.parallel import map_in_order
 from memex_harness.scanners.base import Evidence, PageScanner
 from memex_harness.scanners.plugins import plugin_scanners
 from memex_harness.scanners.registry import ScannerRegistry
+from memex_harness.scoring.scorer import LogisticScorer, Scorer
 from memex_harness.settings import Settings
 from memex_harness.text.encoding import decode
-from memex_harness.text.language import Language, language_of
+from memex_harness.text.language import Language
 
 if TYPE_CHECKING:
-    from memex_harness.formats.memex.pn import PnScheme
     from memex_harness.formats.page import Page
     from memex_harness.index.corpus import Corpus
 
@@ -36,10 +35,13 @@ _CHUNK = 24
 class Auditor:
     """A wiki as it is when this is made. The index and the scanners are loaded only if a page needs them."""
 
-    def __init__(self, layout: Layout, settings: Settings, scanners: Iterable[PageScanner] = ()) -> None:
+    def __init__(
+        self, layout: Layout, settings: Settings, scanners: Iterable[PageScanner] = (), scorer: Scorer | None = None
+    ) -> None:
         self.layout, self.settings = layout, settings
-        self.catalog = read_catalog(layout)
-        self.corpus_digest = corpus_digest(layout, self.catalog) if layout.kind == "memex" else ""
+        self.format = open_format(layout)
+        self.catalog, self.corpus_digest = self.format.catalog, self.format.corpus_digest
+        self.scorer = scorer or LogisticScorer.load(settings.scan.weights_file)
         self._plugins = self._enabled([*plugin_scanners(settings.scan), *scanners])
         self._seen = SeenEntries(layout)
         self._results = ResultCache(layout.cache_dir / "results")
@@ -50,7 +52,7 @@ class Auditor:
 
     @cached_property
     def language(self) -> Language:
-        return wiki_language(self.layout, self.catalog)
+        return self.format.language or self.catalog.language()
 
     @cached_property
     def rules_digest(self) -> str:
@@ -59,7 +61,8 @@ class Auditor:
             cache.code_digest(),
             self.layout.kind,
             self.layout.pn_pattern or "",
-            self.language if self.layout.kind == "memex" else self.layout.language or "",
+            self.format.language or "",
+            self.scorer.version,
             self.settings.scan.model_dump_json(),
             self.settings.brain.model_dump_json(),
             # A numbered redirect, or a chapter without paragraphs, can mend a link.
@@ -67,9 +70,9 @@ class Auditor:
             *(scanner.name for scanner in self._plugins),
         )
 
-    @cached_property
+    @property
     def corpus(self) -> "Corpus | None":
-        return open_corpus(self.layout, self.catalog, self.corpus_digest) if self.layout.kind == "memex" else None
+        return self.format.corpus
 
     def scan(
         self, slugs: Iterable[str] | None = None, progress: Callable[[int, int], None] | None = None
@@ -80,7 +83,7 @@ class Auditor:
         stale = [slug for slug in wanted if not known[slug]]
         if stale:
             # Loaded before any worker is forked, so that all share them.
-            _ = self._scheme, self._memex_scanners
+            self.scan_text("", "")
         chunks = [stale[at : at + _CHUNK] for at in range(0, len(stale), _CHUNK)]
         fresh = itertools.chain.from_iterable(map_in_order(lambda chunk: list(map(self._scan_file, chunk)), chunks))
         try:
@@ -101,12 +104,14 @@ class Auditor:
         """A draft, as if it were saved under this slug."""
         return self._with_plugins(self._scan_builtin(slug, text, cache.digest(text), None), text)
 
-    def page(self, slug: str, text: str, path: Path | None = None) -> "Page":
-        from memex_harness.formats.page import Page
+    def evidence_for(self, page: "Page") -> Evidence:
+        """With the page's claims measured and scored."""
+        from memex_harness.scoring.assessment import assess
 
-        # A brain has pages in either language, side by side.
-        language = self.language if self.layout.kind == "memex" else self.layout.language or language_of(text)
-        return Page(slug, text, language, self._scheme, path)
+        claims = self.format.sourced_claims(page)
+        # A blockquote is held to its very words.
+        assessments = assess([sourced for sourced in claims if not sourced.claim.is_blockquote], self.scorer)
+        return replace(self._evidence(page), claims=claims, assessments=assessments)
 
     def _cached(self, slug: str) -> PageResult | None:
         file = self.catalog.articles.get(slug)
@@ -128,25 +133,26 @@ class Auditor:
     def _scan_builtin(self, slug: str, text: str, digest: str, path: Path | None) -> PageResult:
         corpus = self.corpus
         try:
-            page = self.page(slug, text, path)
-            claims = page.claims if corpus else []
+            page = self.format.page(slug, text, path)
+            evidence = self.evidence_for(page)
         except Exception as error:
             return PageResult(slug, digest, [], [Problem(str(path or slug), cause_of(error))])
-        evidence = self._evidence(page)
-        with_timeline = not corpus or bool(evidence.seen_entries) or has_timeline(text)
-        registry = self._with_timeline_scanners if with_timeline else self._memex_scanners
-        findings, problems = registry.scan(page, evidence)
-        cited: set[str] = set()
-        chapters: set[str] = set()
-        if corpus:
-            from memex_harness.formats.cited import cited_pns
-
-            cited = {pn for claim in claims for pn in cited_pns(claim, corpus)}
-            chapters = {paragraph.chapter for paragraph in map(corpus.get, cited) if paragraph}
+        findings, problems = self._scanners_for(page, evidence).scan(page, evidence)
+        cited = [sourced for sourced in evidence.claims if sourced.corpus is corpus]
+        paragraphs = [paragraph for sourced in cited for paragraph in sourced.paragraphs]
+        pns = {*(paragraph.pn for paragraph in paragraphs), *(pn for sourced in cited for pn in sourced.unknown)}
+        chapters = {paragraph.chapter for paragraph in paragraphs}
         empty = not text[page.body_start :].strip()
         return PageResult(
-            slug, digest, findings, problems, tuple(sorted(cited)), tuple(sorted(chapters)), len(claims), empty
+            slug, digest, findings, problems, tuple(sorted(pns)), tuple(sorted(chapters)), len(evidence.claims), empty
         )
+
+    def _scanners_for(self, page: "Page", evidence: Evidence) -> ScannerRegistry:
+        from memex_harness.scanners.builtin import citation_scanners, timeline_scanners
+
+        scanners = citation_scanners(self.settings.scan) if page.syntax else []
+        has_timeline = evidence.seen_entries or self.format.keeps_timeline(page.text)
+        return self._enabled(scanners + timeline_scanners() if has_timeline else scanners)
 
     def _with_plugins(self, result: PageResult, draft: str | None = None) -> PageResult:
         """Plug-ins run every time: nothing tells us what their findings depend on."""
@@ -154,7 +160,7 @@ class Auditor:
             return result
         path = self.catalog.articles[result.slug].path if draft is None else None
         try:
-            page = self.page(result.slug, decode(read_page_file(path)) if path else draft or "", path)
+            page = self.format.page(result.slug, decode(read_page_file(path)) if path else draft or "", path)
         except (OSError, UnicodeDecodeError, HarnessError) as error:
             return replace(result, problems=[Problem(str(path), cause_of(error))])
         findings, problems = self._plugins.scan(page, self._evidence(page), result.findings)
@@ -168,23 +174,5 @@ class Auditor:
         return ScannerRegistry(scanner for scanner in scanners if scanner.name not in self.settings.scan.disabled)
 
     @cached_property
-    def _scheme(self) -> "PnScheme | None":
-        return self.corpus.scheme(self.layout.pn_pattern) if self.corpus else None
-
-    @cached_property
     def _chapter_slugs(self) -> frozenset[str]:
         return frozenset(file.slug for file in self.catalog.sources.values()).union(self.catalog.others)
-
-    @cached_property
-    def _memex_scanners(self) -> ScannerRegistry:
-        if self.layout.kind == "brain":
-            return ScannerRegistry()
-        from memex_harness.scanners.builtin import memex_scanners
-
-        return self._enabled(memex_scanners(self.settings.scan))
-
-    @cached_property
-    def _with_timeline_scanners(self) -> ScannerRegistry:
-        from memex_harness.scanners.timeline import TIMELINE_SCANNERS
-
-        return self._enabled([*self._memex_scanners, *TIMELINE_SCANNERS])

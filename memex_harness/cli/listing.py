@@ -11,7 +11,7 @@ from memex_harness.cli.options import Invocation
 from memex_harness.cli.page_names import PageNames
 from memex_harness.errors import HarnessError
 from memex_harness.findings import Finding, IssueType
-from memex_harness.formats.catalog import read_catalog
+from memex_harness.formats.discovery import open_format
 from memex_harness.layout import Layout
 from memex_harness.output.terminal import finding_heading, shown_path, styled
 from memex_harness.store.ledger import OPEN, Issue, Ledger
@@ -25,7 +25,7 @@ _LEADS = 2
 
 def slugs_named(names: Sequence[str], layout: Layout, ledger: Ledger) -> list[str]:
     """Pages that are gone count too, since the ledger remembers them."""
-    catalog = read_catalog(layout)
+    catalog = open_format(layout).catalog
     recorded = (issue.page for issue in ledger.issues())
     known = PageNames(layout, {*catalog.articles, *catalog.withheld, *catalog.others, *recorded})
     slugs = []
@@ -49,7 +49,7 @@ def listed_issues(ledger: Ledger, slugs: Sequence[str] | None) -> Iterator[Issue
 
 
 def issue_lines(invocation: Invocation, issues: list[Issue], stuck: Collection[str], in_full: bool) -> Iterator[str]:
-    files = read_catalog(invocation.layout).articles if in_full else {}
+    files = open_format(invocation.layout).catalog.articles if in_full else {}
     for slug, of_page in groupby(issues, key=lambda issue: issue.page):
         yield styled(slug.replace("\n", "\ufffd"), bold=True) + "  (waits for a person)" * (slug in stuck)
         if slug in files:

@@ -32,7 +32,7 @@ class Invocation:
 
     @functools.cached_property
     def layout(self) -> "Layout":
-        from memex_harness.layout import find_layout
+        from memex_harness.formats.discovery import find_layout
 
         return find_layout(self.wiki, self.settings)
 
@@ -72,11 +72,11 @@ def _complete_page(context: click.Context, _: click.Parameter, typed: str) -> li
     from click.shell_completion import CompletionItem
 
     from memex_harness.errors import HarnessError
-    from memex_harness.formats.catalog import read_catalog
+    from memex_harness.formats.discovery import open_format
 
     given = context.params
     try:
-        slugs = list(read_catalog(Invocation(given.get("wiki"), given.get("config"), ()).layout).articles)
+        slugs = list(open_format(Invocation(given.get("wiki"), given.get("config"), ()).layout).catalog.articles)
     except (HarnessError, OSError):
         slugs = []
     return [CompletionItem(slug) for slug in slugs if slug.startswith(typed)] or [CompletionItem(typed, type="file")]

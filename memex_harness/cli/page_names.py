@@ -7,13 +7,13 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from memex_harness.errors import HarnessError
-from memex_harness.formats.brain.folder import slug_of
+from memex_harness.formats.discovery import open_format
 from memex_harness.layout import Layout
 
 
 class PageNames:
     def __init__(self, layout: Layout, slugs: Collection[str]) -> None:
-        self._layout, self._slugs = layout, slugs
+        self._layout, self._format, self._slugs = layout, open_format(layout), slugs
 
     def find(self, name: str) -> str | None:
         """A slug however it was typed, a link, or a task's page field. Letter case counts only where it has to."""
@@ -46,14 +46,14 @@ class PageNames:
         return pages / real.relative_to(pages.resolve()) if real.is_relative_to(pages.resolve()) else real
 
     def slug_at(self, path: Path) -> str:
-        if self._layout.kind == "memex":
-            return unicodedata.normalize("NFC", path.stem)
         pages = self._layout.pages_dir
-        return slug_of(path.relative_to(pages).as_posix()) if path.is_relative_to(pages) else ""
+        return (
+            self._format.slug_at(path.relative_to(pages).as_posix() if path.is_relative_to(pages) else path.name) or ""
+        )
 
     def _bare(self, name: str) -> str:
         bare = _loose(name).removeprefix("[[").removesuffix("]]").removesuffix(".md")
-        return slug_of(bare) if self._layout.kind == "brain" else bare
+        return self._format.slug_at(f"{bare}.md") or bare
 
     @cached_property
     def _by_loose_name(self) -> dict[str, list[str]]:

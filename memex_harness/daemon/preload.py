@@ -5,10 +5,9 @@ import importlib
 from memex_harness.cache import code_digest
 from memex_harness.settings import Settings
 
-for module in ("daemon.jobs", "formats.cited", "scanners.builtin", "scanners.timeline"):
+for module in ("daemon.jobs", "formats.memex.syntax", "scanners.builtin", "scanners.timeline.claims"):
     importlib.import_module(f"memex_harness.{module}")
-for library in ("yaml",):
-    importlib.import_module(library)
+importlib.import_module("yaml")
 # Of the program that is loaded, even if it is upgraded on disk later.
 code_digest()
 # Builds the settings' models.

@@ -19,7 +19,7 @@ from memex_harness.daemon.notify import Notifier
 from memex_harness.daemon.signals import Signals
 from memex_harness.daemon.wiki_schedule import WikiSchedule
 from memex_harness.errors import HarnessError
-from memex_harness.layout import find_layout, wiki_roots
+from memex_harness.formats.discovery import find_layout, wiki_roots
 from memex_harness.logs import configure_logging, log
 from memex_harness.settings import Settings
 from memex_harness.settings.sources import load_settings

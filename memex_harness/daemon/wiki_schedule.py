@@ -13,7 +13,8 @@ from memex_harness.daemon.isolation import Runner
 from memex_harness.daemon.job_thread import JobThread
 from memex_harness.daemon.watcher import Watcher
 from memex_harness.errors import Problem
-from memex_harness.layout import Layout, find_layout
+from memex_harness.formats.discovery import find_layout
+from memex_harness.layout import Layout
 from memex_harness.logs import log
 from memex_harness.settings import Settings
 

@@ -8,7 +8,9 @@ from pathlib import Path
 
 from memex_harness.demo.butler import StandInButler
 from memex_harness.errors import HarnessError
-from memex_harness.layout import Layout, find_layout
+from memex_harness.formats.discovery import find_layout
+from memex_harness.formats.memex.format import ENGINE_CONFIG
+from memex_harness.layout import Layout
 from memex_harness.settings import Settings
 from memex_harness.text.language import Language
 
@@ -28,7 +30,7 @@ def _write_wiki(root: Path, language: Language) -> Layout:
     for folder in ("docs/wiki/pages", "logs/butler", "local"):
         (root / folder).mkdir(parents=True)
     layout = find_layout(root, Settings())
-    layout.engine_config_file.write_text(f"WIKI_LANG={language}\n", encoding="utf-8")
+    (root / ENGINE_CONFIG).write_text(f"WIKI_LANG={language}\n", encoding="utf-8")
     layout.queue_file.write_text("# Queue\n", encoding="utf-8")
     butler = StandInButler(layout)
     for page in sorted((Path(__file__).parent / "wikis" / language).glob("*.md")):

@@ -3,24 +3,26 @@
 import os
 import stat
 import time
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING, Literal
 
 from memex_harness import cache
 from memex_harness.errors import HarnessError, Problem, cause_of
-from memex_harness.formats.brain.folder import is_page, is_page_folder, slug_of
-from memex_harness.formats.frontmatter import page_type, split_frontmatter
-from memex_harness.formats.memex.chapters import headings_in, paragraphs_in
-from memex_harness.layout import Layout
+from memex_harness.formats.frontmatter import split_frontmatter
 from memex_harness.limits import ARTICLE_BYTES, CHAPTER_BYTES
 from memex_harness.store import cached
 from memex_harness.text.encoding import decode, readable
+from memex_harness.text.language import Language, language_of
 
-_SOURCE_TYPES = {"chapter", "preface"}
-_NOT_ARTICLES = {"redirect", "deleted", "skill"}
+if TYPE_CHECKING:
+    from memex_harness.formats.base import WikiFormat
+
+Role = Literal["article", "source", "other"]
+_NOT_ASCII = bytes([0, *range(128, 256)])
+_SAMPLE_FILES, _SAMPLE_BYTES = 12, 8_000
 # A file can change again within the tick of a coarse clock and keep its times, so a fresh one is always read.
 _SETTLED_NS = 2_100_000_000
 
@@ -51,6 +53,11 @@ class Catalog:
     # False if a file that may be a chapter could not be read.
     sources_complete: bool = True
 
+    def language(self) -> Language:
+        """That of a sample of the source text, or else of the articles."""
+        files = list((self.sources or self.articles).values())
+        return language_of(" ".join(map(_opening_of, files[:: max(1, len(files) // _SAMPLE_FILES)])))
+
 
 def read_page_file(path: Path, limit: int = ARTICLE_BYTES) -> bytes:
     with path.open("rb") as file:
@@ -59,8 +66,8 @@ def read_page_file(path: Path, limit: int = ARTICLE_BYTES) -> bytes:
         return file.read()
 
 
-def read_catalog(layout: Layout) -> Catalog:
-    catalog = Catalog()
+def read_catalog(wiki: "WikiFormat") -> Catalog:
+    catalog, layout = Catalog(), wiki.layout
     store = layout.cache_dir / "catalog"
     settings = [layout.kind, str(layout.pages_dir), layout.pn_pattern]
     stored = cached.load_json(store)
@@ -68,14 +75,14 @@ def read_catalog(layout: Layout) -> Catalog:
     now: dict[str, list[str]] = {}
     settled = time.time_ns() - _SETTLED_NS
     found: dict[str, list[tuple[str, PageFile]]] = defaultdict(list)
-    for relative, slug, entry in _page_entries(layout, catalog):
+    for relative, slug, entry in _page_entries(wiki, catalog):
         known = before.get(relative)
         try:
             status = _status_within(entry, layout.root)
             # The change time moves with every write, and unlike the modification time it cannot be set back.
             stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
             if not known or known[0] != stamp:
-                known = [stamp if status.st_ctime_ns < settled else "", *_identify(Path(entry.path), layout)]
+                known = [stamp if status.st_ctime_ns < settled else "", *_identify(Path(entry.path), wiki)]
         except (OSError, HarnessError) as error:
             catalog.problems.append(Problem(entry.path, cause_of(error)))
             catalog.withheld.add(slug)
@@ -112,26 +119,20 @@ def _file_away(catalog: Catalog, slug: str, files: list[tuple[str, PageFile]]) -
         catalog.articles[slug] = articles[0]
 
 
-def _identify(path: Path, layout: Layout) -> tuple[str, ...]:
+def _identify(path: Path, wiki: "WikiFormat") -> tuple[str, ...]:
     """The file's digest; its role: `article`, `source`, `other` or `ROLE:why it is unfit`; a source's text digest."""
     data = read_page_file(path, CHAPTER_BYTES)
     digest = cache.digest(data)
     try:
         text = decode(data)
     except UnicodeDecodeError as error:
-        # Enough of the header shows through any encoding to tell whether the corpus has lost a chapter.
-        header = decode(bytes(byte for byte in data[:4096] if 0 < byte < 128))
-        is_source = page_type(split_frontmatter(header)[0]) in _SOURCE_TYPES
-        return digest, f"{'source' if is_source else 'article'}:{cause_of(error)}"
-    kind = page_type(split_frontmatter(text)[0]) if layout.kind == "memex" else ""
-    if kind in _SOURCE_TYPES:
-        evidence = [part for paragraph in paragraphs_in(text, layout.pn_pattern) for part in paragraph]
-        return (
-            (digest, "source", cache.digest("\0".join(evidence + headings_in(text)))) if evidence else (digest, "other")
-        )
-    if len(data) > ARTICLE_BYTES:
+        # Enough of a chapter shows through any encoding to tell whether the corpus has lost one.
+        role, _ = wiki.role_of(decode(data.translate(None, _NOT_ASCII)))
+        return digest, f"{role}:{cause_of(error)}"
+    role, text_digest = wiki.role_of(text)
+    if role != "source" and len(data) > ARTICLE_BYTES:
         return digest, f"article:larger than the limit of {ARTICLE_BYTES >> 20} MB"
-    return digest, "other" if kind in _NOT_ARTICLES else "article"
+    return digest, role, text_digest
 
 
 def _status_within(entry: os.DirEntry[str], root: Path) -> os.stat_result:
@@ -143,10 +144,9 @@ def _status_within(entry: os.DirEntry[str], root: Path) -> os.stat_result:
     return status
 
 
-def _page_entries(layout: Layout, catalog: Catalog) -> Iterator[tuple[str, str, os.DirEntry[str]]]:
+def _page_entries(wiki: "WikiFormat", catalog: Catalog) -> Iterator[tuple[str, str, os.DirEntry[str]]]:
     """Each page's path below the pages folder, its slug and its file."""
-    is_brain = layout.kind == "brain"
-    folders = [""]
+    layout, folders = wiki.layout, [""]
     while folders:
         folder = folders.pop()
         try:
@@ -162,13 +162,21 @@ def _page_entries(layout: Layout, catalog: Catalog) -> Iterator[tuple[str, str, 
             if not name.isascii() and name != readable(name):
                 catalog.problems.append(Problem(readable(entry.path), "its name is not UTF-8; rename it"))
             elif entry.is_dir(follow_symlinks=False):
-                folders += [f"{folder}{name}/"] if not is_brain or is_page_folder(name) else []
+                folders += [f"{folder}{name}/"] if wiki.is_page_folder(name) else []
             elif entry.is_symlink() and Path(entry.path).is_dir():
                 if not Path(entry.path).resolve().is_relative_to(layout.pages_dir.resolve()):
                     catalog.problems.append(
                         Problem(entry.path, "is a link to a folder outside the pages; not followed")
                     )
-            elif is_brain and is_page(folder + name):
-                yield folder + name, slug_of(folder + name), entry
-            elif not is_brain and name.lower().endswith(".md"):
-                yield folder + name, unicodedata.normalize("NFC", name[:-3]), entry
+            elif (slug := wiki.slug_at(folder + name)) is not None:
+                yield folder + name, slug, entry
+
+
+def _opening_of(file: PageFile) -> str:
+    try:
+        with file.path.open(encoding="utf-8-sig") as opened:
+            text = opened.read(_SAMPLE_BYTES)
+    except (OSError, UnicodeDecodeError):
+        # It has changed since it was listed; scanning it will say how.
+        return ""
+    return text[split_frontmatter(text)[1] :]

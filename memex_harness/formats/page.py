@@ -5,26 +5,35 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from memex_harness.errors import HarnessError
-from memex_harness.formats.claims import Claim, find_claims
+from memex_harness.findings import Edit
+from memex_harness.formats.claim_finder import find_claims
+from memex_harness.formats.claims import Citation, Claim
 from memex_harness.formats.frontmatter import page_type, read_fields, split_frontmatter
 from memex_harness.formats.markdown import Block, parse_blocks
-from memex_harness.formats.memex.citations import Citation, find_citation_groups
-from memex_harness.formats.memex.pn import PnScheme
 from memex_harness.limits import LINE_CHARACTERS
 from memex_harness.text.language import Language
+
+
+class CitationSyntax(Protocol):
+    """How a format writes a citation."""
+
+    def citation_groups(self, block: Block, page: "Page") -> list[list[Citation]]:
+        """The block's citations. Those that stand side by side back one claim together."""
+
+    def cite_instead(self, page: "Page", claim: Claim, pn: str, certain: bool, keep_cited: bool) -> Edit: ...
 
 
 @dataclass(frozen=True)
 class Page:
     slug: str
-    # As `text.files.decode` gives it. Every offset is into this.
+    # As `text.encoding.decode` gives it. Every offset is into this.
     text: str
     language: Language = "en"
-    # None in a brain, whose pages cite no paragraphs.
-    scheme: PnScheme | None = None
+    # None where pages cite no paragraphs.
+    syntax: CitationSyntax | None = None
     # None for a draft.
     path: Path | None = None
 
@@ -71,10 +80,12 @@ class Page:
     @cached_property
     def claims(self) -> list[Claim]:
         """Everything that is cited, blockquotes included, in the page's order."""
-        return find_claims(self.blocks, self.citation_groups)
+        syntax = self.syntax
+        return find_claims(self.blocks, lambda block: syntax.citation_groups(block, self)) if syntax else []
 
-    def citation_groups(self, block: Block) -> list[list[Citation]]:
-        return find_citation_groups(block, self.text, self.scheme, self.language) if self.scheme else []
+    def cite_instead(self, claim: Claim, pn: str, certain: bool, keep_cited: bool = False) -> Edit | None:
+        """The edit that cites `pn` for the claim."""
+        return self.syntax.cite_instead(self, claim, pn, certain, keep_cited) if self.syntax else None
 
     @cached_property
     def _line_starts(self) -> list[int]:

@@ -13,7 +13,6 @@ import orjson
 from numpy.typing import NDArray
 
 from memex_harness import cache
-from memex_harness.formats.memex.pn import PnScheme, shape_of
 from memex_harness.index.headings import Headings
 from memex_harness.index.postings import Ids, Index, best_matches, contains
 from memex_harness.store import cached
@@ -78,14 +77,17 @@ class Corpus:
             "ends": np.array(ends, np.int64),
             "chapter_starts": np.array([*chapter_starts, len(pns)], np.int64),
         }
-        kinds = {(prefix, len(last)): pn for pn in pns for prefix, _, last in [pn.rpartition("-")]}
-        notes = {
-            "chapters": chapters,
-            "headings": list(headings),
-            "shapes": sorted(set(map(shape_of, kinds.values()))),
-            "prefixes": sorted({prefix for prefix, _ in kinds}),
-        }
-        return cls(arrays, notes)
+        return cls(arrays, {"chapters": chapters, "headings": list(headings), "kinds": _one_of_each_kind(pns)})
+
+    @classmethod
+    def cached(cls, path: Path, key: str, paragraphs: Iterable[Paragraph], headings: Sequence[str] = ()) -> "Corpus":
+        """The one stored under this key, or else one of these paragraphs, which is then stored."""
+        if stored := cls.load(path, key):
+            return stored
+        corpus = cls.of(paragraphs, headings)
+        corpus.save(path, key)
+        # The mapped file costs only the pages that are read.
+        return cls.load(path, key) or corpus
 
     def save(self, path: Path, key: str) -> None:
         contents = {name: (array.dtype.str, len(array)) for name, array in self._arrays.items()}
@@ -132,8 +134,10 @@ class Corpus:
         """Of a paragraph, in bytes."""
         return max(1.0, float(self._arrays["ends"][-1]) / max(1, len(self)))
 
-    def scheme(self, pattern: str | None = None) -> PnScheme:
-        return PnScheme(tuple(self._notes["shapes"]), frozenset(self._notes["prefixes"]), self.__contains__, pattern)
+    @property
+    def sample_pns(self) -> list[str]:
+        """One PN for each prefix and length, from which their shapes can be learnt."""
+        return self._notes["kinds"]
 
     def get(self, pn: str) -> Paragraph | None:
         """A PN that the source uses twice has the text of both places."""
@@ -147,6 +151,11 @@ class Corpus:
         number = self._chapter_number(position)
         first, end = self._chapter_starts[number : number + 2]
         return range(max(first, position - reach), min(end, position + reach + 1))
+
+    def with_neighbours(self, paragraphs: list[Paragraph], reach: int) -> list[Paragraph]:
+        own = {paragraph.position: paragraph for paragraph in paragraphs}
+        positions = {at for position in own for at in self.around(position, reach)}
+        return [own.get(at) or self[at] for at in sorted(positions)]
 
     def frequencies(self, wanted: Iterable[str]) -> dict[str, int]:
         """How many paragraphs hold each term."""
@@ -215,3 +224,11 @@ class Corpus:
 
     def _chapter_number(self, position: int) -> int:
         return bisect.bisect(self._chapter_starts, position) - 1
+
+
+def text_of(paragraphs: list[Paragraph]) -> str:
+    return "\n".join(paragraph.text for paragraph in paragraphs)
+
+
+def _one_of_each_kind(pns: list[str]) -> list[str]:
+    return list({(pn.rpartition("-")[0], len(pn)): pn for pn in pns}.values())

@@ -2,29 +2,54 @@
 
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Any
 
+from memex_harness.audit.auditor import Auditor
+from memex_harness.audit.labelled import labelled_claims
+from memex_harness.errors import HarnessError
+from memex_harness.formats.claims import Claim, SourcedClaim
 from memex_harness.index.corpus import Corpus, Paragraph
-from memex_harness.index.weighted_terms import Statement
 from memex_harness.judge.calibration import Calibration, Calibrations, Opinion
 from memex_harness.judge.engines.base import Engine
 from memex_harness.judge.fitting import LEAST_CLAIMS, Sample, cross_validated, fit, tally
 from memex_harness.judge.questions import CitedClaim
-from memex_harness.scoring.scorer import Support
+from memex_harness.scoring.assessment import assess
+from memex_harness.scoring.labels import Label
+from memex_harness.scoring.scorer import Scorer
 from memex_harness.settings.judge import JudgeSettings
 
 
-def with_support(labelled: Sequence[tuple[CitedClaim, bool]]) -> list[tuple[CitedClaim, bool]]:
-    """A claim that comes without its lexical score gets one, with the file's passages as the corpus."""
-    passages = {text: str(at) for at, text in enumerate(dict.fromkeys(claim.passage for claim, _ in labelled))}
-    corpus = Corpus.of(Paragraph(name, text, chapter=name) for text, name in passages.items())
+def claims_to_judge(
+    labels: Sequence[Label], auditor: Callable[[], Auditor], scorer: Scorer
+) -> list[tuple[CitedClaim, bool]]:
+    """Labels give either a claim and its passage, or a place in the wiki. Each claim gets its lexical score."""
+    labelled = (
+        list(labelled_claims(auditor(), labels))
+        if "claim" not in labels[0].fields and "page" in labels[0].fields
+        else _spelt_out(labels)
+    )
+    claims = []
+    for assessed, (sourced, label) in zip(assess([sourced for sourced, _ in labelled], scorer), labelled, strict=True):
+        support = label.number("support") if "support" in label.fields else assessed.probability
+        if not 0 <= support <= 1:
+            raise HarnessError(f"{label.place}: support is not a number from 0 to 1")
+        title = sourced.subject[0] if sourced.subject else ""
+        claim = CitedClaim(sourced.claim.text, sourced.given, title, sourced.claim.preceding, support)
+        claims.append((claim, label.is_supported))
+    return claims
 
-    def scored(claim: CitedClaim) -> CitedClaim:
-        statement = Statement(claim.text, (claim.title,) if claim.title else (), claim.preceding)
-        return replace(claim, support=Support(statement, [corpus[int(passages[claim.passage])]], corpus).probability)
 
-    return [(scored(claim) if claim.support is None else claim, good) for claim, good in labelled]
+def _spelt_out(labels: Sequence[Label]) -> list[tuple[SourcedClaim, Label]]:
+    """With the file's passages as the corpus."""
+    passages = {text: at for at, text in enumerate(dict.fromkeys(label["passage"] for label in labels))}
+    corpus = Corpus.of(Paragraph(str(at), text, chapter=str(at)) for text, at in passages.items())
+
+    def sourced(label: Label) -> SourcedClaim:
+        preceding, title = label.fields.get("preceding", ""), label.fields.get("title")
+        claim = Claim(label["claim"], (0, 0), lead=preceding, preceding=preceding)
+        return SourcedClaim(claim, (title,) if title else (), [corpus[passages[label["passage"]]]], corpus)
+
+    return [(sourced(label), label) for label in labels]
 
 
 def sample(

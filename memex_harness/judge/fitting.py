@@ -8,8 +8,7 @@ from numpy.typing import NDArray
 
 from memex_harness.judge.calibration import DIRECTIONS, Calibration, Direction, Leaning, Opinion
 from memex_harness.judge.questions import CitedClaim, log_odds
-
-Floats = NDArray[np.float64]
+from memex_harness.scoring.regression import Floats, fit_logistic
 
 LEAST_CLAIMS = 40
 _FOLDS = 10
@@ -34,7 +33,7 @@ def fit(samples: Sequence[Sample], threshold: float) -> Calibration:
     supported = np.array([sample.supported for sample in samples])
     held_out = np.zeros(len(samples))
     for fold in _folds(len(samples)):
-        held_out[fold] = table[fold] @ _logistic(table[~fold], supported[~fold])
+        held_out[fold] = table[fold] @ fit_logistic(table[~fold], supported[~fold], _RIDGE)
     asked = np.array([sample.reaches_judge for sample in samples])
     odds, good = held_out[asked], supported[asked]
     discounts: dict[Direction, float] = {}
@@ -42,7 +41,7 @@ def fit(samples: Sequence[Sample], threshold: float) -> Calibration:
         allowed = direction == "cleared" or samples[0].opinion.may_confirm
         if allowed and (discount := _discount(margins - log_odds(threshold), right)) is not None:
             discounts[direction] = round(discount, 3)
-    weights = dict(zip(names, _logistic(table, supported).round(3).tolist(), strict=True))
+    weights = dict(zip(names, fit_logistic(table, supported, _RIDGE).round(3).tolist(), strict=True))
     return Calibration(
         {name: weight for name, weight in weights.items() if weight}, discounts, f"{len(samples)} claims"
     )
@@ -74,20 +73,6 @@ def tally(leanings: Sequence[Leaning | None], supported: Sequence[bool], thresho
 def _folds(count: int) -> list[NDArray[np.bool_]]:
     places = np.random.default_rng(0).permutation(count) % _FOLDS
     return [places == fold for fold in range(_FOLDS)]
-
-
-def _logistic(table: Floats, supported: NDArray[np.bool_]) -> Floats:
-    """Ridge regression by Newton's method, with each column penalised on the scale of its own spread."""
-    spread = table.std(axis=0)
-    # A yes-or-no signal that is seldom yes would otherwise go almost free.
-    spread[np.isin(table, (0, 1)).all(axis=0) & (spread > 0)] = 0.5
-    penalty = np.diag(np.where(spread > 1e-9, _RIDGE * spread**2, 1e-2))
-    weights = np.zeros(table.shape[1])
-    for _ in range(25):
-        likely = (1 + np.tanh(table @ weights / 2)) / 2
-        curvature = (table.T * (likely * (1 - likely))) @ table + penalty
-        weights += np.linalg.solve(curvature, table.T @ (supported - likely) - penalty @ weights)
-    return weights
 
 
 def _discount(margins: Floats, right: NDArray[np.bool_]) -> float | None:

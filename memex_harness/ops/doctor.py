@@ -6,9 +6,10 @@ from pathlib import Path
 
 from memex_harness.audit.auditor import Auditor
 from memex_harness.errors import HarnessError, cause_of
-from memex_harness.formats.catalog import Catalog, read_catalog
+from memex_harness.formats.catalog import Catalog
+from memex_harness.formats.discovery import find_layout, open_format
 from memex_harness.judge.router import engine_states
-from memex_harness.layout import Layout, find_layout
+from memex_harness.layout import Layout
 from memex_harness.ops.permissions import Check, permission_checks
 from memex_harness.settings import Settings
 
@@ -18,10 +19,10 @@ def examine(root: Path, settings: Settings) -> list[Check]:
         layout = find_layout(root, settings)
     except (HarnessError, OSError) as error:
         return [Check("layout", "fail", cause_of(error), "correct its path in [[wikis]], or set its pages_dir")]
-    catalog = read_catalog(layout)
+    catalog = open_format(layout).catalog
     return [
         *_layout(layout, catalog),
-        *_source(layout, settings, catalog),
+        *_source(layout, settings),
         *_scanner_commands(settings),
         *_engines(layout, settings),
         *permission_checks(layout),
@@ -37,31 +38,20 @@ def _layout(layout: Layout, catalog: Catalog) -> Iterator[Check]:
     yield Check("task queue", "ok", str(layout.queue_file))
     if layout.actions_file.is_file():
         yield Check("action log", "ok", f"{layout.actions_file} ({layout.actions_file.stat().st_size:,} bytes)")
-    elif layout.kind == "memex":
+    elif open_format(layout).logs_actions:
         mend = "changed pages are found without it; if the butler keeps it elsewhere, set wiki.butler_dir"
         yield Check("action log", "note", f"{layout.actions_file} does not exist", mend)
 
 
-def _source(layout: Layout, settings: Settings, catalog: Catalog) -> Iterator[Check]:
+def _source(layout: Layout, settings: Settings) -> Iterator[Check]:
     try:
-        auditor = Auditor(layout, settings)
-        corpus = auditor.corpus
+        wiki = Auditor(layout, settings).format
+        found = {"language": f"{wiki.language or 'that of each page'}{' (wiki.language)' * bool(layout.language)}"}
+        found |= wiki.describe()
     except (HarnessError, OSError) as error:
-        if catalog.sources or layout.kind == "brain":
-            yield Check("scanning", "fail", cause_of(error), "mend the file or plug-in that is named")
-        else:
-            mend = "give the source pages `type: chapter`, and start each paragraph with its [PN]"
-            yield Check("corpus", "fail", cause_of(error), f"{mend}; for PNs of another shape, set wiki.pn_pattern")
-        return
-    if corpus is None:
-        yield Check("language", "ok", layout.language or "that of each page")
-        yield Check("corpus", "ok", "each page's own timeline")
-        return
-    yield Check("language", "ok", auditor.language + (" (wiki.language)" if layout.language else ""))
-    origin = f"{len(catalog.sources):,} chapters" if catalog.sources else str(layout.pn_source_file)
-    yield Check("corpus", "ok", f"{len(corpus):,} paragraphs in {origin}")
-    shapes = layout.pn_pattern or ", ".join(corpus.scheme().shapes)
-    yield Check("PN shape", "ok", f"{shapes}, as in {corpus[len(corpus) // 2].pn}")
+        yield Check("corpus", "fail", cause_of(error), "mend the source text, file or plug-in that is named")
+    else:
+        yield from (Check(subject, "ok", text) for subject, text in found.items())
 
 
 def _scanner_commands(settings: Settings) -> Iterator[Check]:

@@ -6,7 +6,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from memex_harness.errors import HarnessError
-from memex_harness.layout import Layout, find_layout, wiki_roots
+from memex_harness.formats.discovery import find_layout, wiki_roots
+from memex_harness.layout import Layout
 from memex_harness.ops.permissions import butler_uid, user_name
 from memex_harness.ops.units import Installation, writable_folders
 from memex_harness.settings import Settings

@@ -9,7 +9,8 @@ from memex_harness.formats.brain.dates import typed_date
 from memex_harness.formats.brain.edits import EntryChange, compare
 from memex_harness.formats.brain.entries import entry_words
 from memex_harness.formats.brain.seen_entries import SeenEntries
-from memex_harness.formats.catalog import Catalog, read_catalog, read_page_file
+from memex_harness.formats.catalog import Catalog, read_page_file
+from memex_harness.formats.discovery import open_format
 from memex_harness.judge.redaction import purge_text
 from memex_harness.layout import Layout
 from memex_harness.settings import Settings
@@ -30,7 +31,7 @@ def accept_edits(
     layout: Layout, settings: Settings, slug: str, dates: Collection[str], on_wait: Callable[[], object]
 ) -> list[EntryChange]:
     """Of the entries with these dates, or of all. Deleting a page removes every entry that it had."""
-    catalog, dates = read_catalog(layout), [typed_date(date) for date in dates]
+    catalog, dates = open_format(layout).catalog, [typed_date(date) for date in dates]
     if not layout.harness_dir.is_dir():
         _text_of(slug, catalog, was_seen=False)
         return []

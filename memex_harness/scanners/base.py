@@ -1,6 +1,6 @@
 """What a scanner is, and what it is given."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
@@ -11,8 +11,10 @@ from memex_harness.text.language import Language
 
 if TYPE_CHECKING:
     from memex_harness.formats.brain.edits import SeenEntry
+    from memex_harness.formats.claims import SourcedClaim
     from memex_harness.formats.page import Page
     from memex_harness.index.corpus import Corpus
+    from memex_harness.scoring.assessment import Assessment
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,18 @@ class Evidence:
     root: Path | None = None
     # What a link to a chapter may name: the slugs of chapters, and of redirects.
     chapter_slugs: frozenset[str] = frozenset()
+    # The page's claims with their passages; and, but for blockquotes, each measured and scored.
+    claims: "Sequence[SourcedClaim]" = ()
+    assessments: "Sequence[Assessment]" = ()
+
+    def cited_claims(self) -> "Iterator[Assessment]":
+        return (assessed for assessed in self.assessments if assessed.claim.citations)
+
+    def plausible_claims(self) -> "Iterator[Assessment]":
+        """The cited claims whose details are worth checking: one that fails as a whole is reported as a whole."""
+        scan = self.settings.scan
+        least = scan.support_certain_below if scan.rule == "support" and "support" not in scan.disabled else 0
+        return (each for each in self.cited_claims() if each.sourced.paragraphs and each.probability >= least)
 
 
 class PageScanner(Protocol):

@@ -1,18 +1,25 @@
 """The scanners that come with the harness."""
 
 from memex_harness.scanners.base import PageScanner
-from memex_harness.scanners.coverage import CoverageScanner
 from memex_harness.scanners.entities import EntityScanner
 from memex_harness.scanners.facts import FactScanner
 from memex_harness.scanners.pns import PnScanner
 from memex_harness.scanners.quotes.scanner import CitationScanner
 from memex_harness.scanners.structure import StructureScanner
-from memex_harness.scanners.support import SupportScanner
+from memex_harness.scanners.support import CoverageScanner, SupportScanner
 from memex_harness.scanners.times import TimeScanner
 from memex_harness.settings.tables import ScanSettings
 
 
-def memex_scanners(settings: ScanSettings) -> list[PageScanner]:
+def citation_scanners(settings: ScanSettings) -> list[PageScanner]:
     """The surest first, since of two that fault the same words the earlier is heard."""
     claims = SupportScanner() if settings.rule == "support" else CoverageScanner()
     return [CitationScanner(), claims, PnScanner(), FactScanner(), TimeScanner(), EntityScanner(), StructureScanner()]
+
+
+def timeline_scanners() -> list[PageScanner]:
+    from memex_harness.scanners.timeline.claims import TimelineClaimScanner
+    from memex_harness.scanners.timeline.edited import TimelineEditScanner
+    from memex_harness.scanners.timeline.housekeeping import HousekeepingScanner
+
+    return [TimelineEditScanner(), TimelineClaimScanner(), HousekeepingScanner()]

@@ -1,4 +1,4 @@
-"""H3: names must be the source's, and a quote must go to the one who said it."""
+"""Names must be the source's, and a quote must go to the one who said it."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -6,13 +6,12 @@ from dataclasses import replace
 from memex_harness.findings import Finding, IssueType
 from memex_harness.formats.claims import Claim
 from memex_harness.formats.page import Page
-from memex_harness.scanners.assessed import standing_claims
 from memex_harness.scanners.base import Evidence
-from memex_harness.scanners.claim_findings import claim_finding, uncertain
-from memex_harness.scanners.names import name_in_place_of, names_beyond, unknown_names
+from memex_harness.scanners.findings import claim_finding, uncertain
 from memex_harness.scanners.quotes.speakers import wrong_speakers
 from memex_harness.scanners.quotes.speech_tags import may_be_one_person
-from memex_harness.scoring.scorer import Support
+from memex_harness.scoring.assessment import Assessment
+from memex_harness.scoring.names import name_in_place_of, names_beyond
 from memex_harness.text.normalise import fold, shorten
 
 # The share of a claim that follows its evidence word by word.
@@ -23,28 +22,27 @@ class EntityScanner:
     name = "entities"
 
     def scan(self, page: Page, evidence: Evidence) -> Iterator[Finding]:
-        if not (corpus := evidence.corpus):
-            return
-        for claim in page.claims:
-            yield from wrong_speakers(page, claim, corpus)
-        for claim, support in standing_claims(page, evidence):
-            if finding := _unknown_name(page, claim, support) or _swapped_name(page, claim, support):
+        for sourced in evidence.claims:
+            yield from wrong_speakers(page, sourced)
+        for assessed in evidence.plausible_claims():
+            claim = assessed.claim
+            if finding := _unknown_name(page, claim, assessed) or _swapped_name(page, claim, assessed):
                 yield finding
 
 
-def _unknown_name(page: Page, claim: Claim, support: Support) -> Finding | None:
+def _unknown_name(page: Page, claim: Claim, assessed: Assessment) -> Finding | None:
     # The subject may go by a modern name, which its page then declares.
-    names = [name for name in unknown_names(support.query.text, support.corpus) if not _is_declared(name, page)]
+    names = [name for name in assessed.unknown_names if not _is_declared(name, page)]
     if not names:
         return None
     for name in names:
-        if other := name_in_place_of(name, claim.text, support.sentence):
+        if other := name_in_place_of(name, claim.text, assessed.sentence):
             en = f"The source never mentions {name}; the cited paragraph says {other}."
             zh = f"原文从未提到“{name}”，所引段落写的是“{other}”。"
-            return _finding(page, claim, support, IssueType.UNKNOWN_NAME, names, en=en, zh=zh)
+            return _finding(page, claim, assessed, IssueType.UNKNOWN_NAME, names, en=en, zh=zh)
     en, zh = f"The source never mentions {', '.join(names)}.", f"原文从未提到“{'”“'.join(names)}”。"
     # A name from outside the book that ousts none of the source's is usually an author's, or a gloss.
-    finding = _finding(page, claim, support, IssueType.UNKNOWN_NAME, names, en=en, zh=zh)
+    finding = _finding(page, claim, assessed, IssueType.UNKNOWN_NAME, names, en=en, zh=zh)
     return replace(finding, severity="info", confidence=0.3)
 
 
@@ -53,24 +51,30 @@ def _is_declared(name: str, page: Page) -> bool:
     return fold(name) in fold("\n".join(declared))
 
 
-def _swapped_name(page: Page, claim: Claim, support: Support) -> Finding | None:
+def _swapped_name(page: Page, claim: Claim, assessed: Assessment) -> Finding | None:
     """One of the source's names, in a sentence that is otherwise the evidence's, where that has another."""
-    passage = support.measurement.passage
-    if support.measurement.features["in_order"] < _OTHERWISE_COPIED:
+    passage = assessed.measurement.passage
+    if assessed.measurement.features["in_order"] < _OTHERWISE_COPIED:
         return None
-    for name in names_beyond(support.query.text, passage, support.sentence, support.corpus):
-        other = name_in_place_of(name, claim.text, support.sentence) if name in claim.own_words else ""
-        if other and not may_be_one_person(name, other, support.corpus) and {name, other}.isdisjoint(page.names):
+    for name in names_beyond(assessed.sourced.weighted.text, passage, assessed.sentence, assessed.sourced.corpus):
+        other = name_in_place_of(name, claim.text, assessed.sentence) if name in claim.own_words else ""
+        if (
+            other
+            and not may_be_one_person(name, other, assessed.sourced.corpus)
+            and {name, other}.isdisjoint(page.names)
+        ):
             en = f"The claim says {name} where the cited paragraph says {other}."
             zh = f"断言写的是“{name}”，所引段落写的是“{other}”。"
-            finding = _finding(page, claim, support, IssueType.WRONG_NAME, [name], en=en, zh=zh)
+            finding = _finding(page, claim, assessed, IssueType.WRONG_NAME, [name], en=en, zh=zh)
             # It may be another name for the same one, which only a reader can tell.
-            doubt = replace(finding, support=min(support.probability, 0.5), confidence=0.5)
+            doubt = replace(finding, support=min(assessed.probability, 0.5), confidence=0.5)
             return uncertain(doubt, page, claim, passage.text)
     return None
 
 
-def _finding(page: Page, claim: Claim, support: Support, kind: str, names: list[str], *, en: str, zh: str) -> Finding:
-    finding = claim_finding(page, claim, support.measurement.passage.text, kind, en=en, zh=zh)
-    evidence = shorten(support.sentence, 400)
-    return replace(finding, evidence=evidence, missing=tuple(names), support=support.probability, confidence=0.9)
+def _finding(
+    page: Page, claim: Claim, assessed: Assessment, kind: str, names: list[str], *, en: str, zh: str
+) -> Finding:
+    finding = claim_finding(page, claim, assessed.measurement.passage.text, kind, en=en, zh=zh)
+    evidence = shorten(assessed.sentence, 400)
+    return replace(finding, evidence=evidence, missing=tuple(names), support=assessed.probability, confidence=0.9)

@@ -1,4 +1,4 @@
-"""H5: signs that a page was written carelessly. These are remarks, never tasks."""
+"""Signs that a page was written carelessly. These are remarks, never tasks."""
 
 import functools
 import re
@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from memex_harness.findings import Finding, IssueType
 from memex_harness.formats.page import Page
 from memex_harness.scanners.base import Evidence
-from memex_harness.text.language import say
+from memex_harness.scanners.findings import finding_at
 from memex_harness.text.normalise import shorten, size_in_words
 from memex_harness.text.sentences import Span, quotation_spans, sentence_spans
 
@@ -38,14 +38,6 @@ class StructureScanner:
         yield from _broken_links(page, evidence.chapter_slugs)
 
 
-def _remark(page: Page, issue_type: str, offset: int, content: str, *, en: str, zh: str) -> Finding:
-    detail = say(page.language, en=en, zh=zh)
-    line_no = page.line_no(offset)
-    return Finding(
-        page=page.slug, issue_type=issue_type, severity="info", line_no=line_no, content=content, detail=detail
-    )
-
-
 def _mostly_uncited(page: Page) -> Iterator[Finding]:
     """A citation is taken to cover its paragraph up to where it stands."""
     cited_until = sorted((claim.citations[0].span[0], claim.span[1]) for claim in page.claims)
@@ -63,10 +55,10 @@ def _mostly_uncited(page: Page) -> Iterator[Finding]:
                 assertions.append((start, end))
                 uncited += [block.offset(start)] if block.offset(start) >= covered else []
     if len(assertions) >= _FEWEST_ASSERTIONS and 2 * len(uncited) > len(assertions):
-        yield _remark(
+        yield finding_at(
             page,
-            IssueType.MOSTLY_UNCITED,
             uncited[0],
+            IssueType.MOSTLY_UNCITED,
             page.title,
             en=f"{len(uncited)} of the page's {len(assertions)} assertions cite nothing.",
             zh=f"全页 {len(assertions)} 句断言中有 {len(uncited)} 句没有引注。",
@@ -77,10 +69,10 @@ def _leftovers(page: Page) -> Iterator[Finding]:
     for block in page.blocks:
         found = _LEFTOVER.search(block.text) if block.quotation is None else None
         if found and not any(start < found.start() < end for start, end in quotation_spans(block.text)):
-            yield _remark(
+            yield finding_at(
                 page,
-                IssueType.LEFTOVER_TEXT,
                 block.offset(found.start()),
+                IssueType.LEFTOVER_TEXT,
                 shorten(block.text[found.start() :], 80),
                 en="A placeholder or an assistant's remark was left in the page.",
                 zh="页面里留有占位文字或助手的对话。",
@@ -101,10 +93,10 @@ def _broken_links(page: Page, chapter_slugs: frozenset[str]) -> Iterator[Finding
         name = target.lower()
         looks_like_chapter = any(name[: number.start()] in stems for number in re.finditer(r"\d+(?![\d年世])", name))
         if looks_like_chapter and name not in names:
-            yield _remark(
+            yield finding_at(
                 page,
-                IssueType.BROKEN_LINK,
                 offset,
+                IssueType.BROKEN_LINK,
                 target,
                 en=f"There is no chapter {target} to link to.",
                 zh=f"链接指向的章节 {target} 不存在。",

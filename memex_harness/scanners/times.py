@@ -1,19 +1,17 @@
-"""H4: a claim's years and dates must be its evidence's, and every date must be possible."""
+"""A claim's years and dates must be its evidence's, and every date must be possible."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 from memex_harness.findings import Finding, IssueType
-from memex_harness.formats.cited import cited_paragraphs, text_of
-from memex_harness.formats.claims import Claim
+from memex_harness.formats.claims import SourcedClaim
 from memex_harness.formats.page import Page
-from memex_harness.scanners.assessed import standing_claims
 from memex_harness.scanners.base import Evidence
-from memex_harness.scanners.facts import number_finding, wrong_numbers
+from memex_harness.scanners.facts import number_finding
+from memex_harness.scanners.findings import finding_at
 from memex_harness.text.dates import impossible_dates, reversed_lives
-from memex_harness.text.language import say
-from memex_harness.text.quantity_comparison import TIMES
+from memex_harness.text.quantities import TIMES
 from memex_harness.text.sentences import Span
 
 _LIFE_FIELD = re.compile(
@@ -26,24 +24,25 @@ class TimeScanner:
 
     def scan(self, page: Page, evidence: Evidence) -> Iterator[Finding]:
         faulted: list[Span] = []
-        for claim, support in standing_claims(page, evidence):
-            if wrong := [found for found in wrong_numbers(page, support) if found.stated.kind in TIMES]:
+        for assessed in evidence.plausible_claims():
+            claim = assessed.claim
+            if wrong := [found for found in assessed.mismatches if found.stated.kind in TIMES]:
                 faulted.append(claim.span)
-                yield number_finding(page, claim, support, wrong, IssueType.WRONG_DATE)
+                yield number_finding(page, claim, assessed, wrong, IssueType.WRONG_DATE)
+        cited = [sourced for sourced in evidence.claims if sourced.claim.citations]
         for finding in _impossible(page):
             assert finding.span
             at = finding.span[0]
-            around = next((claim for claim in page.claims if claim.span[0] <= at < claim.span[1]), None)
+            around = next((each for each in cited if each.claim.span[0] <= at < each.claim.span[1]), None)
             if not around:
                 yield finding
-            elif around.span not in faulted and not _is_the_sources_own(finding, around, evidence):
-                yield replace(finding, line_no=page.line_no(around.citations[0].span[0]), cited_pn=around.cited_pn)
+            elif around.claim.span not in faulted and not _is_the_sources_own(finding, around):
+                yield replace(finding, line_no=page.line_no(around.claim.offset), cited_pn=around.claim.cited_pn)
 
 
-def _is_the_sources_own(finding: Finding, claim: Claim, evidence: Evidence) -> bool:
+def _is_the_sources_own(finding: Finding, sourced: SourcedClaim) -> bool:
     """A story may have its own calendar. A quote is the quote scanner's to check."""
-    cited = cited_paragraphs(claim, evidence.corpus) if evidence.corpus else []
-    return claim.is_blockquote or finding.content in text_of(cited)
+    return sourced.claim.is_blockquote or finding.content in sourced.given
 
 
 def _impossible(page: Page) -> Iterator[Finding]:
@@ -67,12 +66,12 @@ def _reversed(page: Page, span: Span, years: str) -> Finding:
 
 
 def _finding(page: Page, span: Span, content: str, *, en: str, zh: str) -> Finding:
-    return Finding(
-        page=page.slug,
-        issue_type=IssueType.IMPOSSIBLE_DATE,
-        severity="warning",
-        line_no=page.line_no(span[0]),
-        content=content,
-        detail=say(page.language, en=f"{en}; check it against the source.", zh=f"{zh}，请对照原文更正。"),
+    return finding_at(
+        page,
+        span[0],
+        IssueType.IMPOSSIBLE_DATE,
+        content,
+        en=f"{en}; check it against the source.",
+        zh=f"{zh}，请对照原文更正。",
         span=span,
     )

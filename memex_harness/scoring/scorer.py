@@ -1,79 +1,80 @@
-"""The probability that a passage backs a claim, and the paragraph that does if it does not."""
+"""From measurements to probabilities."""
 
-import functools
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
-from importlib.resources import files
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol, Self
 
 import orjson
 
-from memex_harness.index.corpus import Corpus, Paragraph
-from memex_harness.index.passage import passage_of
-from memex_harness.index.weighted_terms import Statement, WeightedTerms
-from memex_harness.scoring.features import Features, Measurement, measure, rival_features
-from memex_harness.text.language import has_han, language_of
+from memex_harness.cache import digest
+from memex_harness.errors import HarnessError, cause_of
+from memex_harness.text.encoding import decode
 
+if TYPE_CHECKING:
+    from memex_harness.scoring.features import Features, Measurement
+
+Weights = dict[str, float]
+_SHIPPED = Path(__file__).with_name("weights.json")
 _NEXT_TO_NOTHING = 0.2
 
 
-@functools.cache
-def _models() -> dict[str, dict[str, float]]:
-    """Two logistic regressions, fitted by `benchmarks/fit_support.py`."""
-    return dict(orjson.loads(files(__package__).joinpath("weights.json").read_bytes()))
+class Scorer(Protocol):
+    @property
+    def version(self) -> str:
+        """Changes with whatever would make it score differently, so that no cached result outlives it."""
+
+    def support(self, claims: "Sequence[Measurement]") -> list[float]:
+        """For each claim, the probability that its passage backs it."""
+
+    def suggestion(self, rivals: "Sequence[Features]") -> list[float]:
+        """For each rival paragraph, the probability that it is the one that should have been cited."""
 
 
-def _probability(model: str, features: Features) -> float:
-    weights = _models()[model]
-    return 1 / (1 + math.exp(-weights["bias"] - sum(weights[name] * value for name, value in features.items())))
+@dataclass(frozen=True)
+class LogisticScorer:
+    """Two logistic regressions, as `harness fit` writes them."""
 
+    support_weights: Weights
+    suggestion_weights: Weights
 
-@dataclass(frozen=True, slots=True)
-class Suggestion:
-    paragraph: Paragraph
-    sentence: str
-    # That this is the paragraph which should have been cited.
-    probability: float
+    @classmethod
+    def load(cls, path: Path | None = None) -> Self:
+        """By default, the weights that come with the program."""
+        try:
+            stored = orjson.loads(decode((path or _SHIPPED).expanduser().read_bytes()))
+            parts = (stored["support"], stored["suggestion"])
+            return cls(*({name: float(weight) for name, weight in part.items()} for part in parts))
+        except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
+            raise HarnessError(f"{path}: not a file of weights: {cause_of(error)}") from None
 
+    def to_json(self) -> bytes:
+        stored = {"support": self.support_weights, "suggestion": self.suggestion_weights}
+        return orjson.dumps(stored, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
 
-class Support:
-    def __init__(self, statement: Statement, cited: list[Paragraph], corpus: Corpus) -> None:
-        self.cited, self.corpus = cited, corpus
-        self.query = WeightedTerms(statement, corpus)
+    @property
+    def version(self) -> str:
+        return digest(self.to_json())
 
-    @functools.cached_property
-    def measurement(self) -> Measurement:
-        return measure(self.query, self.cited, self.corpus)
+    def support(self, claims: "Sequence[Measurement]") -> list[float]:
+        return [round(self._support(claim), 3) for claim in claims]
 
-    @functools.cached_property
-    def probability(self) -> float:
-        features = self.measurement.features
-        if self.is_translation:
+    def suggestion(self, rivals: "Sequence[Features]") -> list[float]:
+        return [_probability(self.suggestion_weights, features) for features in rivals]
+
+    def _support(self, claim: "Measurement") -> float:
+        if claim.is_translation:
             return 0.5
+        features = claim.features
         # The labels have too few claims with nothing in common, and no rival either, for the fit to learn this.
         ceiling = 1.0 if features["beyond_chance"] > _NEXT_TO_NOTHING or features["lead_gain"] > 0.3 else 0.2
-        return round(min(ceiling, _probability("support", features)), 3)
+        if claim.picked_share is not None:
+            # The weights are fitted on what writers cited, and flatter a passage that was picked for its words.
+            ceiling = min(ceiling, claim.picked_share)
+        return min(ceiling, _probability(self.support_weights, features))
 
-    @property
-    def is_translation(self) -> bool:
-        """Shared words then say nothing either way."""
-        claim, passage = self.query.statement.text, self.measurement.passage.text
-        return bool(passage) and has_han(claim) != has_han(passage) and language_of(claim) != language_of(passage)
 
-    @property
-    def sentence(self) -> str:
-        """The cited sentence that is most like the claim."""
-        return self.measurement.sentence
-
-    @property
-    def missing(self) -> tuple[str, ...]:
-        return self.query.missing_from(self.measurement.passage.terms)
-
-    def suggestion(self) -> Suggestion | None:
-        """The likeliest other paragraph, however unlikely."""
-        rivals = self.measurement.rivals
-        chances = [_probability("suggestion", features) for features in rival_features(self.query, rivals, self.corpus)]
-        if not rivals:
-            return None
-        paragraph = rivals[chances.index(max(chances))].paragraph
-        passage = passage_of(paragraph.text)
-        return Suggestion(paragraph, passage.sentences[self.query.best_sentences(passage)[1]], round(max(chances), 3))
+def _probability(weights: Weights, features: "Features") -> float:
+    odds = weights.get("bias", 0) + sum(weights.get(name, 0) * value for name, value in features.items())
+    return (1 + math.tanh(odds / 2)) / 2

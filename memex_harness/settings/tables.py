@@ -9,6 +9,8 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator, model_valida
 from memex_harness.logs import LogFormat, LogLevel
 from memex_harness.text.language import Language
 
+WikiKind = Literal["memex", "brain"]
+
 
 class Section(BaseModel):
     """One table of the settings file."""
@@ -28,6 +30,7 @@ class ScanSettings(Section):
     coverage_fine_from: float = Field(default=0.30, ge=0, le=1)
     support_certain_below: float = Field(default=0.35, ge=0, le=1)
     support_fine_from: float = Field(default=0.85, ge=0, le=1)
+    weights_file: Path | None = None
     suggest_from: float = Field(default=0.50, ge=0, le=1)
     disabled: list[str] = Field(default_factory=list)
     commands: list[CommandScanner] = Field(default_factory=list)
@@ -47,7 +50,7 @@ class ScanSettings(Section):
 class WikiSettings(Section):
     """Overrides of what is otherwise discovered. Folders are relative to the wiki."""
 
-    kind: Literal["memex", "brain"] | None = None
+    kind: WikiKind | None = None
     pages_dir: Path | None = None
     butler_dir: Path | None = None
     harness_dir: Path | None = None

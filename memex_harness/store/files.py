@@ -9,9 +9,13 @@ import errno
 import os
 import secrets
 import stat
+import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+
+from memex_harness.errors import HarnessError, cause_of
+from memex_harness.text.encoding import decode
 
 _SECONDS_TO_FINISH_A_LINE = 1.0
 _LARGEST_WRITE = 2**30
@@ -63,6 +67,18 @@ def read_file(path: Path) -> bytes:
             return read_all(descriptor)
     except FileNotFoundError:
         return b""
+
+
+def read_text(path: Path, limit: int = 2 * 2**20) -> str:
+    """A file that the user named; `-` is standard input."""
+    try:
+        with sys.stdin.buffer if str(path) == "-" else path.open("rb") as file:
+            data = file.read(limit + 1)
+        if len(data) > limit:
+            raise HarnessError(f"it is over the limit of {limit >> 20} MiB")
+        return decode(data)
+    except (OSError, ValueError, HarnessError) as error:
+        raise HarnessError(f"{path}: {cause_of(error)}") from None
 
 
 def read_all(descriptor: int) -> bytes:

@@ -17,7 +17,7 @@ def harvest(state: WikiState) -> Tail:
     for slug, file in articles.items():
         if state.needs_scan(slug):
             state.pending.add(slug, file.digest)
-    if state.layout.kind == "brain":
+    if not state.auditor.format.logs_actions:
         return Tail(Watermark())
     log = ActionLog(state.layout)
     tail = log.tail()

@@ -3,10 +3,8 @@
 from collections import defaultdict
 
 from memex_harness.findings import IssueType
+from memex_harness.scanners.rules import Rank, rank_of
 from memex_harness.store.ledger import Issue, Ledger
-
-# The worst first. What a comparison of texts proves comes before what a score or a judge finds likely.
-PROVEN, _CRITICAL, _WARNING, _FORMAT = range(4)
 
 
 def repairs_by_page(ledger: Ledger) -> dict[str, list[Issue]]:
@@ -18,17 +16,18 @@ def repairs_by_page(ledger: Ledger) -> dict[str, list[Issue]]:
     return {slug: pages[slug] for slug in sorted(pages, key=lambda slug: (_urgency(pages[slug]), slug))}
 
 
-def grade(issue: Issue) -> int:
-    kind = issue.record["issue_type"]
-    if issue.record["severity"] == "critical":
-        return PROVEN if kind in {IssueType.FABRICATED_QUOTE, IssueType.TIMELINE_EDITED} else _CRITICAL
-    return _FORMAT if kind == IssueType.FORMAT_ERROR else _WARNING
+def grade(issue: Issue) -> Rank:
+    return rank_of(issue.record["issue_type"], issue.record["severity"])
 
 
 def _urgency(issues: list[Issue]) -> tuple[int, ...]:
     """Of pages that are equally bad, those with most to mend for sure go first: a warning names its repair."""
     grades = [*map(grade, issues)]
-    counts = grades.count(PROVEN), sum(map(_is_misquote, issues)), *map(grades.count, (_WARNING, _CRITICAL, _FORMAT))
+    counts = (
+        grades.count(Rank.PROVEN),
+        sum(map(_is_misquote, issues)),
+        *map(grades.count, (Rank.WARNING, Rank.CRITICAL, Rank.FORM)),
+    )
     return grades[0], *(-count for count in counts)
 
 

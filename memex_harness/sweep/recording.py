@@ -7,7 +7,6 @@ from memex_harness import cache
 from memex_harness.audit.results import PageResult
 from memex_harness.errors import HarnessError, Problem, cause_of
 from memex_harness.findings import Finding, IssueType
-from memex_harness.formats.brain.zones import has_timeline
 from memex_harness.formats.catalog import read_page_file
 from memex_harness.store.ledger import FIXED, OPEN
 from memex_harness.sweep.page_snapshots import PageSnapshot, looks_cut
@@ -59,7 +58,7 @@ class Recorder:
                 return
             state.pending.remove(slug)
             self._doubts[slug] = list(filter(_is_doubt, findings))
-            if state.layout.kind == "brain" or has_timeline(text):
+            if state.auditor.format.keeps_timeline(text):
                 self._timelines[slug] = text
 
     def take_absences(self) -> None:
@@ -100,7 +99,7 @@ class Recorder:
             self._recorded.pop(slug, None)
             state.pending.hold(slug, "the ledger was being rewritten")
         state.deep.update(self._doubts)
-        state.seen.record(self._timelines)
+        state.seen.record(self._timelines, state.catalog)
         for slug, (snapshot, data) in self._recorded.items():
             failed = slug in state.pending.entries
             state.snapshots.put(slug, snapshot if failed else snapshot._replace(context=state.context_of(slug)), data)

@@ -5,6 +5,7 @@ import shlex
 from urllib.parse import quote
 
 from memex_harness.findings import Finding, IssueType
+from memex_harness.scanners.rules import rule_for
 from memex_harness.text.language import Language, say
 from memex_harness.text.normalise import shorten
 
@@ -14,19 +15,6 @@ _INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u200b-\u200f\u2028-\u202e\u2060-\u2
 _DEFUSED = str.maketrans('|<>[]`“”"', "¦‹›⟦⟧'‘’'")
 _QUOTED = re.compile("(?<=“)(?:(?!“|”).)*(?=”|$)".encode())
 _NOT_A_CODE = re.compile(r"[^\w,-]", re.ASCII)
-
-_REPAIRS: dict[str, tuple[str, str]] = {
-    IssueType.FABRICATED_QUOTE: (
-        "quote the source's real words, or drop the quotation",
-        "改引真实原文，或删去这处引文",
-    ),
-    IssueType.NEAR_MATCH: ("restore the source's wording", "把引文改回原文"),
-    IssueType.WRONG_PN: ("find the paragraph meant and cite it", "查出所指的段落并改引"),
-    IssueType.FORMAT_ERROR: ("write the citation in the correct form", "把引注改成规范格式"),
-    IssueType.TIMELINE_EDITED: ("put the timeline entry back as it was", "恢复这条时间线条目的原文"),
-}
-_REWRITE_TRUTH = ("make the compiled truth agree with the timeline", "改写这句综述，使它与时间线一致")
-_REWRITE_CLAIM = ("make the claim agree with its source, or cite what backs it", "按原文改正断言，或改引能支持它的段落")
 
 
 def task_name(slug: str) -> str:
@@ -73,7 +61,7 @@ def _repair_for(finding: Finding) -> dict[str, str]:
     if finding.correct_pn and finding.issue_type == IssueType.WRONG_PN:
         pn = _code(finding.correct_pn)
         return {"en": f"cite {pn} for these words", "zh": f"这段话应引 {pn}"}
-    en, zh = _REPAIRS.get(finding.issue_type, _REWRITE_TRUTH if finding.verb == "rewrite-truth" else _REWRITE_CLAIM)
+    en, zh = rule_for(finding.issue_type).repair
     return {"en": en, "zh": zh}
 
 

@@ -7,11 +7,12 @@ from functools import cached_property
 
 from memex_harness.errors import Problem
 from memex_harness.layout import Layout
+from memex_harness.scanners.rules import Rank, rule_for
 from memex_harness.settings.tables import SweepSettings
 from memex_harness.store.attempts import Attempt, Attempts
 from memex_harness.store.ledger import Issue, Ledger
 from memex_harness.store.task_file import QueueBusy, Task, TaskFile, locked_task_file, task_line
-from memex_harness.sweep.ranking import PROVEN, grade, repairs_by_page
+from memex_harness.sweep.ranking import grade, repairs_by_page
 from memex_harness.sweep.task_text import note_for, quoted_fault, task_name
 from memex_harness.text.language import Language
 
@@ -89,7 +90,7 @@ class _Plan:
             if slug not in queued and slug not in unscanned:
                 is_full = len(queued) + len(self.lines) >= settings.max_open_tasks
                 # What is proven does not wait behind a queue full of what is likely.
-                minor = _least_urgent(queued, ours, repairs) if is_full and grade(issues[0]) == PROVEN else None
+                minor = _least_urgent(queued, ours, repairs) if is_full and grade(issues[0]) == Rank.PROVEN else None
                 written = len(self.lines)
                 self._follow_up(slug, issues, has_room=not is_full or minor is not None)
                 if minor and len(self.lines) > written:
@@ -129,9 +130,10 @@ class _Plan:
         self.attempts[slug] = attempt = Attempt(ids, failures)
         if has_room and failures < limit:
             worst = issues[0].finding
+            verb = rule_for(worst.issue_type).verb
             note = note_for(worst, len(issues), self._scans.language_of(slug))
-            self.lines.append(task_line(worst.verb, task_name(slug), worst.id, note))
-            self.attempts[slug] = self._sent(attempt, slug, worst.verb)
+            self.lines.append(task_line(verb, task_name(slug), worst.id, note))
+            self.attempts[slug] = self._sent(attempt, slug, verb)
 
     def _sent(self, attempt: Attempt, slug: str, verb: str) -> Attempt:
         withdrawn = sum((task.name, task.verb) == (task_name(slug), verb) for task in self.withdrawals)
@@ -148,7 +150,7 @@ class _Plan:
 
 def _least_urgent(queued: set[str], tasks: dict[str, list[Task]], repairs: dict[str, list[Issue]]) -> str | None:
     """The page whose unclaimed task can best wait."""
-    waiting = (slug for slug in reversed(repairs) if slug in queued and grade(repairs[slug][0]) != PROVEN)
+    waiting = (slug for slug in reversed(repairs) if slug in queued and grade(repairs[slug][0]) != Rank.PROVEN)
     return next((slug for slug in waiting if all(task.is_unclaimed for task in tasks[slug])), None)
 
 

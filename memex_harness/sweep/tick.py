@@ -133,7 +133,5 @@ def _is_current(state: WikiState, slug: str) -> bool:
 
 
 def _language_of(state: WikiState, slug: str) -> Language:
-    if state.layout.kind == "memex" or state.layout.language:
-        return state.auditor.language
-    # A brain has pages in either language, side by side.
-    return language_of(" ".join(issue.record["detail"] for issue in state.ledger.of(slug)))
+    details = (issue.record["detail"] for issue in state.ledger.of(slug))
+    return state.auditor.format.language or language_of(" ".join(details))

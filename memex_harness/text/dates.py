@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from memex_harness.text.normalise import fold
 from memex_harness.text.numerals import numerals
-from memex_harness.text.quantities import MONTH, MONTHS
+from memex_harness.text.quantities import MONTH, month_number
 from memex_harness.text.sentences import Span
 
 _NUMBER = r"[\d零一二三四五六七八九十]"
@@ -47,7 +47,7 @@ def impossible_dates(text: str) -> Iterator[Span]:
     for pattern in _DATES:
         for date in pattern.finditer(folded):
             name, day = date["month"], _value(date["day"])
-            month = next((at for at, full in enumerate(MONTHS, 1) if full[:3] == name[:3]), None)
+            month = month_number(name) if name.isascii() and not name.isdigit() else None
             # "may" and "march" are verbs too. Each month of the Chinese calendar may have 30 days.
             if month and not text[date.start("month")].isupper():
                 continue

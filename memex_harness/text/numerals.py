@@ -23,11 +23,14 @@ _WRITTEN = r"\d{1,3}(?:,\d{3}(?!\d)|, 000(?!\d)| \d{3}(?![\d,.]\d?))++(?:\.\d+)?
 _WORD = "|".join(sorted((word for word in _ADDED | _SCALES if word.isascii()), key=len, reverse=True))
 _HAN = "".join(word for word in _ADDED | _SCALES if not word.isascii())
 _TOKEN = re.compile(rf"{_WRITTEN}|\b(?:{_WORD})(?:s(?= of))?(?![a-z])|[{_HAN}]", re.ASCII)
-_TELLING = frozenset(_ADDED | _SCALES) - {"one", "first", "一"}
+# The forms used in accounts. Some are also ordinary words (队伍, 大陆), so a digit counts only beside a scale.
+_FINANCIAL = re.compile("(?:[壹贰叁肆伍陆柒捌玖][拾佰仟][万亿零]*|[壹贰叁柒捌玖][万亿]零?)+[壹贰叁肆伍陆柒捌玖]?")
+_PLAIN = str.maketrans("壹贰叁肆伍陆柒捌玖拾佰仟", "一二三四五六七八九十百千")
+_TELLING = frozenset([*_ADDED, *_SCALES, *"壹贰叁柒捌玖拾佰仟"]) - {"one", "first", "一"}
 _DIGIT = re.compile(r"\d")
 _SUFFIX = re.compile(r"(?P<ordinal>st|nd|rd|th|d)\b|(?P<scale>k|mm|m|bn|b)\b|(?P<half>\s*and a half\b|又?半)|")
 _DECIMALS = re.compile(r"点([零一二三四五六七八九]+)(?![十刻])")
-_METRIC = ("千米", "千克", "千瓦")
+_METRIC = re.compile(r"(?<=[\d十百万亿])千[米克瓦]")
 _AND = re.compile(r",? and |, ")
 # Longer digit strings are serial numbers, and past 300 digits no float holds them.
 _MOST_DIGITS = 18
@@ -48,8 +51,10 @@ def numerals(folded: str) -> Iterator[Numeral]:
     """The numbers of a folded text, in order."""
     run: list[re.Match[str]] = []
     resume = 0
+    if not folded.isascii():
+        folded = _FINANCIAL.sub(lambda number: number[0].translate(_PLAIN), folded)
     for token in _TOKEN.finditer(folded):
-        is_unit = folded[token.start() - 1 : token.start()].isdigit() and folded.startswith(_METRIC, token.start())
+        is_unit = _METRIC.match(folded, token.start())
         if len(token[0]) > _MOST_DIGITS or is_unit:
             continue
         if run and not _continues(folded, run, token):
@@ -141,7 +146,7 @@ def _value(words: list[str]) -> float:
             parts.append((sum(scaled) or 1) * _SCALES[word])
         else:
             parts.append(_ADDED[word] if word in _ADDED else float(re.sub("[, ]", "", word)))
-    # 两万五 leaves its last scale unsaid.
-    if len(words) > 2 and words[-1] in _DIGITS and _SCALES.get(words[-2], 0) >= 100:
+    # 两万五 and 13万2 leave their last scale unsaid.
+    if len(words) > 2 and len(words[-1]) == 1 and words[-1] not in _SCALES and _SCALES.get(words[-2], 0) >= 100:
         parts[-1] *= _SCALES[words[-2]] / 10
     return round(sum(parts), 9)

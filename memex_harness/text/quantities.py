@@ -1,6 +1,8 @@
-"""The numbers of a text, each with what it counts."""
+"""The numbers and dates of a text, each with its sign, its unit and what it counts."""
 
+import functools
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -12,8 +14,40 @@ from memex_harness.text.terms import stem
 # `vague` is a number word that states no quantity: "one of them", "hundreds of", 十分, 第三.
 Kind = Literal["amount", "year", "century", "day", "month", "vague"]
 
-MONTHS = "january february march april may june july august september october november december".split()
-MONTH = "|".join(rf"{name[:3]}(?:{name[3:]}|t?\.)?" for name in MONTHS)
+TIMES = frozenset({"year", "century", "day", "month"})
+MONTHS = "January February March April May June July August September October November December".split()
+MONTH = "|".join(rf"{name[:3]}(?:{name[3:]}|t?\.)?" for name in map(str.lower, MONTHS))
+_MONTH_NAME = re.compile("|".join(rf"\b{name[:3]}(?:{name[3:]}|t)?\b" for name in MONTHS))
+# Without one of these, or a day or year beside it, April is a person and March a walk.
+_BEFORE_A_MONTH = re.compile(r"\b(?:in|of|on|by|from|until|till|since|during|through|early|late|mid|last|next)[ -]$")
+_ISO_DATE = re.compile(r"(?<![\w/-])([12]\d{3})[-/](0[1-9]|1[0-2])(?:[-/]([0-3]\d))?(?![\d/-])", re.ASCII)
+_DATE_PARTS: tuple[Kind, ...] = ("year", "month", "day")
+# What may stand between two parts of one date.
+_DATE_GAPS = {
+    ("year", "month"): re.compile(r"[-/]| ?年 ?"),
+    ("month", "day"): re.compile(r"[-/]| ?月 ?|\.? (?:the )?"),
+    ("day", "month"): re.compile(r" (?:of )?"),
+    ("month", "year"): re.compile(r"\.?,? (?:of )?"),
+    ("day", "year"): re.compile(r",? "),
+}
+# A time that only bounds when something happened.
+_BOUND = re.compile(r"(?:\b(?:by|as of|until|till|through|before|after|since)\b[a-z -]{0,16}|截至|直?到)$")
+_SIGNS = {
+    sign: (re.compile(f"(?:{before})$"), re.compile(after))
+    for sign, (before, after) in {
+        "$": (r"\$", r"\s*(?:dollars?\b|美元)"),
+        "€": ("€", r"\s*(?:euros?\b|欧元)"),
+        "£": ("£", r"\s*(?:pounds? sterling\b|英镑)"),
+        "¥": ("¥", r"\s*(?:yuan\b|元人民币)"),
+        "BC": ("[公西]元前约?", r"\s*b\.?c\b|\s*bce\b"),
+        "AD": (r"[公西]元约?|\ba\.?d\.? ", r"\s*(?:a\.?d|c\.?e)\b"),
+        "below zero": (
+            r"(?<![\w°])-|\bminus |零下|负",
+            r"\s*(?:°|degrees?)[a-z .]{0,12} (?:below|of (?:frost|cold))\b",
+        ),
+    }.items()
+}
+_DEGREES = re.compile(r"\s*(?:[°℃℉]|degrees?\b|(?:摄氏|华氏)?度)")
 
 _MEASURE = re.compile(
     r"(?:多|余|来)?(?:个|名|位|人|年|月|日|号|天|岁|周|小时|分钟|秒|世纪|种|类|次|倍|只|头|匹|条|艘|架|辆|座|所|间|家|户|口|部|本|册"
@@ -21,8 +55,8 @@ _MEASURE = re.compile(
 )
 _UNIT = re.compile(rf"[\s-]*(?:多|余)?(%|per ?cent|°|[a-z]+|(?:平方)?[英公千厘][{HAN}]|[{HAN}])")
 _HEDGE_BEFORE = re.compile(
-    r"(?:about|around|some|nearly|almost|roughly|approximately|over|under|than|least|most|upwards of|close to|circa|~"
-    r"|约|近|将近|超过|不到|不足|至少|大概|逾|上|差不多)(?:有|为|在|于|是)?\s*(?:a |公元前?|距今|[$€£¥])?$"
+    r"(?:\b(?:about|around|some|nearly|almost|roughly|approximately|over|under|than|least|most|upwards of|close to"
+    r"|circa)|~|约|近|将近|超过|不到|不足|至少|大概|逾|上|差不多)(?:有|为|在|于|是)?\s*(?:a |公元前?|距今|[$€£¥])?$"
 )
 _HEDGE_AFTER = re.compile(r"[多余来+]|.{0,4}(?:左右|前后|上下|以上|以下)|[\s-]*(?:or (?:so|more)|odd)\b")
 _RANGE_GAP = re.compile(r"\s*(?:[-—–~]+|至|到|或|to|or|and)\s*")
@@ -33,7 +67,11 @@ _NOT_A_YEAR = re.compile(
 )
 _MONTH_BEFORE = re.compile(rf"\b(?:{MONTH})\s+(?:the )?$")
 _MONTH_AFTER = re.compile(rf"\s+(?:of )?(?:{MONTH})(?![a-z])")
-_PERCENT_WORDS = {"half": 50, "半": 50, "quarter": 25, "quarters": 25}
+_SHARES = {
+    re.compile(r"\bhal(?:f|ved)\b|[一过近大小多对减各]半|半数"): 50,
+    re.compile(r"\bquarter\b"): 25,
+    re.compile(r"\ba third\b"): 100 / 3,
+}
 _IDIOM = re.compile(
     r"十分(?![钟之])|万一|千万[别不要]|三三两两|十万火急|千百|百万富|[一两]两|独一无二|千篇一律|四分五裂|一五一十"
 )
@@ -50,18 +88,34 @@ class Quantity:
     # The term after it: what it counts.
     unit: str
     hedged: bool
+    in_digits: bool
+    # Its currency, era or side of zero, if the text gives one.
+    sign: str = ""
+    # As written, with its sign and unit.
+    phrase: str = ""
+    # The year, month and day of the date that it is part of, with 0 for a part that is left out.
+    # `start`, `end` and `written` are then those of the whole date.
+    date: tuple[float, ...] = ()
+    is_bound: bool = False
 
-    @property
-    def in_digits(self) -> bool:
-        return self.written[0].isdigit()
 
-
+@functools.lru_cache(maxsize=1024)
 def quantities(text: str) -> list[Quantity]:
     folded = fold(text)
     found = list(numerals(folded))
     read: list[Quantity] = []
+    in_iso_dates = {
+        date.start(part): kind
+        for date in _ISO_DATE.finditer(folded)
+        # 2010-11 is two years.
+        if date[3] or int(date[2]) != int(date[1]) % 100 + 1
+        for part, kind in enumerate(_DATE_PARTS, 1)
+    }
     for numeral, following in zip(found, [*found[1:], None], strict=False):
         quantity = _quantity(text, folded, numeral)
+        if numeral.start in in_iso_dates:
+            read.append(replace(quantity, kind=in_iso_dates[numeral.start], unit=""))
+            continue
         gap = folded[numeral.end : following.start] if following else ""
         if following and _RANGE_GAP.fullmatch(gap):
             # 5到10万年: the first shares the second's scale, and its unit.
@@ -84,19 +138,20 @@ def quantities(text: str) -> list[Quantity]:
             quantity = replace(whole, end=numeral.end, written=text[whole.start : numeral.end], values=values)
             quantity = replace(quantity, unit="%", kind="amount", hedged=whole.values[0] != 100)
         read.append(quantity)
-    return read
+    times = _with_dates(text, folded, read)
+    return [replace(time, is_bound=_is_bound(folded, time)) if time.kind in TIMES else time for time in times]
 
 
 def shares_in_words(text: str) -> list[float]:
     """The percentages that "half", "a quarter", "two thirds" and 七成 stand for."""
     folded = fold(text)
-    shares = [float(share) for word, share in _PERCENT_WORDS.items() if word in folded]
+    shares = [float(share) for words, share in _SHARES.items() if words.search(folded)]
     for numeral in numerals(folded):
         if part := re.compile(r"[ -](third|quarter|fourth|fifth|tenth)|(成)").match(folded, numeral.end):
             shares.append(
                 100 * numeral.values[0] / {"third": 3, "quarter": 4, "fourth": 4, "fifth": 5}.get(part[1], 10)
             )
-    return shares + [100 / 3] * ("a third" in folded)
+    return shares
 
 
 def spans_in_words(text: str, kind: Kind) -> list[tuple[float, float]]:
@@ -110,6 +165,7 @@ def spans_in_words(text: str, kind: Kind) -> list[tuple[float, float]]:
 def _quantity(text: str, folded: str, numeral: Numeral) -> Quantity:
     before, after = folded[max(0, numeral.start - 24) : numeral.start], folded[numeral.end : numeral.end + 24]
     unit = _UNIT.match(after)
+    sign, sign_length = _sign(before, after)
     return Quantity(
         start=numeral.start,
         end=numeral.end,
@@ -118,7 +174,54 @@ def _quantity(text: str, folded: str, numeral: Numeral) -> Quantity:
         kind=_kind(numeral, folded[numeral.start : numeral.end], before, after),
         unit=stem(re.sub("per ?cent", "%", unit[1])) if unit else "",
         hedged=bool(_HEDGE_BEFORE.search(before) or _HEDGE_AFTER.match(after) or len(numeral.values) > 1),
+        in_digits=folded[numeral.start].isdigit(),
+        # A year yet to come is more likely one before our era, with a character lost.
+        sign="" if sign == "AD" and numeral.values[0] > 2100 else sign,
+        phrase=text[numeral.start - sign_length : numeral.end + (unit.end() if unit else 0)],
     )
+
+
+def _sign(before: str, after: str) -> tuple[str, int]:
+    """With how many characters of it stand before the number."""
+    is_temperature = _DEGREES.match(after)
+    for sign, (ahead, behind) in _SIGNS.items():
+        # Elsewhere a minus is as often put in words: "fell by 5%".
+        if (is_temperature or sign != "below zero") and ((found := ahead.search(before[-7:])) or behind.match(after)):
+            return sign, len(found[0]) if found else 0
+    return "above zero" if is_temperature else "", 0
+
+
+def _with_dates(text: str, folded: str, numbers: list[Quantity]) -> Iterator[Quantity]:
+    """Adds the months that are named, and tells each part of a date what the others are."""
+    months = [
+        Quantity(*name.span(), name[0], (month_number(name[0]),), "month", "", hedged=False, in_digits=False)
+        for name in _MONTH_NAME.finditer(text)
+    ]
+    runs: list[list[Quantity]] = []
+    for quantity in sorted(numbers + months, key=lambda quantity: quantity.start):
+        last = runs[-1][-1] if runs else quantity
+        gap = _DATE_GAPS.get((last.kind, quantity.kind))
+        if gap and gap.fullmatch(folded, last.end, quantity.start) and all(p.kind != quantity.kind for p in runs[-1]):
+            runs[-1].append(quantity)
+        else:
+            runs.append([quantity])
+    for run in runs:
+        start, end = run[0].start, run[-1].end + folded.startswith(("月", "日", "号"), run[-1].end)
+        is_named_month = run[0] in months
+        if len(run) > 1 or (is_named_month and _BEFORE_A_MONTH.search(folded[max(0, start - 10) : start])):
+            values = {part.kind: part.values[0] for part in run}
+            date, written = tuple(values.get(kind, 0) for kind in _DATE_PARTS), text[start:end]
+            yield from (replace(part, start=start, end=end, written=written, phrase=written, date=date) for part in run)
+        elif not is_named_month:
+            yield run[0]
+
+
+def month_number(name: str) -> int:
+    return [month[:3] for month in MONTHS].index(name[:3].title()) + 1
+
+
+def _is_bound(folded: str, time: Quantity) -> bool:
+    return _BOUND.search(folded[max(0, time.start - 24) : time.start]) is not None
 
 
 def _kind(numeral: Numeral, written: str, before: str, after: str) -> Kind:

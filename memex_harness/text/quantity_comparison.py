@@ -1,20 +1,19 @@
 """Whether evidence gives the numbers that a claim states."""
 
-import functools
 import itertools
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from memex_harness.text.common_words import FUNCTION_TERMS
 from memex_harness.text.language import has_han
-from memex_harness.text.quantities import Quantity, quantities, shares_in_words, spans_in_words
+from memex_harness.text.normalise import units
+from memex_harness.text.numerals import may_hold_number
+from memex_harness.text.quantities import MONTHS, TIMES, Quantity, quantities, shares_in_words, spans_in_words
 from memex_harness.text.terms import stem, terms
 
-TIMES = frozenset({"year", "century", "day", "month"})
-
-# Each unit's size in the metric unit of its kind.
+# Each unit's kind, and its size in one unit of that kind.
 _UNITS = {
     stem(unit): (kind, size)
     for kind, sizes in {
@@ -27,6 +26,8 @@ _UNITS = {
         | {"m metre meter 米": 1, "inch 英寸": 0.0254, "cm centimetre centimeter 厘米": 0.01},
         "weight": {"pound lb lbs 磅": 0.4536, "kg kilogram 公斤 千克": 1, "斤": 0.5, "ton tonne 吨": 1000},
         "area": {"acre 英亩": 0.4047, "hectare 公顷": 1, "平方英里": 259, "平方公里": 100},
+        "time": {"minute": 1.0, "hour": 60, "day 天": 1440, "week 周": 10_080, "month": 43_830, "year 年": 525_960},
+        "share": {"%": 1.0},
     }.items()
     for names, size in sizes.items()
     for unit in names.split()
@@ -39,6 +40,9 @@ _MOST_OPERANDS = 12
 _SAME_ROLE = 0.5
 _AROUND_IN_CHINESE, _AROUND_IN_ENGLISH = 8, 36
 _SENTENCE_END = re.compile(r"[。！？；\n]|[.!?;] ")
+_MONTH_WORDS = frozenset(map(str.lower, MONTHS))
+# Measure words that count the same thing; 个 counts anything.
+_COUNTS = dict.fromkeys("名位口", "人") | {"个": ""}
 _CALENDAR = terms("公元前 年左右 大约 年前")
 
 
@@ -48,35 +52,40 @@ class Mismatch:
     # The evidence's number in the same role; None if it has none.
     given: Quantity | None
 
+    @property
+    def wordings(self) -> tuple[str, str]:
+        """The two as written, with their signs and units if only those tell them apart."""
+        if self.given and self.given.values == self.stated.values:
+            return self.stated.phrase, self.given.phrase
+        return self.stated.written, self.given.written if self.given else ""
 
-@functools.lru_cache(maxsize=256)
-def _quantities(text: str) -> list[Quantity]:
-    return quantities(text)
 
-
-def mismatches(claim: str, passage: str, context: str = "") -> Iterator[Mismatch]:
-    """The claim's numbers that the passage does not give. `context` excuses those it does not contradict."""
-    stated = _quantities(claim)
-    checked = [quantity for quantity in stated if quantity.kind != "vague"]
-    unmet = [quantity for quantity in checked if not is_given(quantity, passage)]
-    if not unmet:
+def mismatches(
+    claim: str, passage: str, excuses: Callable[[Quantity], bool] = lambda _quantity: False
+) -> Iterator[Mismatch]:
+    """The claim's numbers and dates that the passage does not give, less those that it is silent on and are excused."""
+    words = units(claim)
+    if not may_hold_number(words) and _MONTH_WORDS.isdisjoint(words):
         return
-    spare = [given for given in _quantities(passage) if not any(_agrees(quantity, given) for quantity in stated)]
-    for quantity in unmet:
-        alike = [(_likeness(quantity, claim, given, passage), given) for given in spare if given.kind == quantity.kind]
-        likeness, counterpart = max(alike, key=lambda pair: pair[0], default=(0.0, None))
-        given = counterpart if likeness >= _SAME_ROLE else None
-        # A small count in words is as often the writer's own tally as the source's.
-        is_tally = quantity.kind == "amount" and quantity.values[0] <= 10 and not quantity.in_digits
-        # So is the century in which a story is set.
-        if given or not (
-            is_tally or quantity.kind == "century" or is_given(quantity, context) or _follows_from(quantity, passage)
-        ):
+    stated = quantities(claim)
+    reported = None
+    for quantity in stated:
+        # The parts of a date have one start.
+        if quantity.kind == "vague" or quantity.start == reported:
+            continue
+        if is_given(quantity, passage):
+            given = _counted_otherwise(quantity, claim, passage)
+            is_wrong = given is not None
+        else:
+            given = _counterpart(quantity, claim, passage)
+            is_wrong = bool(given) or not (_may_be_inferred(quantity, passage) or excuses(quantity))
+        if is_wrong:
+            reported = quantity.start
             yield Mismatch(quantity, given)
 
 
 def is_given(quantity: Quantity, text: str) -> bool:
-    if any(_agrees(quantity, given) for given in _quantities(text)):
+    if any(_agrees(quantity, given) for given in quantities(text)):
         return True
     if any(first <= quantity.values[0] <= last for first, last in spans_in_words(text, quantity.kind)):
         return True
@@ -86,10 +95,66 @@ def is_given(quantity: Quantity, text: str) -> bool:
     return quantity.unit == "%" and any(abs(share - quantity.values[0]) < 1 for share in shares_in_words(text))
 
 
+def _counterpart(quantity: Quantity, claim: str, passage: str) -> Quantity | None:
+    """What the passage has in the place of a number that it does not give."""
+    alike = (given for given in quantities(passage) if given.kind == quantity.kind)
+    spare = (given for given in alike if not any(_agrees(stated, given) for stated in quantities(claim)))
+    likenesses = ((_likeness(quantity, claim, given, passage), given) for given in spare)
+    likeness, closest = max(likenesses, key=lambda pair: pair[0], default=(0.0, None))
+    return closest if likeness >= _SAME_ROLE else None
+
+
+def _counted_otherwise(quantity: Quantity, claim: str, passage: str) -> Quantity | None:
+    """The passage's count of the same thing, where it gives this number only of something else."""
+    if quantity.kind != "amount" or not (thing := _counts(quantity)):
+        return None
+    things = {_counts(given) for given in quantities(passage) if _agrees(quantity, given)}
+    if not things or not things.isdisjoint({thing, ""}):
+        return None
+    counts = [given for given in quantities(passage) if given.kind == "amount" and _counts(given) == thing]
+    for given in counts:
+        twins = {_counts(stated) for stated in quantities(claim) if _agrees(stated, given)}
+        is_swap = not twins.isdisjoint(things)
+        if is_swap or (not twins and _likeness(quantity, claim, given, passage) >= _SAME_ROLE):
+            return given
+    return None
+
+
+def _counts(quantity: Quantity) -> str:
+    """Empty if the text does not say. Measures are compared by their size, not here."""
+    thing = _COUNTS.get(quantity.unit, quantity.unit)
+    return "" if thing in FUNCTION_TERMS or thing in _UNITS else thing
+
+
+def _may_be_inferred(quantity: Quantity, passage: str) -> bool:
+    """A small count in words is as often the writer's own tally. So is the century or month of a story."""
+    is_tally = quantity.kind == "amount" and quantity.values[0] <= 10 and not quantity.in_digits
+    is_named_month = quantity.kind == "month" and quantity.written.isascii() and not quantity.in_digits
+    return is_tally or is_named_month or quantity.kind == "century" or _follows_from(quantity, passage)
+
+
+def _is_same_thing(stated: Quantity, given: Quantity) -> bool:
+    """Of two equal numbers: not 12 miles and 12 km, nor 12 June and 12 March."""
+    if stated.kind != given.kind:
+        if stated.kind == "month":
+            return not (stated.date or given.date)
+        is_ordinal = stated.written.endswith(("st", "nd", "rd", "th"))
+        return not given.date or given.kind == "year" or (given.kind == "day" and is_ordinal)
+    if stated.kind == "amount":
+        return stated.unit not in _UNITS or given.unit not in _UNITS or _UNITS[stated.unit] == _UNITS[given.unit]
+    larger_parts = {"month": 1, "day": 2}.get(stated.kind, 0)
+    pairs = zip(stated.date[:larger_parts], given.date, strict=False)
+    return all(ours == theirs or not (ours and theirs) for ours, theirs in pairs)
+
+
 def _agrees(stated: Quantity, given: Quantity) -> bool:
+    if stated.sign and given.sign and stated.sign != given.sign:
+        return False
     for value, other in itertools.product(stated.values, given.values):
         if value == other:
-            return True
+            if _is_same_thing(stated, given):
+                return True
+            continue
         if stated.kind == "century":
             if (
                 given.kind in {"year", "amount"}
@@ -113,6 +178,10 @@ def _is_restated(stated: Quantity, value: float, given: Quantity, other: float) 
     """By honest rounding, in other units, or from the present in place of the year 1."""
     if stated.kind == "year" and 1000 < value < 2100 and not stated.hedged:
         return False
+    (kind, size), (other_kind, other_size) = (_UNITS.get(unit, ("", 0.0)) for unit in (stated.unit, given.unit))
+    if kind and other_kind and stated.kind == given.kind == "amount" and (kind, size) != (other_kind, other_size):
+        converted = other * other_size / size
+        return kind == other_kind and (math.isclose(converted, value, rel_tol=0.01) or _rounds(converted, value, True))
     if _rounds(other, value, stated.hedged) and (
         stated.hedged or "year" not in {stated.kind, given.kind} or value > 2100
     ):
@@ -120,11 +189,7 @@ def _is_restated(stated: Quantity, value: float, given: Quantity, other: float) 
     if stated.kind != given.kind:
         ago, year = (value, other) if given.kind == "year" else (other, value)
         return ago >= 3000 and value % 100 == 0 and abs(ago - _PRESENT - year) <= 0.03 * ago
-    (kind, size), (other_kind, other_size) = (_UNITS.get(unit, ("", 0.0)) for unit in (stated.unit, given.unit))
-    if not kind or kind != other_kind or size == other_size:
-        return False
-    converted = other * other_size / size
-    return math.isclose(converted, value, rel_tol=0.01) or _rounds(converted, value, hedged=True)
+    return False
 
 
 def _rounds(exact: float, value: float, hedged: bool) -> bool:
@@ -145,7 +210,12 @@ def _rounds(exact: float, value: float, hedged: bool) -> bool:
 
 def _likeness(stated: Quantity, claim: str, given: Quantity, passage: str) -> float:
     """From 0 to 1, how far two numbers count the same thing among the same words."""
-    if stated.unit != given.unit and stated.kind == "amount" and FUNCTION_TERMS.isdisjoint({stated.unit, given.unit}):
+    if sum(ours == theirs != 0 for ours, theirs in zip(stated.date, given.date, strict=False)) > 1:
+        return 1.0
+    measures = {_UNITS.get(unit, (unit,))[0] for unit in (stated.unit, given.unit)}
+    if len(measures) > 1 and stated.kind == "amount" and FUNCTION_TERMS.isdisjoint(measures):
+        return 0.0
+    if stated.kind in TIMES and stated.is_bound and not given.is_bound:
         return 0.0
     ours, theirs = _words_around(stated, claim, 1), _words_around(given, passage, 2)
     return len(ours & theirs) / (len(ours) + 1)
@@ -154,12 +224,15 @@ def _likeness(stated: Quantity, claim: str, given: Quantity, passage: str) -> fl
 def _words_around(quantity: Quantity, text: str, scale: int) -> set[str]:
     before, after = text[max(0, quantity.start - 80) : quantity.start], text[quantity.end : quantity.end + 80]
     reach = scale * (_AROUND_IN_CHINESE if has_han(before + after) else _AROUND_IN_ENGLISH)
+    if quantity.date and before[-1:] in "\n":
+        # A date that opens a line, as in a diary, dates all of it.
+        before, after, reach = "", _SENTENCE_END.sub(" ", text[quantity.end :].partition("\n")[0]), len(text)
     found = terms(f"{_SENTENCE_END.split(before[-reach:])[-1]} {_SENTENCE_END.split(after[:reach])[0]}")
     return {term for term in found - FUNCTION_TERMS if not term[0].isdigit() and term not in _CALENDAR}
 
 
 def _follows_from(quantity: Quantity, passage: str) -> bool:
     """As the sum or the difference of two of the passage's numbers."""
-    values = [given.values[0] for given in _quantities(passage) if given.kind != "vague"]
+    values = [given.values[0] for given in quantities(passage) if given.kind != "vague"]
     pairs = itertools.combinations(values, 2) if len(values) <= _MOST_OPERANDS else ()
     return any(quantity.values[0] in {one + other, abs(one - other)} for one, other in pairs)

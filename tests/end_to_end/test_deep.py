@@ -12,7 +12,7 @@ import time
 
 import pytest
 
-from memex_harness.layout import find_layout
+from memex_harness.formats.discovery import find_layout
 from memex_harness.settings import Settings
 from memex_harness.store.verdicts import waiting_for_a_person
 from tests.judges import Agent, Response, system_one_reply
@@ -272,4 +272,4 @@ def test_a_note_that_is_not_utf8_loses_no_review(wiki):
     wiki.run("tick")
     first = json.loads(wiki.run("review", "--show", "unasked", "--format", "jsonl").stdout.splitlines()[0])
     assert wiki.run("review", "--confirm", first["id"], "--note", "caf\udce9").returncode == 0
-    assert "caf?" in wiki.run("review", "--show", "settled", "--format", "jsonl").stdout
+    assert "caf\ufffd" in wiki.run("review", "--show", "settled", "--format", "jsonl").stdout

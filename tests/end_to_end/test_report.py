@@ -132,12 +132,12 @@ def test_history_comes_from_the_ledger(wiki, browser):
     assert browser.texts(".charts .legend li") == ["2 opened", "1 fixed", "1 open"]
 
 
-def test_a_brain_counts_its_pages(tmp_path, browser):
+def test_a_brain_counts_its_sentences(tmp_path, browser):
     brain = Brain(tmp_path / "brain")
     brain.write("people/maren", page())
     brain.write("people/wrong", page("Maren Holt employs 40 bakers."))
     browser.open(report_of(brain))
-    assert browser.texts(".headline") == ["50% of pages hold"]
+    assert browser.texts(".headline") == ["66.6% of citations hold"]
     assert "12 bakers" in browser.texts(".evidence")[0]
 
 

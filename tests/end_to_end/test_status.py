@@ -6,7 +6,7 @@ import time
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from memex_harness.layout import find_layout
+from memex_harness.formats.discovery import find_layout
 from memex_harness.ops import status as status_module
 from memex_harness.settings import Settings
 from memex_harness.sweep.tick import tick

@@ -34,7 +34,7 @@ def test_a_folder_that_is_no_wiki_is_refused(tmp_path):
 
 def test_the_documented_example_runs(tmp_path, monkeypatch, capsys):
     Wiki.create(tmp_path / "my-wiki").write("bridge", f"{MISPLACED}\n\nIt is obviously the finest.")
-    manual = (Path(__file__).parents[2] / "docs/output.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[2] / "docs/python.md").read_text(encoding="utf-8")
     monkeypatch.chdir(tmp_path)
     exec("\n".join(re.findall(r"```python\n(.*?)```", manual, re.DOTALL)), {})
     printed = capsys.readouterr().out

@@ -100,7 +100,7 @@ def accept(invocation: Invocation, page: str, dates: tuple[str, ...]) -> None:
 
 def _layout_of(invocation: Invocation, path: Path) -> "Layout | None":
     """The wiki that was named, or else the one around this file. A folder with no timeline yet is none."""
-    from memex_harness.layout import find_layout
+    from memex_harness.formats.discovery import find_layout
 
     settings = invocation.settings
     with contextlib.suppress(HarnessError):
@@ -126,14 +126,14 @@ def _find(invocation: Invocation, page: str) -> Path:
     if Path(page).is_file() and not invocation.wiki:
         return Path(page)
     from memex_harness.formats.brain.folder import slug_of
-    from memex_harness.formats.catalog import read_catalog
+    from memex_harness.formats.discovery import open_format
 
     layout = _layout_of(invocation, Path(page))
     folder = layout.pages_dir if layout else invocation.wiki or Path()
     for path in (folder / f"{page}.md", folder / page, Path(page)):
         if path.is_file():
             return path
-    articles = read_catalog(layout).articles if layout else {}
+    articles = open_format(layout).catalog.articles if layout else {}
     if found := articles.get(page) or articles.get(slug_of(page)):
         return found.path
     raise HarnessError(f"{page}: no such page in {folder.resolve()}")

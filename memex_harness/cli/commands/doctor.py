@@ -16,7 +16,7 @@ def command(invocation: Invocation, output_format: str) -> int:
 
     Exits 1 if something must be mended.
     """
-    from memex_harness.layout import wiki_roots
+    from memex_harness.formats.discovery import wiki_roots
     from memex_harness.ops.doctor import examine
     from memex_harness.settings.sources import default_config_path
 

@@ -23,15 +23,18 @@ def command(
 ) -> None:
     """Measure and calibrate an engine on labelled claims.
 
-    LABELLED is JSON Lines, CSV or TSV with claim, passage and label (supported or unsupported).
+    LABELLED is JSON Lines, CSV or TSV with claim, passage and label (supported or unsupported), or a file of
+    the wiki's labelled citations as `harness fit` takes it.
     """
     from memex_harness.judge.calibration import Calibrations, save_calibrations
-    from memex_harness.judge.evaluation import evaluate, sample, with_support
+    from memex_harness.judge.evaluation import claims_to_judge, evaluate, sample
     from memex_harness.judge.fitting import LEAST_CLAIMS
-    from memex_harness.judge.inputs import read_labelled
     from memex_harness.judge.router import EngineRouter
+    from memex_harness.scoring.labels import read_labels
+    from memex_harness.scoring.scorer import LogisticScorer
 
-    settings, claims = invocation.settings.judge, with_support(read_labelled(labelled))
+    settings, scorer = invocation.settings.judge, LogisticScorer.load(invocation.settings.scan.weights_file)
+    claims = claims_to_judge(read_labels(labelled), lambda: invocation.auditor, scorer)
     asked = EngineRouter(
         settings, private=is_private(invocation, [labelled]), first=engine or settings.engines[0]
     ).engines[0]

@@ -34,25 +34,13 @@ def command(invocation: Invocation, query: tuple[str, ...], limit: int, output_f
 
 
 def _search(invocation: Invocation, query: str, limit: int) -> list["SearchResult"]:
-    from memex_harness.formats.catalog import read_catalog
+    from memex_harness.formats.discovery import open_format
     from memex_harness.text.terms import terms
 
     if not terms(query):
         raise HarnessError("the query has no words")
-    layout = invocation.layout
-    catalog = read_catalog(layout)
-    problems = list(catalog.problems)
-    if layout.kind == "memex":
-        from memex_harness.formats.memex.format import corpus_digest, open_corpus
-        from memex_harness.index.search import search_sources
-
-        results = search_sources(open_corpus(layout, catalog, corpus_digest(layout, catalog)), query, limit)
-    else:
-        from memex_harness.formats.brain.search import BrainIndex
-
-        index = BrainIndex.open(layout, catalog)
-        results = index.search(query, limit, invocation.settings.brain.truth_weight)
-        problems += index.problems
-    for problem in problems:
+    wiki = open_format(invocation.layout)
+    results, problems = wiki.search(query, limit, invocation.settings)
+    for problem in [*wiki.catalog.problems, *problems]:
         warn(f"not searched: {problem}")
     return results

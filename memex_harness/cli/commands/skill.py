@@ -53,8 +53,8 @@ def claims(invocation: Invocation) -> None:
 @common_options
 def answer(invocation: Invocation, reply: Path) -> None:
     """Take the skill's reply, from a file or standard input, and act on what passes the gate."""
-    from memex_harness.judge.inputs import read_text
     from memex_harness.judge.review_by_hand import take_skill_reply
+    from memex_harness.store.files import read_text
 
     report = take_skill_reply(invocation.layout, invocation.settings, read_text(reply))
     tick_now(invocation)

@@ -25,7 +25,7 @@ def command(invocation: Invocation, output_format: str) -> int:
     cannot be read.
     """
     from memex_harness.audit.auditor import Auditor
-    from memex_harness.layout import find_layout, wiki_roots
+    from memex_harness.formats.discovery import find_layout, wiki_roots
     from memex_harness.ops.status import read_status
 
     settings = invocation.settings

@@ -4,10 +4,8 @@ import datetime
 import re
 import unicodedata
 
-MONTHS = (
-    *("January", "February", "March", "April", "May", "June"),
-    *("July", "August", "September", "October", "November", "December"),
-)
+from memex_harness.text.quantities import MONTHS, month_number
+
 _MONTH = f"(?i:{'|'.join(f'{name[:3]}(?:{name[3:]})?' for name in MONTHS)}|Sept)\\.?"
 _DAY = r"\d{1,2}(?:st|nd|rd|th)?"
 
@@ -28,7 +26,7 @@ def to_iso(typed: str) -> str:
     plain = unicodedata.normalize("NFKC", typed)
     parts = [int(digits) for digits in re.findall(r"\d+", plain)]
     if name := re.search(_MONTH, plain):
-        parts = [parts[-1], [month[:3] for month in MONTHS].index(name[0][:3].title()) + 1, *parts[:-1]]
+        parts = [parts[-1], month_number(name[0]), *parts[:-1]]
     elif not plain[:4].isdigit():
         month, day = sorted(parts[:2])
         if month != day <= 12:

@@ -10,8 +10,7 @@ import orjson
 
 from memex_harness import cache
 from memex_harness.formats.brain.edits import EntryChange, SeenEntry, compare, wording
-from memex_harness.formats.brain.zones import has_timeline
-from memex_harness.formats.catalog import read_catalog
+from memex_harness.formats.catalog import Catalog
 from memex_harness.layout import Layout
 from memex_harness.logs import log
 from memex_harness.store.files import read_file
@@ -23,7 +22,6 @@ class SeenEntries:
 
     def __init__(self, layout: Layout) -> None:
         self.path: Path = layout.harness_dir / "seen_entries.jsonl"
-        self._layout = layout
         # Renamed pages, which were scanned before their entries were known.
         self._unchecked: set[str] = set()
         # Lines that cannot be read stay in the file, for a person to mend.
@@ -41,13 +39,11 @@ class SeenEntries:
         is_known = slug in self._pages and slug not in self._unchecked
         return cache.digest(orjson.dumps(self._pages[slug])) if is_known else ""
 
-    def record(self, pages: Mapping[str, str]) -> None:
+    def record(self, pages: Mapping[str, str], catalog: Catalog) -> None:
         """Remembers the new entries of these pages, given by slug as text. It forgets none, even of a deleted page."""
-        updates: dict[str, list[SeenEntry]] = {}
-        for slug, text in pages.items():
-            if self._layout.kind == "brain" or has_timeline(text):
-                updates[slug] = compare(self.of(slug), text).seen
-        for old, new in self._renames({slug: seen for slug, seen in updates.items() if seen and not self.of(slug)}):
+        updates = {slug: compare(self.of(slug), text).seen for slug, text in pages.items()}
+        arrived = {slug: seen for slug, seen in updates.items() if seen and not self.of(slug)}
+        for old, new in self._renames(arrived, catalog):
             inherited = compare(self.of(old), pages[new])
             updates |= {old: [], new: inherited.seen}
             if inherited.changes:
@@ -59,11 +55,10 @@ class SeenEntries:
         forgotten = {change.old.text for change in changes}
         self._update({slug: compare([old for old in self.of(slug) if old.text not in forgotten], text).seen})
 
-    def _renames(self, arrived: Mapping[str, list[SeenEntry]]) -> Iterator[tuple[str, str]]:
+    def _renames(self, arrived: Mapping[str, list[SeenEntry]], catalog: Catalog) -> Iterator[tuple[str, str]]:
         """A page that is gone lives on in the new page that has most of its entries, if that is half or more."""
         if not arrived or not self._pages:
             return
-        catalog = read_catalog(self._layout)
         holders: dict[str, set[str]] = defaultdict(set)
         for slug, entries in arrived.items():
             for entry in entries:

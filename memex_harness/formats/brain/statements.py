@@ -3,14 +3,14 @@
 import bisect
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from memex_harness.formats.brain.citations import CITATION
 from memex_harness.formats.brain.entries import BrainPage
+from memex_harness.formats.claims import Claim
 from memex_harness.formats.markdown import parse_blocks
 from memex_harness.formats.page import Page
 from memex_harness.text.normalise import size_in_words
-from memex_harness.text.sentences import Span, quotation_spans, sentence_spans
+from memex_harness.text.sentences import quotation_spans, sentence_spans
 
 ASSESSMENT = r"(?i:assessments?)|评估|评价|評估|評價"
 _OPINION_HEADING = re.compile(
@@ -36,18 +36,10 @@ _HOUSE_NOTE = re.compile(
 _SHORTEST, _CONTEXT = 2, 400
 
 
-@dataclass(frozen=True, slots=True)
-class Assertion:
-    text: str
-    span: Span
-    preceding: str
-    # It stands in an Assessment, or hedges itself.
-    is_opinion: bool
-
-
-def assertions_of(page: Page, brain: BrainPage) -> Iterator[Assertion]:
+def assertions_of(page: Page, brain: BrainPage) -> Iterator[tuple[Claim, bool]]:
+    """Each with whether it is an opinion: it stands in an Assessment, or hedges itself."""
     # What cites a paragraph is checked against that, and an entry that has lost its sentinel is still no claim.
-    cited = [claim.span for claim in page.claims] if page.scheme else []
+    cited = [claim.span for claim in page.claims]
     taken = sorted([*cited, *(entry.span for entry in brain.timeline_entries)])
     for truth in brain.zones.truth_spans:
         headings: dict[int, str] = {}
@@ -68,7 +60,7 @@ def assertions_of(page: Page, brain: BrainPage) -> Iterator[Assertion]:
                 before = bisect.bisect_left(taken, (span[1], 0))
                 if _asserts(sentence) and not (before and taken[before - 1][1] > span[0]):
                     preceding = " ".join(text[max(0, start - _CONTEXT) : start].split())
-                    yield Assertion(sentence, span, preceding, is_opinion or bool(_HEDGE.search(sentence)))
+                    yield Claim(sentence, span, preceding=preceding), is_opinion or bool(_HEDGE.search(sentence))
 
 
 def without_label(sentence: str) -> str:

@@ -1,21 +1,26 @@
 """A page's timeline as evidence: a small corpus with a paragraph for each entry."""
 
-import bisect
+import re
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from memex_harness.formats.brain.citations import CITATION
-from memex_harness.formats.brain.dates import MONTHS, first_day
 from memex_harness.formats.brain.entries import BrainPage, entry_words
 from memex_harness.formats.brain.vocabulary import Vocabulary
 from memex_harness.index.corpus import Corpus, Paragraph
 from memex_harness.text.language import language_of
-from memex_harness.text.quantities import Quantity, quantities
-from memex_harness.text.quantity_comparison import TIMES, is_given
+from memex_harness.text.quantities import TIMES, Quantity, quantities
+from memex_harness.text.quantity_comparison import is_given
 from memex_harness.text.terms import terms
 
+# The entry's date is then when it was told, not when it happened.
+_OTHER_TIME = re.compile(
+    r"\b(?:ago|last|next|since|earlier|plan(?:s|ned|ning)?|will|scheduled|expect\w*|said|says|told|mention\w*)\b"
+    r"|去年|明年|[上下]个?月|年前|计划|将|预计|提到|回忆",
+    re.IGNORECASE,
+)
 
-@lru_cache(maxsize=1024)
+
 def numbers_in(text: str) -> list[Quantity]:
     return [quantity for quantity in quantities(text) if quantity.kind != "vague"]
 
@@ -34,19 +39,18 @@ class Event:
         """Without the citations, whose dates and hours are not the event's numbers."""
         return CITATION.sub("", self.text).strip()
 
+    @property
+    def dated(self) -> str:
+        """What it tells, after its date if that is when it happened."""
+        return self.told if _OTHER_TIME.search(self.told) else f"{self.date}: {self.told}"
+
     @cached_property
     def terms(self) -> set[str]:
         return terms(self.text)
 
-    @cached_property
-    def date_in_words(self) -> str:
-        """As the number checks read a date, in both languages."""
-        if not (day := first_day(self.date)):
-            return self.date[:4]
-        parts = self.date.count("-") + 1
-        english = [str(day.year), MONTHS[day.month - 1], str(day.day)][:parts]
-        chinese = [f"{day.year}年", f"{day.month}月", f"{day.day}日"][:parts]
-        return f"{' '.join(reversed(english))}; {''.join(chinese)}"
+    def gives(self, quantity: Quantity) -> bool:
+        """Its date is evidence of when, and of no other number."""
+        return is_given(quantity, self.told) or (quantity.kind in TIMES and is_given(quantity, self.date))
 
 
 class Timeline:
@@ -64,22 +68,11 @@ class Timeline:
 
     def mentions(self, quantity: Quantity) -> bool:
         """Whether any entry has the number, of whatever."""
-        if quantity.kind in TIMES and any(is_given(quantity, date) for date in self._dates):
-            return True
-        # If any number rounds to it, one of the two nearest does.
-        places = (bisect.bisect(self._values, value) for value in quantity.values)
-        nearest = (value for place in places for value in self._values[max(0, place - 1) : place + 1])
-        return any(is_given(quantity, self.events[self.stating[value][-1]].told) for value in nearest)
+        return is_given(quantity, self._all_told)
 
     @cached_property
-    def _values(self) -> list[float]:
-        return sorted(self.stating)
-
-    @cached_property
-    def _dates(self) -> list[str]:
-        """Enough of them to give every year, month and day that any gives."""
-        parts = {part: event for event in self.events for part in enumerate(event.date.split("-"))}
-        return [event.date_in_words for event in parts.values()]
+    def _all_told(self) -> str:
+        return "\n".join(f"{event.date}: {event.told}" for event in self.events)
 
     @cached_property
     def stating(self) -> dict[float, list[int]]:

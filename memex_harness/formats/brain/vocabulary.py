@@ -110,9 +110,6 @@ class Vocabulary:
             sentence = self._spelt_out.sub(self._abbreviated, sentence)
         return _WORD.sub(self._own_word, _CHINESE_SYNONYM.sub(self._own_chinese_word, sentence))
 
-    def knows(self, word: str) -> bool:
-        return terms(word) <= self.terms or word[:_FAMILY_LETTERS].lower() in self._families
-
     def phrase_for(self, abbreviation: str) -> str | None:
         at = self._initials.find(abbreviation.lower()) if _ABBREVIATION.fullmatch(abbreviation) else -1
         return " ".join(self._words[at : at + len(abbreviation)]) if at >= 0 else None

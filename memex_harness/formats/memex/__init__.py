@@ -1,1 +1,1 @@
-""""""
+"""Memex wikis, whose pages cite numbered paragraphs of a book."""

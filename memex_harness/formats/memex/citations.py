@@ -3,15 +3,13 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Literal
 
+from memex_harness.formats.claims import Citation, Malformation
 from memex_harness.formats.markdown import Block
 from memex_harness.formats.memex.pn import PnScheme, is_placeholder, is_unmistakable
 from memex_harness.text.language import Language
 from memex_harness.text.normalise import size_in_words
 from memex_harness.text.sentences import Span
-
-Malformation = Literal["placeholder", "merged", "range", "extra", "brackets", "spelling"]
 
 PARAPHRASE = "意旨"
 _NARROW = str.maketrans(
@@ -27,24 +25,6 @@ _SEPARATOR = re.compile(r"\s*(?:[,，、;；/&+和与及]|,?\s*and)?\s*")
 _SHORTENED = re.compile(rf"(\s*(?:{_RANGE_WORD}|[,，、/])\s*)([0-9]{{2,4}})(?=\s*(?:$|[,，、/;；~]))")
 _LINK_OPENING = re.compile(r"\[\[(?:[^\[\]|\n]*\|)?$")
 _REMARK_WORDS = 3
-
-
-@dataclass(frozen=True, slots=True)
-class Citation:
-    """One pair of brackets, or one bare PN."""
-
-    # Where it stands in its block, and in the page.
-    start: int
-    end: int
-    span: Span
-    written: str
-    pns: tuple[str, ...]
-    # The PNs that end a range, which starts at the PN written before them.
-    range_ends: frozenset[str] = frozenset()
-    paraphrase: bool = False
-    fault: Malformation | None = None
-    # The page's text for `span` with the fault mended; None if that needs a person.
-    corrected: str | None = None
 
 
 def bracketed(pn: str, language: Language) -> str:

@@ -1,94 +1,155 @@
-"""A memex wiki's source text and language."""
+"""Where a memex wiki keeps its pages and its source text."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memex_harness import cache
-from memex_harness.errors import HarnessError, cause_of
-from memex_harness.formats.catalog import Catalog, PageFile, read_page_file
-from memex_harness.formats.frontmatter import split_frontmatter
+from memex_harness.errors import HarnessError, Problem, cause_of
+from memex_harness.formats.base import WikiFormat
+from memex_harness.formats.brain.zones import has_timeline
+from memex_harness.formats.catalog import Role, read_page_file
+from memex_harness.formats.frontmatter import page_type, split_frontmatter
 from memex_harness.formats.memex.chapters import headings_in, paragraphs_in, read_pn_source
-from memex_harness.layout import Layout
 from memex_harness.limits import CHAPTER_BYTES
+from memex_harness.settings import Settings
+from memex_harness.settings.tables import WikiSettings
 from memex_harness.text.encoding import decode
 from memex_harness.text.language import Language, language_of
 
 if TYPE_CHECKING:
+    from memex_harness.formats.claims import SourcedClaim
+    from memex_harness.formats.memex.syntax import PnSyntax
+    from memex_harness.formats.page import Page
     from memex_harness.index.corpus import Corpus, Paragraph
+    from memex_harness.index.search import SearchResult
 
+# Each layout's pages folder, and the folder that holds its `butler/` and `harness/`.
+_LAYOUTS = {"docs/wiki/pages": "logs", "wiki/public/pages": "wiki/logs"}
+ENGINE_CONFIG, _PN_SOURCE = Path("local/config.md"), Path("data/pn-source.json")
+_SOURCE_TYPES = {"chapter", "preface"}
+_NOT_ARTICLES = {"redirect", "deleted", "skill"}
 _STATED_LANGUAGE = re.compile(rb"""^[^\w\n#]*(?:export )?WIKI_LANG *[=:] *["']?(zh|en)""", re.MULTILINE | re.IGNORECASE)
-_SAMPLE_FILES, _SAMPLE_BYTES = 12, 8_000
 
 
-def corpus_digest(layout: Layout, catalog: Catalog) -> str:
-    """Raises if the wiki has no source text."""
-    if catalog.sources:
-        return cache.digest(
-            layout.pn_pattern or "", *(f"{slug} {file.text_digest}" for slug, file in catalog.sources.items())
+class MemexFormat(WikiFormat):
+    kind = "memex"
+    sign = f"{' or '.join(_LAYOUTS)} folder"
+    logs_actions = True
+
+    @classmethod
+    def is_marked(cls, folder: Path, chosen: WikiSettings) -> bool:
+        return any((folder / pages).is_dir() for pages in (*_LAYOUTS, chosen.pages_dir) if pages)
+
+    @classmethod
+    def recognises(cls, folder: Path, chosen: WikiSettings) -> bool:
+        return bool(chosen.pages_dir) or cls.is_marked(folder, chosen)
+
+    @classmethod
+    def folders(cls, root: Path, chosen: WikiSettings) -> tuple[Path, Path]:
+        pages = chosen.pages_dir or Path(max(_LAYOUTS, key=lambda pages: (root / pages).is_dir()))
+        return pages, Path(_LAYOUTS.get(pages.as_posix(), "logs"))
+
+    def slug_at(self, relative: str) -> str | None:
+        name = relative.rpartition("/")[2]
+        return unicodedata.normalize("NFC", name[:-3]) if name.lower().endswith(".md") else None
+
+    def role_of(self, text: str) -> tuple[Role, str]:
+        kind = page_type(split_frontmatter(text)[0])
+        if kind not in _SOURCE_TYPES:
+            return "other" if kind in _NOT_ARTICLES else "article", ""
+        evidence = [part for paragraph in paragraphs_in(text, self.layout.pn_pattern) for part in paragraph]
+        return ("source", cache.digest("\0".join(evidence + headings_in(text)))) if evidence else ("other", "")
+
+    def keeps_timeline(self, text: str) -> bool:
+        return has_timeline(text)
+
+    @cached_property
+    def corpus_digest(self) -> str:
+        layout, catalog = self.layout, self.catalog
+        if catalog.sources:
+            chapters = (f"{slug} {file.text_digest}" for slug, file in catalog.sources.items())
+            return cache.digest(layout.pn_pattern or "", *chapters)
+        if catalog.sources_complete and (layout.root / _PN_SOURCE).is_file():
+            return cache.digest((layout.root / _PN_SOURCE).read_bytes())
+        unread = f" ({catalog.problems[0]})" if catalog.problems else ""
+        raise HarnessError(
+            f"{layout.root}: no corpus: no `type: chapter` page under {layout.pages_dir} has [PN] paragraphs, "
+            f"and there is no {_PN_SOURCE}{unread}; for PNs of another shape, set wiki.pn_pattern"
         )
-    if catalog.sources_complete and layout.pn_source_file.is_file():
-        return cache.digest(layout.pn_source_file.read_bytes())
-    unread = f" ({catalog.problems[0]})" if catalog.problems else ""
-    raise HarnessError(
-        f"{layout.root}: no corpus: no `type: chapter` page under {layout.pages_dir} has [PN] paragraphs, "
-        f"and there is no {layout.pn_source_file.relative_to(layout.root)}{unread}"
-    )
 
+    @cached_property
+    def corpus(self) -> "Corpus":
+        from memex_harness.index.corpus import Corpus
 
-def open_corpus(layout: Layout, catalog: Catalog, digest: str) -> "Corpus":
-    from memex_harness.index.corpus import Corpus
+        headings: list[str] = []
+        return Corpus.cached(self.layout.cache_dir / "corpus", self.corpus_digest, self._paragraphs(headings), headings)
 
-    path = layout.cache_dir / "corpus"
-    if stored := Corpus.load(path, digest):
-        return stored
-    headings: list[str] = []
-    corpus = Corpus.of(_paragraphs(layout, catalog, headings), headings)
-    corpus.save(path, digest)
-    # The mapped file costs only the pages that are read.
-    return Corpus.load(path, digest) or corpus
+    @cached_property
+    def language(self) -> Language:
+        """As the operator set it, or as the wiki states it, or else that of its text."""
+        if self.layout.language:
+            return self.layout.language
+        config = self.layout.root / ENGINE_CONFIG
+        if config.is_file() and (stated := _STATED_LANGUAGE.search(config.read_bytes())):
+            return "zh" if stated[1].lower() == b"zh" else "en"
+        if not self.catalog.sources:
+            return language_of(" ".join(list(read_pn_source(self.layout.root / _PN_SOURCE).values())[:200]))
+        return self.catalog.language()
 
+    def page(self, slug: str, text: str, path: Path | None = None) -> "Page":
+        from memex_harness.formats.page import Page
 
-def wiki_language(layout: Layout, catalog: Catalog) -> Language:
-    """As the operator set it, or as the wiki states it, or else that of its text."""
-    if layout.language:
-        return layout.language
-    if layout.engine_config_file.is_file() and (
-        stated := _STATED_LANGUAGE.search(layout.engine_config_file.read_bytes())
-    ):
-        return "zh" if stated[1].lower() == b"zh" else "en"
-    if layout.kind == "memex" and not catalog.sources:
-        return language_of(" ".join(list(read_pn_source(layout.pn_source_file).values())[:200]))
-    files = list((catalog.sources or catalog.articles).values())
-    return language_of(" ".join(map(_opening_of, files[:: max(1, len(files) // _SAMPLE_FILES)])))
+        return Page(slug, text, self.language, self._syntax, path)
 
+    def sourced_claims(self, page: "Page") -> "list[SourcedClaim]":
+        cited = [self._syntax.sourced(claim, page) for claim in page.claims]
+        if not has_timeline(page.text):
+            return cited
+        from memex_harness.formats.brain.claims import timeline_claims
 
-def _opening_of(file: PageFile) -> str:
-    try:
-        with file.path.open(encoding="utf-8-sig") as opened:
-            text = opened.read(_SAMPLE_BYTES)
-    except (OSError, UnicodeDecodeError):
-        # It has changed since it was listed; scanning it will say how.
-        return ""
-    return text[split_frontmatter(text)[1] :]
+        return [*cited, *timeline_claims(page)]
 
+    def search(self, query: str, limit: int, settings: Settings) -> "tuple[list[SearchResult], list[Problem]]":
+        from memex_harness.index.search import search_sources
 
-def _paragraphs(layout: Layout, catalog: Catalog, headings: list[str]) -> Iterator["Paragraph"]:
-    from memex_harness.index.corpus import Paragraph
+        return search_sources(self.corpus, query, limit), []
 
-    if not catalog.sources:
-        for pn, text in sorted(read_pn_source(layout.pn_source_file).items(), key=lambda entry: _in_order(entry[0])):
-            yield Paragraph(pn, text, pn.rpartition("-")[0])
-    for name, file in sorted(catalog.sources.items(), key=lambda entry: _in_order(entry[0])):
-        try:
-            data = read_page_file(file.path, CHAPTER_BYTES)
-        except OSError as error:
-            raise HarnessError(f"{file.path}: {cause_of(error)}") from None
-        if cache.digest(data) != file.digest:
-            raise HarnessError(f"{file.path}: changed while the corpus was being read; try again")
-        text = decode(data)
-        headings += headings_in(text)
-        yield from (Paragraph(pn, words, name) for pn, words in paragraphs_in(text, layout.pn_pattern))
+    def describe(self) -> dict[str, str]:
+        corpus, chapters = self.corpus, len(self.catalog.sources)
+        origin = f"{chapters:,} chapters" if chapters else str(self.layout.root / _PN_SOURCE)
+        shapes = self.layout.pn_pattern or ", ".join(self._syntax.scheme.shapes)
+        return {
+            "corpus": f"{len(corpus):,} paragraphs in {origin}",
+            "PN shape": f"{shapes}, as in {corpus[len(corpus) // 2].pn}",
+        }
+
+    @cached_property
+    def _syntax(self) -> "PnSyntax":
+        from memex_harness.formats.memex.syntax import PnSyntax
+
+        return PnSyntax(self.corpus, self.layout.pn_pattern)
+
+    def _paragraphs(self, headings: list[str]) -> Iterator["Paragraph"]:
+        from memex_harness.index.corpus import Paragraph
+
+        if not self.catalog.sources:
+            listed = read_pn_source(self.layout.root / _PN_SOURCE)
+            yield from (Paragraph(pn, listed[pn], pn.rpartition("-")[0]) for pn in sorted(listed, key=_in_order))
+        for name in sorted(self.catalog.sources, key=_in_order):
+            file = self.catalog.sources[name]
+            try:
+                data = read_page_file(file.path, CHAPTER_BYTES)
+            except OSError as error:
+                raise HarnessError(f"{file.path}: {cause_of(error)}") from None
+            if cache.digest(data) != file.digest:
+                raise HarnessError(f"{file.path}: changed while the corpus was being read; try again")
+            text = decode(data)
+            headings += headings_in(text)
+            yield from (Paragraph(pn, words, name) for pn, words in paragraphs_in(text, self.layout.pn_pattern))
 
 
 def _in_order(name: str) -> str:

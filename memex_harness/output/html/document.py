@@ -59,7 +59,6 @@ def html_report(
         say=lambda en, zh: say(language, en=en, zh=zh),
         language=language,
         name=auditor.layout.root.name,
-        is_brain=auditor.layout.kind == "brain",
         made=datetime.datetime.fromtimestamp(now).astimezone().strftime("%Y-%m-%d %H:%M %Z"),
         version=__version__,
         page_count=len(pages),

@@ -1,4 +1,4 @@
-"""How much of a wiki holds: its cited claims, or in a brain its pages."""
+"""How much of a wiki holds, counted in claims."""
 
 import bisect
 from collections.abc import Iterable
@@ -31,14 +31,11 @@ def tally(pages: Iterable[ScannedPage], auditor: Auditor) -> Tally:
         if page.result.problems:
             continue
         findings = list(filter(_bears_on_truth, page.result.findings))
-        if auditor.layout.kind == "brain":
-            counts.total += 1
-            faulted: list[object] = [page] * len(findings)
-        else:
-            counts.total += page.result.citations
-            claims = auditor.page(page.result.slug, page.text).claims if findings else []
-            ends = [_end_of(claim) for claim in claims]
-            faulted = [_claim_of(finding, page, claims, ends) for finding in findings]
+        counts.total += page.result.citations
+        sourced = auditor.format.sourced_claims(auditor.format.page(page.result.slug, page.text)) if findings else []
+        claims = sorted((each.claim for each in sourced), key=_end_of)
+        ends = [_end_of(claim) for claim in claims]
+        faulted = [_claim_of(finding, page, claims, ends) for finding in findings]
         hits = [(id(unit), finding.rank) for unit, finding in zip(faulted, findings, strict=True) if unit]
         failing = {unit for unit, rank in hits if rank}
         counts.failing += len(failing)
@@ -54,7 +51,7 @@ def _bears_on_truth(finding: Finding) -> bool:
 
 
 def _end_of(claim: "Claim") -> int:
-    return max(claim.span[1], claim.citations[-1].span[1])
+    return max([claim.span[1], *(citation.span[1] for citation in claim.citations)])
 
 
 def _claim_of(finding: Finding, page: ScannedPage, claims: "list[Claim]", ends: list[int]) -> "Claim | None":

@@ -4,12 +4,11 @@ import re
 from dataclasses import dataclass, replace
 
 from memex_harness.findings import Edit, Finding, IssueType
-from memex_harness.formats.cited import text_of
 from memex_harness.formats.claims import Claim, Quote
 from memex_harness.formats.page import Page
-from memex_harness.index.corpus import Paragraph
+from memex_harness.index.corpus import Paragraph, text_of
 from memex_harness.index.passage import coverage
-from memex_harness.scanners.claim_findings import cite_instead
+from memex_harness.scanners.findings import finding_at
 from memex_harness.scanners.quotes.changes import Effect
 from memex_harness.scanners.quotes.comparison import Comparison
 from memex_harness.scanners.quotes.kinds import is_asserted
@@ -38,7 +37,7 @@ class QuoteFindings:
             en="The source has no such words; quote what it does say, or drop the quotation.",
             zh="原文中没有这段话，请改引真实原文，或删去这处引文。",
         )
-        return replace(finding, severity="critical", evidence=shorten(text_of(self.cited), 300))
+        return replace(finding, evidence=shorten(text_of(self.cited), 300))
 
     def near_match(self, placing: Placing) -> Finding:
         comparison, pn = placing.comparison, placing.paragraphs[0].pn
@@ -86,18 +85,18 @@ class QuoteFindings:
             zh=f"引文不在所引段落，而在 {pn}，请{'补' if keep_cited else '改'}引该段。",
         )
         certain = len(places) == 1 and places[0].comparison.is_verbatim and is_asserted(self.quote)
-        edit = cite_instead(self.page, self.claim, pn, certain, keep_cited)
+        edit = self.page.cite_instead(self.claim, pn, certain, keep_cited)
         return replace(finding, correct_pn=pn, evidence=likely[0].wording, edit=edit)
 
     def _finding(self, issue_type: str, *, en: str, zh: str) -> Finding:
         quote = self.quote
-        return Finding(
-            page=self.page.slug,
-            issue_type=issue_type,
-            severity="warning",
-            line_no=self.page.line_no((quote.span if quote.kind == "blockquote" else self.claim.citations[0].span)[0]),
-            content=quote.text,
-            detail=say(self.page.language, en=en, zh=zh),
+        return finding_at(
+            self.page,
+            (quote.span if quote.kind == "blockquote" else self.claim.citations[0].span)[0],
+            issue_type,
+            quote.text,
+            en=en,
+            zh=zh,
             cited_pn=self.claim.cited_pn,
             quote_type=quote.kind,
             coverage=coverage(quote.text, text_of(self.cited)),

@@ -4,8 +4,7 @@ import functools
 import itertools
 from dataclasses import dataclass
 
-from memex_harness.formats.cited import text_of, with_neighbours
-from memex_harness.index.corpus import Corpus, Paragraph
+from memex_harness.index.corpus import Corpus, Paragraph, text_of
 from memex_harness.limits import RANGE_PARAGRAPHS
 from memex_harness.scanners.quotes.changes import EFFECTS
 from memex_harness.scanners.quotes.comparison import NO_MATCH, Comparison, QuoteText
@@ -41,7 +40,7 @@ def place_in(quote: QuoteText, paragraphs: list[Paragraph], corpus: Corpus) -> P
     if own.comparison.is_verbatim or not _may_run_on(quote, own.comparison, text_of(paragraphs)):
         return own
     reach = (_RUN_ON_ELIDED if quote.is_elided else _RUN_ON) + min(quote.text.count("\n") + 1, RANGE_PARAGRAPHS)
-    wider = _fit(quote, with_neighbours(paragraphs, corpus, reach))
+    wider = _fit(quote, corpus.with_neighbours(paragraphs, reach))
     touches = any(paragraph in paragraphs for paragraph in wider.paragraphs)
     runs_on = wider.comparison.is_verbatim or wider.comparison.similarity > max(own.comparison.similarity + 0.1, 0.75)
     return wider if touches and runs_on else own

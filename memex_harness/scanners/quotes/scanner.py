@@ -1,14 +1,13 @@
-"""H1: a cited quote must be word for word in its paragraph."""
+"""A cited quote must be word for word in its paragraph."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
 from memex_harness.errors import HarnessError
 from memex_harness.findings import Finding
-from memex_harness.formats.cited import cited_paragraphs, text_of
-from memex_harness.formats.claims import Claim, Quote
+from memex_harness.formats.claims import Quote, SourcedClaim
 from memex_harness.formats.page import Page
-from memex_harness.index.corpus import Corpus
+from memex_harness.index.corpus import text_of
 from memex_harness.index.passage import passage_of
 from memex_harness.index.weighted_terms import Statement, WeightedTerms
 from memex_harness.limits import QUOTE_CHARACTERS
@@ -29,15 +28,14 @@ class CitationScanner:
     name = "citation"
 
     def scan(self, page: Page, evidence: Evidence) -> Iterator[Finding]:
-        for claim in page.claims:
-            if evidence.corpus and (quotes := list(filter(is_worth_checking, claim.quotes))):
-                yield from _Citation(page, claim, evidence.corpus).check(quotes)
+        for sourced in evidence.claims:
+            if quotes := list(filter(is_worth_checking, sourced.claim.quotes)):
+                yield from _Citation(page, sourced).check(quotes)
 
 
 class _Citation:
-    def __init__(self, page: Page, claim: Claim, corpus: Corpus) -> None:
-        self.page, self.claim, self.corpus = page, claim, corpus
-        self.cited = cited_paragraphs(claim, corpus)
+    def __init__(self, page: Page, sourced: SourcedClaim) -> None:
+        self.page, self.claim, self.corpus, self.cited = page, sourced.claim, sourced.corpus, sourced.paragraphs
 
     def check(self, quotes: list[Quote]) -> Iterator[Finding]:
         placed = list(map(self._place, quotes))

@@ -1,14 +1,12 @@
-"""H3: a quote must go to the one who said it, where the source is explicit."""
+"""A quote must go to the one who said it, where the source is explicit."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
 from memex_harness.findings import Finding, IssueType
-from memex_harness.formats.cited import cited_paragraphs
-from memex_harness.formats.claims import Claim, Quote
+from memex_harness.formats.claims import Quote, SourcedClaim
 from memex_harness.formats.page import Page
-from memex_harness.index.corpus import Corpus
-from memex_harness.scanners.claim_findings import claim_finding
+from memex_harness.scanners.findings import claim_finding
 from memex_harness.scanners.quotes.frames import quoted_parts
 from memex_harness.scanners.quotes.speech_tags import (
     may_be_one_person,
@@ -22,22 +20,21 @@ from memex_harness.text.sentences import quotation_spans
 from memex_harness.text.terms import terms
 
 
-def wrong_speakers(page: Page, claim: Claim, corpus: Corpus) -> Iterator[Finding]:
-    for quote in claim.quotes:
+def wrong_speakers(page: Page, sourced: SourcedClaim) -> Iterator[Finding]:
+    for quote in sourced.claim.quotes:
         parts = quoted_parts(quote) if quote.kind == "blockquote" else [quote]
         # An attribution under several speeches does not say which of them it is for.
         signature = quote.after if quote.kind == "blockquote" and len(parts) == 1 else ""
-        findings = (_check(page, claim, part, signature, corpus) for part in parts)
+        findings = (_check(page, sourced, part, signature) for part in parts)
         if finding := next(filter(None, findings), None):
             yield finding
 
 
-def _check(page: Page, claim: Claim, quote: Quote, signature: str, corpus: Corpus) -> Finding | None:
+def _check(page: Page, sourced: SourcedClaim, quote: Quote, signature: str) -> Finding | None:
+    claim, corpus = sourced.claim, sourced.corpus
     if not (named := signature or tag_between(quote.before, quote.after)):
         return None
-    tagged = [
-        (tag, source) for source in cited_paragraphs(claim, corpus) if (tag := tag_in_source(quote.text, source.text))
-    ]
+    tagged = [(tag, source) for source in sourced.paragraphs if (tag := tag_in_source(quote.text, source.text))]
     if len(tagged) != 1 or units(named)[:2] == units(tagged[0][0])[:2]:
         return None
     tag, source = tagged[0]

@@ -1,18 +1,18 @@
-"""Entries that correct earlier ones, and the sentences that still say the old thing."""
+"""Entries that correct or supersede earlier ones, and the sentences that still say the old thing."""
 
 import functools
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from memex_harness.formats.brain.choice import NAME, Backing, gives
+from memex_harness.formats.brain.claims import NAME, TimelineClaim
 from memex_harness.formats.brain.dates import FULL_DATE, to_iso
 from memex_harness.formats.brain.timeline import Event, Timeline, numbers_in
-from memex_harness.scanners.timeline.conflicts import counterpart
 from memex_harness.text.common_words import FUNCTION_TERMS
 from memex_harness.text.language import has_han
 from memex_harness.text.negation import negations
-from memex_harness.text.quantity_comparison import is_given
+from memex_harness.text.quantities import TIMES
+from memex_harness.text.quantity_comparison import Mismatch, is_given, mismatches
 from memex_harness.text.reversal import reversed_clause
 from memex_harness.text.terms import terms
 
@@ -35,6 +35,12 @@ _ABOUT_ITSELF = re.compile(
 _WITHDRAWS = re.compile(
     r"\b(?:retract|disregard|never|untrue|false|did not|didn't)|撤回|作废|不实|并未|从未|没有", re.I
 )
+_PRESENT = re.compile(
+    r"\b(?:now|currently|today|has|have|is|are|employs|manages|serves)\b(?! \w+ed\b)|现有|现在|目前|如今"
+)
+_TOTAL = re.compile(
+    r"(?:\b(?:now(?: \w+)?|to|reach\w*|hits?|total\w*) |达到|[增扩减降]\w?[至到]|现有|共有)$", re.IGNORECASE
+)
 _SAME_MATTER = 0.5
 
 
@@ -54,40 +60,63 @@ class Overtaking:
     is_certain: bool
 
 
-def corrections_in(record: Timeline) -> Iterator[Correction]:
-    for at, event in enumerate(record.events):
+def corrections_in(timeline: Timeline) -> Iterator[Correction]:
+    for at, event in enumerate(timeline.events):
         if mark := _MARK.search(event.told):
             text = event.told[mark.end() :]
             asserted = _ABOUT_ITSELF.sub(" ", _DENIAL.sub(" ", text))
             denied = [_ABOUT_ITSELF.sub(" ", f" {denial['denied']} ") for denial in _DENIAL.finditer(text)]
-            yield Correction(event, asserted, denied, _corrected(record, at, text))
+            yield Correction(event, asserted, denied, _corrected(timeline, at, text))
 
 
-def overtaking(backing: Backing, correction: Correction) -> Overtaking | None:
+def overtaking(sourced: TimelineClaim, correction: Correction) -> Overtaking | None:
     """Whether the sentence says what the correction took back."""
-    if not (found := _takes_back(backing, correction)):
+    if not (found := _takes_back(sourced, correction)):
         return None
-    later = backing.record.events[backing.record.events.index(correction.event) + 1 :]
-    return None if any(_restores(event, backing) for event in later) else found
+    later = sourced.timeline.events[sourced.timeline.events.index(correction.event) + 1 :]
+    return None if any(_restores(event, sourced) for event in later) else found
 
 
-def _takes_back(backing: Backing, correction: Correction) -> Overtaking | None:
+def newer_total(sourced: TimelineClaim) -> tuple[Mismatch, Event] | None:
+    """A count that is given as today's, and the latest entry that gives another total of the same thing."""
+    sentence, events = sourced.claim.text, sourced.timeline.events
+    if not _PRESENT.search(sentence) or any(quantity.kind in TIMES for quantity in sourced.quantities):
+        return None
+    for count in sourced.quantities:
+        stated_at = [at for at in sourced.positions if events[at].gives(count)]
+        for event in reversed(events[max(stated_at) + 1 :]) if stated_at and not count.hedged else ():
+            if count.unit in event.terms and event.gives(count):
+                break
+            for found in mismatches(sentence, event.told):
+                if found.stated == count and found.given and _TOTAL.search(event.told[: found.given.start]):
+                    return found, event
+    return None
+
+
+def agrees_later(sourced: TimelineClaim, event: Event) -> bool:
+    """Things change, and a later entry may say just what the sentence does."""
+    later = sourced.timeline.events[sourced.timeline.events.index(event) + 1 :]
+    alike = (entry for entry in later if sourced.deed.share_in(entry.terms) >= _SAME_MATTER)
+    return not all(reversed_clause(sourced.claim.text, entry.told) for entry in alike)
+
+
+def _takes_back(sourced: TimelineClaim, correction: Correction) -> Overtaking | None:
     old = correction.corrected
-    rests_on_old = bool(old and backing.query.share_in(old.terms) >= _SAME_MATTER)
-    is_related = rests_on_old or backing.query.share_in(correction.event.terms) >= _SAME_MATTER
-    if not is_related and backing.query.weights.keys().isdisjoint(correction.event.terms):
+    rests_on_old = bool(old and sourced.deed.share_in(old.terms) >= _SAME_MATTER)
+    is_related = rests_on_old or sourced.deed.share_in(correction.event.terms) >= _SAME_MATTER
+    if not is_related and sourced.deed.weights.keys().isdisjoint(correction.event.terms):
         return None
-    subject = _words(" ".join(backing.record.names))
-    said, asserted = _words(backing.sentence) - subject, _words(correction.asserted) - subject
+    subject = _words(" ".join(sourced.timeline.names))
+    said, asserted = _words(sourced.claim.text) - subject, _words(correction.asserted) - subject
     # What the correction brings that the old entry lacked.
     news = asserted - (old.terms if old else set())
     # "9 bakers, not 12" has few words to share, but its number is a mark of its own.
     is_related |= any(map(numbers_in, correction.denied)) and any(word.isalpha() for word in said & asserted)
     if is_related and (
-        _has_old_number(backing, correction) or reversed_clause(backing.sentence, correction.event.told)
+        _has_old_number(sourced, correction) or reversed_clause(sourced.claim.text, correction.event.told)
     ):
         return Overtaking(correction.event, True)
-    if negations(backing.sentence) or 2 * len(news & said) > len(news):
+    if negations(sourced.claim.text) or 2 * len(news & said) > len(news):
         return None
     denials = (_words(denied) - asserted - subject for denied in correction.denied if not numbers_in(denied))
     if any(denied and denied <= said for denied in denials):
@@ -102,45 +131,44 @@ def _takes_back(backing: Backing, correction: Correction) -> Overtaking | None:
     return Overtaking(correction.event, swaps_name) if dropped else None
 
 
-def _restores(event: Event, backing: Backing) -> bool:
+def _restores(event: Event, sourced: TimelineClaim) -> bool:
     """Whether a still later entry says what the sentence does."""
     says = _DENIAL.sub(" ", event.told)
-    if backing.query.share_in(terms(says)) < (_SAME_MATTER / 2 if backing.quantities else 0.9):
+    if sourced.deed.share_in(terms(says)) < (_SAME_MATTER / 2 if sourced.quantities else 0.9):
         return False
-    has_numbers = all(gives(Event(event.date, says), quantity) for quantity in backing.quantities)
+    has_numbers = all(Event(event.date, says).gives(quantity) for quantity in sourced.quantities)
     return has_numbers and not negations(says)
 
 
-def _has_old_number(backing: Backing, correction: Correction) -> bool:
+def _has_old_number(sourced: TimelineClaim, correction: Correction) -> bool:
     right = numbers_in(correction.asserted)
-    if right and all(is_given(number, backing.sentence) for number in right):
+    if right and all(is_given(number, sourced.claim.text) for number in right):
         return False
     if wrong := [number for denied in correction.denied for number in numbers_in(denied)]:
-        return not negations(backing.sentence) and any(is_given(number, backing.sentence) for number in wrong)
-    unmet = (quantity for quantity in backing.quantities if not is_given(quantity, correction.asserted))
-    if any(counterpart(quantity, backing.sentence, correction.asserted) for quantity in unmet):
+        return not negations(sourced.claim.text) and any(is_given(number, sourced.claim.text) for number in wrong)
+    if any(found.given for found in mismatches(sourced.claim.text, correction.asserted)):
         return True
     # With other words around them, the two are still one figure if each entry has only one of its kind.
     before = numbers_in(correction.corrected.told) if correction.corrected else []
     is_swap = len(before) == len(right) == 1 and before[0].kind == right[0].kind
-    return is_swap and is_given(before[0], backing.sentence)
+    return is_swap and is_given(before[0], sourced.claim.text)
 
 
 def _names(text: str) -> set[str]:
     return terms(" ".join(NAME.findall(text)))
 
 
-def _corrected(record: Timeline, position: int, text: str) -> Event | None:
+def _corrected(timeline: Timeline, position: int, text: str) -> Event | None:
     dates = {to_iso(date) for date in re.findall(FULL_DATE, text)}
-    words = _words(_ABOUT_ITSELF.sub(" ", text)) - _words(" ".join(record.names))
-    found, shares = record.corpus.match({word: record.corpus.rarity(word) for word in sorted(words)})
+    words = _words(_ABOUT_ITSELF.sub(" ", text)) - _words(" ".join(timeline.names))
+    found, shares = timeline.corpus.match({word: timeline.corpus.rarity(word) for word in sorted(words)})
     likeness = {at: share for at, share in zip(found.tolist(), shares.tolist(), strict=True) if at < position}
-    if named := [at for at in range(position if dates else 0) if record.events[at].date in dates]:
-        return record.events[max(named, key=lambda at: (likeness.get(at, 0), at))]
+    if named := [at for at in range(position if dates else 0) if timeline.events[at].date in dates]:
+        return timeline.events[max(named, key=lambda at: (likeness.get(at, 0), at))]
     if not words and position:
-        return record.events[position - 1]
+        return timeline.events[position - 1]
     share, at = max(((share, at) for at, share in likeness.items()), default=(0.0, 0))
-    return record.events[at] if share >= _SAME_MATTER / 2 else None
+    return timeline.events[at] if share >= _SAME_MATTER / 2 else None
 
 
 @functools.lru_cache(maxsize=1024)

@@ -7,7 +7,7 @@ from memex_harness.formats.brain.edits import compare
 from memex_harness.formats.brain.entries import parse_brain_page
 from memex_harness.formats.page import Page
 from memex_harness.scanners.base import Evidence
-from memex_harness.text.language import say
+from memex_harness.scanners.findings import finding_at
 
 
 class TimelineEditScanner:
@@ -21,24 +21,10 @@ class TimelineEditScanner:
             old, date = change.old.text, change.old.date
             if change.new:
                 offset = change.new.span.start
-                detail = say(
-                    evidence.language,
-                    en=f"The entry of {date} was changed; restore its old text, and put any correction in a new entry.",
-                    zh=f"{date} 的时间线条目被改动；请恢复原文，如需更正请另加一条。",
-                )
+                en = f"The entry of {date} was changed; restore its old text, and put any correction in a new entry."
+                zh = f"{date} 的时间线条目被改动；请恢复原文，如需更正请另加一条。"
             else:
                 offset = timeline.start if timeline else len(page.text.rstrip())
-                detail = say(
-                    evidence.language,
-                    en=f"The entry of {date} was removed from the timeline; put it back as it was.",
-                    zh=f"{date} 的时间线条目被删除；请按原文放回。",
-                )
-            yield Finding(
-                page=page.slug,
-                issue_type=IssueType.TIMELINE_EDITED,
-                severity="critical",
-                line_no=page.line_no(offset),
-                content=old,
-                detail=detail,
-                evidence=old,
-            )
+                en = f"The entry of {date} was removed from the timeline; put it back as it was."
+                zh = f"{date} 的时间线条目被删除；请按原文放回。"
+            yield finding_at(page, offset, IssueType.TIMELINE_EDITED, old, en=en, zh=zh, evidence=old)

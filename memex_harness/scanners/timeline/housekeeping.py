@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterator
-from enum import StrEnum
 
-from memex_harness.findings import Finding
+from memex_harness.findings import Finding, IssueType
 from memex_harness.formats.brain.citations import CITATION, dated_sources
 from memex_harness.formats.brain.dates import FULL_DATE, PARTIAL_DATE, first_day, to_iso
 from memex_harness.formats.brain.edits import wording
@@ -14,7 +13,7 @@ from memex_harness.formats.brain.statements import ASSESSMENT
 from memex_harness.formats.brain.zones import SENTINEL, is_sentinel
 from memex_harness.formats.page import Page
 from memex_harness.scanners.base import Evidence
-from memex_harness.text.language import say
+from memex_harness.scanners.findings import finding_at
 from memex_harness.text.normalise import shorten
 from memex_harness.text.terms import terms
 
@@ -56,18 +55,6 @@ _UPDATE = re.compile(
 )
 _MISSPELT_SENTINEL = re.compile(r"^[^\w\n]*+(?:timeline|时间线)[^\w\n]*$", re.IGNORECASE | re.MULTILINE)
 _GBRAIN_ENTRY = re.compile(r"(?:-\s+\*\*|###\s+)\d{4}-\d\d-\d\d")
-
-
-class Housekeeping(StrEnum):
-    ENTRY_WITHOUT_SOURCE = "ENTRY_WITHOUT_SOURCE"
-    IMPOSSIBLE_ENTRY_DATE = "IMPOSSIBLE_ENTRY_DATE"
-    DUPLICATE_ENTRY = "DUPLICATE_ENTRY"
-    LOST_SENTINEL = "LOST_SENTINEL"
-    DOUBLED_SENTINEL = "DOUBLED_SENTINEL"
-    MISSING_ASSESSMENT = "MISSING_ASSESSMENT"
-    APPENDED_UPDATE = "APPENDED_UPDATE"
-    STALE_TRUTH = "STALE_TRUTH"
-    CITATION_IN_TRUTH = "CITATION_IN_TRUTH"
 
 
 def _without_source(_: Page, brain: BrainPage) -> list[Span]:
@@ -121,48 +108,48 @@ def _citations_in_truth(page: Page, brain: BrainPage) -> list[Span]:
     return [Span(*citation.span()) for citation in citations if any(dated_sources(citation[0]))]
 
 
-_CHECKS: dict[Housekeeping, tuple[Callable[[Page, BrainPage], list[Span]], str, str]] = {
-    Housekeeping.ENTRY_WITHOUT_SOURCE: (
+_CHECKS: dict[IssueType, tuple[Callable[[Page, BrainPage], list[Span]], str, str]] = {
+    IssueType.ENTRY_WITHOUT_SOURCE: (
         _without_source,
         "Entries that name no source: {count}. Leave them, and give new entries one.",
         "有 {count} 条时间线条目没有注明来源；旧条目不要改，新条目请注明。",
     ),
-    Housekeeping.IMPOSSIBLE_ENTRY_DATE: (
+    IssueType.IMPOSSIBLE_ENTRY_DATE: (
         _impossible_dates,
         "Entries whose date is impossible or can be read two ways: {count}. Add a correction with the real date.",
         "有 {count} 条时间线条目的日期不存在或有歧义；请另加一条更正，写明真实日期。",
     ),
-    Housekeeping.DUPLICATE_ENTRY: (
+    IssueType.DUPLICATE_ENTRY: (
         _duplicates,
         "Entries that repeat an earlier one: {count}.",
         "有 {count} 条时间线条目与前面的条目重复。",
     ),
-    Housekeeping.LOST_SENTINEL: (
+    IssueType.LOST_SENTINEL: (
         _lost_sentinel,
         f"The entries have no sentinel above them, so a rewrite may lose them; add the line {SENTINEL}.",
         f"条目上方没有哨兵行，重写页面时可能丢失；请加上一行 {SENTINEL}。",
     ),
-    Housekeeping.DOUBLED_SENTINEL: (
+    IssueType.DOUBLED_SENTINEL: (
         _doubled_sentinels,
         "The page has more than one sentinel, and everything below the first is timeline; keep one.",
         "页面有不止一个哨兵行，第一个以下的内容都算作时间线；请只保留一个。",
     ),
-    Housekeeping.MISSING_ASSESSMENT: (
+    IssueType.MISSING_ASSESSMENT: (
         _missing_assessment,
         "This person's page has no Assessment section.",
         "这个人物页面没有“评估”（Assessment）小节。",
     ),
-    Housekeeping.APPENDED_UPDATE: (
+    IssueType.APPENDED_UPDATE: (
         _appended_updates,
         "Dated updates appended to compiled truth: {count}. Add them to the timeline, and rewrite the summary.",
         "综合区里有 {count} 处带日期的追加内容；请把它们记入时间线，并重写综合区。",
     ),
-    Housekeeping.STALE_TRUTH: (
+    IssueType.STALE_TRUTH: (
         _stale_truth,
         "Entries newer than the compiled truth: {count}. Rewrite it to take them in.",
         "有 {count} 条时间线条目比综合区更新；请重写综合区，把它们纳入。",
     ),
-    Housekeeping.CITATION_IN_TRUTH: (
+    IssueType.CITATION_IN_TRUTH: (
         _citations_in_truth,
         "Dated citations in compiled truth: {count}. GBrain makes a permanent entry of each; cite in the timeline.",
         "综合区里有 {count} 处带日期的引用，GBrain 会把每一处变成永久条目；请把引用放在时间线里。",
@@ -177,11 +164,6 @@ class HousekeepingScanner:
         brain = parse_brain_page(page.text)
         for kind, (find, en, zh) in _CHECKS.items():
             if spans := find(page, brain):
-                yield Finding(
-                    page=page.slug,
-                    issue_type=kind,
-                    severity="info",
-                    line_no=page.line_no(spans[0].start),
-                    content=shorten(spans[0].of(page.text).partition("\n")[0], 200),
-                    detail=say(evidence.language, en=en, zh=zh).format(count=len(spans)),
-                )
+                first = shorten(spans[0].of(page.text).partition("\n")[0], 200)
+                en, zh = (words.format(count=len(spans)) for words in (en, zh))
+                yield finding_at(page, spans[0].start, kind, first, en=en, zh=zh)

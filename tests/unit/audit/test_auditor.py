@@ -5,9 +5,10 @@ import unicodedata
 
 import pytest
 
+from memex_harness.audit.auditor import Auditor
 from memex_harness.errors import HarnessError
 from memex_harness.formats import catalog
-from memex_harness.layout import find_layout
+from memex_harness.formats.discovery import find_layout
 from memex_harness.settings import Settings
 from tests.scanning import auditor_of
 from tests.wikis import CHINESE, Wiki
@@ -134,13 +135,13 @@ def test_the_cache_follows_settings_and_the_program(wiki, monkeypatch):
     assert kinds(wiki) == ["NEAR_MATCH"]
     again = auditor_of(wiki)
     assert [result.findings for result in again.scan()] == [found(wiki)]
-    assert "corpus" not in vars(again)
+    assert "corpus" not in vars(again.format)
     assert kinds(wiki, 'scan.disabled=["citation"]') == []
     assert kinds(wiki) == ["NEAR_MATCH"]
     monkeypatch.setattr("memex_harness.cache.code_digest", lambda: "another release")
     upgraded = auditor_of(wiki)
     list(upgraded.scan())
-    assert "corpus" in vars(upgraded)
+    assert "corpus" in vars(upgraded.format)
 
 
 @pytest.mark.parametrize("damage", [b"", b"\0" * 4096, b"[1, 2]" * 20])
@@ -165,3 +166,21 @@ def test_workers_give_what_one_process_gives(wiki):
     alone = [auditor.scan_text(slug, file.path.read_text()) for slug, file in auditor.catalog.articles.items()]
     assert len(together) == 35
     assert [finding["id"] for finding in together] == [finding.id for result in alone for finding in result.findings]
+
+
+def test_a_scorer_that_is_passed_in_gets_a_batch_and_its_own_results(tmp_path):
+    batches = []
+
+    class Doubting:
+        version = "doubting"
+
+        def support(self, claims):
+            batches.append(len(claims))
+            return [0.5] * len(claims)
+
+    wiki = Wiki.create(tmp_path / "wiki")
+    wiki.write("page", "The ferry stopped for good (AB-001-004). Honey was sold at the market (AB-002-002).")
+    usual = auditor_of(wiki)
+    assert [result.findings for result in usual.scan()] == [[]]
+    (result,) = Auditor(usual.layout, usual.settings, scorer=Doubting()).scan()
+    assert [finding.issue_type for finding in result.findings] == ["UNCERTAIN"] * 2 and 2 in batches

@@ -4,7 +4,7 @@ import threading
 import pytest
 
 from memex_harness.daemon.watcher import Watcher
-from memex_harness.layout import find_layout
+from memex_harness.formats.discovery import find_layout
 from memex_harness.settings import Settings
 from tests.daemons import eventually
 from tests.wikis import Wiki

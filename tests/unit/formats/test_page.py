@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from memex_harness.errors import HarnessError
 from memex_harness.formats.memex.chapters import paragraphs_in
+from memex_harness.formats.memex.syntax import PnSyntax
 from memex_harness.formats.page import Page
 from memex_harness.index.corpus import Corpus, Paragraph
 from memex_harness.text.sentences import quotation_spans, sentences
@@ -12,7 +13,7 @@ PNS = ["004-012", "004-013", "004-015", "007-003", "P03-069", "100-200"]
 
 
 def page_of(text, pns=PNS, language="zh"):
-    return Page("page", text, language, Corpus.of(Paragraph(pn, "") for pn in pns).scheme())
+    return Page("page", text, language, PnSyntax(Corpus.of(Paragraph(pn, "") for pn in pns), None))
 
 
 def english(text):

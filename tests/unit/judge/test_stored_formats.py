@@ -8,12 +8,12 @@ import pytest
 
 from memex_harness.errors import HarnessError
 from memex_harness.findings import Doubt, Finding
+from memex_harness.formats.discovery import find_layout
 from memex_harness.judge.budget import Budget
 from memex_harness.judge.calibration import Calibrations, Leaning, Opinion
 from memex_harness.judge.questions import CitedClaim
 from memex_harness.judge.records import case_of
 from memex_harness.judge.track_record import track_record
-from memex_harness.layout import find_layout
 from memex_harness.settings import Settings
 from memex_harness.settings.judge import BudgetSettings, JournalSettings, JudgeSettings
 from memex_harness.store.journal import Journal

@@ -1,5 +1,6 @@
 import pytest
 
+from memex_harness.scanners.rules import rule_for
 from tests.scanning import Scanning
 
 
@@ -92,7 +93,11 @@ def test_an_uncertain_claim_carries_what_a_judge_needs(tmp_path):
 )
 def test_one_wrong_detail_is_one_warning_that_shows_the_truth(en, zh, text, kind, shown):
     (finding,) = (en if "AB-" in text or text.isascii() else zh)(text)
-    assert (finding.issue_type, finding.severity, finding.verb) == (kind, "warning", "FIX9-quote-attribution-audit")
+    assert (finding.issue_type, finding.severity, rule_for(kind).verb) == (
+        kind,
+        "warning",
+        "FIX9-quote-attribution-audit",
+    )
     assert shown in finding.detail
 
 

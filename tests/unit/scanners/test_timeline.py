@@ -1,9 +1,12 @@
 import pytest
 
+from memex_harness.formats.brain.claims import timeline_claims
 from memex_harness.formats.page import Page
 from memex_harness.scanners.base import Evidence
 from memex_harness.scanners.timeline.claims import TimelineClaimScanner
 from memex_harness.scanners.timeline.housekeeping import HousekeepingScanner
+from memex_harness.scoring.assessment import assess
+from memex_harness.scoring.scorer import LogisticScorer
 from memex_harness.text.language import language_of
 from tests.brains import HIRED, OPENED, TRUTH, page
 
@@ -20,8 +23,9 @@ EVENTS = [
 
 
 def scan(scanner, text, slug="maren"):
-    language = language_of(text)
-    return list(scanner.scan(Page(slug, text, language), Evidence(language)))
+    parsed = Page(slug, text, language_of(text))
+    assessments = assess(list(timeline_claims(parsed)), LogisticScorer.load())
+    return list(scanner.scan(parsed, Evidence(parsed.language, assessments=assessments)))
 
 
 def verdict(truth, *entries):

@@ -5,10 +5,10 @@ import time
 import pytest
 
 from memex_harness.findings import Doubt, Finding
+from memex_harness.formats.discovery import find_layout
 from memex_harness.judge.precedents import Precedents
 from memex_harness.judge.questions import CitedClaim
 from memex_harness.judge.redaction import purge_text
-from memex_harness.layout import find_layout
 from memex_harness.settings import Settings
 from memex_harness.settings.judge import JournalSettings
 from memex_harness.store.journal import Call, Journal, JournalRecord

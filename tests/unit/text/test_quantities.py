@@ -31,6 +31,9 @@ from memex_harness.text.quantity_comparison import mismatches
         ("三万亿", 3e12),
         ("5千米", 5),
         ("百分之七十", 70),
+        ("伍仟叁佰圆", 5300),
+        ("13万2", 132_000),
+        ("十万千米", 100_000),
     ],
 )
 def test_spellings(text, value):
@@ -61,6 +64,16 @@ def test_neighbouring_numbers_stay_apart():
         ("距今约5万至10万年。", "距今5到10万年。"),
         ("约5000年前出现了文字。", "公元前3000年出现了文字。"),
         ("这一点十分重要，千万不能忽视，三方都同意。", "这很重要。"),
+        ("It opened on 1871-03-12.", "It opened on 12 March 1871."),
+        ("它于1871年3月12日开业。", "It opened on March 12, 1871."),
+        ("The battle came on the 22nd.", "The battle was on the 22nd of August."),
+        ("It sank on 12 June.", "It sank on the 12th."),
+        ("April May ran the bakery.", "She ran the bakery in March."),
+        ("The voyage took 48 hours.", "The voyage took two days."),
+        ("It lost 300 men and 12 ships.", "It lost 12 ships and 300 men."),
+        ("损失了300名水手。", "水手损失300人，另有12名军官。"),
+        ("It fell to -30° that night.", "It fell to 30 degrees below zero that night."),
+        ("队伍万众一心。", "大家很团结。"),
     ],
 )
 def test_numbers_that_agree(claim, passage):
@@ -79,11 +92,25 @@ def test_numbers_that_agree(claim, passage):
         ("圆盘直径65英寸。", "圆盘直径6．5英寸。", "65", "6．5"),
         ("惠特尼生于1765年。", "1942年，政府制定了新计划。", "1765", None),
         ("The town had 1,500 souls.", "The town was small.", "1,500", None),
+        ("The toll rose by 50%.", "On behalf of the parish, the toll rose by 10%.", "50", "10"),
+        ("Divers discover 100 barrels.", "Divers discover 119 barrels.", "100", "119"),
+        ("The causeway runs for 12 km.", "The causeway runs for 12 miles.", "12", "12"),
+        ("The oven cost $400.", "The oven cost €400.", "400", "400"),
+        ("The frost fell to 30° that night.", "The frost fell to -30° that night.", "30", "30"),
+        ("The harbour lost 300 ships.", "The harbour lost 12 ships and 300 men.", "300", "12"),
+        ("港口损失了300艘。", "港口损失了12艘，死了300人。", "300", "12"),
+        ("On 12 June 1871 it got a bakery.", "One opened on 12 March 1871.", "12 June 1871", "12 March 1871"),
+        ("The bakery opened in June.", "The bakery opened in March near the Market.", "June", "March"),
     ],
 )
 def test_numbers_that_do_not(claim, passage, stated, given):
     (found,) = mismatches(claim, passage)
     assert (found.stated.written, found.given and found.given.written) == (stated, given)
+
+
+def test_equal_numbers_are_shown_with_what_tells_them_apart():
+    (found,) = mismatches("The causeway runs for 12 km.", "The causeway runs for 12 miles.")
+    assert found.wordings == ("12 km", "12 miles")
 
 
 @pytest.mark.parametrize(

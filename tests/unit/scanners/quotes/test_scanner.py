@@ -1,5 +1,6 @@
 import pytest
 
+from memex_harness.scanners.rules import rule_for
 from tests.scanning import Scanning
 
 
@@ -132,7 +133,11 @@ def test_a_malformed_citation_is_still_checked(zh):
 
 def test_a_pn_that_does_not_exist(zh):
     (lost,) = zh("渡口见证了两岸的百年沧桑（009-099）。")
-    assert (lost.issue_type, lost.correct_pn, lost.verb) == ("WRONG_PN", None, "QUO24-pn-accuracy-audit")
+    assert (lost.issue_type, lost.correct_pn, rule_for(lost.issue_type).verb) == (
+        "WRONG_PN",
+        None,
+        "QUO24-pn-accuracy-audit",
+    )
     (found,) = zh("> 浮冰撞毁了码头，渡口从此停航。（999-999）")
     assert (found.issue_type, found.correct_pn) == ("WRONG_PN", "001-004")
 

@@ -1,5 +1,6 @@
 """A claim's names against the source's."""
 
+import re
 from collections.abc import Iterator
 
 from rapidfuzz.fuzz import ratio
@@ -13,6 +14,8 @@ from memex_harness.text.sentences import Span
 from memex_harness.text.terms import terms
 from memex_harness.text.word_diff import Wording, align
 
+# Series B is not Series A.
+_DESIGNATION = re.compile(r"\b[A-Z][a-z]+ ([A-H])\b(?![.'’&-]\w|\. [A-Z])")
 # In characters.
 _LONGEST_HAN_NAME = 6
 
@@ -26,6 +29,7 @@ def unknown_names(text: str, corpus: Corpus) -> list[str]:
         return is_new and all(corpus.frequency(pair) < 3 for pair in overlapping if pair.isalpha())
 
     names = [text[start:end] for start, end in _sure_latin_names(text)]
+    names += [found[0] for found in _DESIGNATION.finditer(text) if not corpus.frequency(fold(found[1]))]
     if any(map(is_in_no_known_word, possible_han_names(text))):
         words = (text[start:end] for (start, end), _ in han_names(text))
         names += [word for word in words if len(word) > 2 or not is_dictionary_word(word)]
@@ -33,14 +37,19 @@ def unknown_names(text: str, corpus: Corpus) -> list[str]:
     return [name for name in unknown if name not in corpus.headings]
 
 
+def names_lacking(text: str, held: set[str]) -> Iterator[str]:
+    """The text's Latin names of which these terms hold no part."""
+    names = (text[start:end] for start, end in _sure_latin_names(text))
+    return (name for name in names if not any(len(term) > 1 for term in terms(name) & held))
+
+
 def names_beyond(text: str, passage: Passage, sentence: str, corpus: Corpus) -> Iterator[str]:
     """The text's names that the passage lacks, and that may stand in place of one in its `sentence`."""
-    spans = _sure_latin_names(text)
+    yield from names_lacking(text, passage.terms)
     pairs = (fold(text[at : at + 2]) for at in possible_han_names(text))
     if any(pair not in passage.terms and corpus.frequency(pair) for pair in pairs) and _swaps_words(text, sentence):
-        spans += [span for span, _ in han_names(text)]
-    names = (text[start:end] for start, end in spans)
-    return (name for name in names if not any(len(term) > 1 for term in terms(name) & passage.terms))
+        names = (text[start:end] for (start, end), _ in han_names(text))
+        yield from (name for name in names if not any(len(term) > 1 for term in terms(name) & passage.terms))
 
 
 def name_in_place_of(name: str, claim: str, sentence: str) -> str:
@@ -76,6 +85,13 @@ def _swaps_words(claim: str, sentence: str) -> bool:
     changes = [change for change in fit.changes if 1 < len(range(*change.theirs)) <= _LONGEST_HAN_NAME] if fit else []
     swapped = (ours.words(*change.ours) for change in changes)
     return any(len(words) <= _LONGEST_HAN_NAME and possible_han_names(words) for words in swapped)
+
+
+def is_known_in_part(name: str, corpus: Corpus) -> bool:
+    """Whether the corpus has half of its words, as "Quarry Savings" has of "Quarry Savings Bank"."""
+    words = name.split()
+    known = sum(all(map(corpus.frequency, terms(word))) for word in words)
+    return 2 * known >= len(words) and not _DESIGNATION.fullmatch(name)
 
 
 def _is_respelt(name: str, other: str) -> bool:

@@ -1,0 +1,90 @@
+"""The protocol behind which each kind of wiki stands."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar, Protocol
+
+from memex_harness.errors import Problem
+from memex_harness.formats.catalog import Catalog, Role, read_catalog
+from memex_harness.layout import Layout
+from memex_harness.settings import Settings
+from memex_harness.settings.tables import WikiKind, WikiSettings
+from memex_harness.text.language import Language
+
+if TYPE_CHECKING:
+    from memex_harness.formats.claims import SourcedClaim
+    from memex_harness.formats.page import Page
+    from memex_harness.index.corpus import Corpus
+    from memex_harness.index.search import SearchResult
+
+
+class WikiFormat(Protocol):
+    """One wiki as it is at this moment: its pages, what they claim, and the passages that each claim is held to.
+
+    A scan that finds every result in the cache still makes one, so each part imports what it needs when it is used.
+    """
+
+    kind: ClassVar[WikiKind]
+    # Completes "it has no …", for a folder that is no wiki.
+    sign: ClassVar[str]
+    # Whether its agent logs its edits in `actions.jsonl`.
+    logs_actions: ClassVar[bool] = False
+    layout: Layout
+
+    def __init__(self, layout: Layout) -> None:
+        self.layout = layout
+
+    @classmethod
+    def is_marked(cls, folder: Path, chosen: WikiSettings) -> bool:
+        """Whether the folder is surely the top of such a wiki. It is asked of every folder above the current one."""
+
+    @classmethod
+    def recognises(cls, folder: Path, chosen: WikiSettings) -> bool:
+        """As `is_marked`, but it may read pages to tell."""
+        return cls.is_marked(folder, chosen)
+
+    @classmethod
+    def folders(cls, root: Path, chosen: WikiSettings) -> tuple[Path, Path]:
+        """The pages' folder, and the one that holds `butler/` and `harness/`, each from the root."""
+
+    def is_page_folder(self, name: str) -> bool:
+        return True
+
+    def slug_at(self, relative: str) -> str | None:
+        """The slug of the file at this path below the pages' folder; None if it is no page."""
+
+    def role_of(self, text: str) -> tuple[Role, str]:
+        """What a page is and, for a source, the digest of the evidence in it."""
+        return "article", ""
+
+    def keeps_timeline(self, text: str) -> bool:
+        """Whether the page's timeline is guarded against edits."""
+        return False
+
+    @cached_property
+    def catalog(self) -> Catalog:
+        return read_catalog(self)
+
+    @property
+    def corpus_digest(self) -> str:
+        """Changes with the source text. It raises if the wiki should have one and has none."""
+        return ""
+
+    @property
+    def corpus(self) -> "Corpus | None":
+        """The source text that all pages share."""
+        return None
+
+    @property
+    def language(self) -> Language | None:
+        """None if each page has its own."""
+        return self.layout.language
+
+    def page(self, slug: str, text: str, path: Path | None = None) -> "Page": ...
+
+    def sourced_claims(self, page: "Page") -> "list[SourcedClaim]": ...
+
+    def search(self, query: str, limit: int, settings: Settings) -> "tuple[list[SearchResult], list[Problem]]": ...
+
+    def describe(self) -> dict[str, str]:
+        """What was discovered about the evidence, by subject, for `harness doctor`."""

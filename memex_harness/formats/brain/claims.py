@@ -1,0 +1,132 @@
+"""Chooses the entries that each sentence of compiled truth is held to."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from memex_harness.formats.brain.entries import parse_brain_page
+from memex_harness.formats.brain.statements import assertions_of, without_label
+from memex_harness.formats.brain.timeline import Event, Timeline, numbers_in
+from memex_harness.formats.brain.vocabulary import Vocabulary
+from memex_harness.formats.claims import Claim, SourcedClaim
+from memex_harness.formats.page import Page
+from memex_harness.index.weighted_terms import Statement, WeightedTerms
+from memex_harness.text.language import has_han
+from memex_harness.text.quantities import MONTHS, TIMES, Quantity
+from memex_harness.text.quantity_comparison import is_given
+from memex_harness.text.terms import terms
+
+# Words of time, which an entry leaves to its date, and words for the page's subject, which it leaves out.
+_IMPLIED = re.compile(
+    rf"\b(?:{'|'.join(MONTHS)}|Q[1-4])\b"
+    rf"|(?i:\b(?:(?:early|mid|late|spring|summer|autumn|fall|winter)(?=[ -](?:of )?\d{{4}})"
+    r"|currently|recently|previously|formerly|today|later|earlier|already)\b|['’]s\b)"
+    r"|(?<=\d)[年月日号][初底末中起]?|目前|现在|如今|此前|已经|曾经|最近|该?公司"
+)
+NAME = re.compile(r"(?<=.)\b[A-Z]\w+")
+_MOST_ENTRIES, _MOST_CANDIDATES = 4, 30
+# The share of the sentence that a further entry must add.
+_LEAST_GAIN = 0.1
+_NUMBER_BONUS, _DATE_BONUS = 0.2, 0.08
+
+
+def timeline_claims(page: Page) -> Iterator["TimelineClaim"]:
+    brain = parse_brain_page(page.text)
+    # A note with no timeline makes no promise; nor does a cited article that merely lists some years.
+    has_days = any(len(entry.date) > len("YYYY-MM") for entry in brain.timeline_entries)
+    if has_days or (brain.zones.timeline_span and not page.syntax):
+        timeline = Timeline(brain, page.names)
+        yield from (TimelineClaim(claim, is_opinion, timeline) for claim, is_opinion in assertions_of(page, brain))
+
+
+class TimelineClaim(SourcedClaim):
+    """A sentence with the entries that together hold most of it, the best first."""
+
+    is_picked = True
+
+    def __init__(self, claim: Claim, is_opinion: bool, timeline: Timeline) -> None:
+        super().__init__(claim, timeline.names, [], timeline.corpus)
+        self.is_opinion, self.timeline = is_opinion, timeline
+        self.quantities = numbers_in(claim.text)
+        self._gist = self._without_the_implied()
+        # Entries are chosen by the words of the whole timeline, but only their own words count in the score.
+        self.positions = self._choose(self._in_words_of(timeline.vocabulary))
+        self.events = [timeline.events[at] for at in self.positions]
+        self.paragraphs = [timeline.corpus[at] for at in self.positions]
+
+    @cached_property
+    def deed(self) -> WeightedTerms:
+        """What the sentence says happened, in the words of its entries."""
+        return self._in_words_of(self._vocabulary)
+
+    @cached_property
+    def weighted(self) -> WeightedTerms:
+        """An amount that an entry gives is as good as a rare word, however each spells it."""
+        given = (number for event in self.events for number in numbers_in(event.told) if number.kind not in TIMES)
+        amounts = [number.written for number in given if is_given(number, self.claim.text)]
+        return WeightedTerms(Statement(" ".join([self.deed.statement.text, *amounts])), self.corpus)
+
+    @property
+    def stated(self) -> str:
+        return self.claim.text
+
+    @property
+    def given(self) -> str:
+        return "\n".join([*self.subject, *(event.dated for event in self.events)])
+
+    def excuses(self, quantity: Quantity) -> bool:
+        return any(event.gives(quantity) for event in self.events)
+
+    @cached_property
+    def _vocabulary(self) -> Vocabulary:
+        return Vocabulary("\n".join(event.text for event in self.events))
+
+    def _in_words_of(self, vocabulary: Vocabulary) -> WeightedTerms:
+        return WeightedTerms(Statement(vocabulary.reworded(self._gist)), self.corpus)
+
+    def _choose(self, sought: WeightedTerms) -> list[int]:
+        events, wanted, unmet = self.timeline.events, dict(sought.weights), list(self.quantities)
+        chosen: list[int] = []
+        candidates = self._candidates(sought)
+        while len(chosen) < _MOST_ENTRIES:
+            gain, best = max(((_gain(events[at], sought, wanted, unmet), at) for at in candidates), default=(0.0, -1))
+            if not gain or (chosen and gain < _LEAST_GAIN):
+                break
+            chosen.append(best)
+            wanted = {term: weight for term, weight in wanted.items() if term not in events[best].terms}
+            unmet = [quantity for quantity in unmet if not events[best].gives(quantity)]
+            # Any sentence could be pieced together from stray words.
+            candidates = [at for at in candidates if at not in chosen and self._bears_on(events[at], sought)]
+        return chosen
+
+    def _candidates(self, sought: WeightedTerms) -> list[int]:
+        found, shares = self.corpus.match(sought.weights)
+        likeliest = [at for _, at in sorted(zip(shares.tolist(), found.tolist(), strict=True))[-_MOST_CANDIDATES:]]
+        values = (value for quantity in self.quantities if quantity.kind not in TIMES for value in quantity.values)
+        numbered = (at for value in values for at in self.timeline.stating.get(value, [])[-_MOST_CANDIDATES:])
+        return sorted({*likeliest, *numbered})
+
+    def _bears_on(self, event: Event, sought: WeightedTerms) -> bool:
+        shared = [term for term in sought.weights if term in event.terms and len(term) > 1]
+        is_named = not terms(" ".join(NAME.findall(self._gist))).isdisjoint(shared)
+        return len(shared) + is_named + any(map(event.gives, self.quantities)) > 1
+
+    def _without_the_implied(self) -> str:
+        """The sentence with its subject, dates and numbers blanked."""
+        sentence = self.claim.text
+        words = {word for name in self.subject for word in [name, *name.split()[:6]] if len(word) > 1}
+        names = (rf"(?<![A-Za-z]){re.escape(word)}(?![A-Za-z])" for word in words if word[0].isupper() or has_han(word))
+        blanks = [implied.span() for implied in _IMPLIED.finditer(sentence)]
+        blanks += [(quantity.start, quantity.end) for quantity in self.quantities]
+        blanks += [named.span() for name in names for named in re.finditer(name, sentence)]
+        characters = list(without_label(sentence))
+        for first, last in blanks:
+            characters[first:last] = " " * (last - first)
+        return "".join(characters)
+
+
+def _gain(event: Event, sought: WeightedTerms, wanted: dict[str, float], unmet: list[Quantity]) -> float:
+    held = sum(weight for term, weight in wanted.items() if term in event.terms) / (sought.total or 1)
+    bonus = sum(_DATE_BONUS if quantity.kind in TIMES else _NUMBER_BONUS for quantity in filter(event.gives, unmet))
+    # Of two entries that tell of the same thing, the one with the right date is worth having too.
+    return round(held + bonus * (1 + sought.share_in(event.terms)), 6)

@@ -1,0 +1,62 @@
+"""A folder of GBrain pages, each of which is its own evidence."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from memex_harness.errors import Problem
+from memex_harness.formats.base import WikiFormat
+from memex_harness.formats.brain import folder as brain_folder
+from memex_harness.layout import STATE_FOLDER
+from memex_harness.settings import Settings
+from memex_harness.settings.tables import WikiSettings
+from memex_harness.text.language import language_of
+
+if TYPE_CHECKING:
+    from memex_harness.formats.claims import SourcedClaim
+    from memex_harness.formats.page import Page
+    from memex_harness.index.search import SearchResult
+
+
+class BrainFormat(WikiFormat):
+    kind = "brain"
+    sign = "GBrain pages"
+
+    @classmethod
+    def is_marked(cls, folder: Path, chosen: WikiSettings) -> bool:
+        return (folder / STATE_FOLDER).is_dir()
+
+    @classmethod
+    def recognises(cls, folder: Path, chosen: WikiSettings) -> bool:
+        return cls.is_marked(folder, chosen) or brain_folder.looks_like_brain(folder)
+
+    @classmethod
+    def folders(cls, root: Path, chosen: WikiSettings) -> tuple[Path, Path]:
+        return chosen.pages_dir or Path(), STATE_FOLDER / "logs"
+
+    def is_page_folder(self, name: str) -> bool:
+        return brain_folder.is_page_folder(name)
+
+    def slug_at(self, relative: str) -> str | None:
+        return brain_folder.slug_of(relative) if brain_folder.is_page(relative) else None
+
+    def keeps_timeline(self, text: str) -> bool:
+        return True
+
+    def page(self, slug: str, text: str, path: Path | None = None) -> "Page":
+        from memex_harness.formats.page import Page
+
+        return Page(slug, text, self.language or language_of(text), None, path)
+
+    def sourced_claims(self, page: "Page") -> "list[SourcedClaim]":
+        from memex_harness.formats.brain.claims import timeline_claims
+
+        return list(timeline_claims(page))
+
+    def search(self, query: str, limit: int, settings: Settings) -> "tuple[list[SearchResult], list[Problem]]":
+        from memex_harness.formats.brain.search import BrainIndex
+
+        index = BrainIndex.open(self.layout, self.catalog)
+        return index.search(query, limit, settings.brain.truth_weight), index.problems
+
+    def describe(self) -> dict[str, str]:
+        return {"corpus": "each page's own timeline"}

@@ -1,0 +1,40 @@
+"""Makes findings, each with its rule's severity and in its page's language."""
+
+from dataclasses import replace
+from typing import Any
+
+from memex_harness.findings import Doubt, Finding, IssueType
+from memex_harness.formats.claims import Claim
+from memex_harness.formats.page import Page
+from memex_harness.index.passage import coverage
+from memex_harness.scanners.rules import RULES
+from memex_harness.text.language import say
+
+
+def finding_at(page: Page, offset: int, issue_type: str, content: str, *, en: str, zh: str, **details: Any) -> Finding:
+    return Finding(
+        page=page.slug,
+        issue_type=issue_type,
+        severity=RULES[issue_type].severity,
+        line_no=page.line_no(offset),
+        content=content,
+        detail=say(page.language, en=en, zh=zh),
+        **details,
+    )
+
+
+def claim_finding(page: Page, claim: Claim, passage: str, issue_type: str, *, en: str, zh: str) -> Finding:
+    details = {"cited_pn": claim.cited_pn, "coverage": coverage(claim.text, passage), "span": claim.span}
+    return finding_at(page, claim.offset, issue_type, claim.text, en=en, zh=zh, **details)
+
+
+def uncertain(finding: Finding, page: Page, claim: Claim, passage: str) -> Finding:
+    """The finding as a question for the judge."""
+    return replace(
+        finding,
+        issue_type=IssueType.UNCERTAIN,
+        severity="info",
+        correct_pn=None,
+        edit=None,
+        doubt=Doubt(passage, page.title, claim.preceding, finding.issue_type, finding.severity),
+    )

@@ -1,0 +1,75 @@
+"""What is known of a claim once it has been measured and scored. Scanners decide what to make of it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from memex_harness.formats.claims import Claim, SourcedClaim
+from memex_harness.index.corpus import Paragraph
+from memex_harness.index.passage import passage_of
+from memex_harness.scoring.features import Measurement, measure, rival_features
+from memex_harness.scoring.names import unknown_names
+from memex_harness.scoring.scorer import Scorer
+from memex_harness.text.quantity_comparison import Mismatch, mismatches
+from memex_harness.text.reversal import reversed_clause
+
+
+@dataclass(frozen=True, slots=True)
+class Suggestion:
+    paragraph: Paragraph
+    sentence: str
+    # That this is the paragraph which should have been cited.
+    probability: float
+
+
+@dataclass(eq=False)
+class Assessment:
+    sourced: SourcedClaim
+    measurement: Measurement
+    # That the passages back the claim.
+    probability: float
+    _scorer: Scorer
+
+    @property
+    def claim(self) -> Claim:
+        return self.sourced.claim
+
+    @property
+    def sentence(self) -> str:
+        """The passages' sentence that is most like the claim."""
+        return self.measurement.sentence
+
+    @property
+    def missing(self) -> tuple[str, ...]:
+        return self.sourced.weighted.missing_from(self.measurement.passage.terms)
+
+    @cached_property
+    def mismatches(self) -> list[Mismatch]:
+        """The numbers and dates that the passages do not give."""
+        return list(mismatches(self.sourced.stated, self.sourced.given, self.sourced.excuses))
+
+    @property
+    def reversal(self) -> tuple[str, str] | None:
+        """A clause of the claim, and the clause of the passages that it reverses."""
+        return reversed_clause(self.claim.own_words, self.sentence)
+
+    @property
+    def unknown_names(self) -> list[str]:
+        """Those that the whole corpus never mentions."""
+        return unknown_names(self.sourced.weighted.text, self.sourced.corpus)
+
+    def suggestion(self) -> Suggestion | None:
+        """The likeliest other paragraph, however unlikely."""
+        if not (rivals := self.measurement.rivals):
+            return None
+        weighted = self.sourced.weighted
+        chances = self._scorer.suggestion(rival_features(weighted, rivals, self.sourced.corpus))
+        paragraph = rivals[chances.index(max(chances))].paragraph
+        passage = passage_of(paragraph.text)
+        return Suggestion(paragraph, passage.sentences[weighted.best_sentences(passage)[1]], round(max(chances), 3))
+
+
+def assess(claims: Sequence[SourcedClaim], scorer: Scorer) -> list[Assessment]:
+    """Measures each claim, and scores them in one batch."""
+    measured = list(map(measure, claims))
+    return [Assessment(*parts, scorer) for parts in zip(claims, measured, scorer.support(measured), strict=True)]

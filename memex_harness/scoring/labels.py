@@ -1,0 +1,74 @@
+"""Reads labelled citations, from JSON Lines, CSV or TSV."""
+
+import csv
+import io
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from memex_harness.errors import HarnessError
+from memex_harness.store.files import read_text
+from memex_harness.store.records import json_lines
+
+_MOST_BYTES = 64 * 2**20
+_GOOD = {"supported", "cleared", "true", "yes", "1"}
+_BAD = {"unsupported", "confirmed", "contradicted", "neighbour", "elsewhere", "claim-moved", "false", "no", "0"}
+# The labels of half-backed claims, and of faults that the support score is not about.
+_UNSCORED = ("partial", "quote-", "claim-number", "format")
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    # The file and line.
+    place: str
+    is_supported: bool
+    # By the column's name in lower case. An empty one is left out.
+    fields: dict[str, str]
+
+    def __getitem__(self, name: str) -> str:
+        if name not in self.fields:
+            raise HarnessError(f"{self.place}: no {name}")
+        return self.fields[name]
+
+    def number(self, name: str) -> float:
+        try:
+            return float(self[name])
+        except ValueError:
+            raise HarnessError(f"{self.place}: {name} is not a number") from None
+
+
+def read_labels(path: Path) -> list[Label]:
+    labels = []
+    for number, row in _rows(path, read_text(path, _MOST_BYTES)):
+        fields = {str(name).strip().lower(): text for name, value in row.items() if (text := _as_text(value))}
+        word = Label(f"{path}:{number}", False, fields)["label"].lower()
+        if word in _GOOD | _BAD:
+            labels.append(Label(f"{path}:{number}", word in _GOOD, fields))
+        elif not word.startswith(_UNSCORED):
+            raise HarnessError(f"{path}:{number}: the label {word!r} is not supported, unsupported or partial")
+    if not labels:
+        raise HarnessError(f"{path}: no labelled claims")
+    return labels
+
+
+def _as_text(value: object) -> str:
+    return value.strip() if isinstance(value, str) else "" if value is None else orjson.dumps(value).decode()
+
+
+def _rows(path: Path, text: str) -> Iterator[tuple[int, dict[Any, Any]]]:
+    if text.lstrip().startswith("{"):
+        for line in json_lines(text.encode()):
+            if line.record is None:
+                raise HarnessError(f"{path}:{line.number}: not a JSON object")
+            yield line.number, line.record
+        return
+    header = text.lstrip("\n").partition("\n")[0]
+    skipped = len(text) - len(text.lstrip("\n"))
+    table = csv.DictReader(io.StringIO(text.lstrip("\n")), delimiter=max(",\t;", key=header.count))
+    try:
+        yield from ((table.line_num + skipped, row) for row in table if any(row.values()))
+    except csv.Error as error:
+        raise HarnessError(f"{path}:{table.line_num + skipped}: {error}") from None

@@ -8,14 +8,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memex_harness.audit.auditor import Auditor
+from memex_harness.audit.dismissals import Dismissals
 from memex_harness.audit.results import PageResult
-from memex_harness.errors import HarnessError, Problem, cause_of
+from memex_harness.errors import HarnessError, Problem
 from memex_harness.formats.discovery import find_layout
 from memex_harness.limits import ARTICLE_BYTES
 from memex_harness.scanners.base import PageScanner
 from memex_harness.settings.sources import load_settings
-from memex_harness.store.files import read_file
-from memex_harness.store.ledger import DISMISSED, Ledger
 from memex_harness.text.encoding import decode
 
 if TYPE_CHECKING:
@@ -40,6 +39,7 @@ class Wiki:
         self.auditor = auditor
         # Files that cannot be used: pages that `scan()` leaves out, chapters, and damaged records of rulings.
         self.problems: list[Problem] = list(auditor.catalog.problems)
+        self._dismissals = Dismissals(auditor, self.problems)
 
     def scan(
         self, slugs: Iterable[str] | None = None, progress: Callable[[int, int], None] | None = None
@@ -55,24 +55,9 @@ class Wiki:
         return self._ruled(self.auditor.scan_text(slug, decode(data)))
 
     def _ruled(self, result: PageResult) -> PageResult:
-        findings = [finding for finding in result.findings if finding.id not in self._dismissed]
-        if any(finding.doubt for finding in findings):
-            findings = self._verdicts.apply(findings)
-        return replace(result, findings=findings)
-
-    @cached_property
-    def _dismissed(self) -> set[str]:
-        layout = self.auditor.layout
-        try:
-            # Most ledgers have no dismissal, and a search is far quicker than parsing one.
-            if DISMISSED.encode() not in read_file(layout.issues_file):
-                return set()
-            ledger = Ledger(layout)
-        except OSError as error:
-            self.problems.append(Problem(str(layout.issues_file), cause_of(error)))
-            return set()
-        self.problems += ledger.problems
-        return ledger.dismissed_ids()
+        if any(finding.doubt for finding in result.findings):
+            result = replace(result, findings=self.auditor.ruled(result, self._verdicts))
+        return replace(result, findings=self._dismissals.standing(result))
 
     @cached_property
     def _verdicts(self) -> "Verdicts":

@@ -24,8 +24,10 @@ from memex_harness.text.encoding import decode
 from memex_harness.text.language import Language
 
 if TYPE_CHECKING:
+    from memex_harness.findings import Finding
     from memex_harness.formats.page import Page
     from memex_harness.index.corpus import Corpus
+    from memex_harness.store.verdicts import Verdicts
 
 
 # Pages that a worker scans at a time.
@@ -103,6 +105,10 @@ class Auditor:
     def scan_text(self, slug: str, text: str) -> PageResult:
         """A draft, as if it were saved under this slug."""
         return self._with_plugins(self._scan_builtin(slug, text, cache.digest(text), None), text)
+
+    def ruled(self, result: PageResult, verdicts: "Verdicts") -> "list[Finding]":
+        """The page's findings once the verdicts of judges and people are applied."""
+        return verdicts.apply(result.findings)
 
     def evidence_for(self, page: "Page") -> Evidence:
         """With the page's claims measured and scored."""

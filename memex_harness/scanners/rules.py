@@ -21,6 +21,7 @@ class Rank(IntEnum):
     CRITICAL = 1
     WARNING = 2
     FORM = 3
+    PARTIAL = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,6 +82,17 @@ RULES: dict[str, Rule] = {
         ("put the timeline entry back as it was", "恢复这条时间线条目的原文"),
         Rank.PROVEN,
     ),
+    IssueType.PARTLY_BACKED: Rule(
+        ("Claim partly backed", "断言只有部分依据"),
+        repair=("cite a source for the unbacked words, or trim them", "为没有依据的部分补引出处，或删去"),
+        rank=Rank.PARTIAL,
+    ),
+    IssueType.HIDDEN_TEXT: Rule(
+        ("Text hidden and unchecked", "文字被隐藏，未经核查"),
+        verb=_FORM,
+        repair=("close or remove the comment or code fence", "闭合或删去这处注释或代码围栏"),
+    ),
+    IssueType.LOOSELY_TRACED: Rule(("Timeline is not this page's evidence", "时间线不是本页的依据"), "info"),
     IssueType.UNTRACED_OPINION: Rule(("Untraced opinion", "看法没有依据"), "info"),
     IssueType.ENTRY_WITHOUT_SOURCE: Rule(("Entry without source", "条目没有来源"), "info"),
     IssueType.IMPOSSIBLE_ENTRY_DATE: Rule(("Impossible entry date", "条目日期不合理"), "info"),

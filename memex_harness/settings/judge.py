@@ -3,6 +3,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from memex_harness.settings.local_engine import LocalSettings
 from memex_harness.settings.tables import Section
 from memex_harness.text.language import Language
 
@@ -17,14 +18,6 @@ class Route(Section):
     language: Language | None = None
     options_above: int | None = Field(default=None, ge=0)
     engine: EngineName | Literal["remote"]
-
-
-class LocalSettings(Section):
-    model_en: str = Field(default="cross-encoder/nli-MiniLM2-L6-H768", min_length=1)
-    model_zh: str = Field(default="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", min_length=1)
-    # For English questions other than claims, unless `model_en` follows instructions.
-    question_model: str = Field(default="google/flan-t5-base", min_length=1)
-    threads: int = Field(default=0, ge=0)
 
 
 class ServerSettings(Section):

@@ -45,7 +45,7 @@ class Recorder:
         if cache.digest(data) != result.digest:
             state.pending.hold(slug, "changed during its scan" if result.digest else "unreadable")
             return
-        text, findings = decode(data), state.verdicts.apply(result.findings)
+        text, findings = decode(data), state.auditor.ruled(result, state.verdicts)
         if age < state.settings.page_grace_seconds and self._looks_half_written(result, text, len(data)):
             state.pending.hold(slug, "looks half written", result.digest)
         elif state.gaps.found and self._depends_on_a_gap(result, findings):

@@ -10,7 +10,7 @@ from memex_harness.errors import HarnessError, cause_of
 from memex_harness.judge.engines.base import SetupError
 from memex_harness.judge.questions import Abstention, Answer, Inquiry, as_text
 from memex_harness.scoring.models.download import cached_model, checkpoint_in, is_folder, obtain_model
-from memex_harness.settings.judge import LocalSettings
+from memex_harness.settings.local_engine import LocalSettings
 
 if TYPE_CHECKING:
     from memex_harness.scoring.models.runners import Model

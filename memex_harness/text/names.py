@@ -1,15 +1,14 @@
-"""Proper names."""
+"""Proper names, and the words of a Chinese text, among which they are found."""
 
-import contextlib
 import functools
-import logging
+import math
 import re
-import warnings
 from collections.abc import Iterator
-from typing import Any
+from typing import NamedTuple
 
-from memex_harness.cache import cache_home
 from memex_harness.text.common_words import FUNCTION_TERMS
+from memex_harness.text.dictionary import COUNTED_WORDS, character_shares, look_up, words_starting
+from memex_harness.text.language import HAN_RUN
 from memex_harness.text.normalise import fold
 from memex_harness.text.sentences import Span
 from memex_harness.text.terms import stem
@@ -22,7 +21,6 @@ TITLES = frozenset(
     "king queen prince president uncle aunt master madame monsieur father saint st col capt gen prof".split()
 )
 
-# jieba takes a second to start, so it is asked only about text that has a surname or a transliteration in it.
 _SURNAMES = (
     "王李张刘陈杨黄赵吴周徐孙马朱胡郭何林高罗郑梁谢宋唐许邓冯韩曹曾彭萧肖蔡潘田董袁余叶蒋杜苏魏程吕丁沈任姚卢傅钟姜崔谭廖范汪"
     "陆金石戴贾韦夏邱方侯邹熊孟秦白江阎薛尹段雷黎史龙陶贺顾毛郝龚邵万钱严赖覃洪武莫孔汤常温康施牛樊葛邢齐易乔伍庞颜倪庄聂章鲁"
@@ -30,7 +28,21 @@ _SURNAMES = (
 )
 _SOUNDS = "阿埃艾爱安奥巴拜班邦保贝本比彼波伯博布查茨达戴丹道德迪蒂顿多厄恩尔法菲费芬夫弗福盖冈哥戈格根古哈海汉赫亨华霍基吉加贾杰金卡凯坎康科克肯库拉莱兰朗劳勒雷里利莉林琳卢鲁伦罗洛马玛迈麦曼梅蒙米密摩莫姆穆纳娜奈内尼妮涅纽努诺欧帕佩彭皮珀普奇齐乔切琼瑞萨塞赛桑瑟森沙莎舍施什史斯丝松苏索塔泰坦汤特提图托瓦威韦维温沃乌西希锡谢辛休雅亚耶伊因尤约泽扎詹朱兹佐"  # noqa: E501
 _MAY_BE_NAME = re.compile(f"(?=([{_SURNAMES}][\u3400-\u9fff]|[{_SOUNDS}]{{2}}))")
+_TRANSLITERATION = re.compile(f"[{_SOUNDS}]{{2,8}}")
 _NAME_TAGS = {"nr", "nrt", "nrfg", "ns", "nt"}
+# The share of a text's words that are names which the dictionary lacks: Chinese ones by their length, and others.
+_NEW_CHINESE_NAMES, _NEW_NAMES = {2: 0.02, 3: 0.006}, 0.002
+# Any character may be in a name, though none of the dictionary's has it.
+_RARE_IN_NAMES = 2e-5
+
+
+class _Reading(NamedTuple):
+    """A way to cut a run of characters into words."""
+
+    # How unlikely it is: minus the logarithm of its probability.
+    surprise: float
+    # Each word's end and tag.
+    words: tuple[tuple[int, str], ...]
 
 
 def latin_names(text: str) -> Iterator[Span]:
@@ -50,20 +62,28 @@ def possible_han_names(text: str) -> list[int]:
 
 
 def han_names(text: str) -> Iterator[tuple[Span, str]]:
-    """Names of people (tagged `nr…`), places and bodies. jieba often cuts off a surname, or misses 老周."""
-    at, previous = 0, ""
-    for word, tag in _tagger().cut(text):
-        end = at + len(word)
-        is_familiar = len(word) == 2 and word[0] in "老小阿" and word[1] in _SURNAMES
-        is_coined = 1 < len(word) < 4 and word[0] in _SURNAMES and not is_dictionary_word(word)
-        is_whole = len(word) > 1 and FUNCTION_TERMS.isdisjoint(word[0] + word[-1])
-        if tag in _NAME_TAGS and len(word) == 2 and len(previous) == 1 and previous in _SURNAMES:
-            yield (at - 1, end), "nr"
-        elif is_familiar or (is_coined and is_whole):
-            yield (at, end), "nr"
-        elif tag in _NAME_TAGS and is_whole:
-            yield (at, end), tag
-        at, previous = end, word
+    """Names of people (tagged `nr…`), places and bodies. The dictionary often has a given name without its surname."""
+    previous = 0, 0
+    for (start, end), tag in _tagged_words(text):
+        word = text[start:end]
+        follows_surname = previous == (start - 1, start) and text[start - 1] in _SURNAMES
+        if tag in _NAME_TAGS and len(word) == 2 and follows_surname:
+            yield (start - 1, end), "nr"
+        elif _is_familiar_name(word):
+            yield (start, end), "nr"
+        elif tag in _NAME_TAGS and len(word) > 1 and FUNCTION_TERMS.isdisjoint(word[0] + word[-1]):
+            yield (start, end), tag
+        previous = start, end
+
+
+def han_words(text: str) -> list[Span]:
+    """Where each Chinese word of the text stands. Latin words, digits and punctuation are left out."""
+    return [span for span, _ in _tagged_words(text)]
+
+
+def han_surprise(text: str) -> float:
+    """How unlikely the text's Chinese words are, as minus the logarithm of their probability. A misprint raises it."""
+    return sum(_likeliest_reading(run).surprise for run in HAN_RUN.findall(fold(text)))
 
 
 def is_dictionary_word(word: str) -> bool:
@@ -72,20 +92,58 @@ def is_dictionary_word(word: str) -> bool:
 
 def word_count(word: str) -> int:
     """How common the word is in jieba's dictionary."""
-    tokenizer = _tagger().tokenizer
-    tokenizer.check_initialized()
-    return int(tokenizer.FREQ.get(word, 0))
+    entry = look_up(word)
+    return entry.frequency if entry else 0
 
 
-@functools.cache
-def _tagger() -> Any:
-    with warnings.catch_warnings(action="ignore"):
-        import jieba
-        import jieba.posseg
+def _tagged_words(text: str) -> Iterator[tuple[Span, str]]:
+    for run in HAN_RUN.finditer(fold(text)):
+        start = run.start()
+        for end, tag in _likeliest_reading(run[0]).words:
+            yield (start, run.start() + end), tag
+            start = run.start() + end
 
-    # Left alone, it keeps its dictionary in the shared temp folder, and says so on stderr.
-    jieba.setLogLevel(logging.CRITICAL)
-    with contextlib.suppress(OSError):
-        cache_home().mkdir(mode=0o700, parents=True, exist_ok=True)
-    jieba.dt.tmp_dir = str(cache_home())
-    return jieba.posseg.dt
+
+@functools.lru_cache(maxsize=4096)
+def _likeliest_reading(run: str) -> _Reading:
+    # For each place, the least surprise of the rest of the run, and the end and tag of the word that starts it.
+    best = [(0.0, len(run), "")] * (len(run) + 1)
+    for start in reversed(range(len(run))):
+        best[start] = min((best[end][0] - math.log(share), end, tag) for end, share, tag in _words_at(run, start))
+    words, at = [], 0
+    while at < len(run):
+        _, at, tag = best[at]
+        words.append((at, tag))
+    return _Reading(best[0][0], tuple(words))
+
+
+def _words_at(run: str, start: int) -> Iterator[tuple[int, float, str]]:
+    """The end, probability and tag of each word that may start here."""
+    count, tag = look_up(run[start]) or (1, "x")
+    yield start + 1, count / COUNTED_WORDS, tag
+    if start + 1 == len(run):
+        return
+    for word, (count, tag) in words_starting(run[start : start + 2]).items():
+        if run.startswith(word, start):
+            yield start + len(word), count / COUNTED_WORDS, tag
+    if _is_familiar_name(run[start : start + 2]):
+        yield start + 2, _NEW_NAMES / len(_SURNAMES), "nr"
+    if run[start] in _SURNAMES:
+        yield from _chinese_names_at(run, start)
+    if sounds := _TRANSLITERATION.match(run, start):
+        for end in range(start + 2, sounds.end() + 1):
+            yield end, _NEW_NAMES / len(_SOUNDS) ** (end - start), "nrt"
+
+
+def _chinese_names_at(run: str, start: int) -> Iterator[tuple[int, float, str]]:
+    """A surname and a given name, which are as likely as their characters are in the dictionary's own names."""
+    surnames, given = character_shares("nr", 3, range(1)), character_shares("nr", 3, range(1, 3))
+    share = surnames.get(run[start], _RARE_IN_NAMES)
+    for length, character in enumerate(run[start + 1 : start + 3], 2):
+        share *= given.get(character, 0) + _RARE_IN_NAMES
+        yield start + length, _NEW_CHINESE_NAMES[length] * share, "nr"
+
+
+def _is_familiar_name(word: str) -> bool:
+    """As 老周 is."""
+    return len(word) == 2 and word[0] in "老小阿" and word[1] in _SURNAMES

@@ -31,7 +31,7 @@ _MAY_BE_NAME = re.compile(f"(?=([{_SURNAMES}][\u3400-\u9fff]|[{_SOUNDS}]{{2}}))"
 _TRANSLITERATION = re.compile(f"[{_SOUNDS}]{{2,8}}")
 _NAME_TAGS = {"nr", "nrt", "nrfg", "ns", "nt"}
 # The share of a text's words that are names which the dictionary lacks: Chinese ones by their length, and others.
-_NEW_CHINESE_NAMES, _NEW_NAMES = {2: 0.02, 3: 0.006}, 0.002
+_NEW_CHINESE_NAMES, _NEW_NAMES = {2: 0.02, 3: 0.01}, 0.002
 # Any character may be in a name, though none of the dictionary's has it.
 _RARE_IN_NAMES = 2e-5
 

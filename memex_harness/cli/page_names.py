@@ -7,6 +7,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from memex_harness.errors import HarnessError
+from memex_harness.formats.catalog import real_path
 from memex_harness.formats.discovery import open_format
 from memex_harness.layout import Layout
 
@@ -42,7 +43,7 @@ class PageNames:
 
     def as_listed(self, path: Path) -> Path:
         """The path as the catalog would spell it, though the page or the pages folder may be a link."""
-        pages, real = self._layout.pages_dir, path.resolve() if path.is_dir() else path.parent.resolve() / path.name
+        pages, real = self._layout.pages_dir, real_path(path) if path.is_dir() else real_path(path.parent) / path.name
         return pages / real.relative_to(pages.resolve()) if real.is_relative_to(pages.resolve()) else real
 
     def slug_at(self, path: Path) -> str:

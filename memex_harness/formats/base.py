@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, Protocol
 
 from memex_harness.errors import Problem
-from memex_harness.formats.catalog import Catalog, Role, read_catalog
+from memex_harness.formats.catalog import Catalog, Identity, read_catalog
 from memex_harness.layout import Layout
 from memex_harness.settings import Settings
 from memex_harness.settings.tables import WikiKind, WikiSettings
@@ -53,9 +53,8 @@ class WikiFormat(Protocol):
     def slug_at(self, relative: str) -> str | None:
         """The slug of the file at this path below the pages' folder; None if it is no page."""
 
-    def role_of(self, text: str) -> tuple[Role, str]:
-        """What a page is and, for a source, the digest of the evidence in it."""
-        return "article", ""
+    def identify(self, text: str) -> Identity:
+        return Identity("article")
 
     def keeps_timeline(self, text: str) -> bool:
         """Whether the page's timeline is guarded against edits."""

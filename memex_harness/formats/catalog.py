@@ -1,13 +1,14 @@
 """Which pages a wiki has at this moment. Only files that changed since the last look are read."""
 
 import os
+import re
 import stat
 import time
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from memex_harness import cache
 from memex_harness.errors import HarnessError, Problem, cause_of
@@ -20,24 +21,56 @@ from memex_harness.text.language import Language, language_of
 if TYPE_CHECKING:
     from memex_harness.formats.base import WikiFormat
 
-Role = Literal["article", "source", "other"]
+# A `numbered` page has paragraph numbers of its own, and does not say that it is source text.
+Role = Literal["article", "source", "numbered", "other"]
+NUMBERED = "its paragraphs open with their own PNs, as a chapter's do, so it is neither checked nor repaired"
+# What programs leave beside a file, or in its place, with the file's own ending.
+_LEFTOVER = re.compile(
+    r"^~\$"  # Office's lock
+    r"|[._](?:BACKUP|BASE|LOCAL|REMOTE)[._]\d+\.\w+$"  # git mergetool
+    r"|\.(?i:bak|backup|orig|old)\.\w+$"
+    r"| - (?:Copy|副本)(?: \(\d+\))?\.\w+$"  # Windows
+    r"|[._](?:sync-)?conflict-\d{8}-\d{6}"  # Syncthing, ownCloud
+    r"|[(（][^()（）]*(?i:conflicted copy|case conflict|SFConflict|冲突副本)"  # Dropbox, Nextcloud, Obsidian, Seafile
+)
 _NOT_ASCII = bytes([0, *range(128, 256)])
 _SAMPLE_FILES, _SAMPLE_BYTES = 12, 8_000
 # A file can change again within the tick of a coarse clock and keep its times, so a fresh one is always read.
 _SETTLED_NS = 2_100_000_000
 
 
-@dataclass(frozen=True, slots=True)
-class PageFile:
+class Identity(NamedTuple):
+    """What a format reads from a file's text. The other fields are those of `PageFile`."""
+
+    role: Role
+    text_digest: str = ""
+    first_pn: str = ""
+    last_pn: str = ""
+
+
+class PageFile(NamedTuple):
     slug: str
     location: str
     digest: str
     # Of a chapter's paragraphs and headings without their markup, so adding a link to it changes no evidence.
     text_digest: str = ""
+    # The least and the greatest of its own PNs, compared as text.
+    first_pn: str = ""
+    last_pn: str = ""
 
     @property
     def path(self) -> Path:
         return Path(self.location)
+
+    def chapter_text(self) -> str:
+        """As it was when it was listed."""
+        try:
+            data = read_page_file(self.path, CHAPTER_BYTES)
+        except OSError as error:
+            raise HarnessError(f"{self.location}: {cause_of(error)}") from None
+        if cache.digest(data) != self.digest:
+            raise HarnessError(f"{self.location}: changed while the corpus was being read; try again")
+        return decode(data)
 
 
 @dataclass
@@ -50,8 +83,18 @@ class Catalog:
     # Pages that exist and cannot be scanned; `problems` says why.
     withheld: set[str] = field(default_factory=set)
     problems: list[Problem] = field(default_factory=list)
-    # False if a file that may be a chapter could not be read.
+    # Those of `others` whose paragraphs open with their own PNs.
+    numbered: list[PageFile] = field(default_factory=list)
+    # Backups, conflicted copies and lock files. They are no pages.
+    leftovers: list[str] = field(default_factory=list)
+    # False if a chapter, or a folder, could not be read.
     sources_complete: bool = True
+    # Those, and the files of which nobody can say whether they are chapters.
+    unread: list[str] = field(default_factory=list)
+
+    def lose_source(self, location: str) -> None:
+        self.sources_complete = False
+        self.unread.append(location)
 
     def language(self) -> Language:
         """That of a sample of the source text, or else of the articles."""
@@ -66,6 +109,11 @@ def read_page_file(path: Path, limit: int = ARTICLE_BYTES) -> bytes:
         return file.read()
 
 
+def real_path(path: str | Path) -> Path:
+    """Unlike `Path.resolve`, it does not raise at a link that loops."""
+    return Path(os.path.realpath(path))
+
+
 def read_catalog(wiki: "WikiFormat") -> Catalog:
     catalog, layout = Catalog(), wiki.layout
     store = layout.cache_dir / "catalog"
@@ -76,7 +124,7 @@ def read_catalog(wiki: "WikiFormat") -> Catalog:
     settled = time.time_ns() - _SETTLED_NS
     found: dict[str, list[tuple[str, PageFile]]] = defaultdict(list)
     for relative, slug, entry in _page_entries(wiki, catalog):
-        known = before.get(relative)
+        known, status = before.get(relative), None
         try:
             status = _status_within(entry, layout.root)
             # The change time moves with every write, and unlike the modification time it cannot be set back.
@@ -88,7 +136,10 @@ def read_catalog(wiki: "WikiFormat") -> Catalog:
             catalog.withheld.add(slug)
             if known:
                 now[relative] = ["", *known[1:]]
-            catalog.sources_complete &= not (known and known[2] == "source")
+            if known and known[2].startswith("source"):
+                catalog.lose_source(entry.path)
+            elif status and not known:
+                catalog.unread.append(entry.path)
             continue
         now[relative] = known
         found[slug].append((known[2], PageFile(slug, entry.path, known[1], *known[3:])))
@@ -105,12 +156,14 @@ def _file_away(catalog: Catalog, slug: str, files: list[tuple[str, PageFile]]) -
         if role == "source":
             # Books in separate folders may well name their chapters alike.
             catalog.sources[file.location if slug in catalog.sources else slug] = file
-        elif role == "other":
+        elif role in ("other", "numbered"):
             catalog.others[slug] = file
+            catalog.numbered += [file] if role == "numbered" else []
         elif role != "article":
             catalog.problems.append(Problem(file.location, role.partition(":")[2]))
             catalog.withheld.add(slug)
-            catalog.sources_complete &= not role.startswith("source:")
+            if role.startswith(("source:", "numbered:")):
+                catalog.lose_source(file.location)
     if len(articles) > 1:
         others = ", ".join(file.location for file in articles[1:])
         catalog.problems.append(Problem(articles[0].location, f"has the same slug as {others}; rename or remove one"))
@@ -120,23 +173,23 @@ def _file_away(catalog: Catalog, slug: str, files: list[tuple[str, PageFile]]) -
 
 
 def _identify(path: Path, wiki: "WikiFormat") -> tuple[str, ...]:
-    """The file's digest; its role: `article`, `source`, `other` or `ROLE:why it is unfit`; a source's text digest."""
+    """The file's digest; then its `Identity`, or else `ROLE:why it is unfit`."""
     data = read_page_file(path, CHAPTER_BYTES)
     digest = cache.digest(data)
     try:
         text = decode(data)
     except UnicodeDecodeError as error:
         # Enough of a chapter shows through any encoding to tell whether the corpus has lost one.
-        role, _ = wiki.role_of(decode(data.translate(None, _NOT_ASCII)))
+        role = wiki.identify(decode(data.translate(None, _NOT_ASCII))).role
         return digest, f"{role}:{cause_of(error)}"
-    role, text_digest = wiki.role_of(text)
-    if role != "source" and len(data) > ARTICLE_BYTES:
+    identity = wiki.identify(text)
+    if identity.role not in ("source", "numbered") and len(data) > ARTICLE_BYTES:
         return digest, f"article:larger than the limit of {ARTICLE_BYTES >> 20} MB"
-    return digest, role, text_digest
+    return digest, *identity
 
 
 def _status_within(entry: os.DirEntry[str], root: Path) -> os.stat_result:
-    if entry.is_symlink() and not Path(entry.path).resolve().is_relative_to(root):
+    if entry.is_symlink() and not real_path(entry.path).is_relative_to(root):
         raise HarnessError("is a link that leads out of the wiki")
     status = entry.stat()
     if not stat.S_ISREG(status.st_mode):
@@ -153,7 +206,7 @@ def _page_entries(wiki: "WikiFormat", catalog: Catalog) -> Iterator[tuple[str, s
             entries = sorted(os.scandir(layout.pages_dir / folder), key=lambda entry: entry.name)
         except OSError as error:
             catalog.problems.append(Problem(str(layout.pages_dir / folder), cause_of(error)))
-            catalog.sources_complete = False
+            catalog.lose_source(str(layout.pages_dir / folder))
             continue
         for entry in entries:
             name = entry.name
@@ -161,10 +214,12 @@ def _page_entries(wiki: "WikiFormat", catalog: Catalog) -> Iterator[tuple[str, s
                 continue
             if not name.isascii() and name != readable(name):
                 catalog.problems.append(Problem(readable(entry.path), "its name is not UTF-8; rename it"))
+            elif _LEFTOVER.search(name):
+                catalog.leftovers.append(entry.path)
             elif entry.is_dir(follow_symlinks=False):
                 folders += [f"{folder}{name}/"] if wiki.is_page_folder(name) else []
-            elif entry.is_symlink() and Path(entry.path).is_dir():
-                if not Path(entry.path).resolve().is_relative_to(layout.pages_dir.resolve()):
+            elif entry.is_symlink() and os.path.isdir(entry.path):  # noqa: PTH112
+                if not real_path(entry.path).is_relative_to(real_path(layout.pages_dir)):
                     catalog.problems.append(
                         Problem(entry.path, "is a link to a folder outside the pages; not followed")
                     )

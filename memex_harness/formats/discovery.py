@@ -5,6 +5,7 @@ from pathlib import Path
 from memex_harness.errors import HarnessError
 from memex_harness.formats.base import WikiFormat
 from memex_harness.formats.brain.format import BrainFormat
+from memex_harness.formats.catalog import real_path
 from memex_harness.formats.memex.format import MemexFormat
 from memex_harness.layout import Layout
 from memex_harness.settings import Settings
@@ -20,7 +21,7 @@ def open_format(layout: Layout) -> WikiFormat:
 
 def find_layout(folder: Path | None, settings: Settings) -> Layout:
     """The wiki at `folder`, or else the one around the current folder."""
-    root = (folder or _root_around(Path.cwd(), settings)).resolve()
+    root = real_path(folder or _root_around(Path.cwd(), settings))
     if not root.is_dir():
         raise HarnessError(f"{root}: no such folder")
     chosen = settings.for_wiki(root)

@@ -11,7 +11,7 @@ from memex_harness.errors import HarnessError
 from memex_harness.findings import Edit
 from memex_harness.formats.claim_finder import find_claims
 from memex_harness.formats.claims import Citation, Claim
-from memex_harness.formats.frontmatter import page_type, read_fields, split_frontmatter
+from memex_harness.formats.frontmatter import page_types, read_fields, split_frontmatter
 from memex_harness.formats.markdown import Block, parse_blocks
 from memex_harness.limits import LINE_CHARACTERS
 from memex_harness.text.language import Language
@@ -53,7 +53,7 @@ class Page:
 
     @property
     def type(self) -> str:
-        return page_type(self._frontmatter[0])
+        return next(iter(page_types(self._frontmatter[0])), "")
 
     @cached_property
     def fields(self) -> dict[str, Any]:

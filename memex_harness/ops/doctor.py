@@ -6,7 +6,7 @@ from pathlib import Path
 
 from memex_harness.audit.auditor import Auditor
 from memex_harness.errors import HarnessError, cause_of
-from memex_harness.formats.catalog import Catalog
+from memex_harness.formats.catalog import NUMBERED, Catalog
 from memex_harness.formats.discovery import find_layout, open_format
 from memex_harness.judge.router import engine_states
 from memex_harness.layout import Layout
@@ -34,6 +34,11 @@ def _layout(layout: Layout, catalog: Catalog) -> Iterator[Check]:
     yield Check("pages", "ok", f"{len(catalog.articles):,} articles in {layout.pages_dir}")
     for problem in catalog.problems:
         yield Check("pages", "fail", str(problem), "mend or remove the file; until then it is not checked")
+    for file in catalog.numbered:
+        yield Check("pages", "note", f"{file.location}: {NUMBERED}", "if it is source text, give it `type: chapter`")
+    for location in catalog.leftovers:
+        found = f"{location}: a backup, conflicted copy or lock file, so it is no page"
+        yield Check("pages", "note", found, "remove it; or, if it is a page, rename it")
     yield Check("our files", "ok", str(layout.harness_dir))
     yield Check("task queue", "ok", str(layout.queue_file))
     if layout.actions_file.is_file():

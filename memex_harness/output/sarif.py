@@ -9,7 +9,7 @@ from memex_harness import __version__
 from memex_harness.errors import Problem
 from memex_harness.findings import Finding
 from memex_harness.output.scanned_page import ScannedPage
-from memex_harness.scanners.rules import kind_label
+from memex_harness.scanners.rules import RULES, rule_for
 from memex_harness.text.sentences import Span
 
 Json = dict[str, Any]
@@ -30,7 +30,7 @@ def sarif_log(findings: Iterable[tuple[ScannedPage, Finding]], problems: list[Pr
     driver = {
         "name": "memex-harness",
         "version": __version__,
-        "rules": [{"id": rule, "shortDescription": {"text": kind_label(rule, "en")}} for rule in rules],
+        "rules": list(map(_rule, rules)),
     }
     run = {
         "tool": {"driver": driver},
@@ -42,6 +42,25 @@ def sarif_log(findings: Iterable[tuple[ScannedPage, Finding]], problems: list[Pr
     return {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
 
 
+def _rule(issue_type: str) -> Json:
+    """GitHub requires all three texts."""
+    rule = rule_for(issue_type)
+    label, repair = rule.label[0], rule.repair[0]
+    if issue_type not in RULES:
+        description, advice = "A plug-in scanner reports this.", "The result's message says what is wrong."
+    elif rule.severity == "info":
+        description, advice = "It is a remark, which never becomes a task.", "The result's message says what was seen."
+    else:
+        description, advice = "It is an issue, which a tick queues for repair.", f"To repair it, {repair}."
+    return {
+        "id": issue_type,
+        "shortDescription": {"text": label},
+        "fullDescription": {"text": f"{label}. {description}"},
+        "help": {"text": f"{advice} For a false alarm, run `harness dismiss` with the finding's id."},
+        "defaultConfiguration": {"level": _LEVELS[rule.severity]},
+    }
+
+
 def _result(page: ScannedPage, finding: Finding, artifact: Json) -> Json:
     span, record = page.span_of(finding), finding.to_record()
     region = _region(page, span) if span else {"startLine": max(1, finding.line_no)}
@@ -51,7 +70,8 @@ def _result(page: ScannedPage, finding: Finding, artifact: Json) -> Json:
         "level": _LEVELS[finding.severity],
         "message": _message(finding.detail),
         "locations": [{"physicalLocation": {"artifactLocation": artifact, "region": region}}],
-        "partialFingerprints": {"findingId/v1": finding.id},
+        # GitHub reads only the first. With the id in it, an alert outlives moved lines and changed markup.
+        "partialFingerprints": {"primaryLocationLineHash": f"{finding.id}:1", "findingId/v1": finding.id},
         "properties": {name: record[name] for name in details if record[name] not in (None, "")},
     }
     if (edit := finding.edit) and page.text:

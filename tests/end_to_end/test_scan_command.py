@@ -164,7 +164,10 @@ def test_sarif_places_each_finding_and_its_fix(wiki, tmp_path):
     (result,) = run["results"]
     place = result["locations"][0]["physicalLocation"]
     assert (log["version"], result["level"]) == ("2.1.0", "warning")
-    assert run["tool"]["driver"]["rules"][result["ruleIndex"]]["id"] == result["ruleId"] == "FORMAT_ERROR"
+    rule = run["tool"]["driver"]["rules"][result["ruleIndex"]]
+    assert rule["id"] == result["ruleId"] == "FORMAT_ERROR"
+    assert rule["fullDescription"]["text"].startswith(rule["shortDescription"]["text"])
+    assert "correct form" in rule["help"]["text"]
     assert place["artifactLocation"]["uri"] == "wiki/docs/wiki/pages/xx/%E6%B8%A1%20%E5%8F%A3.md"
     columns = {"startColumn": line.index("(") + 1, "endColumn": len(line)}
     assert place["region"] == {"startLine": 4, "endLine": 4, **columns}
@@ -172,6 +175,17 @@ def test_sarif_places_each_finding_and_its_fix(wiki, tmp_path):
         {"deletedRegion": place["region"], "insertedContent": {"text": "(AB-001-001) (AB-001-002)"}}
     ]
     assert run["invocations"][0]["executionSuccessful"] is False
+
+
+def test_a_sarif_fingerprint_tells_twins_apart_and_outlives_a_moved_line(wiki):
+    def fingerprints(body):
+        wiki.write("bridge", body)
+        (run,) = json.loads(wiki.run("scan", "--format", "sarif").stdout)["runs"]
+        return {result["partialFingerprints"]["primaryLocationLineHash"] for result in run["results"]}
+
+    before = fingerprints(f"{INVENTED}\n\n{INVENTED}")
+    assert len(before) == 2
+    assert fingerprints(f"# Bridge\n\n{INVENTED}\n\nAnd again:\n\n{INVENTED}") == before
 
 
 def test_the_hook_checks_articles_and_passes_over_other_files(wiki):

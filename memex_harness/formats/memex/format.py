@@ -8,16 +8,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memex_harness import cache
-from memex_harness.errors import HarnessError, Problem, cause_of
+from memex_harness.errors import HarnessError, Problem
 from memex_harness.formats.base import WikiFormat
 from memex_harness.formats.brain.zones import has_timeline
-from memex_harness.formats.catalog import Role, read_page_file
-from memex_harness.formats.frontmatter import page_type, split_frontmatter
+from memex_harness.formats.catalog import NUMBERED, Catalog, Identity, read_catalog
+from memex_harness.formats.frontmatter import page_types, split_frontmatter
 from memex_harness.formats.memex.chapters import headings_in, paragraphs_in, read_pn_source
-from memex_harness.limits import CHAPTER_BYTES
+from memex_harness.formats.memex.numbering import Numbering, cites_as_an_article, find_clashes, own_pns
 from memex_harness.settings import Settings
 from memex_harness.settings.tables import WikiSettings
-from memex_harness.text.encoding import decode
 from memex_harness.text.language import Language, language_of
 
 if TYPE_CHECKING:
@@ -57,12 +56,24 @@ class MemexFormat(WikiFormat):
         name = relative.rpartition("/")[2]
         return unicodedata.normalize("NFC", name[:-3]) if name.lower().endswith(".md") else None
 
-    def role_of(self, text: str) -> tuple[Role, str]:
-        kind = page_type(split_frontmatter(text)[0])
-        if kind not in _SOURCE_TYPES:
-            return "other" if kind in _NOT_ARTICLES else "article", ""
-        evidence = [part for paragraph in paragraphs_in(text, self.layout.pn_pattern) for part in paragraph]
-        return ("source", cache.digest("\0".join(evidence + headings_in(text)))) if evidence else ("other", "")
+    def identify(self, text: str) -> Identity:
+        header, body_start = split_frontmatter(text)
+        types, pattern = set(page_types(header)), self.layout.pn_pattern
+        if types & _NOT_ARTICLES:
+            return Identity("other")
+        if types & _SOURCE_TYPES:
+            if not (evidence := [part for paragraph in paragraphs_in(text, pattern) for part in paragraph]):
+                return Identity("other")
+            text_digest = cache.digest("\0".join(evidence + headings_in(text)))
+            return Identity("source", text_digest, min(evidence[::2]), max(evidence[::2]))
+        # One that cites too stays an article, so that every scan says why it is not checked.
+        if (pns := own_pns(body := text[body_start:], pattern)) and not cites_as_an_article(body, pns, pattern):
+            return Identity("numbered", "", min(pns), max(pns))
+        return Identity("article")
+
+    @cached_property
+    def catalog(self) -> Catalog:
+        return self._numbering.catalog
 
     def keeps_timeline(self, text: str) -> bool:
         return has_timeline(text)
@@ -72,13 +83,16 @@ class MemexFormat(WikiFormat):
         layout, catalog = self.layout, self.catalog
         if catalog.sources:
             chapters = (f"{slug} {file.text_digest}" for slug, file in catalog.sources.items())
-            return cache.digest(layout.pn_pattern or "", *chapters)
+            # What may hold more paragraphs decides what can be checked.
+            numbered = (f"{file.location} {file.first_pn} {file.last_pn}" for file in catalog.numbered)
+            return cache.digest(layout.pn_pattern or "", *chapters, *numbered, *catalog.unread)
         if catalog.sources_complete and (layout.root / _PN_SOURCE).is_file():
             return cache.digest((layout.root / _PN_SOURCE).read_bytes())
-        unread = f" ({catalog.problems[0]})" if catalog.problems else ""
+        hints = [*catalog.problems, *(f"{file.location} has them, but not that type" for file in catalog.numbered)]
+        hint = f" ({hints[0]})" if hints else ""
         raise HarnessError(
             f"{layout.root}: no corpus: no `type: chapter` page under {layout.pages_dir} has [PN] paragraphs, "
-            f"and there is no {_PN_SOURCE}{unread}; for PNs of another shape, set wiki.pn_pattern"
+            f"and there is no {_PN_SOURCE}{hint}; for PNs of another shape, set wiki.pn_pattern"
         )
 
     @cached_property
@@ -106,6 +120,8 @@ class MemexFormat(WikiFormat):
         return Page(slug, text, self.language, self._syntax, path)
 
     def sourced_claims(self, page: "Page") -> "list[SourcedClaim]":
+        if own_pns(page.text[page.body_start :], self.layout.pn_pattern):
+            raise HarnessError(f"{NUMBERED}; give it `type: chapter`, or take those PNs out")
         cited = [self._syntax.sourced(claim, page) for claim in page.claims]
         if not has_timeline(page.text):
             return cited
@@ -128,10 +144,17 @@ class MemexFormat(WikiFormat):
         }
 
     @cached_property
+    def _numbering(self) -> Numbering:
+        catalog = read_catalog(self)
+        numbering = Numbering(catalog, find_clashes(catalog, self.layout))
+        catalog.problems += numbering.problems()
+        return numbering
+
+    @cached_property
     def _syntax(self) -> "PnSyntax":
         from memex_harness.formats.memex.syntax import PnSyntax
 
-        return PnSyntax(self.corpus, self.layout.pn_pattern)
+        return PnSyntax(self.corpus, self.layout.pn_pattern, self._numbering)
 
     def _paragraphs(self, headings: list[str]) -> Iterator["Paragraph"]:
         from memex_harness.index.corpus import Paragraph
@@ -140,14 +163,7 @@ class MemexFormat(WikiFormat):
             listed = read_pn_source(self.layout.root / _PN_SOURCE)
             yield from (Paragraph(pn, listed[pn], pn.rpartition("-")[0]) for pn in sorted(listed, key=_in_order))
         for name in sorted(self.catalog.sources, key=_in_order):
-            file = self.catalog.sources[name]
-            try:
-                data = read_page_file(file.path, CHAPTER_BYTES)
-            except OSError as error:
-                raise HarnessError(f"{file.path}: {cause_of(error)}") from None
-            if cache.digest(data) != file.digest:
-                raise HarnessError(f"{file.path}: changed while the corpus was being read; try again")
-            text = decode(data)
+            text = self.catalog.sources[name].chapter_text()
             headings += headings_in(text)
             yield from (Paragraph(pn, words, name) for pn, words in paragraphs_in(text, self.layout.pn_pattern))
 

@@ -6,6 +6,7 @@ from memex_harness.findings import Edit
 from memex_harness.formats.claims import Citation, Claim, SourcedClaim
 from memex_harness.formats.markdown import Block
 from memex_harness.formats.memex.citations import bracketed, find_citation_groups
+from memex_harness.formats.memex.numbering import Numbering
 from memex_harness.formats.memex.pn import PnScheme, shape_of
 from memex_harness.formats.page import Page
 from memex_harness.index.corpus import Corpus
@@ -13,8 +14,10 @@ from memex_harness.limits import RANGE_PARAGRAPHS
 
 
 class PnSyntax:
-    def __init__(self, corpus: Corpus, pattern: str | None) -> None:
-        self._corpus = corpus
+    """It raises `HarnessError` at a PN whose text is in doubt, and the page is then reported as not checked."""
+
+    def __init__(self, corpus: Corpus, pattern: str | None, numbering: Numbering | None = None) -> None:
+        self._corpus, self._numbering = corpus, numbering or Numbering()
         shapes = tuple(sorted(set(map(shape_of, corpus.sample_pns))))
         prefixes = frozenset(pn.rpartition("-")[0] for pn in corpus.sample_pns)
         self.scheme = PnScheme(shapes, prefixes, corpus.__contains__, pattern)
@@ -33,11 +36,13 @@ class PnSyntax:
                     found |= {inside.pn: inside for inside in map(self._corpus.__getitem__, range(start + 1, end))}
                 else:
                     unsound.append((first, last))
+        self._numbering.refuse_doubtful(found, unknown)
         paragraphs = sorted(found.values(), key=lambda paragraph: paragraph.position)
         return SourcedClaim(claim, page.names, paragraphs, self._corpus, unknown, tuple(unsound))
 
     def cite_instead(self, page: Page, claim: Claim, pn: str, certain: bool, keep_cited: bool) -> Edit:
         """Puts `pn` in place of the claim's only PN. Beside several, or one that backs something else, it is added."""
+        self._numbering.refuse_doubtful([pn])
         last = claim.citations[-1]
         if keep_cited or len(claim.pns) > 1 or len(claim.citations) > 1:
             gap = "" if page.language == "zh" else " "

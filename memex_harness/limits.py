@@ -8,3 +8,6 @@ FRONTMATTER_CHARACTERS = 100_000
 RANGE_PARAGRAPHS = 200
 QUOTE_CHARACTERS = 20_000
 QUOTE_ELISIONS = 100
+
+# Not a limit on input. We make few cycles, and at Python's default of 700 looking for them slows a scan by a tenth.
+OBJECTS_BETWEEN_COLLECTIONS = 50_000

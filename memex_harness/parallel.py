@@ -6,7 +6,7 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
 from memex_harness.errors import HarnessError
@@ -17,6 +17,7 @@ Result = TypeVar("Result")
 _MOST_WORKERS = 4
 # Forked workers inherit this, so the function and all that it refers to need no pickling.
 _work: list[Callable[[Any], Any]] = []
+_WAITING_THREAD = "waiting for the parent to end"
 
 
 def map_in_order(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
@@ -24,10 +25,29 @@ def map_in_order(function: Callable[[Item], Result], items: Iterable[Item]) -> I
     items = iter(items)
     opening = list(itertools.islice(items, 3))
     # A fork copies one thread, and any lock that another holds stays locked for ever.
-    can_fork = sys.platform == "linux" and threading.active_count() == 1 and not _work and len(opening) == 3
+    is_alone = sum(thread.name != _WAITING_THREAD for thread in threading.enumerate()) == 1
+    can_fork = sys.platform == "linux" and is_alone and not _work and len(opening) == 3
     workers = min(_MOST_WORKERS, len(os.sched_getaffinity(0))) if can_fork else 1
     items = itertools.chain(opening, items)
     return _in_processes(function, items, workers) if workers > 1 else map(function, items)
+
+
+def map_in_chunks(function: Callable[[Item], Result], items: Sequence[Item], size: int = 16) -> Iterator[Result]:
+    """As `map_in_order`, for items so quick that a worker should take several at a time."""
+    chunks = (items[at : at + size] for at in range(0, len(items), size))
+    return itertools.chain.from_iterable(map_in_order(lambda chunk: list(map(function, chunk)), chunks))
+
+
+def when_parent_ends(action: Callable[[], object]) -> None:
+    """For a process that `multiprocessing` started. The thread that waits holds no lock, so forking stays safe."""
+    import multiprocessing
+
+    def wait() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            action()
+
+    threading.Thread(target=wait, name=_WAITING_THREAD, daemon=True).start()
 
 
 def _in_processes(function: Callable[[Item], Result], items: Iterator[Item], workers: int) -> Iterator[Result]:
@@ -61,12 +81,7 @@ def _run(item: object) -> Any:
 
 def _start_worker() -> None:
     """The parent decides when to stop, and a worker must not outlive it holding its locks."""
-    import multiprocessing
-
-    def exit_with_parent() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=exit_with_parent, daemon=True).start()
+    # The pool ends its workers with this signal when one of them has died, so the parent's handler must not stay.
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    when_parent_ends(lambda: os._exit(1))

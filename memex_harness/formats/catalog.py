@@ -109,6 +109,11 @@ def read_page_file(path: Path, limit: int = ARTICLE_BYTES) -> bytes:
         return file.read()
 
 
+def stamp_of(status: os.stat_result) -> str:
+    """The change time moves with every write, and unlike the modification time it cannot be set back."""
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
+
+
 def real_path(path: str | Path) -> Path:
     """Unlike `Path.resolve`, it does not raise at a link that loops."""
     return Path(os.path.realpath(path))
@@ -127,8 +132,7 @@ def read_catalog(wiki: "WikiFormat") -> Catalog:
         known, status = before.get(relative), None
         try:
             status = _status_within(entry, layout.root)
-            # The change time moves with every write, and unlike the modification time it cannot be set back.
-            stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
+            stamp = stamp_of(status)
             if not known or known[0] != stamp:
                 known = [stamp if status.st_ctime_ns < settled else "", *_identify(Path(entry.path), wiki)]
         except (OSError, HarnessError) as error:

@@ -34,13 +34,15 @@ class Opinion:
     asks: int = 1
     reason: str = ""
     evidence: str = ""
+    unbacked: str = ""
+    correct_pn: str = ""
 
     @classmethod
     def of(cls, reply: Answer | Abstention) -> Self:
         if isinstance(reply, Abstention):
             return cls(reason=reply.reason)
-        carried = {name: getattr(reply, name) for name in ("model", "signals", "may_confirm", "reason", "evidence")}
-        return cls(support=reply.probabilities["true"], **carried)
+        carried = "model", "signals", "may_confirm", "reason", "evidence", "unbacked", "correct_pn"
+        return cls(support=reply.probabilities["true"], **{name: getattr(reply, name) for name in carried})
 
     def averaged(self, again: "Opinion") -> "Opinion":
         """An abstention on the second asking counts as a coin toss."""

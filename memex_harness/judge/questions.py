@@ -83,6 +83,9 @@ class CitedClaim:
     preceding: str = ""
     support: float | None = None
     precedents: tuple[dict[str, Any], ...] = ()
+    # What its page is about: the title and aliases.
+    names: tuple[str, ...] = ()
+    is_quote: bool = False
 
     @property
     def language(self) -> Language:
@@ -121,6 +124,10 @@ class Answer:
     model: str
     reason: str = ""
     evidence: str = ""
+    # Of a claim that is partly backed, its words that are not.
+    unbacked: str = ""
+    # Another passage that backs the claim. The evidence is then from that one.
+    correct_pn: str = ""
     # Measurements besides the answer, which a calibration may weigh.
     signals: dict[str, float] = field(default_factory=dict)
     # False for a model that can see likeness but not a fault.

@@ -1,6 +1,7 @@
 """Times every command and the daemon on generated wikis, with peak memory: python -m benchmarks.speed (Linux only).
 
-Times include the start of the process. Scale 1 is 60,000 paragraphs and 2,000 pages.
+Times include the start of the process, and memory is summed over its workers. Scale 1 is 60,000 paragraphs and 2,000
+pages.
 """
 
 import json
@@ -18,6 +19,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import click
+
+from benchmarks.usage import PeakMemory
 
 _HARNESS = [sys.executable, "-m", "memex_harness"]
 _REPOSITORY = Path(__file__).parents[1]
@@ -58,13 +61,15 @@ class Bench:
         with (self.folder / "out").open("wb") as output, tempfile.TemporaryFile() as errors, self.page.open() as draft:
             command, start = [*_HARNESS, *shlex.split(arguments)], time.perf_counter()
             streams = {"stdin": draft, "stdout": output, "stderr": errors}
-            with subprocess.Popen(command, cwd=self.wiki, env=self._environment, **streams) as process:
+            process = subprocess.Popen(command, cwd=self.wiki, env=self._environment, **streams)
+            with process, PeakMemory(process.pid) as peak:
                 _, status, usage = os.wait4(process.pid, 0)
                 seconds, process.returncode = time.perf_counter() - start, os.waitstatus_to_exitcode(status)
             errors.seek(0)
             if process.returncode not in (0, 1):
                 raise click.ClickException(f"harness {arguments}: {errors.read().decode()[-2000:]}")
-        return seconds, usage.ru_maxrss / 1024
+        # The kernel's figure is of one process, but it misses no peak between two looks.
+        return seconds, max(peak.megabytes, usage.ru_maxrss / 1024)
 
     def forget_cache(self) -> None:
         shutil.rmtree(self.folder / "cache/memex-harness/wikis", ignore_errors=True)
@@ -175,7 +180,8 @@ def main(scales: tuple[float, ...], languages: tuple[str, ...], only: tuple[str,
                     print(f"  {case.name:<20}{seconds:8.2f} s {peak:6.0f} MB{growth}", flush=True)
                     previous[case.name] = scale, seconds
                 if "daemon" in only or not only:
-                    daemon = ["-m", "benchmarks.daemon", str(bench.wiki), "--idle-seconds=30", "--ticks=40"]
+                    bench.forget_ticks()
+                    daemon = ["-m", "benchmarks.daemon", str(bench.wiki), "--ticks=40"]
                     subprocess.run([sys.executable, *daemon], cwd=_REPOSITORY, check=True)
 
 

@@ -4,21 +4,21 @@ import threading
 from collections.abc import Callable
 from pathlib import Path
 
-from memex_harness.daemon.isolation import ForkServerLost, JobFailed, Runner
+from memex_harness.daemon.worker import ForkServerLost, JobFailed, Worker
 from memex_harness.errors import HarnessError, cause_of
 from memex_harness.logs import log
 
 # A save or a checkout is a burst of events, and one run serves them all.
-_SETTLE_SECONDS = 0.05
+_SETTLE_SECONDS = 0.02
 
 
 class JobThread:
     """Calls `work` after each `wake`, never twice at once. Wakes during a run make one more run."""
 
-    def __init__(self, name: str, root: Path, work: Callable[[Runner], None], on_failure: Callable[[], None]) -> None:
+    def __init__(self, name: str, root: Path, work: Callable[[Worker], None], on_failure: Callable[[], None]) -> None:
         self._name, self._root, self._work, self._on_failure = name, root, work, on_failure
         self._last_failure: str | None = None
-        self._runner = Runner()
+        self._worker = Worker()
         self._woken, self._stopped = threading.Event(), threading.Event()
         self._thread = threading.Thread(target=self._serve, name=f"{name}:{root}", daemon=True)
 
@@ -35,26 +35,33 @@ class JobThread:
     def stop(self) -> None:
         self._stopped.set()
         self._woken.set()
-        self._runner.stop()
+        self._worker.stop()
 
     def join(self, seconds: float) -> None:
         """Kills the job in hand if it has not ended by then. The next tick repeats what it left undone."""
         self._thread.join(max(seconds, 0))
         if self.is_alive:
-            self._runner.kill()
+            self._worker.kill()
             self._thread.join(1)
 
     def _serve(self) -> None:
+        try:
+            self._work_when_woken()
+        finally:
+            self._worker.release()
+
+    def _work_when_woken(self) -> None:
         while self._woken.wait() and not self._stopped.wait(_SETTLE_SECONDS):
             self._woken.clear()
             try:
-                self._work(self._runner)
+                self._work(self._worker)
             except ForkServerLost:
                 self._failed("the daemon's socket in the temp folder was deleted")
                 return
             except JobFailed as failure:
                 self._failed(failure.cause, exception=failure.trace)
             except Exception as error:
+                self._worker.release()
                 self._failed(cause_of(error), exc_info=not isinstance(error, HarnessError | OSError))
             else:
                 if self._last_failure:

@@ -6,9 +6,12 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from memex_harness import cache
 from memex_harness.audit.auditor import Auditor
-from memex_harness.daemon.isolation import Supervisor
-from memex_harness.errors import Problem
+from memex_harness.daemon.worker import Supervisor
+from memex_harness.errors import HarnessError, Problem
+from memex_harness.formats.catalog import read_page_file
+from memex_harness.formats.discovery import open_format
 from memex_harness.layout import Layout
 from memex_harness.logs import configure_logging, log
 from memex_harness.ops.status import Status, read_status
@@ -18,9 +21,11 @@ from memex_harness.store.lock import GaveUpWaiting
 from memex_harness.store.pending import Backlog
 from memex_harness.sweep.tick import tick
 from memex_harness.sweep.tick_report import TickReport
+from memex_harness.text.encoding import readable
 
 # Bounds a tick's memory, and how long it keeps a manual one waiting.
-_PAGES_A_TICK = 1000
+_PAGES_A_TICK = 5000
+_PAGES_TO_WARM_UP = 3
 _SECONDS_FOR_RETRIES = 5.0
 _REVIEW_NICENESS = 10
 
@@ -43,6 +48,16 @@ class Ticked:
     report: TickReport
     # Only if there are metrics to show it.
     status: Status | None
+    # Changes with any page or chapter. Only if there are reviews to wake.
+    pages_digest: str
+
+
+@dataclass(frozen=True)
+class Reviewed:
+    counts: dict[str, int]
+    # Claims left for a later review by the budget or a stop.
+    deferred: int
+    problems: list[Problem]
 
 
 def seconds_until_due(backlog: Backlog, settings: DaemonSettings) -> float | None:
@@ -56,6 +71,19 @@ def seconds_until_due(backlog: Backlog, settings: DaemonSettings) -> float | Non
 def open_wiki(target: Target, _supervisor: Supervisor) -> None:
     target.enter()
     Auditor(target.layout, target.settings)
+
+
+def warm_up(target: Target, supervisor: Supervisor) -> None:
+    """Scans a few pages for nothing, which loads the index, the dictionaries and the patterns that a scan needs."""
+    target.enter()
+    without_commands = target.settings.scan.model_copy(update={"commands": []})
+    # Whatever is wrong with the wiki, a tick says.
+    with contextlib.suppress(HarnessError, OSError):
+        auditor = Auditor(target.layout, target.settings.model_copy(update={"scan": without_commands}))
+        files = list(auditor.catalog.articles.values())
+        for file in files[:: len(files) // _PAGES_TO_WARM_UP + 1]:
+            auditor.scan_text(file.slug, readable(read_page_file(file.path)))
+            supervisor.beat()
 
 
 def tick_if_due(target: Target, supervisor: Supervisor) -> Ticked | None:
@@ -84,10 +112,16 @@ def tick_if_due(target: Target, supervisor: Supervisor) -> Ticked | None:
         )
     except GaveUpWaiting:
         return None
-    return Ticked(report, read_status(layout, settings) if settings.daemon.has_metrics else None)
+    status = read_status(layout, settings) if settings.daemon.has_metrics else None
+    return Ticked(report, status, _pages_digest(layout) if settings.daemon.deep_seconds else "")
 
 
-def review(target: Target, supervisor: Supervisor) -> tuple[dict[str, int], list[Problem]]:
+def _pages_digest(layout: Layout) -> str:
+    wiki = open_format(layout)
+    return cache.digest(wiki.corpus_digest, *(f"{slug} {file.digest}" for slug, file in wiki.catalog.articles.items()))
+
+
+def review(target: Target, supervisor: Supervisor) -> Reviewed:
     from memex_harness.judge.review import run_deep
 
     target.enter()
@@ -96,4 +130,4 @@ def review(target: Target, supervisor: Supervisor) -> tuple[dict[str, int], list
     report = run_deep(
         target.layout, target.settings, progress=supervisor.beat, should_stop=lambda: supervisor.wants_stop
     )
-    return report.counts(), report.problems
+    return Reviewed(report.counts(), report.deferred, report.problems)

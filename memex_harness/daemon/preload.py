@@ -1,10 +1,13 @@
-"""Imported once by the process that jobs are forked from, so that no job spends its time on imports."""
+"""Imported once by the process that workers are forked from, so that no worker spends its time on imports."""
 
+import gc
 import importlib
 
 from memex_harness.cache import code_digest
+from memex_harness.limits import OBJECTS_BETWEEN_COLLECTIONS
 from memex_harness.settings import Settings
 
+gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
 for module in ("daemon.jobs", "formats.memex.syntax", "scanners.builtin", "scanners.timeline.claims"):
     importlib.import_module(f"memex_harness.{module}")
 importlib.import_module("yaml")
@@ -12,3 +15,5 @@ importlib.import_module("yaml")
 code_digest()
 # Builds the settings' models.
 Settings().model_dump_json()
+# The collector writes in every object that it visits, and each worker would then need its own copy of the page.
+gc.freeze()

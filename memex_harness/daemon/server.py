@@ -13,24 +13,24 @@ from apscheduler.schedulers.background import BackgroundScheduler
 from memex_harness import __version__
 from memex_harness.daemon import jobs
 from memex_harness.daemon.exporter import Exporter
-from memex_harness.daemon.isolation import JobFailed, Runner
 from memex_harness.daemon.job_thread import JobThread
 from memex_harness.daemon.notify import Notifier
 from memex_harness.daemon.signals import Signals
 from memex_harness.daemon.wiki_schedule import WikiSchedule
+from memex_harness.daemon.worker import JobFailed, Worker
 from memex_harness.errors import HarnessError
 from memex_harness.formats.discovery import find_layout, wiki_roots
 from memex_harness.logs import configure_logging, log
 from memex_harness.settings import Settings
-from memex_harness.settings.sources import load_settings
+from memex_harness.settings.sources import load_settings, with_reviews
 
 _CHECK_SECONDS = 5.0
 
 
 class Daemon:
-    def __init__(self, wiki: Path | None, config: Path | None, assignments: Sequence[str]) -> None:
-        self._config, self._assignments = config and config.absolute(), assignments
-        self._settings = load_settings(config, assignments)
+    def __init__(self, wiki: Path | None, config: Path | None, assignments: Sequence[str], deep: bool) -> None:
+        self._config, self._assignments, self._deep = config and config.absolute(), assignments, deep
+        self._settings = self._load_settings()
         self._start_folder = Path.cwd()
         # The one wiki to serve; None while the settings list them.
         self._only = None if wiki is None and self._settings.wikis else find_layout(wiki, self._settings).root
@@ -65,6 +65,10 @@ class Daemon:
     def _check_seconds(self) -> float:
         return min(self._notifier.watchdog_seconds / 3 or _CHECK_SECONDS, _CHECK_SECONDS)
 
+    def _load_settings(self) -> Settings:
+        assignments = with_reviews(self._config, self._assignments) if self._deep else self._assignments
+        return load_settings(self._config, assignments)
+
     def _adopt(self, settings: Settings) -> None:
         """Raises `HarnessError`, having changed nothing, if the settings cannot be used."""
         if not self._only and not settings.wikis:
@@ -85,15 +89,17 @@ class Daemon:
     def _check_corpus(self, root: Path, settings: Settings) -> None:
         """A daemon for one folder that has no corpus was started by mistake. One of a list is retried instead."""
         job = partial(jobs.open_wiki, jobs.Target(find_layout(root, settings), settings, self._start_folder))
+        worker = Worker()
         try:
-            Runner().run(job, settings.daemon.hung_seconds)
+            worker.run(job, settings.daemon.hung_seconds)
         except JobFailed as failure:
             raise HarnessError(failure.cause) from None
+        worker.release()
 
     def _reload(self) -> None:
         self._notifier.send("RELOADING=1", f"MONOTONIC_USEC={time.monotonic_ns() // 1000}")
         try:
-            self._adopt(load_settings(self._config, self._assignments))
+            self._adopt(self._load_settings())
         except (HarnessError, OSError) as error:
             log.error("reload_refused", cause=str(error))
         else:

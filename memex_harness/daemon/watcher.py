@@ -24,6 +24,7 @@ _CHANGES: list[type[events.FileSystemEvent]] = [
     events.DirMovedEvent,
     events.DirDeletedEvent,
 ]
+_PAGE_SUFFIXES = {".md", ".mdx"}
 
 
 class Watcher(events.FileSystemEventHandler):
@@ -70,18 +71,21 @@ class Watcher(events.FileSystemEventHandler):
 
     def on_any_event(self, event: events.FileSystemEvent) -> None:
         paths = [Path(os.fsdecode(path)) for path in (event.src_path, event.dest_path) if path]
-        if any(self._matters(path, event.is_directory) for path in paths):
+        # A new file of any name may be a page's draft, and watchdog holds back its renaming for half a second.
+        of_any_name = event.is_directory or isinstance(event, events.FileCreatedEvent)
+        if any(self._matters(path, of_any_name) for path in paths):
             self._on_change()
 
-    def _matters(self, path: Path, is_folder: bool) -> bool:
+    def _matters(self, path: Path, of_any_name: bool) -> bool:
         if not (layout := self._layout):
             return False
         if path in (layout.actions_file, layout.queue_file):
             return True
         # A brain's pages folder also holds its repository and our own files.
         return (
-            (is_folder or path.suffix.lower() == ".md")
+            (of_any_name or path.suffix.lower() in _PAGE_SUFFIXES)
             and path.is_relative_to(layout.pages_dir)
             and not path.is_relative_to(layout.harness_dir)
-            and not any(part.startswith(".") for part in path.relative_to(layout.pages_dir).parts)
+            and not path.is_relative_to(layout.butler_dir)
+            and not any(part.startswith(".") for part in path.relative_to(layout.pages_dir).parts[:-1])
         )

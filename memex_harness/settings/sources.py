@@ -14,6 +14,7 @@ from memex_harness.settings import Settings
 from memex_harness.text.encoding import decode
 
 ENV_PREFIX = "MEMEX_HARNESS_"
+_USUAL_DEEP_SECONDS = 600
 
 
 def default_config_path() -> Path:
@@ -36,6 +37,12 @@ def load_settings(config: Path | None = None, assignments: Sequence[str] = ()) -
         origin = max(reversed(layers), key=lambda name: _depth_reached(layers[name], keys))
         cause = f"unknown setting{_suggestion(keys)}" if fault["type"] == "extra_forbidden" else fault["msg"]
         raise HarnessError(f"{origin}: {'.'.join(keys)}: {cause}") from None
+
+
+def with_reviews(config: Path | None, assignments: Sequence[str]) -> tuple[str, ...]:
+    """The `--set` flags with what `--deep` stands for, unless the settings already ask for reviews."""
+    is_asked = load_settings(config, assignments).daemon.deep_seconds
+    return (*assignments, *([] if is_asked else [f"daemon.deep_seconds={_USUAL_DEEP_SECONDS}"]))
 
 
 def _from_file(path: Path) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from tests.daemons import FABRICATED, NEVER, SOUND, Daemon, eventually, open_tasks
+from tests.daemons import FABRICATED, NEVER, SOUND, Daemon, eventually, has_ended, open_tasks
 from tests.wikis import Wiki, harness
 
 # A scanner, or a judge, that stays in a page which says STALL until the test lets it go.
@@ -72,13 +72,6 @@ def listing(tmp_path, *wikis, more=""):
     config = tmp_path / "harness.toml"
     config.write_text(more + "".join(f'\n[[wikis]]\npath = "{wiki.root}"\n' for wiki in wikis))
     return config
-
-
-def has_ended(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2].startswith("Z")
-    except (FileNotFoundError, ProcessLookupError):
-        return True
 
 
 def test_file_events_alone_queue_a_fault_and_verify_its_repair(wiki, start):

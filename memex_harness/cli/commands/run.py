@@ -4,8 +4,9 @@ from memex_harness.cli.options import Invocation, common_options
 
 
 @click.command(short_help="Run the daemon in the foreground.")
+@click.option("--deep", is_flag=True, help="Also have the judge review new and changed claims, in the background.")
 @common_options
-def command(invocation: Invocation) -> None:
+def command(invocation: Invocation, deep: bool) -> None:
     """Watch the wiki, or all of [[wikis]], and tick whenever a batch of pages is due.
 
     SIGTERM or Ctrl-C stops it after the step in hand. SIGHUP reloads the settings.
@@ -16,4 +17,4 @@ def command(invocation: Invocation) -> None:
     signals = Signals()
     from memex_harness.daemon.server import Daemon
 
-    Daemon(invocation.wiki, invocation.config, invocation.assignments).serve(signals)
+    Daemon(invocation.wiki, invocation.config, invocation.assignments, deep).serve(signals)

@@ -1,33 +1,118 @@
-"""The findings that a person has called false alarms."""
+"""Applies the ledger to a scan: dismissed findings go, and an open issue whose words survive an edit stays."""
 
+import contextlib
+import itertools
+from collections import defaultdict
+from dataclasses import replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
+from memex_harness import cache
 from memex_harness.audit.auditor import Auditor
-from memex_harness.audit.results import PageResult
-from memex_harness.errors import Problem, cause_of
+from memex_harness.audit.following.matching import Matching, former_page, is_as_recorded, match, pages_that_are_gone
+from memex_harness.audit.results import PageResult, ResultCache
+from memex_harness.errors import HarnessError, Problem, cause_of
 from memex_harness.findings import Finding
-from memex_harness.store.files import read_file
-from memex_harness.store.ledger import DISMISSED, Ledger
+from memex_harness.formats.brain.branches import without_other_branches
+from memex_harness.formats.catalog import read_page_file
+from memex_harness.scanners.conflicts import is_in_conflict
+from memex_harness.store.issue import OPEN, Issue, Survival
+from memex_harness.store.ledger import Ledger
+from memex_harness.text.encoding import decode
+
+if TYPE_CHECKING:
+    from memex_harness.store.verdicts import Verdicts
 
 
 class Dismissals:
     def __init__(self, auditor: Auditor, problems: list[Problem]) -> None:
         """What cannot be read of the ledger is added to `problems`."""
         self.auditor, self.problems = auditor, problems
+        self._survivors = ResultCache(auditor.layout.cache_dir / "survivors")
+        self._unscanned = set(auditor.catalog.articles)
 
-    def standing(self, result: PageResult) -> list[Finding]:
-        return [finding for finding in result.findings if finding.id not in self._dismissed]
+    def standing(self, result: PageResult, draft: str | None = None) -> list[Finding]:
+        """The page's findings as a tick would record them. `draft` is its text, if that is not the saved page's."""
+        self._note_scanned(result.slug)
+        issues = self._records.get(result.slug) or self._gone.get(former_page(result, self._gone) or "", [])
+        if is_in_conflict(result.problems):
+            return [issue.finding for issue in issues if issue.status == OPEN]
+        recorded = {issue.id for issue in issues if is_as_recorded(issue, result)}
+        matching = match(without_other_branches(self.auditor.format, result.findings, recorded), issues)
+        unflagged = [issue for issue in matching.unflagged if issue.rank and _may_survive(issue, result)]
+        if not unflagged:
+            return matching.standing
+        survivors = self._survivors_in(result, replace(matching, unflagged=unflagged), draft)
+        return sorted([*matching.standing, *survivors], key=lambda finding: finding.line_no)
+
+    def _survivors_in(self, result: PageResult, matching: Matching, draft: str | None) -> list[Finding]:
+        as_recorded = [issue.finding for issue in matching.unflagged if issue.record.get("survives")]
+        if result.problems:
+            return as_recorded
+        auditor, slug = self.auditor, result.slug
+        lines = cache.digest(*(issue.line for issue in matching.unflagged))
+        stored = (lines, self._verdicts.digest_of(slug), *matching.records)
+        key = cache.digest(auditor.rules_digest, auditor.corpus_digest, result.digest, *stored)
+        if known := self._survivors.get(slug, key):
+            return known.findings
+        if (text := self._saved_text(result) if draft is None else draft) is None:
+            return []
+        from memex_harness.audit.following.follower import Follower
+        from memex_harness.audit.following.outcomes import Survivor
+
+        follower = Follower(auditor, self._verdicts, result, text, matching)
+        survivors = []
+        for issue in matching.unflagged:
+            if isinstance(outcome := follower.outcome_of(issue), Survivor):
+                survivors.append(outcome.finding)
+            elif outcome is None and issue.record.get("survives"):
+                survivors.append(issue.finding)
+        if draft is None:
+            self._survivors.put(key, replace(result, findings=survivors))
+            self._survivors.save(auditor.catalog.articles)
+        return survivors
+
+    def _saved_text(self, result: PageResult) -> str | None:
+        with contextlib.suppress(KeyError, OSError, HarnessError):
+            data = read_page_file(self.auditor.catalog.articles[result.slug].path)
+            return decode(data) if cache.digest(data) == result.digest else None
+        return None
+
+    def _note_scanned(self, slug: str) -> None:
+        """A scan of the whole wiki names the open issues that it has no article to show on."""
+        if self._unscanned == {slug}:
+            for page, issues in self._gone.items():
+                if any(issue.status == OPEN and issue.record.get("survives") == Survival.RETYPED for issue in issues):
+                    cause = "is no longer typed as an article, but still has the words of its open issues"
+                    self.problems.append(Problem(page, f"{cause}; `harness issues` lists them"))
+        self._unscanned.discard(slug)
 
     @cached_property
-    def _dismissed(self) -> set[str]:
-        layout = self.auditor.layout
+    def _records(self) -> dict[str, list[Issue]]:
+        """The current ones, by page."""
+        pages: dict[str, list[Issue]] = defaultdict(list)
+        path = self.auditor.layout.issues_file
         try:
-            # Most ledgers have no dismissal, and a search is far quicker than parsing one.
-            if DISMISSED.encode() not in read_file(layout.issues_file):
-                return set()
-            ledger = Ledger(layout)
-        except OSError as error:
-            self.problems.append(Problem(str(layout.issues_file), cause_of(error)))
-            return set()
+            ledger = Ledger(self.auditor.layout)
+        except (OSError, HarnessError) as error:
+            self.problems.append(Problem(str(path), cause_of(error).removeprefix(f"{path}: ")))
+            return {}
         self.problems += ledger.problems
-        return ledger.dismissed_ids()
+        for issue in ledger.current():
+            pages[issue.page].append(issue)
+        return pages
+
+    @cached_property
+    def _gone(self) -> dict[str, list[Issue]]:
+        return pages_that_are_gone(itertools.chain(*self._records.values()), self.auditor.catalog)
+
+    @cached_property
+    def _verdicts(self) -> "Verdicts":
+        from memex_harness.store.verdicts import Verdicts
+
+        return Verdicts(self.auditor.layout)
+
+
+def _may_survive(issue: Issue, result: PageResult) -> bool:
+    """On a page that nobody has edited, an issue goes unflagged only because the checker or the source has changed."""
+    return bool(issue.record.get("survives")) or not is_as_recorded(issue, result)

@@ -26,7 +26,7 @@ class Gauges:
 
 
 def _samples(status: Status | None) -> Iterator[tuple[str, str, float, dict[str, str]]]:
-    yield "up", "1 if the wiki could be read and ticked", status is not None, {}
+    yield "up", "1 if the wiki could be read and ticked", status is not None and not status.failure, {}
     if not status:
         return
     queues = status.queues
@@ -48,5 +48,9 @@ def _samples(status: Status | None) -> Iterator[tuple[str, str, float, dict[str,
         yield "open_tasks", "Our open tasks in queue.md", count, {"state": state}
     for issue_type, count in queues.open_by_type.items():
         yield "open_issues", "Open issues", count, {"issue_type": issue_type}
+    for ending, count in queues.endings.items():
+        yield "closed_issues", "Closed issues, by how they ended", count, {"ending": ending}
+    for why, count in queues.surviving.items():
+        yield "surviving_issues", "Open issues whose words were edited and are still not backed", count, {"why": why}
     for kind, count in (("pages", len(queues.waiting_for_person)), ("claims", status.claims_for_person)):
         yield "waiting_for_person", "What only a person can settle", count, {"kind": kind}

@@ -14,12 +14,14 @@ from memex_harness.settings import Settings
 from memex_harness.store.action_log import ActionLog
 from memex_harness.store.attempts import Attempts
 from memex_harness.store.deep_pending import DeepPending
-from memex_harness.store.ledger import OPEN, Issue, Ledger
+from memex_harness.store.issue import OPEN, Issue, count_open, is_open_issue, status_after
+from memex_harness.store.ledger import Ledger
 from memex_harness.store.pending import Backlog, Pending, PendingPage
+from memex_harness.store.records import timestamp
 from memex_harness.store.task_file import TaskFile
 from memex_harness.store.verdicts import waiting_for_a_person
 from memex_harness.sweep.ranking import repairs_by_page
-from memex_harness.sweep.tick_report import TickReport, last_tick
+from memex_harness.sweep.tick_report import Failure, TickReport, last_failure, last_tick
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,6 +35,12 @@ class QueueView:
     held_pages: dict[str, PendingPage]
     uncertain: int
     uncertain_oldest_seconds: float
+    # No count of issues includes the remarks.
+    open_issues: int
+    open_remarks: int
+    # The open issues whose words were edited and are still not backed, by the reason.
+    surviving: dict[str, int]
+    endings: dict[str, int]
     issues_by_status: dict[str, int]
     open_by_type: dict[str, int]
     open_by_severity: dict[str, int]
@@ -40,7 +48,7 @@ class QueueView:
     tasks_unclaimed: int
     tasks_claimed: int
     pages_to_repair: int
-    # The pages whose task was ticked `sweep.max_attempts` times in vain.
+    # The pages whose task was marked done `sweep.max_attempts` times in vain.
     waiting_for_person: list[str]
     problems: list[Problem]
 
@@ -48,8 +56,12 @@ class QueueView:
 def view_queues(layout: Layout, settings: Settings) -> QueueView:
     now, tail = time.time(), ActionLog(layout).tail()
     pending, deep, ledger = Pending(layout), DeepPending(layout), Ledger(layout)
-    claims, issues, repairs = deep.claims(), ledger.issues(), repairs_by_page(ledger)
-    still_open = [issue for issue in issues if issue.status == OPEN]
+    claims, issues, repairs = deep.claims(), ledger.current(), repairs_by_page(ledger)
+    still_open, endings = list(filter(is_open_issue, issues)), ledger.endings()
+    statuses = Counter({OPEN: len(still_open)})
+    for ending, count in endings.items():
+        statuses[status_after(ending)] += count
+    reasons = (issue.record["survives"] for issue in still_open if issue.record.get("survives"))
     tasks = [task for task in TaskFile(layout.queue_file).tasks if task.issue_id]
     return QueueView(
         last_tick=last_tick(layout),
@@ -59,9 +71,13 @@ def view_queues(layout: Layout, settings: Settings) -> QueueView:
         held_pages={slug: entry for slug, entry in pending.entries.items() if entry.held},
         uncertain=len(claims),
         uncertain_oldest_seconds=max(0.0, now - claims[0].since) if claims else 0.0,
-        issues_by_status=dict(Counter(issue.status for issue in issues).most_common()),
-        open_by_type=dict(Counter(issue.record["issue_type"] for issue in still_open).most_common()),
-        open_by_severity=dict(Counter(issue.record["severity"] for issue in still_open).most_common()),
+        open_issues=count_open(issues),
+        open_remarks=sum(issue.status == OPEN and not issue.rank for issue in issues),
+        surviving=dict(Counter(map(str, reasons)).most_common()),
+        endings=dict(endings.most_common()),
+        issues_by_status=dict((+statuses).most_common()),
+        open_by_type=dict(Counter(issue.issue_type for issue in still_open).most_common()),
+        open_by_severity=dict(Counter(issue.severity for issue in still_open).most_common()),
         oldest_issue_seconds=max([0.0, *(now - (issue.opened or now) for issue in still_open)]),
         tasks_unclaimed=sum(task.is_unclaimed for task in tasks),
         tasks_claimed=sum(task.is_claimed for task in tasks),
@@ -91,6 +107,8 @@ class Status:
     claims_for_person: int
     # Why an operator should look. Empty if all is well.
     alerts: list[str]
+    # Of the last tick, if it failed.
+    failure: Failure | None = None
 
     def to_record(self) -> dict[str, Any]:
         queues, last = self.queues, self.last_tick
@@ -99,6 +117,8 @@ class Status:
             "ok": not self.alerts,
             "alerts": self.alerts,
             "last_tick": last and last.to_record() | {"age_seconds": round(time.time() - last.finished, 1)},
+            "failure": self.failure and {"time": timestamp(self.failure.when), "cause": self.failure.cause},
+            "held": {slug: entry.held for slug, entry in queues.held_pages.items()},
             "log_lag": {"actions": queues.log_lag_actions, "bytes": queues.log_lag_bytes},
             "pending": asdict(queues.pending) | {"oldest_seconds": round(queues.pending.oldest_seconds, 1)},
             "uncertain": {"claims": queues.uncertain, "oldest_seconds": round(queues.uncertain_oldest_seconds, 1)},
@@ -108,6 +128,10 @@ class Status:
                 "pages_to_repair": queues.pages_to_repair,
             },
             "issues": {
+                "open": queues.open_issues,
+                "remarks": queues.open_remarks,
+                "surviving": queues.surviving,
+                "endings": queues.endings,
                 "by_status": queues.issues_by_status,
                 "open_by_type": queues.open_by_type,
                 "open_by_severity": queues.open_by_severity,
@@ -131,8 +155,17 @@ def read_status(layout: Layout, settings: Settings) -> Status:
     ticks = [report for report in (queues.last_tick, last_tick(in_service)) if report]
     latest = max(ticks, key=lambda report: report.finished, default=None)
     waiting = waiting_for_a_person(layout)
-    alerts = list(dict.fromkeys(_alerts(layout, settings, queues, latest)))
-    return Status(layout.root, queues, latest, waiting, alerts)
+    failure = _standing_failure(layout, in_service) or _standing_failure(in_service, layout)
+    alerts = [f"the last tick failed: {failure.cause}"] if failure else []
+    alerts += dict.fromkeys(_alerts(layout, settings, queues, latest))
+    return Status(layout.root, queues, latest, waiting, alerts, failure)
+
+
+def _standing_failure(layout: Layout, other: Layout) -> Failure | None:
+    """The failure that one cache knows of, unless a tick with the other has finished since."""
+    failure = last_failure(layout)
+    later = last_tick(other) if failure else None
+    return None if failure and later and later.finished > failure.when else failure
 
 
 def duration(seconds: float) -> str:
@@ -149,6 +182,8 @@ def _alerts(layout: Layout, settings: Settings, queues: QueueView, latest: TickR
         yield "no tick has run; start `harness run`, or run `harness tick`"
     if latest and now - latest.finished > late:
         yield f"no tick has finished for {duration(now - latest.finished)}; see the daemon's or the timer's log"
+    if latest and latest.finished - now > late:
+        yield "the clock was set back, and no tick has finished since; see the daemon's or the timer's log"
     if queues.pending.oldest_seconds > late:
         yield f"a page has waited {duration(queues.pending.oldest_seconds)} for its scan"
     if queues.log_lag_actions and (unread := now - layout.actions_file.stat().st_mtime) > late:

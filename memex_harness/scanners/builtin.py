@@ -8,13 +8,15 @@ from memex_harness.scanners.quotes.scanner import CitationScanner
 from memex_harness.scanners.structure import StructureScanner
 from memex_harness.scanners.support import CoverageScanner, SupportScanner
 from memex_harness.scanners.times import TimeScanner
+from memex_harness.scanners.unchecked import UncheckedTextScanner
 from memex_harness.settings.tables import ScanSettings
 
 
 def citation_scanners(settings: ScanSettings) -> list[PageScanner]:
     """The surest first, since of two that fault the same words the earlier is heard."""
     claims = SupportScanner() if settings.rule == "support" else CoverageScanner()
-    return [CitationScanner(), claims, PnScanner(), FactScanner(), TimeScanner(), EntityScanner(), StructureScanner()]
+    details: list[PageScanner] = [FactScanner(), TimeScanner(), EntityScanner()]
+    return [CitationScanner(), claims, PnScanner(), *details, StructureScanner(), UncheckedTextScanner()]
 
 
 def timeline_scanners() -> list[PageScanner]:
@@ -22,4 +24,6 @@ def timeline_scanners() -> list[PageScanner]:
     from memex_harness.scanners.timeline.edited import TimelineEditScanner
     from memex_harness.scanners.timeline.housekeeping import HousekeepingScanner
 
-    return [TimelineEditScanner(), TimelineClaimScanner(), HousekeepingScanner()]
+    # A page that has both citations and a timeline gets both lists, in which no name may come twice.
+    unchecked = UncheckedTextScanner("timeline_unchecked")
+    return [TimelineEditScanner(), TimelineClaimScanner(), HousekeepingScanner(), unchecked]

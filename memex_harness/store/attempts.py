@@ -1,4 +1,4 @@
-"""`hallucin_attempts.jsonl`: how often each page's task was ticked without the page getting better."""
+"""`hallucin_attempts.jsonl`: how often each page's task was marked done without the page getting better."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass
@@ -14,7 +14,7 @@ class Attempt:
     failures: int = 0
     # The verb of the task that is out, if one is.
     verb: str = ""
-    # How many finished lines had this page and verb then. One more means that ours was ticked, not lost.
+    # How many finished lines had this page and verb then. One more means that ours was marked done, not lost.
     finished_before: int = 0
 
     def is_spent(self, issues: Collection[str], limit: int) -> bool:

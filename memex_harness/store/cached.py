@@ -10,7 +10,7 @@ import orjson
 import xxhash
 
 from memex_harness import cache
-from memex_harness.store.files import replace_file
+from memex_harness.store.files import replace_file, withdraw_access
 
 _DIGEST_LENGTH = 32
 _CHECKED_AT_ONCE = 2**25
@@ -22,9 +22,18 @@ def store(path: Path, chunks: Sequence[bytes | memoryview]) -> bool:
     for chunk in chunks:
         checksum.update(chunk)
     with contextlib.suppress(OSError):
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        make_private_folder(path.parent)
         return replace_file(path, *chunks, checksum.hexdigest().encode(), rebuildable=True)
     return False
+
+
+def make_private_folder(folder: Path) -> None:
+    """The cache holds the text of pages, whoever may read those, so each of its folders is its user's alone."""
+    home = cache.cache_home()
+    home.mkdir(parents=True, exist_ok=True)
+    for part in [*(above for above in reversed(folder.parents) if home in above.parents), folder]:
+        part.mkdir(mode=0o700, parents=True, exist_ok=True)
+        withdraw_access(part, 0o077)
 
 
 def load(path: Path) -> mmap.mmap | None:

@@ -6,19 +6,27 @@ An `OSError` from here always names its file.
 import codecs
 import contextlib
 import errno
+import io
 import os
+import re
 import secrets
 import stat
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from typing import BinaryIO
 
 from memex_harness.errors import HarnessError, cause_of
 from memex_harness.text.encoding import decode
 
 _SECONDS_TO_FINISH_A_LINE = 1.0
 _LARGEST_WRITE = 2**30
+# A file's mode from when it is made until it takes after its folder. No finished file of ours has it.
+_JUST_MADE = 0o700
+_UTF16_BOMS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_UTF16_ASCII = re.compile(rb"(?:[ -~]\0){4}")
+_ENCODING_SAMPLE = 2**18
 
 
 def make_folder(folder: Path) -> None:
@@ -48,12 +56,12 @@ def open_file(path: Path, flags: int, *, sync: bool = True) -> Iterator[int]:
     is_new = bool(flags & os.O_CREAT) and not path.exists()
     if is_new:
         make_folder(path.parent)
-    with _closing(os.open(path, flags | os.O_NOFOLLOW | os.O_NONBLOCK, 0o600), path) as descriptor:
+    with _closing(os.open(path, flags | os.O_NOFOLLOW | os.O_NONBLOCK, _JUST_MADE), path) as descriptor:
         status = os.fstat(descriptor)
         if not stat.S_ISREG(status.st_mode):
             raise OSError(errno.EINVAL, "is not a regular file")
         # An empty file with the mode above is one that a crash caught just here.
-        if flags & os.O_CREAT and (is_new or (not status.st_size and stat.S_IMODE(status.st_mode) == 0o600)):
+        if flags & os.O_CREAT and (is_new or (not status.st_size and stat.S_IMODE(status.st_mode) == _JUST_MADE)):
             _take_after(descriptor, path.parent.stat(), 0o666)
             if sync:
                 _sync_folder(path.parent)
@@ -67,6 +75,48 @@ def read_file(path: Path) -> bytes:
             return read_all(descriptor)
     except FileNotFoundError:
         return b""
+
+
+@contextlib.contextmanager
+def open_utf8(path: Path) -> Iterator[BinaryIO]:
+    """A stored file, empty if there is none. It raises if the file was saved in another encoding than ours."""
+    with contextlib.ExitStack() as stack:
+        try:
+            descriptor = stack.enter_context(open_file(path, os.O_RDONLY))
+        except FileNotFoundError:
+            descriptor = None
+        if descriptor is None:
+            yield io.BytesIO()
+        elif encoding := _other_encoding(descriptor):
+            raise HarnessError(f"{path}: {encoding}, so it is left as it is; save it as UTF-8")
+        else:
+            yield stack.enter_context(os.fdopen(descriptor, "rb", buffering=2**20, closefd=False))
+
+
+def read_utf8(path: Path) -> bytes:
+    with open_utf8(path) as file:
+        return file.read()
+
+
+def _other_encoding(descriptor: int) -> str | None:
+    """An editor saves all of a file one way, so its two ends tell. One torn line among good ones is no encoding."""
+    starts = {0, max(0, os.fstat(descriptor).st_size - _ENCODING_SAMPLE)}
+    samples = {start: os.pread(descriptor, _ENCODING_SAMPLE, start) for start in starts}
+    if samples[0].startswith(_UTF16_BOMS) or (b"\0" in samples[0] and _UTF16_ASCII.search(samples[0])):
+        return "is UTF-16 text"
+    # A sample may start or end inside a character, as may a line that is being appended.
+    lines = [line for start, sample in samples.items() for line in sample.splitlines()[bool(start) :]]
+    fits = [_is_utf8(line) for line in lines if not line.isascii()]
+    return "is not UTF-8 text" if fits and 2 * sum(fits) <= len(fits) else None
+
+
+def _is_utf8(line: bytes) -> bool:
+    """All but a last character that is cut short."""
+    try:
+        codecs.getincrementaldecoder("utf-8")().decode(line)
+    except UnicodeDecodeError:
+        return False
+    return True
 
 
 def read_text(path: Path, limit: int = 2 * 2**20) -> str:
@@ -87,12 +137,15 @@ def read_all(descriptor: int) -> bytes:
         return file.readall()
 
 
-def lines_of(data: bytes) -> Iterator[tuple[int, bytes]]:
-    """Each line's offset and bytes, without its line ending or the file's BOM."""
-    offset = len(codecs.BOM_UTF8) if data.startswith(codecs.BOM_UTF8) else 0
-    for line in data[offset:].split(b"\n"):
-        yield offset, line.removesuffix(b"\r")
-        offset += len(line) + 1
+def lines_of(data: bytes | BinaryIO) -> Iterator[tuple[int, bytes]]:
+    """Each line's offset and bytes, without its LF, CRLF or CR, or the file's BOM."""
+    offset = 0
+    for piece in io.BytesIO(data) if isinstance(data, bytes) else data:
+        if not offset and piece.startswith(codecs.BOM_UTF8):
+            offset, piece = len(codecs.BOM_UTF8), piece.removeprefix(codecs.BOM_UTF8)
+        for line in piece.splitlines(keepends=True) if b"\r" in piece else (piece,):
+            yield offset, line.rstrip(b"\r\n")
+            offset += len(line)
 
 
 def replace_file(
@@ -157,12 +210,20 @@ def overwrite(path: Path, changes: Iterable[tuple[int, bytes, bytes]]) -> list[i
     return moved
 
 
+def withdraw_access(path: Path, bits: int) -> None:
+    """Takes these permissions away from a file or folder. It raises if that is needed and cannot be done."""
+    with open_folder(path) if path.is_dir() else open_file(path, os.O_RDONLY | os.O_CREAT) as descriptor:
+        mode = stat.S_IMODE(os.fstat(descriptor).st_mode)
+        if mode & bits:
+            os.fchmod(descriptor, mode & ~bits)
+
+
 def _ends_a_line(descriptor: int) -> bool:
     """Gives a writer that is in the middle of a line a moment to finish it."""
     deadline = time.monotonic() + _SECONDS_TO_FINISH_A_LINE
     while True:
         status = os.fstat(descriptor)
-        if not status.st_size or os.pread(descriptor, 1, status.st_size - 1) == b"\n":
+        if not status.st_size or os.pread(descriptor, 1, status.st_size - 1) in (b"\n", b"\r"):
             return True
         if time.time() - status.st_mtime > _SECONDS_TO_FINISH_A_LINE or time.monotonic() > deadline:
             return False

@@ -1,12 +1,13 @@
 """Our records in `citation_issues.jsonl`, to which the engine appends with no lock.
 
-So the file is never replaced: a record is padded when it is appended, and later overwritten where it lies.
+So the file is never replaced: a record is padded when it is appended, and later overwritten where it lies. Most lines
+of an old ledger are history, which is counted as it streams past and parsed only when it is asked for.
 """
 
-import contextlib
+import re
 import time
-from collections import defaultdict
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterator
 from types import NoneType
 
 import orjson
@@ -15,14 +16,23 @@ from memex_harness.cache import digest
 from memex_harness.errors import HarnessError, Problem
 from memex_harness.findings import SEVERITIES, Finding
 from memex_harness.layout import Layout
-from memex_harness.store.files import append_lines, overwrite, read_file
-from memex_harness.store.records import VERSION, Record, check_version, json_lines, seconds_of, timestamp
+from memex_harness.store.files import append_lines, open_utf8, overwrite
+from memex_harness.store.issue import DISMISSED, FIXED, OPEN, Ending, Issue, count_endings, ending_of
+from memex_harness.store.records import VERSION, JsonLine, Record, check_version, json_lines, timestamp
 
-OPEN, FIXED, DISMISSED = "open", "fixed", "false_positive"
+__all__ = ["DISMISSED", "FIXED", "OPEN", "Issue", "Ledger"]
+
 _OUR_START = b'{"harness":'
+_THIS_VERSION = (b'{"harness":%d,' % VERSION, b'{"harness": %d,' % VERSION)
 _PADDING = 64
 # Last in the line, so that the usual overwrite is a short one.
-_CHANGING = ("line_no", "status", "closed_ts", "resolution")
+_CHANGING = ("line_no", "page_digest", "status", "closed_ts", "resolution")
+_HISTORY = re.compile(
+    rb'"status": ?"(fixed|void|false_positive(?=.*"resolution": ?"retracted"))"'
+    rb'(?:, ?"closed_ts":[^,]*, ?"resolution": ?"(\w+)")?'
+)
+_REMARK = re.compile(rb'"severity": ?"info"')
+_ID = re.compile(rb'"id": ?"(\w+)"')
 _TEXTS = ("id", "page", "issue_type", "content", "detail", "status")
 _OPTIONAL: dict[str, type | tuple[type, ...]] = {
     "cited_pn": str,
@@ -30,46 +40,12 @@ _OPTIONAL: dict[str, type | tuple[type, ...]] = {
     "missing": list,
     "correct_pn": (str, NoneType),
     "replacement": (str, NoneType),
+    "trace": dict,
 }
+# These hold for one `content`, and go when that is written anew.
+_OF_THE_CONTENT = ("trace", "survives")
 # Takes the place of a line of ours that is no longer wanted, since none can be removed.
 _VOID = {"harness": VERSION, "page": "", "status": "void"}
-
-
-@dataclass(frozen=True, slots=True)
-class Issue:
-    record: Record
-    # Where the record lies in the file. One that is yet to be written has no line.
-    offset: int = 0
-    line: bytes = b""
-
-    @property
-    def id(self) -> str:
-        return str(self.record["id"])
-
-    @property
-    def page(self) -> str:
-        return str(self.record["page"])
-
-    @property
-    def status(self) -> str:
-        return str(self.record["status"])
-
-    @property
-    def needs_repair(self) -> bool:
-        return self.status == OPEN and self.record["severity"] != "info"
-
-    @property
-    def finding(self) -> Finding:
-        return Finding.from_record(self.record)
-
-    @property
-    def opened(self) -> float | None:
-        """In seconds since the epoch, as is `closed`. None if someone has edited the time away."""
-        return _time_of(self.record.get("ts"))
-
-    @property
-    def closed(self) -> float | None:
-        return _time_of(self.record.get("closed_ts"))
 
 
 class Ledger:
@@ -77,59 +53,98 @@ class Ledger:
 
     def __init__(self, layout: Layout) -> None:
         self.path = layout.issues_file
-        self._load(read_file(self.path))
+        self._load()
+
+    def current(self) -> list[Issue]:
+        """All but history: the open records, the dismissed ones, and those with a status that was set by hand."""
+        return [issue for slug in self._pages for issue in self.current_of(slug)]
+
+    def current_of(self, slug: str) -> list[Issue]:
+        return [issue for issue in self._pages.get(slug, {}).values() if not _is_history(issue)]
 
     def issues(self) -> list[Issue]:
-        """Ours, of every status."""
+        """Ours, of every status. This reads all the history."""
+        self._recall_all()
         return [issue for issues in self._pages.values() for issue in issues.values()]
 
     def of(self, slug: str) -> list[Issue]:
+        """Of every status. This reads all the history."""
+        self._recall_all()
+        return self.recalled_of(slug)
+
+    def recall(self, ids: Collection[str]) -> None:
+        """Reads of the history only the issues with these ids, and those that someone else has marked fixed."""
+        has_unverified = any(status == FIXED.encode() and not resolution for status, resolution, _ in self._history)
+
+        def is_wanted(line: bytes, history: re.Match[bytes]) -> bool:
+            return (not history[2] and b'"trace"' in line) or _id_in(line) in ids
+
+        if ids or has_unverified:
+            self._recall(is_wanted)
+
+    def recalled_of(self, slug: str) -> list[Issue]:
+        """The page's current records, and what has been read of its history."""
         return list(self._pages.get(slug, {}).values())
 
-    def dismissed_ids(self) -> set[str]:
-        return {issue.id for issue in self.issues() if issue.status == DISMISSED}
+    def endings(self) -> Counter[str]:
+        """As `count_endings` of every issue, without reading the history."""
+        counts = count_endings(self.current())
+        for (status, resolution, is_remark), count in self._history.items():
+            if not is_remark and (ending := ending_of(status.decode(), resolution and resolution.decode())):
+                counts[ending] += count
+        return counts
 
     def digest_of(self, slug: str) -> str:
-        """Changes if anyone changes the page's records, as a checkout does."""
-        return digest(*(issue.line for issue in self._pages[slug].values())) if slug in self._pages else ""
+        """Changes if anyone changes the page's current records, as a checkout does."""
+        lines = [issue.line for issue in self.current_of(slug)]
+        return digest(*lines) if lines else ""
 
     def refresh(self) -> None:
-        """Reads the file again, dropping unsaved changes."""
-        data = read_file(self.path)
-        if self._changed or digest(data) != self._digest:
-            self._load(data)
+        """Reads the file again if it has changed, dropping unsaved changes."""
+        if self._changed or self._stamp() != self._loaded:
+            self._load()
 
-    def open(self, finding: Finding) -> None:
-        """Adds the issue, or opens its old record again."""
-        old = self._pages[finding.page].get(finding.id)
-        opened = old.record.get("ts") if old and not old.closed else None
+    def open(self, finding: Finding, fields: Record, carried: Issue | None = None) -> None:
+        """Adds the issue, or opens its old record again. An issue that is `carried` on keeps its line and its age."""
+        old = carried or self._pages[finding.page].get(finding.id)
+        opened = old.record.get("ts") if old and (carried or not old.closed) else None
         stamps = {"harness": VERSION, "id": finding.id, "ts": opened or timestamp(time.time())}
         status = {"status": OPEN, "closed_ts": None, "resolution": None}
-        self.amend(old or Issue({}), stamps | finding.to_record() | status)
+        self.amend(old or Issue({}), stamps | finding.to_record() | fields | status)
 
-    def close(self, issue: Issue, status: str, resolution: str) -> None:
-        self.amend(issue, {"status": status, "closed_ts": timestamp(time.time()), "resolution": resolution})
+    def close(self, issue: Issue, status: str, resolution: str, reason: str = "") -> None:
+        closing = {"status": status, "closed_ts": timestamp(time.time()), "resolution": resolution}
+        self.amend(issue, closing | ({"reason": reason} if reason else {}))
 
-    def amend(self, issue: Issue, fields: Record) -> None:
-        amended = Issue(issue.record | fields, issue.offset, issue.line)
-        self._pages[amended.page][amended.id] = self._changed[amended.id] = amended
+    def amend(self, issue: Issue, fields: Record) -> Issue:
+        """The fields may give it another page or id. A record that had those gives way to it."""
+        outdated = _OF_THE_CONTENT if "content" in fields else ()
+        kept = {name: value for name, value in issue.record.items() if name not in outdated}
+        amended = Issue(kept | fields, issue.offset, issue.line)
+        if issue.record and (issue.page, issue.id) != (amended.page, amended.id):
+            self._pages[issue.page].pop(issue.id, None)
+            self._changed.pop((issue.page, issue.id), None)
+            if (twin := self._pages[amended.page].get(amended.id)) and twin.line:
+                self._surplus[twin.offset] = twin.line
+        self._pages[amended.page][amended.id] = self._changed[amended.page, amended.id] = amended
+        return amended
 
     def save(self) -> set[str]:
         """Returns the pages of records that someone moved meanwhile, and that are therefore as they were."""
-        added, rewritten = [], [(offset, line, _void(len(line))) for offset, line in self._surplus]
+        added, rewritten = [], [(offset, line, _void(len(line))) for offset, line in self._surplus.items()]
         for issue in self._changed.values():
             line = _encode(issue.record)
             if len(line) > len(issue.line):
                 added.append(_padded(line, len(line) + _PADDING))
                 rewritten += [(issue.offset, issue.line, _void(len(issue.line)))] * bool(issue.line)
-            else:
-                rewritten.append((issue.offset, issue.line, _padded(line, len(issue.line))))
+            elif (padded := _padded(line, len(issue.line))) != issue.line:
+                rewritten.append((issue.offset, issue.line, padded))
         # Adding comes first: a crash then leaves a record twice, which the next save mends, and never loses one.
         append_lines(self.path, added)
         moved = set(overwrite(self.path, rewritten) if rewritten else ())
         unsaved = {issue.page for issue in self._changed.values() if issue.line and issue.offset in moved}
         if added or rewritten:
-            self._load(read_file(self.path))
+            self._load()
         return unsaved
 
     def save_all(self) -> None:
@@ -137,50 +152,105 @@ class Ledger:
         if self.save():
             raise HarnessError(f"{self.path}: being rewritten by another program; try again")
 
-    def _load(self, data: bytes) -> None:
-        self._digest = digest(data)
+    def _stamp(self) -> tuple[int, ...]:
+        try:
+            status = self.path.stat()
+        except FileNotFoundError:
+            return ()
+        return status.st_ino, status.st_size, status.st_ctime_ns
+
+    def _load(self) -> None:
+        self._loaded = self._stamp()
         self._pages: dict[str, dict[str, Issue]] = defaultdict(dict)
-        self._changed: dict[str, Issue] = {}
-        self._surplus: list[tuple[int, bytes]] = []
+        self._changed: dict[tuple[str, str], Issue] = {}
+        # By offset, the lines that are to become void.
+        self._surplus: dict[int, bytes] = {}
+        self._parsed: set[int] = set()
+        # The lines of history by status, resolution and whether they are remarks.
+        self._history: Counter[tuple[bytes, bytes | None, bool]] = Counter()
+        self._has_all = False
         self.problems: list[Problem] = []
-        for number, offset, line, record in json_lines(data, _may_be_ours):
-            if record and isinstance(record.get("harness"), int):
-                check_version(record["harness"], self.path)
-                if _is_whole(record):
-                    self._keep(Issue(record, offset, line))
-                elif record.get("status") != _VOID["status"]:
-                    self.problems.append(Problem(f"{self.path}:{number}", "a record of ours lacks a field; delete it"))
-            elif record is None and line.startswith(_OUR_START[: len(line)]):
-                if offset + len(line) == len(data) and line.count(b'{"') == 1:
-                    # A crash tore our last append, and readers would trip over the piece.
-                    self._surplus.append((offset, line))
-                else:
-                    self.problems.append(Problem(f"{self.path}:{number}", "a record of ours is not JSON; delete it"))
+        for line in self._lines(self._is_current):
+            self._take(line)
+
+    def _is_current(self, line: bytes) -> bool:
+        """Counts the line if it is history."""
+        if not (history := _history_in(line)):
+            return b'"harness"' in line or (line[:3] == _OUR_START[:3] and _OUR_START.startswith(line))
+        if history[1] != b"void":
+            self._history[history[1], history[2], bool(_REMARK.search(line))] += 1
+        return False
+
+    def _recall_all(self) -> None:
+        self._recall(lambda _line, _history: True)
+        self._has_all = True
+
+    def _recall(self, is_wanted: Callable[[bytes, re.Match[bytes]], bool]) -> None:
+        if self._history and not self._has_all:
+            for line in self._lines(lambda line: (history := _history_in(line)) and is_wanted(line, history)):
+                if line.offset not in self._parsed:
+                    self._take(line)
+
+    def _lines(self, is_wanted: Callable[[bytes], object]) -> Iterator[JsonLine]:
+        with open_utf8(self.path) as file:
+            yield from json_lines(file, is_wanted)
+
+    def _take(self, found: JsonLine) -> None:
+        number, offset, line, record = found
+        self._parsed.add(offset)
+        if record and isinstance(record.get("harness"), int):
+            check_version(record["harness"], self.path)
+            if _is_whole(record):
+                self._keep(Issue(record, offset, line))
+            elif record.get("status") != _VOID["status"]:
+                self.problems.append(Problem(f"{self.path}:{number}", "a record of ours lacks a field; delete it"))
+        elif record is None and line.startswith(_OUR_START[: len(line)]):
+            if offset + len(line) == self.path.stat().st_size and _is_one_piece(line):
+                # A crash tore our last append, and readers would trip over the piece.
+                self._surplus[offset] = line
+            else:
+                self.problems.append(Problem(f"{self.path}:{number}", "a record of ours is not JSON; delete it"))
 
     def _keep(self, issue: Issue) -> None:
-        """Of two lines for one issue, as after a merge, the later counts, unless only the earlier is dismissed."""
+        """Of two lines for one issue, as after a merge, a dismissed one counts, or a current one, or the later."""
         issues = self._pages[issue.page]
         if twin := issues.get(issue.id):
-            if twin.status == DISMISSED and issue.status != DISMISSED:
+            is_changed = (twin.page, twin.id) in self._changed
+            if is_changed or _precedence(twin) > _precedence(issue):
                 issue, twin = twin, issue
-            self._surplus.append((twin.offset, twin.line))
+            self._surplus[twin.offset] = twin.line
         issues[issue.id] = issue
 
 
-def _may_be_ours(line: bytes) -> bool:
-    return b'"harness"' in line or (line[:3] == _OUR_START[:3] and _OUR_START.startswith(line))
+def _precedence(issue: Issue) -> tuple[bool, bool]:
+    return issue.is_dismissed, not _is_history(issue)
+
+
+def _is_history(issue: Issue) -> bool:
+    return issue.record["status"] == FIXED or issue.ending == Ending.RETRACTED
+
+
+def _history_in(line: bytes) -> re.Match[bytes] | None:
+    """The status and resolution of a whole line of history. No text can pass for them: its marks are escaped."""
+    if line.startswith(_THIS_VERSION) and line.endswith(b"}"):
+        return _HISTORY.match(line, max(0, line.rfind(b'"status"')))
+    return None
+
+
+def _id_in(line: bytes) -> str:
+    found = _ID.search(line)
+    return found[1].decode() if found else ""
+
+
+def _is_one_piece(line: bytes) -> bool:
+    """Whether no other record has been appended to the torn one."""
+    return line.count(b'{"') - line.count(b'"trace":{"') == 1
 
 
 def _is_whole(record: Record) -> bool:
     has_texts = all(isinstance(record.get(name), str) for name in _TEXTS)
     has_texts &= all(isinstance(record[name], kind) for name, kind in _OPTIONAL.items() if name in record)
     return has_texts and record.get("severity") in SEVERITIES and isinstance(record.get("line_no"), int)
-
-
-def _time_of(stamp: object) -> float | None:
-    with contextlib.suppress(ValueError):
-        return seconds_of(stamp) if isinstance(stamp, str) else None
-    return None
 
 
 def _encode(record: Record) -> bytes:

@@ -41,9 +41,10 @@ class Pending:
     def hold(self, slug: str, cause: str, digest: str = "") -> float:
         """Returns the seconds for which the page has been held just so."""
         entry = self.entries.get(slug)
-        if not entry or (entry.held, entry.digest) != (cause, digest):
+        # After the clock was set back, the wait starts again.
+        if not entry or (entry.held, entry.digest) != (cause, digest) or entry.since > time.time():
             entry = self.entries[slug] = PendingPage(time.time(), cause, digest)
-        return abs(time.time() - entry.since)
+        return max(0.0, time.time() - entry.since)
 
     def remove(self, slug: str) -> None:
         self.entries.pop(slug, None)

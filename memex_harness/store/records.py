@@ -4,12 +4,12 @@ import contextlib
 import datetime
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, BinaryIO, NamedTuple, TypeVar
 
 import orjson
 
 from memex_harness.errors import HarnessError, Problem
-from memex_harness.store.files import lines_of, read_file, replace_file
+from memex_harness.store.files import lines_of, read_file, read_utf8, replace_file
 
 VERSION = 1
 Record = dict[str, Any]
@@ -32,7 +32,7 @@ def json_object(line: bytes) -> Record | None:
     return value if isinstance(value, dict) else None
 
 
-def json_lines(data: bytes, wanted: Callable[[bytes], object] = bytes.strip) -> Iterator[JsonLine]:
+def json_lines(data: bytes | BinaryIO, wanted: Callable[[bytes], object] = bytes.strip) -> Iterator[JsonLine]:
     """Each line that is not empty. `wanted` saves parsing those that are of no interest."""
     for number, (offset, line) in enumerate(lines_of(data), 1):
         if wanted(line):
@@ -51,7 +51,7 @@ def parsed(line: JsonLine, parse: Callable[[Record], Item], path: Path) -> Item 
 def read_records(path: Path, parse: Callable[[Record], Item]) -> tuple[list[Item], list[Problem]]:
     """The lines that can be read, and a problem that names those that cannot."""
     items, damaged = [], []
-    for line in json_lines(read_file(path)):
+    for line in json_lines(read_utf8(path)):
         if (item := parsed(line, parse, path)) is None:
             damaged.append(line.number)
         else:

@@ -12,13 +12,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from memex_harness.errors import HarnessError
-from memex_harness.store.files import append_lines, lines_of, open_file, overwrite, read_file
+from memex_harness.store.files import append_lines, lines_of, open_file, overwrite, read_file, read_utf8
 from memex_harness.store.lock import try_lock
 from memex_harness.text.encoding import readable
 
 HEADING = b"## P2 Citation repairs (memex-harness)"
-_TASK = re.compile(rb"\s{0,8}[-*] \[([^\]]{0,40})\] +(?:\S{1,40} +)??P\d +(\S+) *\|([^|]*)\|")
-_TAG = re.compile(rb"\[harness ([0-9a-f]{12})\]")
+_TASK = re.compile(r" {0,8}[-*] +\[([^\]]{0,40})\] +(?:\S{1,40} +)??P\d +(\S+) *\|([^|]*)\|")
+_TAG = re.compile(r"\[harness ([0-9a-f]{12})\]")
+_OTHER_SPACE = re.compile(r"[^\S ]")
 _ANY_HEADING = re.compile(rb"#{1,6}\s")
 _QUIET_SECONDS = 0.02
 
@@ -33,7 +34,7 @@ class Task:
     line: bytes
     mark: str
     verb: str
-    # The line's page field.
+    # The line's page field, `with_plain_spaces`.
     name: str
     # The issue that the note describes. Empty unless the task is ours.
     issue_id: str
@@ -50,6 +51,14 @@ class Task:
     def is_open(self) -> bool:
         return self.is_unclaimed or self.is_claimed
 
+    def says(self, words: str) -> bool:
+        return with_plain_spaces(words) in with_plain_spaces(readable(self.line))
+
+
+def with_plain_spaces(text: str) -> str:
+    """Editors and chat windows turn spaces into tabs and no-break spaces, and the task is still the same."""
+    return _OTHER_SPACE.sub(" ", text)
+
 
 def task_line(verb: str, name: str, issue_id: str, note: str) -> bytes:
     return f"- [ ] P2 {verb} | {name} | [harness {issue_id}] {note}".encode()
@@ -60,12 +69,12 @@ class TaskFile:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.data = read_file(path)
+        self.data = read_utf8(path)
         self.tasks = list(_tasks_in(self.data))
 
     def withdraw(self, tasks: Iterable[Task]) -> int:
-        """Ticks unclaimed tasks. Returns how many were still where they were read."""
-        return self.rewrite((task, task.line.replace(b"[ ]", b"[x]", 1)) for task in tasks)
+        """Marks unclaimed tasks done. Returns how many were still where they were read."""
+        return self.rewrite((task, _marked_done(task.line)) for task in tasks)
 
     def rewrite(self, lines: Iterable[tuple[Task, bytes]]) -> int:
         changes = [(task.offset, task.line, line) for task, line in lines]
@@ -77,8 +86,7 @@ class TaskFile:
         if self.data.rfind(b"<!--") > self.data.rfind(b"-->"):
             # Someone left a comment open, and it would hide our tasks from whoever reads the file as Markdown.
             opening.insert(0, b"<!-- -->")
-        newline = b"\r\n" if self.data.count(b"\r\n") * 2 > self.data.count(b"\n") else b"\n"
-        append_lines(self.path, [*opening, *lines] if lines else [], newline)
+        append_lines(self.path, [*opening, *lines] if lines else [], _usual_line_end(self.data))
 
 
 @contextlib.contextmanager
@@ -107,9 +115,21 @@ def _is_still_at(descriptor: int, path: Path) -> bool:
         return False
 
 
+def _usual_line_end(data: bytes) -> bytes:
+    both = data.count(b"\r\n")
+    counts = {b"\n": data.count(b"\n") - both, b"\r\n": both, b"\r": data.count(b"\r") - both}
+    return max(counts, key=counts.__getitem__)
+
+
+def _marked_done(line: bytes) -> bytes:
+    """Of the same length, though the space in the box be one of several bytes."""
+    start, end = line.index(b"["), line.index(b"]") + 1
+    return line[:start] + b"[x]".ljust(end - start) + line[end:]
+
+
 def _tasks_in(data: bytes) -> Iterator[Task]:
     for offset, line in lines_of(data):
-        if task := _TASK.match(line):
-            mark, verb, name = map(readable, task.groups())
-            tag = _TAG.search(line, task.end())
-            yield Task(offset, line, mark, verb, name.strip(), tag[1].decode() if tag else "")
+        if b"|" in line and (task := _TASK.match(text := with_plain_spaces(readable(line)))):
+            mark, verb, name = task.groups()
+            tag = _TAG.search(text, task.end())
+            yield Task(offset, line, mark, verb, name.strip(), tag[1] if tag else "")

@@ -13,7 +13,6 @@ from memex_harness.audit.auditor import Auditor
 from memex_harness.errors import Problem
 from memex_harness.formats.catalog import Catalog
 from memex_harness.store.records import Record, read_records, seconds_of, timestamp, typed, write_records
-from memex_harness.sweep.page_snapshots import stops_in_mid_sentence
 
 if TYPE_CHECKING:
     from memex_harness.index.corpus import Corpus
@@ -46,10 +45,10 @@ def find_gaps(auditor: Auditor) -> Gaps:
     known, problems = read_records(path, _parse)
     grace, now = auditor.settings.sweep.corpus_grace_seconds, time.time()
     lost = [
-        replace(end, missing_since=end.missing_since or timestamp(now))
+        replace(end, missing_since=timestamp(_missing_since(end, now)))
         for end in known
         if _is_lost(end, corpus, catalog)
-        and (end.chapter in catalog.withheld or now - seconds_of(end.missing_since or timestamp(now)) < grace)
+        and (end.chapter in catalog.withheld or now - _missing_since(end, now) < grace)
     ]
     ends = {end.chapter: end for end in _ends_of(corpus)} | {end.chapter: end for end in lost}
     write_records(path, (_to_record(ends[chapter]) for chapter in sorted(ends)))
@@ -67,12 +66,21 @@ def _is_lost(end: _End, corpus: "Corpus", catalog: Catalog) -> bool:
     paragraph = corpus.get(end.last_pn)
     if not paragraph:
         return True
-    if len(paragraph.text) >= end.length or not stops_in_mid_sentence(paragraph.text):
+    if len(paragraph.text) >= end.length or not _stops_in_mid_sentence(paragraph.text):
         return False
     # A paragraph that was only shortened still has its line ending.
     with contextlib.suppress(KeyError, OSError):
         return not catalog.sources[paragraph.chapter].path.read_bytes().endswith(b"\n")
     return True
+
+
+def _stops_in_mid_sentence(text: str) -> bool:
+    return not text or text[-1].isalnum() or text[-1] in " ,，、-(（[“「"
+
+
+def _missing_since(end: _End, now: float) -> float:
+    """After the clock was set back, the wait starts again."""
+    return min(now, seconds_of(end.missing_since)) if end.missing_since else now
 
 
 def _ends_of(corpus: "Corpus") -> Iterator[_End]:

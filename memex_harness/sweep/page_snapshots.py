@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memex_harness import cache
+from memex_harness.formats.frontmatter import split_frontmatter
 from memex_harness.layout import Layout
 from memex_harness.store import cached
 from memex_harness.text.encoding import decode
@@ -13,7 +14,6 @@ from memex_harness.text.encoding import decode
 
 class PageSnapshot(NamedTuple):
     digest: str
-    size: int
     # The digest of the evidence: of these chapters, or with None of the whole corpus.
     evidence: str
     chapters: Sequence[str] | None
@@ -29,6 +29,7 @@ class PageSnapshots:
         self.whole_corpus: str = whole_corpus
         self.pages: dict[str, PageSnapshot] = {slug: PageSnapshot(*snapshot) for slug, snapshot in pages.items()}
         self._stored = self.whole_corpus, dict(self.pages)
+        self._has_folder = False
 
     def can_be_kept(self) -> bool:
         return cached.store(self._path.with_name("writable"), [])
@@ -45,8 +46,10 @@ class PageSnapshots:
         self.pages[slug] = snapshot
         with contextlib.suppress(OSError):
             if not old or old.digest != snapshot.digest:
-                for folder in (self._path.parent, copy.parent):
-                    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+                if not self._has_folder:
+                    cached.make_private_folder(copy.parent)
+                    self._has_folder = True
+                copy.touch(0o600)
                 copy.write_bytes(data)
 
     def forget(self, slug: str) -> None:
@@ -63,24 +66,14 @@ class PageSnapshots:
             cached.store_json(self._path, [self.whole_corpus, pages])
 
 
-_ENDS_A_SENTENCE = tuple('.!?)"|。！？）”」』…')
-
-
-def stops_in_mid_sentence(text: str) -> bool:
-    return not text or text[-1].isalnum() or text[-1] in " ,，、-(（[“「"
-
-
-def looks_cut(text: str, has_body: bool, before: str | None) -> bool:
-    """Of a page that has shrunk. `before` is its earlier text, if that is known."""
-    if not text.strip() or (text.startswith("---\n") and "\n---" not in text):
-        return True
-    if before is None:
-        return not has_body or stops_in_mid_sentence(text)
-    if not has_body:
-        return before.startswith(text)
-    last = text.rpartition("\n")[2]
-    if not last or last.rstrip().endswith(_ENDS_A_SENTENCE):
+def is_cut_from(text: str, before: str) -> bool:
+    """Whether a writer may have stopped on the way: the text has no body yet, or ends inside a line that it had."""
+    if len(text) >= len(before):
         return False
-    lines = before.split("\n")
-    # A page may be saved with no final newline: only a part of a line that it had is a sign of a cut.
-    return last.rstrip() not in map(str.rstrip, lines) and any(line.startswith(last) for line in lines)
+    header, body_start = split_frontmatter(text)
+    if not text.strip() or (not header and text.startswith("---\n")):
+        return True
+    if not text[body_start:].strip():
+        return before.startswith(text)
+    last, lines = text.rpartition("\n")[2], before.split("\n")
+    return bool(last) and last.rstrip() not in map(str.rstrip, lines) and any(line.startswith(last) for line in lines)

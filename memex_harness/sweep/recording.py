@@ -1,43 +1,74 @@
 """Makes the ledger and the deep queue match the pages, as far as each scan can be believed."""
 
+import contextlib
 import time
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
 
 from memex_harness import cache
+from memex_harness.audit.following.matching import former_page, pages_that_are_gone
+from memex_harness.audit.following.outcomes import Carried, Survivor
 from memex_harness.audit.results import PageResult
 from memex_harness.errors import HarnessError, Problem, cause_of
 from memex_harness.findings import Finding, IssueType
+from memex_harness.formats.brain.branches import without_other_branches
 from memex_harness.formats.catalog import read_page_file
-from memex_harness.store.ledger import FIXED, OPEN
-from memex_harness.sweep.page_snapshots import PageSnapshot, looks_cut
+from memex_harness.scanners.conflicts import is_in_conflict
+from memex_harness.store.issue import FIXED, OPEN, Ending, Issue
+from memex_harness.sweep.absences import Absences
+from memex_harness.sweep.issue_updates import IssueUpdates, PageChanges
+from memex_harness.sweep.page_snapshots import PageSnapshot, is_cut_from
+from memex_harness.sweep.privacy import shut_out_other_readers
 from memex_harness.sweep.state import WikiState
 from memex_harness.text.encoding import decode
 
-# A record is rewritten when one of these changes, and not for a score that drifts.
-_KEPT_UP_TO_DATE = ("line_no", "severity", "content", "detail", "correct_pn", "replacement", "evidence")
 # These say that the whole corpus lacks something.
 _NEED_WHOLE_CORPUS = {IssueType.FABRICATED_QUOTE, IssueType.UNKNOWN_NAME, IssueType.BROKEN_LINK}
+# After these, the words may turn up on another page.
+_DEPARTURES = {Ending.REMOVED, Ending.REWORDED, Ending.PAGE_GONE}
 
 
-@dataclass
 class Recorder:
-    state: WikiState
-    opened: int = 0
-    fixed: int = 0
-    # Closed with no repair: the page is gone, or the scanner was turned off.
-    retired: int = 0
-    problems: list[Problem] = field(default_factory=list)
-    _doubts: dict[str, list[Finding]] = field(default_factory=dict)
-    _timelines: dict[str, str] = field(default_factory=dict)
-    _recorded: dict[str, tuple[PageSnapshot, bytes]] = field(default_factory=dict)
+    def __init__(self, state: WikiState) -> None:
+        self.state, self.updates = state, IssueUpdates(state)
+        self.problems: list[Problem] = []
+        # By slug, what `save` is to store of each page that was taken.
+        self.recorded: dict[str, tuple[PageSnapshot, bytes]] = {}
+        self.doubts: dict[str, list[Finding]] = {}
+        self._timelines: dict[str, str] = {}
+        # Each edited page's earlier text and present one.
+        self._edits: dict[str, tuple[str, str]] = {}
+        self._to_scan_again: set[str] = set()
 
-    def take(self, result: PageResult) -> None:
+    def record(self, results: Sequence[PageResult]) -> None:
+        state = self.state
+        too_private = shut_out_other_readers(state.layout, state.catalog)
+        results = [replace(result, findings=state.auditor.ruled(result, state.verdicts)) for result in results]
+        if results:
+            current = {issue.id for issue in state.ledger.current()}
+            state.ledger.recall({finding.id for result in results for finding in result.findings} - current)
+        for result in results:
+            if problem := too_private.get(result.slug):
+                self.problems.append(problem)
+                state.pending.hold(result.slug, "is less readable than our files", result.digest)
+            else:
+                self._take(result)
+        Absences(self).take()
+        self._follow_moves()
+        self._save()
+
+    def settled(self, slug: str, snapshot: PageSnapshot, data: bytes, doubts: list[Finding]) -> None:
+        self.recorded[slug], self.doubts[slug] = (snapshot, data), doubts
+        self.state.pending.remove(slug)
+
+    def _take(self, result: PageResult) -> None:
         state, slug = self.state, result.slug
         file = state.catalog.articles[slug]
         self.problems += result.problems
         try:
             data = read_page_file(file.path)
-            age = abs(time.time() - file.path.stat().st_mtime)
+            is_fresh = abs(time.time() - file.path.stat().st_mtime) < state.settings.page_grace_seconds
         except (OSError, HarnessError) as error:
             self.problems += [] if result.problems else [Problem(file.location, cause_of(error))]
             state.pending.hold(slug, "unreadable")
@@ -45,122 +76,122 @@ class Recorder:
         if cache.digest(data) != result.digest:
             state.pending.hold(slug, "changed during its scan" if result.digest else "unreadable")
             return
-        text, findings = decode(data), state.auditor.ruled(result, state.verdicts)
-        if age < state.settings.page_grace_seconds and self._looks_half_written(result, text, len(data)):
-            state.pending.hold(slug, "looks half written", result.digest)
-        elif state.gaps.found and self._depends_on_a_gap(result, findings):
+        if is_in_conflict(result.problems):
+            state.pending.hold(slug, "has a merge conflict", result.digest)
+            return
+        findings = without_other_branches(state.auditor.format, result.findings)
+        issues, former = self._issues_of(result)
+        changes = PageChanges(state, replace(result, findings=findings), decode(data), issues)
+        before = state.snapshots.text_of(slug)
+        if state.gaps.found and self._depends_on_a_gap(changes):
             state.pending.hold(slug, "needs a chapter that is absent", result.digest)
+        elif is_fresh and self._may_be_half_written(changes, before):
+            state.pending.hold(slug, "may be half written", result.digest)
         else:
-            self._record(slug, [finding for finding in findings if not _is_doubt(finding)], bool(result.problems))
-            self._recorded[slug] = state.snapshot_of(result, len(data)), data
-            if result.problems:
-                state.pending.hold(slug, "scan failed", result.digest)
-                return
-            state.pending.remove(slug)
-            self._doubts[slug] = list(filter(_is_doubt, findings))
-            if state.auditor.format.keeps_timeline(text):
-                self._timelines[slug] = text
+            if former:
+                del self._gone[former]
+            state.seen.forget(slug, {finding.content for finding in result.findings if finding not in findings})
+            self._apply(changes, data, before)
 
-    def take_absences(self) -> None:
-        """Pages that we have records of, and that are not there to be scanned."""
-        state, catalog = self.state, self.state.catalog
-        remembered = {issue.page for issue in state.ledger.issues() if issue.status == OPEN} | state.deep.slugs()
-        arrived = {
-            snapshot.digest for slug, (snapshot, _) in self._recorded.items() if slug not in state.snapshots.pages
-        }
-        known = {*remembered, *state.pending.entries, *state.snapshots.pages, *catalog.withheld}
-        with_entries = state.seen.slugs() - catalog.others.keys()
-        known |= with_entries
-        for slug in sorted(known - catalog.articles.keys()):
-            if slug in catalog.withheld:
-                state.pending.hold(slug, "unreadable")
-                continue
-            if slug in with_entries:
-                self._take_deleted_timeline(slug, may_have_moved=bool(arrived or state.pending.due()))
-                continue
-            was_renamed = slug in state.snapshots.pages and state.snapshots.pages[slug].digest in arrived
-            if slug in remembered and slug not in catalog.others and not was_renamed:
-                absent_for = state.pending.hold(slug, "absent")
-                # With a folder unread, the page may well be there.
-                if absent_for < state.settings.page_grace_seconds or not catalog.sources_complete:
-                    continue
-            for issue in state.ledger.of(slug):
-                if issue.status == OPEN:
-                    state.ledger.close(issue, FIXED, "page_gone")
-                    self.retired += 1
-            self._doubts[slug] = []
-            state.pending.remove(slug)
-            state.snapshots.forget(slug)
+    def _issues_of(self, result: PageResult) -> tuple[list[Issue], str | None]:
+        """The page's own; or, with its former slug, those of the page that it was before it was renamed."""
+        ledger = self.state.ledger
+        if not ledger.current_of(result.slug) and (former := former_page(result, self._gone)):
+            return ledger.current_of(former), former
+        unverified = [issue for issue in ledger.recalled_of(result.slug) if issue.is_unverified and issue.trace]
+        return [*ledger.current_of(result.slug), *unverified], None
 
-    def save(self) -> None:
+    def _apply(self, changes: PageChanges, data: bytes, before: str | None) -> None:
+        state, result, slug = self.state, changes.result, changes.result.slug
+        self.updates.apply(changes)
+        is_sound = not changes.survivors and not any(finding.rank or finding.doubt for finding in result.findings)
+        if result.problems:
+            self.recorded[slug] = state.snapshot_of(result, is_sound), data
+            state.pending.hold(slug, "scan failed", result.digest)
+            return
+        self.settled(slug, state.snapshot_of(result, is_sound), data, changes.doubts)
+        if state.auditor.format.keeps_timeline(changes.text):
+            self._timelines[slug] = changes.text
+        is_new = bool(state.snapshots.pages) and slug not in state.snapshots.pages
+        if is_new or (before is not None and before != changes.text):
+            self._edits[slug] = before or "", changes.text
+
+    def _follow_moves(self) -> None:
+        state = self.state
+        departed = [issue for issue, ending in self.updates.closed.values() if ending in _DEPARTURES]
+        if not departed and not self._edits:
+            return
+        from memex_harness.sweep.moves import Moves
+
+        moves = Moves(state.layout)
+        for slug, (before, after) in self._edits.items():
+            moves.note_edit(slug, before, after)
+        for issue in departed:
+            moves.note_departure(issue.page, issue.id, issue.words)
+        # What an edit put in the place of a sentence has been weighed already.
+        weighed = {(issue.id, issue.page) for issue in departed}
+        likely = [(gone, slug) for gone, slug in moves.likely() if (gone.issue_id, slug) not in weighed]
+        if likely:
+            state.ledger.recall({gone.issue_id for gone, _ in likely})
+        for gone, slug in likely:
+            for issue in state.ledger.recalled_of(gone.page):
+                if issue.id == gone.issue_id and issue.status == FIXED and slug in state.catalog.articles:
+                    with contextlib.suppress(OSError, UnicodeDecodeError, HarnessError):
+                        self._follow_to(slug, issue)
+        moves.save(set(state.catalog.articles))
+
+    def _follow_to(self, slug: str, issue: Issue) -> None:
+        state = self.state
+        text = decode(read_page_file(state.catalog.articles[slug].path))
+        (result,) = state.auditor.scan([slug])
+        dismissed = [each for each in state.ledger.current_of(slug) if each.is_dismissed]
+        changes = PageChanges(
+            state, replace(result, findings=state.auditor.ruled(result, state.verdicts)), text, dismissed
+        )
+        outcome = None if result.problems else changes.follower.arrival_of(issue)
+        # Words that the scanners flag there have an issue of their own, which is this one only if they moved at once.
+        is_the_same = isinstance(outcome, Carried) and self.updates.are_both_news(issue, outcome.finding)
+        if outcome and (is_the_same or isinstance(outcome, Survivor)):
+            self.updates.settle(issue, outcome, changes, is_arrival=True)
+            self._to_scan_again.add(slug)
+
+    def _save(self) -> None:
         """A page leaves the pending queue last, so that after a crash it is scanned again."""
         state = self.state
         for slug in state.ledger.save():
-            self._recorded.pop(slug, None)
+            self.recorded.pop(slug, None)
             state.pending.hold(slug, "the ledger was being rewritten")
-        state.deep.update(self._doubts)
+        state.deep.update(self.doubts)
         state.seen.record(self._timelines, state.catalog)
-        for slug, (snapshot, data) in self._recorded.items():
-            failed = slug in state.pending.entries
-            state.snapshots.put(slug, snapshot if failed else snapshot._replace(context=state.context_of(slug)), data)
+        for slug, (snapshot, data) in self.recorded.items():
+            is_final = slug not in state.pending.entries and slug not in self._to_scan_again
+            state.snapshots.put(slug, snapshot._replace(context=state.context_of(slug) if is_final else ""), data)
         state.snapshots.save()
         state.pending.save()
 
-    def _take_deleted_timeline(self, slug: str, may_have_moved: bool) -> None:
-        """Deleting a page removes its entries. One that was renamed loses them to its new slug in `save`."""
-        state, snapshot = self.state, self.state.snapshots.pages.get(slug)
-        if snapshot and not snapshot.digest and snapshot.context == state.context_of(slug):
-            return
-        is_early = state.pending.hold(slug, "absent") < state.settings.page_grace_seconds
-        if is_early or may_have_moved or not state.catalog.sources_complete:
-            return
-        result = state.auditor.scan_text(slug, "")
-        self.problems += result.problems
-        self._record(slug, result.findings, bool(result.problems))
-        self._recorded[slug] = PageSnapshot("", 0, state.auditor.corpus_digest, None, ""), b""
-        self._doubts[slug] = []
-        state.pending.remove(slug)
+    def _may_be_half_written(self, changes: PageChanges, before: str | None) -> bool:
+        if before is not None:
+            return is_cut_from(changes.text, before)
+        if changes.text.endswith("\n") and not changes.result.empty:
+            return False
+        # With no earlier copy to compare, any page that lacks its last line end must wait before it loses something.
+        ended = (outcome for issue, outcome in changes.outcomes if not issue.record.get("survives"))
+        new = (finding for finding in changes.result.findings if finding.id not in changes.matching.records)
+        return any(isinstance(outcome, Survivor) or outcome in _DEPARTURES for outcome in ended) or any(
+            finding.issue_type == IssueType.TIMELINE_EDITED for finding in new
+        )
 
-    def _record(self, slug: str, findings: list[Finding], is_partial: bool) -> None:
-        ledger = self.state.ledger
-        known = {issue.id: issue for issue in ledger.of(slug)}
-        for finding in findings:
-            issue = known.pop(finding.id, None)
-            if not issue or issue.status == FIXED:
-                ledger.open(finding)
-                self.opened += 1
-            elif issue.status == OPEN and any(
-                issue.record.get(key) != getattr(finding, key) for key in _KEPT_UP_TO_DATE
-            ):
-                ledger.amend(issue, finding.to_record())
-        for issue in known.values():
-            if issue.status == OPEN and not is_partial:
-                is_unchecked = issue.record.get("scanner") in self.state.auditor.settings.scan.disabled
-                ledger.close(issue, FIXED, "scanner_off" if is_unchecked else "rescan")
-                self.retired += is_unchecked
-                self.fixed += not is_unchecked
-
-    def _looks_half_written(self, result: PageResult, text: str, size: int) -> bool:
-        state, snapshot = self.state, self.state.snapshots.pages.get(result.slug)
-        if snapshot:
-            has_shrunk = size < snapshot.size
-        else:
-            has_shrunk = bool(state.ledger.of(result.slug) or state.deep.ids_of(result.slug))
-            has_shrunk |= bool(state.seen.digest_of(result.slug))
-        return has_shrunk and looks_cut(text, not result.empty, state.snapshots.text_of(result.slug))
-
-    def _depends_on_a_gap(self, result: PageResult, findings: list[Finding]) -> bool:
-        issues = self.state.ledger.of(result.slug)
-        old = {issue.id: issue.finding for issue in issues if issue.status == OPEN}
-        new = {finding.id: finding for finding in findings}
+    def _depends_on_a_gap(self, changes: PageChanges) -> bool:
+        old = {issue.id: issue.finding for issue in changes.issues if issue.status == OPEN}
+        new = {finding.id: finding for finding in changes.result.findings}
         if any(finding.issue_type in _NEED_WHOLE_CORPUS for key, finding in new.items() if key not in old):
             return True
-        pns = set(result.cited)
+        pns = set(changes.result.cited)
         for finding in (old | new).values():
             pns.update(f"{finding.cited_pn},{finding.correct_pn or ''}".split(","))
         corpus = self.state.auditor.corpus or ()
         return any(pn not in corpus or pn in self.state.gaps.pns for pn in pns - {""})
 
-
-def _is_doubt(finding: Finding) -> bool:
-    return finding.doubt is not None or finding.issue_type == IssueType.UNCERTAIN
+    @cached_property
+    def _gone(self) -> dict[str, list[Issue]]:
+        return pages_that_are_gone(self.state.ledger.current(), self.state.catalog)

@@ -44,11 +44,10 @@ class WikiState:
             return True
         return snapshot.evidence != self._evidence_digest(snapshot.chapters) and not self.gaps.found
 
-    def snapshot_of(self, result: PageResult, size: int) -> PageSnapshot:
+    def snapshot_of(self, result: PageResult, is_sound: bool) -> PageSnapshot:
         """A sound page rests on the chapters that it cites. A faulted one may find its source in any."""
-        is_sound = not any(finding.rank or finding.doubt for finding in result.findings)
         chapters = list(result.chapters) if is_sound and self.catalog.sources and not self.auditor.has_plugins else None
-        return PageSnapshot(result.digest, size, self._evidence_digest(chapters), chapters, "")
+        return PageSnapshot(result.digest, self._evidence_digest(chapters), chapters, "")
 
     def _evidence_digest(self, chapters: Sequence[str] | None) -> str:
         if chapters is None:

@@ -15,6 +15,11 @@ _INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u200b-\u200f\u2028-\u202e\u2060-\u2
 _DEFUSED = str.maketrans('|<>[]`“”"', "¦‹›⟦⟧'‘’'")
 _QUOTED = re.compile("(?<=“)(?:(?!“|”).)*(?=”|$)".encode())
 _NOT_A_CODE = re.compile(r"[^\w,-]", re.ASCII)
+# No scanner can tell which sentences were written on the strength of an invented quote.
+LEANING_PROSE = {
+    "en": "then check the prose that leaned on the quote, and back it or remove it",
+    "zh": "再检查依靠这段引文的前后文，补上依据或删去",
+}
 
 
 def task_name(slug: str) -> str:
@@ -53,7 +58,7 @@ def quoted_fault(finding: Finding) -> str:
 
 def without_quoted_text(line: bytes) -> bytes:
     """A task line of the same length, with asterisks for what its note quoted."""
-    head, tag, note = line.rpartition(b"[harness ")
+    head, tag, note = line.rpartition(b"[harness")
     return head + tag + _QUOTED.sub(lambda words: b"*" * len(words[0]), note)
 
 
@@ -62,6 +67,8 @@ def _repair_for(finding: Finding) -> dict[str, str]:
         pn = _code(finding.correct_pn)
         return {"en": f"cite {pn} for these words", "zh": f"这段话应引 {pn}"}
     en, zh = rule_for(finding.issue_type).repair
+    if finding.issue_type == IssueType.FABRICATED_QUOTE:
+        return {"en": f"{en}; {LEANING_PROSE['en']}", "zh": f"{zh}；{LEANING_PROSE['zh']}"}
     return {"en": en, "zh": zh}
 
 

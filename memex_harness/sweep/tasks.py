@@ -11,7 +11,7 @@ from memex_harness.scanners.rules import Rank, rule_for
 from memex_harness.settings.tables import SweepSettings
 from memex_harness.store.attempts import Attempt, Attempts
 from memex_harness.store.ledger import Issue, Ledger
-from memex_harness.store.task_file import QueueBusy, Task, TaskFile, locked_task_file, task_line
+from memex_harness.store.task_file import QueueBusy, Task, TaskFile, locked_task_file, task_line, with_plain_spaces
 from memex_harness.sweep.ranking import grade, repairs_by_page
 from memex_harness.sweep.task_text import note_for, quoted_fault, task_name
 from memex_harness.text.language import Language
@@ -77,7 +77,7 @@ class _Plan:
         self.withdrawals: list[Task] = []
         unscanned = set(scans.unscanned)
         self.attempts = {slug: attempt for slug, attempt in attempts.items() if slug in repairs or slug in unscanned}
-        slugs = {task_name(slug): slug for slug in (*repairs, *unscanned)}
+        slugs = {_field(slug): slug for slug in (*repairs, *unscanned)}
         ours: dict[str, list[Task]] = defaultdict(list)
         for task in queue.tasks:
             slug = slugs.get(task.name, task.name)
@@ -115,7 +115,7 @@ class _Plan:
             self.attempts[slug] = replace(self.attempts[slug], verb="")
 
     def _follow_up(self, slug: str, issues: list[Issue], has_room: bool) -> None:
-        """For a page with no open task: its last one was ticked or lost, or it has had none."""
+        """For a page with no open task: its last one was marked done or lost, or it has had none."""
         attempt, limit = self.attempts.get(slug), self._settings.max_attempts
         if not has_room and not (attempt and attempt.verb):
             return
@@ -125,8 +125,8 @@ class _Plan:
             return
         failures = 0
         if attempt and len(ids) >= len(attempt.issues) and (attempt.verb or attempt.failures < limit):
-            was_ticked = bool(attempt.verb) and self._finished(slug, attempt.verb) > attempt.finished_before
-            failures = attempt.failures + was_ticked
+            was_marked_done = bool(attempt.verb) and self._finished(slug, attempt.verb) > attempt.finished_before
+            failures = attempt.failures + was_marked_done
         self.attempts[slug] = attempt = Attempt(ids, failures)
         if has_room and failures < limit:
             worst = issues[0].finding
@@ -136,11 +136,11 @@ class _Plan:
             self.attempts[slug] = self._sent(attempt, slug, verb)
 
     def _sent(self, attempt: Attempt, slug: str, verb: str) -> Attempt:
-        withdrawn = sum((task.name, task.verb) == (task_name(slug), verb) for task in self.withdrawals)
+        withdrawn = sum((task.name, task.verb) == (_field(slug), verb) for task in self.withdrawals)
         return replace(attempt, verb=verb, finished_before=self._finished(slug, verb) + withdrawn)
 
     def _finished(self, slug: str, verb: str) -> int:
-        return self._finished_lines[task_name(slug), verb]
+        return self._finished_lines[_field(slug), verb]
 
     @cached_property
     def _finished_lines(self) -> Counter[tuple[str, str]]:
@@ -159,7 +159,12 @@ def _is_up_to_date(task: Task, issues: list[Issue]) -> bool:
     issue = next((issue for issue in issues if issue.id == task.issue_id), None)
     if not issue or grade(issue) != grade(issues[0]):
         return False
-    return quoted_fault(issue.finding).encode() in task.line
+    return task.says(quoted_fault(issue.finding))
+
+
+def _field(slug: str) -> str:
+    """The `name` of the page's tasks."""
+    return with_plain_spaces(task_name(slug))
 
 
 def _ids(issues: list[Issue]) -> tuple[str, ...]:

@@ -1,10 +1,12 @@
 """One pass over a wiki. Every step can be repeated, so whatever a crash leaves undone, the next tick does."""
 
 import contextlib
+import os
 import random
 import time
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 from memex_harness import cache
 from memex_harness.audit.auditor import Auditor
@@ -13,13 +15,14 @@ from memex_harness.errors import HarnessError
 from memex_harness.formats.catalog import read_page_file
 from memex_harness.layout import Layout
 from memex_harness.settings import Settings
+from memex_harness.store.files import make_folder
 from memex_harness.store.lock import wiki_lock
 from memex_harness.store.pending import Backlog
 from memex_harness.sweep.harvest import harvest
 from memex_harness.sweep.recording import Recorder
 from memex_harness.sweep.state import WikiState
 from memex_harness.sweep.tasks import ScanState, reconcile_tasks
-from memex_harness.sweep.tick_report import TickReport, remember_tick
+from memex_harness.sweep.tick_report import TickReport, remember_tick, remembering_failure
 from memex_harness.text.language import Language, language_of
 
 _SECONDS_FOR_GIT = 10.0
@@ -45,7 +48,9 @@ def tick(
     if not layout.harness_dir.is_dir():
         # A folder with no corpus is refused before anything is made in it.
         Auditor(layout, settings)
-    with wiki_lock(layout, on_wait, should_stop):
+    with remembering_failure(layout):
+        make_folder(layout.harness_dir)
+    with wiki_lock(layout, on_wait, should_stop), remembering_failure(layout):
         _let_git_finish(layout)
         started = time.monotonic()
         state = WikiState(layout, settings)
@@ -56,10 +61,7 @@ def tick(
         # The scan may have taken minutes, and others write in the ledger.
         state.ledger.refresh()
         recorder = Recorder(state)
-        for result in results:
-            recorder.take(result)
-        recorder.take_absences()
-        recorder.save()
+        recorder.record(results)
 
         # The worst pages go first, and which they are is not known while a backlog is being worked off.
         unscanned = state.pending.due()
@@ -71,9 +73,9 @@ def tick(
         report = TickReport(
             actions_read=tail.actions,
             pages_scanned=len(results),
-            issues_opened=recorder.opened,
-            issues_fixed=recorder.fixed,
-            issues_retired=recorder.retired,
+            issues_opened=recorder.updates.opened,
+            issues_fixed=recorder.updates.fixed,
+            issues_retired=recorder.updates.retired,
             tasks_written=tasks.written,
             tasks_withdrawn=tasks.withdrawn,
             backlog=state.pending.backlog(),
@@ -87,10 +89,17 @@ def tick(
 
 def _let_git_finish(layout: Layout) -> None:
     """While git holds this lock, the pages may be half of one commit and half of another."""
-    lock, deadline = layout.root / ".git" / "index.lock", time.monotonic() + _SECONDS_FOR_GIT
+    deadline = time.monotonic() + _SECONDS_FOR_GIT
     with contextlib.suppress(OSError):
-        while time.time() - lock.stat().st_mtime < _SECONDS_FOR_GIT and time.monotonic() < deadline:
+        lock = _git_folder(layout.root) / "index.lock"
+        while abs(time.time() - lock.stat().st_mtime) < _SECONDS_FOR_GIT and time.monotonic() < deadline:
             time.sleep(0.05)
+
+
+def _git_folder(root: Path) -> Path:
+    """The wiki may be a folder of a larger repository; and in a worktree or a submodule, `.git` names the folder."""
+    found = next((folder / ".git" for folder in (root, *root.parents) if (folder / ".git").exists()), root / ".git")
+    return found.parent / os.fsdecode(found.read_bytes().removeprefix(b"gitdir:").strip()) if found.is_file() else found
 
 
 def _choose(state: WikiState, is_wanted: bool, max_pages: int | None) -> list[str]:
@@ -123,7 +132,8 @@ def _scan(
 
 
 def _is_current(state: WikiState, slug: str) -> bool:
-    file, snapshot = state.catalog.articles.get(slug), state.snapshots.pages.get(slug)
+    catalog, snapshot = state.catalog, state.snapshots.pages.get(slug)
+    file = catalog.articles.get(slug) or catalog.others.get(slug) or catalog.sources.get(slug)
     if snapshot and not snapshot.digest:
         # A deleted page, whose entries are to be restored.
         return not file
@@ -133,5 +143,5 @@ def _is_current(state: WikiState, slug: str) -> bool:
 
 
 def _language_of(state: WikiState, slug: str) -> Language:
-    details = (issue.record["detail"] for issue in state.ledger.of(slug))
+    details = (issue.record["detail"] for issue in state.ledger.current_of(slug))
     return state.auditor.format.language or language_of(" ".join(details))

@@ -1,16 +1,20 @@
 """What a tick did."""
 
+import contextlib
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
-from memex_harness.errors import Problem
+from memex_harness.errors import Problem, cause_of, with_file
 from memex_harness.layout import Layout
 from memex_harness.store import cached
 from memex_harness.store.pending import Backlog
 from memex_harness.store.records import timestamp
+from memex_harness.text.encoding import readable
 
 # Outlives an upgrade, so that `status` can still tell that the daemon has stopped. Change it with the fields.
 _FORMAT = "1"
+_FAILURE = "failed_tick"
 _COUNTS = (
     "actions_read",
     "pages_scanned",
@@ -28,7 +32,7 @@ class TickReport:
     pages_scanned: int = 0
     issues_opened: int = 0
     issues_fixed: int = 0
-    # Closed with no repair: the page is gone, or the scanner was turned off.
+    # Closed with no repair: the page is gone, the scanner was turned off, or the finding was retracted.
     issues_retired: int = 0
     tasks_written: int = 0
     tasks_withdrawn: int = 0
@@ -61,6 +65,38 @@ class TickReport:
 def remember_tick(layout: Layout, report: TickReport) -> None:
     """In the cache, since a tick with nothing new writes nothing in the wiki."""
     cached.store_json(layout.cache_dir / "last_tick", asdict(report), _FORMAT)
+    with contextlib.suppress(OSError):
+        (layout.cache_dir / _FAILURE).unlink()
+
+
+@dataclass(frozen=True)
+class Failure:
+    # In seconds since the epoch.
+    when: float
+    cause: str
+
+
+@contextlib.contextmanager
+def remembering_failure(layout: Layout) -> Iterator[None]:
+    """Until a tick finishes. The file's being there is the news, since a full disk may have no room for the cause."""
+    try:
+        yield
+    except Exception as error:
+        with contextlib.suppress(OSError):
+            cached.make_private_folder(layout.cache_dir)
+            path = layout.cache_dir / _FAILURE
+            path.touch(0o600)
+            path.write_bytes(readable(with_file(error) if isinstance(error, OSError) else cause_of(error)).encode())
+        raise
+
+
+def last_failure(layout: Layout) -> Failure | None:
+    """Of a tick after which none has finished with this cache."""
+    path = layout.cache_dir / _FAILURE
+    try:
+        return Failure(path.stat().st_mtime, readable(path.read_bytes()) or "there was no room to note the cause")
+    except OSError:
+        return None
 
 
 def last_tick(layout: Layout) -> TickReport | None:

@@ -2,27 +2,31 @@ import click
 
 from memex_harness.cli.options import Invocation, common_options
 from memex_harness.output.terminal import counted, say_waiting, styled, warn
+from memex_harness.text.encoding import readable
 
 
 @click.command()
 @click.argument("ids", nargs=-1, required=True, metavar="ID...")
+@click.option("--reason", "-m", default="", metavar="TEXT", help="Why they are false alarms. The ledger keeps it.")
 @click.option("--undo", is_flag=True, help="Open dismissed issues again.")
 @common_options
-def command(invocation: Invocation, ids: tuple[str, ...], undo: bool) -> None:
-    """Mark issues as false positives. Each stays quiet until its text changes.
+def command(invocation: Invocation, ids: tuple[str, ...], reason: str, undo: bool) -> None:
+    """Mark issues as false positives. Each stays quiet until its words or its citation change.
 
     An ID is one that `harness issues` shows, or its first few characters.
     """
-    from memex_harness.store.ledger import DISMISSED
     from memex_harness.sweep.dismissal import dismiss
 
-    issues, tasks = dismiss(invocation.layout, invocation.settings, ids, undo, say_waiting)
+    if undo and reason:
+        raise click.UsageError("--reason says why an issue is dismissed, so it does not go with --undo")
+    reason = " ".join(readable(reason).split())
+    issues, tasks = dismiss(invocation.layout, invocation.settings, ids, undo, say_waiting, reason)
     for issue in issues:
-        was_dismissed = issue.status == DISMISSED
+        was_dismissed = issue.is_dismissed
         if undo:
             outcome = "Opened again" if was_dismissed else "Was not dismissed"
         else:
-            outcome = "Already dismissed" if was_dismissed else "Dismissed"
+            outcome = "Already dismissed" if was_dismissed and not reason else "Dismissed"
         finding = issue.finding
         click.echo(styled(f"{outcome}: {issue.id} {finding.issue_type} in {issue.page}, line {finding.line_no}"))
     if tasks.withdrawn:

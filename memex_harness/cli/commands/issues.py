@@ -4,14 +4,12 @@ from memex_harness.cli.options import Invocation, common_options, format_option,
 from memex_harness.findings import SEVERITIES, IssueType
 from memex_harness.output.terminal import counted, print_json_lines, warn
 
-_STATUSES = {"open": "open", "fixed": "fixed", "dismissed": "false_positive", "false_positive": "false_positive"}
+_STATUSES = ("open", "fixed", "dismissed", "false_positive", "all")
 
 
 @click.command()
 @pages_argument
-@click.option(
-    "--status", type=click.Choice([*_STATUSES, "all"], case_sensitive=False), default="open", show_default=True
-)
+@click.option("--status", type=click.Choice(_STATUSES, case_sensitive=False), default="open", show_default=True)
 @click.option("--type", "kinds", multiple=True, metavar="TYPE", help="Only this issue type. May be repeated.")
 @click.option(
     "--show",
@@ -36,8 +34,9 @@ def command(
 
     A PAGE is a slug, a page's file, or the page field of a task.
     """
-    from memex_harness.cli.listing import issue_lines, listed_issues, slugs_named
+    from memex_harness.cli.listing import issue_lines, issue_records, listed_issues, slugs_named
     from memex_harness.ops.status import waiting_for_person
+    from memex_harness.store.issue import OPEN
     from memex_harness.store.ledger import Ledger
     from memex_harness.sweep.ranking import repairs_by_page
 
@@ -46,29 +45,32 @@ def command(
     stuck = set(waiting_for_person(layout, invocation.settings, repairs_by_page(ledger)))
     slugs = slugs_named(pages, layout, ledger) if pages else None
     wanted_kinds = {kind.upper() for kind in kinds}
-    for kind in sorted(wanted_kinds - {*IssueType, *(issue.record["issue_type"].upper() for issue in ledger.issues())}):
+    recorded = ledger.current() if status in (OPEN, "dismissed") else ledger.issues()
+    unknown = wanted_kinds - set(IssueType)
+    for kind in sorted(unknown and unknown - {issue.issue_type.upper() for issue in ledger.issues()}):
         warn(f"--type {kind}: neither a built-in type nor one in the ledger")
     issues = [
         issue
-        for issue in listed_issues(ledger, slugs)
-        if (status == "all" or issue.status == _STATUSES[status])
-        and (not kinds or issue.record["issue_type"].upper() in wanted_kinds)
+        for issue in listed_issues(recorded, slugs)
+        if status in ("all", issue.status, issue.ending)
+        and (not kinds or issue.issue_type.upper() in wanted_kinds)
         and (not waiting or issue.page in stuck)
     ]
     least = SEVERITIES.index(show or ("warning" if output_format == "text" and not kinds else "info"))
-    shown = [issue for issue in issues if issue.finding.rank >= least]
+    shown = [issue for issue in issues if issue.rank >= least]
     for problem in ledger.problems:
         warn(problem)
     if output_format != "text":
-        records = [issue.record for issue in shown]
+        records = list(issue_records(invocation, shown, in_full=bool(pages)))
         print_json_lines(records if output_format == "jsonl" else [records])
     elif not issues and not layout.harness_dir.is_dir():
         click.echo("No tick has run on this wiki yet; run `harness tick`.")
     else:
         for line in issue_lines(invocation, shown, stuck, in_full=bool(pages)):
             click.echo(line)
-        hidden = f" Not shown: {len(issues) - len(shown):,} less severe; add `--show info`." * (
-            len(issues) > len(shown)
-        )
-        noun = "issue" if status == "all" else f"{status} issue"
-        click.echo(f"{counted(len(shown), noun)} in {counted(len({issue.page for issue in shown}), 'page')}.{hidden}")
+        hidden = len(issues) - len(shown)
+        remarks = sum(not issue.rank for issue in shown)
+        found = counted(len(shown) - remarks, "issue" if status == "all" else f"{status} issue")
+        found += f" and {counted(remarks, 'remark')}" * bool(remarks)
+        more = f" Not shown: {hidden:,} less severe; add `--show info`." * bool(hidden)
+        click.echo(f"{found} in {counted(len({issue.page for issue in shown}), 'page')}.{more}")

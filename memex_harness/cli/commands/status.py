@@ -13,6 +13,12 @@ if TYPE_CHECKING:
     from memex_harness.ops.status import Status
 
 _ALERTS_SHOWN = 10
+_ENDINGS = {
+    "rescan": "otherwise repaired",
+    "page_gone": "page gone",
+    "scanner_off": "scanner off",
+    "fixed": "marked fixed",
+}
 
 
 @click.command(short_help="Show the last tick, the queues and the open issues.")
@@ -21,8 +27,8 @@ _ALERTS_SHOWN = 10
 def command(invocation: Invocation, output_format: str) -> int:
     """Show how the wiki, or each of [[wikis]], is doing.
 
-    Exits 0 if all is well; 1 if ticks are late, something cannot be checked or a repair needs a person; 2 if a wiki
-    cannot be read.
+    Exits 0 if all is well; 1 if ticks fail or are late, something cannot be checked or a repair needs a person; 2 if a
+    wiki cannot be read.
     """
     from memex_harness.audit.auditor import Auditor
     from memex_harness.formats.discovery import find_layout, wiki_roots
@@ -66,6 +72,7 @@ def _lines(status: "Status") -> Iterator[str]:
 
 def _rows(status: "Status") -> Iterator[tuple[str, str]]:
     from memex_harness.ops.status import duration
+    from memex_harness.text.normalise import shorten
 
     def depth(count: int, oldest: float) -> str:
         return f"{count:,} (the oldest {duration(oldest)})" if count else "0"
@@ -77,15 +84,21 @@ def _rows(status: "Status") -> Iterator[tuple[str, str]]:
     else:
         yield "Last tick", "none on record"
     yield "Unread actions", f"{queues.log_lag_actions:,} ({queues.log_lag_bytes:,} bytes)"
-    held = f", and {queues.pending.held:,} held for retry" if queues.pending.held else ""
-    yield "Pages to scan", depth(queues.pending.pages, queues.pending.oldest_seconds) + held
+    yield "Pages to scan", depth(queues.pending.pages, queues.pending.oldest_seconds)
+    if queues.held_pages:
+        yield "Pages held", f"{len(queues.held_pages):,}"
+        for slug, entry in list(queues.held_pages.items())[:_ALERTS_SHOWN]:
+            yield "", f"{shorten(slug, 60)}: {entry.held}"
     yield "Uncertain claims", depth(queues.uncertain, queues.uncertain_oldest_seconds)
     yield "Pages to repair", f"{queues.pages_to_repair:,}"
     yield "Open tasks", _counted({"unclaimed": queues.tasks_unclaimed, "claimed": queues.tasks_claimed}, "0")
-    yield "Open issues", depth(sum(queues.open_by_type.values()), queues.oldest_issue_seconds)
+    yield "Open issues", depth(queues.open_issues, queues.oldest_issue_seconds)
     for issue_type, count in queues.open_by_type.items():
         yield "", f"{count:>5,} {issue_type}"
-    yield "Closed issues", _counted({name: n for name, n in queues.issues_by_status.items() if name != "open"}, "0")
+    if queues.surviving:
+        yield "Open after edits", _counted(queues.surviving, "0")
+    yield "Remarks", f"{queues.open_remarks:,}"
+    yield "Closed issues", _counted({_ENDINGS.get(name, name): count for name, count in queues.endings.items()}, "0")
     waiting = {"pages": len(queues.waiting_for_person), "claims (`harness review`)": status.claims_for_person}
     yield "For a person", _counted(waiting, "nothing")
 

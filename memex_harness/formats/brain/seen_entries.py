@@ -1,7 +1,7 @@
 """The timeline entries that ticks have seen: stored state, a line for each page."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,7 @@ from memex_harness.formats.brain.edits import EntryChange, SeenEntry, compare, w
 from memex_harness.formats.catalog import Catalog
 from memex_harness.layout import Layout
 from memex_harness.logs import log
-from memex_harness.store.files import read_file
+from memex_harness.store.files import read_utf8
 from memex_harness.store.records import Record, encode, json_lines, parsed, typed, write_lines
 
 
@@ -55,6 +55,25 @@ class SeenEntries:
         forgotten = {change.old.text for change in changes}
         self._update({slug: compare([old for old in self.of(slug) if old.text not in forgotten], text).seen})
 
+    def forget(self, slug: str, texts: Collection[str]) -> None:
+        """Entries that the page lacks, and that are not lost."""
+        if texts:
+            self._update({slug: [old for old in self.of(slug) if old.text not in texts]})
+
+    def sharing_with(self, slug: str) -> set[str]:
+        """The other pages on which one of this page's entries has been seen."""
+        dates, own = {entry.date for entry in self.of(slug)}, {wording(entry.text) for entry in self.of(slug)}
+        return {
+            other
+            for other, entries in self._pages.items()
+            if other != slug and any(entry["date"] in dates and wording(entry["text"]) in own for entry in entries)
+        }
+
+    def found_in(self, slug: str, text: str) -> set[str]:
+        """Those of the page's entries that stand in this text."""
+        lacking = {change.old.text for change in compare(self.of(slug), text).changes}
+        return {entry.text for entry in self.of(slug)} - lacking
+
     def _renames(self, arrived: Mapping[str, list[SeenEntry]], catalog: Catalog) -> Iterator[tuple[str, str]]:
         """A page that is gone lives on in the new page that has most of its entries, if that is half or more."""
         if not arrived or not self._pages:
@@ -84,7 +103,7 @@ class SeenEntries:
     @cached_property
     def _pages(self) -> dict[str, list[dict[str, Any]]]:
         pages: dict[str, list[dict[str, Any]]] = {}
-        for line in json_lines(read_file(self.path)):
+        for line in json_lines(read_utf8(self.path)):
             if record := parsed(line, _checked, self.path):
                 # A merge of two histories can leave a page two lines.
                 known = pages.get(record["page"], [])

@@ -25,6 +25,7 @@ def wiki(tmp_path):
 
 def churn_beside(wiki, write, least=300):
     """Opens and closes issues, tick after tick, while `write(n)` runs. Returns how often it ran."""
+    wiki.write(SLUGS[0], TRUE)
     done, written = threading.Event(), []
 
     def keep_writing():
@@ -37,7 +38,9 @@ def churn_beside(wiki, write, least=300):
     try:
         for turn in itertools.count():
             for number, slug in enumerate(SLUGS):
-                wiki.write(slug, INVENTED if (number + turn) % 2 else TRUE)
+                # No two are alike, or an issue would follow its words from page to page.
+                invented = f"> Giraffes {' '.join(letter * (number + 2) for letter in 'bcdfg')} (AB-001-002)"
+                wiki.write(slug, invented if (number + turn) % 2 else TRUE)
             wiki.tick(queue_wait_seconds=0.5)
             if turn >= 10 and (len(written) >= least or not writer.is_alive()):
                 break
@@ -45,7 +48,7 @@ def churn_beside(wiki, write, least=300):
         done.set()
         writer.join()
     wiki.tick()
-    faulty = [slug for slug in SLUGS if "giraffes" in wiki.path(slug).read_text()]
+    faulty = [slug for slug in SLUGS if "Giraffes" in wiki.path(slug).read_text()]
     assert [page for page, _ in wiki.issues()] == faulty == sorted(wiki.task_pages())
     assert len(written) >= least
     return len(written)

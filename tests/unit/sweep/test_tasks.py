@@ -174,7 +174,7 @@ def test_a_page_repaired_during_the_tick_gets_no_task(wiki):
     [
         b"## P2 theirs\n- [ ] P2 COR9-offline-citation-integrity | ferry | their own task",
         b"\xef\xbb\xbf# Queue\r\n\r\n<!-- never closed\r\n",
-        b"not UTF-8 \xff\xfe\n\n\n",
+        "渡口\n石桥\n".encode() + b"one torn line \xe6\xb8- [ ]\n\n\n",
     ],
 )
 def test_tasks_are_added_after_every_byte_of_the_butlers(wiki, theirs):

@@ -74,7 +74,8 @@ def test_a_moved_line_keeps_its_issue_and_task(wiki):
     wiki.write("ferry", "\n" * 1000 + INVENTED)
     report = wiki.tick()
     assert (report.issues_opened, report.issues_fixed) == (0, 0)
-    assert wiki.records() == [before | {"line_no": 1004}] and wiki.queue.read_bytes() == queue
+    (after,) = wiki.records()
+    assert after == before | {"line_no": 1004, "page_digest": after["page_digest"]} and wiki.queue.read_bytes() == queue
 
 
 def test_a_changed_chapter_leaves_alone_the_sound_pages_that_cite_others(tmp_path):
@@ -138,7 +139,7 @@ def test_a_dismissed_issue_is_quiet_until_its_text_changes(wiki):
     wiki.tick()
     (record,) = wiki.records()
     dismiss(wiki.layout, wiki.settings(), [record["id"][:6]], undo=False)
-    assert wiki.tasks() == [] and Ledger(wiki.layout).dismissed_ids() == {record["id"]}
+    assert wiki.tasks() == [] and Ledger(wiki.layout).endings() == {"dismissed": 1}
     wiki.write("ferry", f"{TRUE}\n\n{INVENTED}")
     wiki.tick()
     assert wiki.issues() == wiki.tasks() == []

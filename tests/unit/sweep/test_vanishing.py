@@ -127,7 +127,7 @@ HEADER = "---\ntype: concept\n---\n"
         (f"# Ferry\n\n{INVENTED}\n", "# Ferry", True),
         (f"{INVENTED}\n\n- the bridge", "- the bridge", True),
         (f"{INVENTED}\n", "No quotation is known", True),
-        (f"It stopped. It sank.\n\n{INVENTED}\n", "It stopped.", True),
+        (f"It stopped. It sank.\n\n{INVENTED}\n", "It stopped.", False),
         (f"{INVENTED}\n", "", False),
         (f"{TRUE}\n\n{INVENTED}\n", f"{TRUE}\n\n>", False),
         (f"See **the bridge**.\n\n{INVENTED}\n", "See **", False),

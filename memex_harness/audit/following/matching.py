@@ -1,0 +1,98 @@
+"""Pairs a page's findings with its records, as far as that can be done without reading the page."""
+
+import functools
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from memex_harness.audit.results import PageResult
+from memex_harness.findings import Finding, IssueType
+from memex_harness.formats.catalog import Catalog
+from memex_harness.store.issue import OPEN, Issue
+from memex_harness.text.normalise import units
+
+_DIGEST_KEPT = 12
+
+
+@dataclass
+class Matching:
+    # By each finding's id, its record. That has another id if the finding has changed its kind or its page.
+    records: dict[str, Issue] = field(default_factory=dict)
+    # The findings that nobody has dismissed.
+    standing: list[Finding] = field(default_factory=list)
+    # The open records that no finding answers to.
+    unflagged: list[Issue] = field(default_factory=list)
+
+
+def match(findings: Sequence[Finding], issues: Iterable[Issue]) -> Matching:
+    """By id, and then by words and citation: a refitted score may give the same fault another kind."""
+    left = {issue.id: issue for issue in issues}
+    # A claim that a judge confirmed keeps the id of its doubt, and may become a doubt again.
+    same = (each.id for each in findings if each.id in left and not (is_doubt(each) and _is_open(left[each.id])))
+    records = {key: left.pop(key) for key in same}
+    alike: dict[tuple[str, str], list[Issue]] = defaultdict(list)
+    for issue in left.values():
+        if _is_open(issue) or issue.is_dismissed:
+            alike[_fault(issue)].append(issue)
+    # An issue has the first call on a record, before a doubt or a remark.
+    for finding in sorted(findings, key=lambda finding: -finding.rank) if alike else ():
+        fitting = (issue for issue in alike[_fault(finding)] if issue.id in left and _can_be(issue, finding))
+        if finding.id not in records and (found := next(fitting, None)):
+            records[finding.id] = left.pop(found.id)
+    standing = [finding for finding in findings if finding.id not in records or not records[finding.id].is_dismissed]
+    return Matching(records, standing, list(filter(_is_open, left.values())))
+
+
+def pages_that_are_gone(issues: Iterable[Issue], catalog: Catalog) -> dict[str, list[Issue]]:
+    gone: dict[str, list[Issue]] = {}
+    for issue in issues:
+        if issue.page not in catalog.articles and issue.page not in catalog.withheld:
+            gone.setdefault(issue.page, []).append(issue)
+    return gone
+
+
+def former_page(result: PageResult, gone: dict[str, list[Issue]]) -> str | None:
+    """Of pages that are gone, the one that this page was before it was renamed: it had these bytes or these faults."""
+    faults = set(map(_fault, result.findings)) if gone else set()
+    for slug, issues in gone.items():
+        is_unchanged = any(is_as_recorded(issue, result) for issue in issues)
+        if is_unchanged or (faults and 2 * sum(_fault(issue) in faults for issue in issues) > len(issues)):
+            return slug
+    return None
+
+
+def page_digest(result: PageResult) -> str:
+    """What a record keeps of the page as a tick last saw it."""
+    return result.digest[:_DIGEST_KEPT]
+
+
+def is_as_recorded(issue: Issue, result: PageResult) -> bool:
+    return issue.record.get("page_digest") == page_digest(result)
+
+
+def is_doubt(finding: Finding) -> bool:
+    return finding.doubt is not None or finding.issue_type == IssueType.UNCERTAIN
+
+
+def _is_open(issue: Issue) -> bool:
+    return issue.status == OPEN or issue.is_unverified
+
+
+def _can_be(issue: Issue, finding: Finding) -> bool:
+    if issue.is_dismissed and issue.rank:
+        return True
+    return bool(issue.rank) == bool(finding.rank) and not is_doubt(finding)
+
+
+def _fault(found: Finding | Issue) -> tuple[str, str]:
+    """The words and the citation."""
+    if isinstance(found, Issue):
+        content, cited = found.record["content"], found.record.get("cited_pn", "")
+    else:
+        content, cited = found.content, found.cited_pn
+    return content if found.issue_type == IssueType.FORMAT_ERROR else _plain_words(content), cited
+
+
+@functools.lru_cache(maxsize=4096)
+def _plain_words(content: str) -> str:
+    return " ".join(units(content))

@@ -1,0 +1,101 @@
+"""The source text that whoever mends an issue needs to see."""
+
+import contextlib
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from memex_harness.cli.options import Invocation
+from memex_harness.errors import HarnessError
+from memex_harness.findings import IssueType
+from memex_harness.store.files import read_text
+from memex_harness.store.issue import Issue
+
+if TYPE_CHECKING:
+    from memex_harness.formats.claims import SourcedClaim
+    from memex_harness.index.corpus import Paragraph
+
+# These are mended with no look at other paragraphs.
+_NAME_THEIR_REPAIR = {IssueType.NEAR_MATCH, IssueType.FORMAT_ERROR, IssueType.HIDDEN_TEXT, IssueType.TIMELINE_EDITED}
+_MOST_CITED, _MOST_OTHERS = 4, 3
+# In characters of English. Chinese says as much in a third of them.
+_LONGEST_CITED, _LONGEST_OTHER = 3000, 600
+
+
+@dataclass(frozen=True)
+class Shown:
+    pn: str
+    # An excerpt has `…` where text is left out.
+    text: str
+    is_excerpt: bool
+    # Of the whole paragraph.
+    length: int
+
+
+@dataclass(frozen=True)
+class Sources:
+    # What is cited and does not exist.
+    unknown: list[str] = field(default_factory=list)
+    cited: list[Shown] = field(default_factory=list)
+    more_cited: int = 0
+    # The paragraph that the issue says to cite.
+    correct: Shown | None = None
+    # The best of the rest.
+    others: list[Shown] = field(default_factory=list)
+
+
+class SourceFinder:
+    def __init__(self, invocation: Invocation) -> None:
+        self._invocation = invocation
+        self._claims: dict[str, list[SourcedClaim]] = {}
+
+    def of(self, issue: Issue) -> Sources:
+        # The ledger can be read while the corpus is away.
+        with contextlib.suppress(HarnessError):
+            return self._sources(issue)
+        return Sources()
+
+    def _sources(self, issue: Issue) -> Sources:
+        finding, words, sourced = issue.finding, issue.words, self._claim_of(issue)
+        corpus = sourced.corpus if sourced else self._invocation.auditor.corpus
+        if not corpus or (issue.issue_type in _NAME_THEIR_REPAIR and not finding.cited_pn and words == finding.content):
+            return Sources()
+        if sourced:
+            cited, unknown = sourced.paragraphs, list(sourced.unknown)
+        else:
+            # The page no longer has the citation.
+            named = {pn: corpus.get(pn) for pn in finding.cited_pn.split(",") if pn}
+            cited, unknown = [each for each in named.values() if each], [pn for pn in named if not named[pn]]
+        if issue.issue_type == IssueType.FORMAT_ERROR and finding.replacement and not issue.record.get("survives"):
+            return Sources(unknown)
+        correct = corpus.get(finding.correct_pn) if finding.correct_pn else None
+        seen = {paragraph.pn for paragraph in (*cited, correct) if paragraph}
+        needs_others = issue.issue_type not in _NAME_THEIR_REPAIR or not cited
+        hits = corpus.search(words, _MOST_OTHERS + len(seen)) if needs_others else []
+        others = [hit.paragraph for hit in hits if hit.paragraph.pn not in seen][: _MOST_OTHERS - bool(correct)]
+        return Sources(
+            unknown,
+            [_shown(paragraph, words, _LONGEST_CITED) for paragraph in cited[:_MOST_CITED]],
+            len(cited[_MOST_CITED:]),
+            _shown(correct, words, _LONGEST_CITED) if correct else None,
+            [_shown(paragraph, words, _LONGEST_OTHER) for paragraph in others],
+        )
+
+    def _claim_of(self, issue: Issue) -> "SourcedClaim | None":
+        """One of the page's that cites what the issue does: only its format knows what that names."""
+        auditor, slug, cited = self._invocation.auditor, issue.page, issue.finding.cited_pn
+        if not cited or slug not in auditor.catalog.articles:
+            return None
+        if slug not in self._claims:
+            page = auditor.format.page(slug, read_text(auditor.catalog.articles[slug].path))
+            self._claims[slug] = auditor.format.sourced_claims(page)
+        alike = [sourced for sourced in self._claims[slug] if sourced.claim.cited_pn == cited]
+        return max(alike, key=lambda sourced: issue.words in sourced.claim.text, default=None)
+
+
+def _shown(paragraph: "Paragraph", words: str, longest: int) -> Shown:
+    from memex_harness.output.excerpts import nearest_part
+    from memex_harness.text.language import language_of
+
+    whole = " ".join(paragraph.text.split())
+    text = nearest_part(whole, words, longest // 3 if language_of(whole) == "zh" else longest)
+    return Shown(paragraph.pn, text, text != whole, len(whole))

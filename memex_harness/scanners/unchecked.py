@@ -1,0 +1,87 @@
+"""Text that the other scanners cannot check: what an unclosed comment or fence hides, and an unfinished merge."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import pyromark
+
+from memex_harness.errors import HarnessError
+from memex_harness.findings import Finding, IssueType
+from memex_harness.formats.page import Page
+from memex_harness.scanners.base import Evidence
+from memex_harness.scanners.conflicts import UNFINISHED_MERGE, conflict_at
+from memex_harness.scanners.findings import finding_at
+from memex_harness.text.normalise import shorten, size_in_words
+from memex_harness.text.sentences import Span
+
+_MAY_HIDE = re.compile(r"<!--|```|~~~|<(?:pre|code|script|style)\b|^<{7} ", re.IGNORECASE | re.MULTILINE)
+_NOT_ASCII = re.compile(r"[^\x01-\x7f]")
+_FENCE = re.compile(r"`{3,}|~{3,}")
+_OPENER = re.compile(r"<!--|<(pre|code|script|style)\b", re.IGNORECASE)
+_FEWEST_HIDDEN_WORDS = 3
+
+
+@dataclass(frozen=True)
+class UncheckedTextScanner:
+    name: str = "unchecked"
+
+    def scan(self, page: Page, evidence: Evidence) -> Iterator[Finding]:
+        if not _MAY_HIDE.search(page.text):
+            return
+        fenced, html = _raw_blocks(page)
+        if (at := conflict_at(page.text, fenced)) is not None:
+            raise HarnessError(f"line {page.line_no(at)} {UNFINISHED_MERGE}")
+        unclosed = [found for span in fenced if (found := _open_fence(page.text, *span))]
+        unclosed += [found for span in html if (found := _open_markup(page.text, *span))]
+        for opener, end in unclosed:
+            if size_in_words(hidden := page.text[opener.end() : end]) >= _FEWEST_HIDDEN_WORDS:
+                last = page.line_no(opener.end() + len(hidden.rstrip()))
+                yield finding_at(
+                    page,
+                    opener.start(),
+                    IssueType.HIDDEN_TEXT,
+                    shorten(page.text[opener.start() : end], 60),
+                    en=f"This {opener[0]} is never closed, so the text down to line {last} is hidden and unchecked; "
+                    "close it or remove it.",
+                    zh=f"这处 {opener[0]} 没有闭合，到第 {last} 行为止的文字都被隐藏、未经核查；请闭合或删去它。",
+                )
+
+
+def _raw_blocks(page: Page) -> tuple[list[Span], list[Span]]:
+    """The fenced code blocks, and the blocks of HTML."""
+    base = page.body_start
+    # The parser counts in bytes.
+    events: Any = pyromark.events_with_range(_NOT_ASCII.sub("x", page.text[base:]))
+    fenced, html = [], []
+    for event, place in events:
+        tag = event.get("Start") if isinstance(event, dict) else None
+        span = base + place["start"], base + place["end"]
+        if tag == "HtmlBlock":
+            html.append(span)
+        elif isinstance(tag, dict) and tag.get("CodeBlock", "Indented") != "Indented":
+            fenced.append(span)
+    return fenced, html
+
+
+def _open_fence(text: str, start: int, end: int) -> tuple[re.Match[str], int] | None:
+    """One that nothing closes, or that has taken the closing fence of a later block for its own."""
+    if not (fence := _FENCE.search(text, start, end)):
+        return None
+    lines = [line.lstrip("> \t").rstrip() for line in text[fence.start() : end].rstrip().split("\n")[1:]]
+    is_closed = lines and lines[-1].startswith(fence[0]) and not lines[-1].strip(fence[0][0])
+    has_another = any(line.startswith(fence[0]) and line[len(fence[0]) :].isalnum() for line in lines[:-1])
+    return None if is_closed and not has_another else (fence, end)
+
+
+def _open_markup(text: str, start: int, end: int) -> tuple[re.Match[str], int] | None:
+    """A comment or a tag that nothing closes, or a comment that has taken the end of a later one for its own."""
+    while opener := _OPENER.search(text, start, end):
+        closer = re.compile(f"</{opener[1]}>" if opener[1] else "-->", re.IGNORECASE).search(text, opener.end(), end)
+        if not closer:
+            return opener, end
+        if not opener[1] and (later := text.find("<!--", opener.end(), closer.start())) >= 0:
+            return opener, later
+        start = closer.end()
+    return None

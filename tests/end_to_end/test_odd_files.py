@@ -16,7 +16,8 @@ def wiki(tmp_path):
 
 
 def with_header(path, header):
-    body = path.read_text(encoding="utf-8").partition("\n---\n")[2]
+    text = path.read_text(encoding="utf-8")
+    body = text.partition("\n---\n")[2] or text
     path.write_text(f"---\n{header}\n---\n{body}" if header else body, encoding="utf-8")
 
 

@@ -73,14 +73,14 @@ class Block:
         self.text += other.text
 
 
-def parse_blocks(text: str, start: int = 0, end: int | None = None) -> list[Block]:
-    """The blocks of `text[start:end]`, with offsets into `text`."""
-    return _Reader(text, start, len(text) if end is None else end).read()
+def parse_blocks(text: str, start: int = 0, end: int | None = None, *, keep_code: bool = False) -> list[Block]:
+    """The blocks of `text[start:end]`, with offsets into `text`. Inline code is a space, unless it is kept."""
+    return _Reader(text, start, len(text) if end is None else end, keep_code).read()
 
 
 class _Reader:
-    def __init__(self, text: str, start: int, end: int) -> None:
-        self.text, self.base = text[start:end], start
+    def __init__(self, text: str, start: int, end: int, keep_code: bool) -> None:
+        self.text, self.base, self.keep_code = text[start:end], start, keep_code
         self.links: dict[int, str] = {}
         self.quote_directives: list[Span] = []
         shadow = _NOT_ASCII.sub(lambda run: _FOREIGN * len(run[0]), self.text)
@@ -125,7 +125,7 @@ class _Reader:
             elif name in {"SoftBreak", "HardBreak"} or (name == "InlineHtml" and value.lower().startswith("<br")):
                 self._add("\n", start)
             elif name == "Code":
-                self._add(" ", start)
+                self._add(self.text[start:end] if self.keep_code else " ", start)
         return [block for block in self.blocks if block.text.strip()]
 
     def _open(self, tag: str, value: Any, start: int, end: int) -> None:

@@ -6,6 +6,7 @@ starts, and a line is parsed only when a text asks for it, so there is nothing t
 
 import bisect
 import functools
+import math
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
@@ -63,6 +64,17 @@ class _Lines:
         characters = (code.to_bytes(_CHARACTER_BYTES).decode() for code in codes.tolist())
         return dict(zip(characters, (counts / counts.sum()).tolist(), strict=True))
 
+    def pairs_with(self, character: str) -> set[int]:
+        code = int.from_bytes(character.encode())
+        shift = 8 * _CHARACTER_BYTES
+        firsts, seconds = self._pairs >> np.uint64(shift), self._pairs & np.uint64(2**shift - 1)
+        return {*(firsts[seconds == code] << np.uint64(shift)).tolist(), *seconds[firsts == code].tolist()}
+
+    @functools.cached_property
+    def _pairs(self) -> np.ndarray:
+        """The words of two Chinese characters."""
+        return self._bytes_at(self._starts[self._bytes_at(self._starts + _KEY_BYTES, 1) == ord(" ")], _KEY_BYTES)
+
     def _bytes_at(self, offsets: np.ndarray, count: int) -> np.ndarray:
         return np.asarray(self._windows[offsets], np.uint64) >> np.uint64(8 * (8 - count))
 
@@ -80,7 +92,20 @@ def look_up(word: str) -> Entry | None:
     return words_starting(word[:2]).get(word)
 
 
+def tag_of(word: str) -> str:
+    """Empty if the dictionary lacks the word."""
+    entry = look_up(word)
+    return entry.tag if entry else ""
+
+
 @functools.cache
 def character_shares(tag: str, length: int, places: range) -> dict[str, float]:
     """How often each character stands at these places in the words of this tag and length, as a share of them all."""
     return _lines().character_shares(tag, length, places)
+
+
+@functools.lru_cache(maxsize=1024)
+def interchangeability(one: str, other: str) -> float:
+    """From 0 to 1, how far two characters make words with the same others, as 左 and 右 do: 左手 右手, 向左 向右."""
+    ours, theirs = _lines().pairs_with(one), _lines().pairs_with(other)
+    return len(ours & theirs) / math.sqrt(len(ours) * len(theirs) + 1)

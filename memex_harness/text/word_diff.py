@@ -1,9 +1,10 @@
 """Text as the units that a quote must match, and the alignment of two such texts."""
 
-import difflib
+import itertools
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
 
@@ -16,8 +17,9 @@ _CLIPPED = {"ca": "can", "wo": "will", "sha": "shall"}
 _SENTENCE_END = re.compile(r"[.!?。！？\n]")
 # A run of this many units is part of the quote however far it lies from the rest.
 _SURE_MATCH = 5
-_LONG_QUOTE, _MOST_PAIRS = 400, 200_000
-_MOST_PLACES = 200
+_LONG_QUOTE = 400
+# A long quote is looked for around its runs of this many units.
+_ANCHOR = 8
 
 
 def _in_full(unit: str) -> tuple[str, ...]:
@@ -48,11 +50,15 @@ class Wording:
         """The units at which the other's stand, word for word."""
         places: list[int] = []
         at = index = 0
-        while len(places) < _MOST_PLACES and (found := self._line.find(other._line, at)) >= 0:
+        while (found := self._line.find(other._line, at)) >= 0:
             index += self._line.count(" ", at, found)
             places.append(index)
             at, index = found + 1, index + 1
         return places
+
+    def marks_before(self, unit: int) -> str:
+        """The punctuation and space between this unit and the one before."""
+        return self.text[slice(*self.gap(unit, unit))]
 
     def span(self, first: int, end: int) -> Span:
         """The characters of `units[first:end]`, which is not empty."""
@@ -83,24 +89,32 @@ class Alignment:
     changes: tuple[Change, ...] = ()
 
 
-def align(quote: Wording, source: Wording) -> Alignment | None:
-    """Where the quote's units best fit in the source."""
-    blocks = _matches(quote, source)
+class _Match(NamedTuple):
+    """A run of units that stands at `ours` in the quote and at `theirs` in the source."""
+
+    ours: int
+    theirs: int
+    size: int
+
+
+def align(quote: Wording, source: Wording, start: int = 0) -> Alignment | None:
+    """Where the quote's units best fit in the source's, from `start` on."""
+    blocks = _matches(quote, source, start)
     if not blocks:
         return None
     longest = max(range(len(blocks)), key=lambda at: blocks[at].size)
     for at in range(longest - 1, -1, -1):
         blocks[at] = _slid_towards(blocks[at], blocks[at + 1], source)
     blocks = [*_connected(blocks[longest::-1])[::-1], *_connected(blocks[longest:])[1:]]
-    first = _reach(source, blocks[0].b, -blocks[0].a)
-    end = _reach(source, blocks[-1].b + blocks[-1].size, len(quote) - blocks[-1].a - blocks[-1].size)
+    first = _reach(source, blocks[0].theirs, -blocks[0].ours)
+    end = _reach(source, blocks[-1].theirs + blocks[-1].size, len(quote) - blocks[-1].ours - blocks[-1].size)
     changes, ours, theirs, matched = [], 0, first, 0
-    for block in [*blocks, difflib.Match(len(quote), end, 0)]:
-        if (block.a, block.b) != (ours, theirs):
-            changes.append(Change((ours, block.a), (theirs, block.b)))
-        is_chance = block.size == 1 and max(block.a - ours, block.b - theirs) > 2
+    for block in [*blocks, _Match(len(quote), end, 0)]:
+        if (block.ours, block.theirs) != (ours, theirs):
+            changes.append(Change((ours, block.ours), (theirs, block.theirs)))
+        is_chance = block.size == 1 and max(block.ours - ours, block.theirs - theirs) > 2
         matched += 0 if is_chance else block.size
-        ours, theirs = block.a + block.size, block.b + block.size
+        ours, theirs = block.ours + block.size, block.theirs + block.size
     return Alignment(first, end, matched, tuple(changes))
 
 
@@ -111,27 +125,56 @@ def changes_between(quote: Wording, source: Wording) -> list[Change]:
     return [Change((0, 0), (0, fit.first)), *fit.changes, Change((len(quote), len(quote)), (fit.end, len(source)))]
 
 
-def _matches(quote: Wording, source: Wording) -> list[difflib.Match]:
-    """difflib takes the longest runs first, which suits a short quote; its time grows too fast for a long one."""
-    if len(quote) > _LONG_QUOTE:
-        runs = Indel.opcodes(quote.units, source.units).as_matching_blocks()
-        return [difflib.Match(run.a, run.b, run.size) for run in runs if run.size]
-    is_large = len(quote) * len(source) > _MOST_PAIRS
-    return difflib.SequenceMatcher(None, quote.units, source.units, autojunk=is_large).get_matching_blocks()[:-1]
+def _matches(quote: Wording, source: Wording, start: int) -> list[_Match]:
+    # With a character for each unit, the search for a run is one for a substring.
+    letters = {unit: chr(code) for code, unit in enumerate(dict.fromkeys(quote.units), 1)}
+    ours = "".join(map(letters.__getitem__, quote.units))
+    theirs = "".join(map(letters.get, source.units, itertools.repeat("\0")))
+    return _longest_first(ours, theirs, start) if len(ours) <= _LONG_QUOTE else _most_in_order(ours, theirs, start)
 
 
-def _slid_towards(block: difflib.Match, following: difflib.Match, source: Wording) -> difflib.Match:
+def _longest_first(ours: str, theirs: str, start: int) -> list[_Match]:
+    """The longest run, and then the same on each side of it. That suits a short quote, and is slow for a long one."""
+    matches = []
+    pending = [(0, len(ours), start, len(theirs))]
+    while pending:
+        our_start, our_end, their_start, their_end = pending.pop()
+        stretch, at, best, size = theirs[their_start:their_end], our_start, 0, 0
+        while at + size < our_end:
+            if ours[at : at + size + 1] in stretch:
+                best, size = at, size + 1
+            else:
+                at += 1
+        if size:
+            found = their_start + stretch.index(ours[best : best + size])
+            matches.append(_Match(best, found, size))
+            pending += (our_start, best, their_start, found), (best + size, our_end, found + size, their_end)
+    return sorted(matches)
+
+
+def _most_in_order(ours: str, theirs: str, start: int) -> list[_Match]:
+    """The longest common subsequence. In a far longer source it would scatter, so only the likely stretch is read."""
+    samples = range(0, len(ours) - _ANCHOR, len(ours) // 50)
+    starts = sorted(found - at for at in samples if (found := theirs.find(ours[at : at + _ANCHOR], start)) >= 0)
+    middle = starts[len(starts) // 2] if starts else start
+    start = max(start, middle - len(ours))
+    stretch = theirs[start : middle + 2 * len(ours)]
+    runs = Indel.opcodes(ours, stretch).as_matching_blocks()
+    return [_Match(run.a, start + run.b, run.size) for run in runs if run.size]
+
+
+def _slid_towards(block: _Match, following: _Match, source: Wording) -> _Match:
     """The matcher takes the first of equal matches; the one meant is the closest to the rest of the quote."""
-    wanted = source.units[block.b : block.b + block.size]
-    starts = range(following.b - block.size, block.b - 1, -1)
-    return block._replace(b=next(at for at in starts if source.units[at : at + block.size] == wanted))
+    wanted = source.units[block.theirs : block.theirs + block.size]
+    starts = range(following.theirs - block.size, block.theirs - 1, -1)
+    return block._replace(theirs=next(at for at in starts if source.units[at : at + block.size] == wanted))
 
 
-def _connected(blocks: list[difflib.Match]) -> list[difflib.Match]:
+def _connected(blocks: list[_Match]) -> list[_Match]:
     """The first match, and those beyond it that are too long or too close to be chance."""
     kept = blocks[:1]
     for block in blocks[1:]:
-        drift = abs(block.b - kept[-1].b) - abs(block.a - kept[-1].a)
+        drift = abs(block.theirs - kept[-1].theirs) - abs(block.ours - kept[-1].ours)
         if block.size >= _SURE_MATCH or drift <= 3 * block.size + 1:
             kept.append(block)
     return kept

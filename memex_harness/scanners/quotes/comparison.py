@@ -1,36 +1,50 @@
 """Compares a quote with a passage."""
 
+import bisect
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from typing import NamedTuple
 
 from memex_harness.limits import QUOTE_ELISIONS
-from memex_harness.scanners.quotes.changes import EFFECTS, Effect, effect_of
+from memex_harness.scanners.quotes.change_boundaries import fit
+from memex_harness.scanners.quotes.changes import EFFECTS, FAULTS, Effect, effect_of
+from memex_harness.scanners.quotes.lost_at_edges import negation_before, negation_in, whole_numbers
 from memex_harness.scanners.quotes.misprints import Frequency
+from memex_harness.scanners.quotes.print_marks import without_marks
+from memex_harness.text.common_words import PARTICLES
 from memex_harness.text.negation import negations
-from memex_harness.text.normalise import fold, size_in_words
-from memex_harness.text.numerals import numerals
-from memex_harness.text.sentences import Span
-from memex_harness.text.word_diff import Alignment, Change, Wording, align
+from memex_harness.text.normalise import fold
+from memex_harness.text.sentences import Span, sentence_spans
+from memex_harness.text.word_diff import Alignment, Wording
 
-# An elision, or an editor's insertion, which may stand for any words of the source.
-_GAP = re.compile(r"(?:…|⋯|\.\s?\.\s?\.|。。。|···)+\.*|[（(][中下]?略[）)]|[\[［〔][^\[\]［］〔〕]{0,200}[\]］〕]")
-_CLAUSE_BREAK = re.compile(
-    r"[,;:.!?，；：。！？、—()（）\n]|--|\b(?:but|and|yet|so|that|which|who|when|because)\b|[但却而]"
+# Stands between speeches or lines that the page gives one by one, and so in any order.
+SEPARATELY = "\n…"
+# An elision, or an editor's insertion, which may stand for any words of the source or, after a stem, for its ending.
+_GAP = re.compile(
+    r"(?:…|⋯|\.\s?\.\s?\.|。。。|···)+\.*|[（(][中下]?略[）)]"
+    r"|(?<![A-Za-z])(?P<stem>[A-Za-z]++)\[[a-z]{0,6}\]|[\[［〔][^\[\]［］〔〕]{0,200}[\]］〕]"
 )
-_QUESTION = re.compile(r"[^.!?。！？\n]*[?？]")
-_OPENINGS = dict(zip(")）”」』》", "(（“「『《", strict=True))
-_CLOSER = re.compile(f"[。！？.!?,，]*([{''.join(map(re.escape, _OPENINGS))}])")
+# "[T]he" changes a letter's case, and is no gap.
+_ALTERED_START = re.compile(r"\[([A-Za-z]{1,3})\](?=[a-z])")
 _JOINED = re.compile(r"(?<=[A-Za-zÀ-ž\d'’])[A-Za-zÀ-ž\d'’]|(?<=\d)[.,．]\d|(?<=\d[.,．])\d")
-_NUMERAL_EDGE = re.compile(r"[\d零一二两三四五六七八九十百千万亿-]|(?:hundred|thousand|million|and|ty)\b")
-_ALL_BUT_NEGATES = re.compile(r"(?:[不没未]|\b(?:hardly|scarcely|barely|seldom|rarely)\s*)$")
-_DISBELIEVES = re.compile(r"(?:不(?:认为|相信|觉得)|n[o'’]t (?:think|believe|suppose)(?: that)?)\s*$")
-# A negation further than this, in words, from where a quote resumes is taken to be about something else.
-_NEGATION_REACH = 3
+_OUTER_MARKS = '.,;:!?。，；：！？…"“”「」『』 '
 _MOST_PLACES = 20
 # Below this share of its units, a quote is not a version of the passage.
 NEAR = 0.6
+
+
+@dataclass(frozen=True, slots=True)
+class Difference:
+    effect: Effect
+    # The quote's characters, and the passage's in their place. Where one has none, it is the place between its words.
+    ours: Span
+    theirs: Span
+    # Whether the quote, or a part of it between elisions, starts or ends with it.
+    opens: bool = False
+    closes: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,13 +52,12 @@ class Comparison:
     # The share of the quote that stands in the passage.
     similarity: float
     effect: Effect
-    # The passage's characters that the quote covers, and those of each part between its elisions.
+    # The passage's characters that the quote covers.
     span: Span
-    parts: tuple[str, ...]
-    # Each difference that matters, or else each that does not, as (the quote's words, the passage's).
-    differences: tuple[tuple[str, str], ...] = ()
-    # Whether the quote starts right after a negation, which the page must then supply.
-    follows_negation: bool = False
+    # In the quote's order. A fault with no place, such as fragments out of order, has none.
+    differences: tuple[Difference, ...] = ()
+    # Where the negation starts that the quote starts right after, which the page must then supply.
+    negation_before: int | None = None
 
     @property
     def is_verbatim(self) -> bool:
@@ -55,27 +68,44 @@ class Comparison:
         return self.similarity >= NEAR
 
 
-NO_MATCH = Comparison(0.0, "wording", (0, 0), ())
+NO_MATCH = Comparison(0.0, "wording", (0, 0))
+
+
+class _Part(NamedTuple):
+    """Words of the quote between its elisions, and where they start in it."""
+
+    wording: Wording
+    offset: int
+
+    def span(self, first: int, end: int) -> Span:
+        start, stop = _characters(self.wording, (first, end))
+        return self.offset + start, self.offset + stop
 
 
 class QuoteText:
     def __init__(self, text: str, frequency: Frequency) -> None:
-        self.text, self._frequency = text, frequency
-        self._inserted_negations = sum(len(negations(gap)) for gap in _GAP.findall(text))
+        self.text, self.frequency = _ALTERED_START.sub(r"\1", without_marks(text)), frequency
+        self._gaps = list(_GAP.finditer(self.text))[:QUOTE_ELISIONS]
 
     @cached_property
-    def _whole(self) -> Wording:
-        return Wording(self.text)
+    def _whole(self) -> _Part:
+        return _Part(Wording(self.text), 0)
 
     @cached_property
-    def _parts(self) -> list[Wording]:
-        # "[T]he" changes a letter's case, and is no gap.
-        text = re.sub(r"\[([A-Za-z])\](?=[a-z])", r"\1", self.text)
-        return [part for part in map(Wording, _GAP.split(text, QUOTE_ELISIONS)) if len(part)] or [self._whole]
+    def _parts(self) -> list[_Part]:
+        if not self._gaps:
+            return [self._whole]
+        edges = [0, *(edge for gap in self._gaps for edge in gap.span()), len(self.text)]
+        return self._parts_at(list(zip(edges[::2], edges[1::2], strict=True))) or [self._whole]
 
     @property
     def words(self) -> str:
-        return " ".join(part.text for part in self._parts)
+        return " ".join(part.wording.text for part in self._parts)
+
+    @property
+    def start(self) -> int:
+        """Where its first word starts."""
+        return self._parts[0].span(0, 0)[0]
 
     @property
     def is_elided(self) -> bool:
@@ -83,131 +113,151 @@ class QuoteText:
 
     def find_copied(self, source: str) -> Comparison | None:
         """Most quotes are copied to the letter from between two words, and need no closer look."""
-        words = self.text.rstrip(".,;:!?。，；：！？")
+        words = self.text.strip(_OUTER_MARKS)
         start = source.find(words)
         end = start + len(words)
         if start < 0 or not words or _JOINED.match(source, start) or _JOINED.match(source, end):
             return None
-        if _whole_numbers(source, start, end) != (start, end):
+        if whole_numbers(source, start, end) != (start, end) or negation_before(source, start) is not None:
             return None
-        return None if _follows_negation(source, start) else Comparison(1.0, "none", (start, end), (words,))
+        return Comparison(1.0, "none", (start, end))
 
     def find_verbatim(self, source: Wording) -> Comparison | None:
-        if places := source.places_of(self._whole):
+        if places := source.places_of(self._whole.wording):
             found = (self._judge([self._whole], [_exactly(at, self._whole)], source) for at in places[:_MOST_PLACES])
-            return min(found, key=lambda comparison: (not comparison.is_verbatim, comparison.follows_negation))
-        choices = [source.places_of(part) for part in self._parts]
-        if not all(choices):
-            return None
-        chains = [self._chain(first, choices) for first in choices[0][:_MOST_PLACES]]
-        in_order = [chain for chain in chains if all(one.end <= other.first for one, other in pairwise(chain))]
-        found = (self._judge(self._parts, chain, source) for chain in in_order or chains)
-        return min(found, key=lambda comparison: (EFFECTS.index(comparison.effect), len(range(*comparison.span))))
+            return min(found, key=lambda each: (not each.is_verbatim, each.negation_before is not None))
+        return self._find_parts(self._parts, source) if self._gaps else None
 
     def compare(self, source: Wording) -> Comparison:
         if verbatim := self.find_verbatim(source):
             return verbatim
-        aligned = [(part, align(part, source)) for part in self._parts]
-        found = [(part, alignment) for part, alignment in aligned if alignment]
-        if not found:
-            return NO_MATCH
-        return self._judge([part for part, _ in found], [alignment for _, alignment in found], source)
+        parts: list[_Part] = []
+        chain: list[Alignment] = []
+        for part in self._parts:
+            if alignment := fit(part.wording, source, chain[-1].end if chain else 0):
+                parts.append(part)
+                chain.append(alignment)
+        comparison = self._judge(parts, chain, source) if parts else NO_MATCH
+        if comparison.effect in FAULTS and not self._gaps:
+            # Its sentences may all be the source's, in another order.
+            sentences = self._parts_at(sentence_spans(self.text)[:QUOTE_ELISIONS])
+            shuffled = self._find_parts(sentences, source) if 1 < len(sentences) < QUOTE_ELISIONS else None
+            return shuffled if shuffled and shuffled.effect == "order" else comparison
+        return comparison
 
-    def _chain(self, first: int, choices: list[list[int]]) -> list[Alignment]:
-        """Each part at its first place after the part before, or failing that at its first."""
-        chain = [_exactly(first, self._parts[0])]
-        for part, places in zip(self._parts[1:], choices[1:], strict=True):
-            chain.append(_exactly(next((at for at in places if at >= chain[-1].end), places[0]), part))
-        return chain
+    def _parts_at(self, spans: list[Span]) -> list[_Part]:
+        parts = (_Part(Wording(self.text[start:end]), start) for start, end in spans)
+        return [part for part in parts if len(part.wording)]
 
-    def _is_cut_short(self, change: Change, part: Wording, source: Wording) -> bool:
-        """As in "the 21st of Dec..." and "erupt[ing]"."""
-        ours, theirs = part.words(*change.ours), source.words(*change.theirs)
-        is_start = change.ours[1] == len(part) and ours.isalpha() and theirs.startswith(ours)
-        return is_start and any(self.text.endswith(ours, 0, gap.start()) for gap in _GAP.finditer(self.text))
+    def _find_parts(self, parts: list[_Part], source: Wording) -> Comparison | None:
+        choices = [source.places_of(part.wording) for part in parts]
+        if not all(choices):
+            return None
+        # The part with the fewest places is the surest, so the others are placed around it.
+        surest = min(range(len(parts)), key=lambda at: len(choices[at]))
+        chains = [_chain(parts, choices, surest, at) for at in choices[surest][:_MOST_PLACES]]
+        in_order = [chain for chain in chains if all(one.end <= other.first for one, other in pairwise(chain))]
+        found = (self._judge(parts, chain, source) for chain in in_order or chains)
+        return min(found, key=lambda comparison: (EFFECTS.index(comparison.effect), len(range(*comparison.span))))
 
-    def _judge(self, parts: list[Wording], chain: list[Alignment], source: Wording) -> Comparison:
-        effects: list[Effect] = ["none"]
-        differences: list[tuple[str, str]] = []
-        slight: list[tuple[str, str]] = []
-        is_whole = parts[0] is self._whole
+    def _judge(self, parts: list[_Part], chain: list[Alignment], source: Wording) -> Comparison:
+        differences: list[Difference] = []
+        matched = sum(alignment.matched for alignment in chain)
         for part, alignment in zip(parts, chain, strict=True):
             for change in alignment.changes:
-                if self._is_cut_short(change, part, source):
-                    continue
-                if (effect := effect_of(change, part, source, self._frequency)) != "none":
-                    effects.append(effect)
-                    listed = slight if effect == "harmless" else differences
-                    listed.append((part.words(*change.ours), source.words(*change.theirs)))
+                effect = effect_of(change, part.wording, source, self.frequency)
+                ours, theirs = part.span(*change.ours), _characters(source, change.theirs)
+                closes = change.ours[1] == len(part.wording)
+                if closes and self._is_cut_short(ours, source.text[slice(*theirs)]):
+                    effect = "none"
+                matched += len(range(*change.ours)) if effect in ("none", "mended") else 0
+                differences.append(Difference(effect, ours, theirs, change.ours[0] == 0, closes))
         spans = [source.span(alignment.first, alignment.end) for alignment in chain]
-        start, end = _whole_numbers(source.text, spans[0][0], spans[-1][1])
-        if (start, end) != (spans[0][0], spans[-1][1]):
-            effects.append("number")
-            spans[0] = start, spans[0][1]
-            spans[-1] = spans[-1][0], end
-        kept, elided_negations = [spans[0]], 0
-        for start, end in spans[1:]:
-            elided = source.text[kept[-1][1] : start]
-            elided_negations += len(negations(elided))
-            if start < kept[-1][0]:
-                effects.append("harmless")
-            if not self._inserted_negations and _reverses(source.text, kept[-1][1], start):
-                effects.append("negation")
-                differences.append(("…", elided.strip()))
-                start = kept.pop()[0]
-            kept.append((start, end))
-        if not is_whole and self._inserted_negations > elided_negations:
-            effects.append("negation")
-        if not is_whole and len(parts) < len(self._parts):
-            effects.append("wording")
-        size = len(self._whole) if is_whole else sum(map(len, self._parts))
+        differences += self._cut_words(parts, chain, spans, source)
+        differences += self._dropped_negations(parts, spans, source.text)
+        effects = [difference.effect for difference in differences]
+        if parts[0] is not self._whole:
+            effects += self._effects_of_gaps(parts, spans, source.text)
+        size = sum(len(part.wording) for part in (parts if parts[0] is self._whole else self._parts))
         start = min(start for start, _ in spans)
         return Comparison(
-            similarity=sum(alignment.matched for alignment in chain) / size,
-            effect=max(effects, key=EFFECTS.index),
+            similarity=min(1.0, matched / size),
+            effect=max(effects, key=EFFECTS.index, default="none"),
             span=(start, max(end for _, end in spans)),
-            parts=tuple(_balanced(source.text, start, end) for start, end in kept),
-            differences=tuple(differences or slight),
-            follows_negation=_follows_negation(source.text, start),
+            differences=tuple(sorted(differences, key=lambda difference: difference.ours)),
+            negation_before=negation_before(source.text, start),
         )
 
+    def _is_cut_short(self, ours: Span, theirs: str) -> bool:
+        """As in "the 21st of Dec..."."""
+        words = self.text[slice(*ours)]
+        return words.isalpha() and theirs.startswith(words) and any(gap.start() == ours[1] for gap in self._gaps)
 
-def _balanced(text: str, start: int, end: int) -> str:
-    """The words, with the marks that close what they open."""
-    while closer := _CLOSER.match(text, end):
-        if text.count(_OPENINGS[closer[1]], start, end) <= text.count(closer[1], start, end):
-            break
-        end = closer.end()
-    return text[start:end]
+    def _cut_words(
+        self, parts: list[_Part], chain: list[Alignment], spans: list[Span], source: Wording
+    ) -> Iterator[Difference]:
+        """The quote may start or stop inside a number, or stop inside "couldn't"."""
+        first, last = parts[0], parts[-1]
+        start, end = whole_numbers(source.text, spans[0][0], spans[-1][1])
+        if start < spans[0][0]:
+            yield Difference("number", first.span(0, 1), (start, source.spans[chain[0].first][1]), opens=True)
+        stop = chain[-1].end
+        last_word = last.span(len(last.wording) - 1, len(last.wording))
+        if end > spans[-1][1]:
+            yield Difference("number", last_word, (source.spans[stop - 1][0], end), closes=True)
+        elif stop < len(source) and source.units[stop] == "not" and source.spans[stop] == source.spans[stop - 1]:
+            yield Difference("negation", last_word, source.spans[stop], closes=True)
+
+    def _dropped_negations(self, parts: list[_Part], spans: list[Span], source: str) -> Iterator[Difference]:
+        """An elision may hold a negation of the words after it, unless the page puts one in its place."""
+        if self._inserted_negations:
+            return
+        for (one, (_, start)), (other, (end, _)) in pairwise(zip(parts, spans, strict=True)):
+            if start < end and negation_in(source, start, end) is not None:
+                gap = one.span(0, len(one.wording))[1], other.span(0, 1)[0]
+                yield Difference("negation", gap, (start, end))
+
+    def _effects_of_gaps(self, parts: list[_Part], spans: list[Span], source: str) -> Iterator[Effect]:
+        if len(parts) < len(self._parts):
+            yield "wording"
+        for (one, before), (other, after) in pairwise(zip(parts, spans, strict=True)):
+            if after[0] < before[0]:
+                between = self.text[one.span(0, len(one.wording))[1] : other.span(0, 1)[0]]
+                is_particle = any(PARTICLES.issuperset(part.wording.units) for part in (one, other))
+                yield "harmless" if SEPARATELY in between or is_particle else "order"
+        if self._inserted_negations:
+            elided = (source[before[1] : after[0]] for before, after in pairwise(spans))
+            if self._inserted_negations > sum(len(negations(text)) for text in elided):
+                yield "negation"
+        for stem in (gap["stem"] for gap in self._gaps if gap["stem"]):
+            # The word that the stem opens must be the source's, though "g[ave]" says too little to tell.
+            nearby = fold(source[max(0, min(spans)[0] - 40) : max(spans)[1] + 40])
+            if len(stem) > 2 and not re.search(rf"\b{stem.lower()[:-1]}", nearby):
+                yield "wording"
+
+    @cached_property
+    def _inserted_negations(self) -> int:
+        return sum(len(negations(gap[0].replace("[", "", 1) if gap["stem"] else gap[0])) for gap in self._gaps)
 
 
-def _exactly(at: int, part: Wording) -> Alignment:
-    return Alignment(at, at + len(part), len(part))
+def _characters(wording: Wording, units: Span) -> Span:
+    """Where the units stand or, if there are none, the place between their neighbours."""
+    if units[0] < units[1]:
+        return wording.span(*units)
+    at = wording.spans[units[0] - 1][1] if units[0] else wording.spans[0][0]
+    return at, at
 
 
-def _whole_numbers(text: str, start: int, end: int) -> Span:
-    """The span, widened over a number that either end cuts, as 九年 cuts 十九年."""
-
-    def number_across(at: int) -> Span:
-        offset = max(0, at - 40)
-        is_close = _NUMERAL_EDGE.search(text, max(0, at - 10), at + 10)
-        found = numerals(fold(text[offset : at + 40])) if is_close else ()
-        return next(((n.start + offset, n.end + offset) for n in found if n.start < at - offset < n.end), (at, at))
-
-    return number_across(start)[0], number_across(end)[1]
+def _exactly(at: int, part: _Part) -> Alignment:
+    return Alignment(at, at + len(part.wording), len(part.wording))
 
 
-def _follows_negation(text: str, start: int) -> bool:
-    offset = max(0, start - 40)
-    return _reverses(text, offset, start, reach=0) or _DISBELIEVES.search(text, offset, start) is not None
-
-
-def _reverses(text: str, start: int, end: int, reach: int = _NEGATION_REACH) -> bool:
-    """Whether `text[start:end]` holds a negation of the words that follow it."""
-    # The words that follow are needed to tell 不同 from 不 and another word.
-    ends = [start + stop for _, stop in negations(text[start : end + 8]) if start + stop <= end]
-    ends += [end] if _ALL_BUT_NEGATES.search(text, max(start, end - 12), end) and end - start < 20 else []
-    between = text[ends[-1] : end] if ends else ","
-    # "Shall we not try?" proposes what it seems to deny.
-    is_rhetorical = _QUESTION.match(text, end)
-    return not _CLAUSE_BREAK.search(between) and size_in_words(between) <= reach and not is_rhetorical
+def _chain(parts: list[_Part], choices: list[list[int]], surest: int, at: int) -> list[Alignment]:
+    """One part at `at`, and each other at its nearest place on the right side of it, or else on the wrong side."""
+    chain = [_exactly(at, parts[surest])]
+    for part, places in zip(parts[surest + 1 :], choices[surest + 1 :], strict=True):
+        chain.append(_exactly(places[min(bisect.bisect_left(places, chain[-1].end), len(places) - 1)], part))
+    for part, places in zip(parts[:surest][::-1], choices[:surest][::-1], strict=True):
+        earlier = bisect.bisect_right(places, chain[0].first - len(part.wording))
+        chain.insert(0, _exactly(places[max(0, earlier - 1)], part))
+    return chain

@@ -3,25 +3,44 @@
 import re
 from dataclasses import dataclass, replace
 
+from rapidfuzz.distance import Postfix, Prefix
+
 from memex_harness.findings import Edit, Finding, IssueType
 from memex_harness.formats.claims import Claim, Quote
 from memex_harness.formats.page import Page
 from memex_harness.index.corpus import Paragraph, text_of
 from memex_harness.index.passage import coverage
-from memex_harness.scanners.findings import finding_at
-from memex_harness.scanners.quotes.changes import Effect
-from memex_harness.scanners.quotes.comparison import Comparison
-from memex_harness.scanners.quotes.kinds import is_asserted
+from memex_harness.scanners.findings import finding_at, uncertain
+from memex_harness.scanners.quotes.changes import DOUBTFUL, FAULTS, SLIGHT, Effect
+from memex_harness.scanners.quotes.comparison import SEPARATELY, QuoteText
+from memex_harness.scanners.quotes.kinds import is_asserted, stands_alone
 from memex_harness.scanners.quotes.locate import Placing
-from memex_harness.text.language import say
+from memex_harness.scanners.quotes.proposal import faults_in, proposed_wording
 from memex_harness.text.normalise import shorten
 
 _DIFFERS: dict[Effect, tuple[str, str]] = {
+    "mended": ("The quote corrects a misprint of {pn}", "引文改正了 {pn} 原文的错字"),
     "harmless": ("The quote differs from {pn} without changing the sense", "引文与 {pn} 原文略有出入，意思未变"),
+    "perhaps_mended": (
+        "The quote either corrects a misprint of {pn} or changes its wording",
+        "引文与 {pn} 原文用字不同，可能是改正错字，也可能是改动原文",
+    ),
+    "perhaps_harmless": (
+        "The quote differs from {pn}, which may change the sense",
+        "引文与 {pn} 原文有出入，可能改变了原意",
+    ),
     "wording": ("The quote changes the wording of {pn}", "引文改动了 {pn} 的原文"),
+    "order": ("The quote gives the words of {pn} in another order", "引文颠倒了 {pn} 原文的先后顺序"),
     "number": ("The quote changes a number in {pn}", "引文改动了 {pn} 原文的数字"),
     "negation": ("The quote adds or drops a negation of {pn}", "引文增删了 {pn} 原文的否定词"),
 }
+_USE_WORDING = ("; use the wording given", "，请照给出的文字改正")
+_QUOTE_AGAIN = (
+    "; quote the source again without copying its misprints or footnote marks, or drop the quotation marks",
+    "，请重新摘引（不要照抄原文的错字和注码），或改为转述",
+)
+# In characters: how much of a long passage a judge is given on each side of the quote.
+_JUDGED_AROUND = 1500
 
 
 @dataclass(frozen=True)
@@ -37,34 +56,36 @@ class QuoteFindings:
             en="The source has no such words; quote what it does say, or drop the quotation.",
             zh="原文中没有这段话，请改引真实原文，或删去这处引文。",
         )
-        return replace(finding, evidence=shorten(text_of(self.cited), 300))
+        return replace(finding, evidence=shorten(text_of(self.cited)[:1000], 300))
 
-    def near_match(self, placing: Placing) -> Finding:
+    def near_match(self, text: QuoteText, placing: Placing) -> Finding:
+        """An issue if the quote is at fault, a question for the judge if it may be, and otherwise a remark."""
         comparison, pn = placing.comparison, placing.paragraphs[0].pn
+        is_elsewhere = not any(paragraph in self.cited for paragraph in placing.paragraphs)
+        is_slight = comparison.effect in SLIGHT or self._is_loose(placing)
+        is_fault = comparison.effect in FAULTS and not is_slight
+        replacement = self._replacement(text, placing) if is_fault else None
         en, zh = (template.format(pn=pn) for template in _DIFFERS[comparison.effect])
-        shown = [(shorten(ours, 30) or "∅", shorten(theirs, 30) or "∅") for ours, theirs in comparison.differences[:3]]
-        changes = "; ".join(f"{ours} → {theirs}" for ours, theirs in shown)
-        wording = say(self.page.language, en=" ... ", zh="……").join(comparison.parts)
-        replacement = " ".join(_with_end_of(self.quote.text, wording).split())
-        finding = self._finding(
-            IssueType.NEAR_MATCH,
-            en=f"{en}{f' ({changes})' * bool(shown)}; use the source's wording.",
-            zh=f"{zh}{f'（{changes}）' * bool(shown)}，请改回原文。",
-        )
-        # A phrase woven into the page's own sentence may be shortened, or only roughly like the source.
-        is_rough = comparison.similarity < 0.7 or not any(ours for ours, _ in comparison.differences)
-        is_loose = comparison.effect == "wording" and not is_asserted(self.quote) and is_rough
-        is_slight = comparison.effect == "harmless" or is_loose
-        can_rewrite = not is_slight and self._can_rewrite(comparison, replacement)
-        return replace(
-            finding,
-            severity="info" if is_slight else "warning",
-            correct_pn=None if any(paragraph in self.cited for paragraph in placing.paragraphs) else pn,
+        if changes := _listed(text, placing):
+            en, zh = f"{en} ({changes})", f"{zh}（{changes}）"
+        if is_fault:
+            in_en, in_zh = _USE_WORDING if replacement else _QUOTE_AGAIN
+            en, zh = en + in_en + f", and cite {pn}" * is_elsewhere, zh + in_zh + f"，并改引 {pn}" * is_elsewhere
+        finding = replace(
+            self._finding(IssueType.NEAR_MATCH, en=f"{en}.", zh=f"{zh}。"),
+            correct_pn=pn if is_elsewhere else None,
             replacement=replacement,
             evidence=placing.wording,
             confidence=round(comparison.similarity, 3),
-            edit=Edit(*self.quote.span, _escaped(replacement), certain=False) if can_rewrite else None,
+            edit=self._edit(replacement) if replacement else None,
         )
+        if is_slight:
+            return replace(finding, severity="info")
+        if comparison.effect in DOUBTFUL:
+            start, end = comparison.span
+            passage = placing.passage[max(0, start - _JUDGED_AROUND) : end + _JUDGED_AROUND]
+            return uncertain(replace(finding, confidence=0.5), self.page, self.claim, passage)
+        return finding
 
     def wrong_pn(self, places: list[Placing], keep_cited: bool) -> Finding:
         chapters = {paragraph.chapter for paragraph in self.cited}
@@ -103,23 +124,50 @@ class QuoteFindings:
             span=quote.span,
         )
 
-    def _can_rewrite(self, comparison: Comparison, replacement: str) -> bool:
-        quote = self.quote
-        # Markup within the quote may pair with markup outside it, and an insertion is the writer's.
-        if self.page.text[slice(*quote.span)] != quote.text or "[" in quote.text:
-            return False
-        if quote.kind == "blockquote":
-            return True
-        # A changed word at its end was fitted to the sentence around it, which would no longer read.
-        ends = {*quote.text.split()[:1], *quote.text.rstrip(".,;:!?").split()[-1:]}
-        is_fitted = any(ends.intersection(ours.split()) for ours, _ in comparison.differences)
-        return not (is_fitted and comparison.effect == "wording") and not re.search('["“”「」『』]', replacement)
+    def _is_loose(self, placing: Placing) -> bool:
+        """A short phrase that the page does not give as a quotation may be only roughly like the source."""
+        comparison = placing.comparison
+        is_rough = comparison.effect == "wording" and comparison.similarity < 0.7
+        return not is_asserted(self.quote) and (is_rough or comparison.effect in DOUBTFUL)
+
+    def _replacement(self, text: QuoteText, placing: Placing) -> str | None:
+        is_alone = stands_alone(self.quote)
+        # The page's sentence may rest on the negation, and would then say the opposite of what it means.
+        if placing.comparison.effect == "negation" and not is_alone:
+            return None
+        wording = proposed_wording(text, placing.comparison, placing.passage, is_alone)
+        if not wording or not placing.is_met_by(QuoteText(wording, text.frequency)):
+            return None
+        has_more_marks = len(re.findall('["“「『]', wording)) > len(re.findall('["“「『]', text.text))
+        return None if has_more_marks and self.quote.kind != "blockquote" else wording.replace(SEPARATELY, " … ")
+
+    def _edit(self, replacement: str) -> Edit | None:
+        """Of the words that differ alone, so that the links and emphasis around them stay."""
+        old, written = self.quote.text, self.page.text[slice(*self.quote.span)]
+        same_start = Prefix.similarity(old, replacement)
+        same_end = Postfix.similarity(old[same_start:], replacement[same_start:])
+        new = _escaped(replacement[same_start : len(replacement) - same_end])
+        at = same_start
+        if written != old:
+            # Found by the words around them, which must stand just once and with no markup among them.
+            before = min(same_start, 2)
+            wanted = old[same_start - before : len(old) - same_end + min(same_end, 2)]
+            at = written.find(wanted) + before
+            if written.count(wanted) != 1 or re.search(r"\[\[[^\]]*\Z|\]\([^)]*\Z", written[:at]):
+                return None
+        start = self.quote.span[0] + at
+        return Edit(start, start + len(old) - same_start - same_end, new, certain=False)
 
 
-def _with_end_of(quote: str, wording: str) -> str:
-    """The wording, closed by the quote's own final punctuation."""
-    ending = re.search(r"[。！？，.!?,…]*\Z", quote[-8:])
-    return wording + (ending[0] if ending and not re.search(r"[。！？.!?]\W\Z", wording) else "")
+def _listed(text: QuoteText, placing: Placing) -> str:
+    """The first few differences of the most serious kind, each as the quote's words and the source's."""
+    comparison = placing.comparison
+    if comparison.effect in FAULTS:
+        differences = faults_in(text, comparison, placing.passage)
+    else:
+        differences = [each for each in comparison.differences if each.effect == comparison.effect]
+    pairs = ((text.text[slice(*each.ours)], placing.passage[slice(*each.theirs)]) for each in differences[:3])
+    return "; ".join(f"{shorten(ours, 30) or '∅'} → {shorten(theirs, 30) or '∅'}" for ours, theirs in pairs)
 
 
 def _escaped(text: str) -> str:

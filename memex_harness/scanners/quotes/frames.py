@@ -5,7 +5,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from memex_harness.formats.claims import Quote
-from memex_harness.scanners.quotes.comparison import Comparison
+from memex_harness.scanners.quotes.changes import FAULTS
+from memex_harness.scanners.quotes.comparison import QuoteText
+from memex_harness.scanners.quotes.locate import Placing
 from memex_harness.text.negation import negations
 from memex_harness.text.normalise import size_in_words, units
 from memex_harness.text.sentences import quotation_spans
@@ -38,7 +40,7 @@ def quoted_parts(quote: Quote, is_in_source: Callable[[str], bool] = lambda _lin
     return [part for part in parts if size_in_words(part.text)]
 
 
-def is_tampered(whole: Comparison, parts: list[Quote]) -> bool:
+def is_tampered(text: QuoteText, whole: Placing, parts: list[Quote]) -> bool:
     """Whether the frame is the source's own narration with a word changed, and not the page's shorter telling."""
     # A frame that differs as a whole is a label, such as a name for the source's "he".
     labels = [units(_SAYS.sub("", frame)) for part in parts for frame in (part.before, part.after)]
@@ -49,7 +51,9 @@ def is_tampered(whole: Comparison, parts: list[Quote]) -> bool:
             return bool(words) and words not in labels and abs(len(words) - len(units(theirs))) <= 2
         return size_in_words(ours + theirs) <= 2 and bool(negations(ours + theirs))
 
-    return whole.similarity >= 0.75 and any(alters(*difference) for difference in whole.differences)
+    faults = (each for each in whole.comparison.differences if each.effect in FAULTS)
+    pairs = ((text.text[slice(*each.ours)], whole.passage[slice(*each.theirs)]) for each in faults)
+    return whole.comparison.similarity >= 0.75 and any(alters(*pair) for pair in pairs)
 
 
 def _speeches(quote: Quote, line: str) -> Iterator[Quote]:

@@ -4,10 +4,11 @@ import functools
 import itertools
 from dataclasses import dataclass
 
-from memex_harness.index.corpus import Corpus, Paragraph, text_of
+from memex_harness.index.corpus import Corpus, Paragraph
 from memex_harness.limits import RANGE_PARAGRAPHS
-from memex_harness.scanners.quotes.changes import EFFECTS
+from memex_harness.scanners.quotes.changes import EFFECTS, FAULTS
 from memex_harness.scanners.quotes.comparison import NO_MATCH, Comparison, QuoteText
+from memex_harness.scanners.quotes.print_marks import without_marks
 from memex_harness.text.word_diff import Wording
 
 # How many paragraphs on each side a quote may run into, besides one for each of its lines; and if it is elided.
@@ -21,12 +22,21 @@ class Placing:
     # The paragraphs that the quote covers.
     paragraphs: list[Paragraph]
     comparison: Comparison
-    # Their words that it covers.
-    wording: str
+    # The text that it was compared with, without footnote marks. The comparison's offsets are into this.
+    passage: str
+
+    @property
+    def wording(self) -> str:
+        """The source's words that the quote covers."""
+        return self.passage[slice(*self.comparison.span)]
 
     @property
     def quality(self) -> tuple[bool, float, int]:
         return self.comparison.is_verbatim, self.comparison.similarity, -EFFECTS.index(self.comparison.effect)
+
+    def is_met_by(self, other: QuoteText) -> bool:
+        """Whether another wording of the quote has no fault against the same passage."""
+        return _compared(other, self.passage).effect not in FAULTS
 
 
 NOWHERE = Placing([], NO_MATCH, "")
@@ -37,46 +47,57 @@ def place_in(quote: QuoteText, paragraphs: list[Paragraph], corpus: Corpus) -> P
     if not paragraphs:
         return NOWHERE
     own = _fit(quote, paragraphs)
-    if own.comparison.is_verbatim or not _may_run_on(quote, own.comparison, text_of(paragraphs)):
+    if own.comparison.is_verbatim or not _may_run_on(quote, own):
         return own
     reach = (_RUN_ON_ELIDED if quote.is_elided else _RUN_ON) + min(quote.text.count("\n") + 1, RANGE_PARAGRAPHS)
     wider = _fit(quote, corpus.with_neighbours(paragraphs, reach))
     touches = any(paragraph in paragraphs for paragraph in wider.paragraphs)
-    runs_on = wider.comparison.is_verbatim or wider.comparison.similarity > max(own.comparison.similarity + 0.1, 0.75)
-    return wider if touches and runs_on else own
+    return wider if touches and _runs_on(wider.comparison, own.comparison) else own
 
 
 def places_elsewhere(quote: QuoteText, corpus: Corpus) -> list[Placing]:
     """Each paragraph that holds the quote word for word or, if none does, the one closest to it."""
     hits = corpus.search(quote.words, _CANDIDATES)
     hits = [hit for hit in hits if hit.score >= max(0.25, hits[0].score - 0.25)]
-    whole = ((hit.paragraph, quote.find_verbatim(_wording_of(hit.paragraph.text))) for hit in hits)
-    verbatim = [_placing([paragraph], found) for paragraph, found in whole if found and found.is_verbatim]
+    verbatim = []
+    for hit in hits:
+        text = without_marks(hit.paragraph.text)
+        if (found := quote.find_verbatim(_wording_of(text))) and found.is_verbatim:
+            verbatim.append(Placing([hit.paragraph], found, text))
     close = (place_in(quote, [hit.paragraph], corpus) for hit in hits[:_CLOSEST])
     return verbatim or [max(close, key=lambda placing: placing.quality, default=NOWHERE)]
 
 
-def _may_run_on(quote: QuoteText, fit: Comparison, text: str) -> bool:
+def _may_run_on(quote: QuoteText, own: Placing) -> bool:
     """It must leave the passage by its start or its end, or by an elision."""
-    return 0 < fit.similarity < 1 and (quote.is_elided or min(fit.span[0], len(text) - fit.span[1]) < len(quote.text))
+    fit = own.comparison
+    room = min(fit.span[0], len(own.passage) - fit.span[1])
+    return 0 < fit.similarity < 1 and (quote.is_elided or room < len(quote.text))
+
+
+def _runs_on(wider: Comparison, own: Comparison) -> bool:
+    is_cleared = wider.effect not in FAULTS and own.effect in FAULTS and wider.similarity > own.similarity
+    return wider.is_verbatim or is_cleared or wider.similarity > max(own.similarity + 0.1, 0.75)
 
 
 def _fit(quote: QuoteText, paragraphs: list[Paragraph]) -> Placing:
-    text = text_of(paragraphs)
-    return _placing(paragraphs, quote.find_copied(text) or quote.compare(_wording_of(text)))
+    texts = [without_marks(paragraph.text) for paragraph in paragraphs]
+    passage = "\n".join(texts)
+    comparison = _compared(quote, passage)
+    start, end = comparison.span
+    limits = itertools.accumulate(len(text) + 1 for text in texts)
+    covered = [
+        paragraph
+        for paragraph, text, limit in zip(paragraphs, texts, limits, strict=True)
+        if start < limit - 1 and limit - 1 - len(text) < end
+    ]
+    return Placing(covered, comparison, passage)
+
+
+def _compared(quote: QuoteText, passage: str) -> Comparison:
+    return quote.find_copied(passage) or quote.compare(_wording_of(passage))
 
 
 @functools.lru_cache(maxsize=128)
 def _wording_of(text: str) -> Wording:
     return Wording(text)
-
-
-def _placing(paragraphs: list[Paragraph], comparison: Comparison) -> Placing:
-    start, end = comparison.span
-    ends = itertools.accumulate(len(paragraph.text) + 1 for paragraph in paragraphs)
-    covered = [
-        paragraph
-        for paragraph, limit in zip(paragraphs, ends, strict=True)
-        if start < limit - 1 and limit - 1 - len(paragraph.text) < end
-    ]
-    return Placing(covered, comparison, text_of(paragraphs)[start:end])

@@ -1,92 +1,233 @@
-"""Whether a quote's word or character only corrects the source's scanning error, or spells it another way."""
+"""Whether a quote mends its source's misprint or changes its word, by which of the two readings makes words.
 
+The evidence is the language's dictionary, and how often the corpus itself has each reading. A misprint makes no word,
+and is rare where the right reading is common. A changed word makes sense both ways.
+"""
+
+import math
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
 
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import OSA
 
-from memex_harness.text.common_words import PARTICLES, PRONOUNS
-from memex_harness.text.names import han_names, word_count
+from memex_harness.text.common_words import FUNCTION_TERMS, PARTICLES, PRONOUNS
+from memex_harness.text.dictionary import interchangeability, tag_of
+from memex_harness.text.english_words import english_count
+from memex_harness.text.language import HAN, has_han
+from memex_harness.text.names import han_names, han_surprise, han_words, word_count
 from memex_harness.text.negation import NEGATIVE_UNITS
+from memex_harness.text.normalise import WORD, fold
 from memex_harness.text.numerals import numerals
+from memex_harness.text.sentences import Span
 from memex_harness.text.terms import stem
-from memex_harness.text.word_diff import Wording
+from memex_harness.text.word_diff import Change, Wording
 
 # The number of source paragraphs that hold a term.
 Frequency = Callable[[str], int]
+Verdict = Literal["mended", "unsure", "changed"]
 
-# Characters that scanning confuses, or that old and new spelling use for each other.
-_LOOK_ALIKE = (
-    "己已巳 未末 人入 日曰 土士 千干于 天夭 大太犬 戊戌戍 侯候 刺剌 拔拨 折拆析 间问 自白 目日 王玉主 字宇 "
-    "令今 兔免 鸟乌 贝见 治冶 侍待持 准淮 遣遗 微徽 壁璧 辨辩辫 暮幕慕墓 摸模 狠很恨 像象 做作 账帐 分份 "
-    "唯惟 须需 材才 那哪 叫教 只祗 座坐 带戴 联连 记纪 彩采 借藉 径迳 名各 么幺 历厉 力刀 面而 全金 "
-    "苦若 因困 木本 休体 住往 母毋 竟竞 即既 概慨 哀衰 性姓 话活 清请情 似以 来米 理埋 了子"
-)
-_CONFUSED = frozenset((one, other) for group in _LOOK_ALIKE.split() for one in group for other in group)
-_SPELLINGS = [(re.compile(british), american) for british, american in [
-    ("our", "or"), ("is(?=e|ing|ation)", "iz"), (r"re(?=s?$)", "er"), ("ll", "l"), ("ae|oe", "e"), ("ence", "ense"),
-    ("grey", "gray"), ("ough$", "ow"), ("'", ""),
-]]  # fmt: skip
+# The characters on each side that a Chinese reading is judged in.
+_HAN_BEFORE, _HAN_AFTER = re.compile(rf"[{HAN}]{{0,6}}\Z"), re.compile(f"[{HAN}]{{0,6}}")
+_REACH = 6
+# How much likelier the quote's reading must be, in natural logarithms, to be unsure and to be a mend: where the
+# source's is another choice of its kind, where it makes some unrelated word, and where it makes none.
+_OVER_A_CHOICE, _OVER_A_WORD, _OVER_NONSENSE = (3, 12), (-3, 12), (-5, 5)
+# The corpus knows its own words and names better than the dictionary does.
+_CORPUS_WEIGHT = 2
+# From this, two characters are alternatives that a writer chooses between, and no pair that a scanner confuses.
+_INTERCHANGEABLE = 0.18
+# The dictionary's counts for a word that is in use, since it also lists mistakes, and for an everyday word.
+_IN_USE, _EVERYDAY = 15, 20_000
+# A word in more paragraphs than this is the source's own; one in this many times as many as its rival is the usual one.
+_RARE, _MUCH_COMMONER = 2, 10
+# A pair of characters in this many paragraphs is no chance.
+_USUAL = 5
+# No dictionary can tell one number from another, so here the shapes must: what a scanner reads in place of a numeral.
+_AS_DIGITS = str.maketrans("lio", "110")
+_AS_STROKES = {"一": "—-－―_", "二": "=＝"}
+# What stands for a character that could not be read.
+_LOST = re.compile("[?？□■\ufffd]{1,2}")
 _BLURRED = str.maketrans("bclu", "hein")
-_FAMILIAR = 10
-# How many times commoner, in jieba's dictionary, a correction's word must be than any that the source's makes.
-_MUCH_COMMONER = 100
 
 
-def corrects_character(quote: Wording, ours: int, source: Wording, theirs: int, frequency: Frequency) -> bool:
-    """Whether the quote's character at `ours` mends the source's at `theirs`."""
-    written, printed = quote.units[ours], source.units[theirs]
-    if written.isascii() or printed.isascii():
-        return False
-    our_pairs, their_pairs = (
-        [frequency(pair) for pair in _runs(*side, 2)] or [0] for side in ((quote, ours), (source, theirs))
-    )
-    is_isolated = max(their_pairs) <= 2
-    if (written, printed) in _CONFUSED:
-        is_better_known = any(our >= their > 0 for our, their in zip(our_pairs, their_pairs, strict=False))
-        return is_better_known or _commonest(quote, ours) > _commonest(source, theirs) or max(their_pairs) <= 1
-    if not is_isolated or printed in NEGATIVE_UNITS or printed in PRONOUNS or any(numerals(printed)):
-        return False
-    # Otherwise the source's character must make no word where it stands, and be in no name.
-    commonness = _MUCH_COMMONER**2 if written in PARTICLES or written == "在" else _commonest(quote, ours)
-    if commonness < _MUCH_COMMONER * max(1, _commonest(source, theirs)):
-        return False
-    start = max(0, source.spans[theirs][0] - 6)
-    names = (span for span, _ in han_names(source.text[start : source.spans[theirs][1] + 6]))
-    return word_count(printed) < _MUCH_COMMONER or not any(
-        left <= source.spans[theirs][0] - start < right for left, right in names
-    )
+def verdict_on(change: Change, quote: Wording, source: Wording, frequency: Frequency) -> Verdict:
+    ours, theirs = quote.units[slice(*change.ours)], source.units[slice(*change.theirs)]
+    written, printed = "".join(ours), "".join(theirs)
+    if _mends_number(written, printed, source.marks_before(change.theirs[0])):
+        return "mended"
+    if not theirs and len(ours) <= 2 and _LOST.fullmatch(source.marks_before(change.theirs[0])) and has_han(written):
+        is_punctuated = any(quote.marks_before(at) for at in change.ours)
+        return "changed" if is_punctuated or _is_weighty(written) else "unsure"
+    if has_han(written + printed):
+        return _on_characters(change, quote, source, frequency) if max(len(ours), len(theirs)) <= 2 else "changed"
+    if not (0 < len(ours) <= 3 and 0 < len(theirs) <= 3) or not written.isalpha():
+        return "changed"
+    is_capitalised = source.text[source.spans[change.theirs[0]][0]].isupper()
+    return _on_words(ours, theirs, is_capitalised, frequency)
 
 
-def respells_word(ours: str, theirs: str, frequency: Frequency) -> bool:
-    """As an inflection, an American spelling or a corrected misprint does."""
-    if not (ours.isascii() and theirs.isascii()):
-        return False
-    if stem(ours) == stem(theirs) or _american(ours) == _american(theirs):
+def may_hold_misprint(text: str, span: Span, frequency: Frequency) -> bool:
+    """Whether this part of the source has something that neither the language nor the rest of the corpus knows."""
+    start, end = span
+    folded = fold(text[start:end])
+    if re.search(rf"[0-9][lio]|[lio][0-9]|[{HAN}][a-z?][{HAN}]", folded):
         return True
-    if _as_scanned(ours) == _as_scanned(theirs):
-        return ours in PARTICLES | PRONOUNS or frequency(stem(theirs)) <= frequency(stem(ours)) / 10 + 1
-    # A word that the source has only here, one letter from a word that it knows better, is a misprint.
-    is_misprint = frequency(stem(theirs)) <= 1 and frequency(stem(ours)) >= _FAMILIAR
-    return is_misprint and len(ours) > 3 and Levenshtein.distance(ours, theirs) == 1
+    words = (word[0] for word in WORD.finditer(folded) if text[start + word.start()].islower())
+    if not all(_is_known(word, frequency) for word in words):
+        return True
+    before, after = _characters_around(text, span)
+    run = before + folded + after
+    lone = (at for at, stop in han_words(run) if stop == at + 1 and len(before) <= at < len(run) - len(after))
+    return any(_is_out_of_place(_Reading(run[:at], run[at], run[at + 1 :]), frequency) for at in lone)
 
 
-def _runs(wording: Wording, at: int, length: int) -> list[str]:
-    """The runs of this many characters that include the one at `at`."""
-    starts = range(max(0, at - length + 1), min(at, len(wording) - length) + 1)
-    return ["".join(wording.units[start : start + length]) for start in starts]
+def _mends_number(written: str, printed: str, marks: str) -> bool:
+    """As 1966 mends `l966`, and 一半 mends `—半`."""
+    if not printed:
+        return len(marks) == 1 and marks in _AS_STROKES.get(written, "")
+    digits = written.replace(".", "")
+    return (
+        digits.isdigit()
+        and not printed.replace(".", "").isdigit()
+        and (printed.replace(".", "").translate(_AS_DIGITS) == digits)
+    )
 
 
-def _commonest(wording: Wording, at: int) -> int:
-    return max((word_count(run) for length in (2, 3) for run in _runs(wording, at, length)), default=0)
+@dataclass(frozen=True)
+class _Reading:
+    """Some Chinese characters, or none, between their neighbours."""
+
+    before: str
+    characters: str
+    after: str
+
+    @property
+    def text(self) -> str:
+        return self.before + self.characters + self.after
+
+    @cached_property
+    def makes_word(self) -> bool:
+        words = (self.text[start:end] for start, end in han_words(self.text) if self._overlaps(start, end))
+        return any(len(word) > 1 and word_count(word) >= _IN_USE for word in words)
+
+    @property
+    def is_in_name(self) -> bool:
+        return any(self._overlaps(*span) for span, _ in han_names(self.text))
+
+    def _overlaps(self, start: int, end: int) -> bool:
+        return start < len(self.before + self.characters) and len(self.before) < end
+
+    def pair_counts(self, frequency: Frequency, less: int = 0) -> list[int]:
+        """How many paragraphs hold each pair of characters that it makes with its neighbours."""
+        run = self.before[-1:] + self.characters + self.after[:1]
+        pairs = (run[at : at + 2] for at in range(len(run) - 1))
+        return [max(0, frequency(pair) - less) for pair in pairs if all(map(has_han, pair))]
+
+
+def _on_characters(change: Change, quote: Wording, source: Wording, frequency: Frequency) -> Verdict:
+    written, printed = ("".join(side.units[slice(*at)]) for side, at in ((quote, change.ours), (source, change.theirs)))
+    if not all(map(has_han, written + printed)):
+        # A Latin letter in the middle of a Chinese word may be what a scanner made of the character.
+        is_stray = len(written) == len(printed) == 1 and printed.isalpha() and printed.isascii()
+        return "unsure" if is_stray and not _is_weighty(written) else "changed"
+    span = quote.span(*change.ours) if written else quote.gap(*change.ours)
+    before, after = _characters_around(quote.text, span)
+    ours, theirs = _Reading(before, written, after), _Reading(before, printed, after)
+    # The paragraph in hand is no witness for its own reading.
+    our_counts, their_counts = ours.pair_counts(frequency), theirs.pair_counts(frequency, less=1)
+    lead = han_surprise(theirs.text) - han_surprise(ours.text)
+    lead += _CORPUS_WEIGHT * (_mean_log(our_counts) - _mean_log(their_counts))
+    if len(written) != len(printed):
+        return _on_lost_or_extra(ours, theirs, lead, their_counts)
+    if _is_weighty(written + printed) and (word_count(printed) >= _EVERYDAY and word_count(written) >= _EVERYDAY):
+        return "changed"
+    witnesses = min(their_counts, default=0)
+    unsure_from, mended_from = _leads_needed(ours, theirs, witnesses)
+    if lead >= mended_from and witnesses < _RARE:
+        return "mended"
+    # A misprint of one of the corpus's own names is a name too, but a far rarer one.
+    counts = zip(our_counts, their_counts, strict=True)
+    is_the_usual_one = len(written) == 1 and any(our >= _MUCH_COMMONER**2 and their < _USUAL for our, their in counts)
+    return "unsure" if lead >= unsure_from or (is_the_usual_one and theirs.is_in_name) else "changed"
+
+
+def _leads_needed(ours: _Reading, theirs: _Reading, witnesses: int) -> tuple[float, float]:
+    """The less that a writer could have meant the source's reading, the less the quote's needs to lead it by."""
+    if len(ours.characters) > 1:
+        return (math.inf, math.inf) if theirs.makes_word or theirs.is_in_name or witnesses else _OVER_A_CHOICE
+    likeness = interchangeability(ours.characters, theirs.characters)
+    if ours.makes_word and theirs.makes_word and tag_of(ours.characters)[:1] == tag_of(theirs.characters)[:1]:
+        likeness *= 2
+    is_name = theirs.is_in_name and (ours.is_in_name or witnesses)
+    if likeness >= _INTERCHANGEABLE or is_name or _is_weighty(ours.characters + theirs.characters):
+        return _OVER_A_CHOICE
+    # A scanner makes the same mistake again and again, so witnesses do not outweigh a word.
+    return _OVER_A_WORD if theirs.makes_word or (witnesses >= _USUAL and not ours.makes_word) else _OVER_NONSENSE
+
+
+def _on_lost_or_extra(ours: _Reading, theirs: _Reading, lead: float, their_counts: list[int]) -> Verdict:
+    """One reading has a character that the other lacks. A scanner drops some, doubles some and makes some of specks."""
+    character = ours.characters + theirs.characters
+    is_doubled = theirs.characters in (theirs.before[-1:], theirs.after[:1]) and len(theirs.characters) == 1
+    if len(character) != 1 or _is_weighty(character):
+        return "unsure" if is_doubled and not ours.characters and character not in NEGATIVE_UNITS else "changed"
+    if ours.characters:
+        return "mended" if ours.makes_word and not theirs.makes_word and lead >= _OVER_NONSENSE[1] else "unsure"
+    is_speck = not theirs.makes_word and not any(their_counts) and ours.makes_word
+    return "mended" if is_doubled or is_speck else "changed"
+
+
+def _is_out_of_place(lone: _Reading, frequency: Frequency) -> bool:
+    is_plain = lone.characters in FUNCTION_TERMS or lone.characters in PRONOUNS or _is_weighty(lone.characters)
+    counts = lone.pair_counts(frequency, less=1)
+    is_everyday = word_count(lone.characters) >= _EVERYDAY
+    return not is_plain and (not any(counts) if is_everyday else min(counts, default=0) < _RARE)
+
+
+def _is_weighty(characters: str) -> bool:
+    """Whether a mistake about these would pass a changed number or negation."""
+    return not NEGATIVE_UNITS.isdisjoint(characters) or any(numerals(characters))
+
+
+def _characters_around(text: str, span: Span) -> tuple[str, str]:
+    start, end = span
+    before, after = _HAN_BEFORE.search(text, max(0, start - _REACH), start), _HAN_AFTER.match(text, end)
+    return fold(before[0] if before else ""), fold(after[0] if after else "")
+
+
+def _mean_log(counts: list[int]) -> float:
+    return sum(math.log(count + 0.5) for count in counts) / max(1, len(counts))
+
+
+def _on_words(ours: list[str], theirs: list[str], is_capitalised: bool, frequency: Frequency) -> Verdict:
+    written, printed = "".join(ours), "".join(theirs)
+    looks_alike = _as_scanned(written) == _as_scanned(printed)
+    if not looks_alike and OSA.distance(written, printed) > (1 if len(written) < 7 else 2):
+        return "changed"
+    our_count, their_count = (min(frequency(stem(word)) for word in words) for words in (ours, theirs))
+    is_the_usual_one = our_count >= _MUCH_COMMONER * their_count > 0
+    if not all(_is_known(word, frequency) for word in theirs):
+        # Any letters may make a name, so only the corpus can vouch for another spelling of one.
+        if is_capitalised and written not in FUNCTION_TERMS and not is_the_usual_one:
+            return "unsure" if our_count or looks_alike else "changed"
+        return "mended" if all(_is_known(word, frequency) for word in ours) else "unsure"
+    if not NEGATIVE_UNITS.isdisjoint(ours + theirs) or any(numerals(" ".join(ours + theirs))):
+        return "changed"
+    if looks_alike and written in PARTICLES | PRONOUNS:
+        return "mended"
+    if looks_alike and (is_the_usual_one or english_count(written) > english_count(printed) or len(written) == 1):
+        return "unsure"
+    return "unsure" if is_the_usual_one and their_count <= _RARE else "changed"
+
+
+def _is_known(word: str, frequency: Frequency) -> bool:
+    """Whether the language has the word, or this source has a use for it."""
+    return not word.isascii() or frequency(stem(word)) > _RARE or english_count(word.removesuffix("'s")) > 0
 
 
 def _as_scanned(word: str) -> str:
-    """Without the differences that scanning blurs."""
-    return re.sub("i[il]", "n", word.replace("rn", "m")).translate(_BLURRED)
-
-
-def _american(word: str) -> str:
-    for british, american in _SPELLINGS if len(word) > 4 or word == "grey" else ():
-        word = british.sub(american, word)
-    return word
+    """Without the differences that scanning blurs. Where both readings are words, only their shapes can tell."""
+    return re.sub("i[il]|ri", "n", word.replace("rn", "m").replace("li", "h")).translate(_BLURRED)

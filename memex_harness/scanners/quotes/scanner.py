@@ -1,27 +1,35 @@
 """A cited quote must be word for word in its paragraph."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 from memex_harness.errors import HarnessError
 from memex_harness.findings import Finding
 from memex_harness.formats.claims import Quote, SourcedClaim
+from memex_harness.formats.markdown import parse_blocks
 from memex_harness.formats.page import Page
 from memex_harness.index.corpus import text_of
 from memex_harness.index.passage import passage_of
 from memex_harness.index.weighted_terms import Statement, WeightedTerms
 from memex_harness.limits import QUOTE_CHARACTERS
 from memex_harness.scanners.base import Evidence
-from memex_harness.scanners.quotes.comparison import QuoteText
+from memex_harness.scanners.quotes.changes import DOUBTFUL, FAULTS, SLIGHT, Effect
+from memex_harness.scanners.quotes.comparison import SEPARATELY, Difference, QuoteText
 from memex_harness.scanners.quotes.findings import QuoteFindings
 from memex_harness.scanners.quotes.frames import is_tampered, quoted_parts
 from memex_harness.scanners.quotes.kinds import is_asserted, is_distinct, is_worth_checking
 from memex_harness.scanners.quotes.locate import Placing, place_in, places_elsewhere
+from memex_harness.scanners.quotes.lost_at_edges import is_only_asked
 from memex_harness.text.negation import negations
 from memex_harness.text.normalise import units
 
 # A reworded quote is sent to another paragraph only if it is this close to it.
 _CLOSE = 0.8
+# And only if it is this much closer to it than to the one cited.
+_MUCH_CLOSER = 0.2
+_CODE_BEFORE, _CODE_AFTER = re.compile(r"`[^`\n]+` *\Z"), re.compile(r" *`[^`\n]+`")
+_LONGEST_CODE = 80
 
 
 class CitationScanner:
@@ -47,19 +55,32 @@ class _Citation:
 
     def _place(self, quote: Quote) -> tuple[Quote, QuoteText, Placing]:
         """A blockquote that is not the source's as a whole is read again without the page's own words."""
-        text, placing = self._fit(quote.text)
+        text, placing = self._fit(self._with_code(quote))
         if quote.kind != "blockquote" or placing.comparison.is_verbatim:
             return quote, text, placing
         parts = quoted_parts(quote, lambda line: self._fit(line)[1].comparison.is_near)
         words = [part.text for part in parts]
         if len(parts) == 1 and units(words[0]) == units(quote.text):
             return quote, text, placing
-        if not parts or ("\n" not in quote.text and is_tampered(placing.comparison, parts)):
+        if not parts or ("\n" not in quote.text and is_tampered(text, placing, parts)):
             return quote, text, placing
         # Moved whole to another PN, it is best found whole.
         if not placing.comparison.is_near and places_elsewhere(text, self.corpus)[0].comparison.is_verbatim:
             return quote, text, placing
-        return replace(quote, text=" … ".join(words)), *self._fit("\n…".join(words))
+        return replace(quote, text=" … ".join(words)), *self._fit(SEPARATELY.join(words))
+
+    def _with_code(self, quote: Quote) -> str:
+        """A quote's text has a space for each piece of `code`, lest that be read as a citation. Here it counts."""
+        start, end = quote.span
+        before = _CODE_BEFORE.search(self.page.text, max(0, start - _LONGEST_CODE), start)
+        after = _CODE_AFTER.match(self.page.text, end, end + _LONGEST_CODE)
+        start, end = before.start() if before else start, after.end() if after else end
+        if "`" not in self.page.text[start:end]:
+            return quote.text
+        text = "\n".join(block.text for block in parse_blocks(self.page.text, start, end, keep_code=True))
+        for citation in self.claim.citations:
+            text = text.replace(citation.written, " ")
+        return text
 
     def _fit(self, words: str) -> tuple[QuoteText, Placing]:
         if len(words) > QUOTE_CHARACTERS:
@@ -71,23 +92,28 @@ class _Citation:
     def _judge(self, quote: Quote, text: QuoteText, placing: Placing, is_needed: bool) -> Finding | None:
         """`is_needed` says that the cited PN must stay, whatever is found about this quote."""
         report, here = QuoteFindings(self.page, self.claim, quote, self.cited), placing.comparison
+        is_cut = here.negation_before is not None and is_asserted(quote) and not negations(quote.before[-40:])
+        if here.negation_before is not None and is_cut and here.is_near and here.effect not in FAULTS:
+            return report.near_match(text, _from_negation(text, placing, here.negation_before))
         if here.is_verbatim:
-            is_cut = here.follows_negation and is_asserted(quote) and not negations(quote.before[-40:])
-            return report.near_match(_from_negation(placing)) if is_cut else None
-        if here.is_near and here.effect == "harmless":
-            return report.near_match(placing)
+            return None
+        if here.is_near and here.effect in SLIGHT:
+            return report.near_match(text, placing)
         if quote.text in self.corpus.headings:
             return None
+        if here.similarity + _MUCH_CLOSER > 1:
+            return report.near_match(text, placing)
         places = places_elsewhere(text, self.corpus)
         there = places[0].comparison
         is_close_there = there.similarity >= _CLOSE and is_distinct(quote)
-        if here.is_near and not (is_close_there and there.similarity >= here.similarity + 0.2):
-            return report.near_match(placing)
-        is_there = there.is_verbatim or (there.effect == "harmless" and there.similarity >= _CLOSE)
+        if here.is_near and not (is_close_there and there.similarity >= here.similarity + _MUCH_CLOSER):
+            return report.near_match(text, placing)
+        is_sound_there = there.effect in SLIGHT or (there.effect in DOUBTFUL and is_distinct(quote))
+        is_there = there.is_verbatim or (is_sound_there and there.similarity >= _CLOSE)
         if is_there and (is_asserted(quote) or len(places) == 1):
             return report.wrong_pn(places, bool(self.cited) and (is_needed or self._backs_the_rest(quote)))
         if is_close_there and not is_there:
-            return report.near_match(places[0])
+            return report.near_match(text, places[0])
         return report.fabricated() if is_asserted(quote) else None
 
     def _backs_the_rest(self, quote: Quote) -> bool:
@@ -97,11 +123,12 @@ class _Citation:
         return quote.kind == "inline_quote" and held >= 0.4 and held * rest.size >= 2
 
 
-def _from_negation(placing: Placing) -> Placing:
+def _from_negation(text: QuoteText, placing: Placing, negation: int) -> Placing:
     """The placing, widened to the negation that the quote starts just after."""
-    passage = text_of(placing.paragraphs)
-    before = passage[: passage.find(placing.wording)][-40:]
-    dropped = before[max((start for start, _ in negations(before)), default=len(before)) :]
-    wording = dropped + placing.wording
-    comparison = replace(placing.comparison, effect="negation", parts=(wording,), differences=(("", dropped),))
-    return Placing(placing.paragraphs, comparison, wording)
+    comparison = placing.comparison
+    start, end = comparison.span
+    dropped = len(placing.passage[negation:start].rstrip())
+    effect: Effect = "perhaps_harmless" if is_only_asked(placing.passage, negation) else "negation"
+    opening = Difference(effect, (text.start, text.start), (negation, negation + dropped), opens=True)
+    widened = replace(comparison, effect=effect, span=(negation, end), differences=(opening, *comparison.differences))
+    return replace(placing, comparison=widened)

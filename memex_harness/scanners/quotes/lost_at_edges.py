@@ -1,0 +1,64 @@
+"""What a quote loses by where it starts, stops or resumes: a negation, or part of a number."""
+
+import re
+
+from memex_harness.text.negation import negations
+from memex_harness.text.normalise import fold, size_in_words
+from memex_harness.text.numerals import numerals
+from memex_harness.text.sentences import Span
+
+_CLAUSE_BREAK = re.compile(
+    r"[,;:.!?，；：。！？、—()（）\n]|--|\b(?:but|and|yet|so|that|which|who|when|because)\b|[但却而]"
+)
+_QUESTION = re.compile(r"[^.!?。！？\n]{0,400}[?？]")
+_ASKS_WHETHER = re.compile(r"\b(?:whether|(?:ask|wonder|inquir)\w* (?:\w+ )?if)\b[^.;!?]*\Z", re.IGNORECASE)
+_IN_A_NUMBER = re.compile(
+    r"[\d零一二两三四五六七八九十百千万亿点半]|(?:hundred|thousand|llion|and|ty)\b", re.IGNORECASE
+)
+_ALL_BUT_NEGATES = re.compile(r"(?:[不没未]|\b(?:hardly|scarcely|barely|seldom|rarely)\s*)$")
+_DISBELIEVES = re.compile(r"(?:不(?:认为|相信|觉得)|n[o'’]t (?:think|believe|suppose)(?: that)?)\s*$")
+# A negation further than this, in words, from where a quote resumes is taken to be about something else.
+_NEGATION_REACH = 3
+_LOOKED_AT = 40
+
+
+def whole_numbers(text: str, start: int, end: int) -> Span:
+    """The span, widened over a number that either end cuts, as 九年 cuts 十九年."""
+
+    def number_across(at: int) -> Span:
+        offset = max(0, at - _LOOKED_AT)
+        is_close = 0 < at < len(text) and _IN_A_NUMBER.search(text, max(0, at - 10), at + 10)
+        found = numerals(fold(text[offset : at + _LOOKED_AT])) if is_close else ()
+        return next(((n.start + offset, n.end + offset) for n in found if n.start < at - offset < n.end), (at, at))
+
+    return number_across(start)[0], number_across(end)[1]
+
+
+def negation_before(text: str, start: int) -> int | None:
+    """Where the negation starts that stands right before `start`, and so denies the words from there on."""
+    offset = max(0, start - _LOOKED_AT)
+    if disbelief := _DISBELIEVES.search(text, offset, start):
+        # In "don't think", the negation is part of a word.
+        return offset + len(text[offset : disbelief.start()].rstrip("abcdefghijklmnopqrstuvwxyzD"))
+    return negation_in(text, offset, start, reach=0)
+
+
+def negation_in(text: str, start: int, end: int, reach: int = _NEGATION_REACH) -> int | None:
+    """Where the negation in `text[start:end]` starts that denies the words after `end`."""
+    start = max(start, end - 4 * _LOOKED_AT)
+    # The words that follow are needed to tell 不同 from 不 and another word. A cut may also fall inside 没有.
+    found = [(start + left, start + right) for left, right in negations(text[start : end + 8]) if start + left < end]
+    if end - start < 20 and (all_but := _ALL_BUT_NEGATES.search(text, max(start, end - 12), end)):
+        found.append(all_but.span())
+    if not found:
+        return None
+    between = text[found[-1][1] : end]
+    # "Shall we not try?" proposes what it seems to deny.
+    if _CLAUSE_BREAK.search(between) or size_in_words(between) > reach or _QUESTION.match(text, end):
+        return None
+    return found[-1][0]
+
+
+def is_only_asked(text: str, at: int) -> bool:
+    """As in "I asked whether we could not try", which may deny nothing."""
+    return _ASKS_WHETHER.search(text, max(0, at - 4 * _LOOKED_AT), at) is not None

@@ -1,0 +1,33 @@
+"""Which English words exist, and how common they are, by the list that pyspellchecker ships."""
+
+import functools
+import gzip
+import re
+from importlib import resources
+
+import orjson
+
+_SPELLINGS = [(re.compile(british), american) for british, american in [
+    ("our", "or"), ("is(?=e|ing|ation)", "iz"), (r"re(?=s?$)", "er"), ("ll", "l"), ("ae|oe", "e"), ("ence", "ense"),
+    ("grey", "gray"), ("ough$", "ow"), ("'", ""),
+]]  # fmt: skip
+
+
+def english_count(word: str) -> int:
+    """How common a folded word is, in either spelling; 0 if it is no word."""
+    return _counts().get(word) or _counts().get(american(word), 0)
+
+
+def american(word: str) -> str:
+    """The word without the differences between British and American spelling."""
+    for british, replacement in _SPELLINGS if len(word) > 4 or word == "grey" else ():
+        word = british.sub(replacement, word)
+    return word
+
+
+@functools.cache
+def _counts() -> dict[str, int]:
+    # The package's own class takes three times as long, to prepare corrections that we never ask for.
+    packed = resources.files("spellchecker").joinpath("resources", "en.json.gz").read_bytes()
+    counts: dict[str, int] = orjson.loads(gzip.decompress(packed))
+    return counts

@@ -22,6 +22,8 @@ class Layout:
     # Only what the operator set. The format knows the language and PN shape in force.
     language: Language | None = None
     pn_pattern: str | None = None
+    # Where source files are kept apart from the pages. One may be the root itself, or lie among the pages.
+    source_dirs: tuple[Path, ...] = ()
 
     @property
     def cache_dir(self) -> Path:

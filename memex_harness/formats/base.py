@@ -14,7 +14,7 @@ from memex_harness.text.language import Language
 if TYPE_CHECKING:
     from memex_harness.formats.claims import SourcedClaim
     from memex_harness.formats.page import Page
-    from memex_harness.index.corpus import Corpus
+    from memex_harness.index.corpus import Corpus, Paragraph
     from memex_harness.index.search import SearchResult
 
 
@@ -29,6 +29,10 @@ class WikiFormat(Protocol):
     sign: ClassVar[str]
     # Whether its agent logs its edits in `actions.jsonl`.
     logs_actions: ClassVar[bool] = False
+    # Whether an edit to a source renumbers what follows it, as with lines. A paragraph keeps its PN.
+    renumbers: ClassVar[bool] = False
+    # What a citation names, in English and in Chinese.
+    unit: ClassVar[tuple[str, str]] = ("paragraph", "段落")
     layout: Layout
 
     def __init__(self, layout: Layout) -> None:
@@ -46,6 +50,11 @@ class WikiFormat(Protocol):
     @classmethod
     def folders(cls, root: Path, chosen: WikiSettings) -> tuple[Path, Path]:
         """The pages' folder, and the one that holds `butler/` and `harness/`, each from the root."""
+
+    @classmethod
+    def source_folders(cls, root: Path, chosen: WikiSettings) -> list[Path]:
+        """Those that hold source files, if the source text is not among the pages. Each is from the root."""
+        return []
 
     def is_page_folder(self, name: str) -> bool:
         return True
@@ -82,6 +91,11 @@ class WikiFormat(Protocol):
     def page(self, slug: str, text: str, path: Path | None = None) -> "Page": ...
 
     def sourced_claims(self, page: "Page") -> "list[SourcedClaim]": ...
+
+    def paragraphs_at(self, citation: str) -> "list[Paragraph]":
+        """The passages that a finding's `cited_pn` or `correct_pn` names, as far as they exist."""
+        corpus = self.corpus
+        return [found for pn in citation.split(",") if pn and (found := corpus.get(pn))] if corpus else []
 
     def search(self, query: str, limit: int, settings: Settings) -> "tuple[list[SearchResult], list[Problem]]": ...
 

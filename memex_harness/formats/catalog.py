@@ -5,7 +5,7 @@ import re
 import stat
 import time
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from memex_harness import cache
 from memex_harness.errors import HarnessError, Problem, cause_of
 from memex_harness.formats.frontmatter import split_frontmatter
+from memex_harness.layout import Layout
 from memex_harness.limits import ARTICLE_BYTES, CHAPTER_BYTES
 from memex_harness.store import cached
 from memex_harness.text.encoding import decode, readable
@@ -23,9 +24,11 @@ if TYPE_CHECKING:
 
 # A `numbered` page has paragraph numbers of its own, and does not say that it is source text.
 Role = Literal["article", "source", "numbered", "other"]
+# A file's path below the folder that is listed, its slug, and the file.
+Entry = tuple[str, str, os.DirEntry[str]]
 NUMBERED = "its paragraphs open with their own PNs, as a chapter's do, so it is neither checked nor repaired"
 # What programs leave beside a file, or in its place, with the file's own ending.
-_LEFTOVER = re.compile(
+LEFTOVER = re.compile(
     r"^~\$"  # Office's lock
     r"|[._](?:BACKUP|BASE|LOCAL|REMOTE)[._]\d+\.\w+$"  # git mergetool
     r"|\.(?i:bak|backup|orig|old)\.\w+$"
@@ -120,21 +123,28 @@ def real_path(path: str | Path) -> Path:
 
 
 def read_catalog(wiki: "WikiFormat") -> Catalog:
-    catalog, layout = Catalog(), wiki.layout
-    store = layout.cache_dir / "catalog"
+    catalog = Catalog()
+    return fill_catalog(catalog, wiki.layout, "catalog", _page_entries(wiki, catalog), wiki.identify)
+
+
+def fill_catalog(
+    catalog: Catalog, layout: Layout, name: str, entries: Iterable[Entry], identify: Callable[[str], Identity]
+) -> Catalog:
+    """What is learnt of the files is kept in the cache under `name`."""
+    store = layout.cache_dir / name
     settings = [layout.kind, str(layout.pages_dir), layout.pn_pattern]
     stored = cached.load_json(store)
     before: dict[str, list[str]] = stored[1] if stored and stored[0] == settings else {}
     now: dict[str, list[str]] = {}
     settled = time.time_ns() - _SETTLED_NS
     found: dict[str, list[tuple[str, PageFile]]] = defaultdict(list)
-    for relative, slug, entry in _page_entries(wiki, catalog):
+    for relative, slug, entry in entries:
         known, status = before.get(relative), None
         try:
             status = _status_within(entry, layout.root)
             stamp = stamp_of(status)
             if not known or known[0] != stamp:
-                known = [stamp if status.st_ctime_ns < settled else "", *_identify(Path(entry.path), wiki)]
+                known = [stamp if status.st_ctime_ns < settled else "", *_identify(Path(entry.path), identify)]
         except (OSError, HarnessError) as error:
             catalog.problems.append(Problem(entry.path, cause_of(error)))
             catalog.withheld.add(slug)
@@ -176,7 +186,7 @@ def _file_away(catalog: Catalog, slug: str, files: list[tuple[str, PageFile]]) -
         catalog.articles[slug] = articles[0]
 
 
-def _identify(path: Path, wiki: "WikiFormat") -> tuple[str, ...]:
+def _identify(path: Path, identify: Callable[[str], Identity]) -> tuple[str, ...]:
     """The file's digest; then its `Identity`, or else `ROLE:why it is unfit`."""
     data = read_page_file(path, CHAPTER_BYTES)
     digest = cache.digest(data)
@@ -184,9 +194,9 @@ def _identify(path: Path, wiki: "WikiFormat") -> tuple[str, ...]:
         text = decode(data)
     except UnicodeDecodeError as error:
         # Enough of a chapter shows through any encoding to tell whether the corpus has lost one.
-        role = wiki.identify(decode(data.translate(None, _NOT_ASCII))).role
+        role = identify(decode(data.translate(None, _NOT_ASCII))).role
         return digest, f"{role}:{cause_of(error)}"
-    identity = wiki.identify(text)
+    identity = identify(text)
     if identity.role not in ("source", "numbered") and len(data) > ARTICLE_BYTES:
         return digest, f"article:larger than the limit of {ARTICLE_BYTES >> 20} MB"
     return digest, *identity
@@ -201,8 +211,7 @@ def _status_within(entry: os.DirEntry[str], root: Path) -> os.stat_result:
     return status
 
 
-def _page_entries(wiki: "WikiFormat", catalog: Catalog) -> Iterator[tuple[str, str, os.DirEntry[str]]]:
-    """Each page's path below the pages folder, its slug and its file."""
+def _page_entries(wiki: "WikiFormat", catalog: Catalog) -> Iterator[Entry]:
     layout, folders = wiki.layout, [""]
     while folders:
         folder = folders.pop()
@@ -218,7 +227,7 @@ def _page_entries(wiki: "WikiFormat", catalog: Catalog) -> Iterator[tuple[str, s
                 continue
             if not name.isascii() and name != readable(name):
                 catalog.problems.append(Problem(readable(entry.path), "its name is not UTF-8; rename it"))
-            elif _LEFTOVER.search(name):
+            elif LEFTOVER.search(name):
                 catalog.leftovers.append(entry.path)
             elif entry.is_dir(follow_symlinks=False):
                 folders += [f"{folder}{name}/"] if wiki.is_page_folder(name) else []

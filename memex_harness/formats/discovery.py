@@ -40,6 +40,7 @@ def find_layout(folder: Path | None, settings: Settings) -> Layout:
         private=chosen.private,
         language=chosen.language,
         pn_pattern=chosen.pn_pattern,
+        source_dirs=tuple(root / folder for folder in FORMATS[kind].source_folders(root, chosen)),
     )
 
 

@@ -1,13 +1,19 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# pip compiles no editable package, and where Python may not write bytecode every command would compile it anew.
+COMPILE := $(BIN)/python -m compileall -q memex_harness
 
-.PHONY: demo test lint bench
+.PHONY: demo test test-models lint bench
 
 demo: .venv/.installed
 	$(BIN)/harness demo
 
 test: .venv/.installed-test
 	$(BIN)/pytest -n 2
+
+# Downloads the local judge's model once (0.6 GB).
+test-models: .venv/.installed-test
+	$(BIN)/pytest --models
 
 lint: .venv/.installed-dev .venv/.installed-test
 	$(BIN)/ruff check .
@@ -23,8 +29,10 @@ $(BIN)/python:
 
 .venv/.installed: pyproject.toml | $(BIN)/python
 	$(BIN)/pip install --quiet --editable .
+	$(COMPILE)
 	touch $@
 
 .venv/.installed-%: pyproject.toml | $(BIN)/python
 	$(BIN)/pip install --quiet --editable '.[$*]'
+	$(COMPILE)
 	touch $@

@@ -1,4 +1,5 @@
 import os
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -7,6 +8,29 @@ from tests.scanning import Scanning
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--models", action="store_true", help="run the tests of the real model, and no others")
+
+
+def pytest_configure(config):
+    # The hub's client reads these once, as it is imported.
+    if config.getoption("models"):
+        cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+        os.environ.setdefault("HF_HOME", str(cache / "huggingface"))
+    else:
+        nowhere = str(Path(os.devnull) / "no-models")
+        os.environ.update(HF_HUB_OFFLINE="1", HF_HOME=nowhere, HF_HUB_CACHE=nowhere)
+
+
+def pytest_collection_modifyitems(config, items):
+    real = [item for item in items if item.get_closest_marker("models")]
+    if config.getoption("models"):
+        items[:] = real
+        return
+    for item in real:
+        item.add_marker(pytest.mark.skip(reason="it needs the real model, which `make test-models` downloads"))
 
 
 @pytest.fixture(autouse=True)

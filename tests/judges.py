@@ -1,28 +1,19 @@
-"""Judges for tests: servers on loopback, an agent in a child process, and the real local models.
+"""Judges for tests: servers on loopback, and an agent in a child process.
 
 A test module gets the fixtures by naming this in `pytest_plugins`. PYTEST_DONT_REWRITE
 """
 
 import inspect
 import json
-import os
-import shutil
 import sys
 import threading
 import time
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
 
 import pytest
 
-from memex_harness.cache import cache_home, digest
-from memex_harness.scoring import models as model_code
 from memex_harness.settings.judge import JudgeSettings
-
-# Read before any test has its private home.
-_REAL_CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-_HUB_HOME = os.environ.get("HF_HOME") or str(_REAL_CACHE / "huggingface")
 
 
 @dataclass
@@ -154,20 +145,6 @@ class Agent:
     @property
     def calls(self):
         return [json.loads(line) for line in self._calls.read_text().splitlines()] if self._calls.exists() else []
-
-
-@pytest.fixture
-def models(private_home, monkeypatch):
-    """Shares downloads and conversions between tests and runs, for as long as the converter is the same."""
-    converter = Path(model_code.__file__).parent
-    version = digest(*((converter / f"{name}.py").read_bytes() for name in ("architectures", "download", "weights")))
-    shared = _REAL_CACHE / "memex-harness-tests" / version
-    shared.mkdir(parents=True, exist_ok=True)
-    for older in set(shared.parent.iterdir()) - {shared}:
-        shutil.rmtree(older, ignore_errors=True)
-    cache_home().mkdir(parents=True, exist_ok=True)
-    (cache_home() / "models").symlink_to(shared)
-    monkeypatch.setenv("HF_HOME", _HUB_HOME)
 
 
 def judge_settings(**values):

@@ -25,7 +25,8 @@ def files(tmp_path, server, monkeypatch):
     return tmp_path / "state.json", tmp_path / "questions.json"
 
 
-def test_one_call_mixes_the_local_model_and_a_server(files, server, models):
+@pytest.mark.models
+def test_one_call_mixes_the_local_model_and_a_server(files, server):
     done = harness("judge", *files, "--set", 'judge.engines=["local", "jev"]')
     refund, team = json.loads(done.stdout).values()
     assert (refund["_engine"], team["_engine"], team["choice"]) == ("local", "jev", "billing")

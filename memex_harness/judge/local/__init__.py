@@ -1,1 +1,1 @@
-"""Models that run in this process, on CTranslate2."""
+"""How the local engine puts claims and questions to its entailment model."""

@@ -4,7 +4,7 @@ import pytest
 
 from memex_harness.judge.engines import make_engine
 from memex_harness.judge.engines.base import EngineError
-from memex_harness.judge.questions import Abstention, Answer, CitedClaim, Inquiry, Question
+from memex_harness.judge.questions import Answer, CitedClaim, Inquiry, Question
 from tests.judges import Agent, Response, judge_settings
 from tests.wikis import CHINESE, ENGLISH
 
@@ -17,10 +17,8 @@ COMPLAINT = "I am furious. You charged me twice on my last invoice, and I want a
 ENGINES = ["local", "jev", "laya", "skill", "chat"]
 
 
-@pytest.fixture(params=ENGINES)
+@pytest.fixture(params=[pytest.param(name, marks=[pytest.mark.models] * (name == "local")) for name in ENGINES])
 def engine(request, server, tmp_path):
-    if request.param == "local":
-        request.getfixturevalue("models")
     at = {"url": server.url, "model": "m"}
     return make_engine(
         request.param, judge_settings(jev=at, laya=at, chat=at, skill={"command": Agent(tmp_path).command})
@@ -62,7 +60,7 @@ def test_takes_chinese_and_english_in_one_batch(engine):
     claim, english, chinese = engine.answer(queries)
     assert isinstance(claim, Answer)
     assert english.to_wire(TEAM)["choice"] == "invoice"
-    assert isinstance(chinese, Abstention) if engine.name == "local" else chinese.probabilities["发票"] > 0.5
+    assert chinese.probabilities["发票"] > 0.5
 
 
 def test_describing_itself_or_an_empty_batch_sends_nothing(engine, server, tmp_path):
@@ -78,7 +76,7 @@ def test_a_broken_engine_raises_one_line(name, server, tmp_path):
     at = {"url": server.url, "model": "m", "retries": 0}
     agent = Agent(tmp_path, "sys.exit('first\\nsecond')")
     settings = judge_settings(
-        jev=at, laya=at, chat=at, skill={"command": agent.command}, local={"model_en": str(tmp_path)}
+        jev=at, laya=at, chat=at, skill={"command": agent.command}, local={"question_model": str(tmp_path)}
     )
     with pytest.raises(EngineError, match=r"\A[^\n]*(first second|not a model)[^\n]*\Z"):
         make_engine(name, settings).answer([Inquiry("refund", COMPLAINT, REFUND)])

@@ -1,173 +1,153 @@
-"""The local engine, on real models."""
+"""The local engine: its mechanics on a tiny model, and its answers on the real one."""
 
-import json
-
-import ctranslate2
-import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-from safetensors.numpy import save_file
-from tokenizers import Tokenizer, pre_tokenizers
-from tokenizers.models import WordLevel
 
-from memex_harness.judge.calibration import Calibrations, Opinion
-from memex_harness.judge.engines import make_engine
 from memex_harness.judge.engines.base import SetupError
+from memex_harness.judge.engines.local import LocalEngine
 from memex_harness.judge.questions import Abstention, CitedClaim, Inquiry, Question
-from memex_harness.scoring.models.download import obtain_model
-from memex_harness.scoring.models.runners import load_model
-from memex_harness.scoring.models.windows import window_on, windows
-from tests.judges import judge_settings
-from tests.wikis import CHINESE, ENGLISH
-
-pytest_plugins = ["tests.judges"]
+from memex_harness.settings.local_engine import LocalSettings
+from tests.tiny_model import write_tiny_model
+from tests.wikis import ENGLISH
 
 YES_NO = Question("noul", "Does the customer ask for a refund?")
-WORDS = ["<unk>", "yes", "no", "Yes", "No", *"abcdefghijk"]
+CLAIM = CitedClaim("The mill burned down, and a bakery replaced it.", "The mill burned. Later a bakery stood there.")
 
 
-def leanings(*claims):
-    settings = judge_settings()
-    answers = make_engine("local", settings).answer([claim.query() for claim in claims])
-    return [Calibrations(settings).lean(Opinion.of(said), claim) for said, claim in zip(answers, claims, strict=True)]
-
-
-def test_chinese_likeness_can_clear_a_claim_but_never_confirm_one(models):
-    passage = "".join(CHINESE.values())
-    backed, invented = leanings(
-        CitedClaim("村民后来集资修建了一座五孔的石桥。", passage, support=0.79),
-        CitedClaim("国王派了九艘军舰。", passage, support=0.3),
+def engine_in(folder, **settings):
+    return LocalEngine(
+        LocalSettings(**dict.fromkeys(("model_en", "model_zh", "question_model"), str(folder)) | settings)
     )
-    assert backed.direction == "cleared"
-    assert backed.confidence > 0.5 == invented.confidence
 
 
-@pytest.mark.parametrize("named", [{}, {"model_en": "google/flan-t5-base"}])
-def test_the_end_of_a_long_text_is_read(models, named):
+@pytest.fixture
+def tiny(tmp_path):
+    write_tiny_model(tmp_path)
+    return engine_in(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def real():
+    return LocalEngine(LocalSettings())
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        YES_NO,
+        Question("noul", None, {"false": "All is well."}),
+        Question("noul", {"ask": ["refund"]}, {"true": "refund", "false": None}),
+        Question("choice", None, {"a": None, "b": "bills", "c": {"also": 1}}),
+        Question("score", "How bad?", ["low", None, "high"]),
+    ],
+)
+def test_every_shape_of_question_gets_a_probability_for_each_option(tiny, question):
+    (answer,) = tiny.answer([Inquiry("q", {"message": "Pay me back. " * 60}, question)])
+    assert list(answer.probabilities) == list(question.options)
+    assert sum(answer.probabilities.values()) == pytest.approx(1)
+
+
+def test_an_answer_depends_on_neither_its_batch_nor_the_threads(tiny, tmp_path):
+    others = [CitedClaim(f"Mill {number} burned.", "A mill burned. " * number).query() for number in range(1, 30, 7)]
+    together = engine_in(tmp_path, threads=3).answer([*others, Inquiry("q", "text", YES_NO), CLAIM.query()])
+    assert together[-1:] == engine_in(tmp_path, threads=1).answer([CLAIM.query()])
+    assert together[-1] != together[0]
+
+
+@pytest.mark.parametrize(
+    ("query", "reason"),
+    [
+        (Inquiry("q", "我要退款。", YES_NO), "its model cannot read this language"),
+        (CitedClaim("Το πλοίο βυθίστηκε.", "The ferry sank.").query(), "its model cannot read this language"),
+        (CitedClaim("word " * 100, "text").query(), "the claim is too long for its model"),
+        (
+            Inquiry("q", "text", Question("choice", "?", dict.fromkeys(map(str, range(21))))),
+            "it takes at most 20 options",
+        ),
+        (Inquiry("q", "text", Question("noul", "word " * 200)), "the question is too long for its model"),
+        (Inquiry("q", "text", Question("noul", None, {"true": None})), "the question is empty"),
+        (Inquiry("q", "Many words. " * 9000, YES_NO), "the state is too long for its model"),
+    ],
+)
+def test_it_says_why_it_abstains_and_answers_the_rest(tiny, query, reason):
+    abstention, answer = tiny.answer([query, CLAIM.query()])
+    assert abstention == Abstention(reason)
+    assert answer.signals
+
+
+def test_a_model_with_two_labels_in_any_order_runs(tmp_path):
+    answers = []
+    for labels in (("ENTAILMENT", "not_entailment"), ("not_entailment", "entailment")):
+        write_tiny_model(tmp_path, labels=labels)
+        answers += engine_in(tmp_path).answer([CLAIM.query()])
+    assert answers[0].probabilities["true"] == pytest.approx(answers[1].probabilities["false"])
+    assert answers[0].signals["contradiction"] == 0
+
+
+def test_its_identity_follows_the_weights_and_not_their_folder(tmp_path):
+    for name, seed in (("a", 1), ("b", 1), ("c", 2)):
+        write_tiny_model(tmp_path / name, seed=seed)
+    a, b, c = (engine_in(tmp_path / name).identity for name in "abc")
+    assert a == b != c
+
+
+@pytest.mark.parametrize("file", ["model.safetensors", "tokenizer.json", "config.json"])
+def test_a_damaged_model_is_named_with_its_setting(tmp_path, file):
+    write_tiny_model(tmp_path)
+    (tmp_path / file).write_bytes(b"damaged")
+    with pytest.raises(SetupError, match=f"{tmp_path}.*judge.local.model_en"):
+        engine_in(tmp_path).answer([CLAIM.query()])
+
+
+@pytest.mark.parametrize("unfit", [{"model_type": "t5"}, {"labels": ("positive", "negative")}])
+def test_another_kind_of_model_is_refused(tmp_path, unfit):
+    write_tiny_model(tmp_path, **unfit)
+    with pytest.raises(SetupError, match="only DeBERTa-v3 models that have an entailment label"):
+        engine_in(tmp_path).describe()
+
+
+def test_a_model_that_cannot_be_fetched_is_a_fault_of_setup():
+    engine = LocalEngine(LocalSettings())
+    assert engine.describe().endswith("(fetched on first use)")
+    with pytest.raises(SetupError, match="could not be fetched"):
+        engine.answer([CLAIM.query()])
+
+
+def test_settings_that_name_the_former_defaults_get_the_present_one():
+    former = LocalSettings(model_en="cross-encoder/nli-MiniLM2-L6-H768", question_model="google/flan-t5-base")
+    assert former == LocalSettings(**LocalSettings().model_dump())
+
+
+@pytest.mark.models
+def test_the_end_of_a_long_text_is_read(real):
     filler = " ".join(list(ENGLISH.values())[5:] * 6)
     queries = [
         CitedClaim("Ice destroyed the landing stage.", f"{filler} {ENGLISH['AB-001-004']}").query(),
         CitedClaim("Ice destroyed the landing stage.", filler).query(),
         Inquiry("q", f"{filler} The customer asks for a refund.", YES_NO),
     ]
-    at_the_end, absent, general = make_engine("local", judge_settings(local=named)).answer(queries)
+    at_the_end, absent, general = real.answer(queries)
     assert at_the_end.probabilities["true"] > 0.5 > absent.probabilities["true"]
     assert general.probabilities["true"] > 0.5
 
 
-def test_no_model_is_given_what_it_cannot_read(models):
-    engine = make_engine("local", judge_settings(local={"model_zh": "google/flan-t5-base"}))
-    queries = [
-        Inquiry("q", "我要退款。", YES_NO),
-        Inquiry("q", "Θέλω επιστροφή χρημάτων.", YES_NO),
-        CitedClaim("Το πλοίο βυθίστηκε.", "The ferry sank.").query(),
-        Inquiry("q", "text", Question("choice", "Which?", dict.fromkeys(map(str, range(21))))),
-    ]
-    unread = Abstention("its model cannot read this language")
-    assert engine.answer(queries) == [unread, unread, unread, Abstention("it takes at most 20 options")]
+@pytest.mark.models
+def test_a_claim_is_found_anywhere_in_a_passage_of_the_other_language(real):
+    filler = " ".join(list(ENGLISH.values())[5:] * 2)
+    passages = [f"{filler} The king sent nine warships to the island.", filler]
+    backed, absent = real.answer([CitedClaim("国王向岛上派了九艘军舰。", passage).query() for passage in passages])
+    assert backed.probabilities["true"] > 0.5 > absent.probabilities["true"]
+    assert not absent.may_confirm
 
 
-@given(st.text("ab 。，.\n中", max_size=300), st.integers(4, 40))
-def test_windows_fit_and_hold_all_of_the_text(text, room):
-    def length(part):
-        return len("".join(part.split()))
-
-    found = windows(text, length, room)
-    assert max(map(length, found)) <= room
-    shown = iter("".join(found))
-    assert all(character in shown for character in "".join(text.split()))
-    assert length(window_on("a 中", text, length, room)) <= room
+@pytest.mark.models
+def test_an_invented_clause_shows_beside_a_true_one(real):
+    claim = "The old mill burned down in the night, and the miller was arrested for starting the fire."
+    (answer,) = real.answer([CitedClaim(claim, "One night a fire destroyed the old mill.").query()])
+    assert answer.signals["strongest_clause"] > 0 > answer.signals["weakest_clause"]
 
 
-def tiny_decoder(folder, architecture):
-    """A checkpoint with random weights and a head size of its own, as the Qwen family has."""
-    random, width, head = np.random.default_rng(1), 32, 16 if architecture == "qwen3" else 8
-    sizes = {"self_attn.q_proj": (4 * head, width), "self_attn.o_proj": (width, 4 * head), "mlp.down_proj": (width, 48)}
-    sizes |= {f"self_attn.{x}_proj": (2 * head, width) for x in "kv"} | {
-        f"mlp.{x}_proj": (48, width) for x in ("gate", "up")
-    }
-    layer = {f"{name}.weight": random.normal(0, 0.2, size) for name, size in sizes.items()}
-    norms = {"input_layernorm": width, "post_attention_layernorm": width}
-    if architecture == "qwen2":
-        layer |= {f"self_attn.{x}_proj.bias": random.normal(0, 1, sizes[f"self_attn.{x}_proj"][0]) for x in "qkv"}
-    if architecture == "qwen3":
-        norms |= {"self_attn.q_norm": head, "self_attn.k_norm": head}
-    layer |= {f"{name}.weight": random.uniform(0.5, 1.5, size) for name, size in norms.items()}
-    rest = {"embed_tokens.weight": random.normal(0, 0.4, (len(WORDS), width)), "norm.weight": np.ones(width)}
-    tensors = {f"model.layers.0.{name}": value for name, value in layer.items()} | {
-        f"model.{n}": v for n, v in rest.items()
-    }
-    save_file({name: value.astype(np.float32) for name, value in tensors.items()}, folder / "model.safetensors")
-    config = {"model_type": architecture, "vocab_size": len(WORDS), "num_hidden_layers": 1, "num_attention_heads": 4}
-    config |= {"num_key_value_heads": 2, "head_dim": head, "rms_norm_eps": 1e-6, "rope_theta": 100}
-    (folder / "config.json").write_text(json.dumps(config))
-    tokenizer = Tokenizer(WordLevel({word: at for at, word in enumerate(WORDS)}, "<unk>"))
-    tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
-    tokenizer.save(str(folder / "tokenizer.json"))
-    (folder / "chat_template.jinja").write_text(
-        "a {{ messages[0].content }}{% if add_generation_prompt %} b{% endif %}"
-    )
-    return layer | rest, head
-
-
-def next_word_logits(weights, head, words):
-    """The architecture's definition, in plain numpy."""
-
-    def norm(x, name):
-        return x / np.sqrt((x**2).mean(-1, keepdims=True) + 1e-6) * weights[f"{name}.weight"]
-
-    def linear(x, name):
-        return x @ weights[f"{name}.weight"].T + weights.get(f"{name}.bias", 0)
-
-    def heads(x, part):
-        x = linear(x, f"self_attn.{part}_proj").reshape(len(words), -1, head)
-        x = norm(x, f"self_attn.{part}_norm") if f"self_attn.{part}_norm.weight" in weights else x
-        if part != "v":
-            angles = np.arange(len(words))[:, None, None] * 100 ** -(np.arange(0, head, 2) / head)
-            turned = (x[..., : head // 2] + 1j * x[..., head // 2 :]) * np.exp(1j * angles)
-            x = np.concatenate([turned.real, turned.imag], -1)
-        return x.repeat(4 // x.shape[1], axis=1)
-
-    states = weights["embed_tokens.weight"][[WORDS.index(word) for word in words]]
-    q, k, v = (heads(norm(states, "input_layernorm"), part) for part in "qkv")
-    attention = np.exp(np.einsum("hd,thd->th", q[-1], k) / np.sqrt(head))
-    last = states[-1] + linear(np.einsum("th,thd->hd", attention / attention.sum(0), v).ravel(), "self_attn.o_proj")
-    gate, up = (linear(norm(last, "post_attention_layernorm"), f"mlp.{name}_proj") for name in ("gate", "up"))
-    last += linear(gate / (1 + np.exp(-gate)) * up, "mlp.down_proj")
-    return weights["embed_tokens.weight"] @ norm(last, "norm")
-
-
-@pytest.mark.parametrize("architecture", ["llama", "qwen2", "qwen3"])
-def test_a_converted_decoder_computes_what_its_architecture_defines(tmp_path, architecture):
-    weights, head = tiny_decoder(tmp_path, architecture)
-    prompts = ["c d e f g", "k", "j i h c c d k e"]
-
-    stored = obtain_model(str(tmp_path))
-    # In int8, the rounding within so small a model would drown a fault.
-    exact, model = ctranslate2.Generator(str(stored.folder), compute_type="float32"), load_model(stored, 1)
-
-    for prompt, odds in zip(prompts, model.choose(prompts, ["yes", "no"]), strict=True):
-        words = ["a", *prompt.split(), "b"]
-        assert np.array(exact.forward_batch([words]))[0, -1] == pytest.approx(
-            next_word_logits(weights, head, words), abs=0.2
-        )
-        assert odds == pytest.approx(model.choose([prompt], ["yes", "no"])[0])
-
-
-def test_a_damaged_conversion_is_made_again_and_a_damaged_checkpoint_is_named(tmp_path):
-    tiny_decoder(tmp_path, "llama")
-    converted = obtain_model(str(tmp_path)).folder / "model.bin"
-    whole = converted.read_bytes()
-    converted.write_bytes(whole[:100])
-    obtain_model(str(tmp_path))
-    assert converted.read_bytes() == whole
-    (tmp_path / "model.safetensors").write_bytes(b"not a checkpoint")
-    with pytest.raises(SetupError, match=f"{tmp_path}.*judge.local.model_en"):
-        make_engine("local", judge_settings(local={"model_en": str(tmp_path)})).answer([Inquiry("q", "a", YES_NO)])
-
-
-def test_a_local_model_that_nobody_has_measured_confirms_nothing():
-    calibrations, claim = Calibrations(judge_settings()), CitedClaim("c", "p")
-    sure = [calibrations.lean(Opinion(model="local:new", support=share), claim) for share in (0.001, 0.9, 0.99)]
-    assert [leaning.confidence >= 0.8 for leaning in sure] == [False, False, True]
+@pytest.mark.models
+def test_a_yes_or_no_question_in_chinese(real):
+    question = Question("noul", "客户是否要求退款？")
+    yes, no = real.answer([Inquiry("q", state, question) for state in ("你们多收了钱，请退款。", "谢谢，一切都好。")])
+    assert yes.probabilities["true"] > 0.5 > no.probabilities["true"]

@@ -1,0 +1,84 @@
+"""Reads a claim against its passage: once whole, and once clause by clause."""
+
+import re
+from collections.abc import Sequence
+from statistics import fmean
+
+from memex_harness.judge.questions import Abstention, Answer, CitedClaim, from_log_odds
+from memex_harness.scoring.models.entailment import EntailmentModel, Inference, Pair
+from memex_harness.scoring.models.windows import pieces, window_on
+from memex_harness.text.language import has_han, language_of
+
+_CLAUSE_END = re.compile(r"(?<=[;,:.!?])(?=\s)|(?<=[；，：。！？])|(?<=[\u4e00-\u9fff][;,])")
+# In tokens. The model is no better for reading more of a passage, only slower.
+_WHOLE_EVIDENCE, _CLAUSE_EVIDENCE = 144, 64
+_SHORTEST_CLAUSE = 7
+_MOST_CLAUSES = 4
+_MOST_SENTENCES = 24
+# In characters.
+_LONGEST_TITLE = 60
+
+# One hypothesis, against each place in the passage that may back it.
+Trial = list[Pair]
+
+
+def read_claims(model: EntailmentModel, claims: Sequence[CitedClaim]) -> list[Answer | Abstention]:
+    """The answer is the model's own on the whole claim. A calibration makes more of the signals."""
+    planned = [_trials(model, claim) for claim in claims]
+    inferred = model.infer(pair for plan in planned if isinstance(plan, list) for trial in plan for pair in trial)
+    return [
+        _answer(model, claim, [max(inferred[pair] for pair in trial) for trial in plan])
+        if isinstance(plan, list)
+        else plan
+        for claim, plan in zip(claims, planned, strict=True)
+    ]
+
+
+def _trials(model: EntailmentModel, claim: CitedClaim) -> list[Trial] | Abstention:
+    """The whole claim first."""
+    if model.length(claim.text) > model.context // 2:
+        return Abstention("the claim is too long for its model")
+    # A passage says "he" where the claim names the page's subject.
+    heading = f"{claim.title[:_LONGEST_TITLE]}: " if claim.title else ""
+    parts = [(claim.text, _WHOLE_EVIDENCE), *((clause, _CLAUSE_EVIDENCE) for clause in _clauses(model, claim.text))]
+    if not _is_translation(claim):
+        return [[Pair(heading + window_on(text, claim.passage, model.length, room), text)] for text, room in parts]
+    # No shared word shows where to look, so each sentence is read.
+    sentences = pieces(claim.passage, model.length, _CLAUSE_EVIDENCE) or [""]
+    if len(sentences) > _MOST_SENTENCES:
+        return Abstention("the passage is long, and in another language than the claim")
+    return [[Pair(heading + sentence, text) for sentence in sentences] for text, _ in parts]
+
+
+def _is_translation(claim: CitedClaim) -> bool:
+    texts = claim.text, claim.passage
+    return len(set(map(has_han, texts))) > 1 and len(set(map(language_of, texts))) > 1
+
+
+def _clauses(model: EntailmentModel, text: str) -> list[str]:
+    shortest = max(_SHORTEST_CLAUSE, model.length(text) // (_MOST_CLAUSES + 1) + 1)
+    clauses = [""]
+    for part in _CLAUSE_END.split(text):
+        if model.length(clauses[-1]) >= shortest:
+            clauses.append("")
+        clauses[-1] += part
+    if len(clauses) > 1 and model.length(clauses[-1]) < _SHORTEST_CLAUSE:
+        clauses[-2:] = ["".join(clauses[-2:])]
+    return [clause.strip() for clause in clauses]
+
+
+def _answer(model: EntailmentModel, claim: CitedClaim, inferences: list[Inference]) -> Answer:
+    whole, *clauses = inferences
+    entailments = [clause.entailment for clause in clauses]
+    signals = {
+        "contradiction": whole.contradiction,
+        "weakest_clause": min(entailments),
+        "mean_clause": fmean(entailments),
+        "strongest_clause": max(entailments),
+        "clause_contradiction": max(clause.contradiction for clause in clauses),
+    }
+    support = from_log_odds(round(whole.entailment, 2))
+    rounded = {name: round(odds, 2) for name, odds in signals.items()}
+    # Across languages, the model denies much that is true.
+    details = {"signals": rounded, "may_confirm": not _is_translation(claim)}
+    return Answer.of(claim.query().question, [support, 1 - support], f"local:{model.fingerprint}", **details)

@@ -37,10 +37,14 @@ def usage_of(pid: int) -> Usage:
 
 def family_of(pid: int) -> Iterator[int]:
     yield pid
+    for child in children_of(pid):
+        yield from family_of(child)
+
+
+def children_of(pid: int) -> Iterator[int]:
     with contextlib.suppress(OSError):
         for children in list(Path(f"/proc/{pid}").glob("task/*/children")):
-            for child in children.read_text().split():
-                yield from family_of(int(child))
+            yield from map(int, children.read_text().split())
 
 
 class PeakMemory:

@@ -1,12 +1,16 @@
-"""A real `harness run`, and what it logs."""
+"""A real `harness run`, and what it logs. Name this in `pytest_plugins` for `start`. PYTEST_DONT_REWRITE"""
 
 import json
 import os
 import signal
 import subprocess
+import tempfile
 import time
 from pathlib import Path
 
+import pytest
+
+from benchmarks.usage import children_of
 from tests.wikis import HARNESS
 
 FABRICATED = "> The ferry was the pride of a mighty empire of gold. (AB-001-001)"
@@ -56,9 +60,32 @@ class Daemon:
 
         return eventually(found)[-1]
 
+    def workers(self):
+        """They are children of its fork server."""
+        return [worker for child in children_of(self.process.pid) for worker in children_of(child)]
+
     def reload(self):
         self.process.send_signal(signal.SIGHUP)
 
     def stop(self, number=signal.SIGTERM):
         self.process.send_signal(number)
         return self.process.wait(120)
+
+
+@pytest.fixture
+def start(tmp_path):
+    daemons = []
+    # For what a killed daemon leaves. A socket's path must be shorter than most under `tmp_path`.
+    temp = tempfile.TemporaryDirectory()
+
+    def start(*arguments, environment=(), cwd=None, **settings):
+        settings = {"batch_pages": 1, "poll_seconds": NEVER, "log_level": "debug"} | settings
+        environment = {"TMPDIR": temp.name} | dict(environment)
+        daemons.append(Daemon(tmp_path / f"daemon{len(daemons)}.log", arguments, settings, environment, cwd))
+        return daemons[-1]
+
+    yield start
+    (tmp_path / "open").touch()
+    for daemon in daemons:
+        daemon.stop()
+    temp.cleanup()

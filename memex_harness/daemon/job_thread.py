@@ -1,6 +1,7 @@
 """One kind of work on one wiki, on a thread of its own, so that it waits for no other."""
 
 import threading
+import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -19,6 +20,7 @@ class JobThread:
         self._name, self._root, self._work, self._on_failure = name, root, work, on_failure
         self._last_failure: str | None = None
         self._worker = Worker()
+        self._deadline = float("inf")
         self._woken, self._stopped = threading.Event(), threading.Event()
         self._thread = threading.Thread(target=self._serve, name=f"{name}:{root}", daemon=True)
 
@@ -26,20 +28,25 @@ class JobThread:
     def is_alive(self) -> bool:
         return self._thread.is_alive()
 
+    @property
+    def is_worth_waiting_for(self) -> bool:
+        return self.is_alive and time.monotonic() < self._deadline
+
     def start(self) -> None:
         self._thread.start()
 
     def wake(self) -> None:
         self._woken.set()
 
-    def stop(self) -> None:
+    def stop(self, patience_seconds: float) -> None:
+        """Asks the job in hand to end after its present step."""
+        self._deadline = time.monotonic() + patience_seconds
         self._stopped.set()
         self._woken.set()
         self._worker.stop()
 
-    def join(self, seconds: float) -> None:
-        """Kills the job in hand if it has not ended by then. The next tick repeats what it left undone."""
-        self._thread.join(max(seconds, 0))
+    def kill(self) -> None:
+        """The next daemon repeats what the job in hand left undone."""
         if self.is_alive:
             self._worker.kill()
             self._thread.join(1)

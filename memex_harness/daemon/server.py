@@ -25,6 +25,8 @@ from memex_harness.settings import Settings
 from memex_harness.settings.sources import load_settings, with_reviews
 
 _CHECK_SECONDS = 5.0
+# While it stops.
+_SECONDS_BETWEEN_LOOKS, _EXTENSION_SECONDS = 0.1, 30
 
 
 class Daemon:
@@ -55,7 +57,7 @@ class Daemon:
                     self._reload()
                 self._check_alive()
         finally:
-            self._stop()
+            self._stop(signals)
 
     @property
     def _roots(self) -> list[str]:
@@ -122,12 +124,15 @@ class Daemon:
             wiki.stop()
             self._retired += wiki.threads
 
-    def _stop(self) -> None:
+    def _stop(self, signals: Signals) -> None:
         self._notifier.send("STOPPING=1")
         log.info("daemon_stopping")
         self._retire()
-        deadline = time.monotonic() + self._settings.daemon.stop_seconds
+        while any(thread.is_worth_waiting_for for thread in self._retired):
+            self._notifier.send(f"EXTEND_TIMEOUT_USEC={_EXTENSION_SECONDS * 10**6}")
+            if signals.next(_SECONDS_BETWEEN_LOOKS) in (signal.SIGTERM, signal.SIGINT):
+                break
         for thread in self._retired:
-            thread.join(deadline - time.monotonic())
+            thread.kill()
         self._scheduler.shutdown()
         log.info("daemon_stopped")

@@ -55,8 +55,11 @@ class WikiSchedule:
             self._scheduler.add_job(self._review_schedule.at_interval, "interval", seconds=daemon.deep_seconds)
 
     def stop(self) -> None:
-        for thread in self.threads:
-            thread.stop()
+        daemon = self._settings.daemon
+        self._ticks.stop(daemon.stop_seconds)
+        # An answer on its way is paid for, so it is awaited for as long as it would have been without the stop.
+        is_free = self._settings.judge.engines == ["local"]
+        self._reviews.stop(daemon.stop_seconds if is_free else max(daemon.stop_seconds, daemon.hung_seconds))
         self._watcher.close()
 
     def _target(self) -> jobs.Target:

@@ -12,10 +12,12 @@ from pathlib import Path
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from tests.daemons import FABRICATED, NEVER, SOUND, Daemon, eventually, has_ended, open_tasks
+from tests.daemons import FABRICATED, NEVER, SOUND, eventually, has_ended, open_tasks
 from tests.wikis import Wiki, harness
 
-# A scanner, or a judge, that stays in a page which says STALL until the test lets it go.
+pytest_plugins = ["tests.daemons"]
+
+# A scanner that stays in a page which says STALL until the test lets it go.
 STALLING = """
 import os, pathlib, sys, time
 gate = pathlib.Path(sys.argv[1])
@@ -29,25 +31,6 @@ if "STALL" in sys.stdin.read():
 @pytest.fixture
 def wiki(tmp_path):
     return Wiki.create(tmp_path / "wiki")
-
-
-@pytest.fixture
-def start(tmp_path):
-    daemons = []
-    # For what a killed daemon leaves. A socket's path must be shorter than most under `tmp_path`.
-    temp = tempfile.TemporaryDirectory()
-
-    def start(*arguments, environment=(), cwd=None, **settings):
-        settings = {"batch_pages": 1, "poll_seconds": NEVER, "log_level": "debug"} | settings
-        environment = {"TMPDIR": temp.name} | dict(environment)
-        daemons.append(Daemon(tmp_path / f"daemon{len(daemons)}.log", arguments, settings, environment, cwd))
-        return daemons[-1]
-
-    yield start
-    (tmp_path / "open").touch()
-    for daemon in daemons:
-        daemon.stop()
-    temp.cleanup()
 
 
 class Gate:
@@ -226,15 +209,35 @@ def test_metrics_on_loopback_and_in_a_file(wiki, start, tmp_path):
         assert values["memex_harness_work_total", str(wiki.root), "tasks_written"] == 1
 
 
-def test_a_review_that_takes_long_holds_up_no_scan(wiki, start, gate):
-    wiki.write("Bees", "The monks kept STALL hives, and the king feared their pirates and cannons (AB-002-001).")
-    bands = ["--set", "scan.rule=coverage", "--set", "scan.coverage_fine_from=0.9"]
-    judge = ["--set", 'judge.engines=["skill"]', "--set", f"judge.skill.command={gate.command}"]
-    start("--wiki", wiki.root, *bands, *judge, deep_seconds=0.3)
-    judging = gate.wait_until_stalled()
+def test_a_second_signal_stops_it_at_once(wiki, start, gate):
+    wiki.write("Slow", "STALL")
+    daemon = start("--wiki", wiki.root, *gate.scanner, stop_seconds=3600)
+    scanner = gate.wait_until_stalled()
+    daemon.process.terminate()
+    daemon.wait_for("daemon_stopping")
+    assert daemon.stop(signal.SIGINT) == 0
+    eventually(lambda: has_ended(scanner))
+
+
+def test_one_worker_serves_an_active_wiki_and_sees_its_sources_change(wiki, start):
+    daemon = start("--wiki", wiki.root)
     wiki.write("Ferry", FABRICATED)
-    eventually(lambda: "Ferry" in open_tasks(wiki))
-    assert not has_ended(judging)
+    daemon.wait_for("tick_done", tasks_written=1)
+    [worker] = daemon.workers()
+    chapter = wiki.path("chAB-001")
+    chapter.write_text(chapter.read_text().replace("The ferry at", f"{FABRICATED[2:].partition(' (')[0]} The ferry at"))
+    daemon.wait_for("tick_done", issues_fixed=1)
+    assert open_tasks(wiki) == []
+    assert daemon.workers() == [worker]
+
+
+def test_an_idle_wiki_s_worker_is_let_go_and_an_edit_is_still_found(wiki, start):
+    wiki.write("Ferry", FABRICATED)
+    daemon = start("--wiki", wiki.root, poll_seconds=0.3)
+    daemon.wait_for("tick_done", tasks_written=1)
+    eventually(lambda: not daemon.workers())
+    wiki.write("Bridge", FABRICATED)
+    eventually(lambda: open_tasks(wiki) == ["Bridge", "Ferry"])
 
 
 def test_a_daemon_that_can_start_no_job_exits_so_that_it_is_restarted(wiki, start):

@@ -9,7 +9,7 @@ from memex_harness.cli.options import Invocation, common_options
 def command(invocation: Invocation, deep: bool) -> None:
     """Watch the wiki, or all of [[wikis]], and tick whenever a batch of pages is due.
 
-    SIGTERM or Ctrl-C stops it after the step in hand. SIGHUP reloads the settings.
+    SIGTERM or Ctrl-C stops it after the step in hand, and a second one at once. SIGHUP reloads the settings.
     """
     from memex_harness.daemon.signals import Signals
 

@@ -1,6 +1,7 @@
 """Spreads long work over the machine's cores."""
 
 import collections
+import gc
 import itertools
 import os
 import signal
@@ -15,6 +16,9 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _MOST_WORKERS = 4
+_FEWEST_ITEMS = 3
+# Results are given in order, so this is how far the other workers can go on while one is in a slow item.
+_ITEMS_AHEAD_A_WORKER = 8
 # Forked workers inherit this, so the function and all that it refers to need no pickling.
 _work: list[Callable[[Any], Any]] = []
 _WAITING_THREAD = "waiting for the parent to end"
@@ -23,19 +27,21 @@ _WAITING_THREAD = "waiting for the parent to end"
 def map_in_order(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """Like `map`, in forked processes where there are several items and forking is safe."""
     items = iter(items)
-    opening = list(itertools.islice(items, 3))
-    # A fork copies one thread, and any lock that another holds stays locked for ever.
-    is_alone = sum(thread.name != _WAITING_THREAD for thread in threading.enumerate()) == 1
-    can_fork = sys.platform == "linux" and is_alone and not _work and len(opening) == 3
-    workers = min(_MOST_WORKERS, len(os.sched_getaffinity(0))) if can_fork else 1
+    opening = list(itertools.islice(items, _FEWEST_ITEMS))
+    workers = _possible_workers() if len(opening) == _FEWEST_ITEMS else 1
     items = itertools.chain(opening, items)
-    return _in_processes(function, items, workers) if workers > 1 else map(function, items)
+    if workers == 1:
+        return map(function, items)
+    # Forked now: by the time that a result is asked for, the caller may have started a thread, as for a progress bar.
+    results = _in_processes(function, items, workers)
+    return itertools.chain([next(results)], results)
 
 
 def map_in_chunks(function: Callable[[Item], Result], items: Sequence[Item], size: int = 16) -> Iterator[Result]:
     """As `map_in_order`, for items so quick that a worker should take several at a time."""
-    chunks = (items[at : at + size] for at in range(0, len(items), size))
-    return itertools.chain.from_iterable(map_in_order(lambda chunk: list(map(function, chunk)), chunks))
+    if len(items) < _FEWEST_ITEMS * size or _possible_workers() == 1:
+        return map(function, items)
+    return itertools.chain.from_iterable(map_in_order(lambda chunk: list(map(function, chunk)), _chunks(items, size)))
 
 
 def when_parent_ends(action: Callable[[], object]) -> None:
@@ -48,6 +54,23 @@ def when_parent_ends(action: Callable[[], object]) -> None:
             action()
 
     threading.Thread(target=wait, name=_WAITING_THREAD, daemon=True).start()
+
+
+def _possible_workers() -> int:
+    # A fork copies one thread, and any lock that another holds stays locked for ever.
+    is_alone = sum(thread.name != _WAITING_THREAD for thread in threading.enumerate()) == 1
+    if sys.platform != "linux" or not is_alone or _work:
+        return 1
+    return min(_MOST_WORKERS, len(os.sched_getaffinity(0)))
+
+
+def _chunks(items: Sequence[Item], size: int) -> Iterator[Sequence[Item]]:
+    """The last are smaller, so that the workers finish together."""
+    start = 0
+    while left := len(items) - start:
+        end = start + max(1, min(size, left // _MOST_WORKERS))
+        yield items[start:end]
+        start = end
 
 
 def _in_processes(function: Callable[[Item], Result], items: Iterator[Item], workers: int) -> Iterator[Result]:
@@ -64,7 +87,7 @@ def _in_processes(function: Callable[[Item], Result], items: Iterator[Item], wor
     try:
         for item in items:
             waiting.append(pool.submit(_run, item))
-            if len(waiting) > 2 * workers:
+            if len(waiting) > _ITEMS_AHEAD_A_WORKER * workers or waiting[0].done():
                 yield waiting.popleft().result()
         while waiting:
             yield waiting.popleft().result()
@@ -85,3 +108,5 @@ def _start_worker() -> None:
     # The pool ends its workers with this signal when one of them has died, so the parent's handler must not stay.
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     when_parent_ends(lambda: os._exit(1))
+    # The collector writes in every object that it visits, which would copy the parent's memory.
+    gc.freeze()

@@ -3,7 +3,7 @@
 import contextlib
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from watchdog import events
@@ -28,10 +28,11 @@ _PAGE_SUFFIXES = {".md", ".mdx"}
 
 
 class Watcher(events.FileSystemEventHandler):
-    """Calls `on_change` when a page, the butler's log or its queue changes."""
+    """Calls `on_change` when a page, a source, the butler's log or its queue changes."""
 
-    def __init__(self, on_change: Callable[[], None]) -> None:
-        self._on_change = on_change
+    def __init__(self, on_change: Callable[[], None], own_files: Iterable[Path] = ()) -> None:
+        """Every tick may write `own_files`, or drafts whose names start with theirs, so they call for no tick."""
+        self._on_change, self._own_files = on_change, tuple(map(os.path.realpath, own_files))
         self._layout: Layout | None = None
         self._observer: BaseObserver | None = None
         self._inodes: dict[Path, int] = {}
@@ -41,7 +42,7 @@ class Watcher(events.FileSystemEventHandler):
     def follow(self, layout: Layout) -> None:
         """Starts to watch, or starts again if a folder has appeared or been replaced, as `git checkout` may do."""
         inodes = {}
-        for folder in (layout.pages_dir, layout.butler_dir):
+        for folder in (*_outermost([layout.pages_dir, *layout.source_dirs]), layout.butler_dir):
             with contextlib.suppress(OSError):
                 inodes[folder] = folder.stat().st_ino
         with self._changing:
@@ -54,7 +55,7 @@ class Watcher(events.FileSystemEventHandler):
                 self._observer = Observer()
                 self._observer.start()
                 for folder in inodes:
-                    recursive = folder == layout.pages_dir
+                    recursive = folder != layout.butler_dir or folder == layout.pages_dir
                     self._observer.schedule(self, str(folder), recursive=recursive, event_filter=_CHANGES)
             except OSError as error:
                 log.warning("watch_failed", wiki=layout.root, cause=cause_of(error))
@@ -77,15 +78,22 @@ class Watcher(events.FileSystemEventHandler):
             self._on_change()
 
     def _matters(self, path: Path, of_any_name: bool) -> bool:
-        if not (layout := self._layout):
+        if not (layout := self._layout) or str(path).startswith(self._own_files):
             return False
         if path in (layout.actions_file, layout.queue_file):
             return True
-        # A brain's pages folder also holds its repository and our own files.
-        return (
-            (of_any_name or path.suffix.lower() in _PAGE_SUFFIXES)
-            and path.is_relative_to(layout.pages_dir)
-            and not path.is_relative_to(layout.harness_dir)
-            and not path.is_relative_to(layout.butler_dir)
-            and not any(part.startswith(".") for part in path.relative_to(layout.pages_dir).parts[:-1])
+        # A watched folder may also hold the wiki's repository and our own files.
+        if path.is_relative_to(layout.harness_dir) or path.is_relative_to(layout.butler_dir):
+            return False
+        may_be_page = of_any_name or path.suffix.lower() in _PAGE_SUFFIXES
+        return (may_be_page and _is_in_sight(path.parent, layout.pages_dir)) or any(
+            _is_in_sight(path, folder) for folder in layout.source_dirs
         )
+
+
+def _is_in_sight(path: Path, folder: Path) -> bool:
+    return path.is_relative_to(folder) and not any(part.startswith(".") for part in path.relative_to(folder).parts)
+
+
+def _outermost(folders: list[Path]) -> list[Path]:
+    return [folder for folder in folders if not any(_is_in_sight(folder, other) for other in set(folders) - {folder})]

@@ -39,7 +39,7 @@ class WikiSchedule:
         self._ticks = JobThread("tick", root, self._tick, partial(exporter.job_failed, root, "tick"))
         self._reviews = JobThread("deep", root, self._review, partial(exporter.job_failed, root, "deep"))
         self.threads = [self._ticks, self._reviews] if settings.daemon.deep_seconds else [self._ticks]
-        self._watcher = Watcher(self._ticks.wake)
+        self._watcher = Watcher(self._ticks.wake, filter(None, [Path("/dev/stderr"), settings.daemon.metrics_file]))
         self._review_schedule = ReviewSchedule(self._reviews.wake, self._ticks.wake)
         self._known: dict[str, set[Problem]] = {}
         self._last_active: float | None = None

@@ -226,8 +226,7 @@ def test_one_worker_serves_an_active_wiki_and_sees_its_sources_change(wiki, star
     [worker] = daemon.workers()
     chapter = wiki.path("chAB-001")
     chapter.write_text(chapter.read_text().replace("The ferry at", f"{FABRICATED[2:].partition(' (')[0]} The ferry at"))
-    daemon.wait_for("tick_done", issues_fixed=1)
-    assert open_tasks(wiki) == []
+    eventually(lambda: open_tasks(wiki) == [])
     assert daemon.workers() == [worker]
 
 

@@ -1,7 +1,9 @@
 import shutil
 import threading
+from dataclasses import replace
 
 import pytest
+from prometheus_client import CollectorRegistry, write_to_textfile
 
 from memex_harness.daemon.watcher import Watcher
 from memex_harness.formats.discovery import find_layout
@@ -50,3 +52,26 @@ def test_a_pages_folder_that_was_replaced_is_watched_again(tmp_path, watcher, ch
         return changed.wait(1)
 
     eventually(notices_an_edit)
+
+
+def test_a_source_of_any_kind_is_a_change_and_a_hidden_file_is_none(tmp_path, watcher, changed):
+    wiki = Wiki.create(tmp_path)
+    (sources := tmp_path / "raw/letters").mkdir(parents=True)
+    (sources / "first.txt").write_text("Old.")
+    watcher.follow(replace(find_layout(wiki.root, Settings()), source_dirs=(tmp_path / "raw",)))
+    (sources / ".first.txt.swp").write_text("New.")
+    assert not changed.wait(0.3)
+    (sources / "first.txt").write_text("New.")
+    assert changed.wait(120)
+
+
+def test_the_daemon_s_metrics_among_the_pages_call_for_no_tick(tmp_path, changed):
+    wiki = Wiki.create(tmp_path)
+    layout = find_layout(wiki.root, Settings())
+    watcher = Watcher(changed.set, [metrics := layout.pages_dir / "harness.prom"])
+    watcher.follow(layout)
+    write_to_textfile(str(metrics), CollectorRegistry())
+    assert not changed.wait(0.3)
+    wiki.write("Ferry", "New.")
+    assert changed.wait(120)
+    watcher.close()

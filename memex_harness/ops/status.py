@@ -16,7 +16,7 @@ from memex_harness.store.attempts import Attempts
 from memex_harness.store.deep_pending import DeepPending
 from memex_harness.store.issue import OPEN, Issue, count_open, is_open_issue, status_after
 from memex_harness.store.ledger import Ledger
-from memex_harness.store.pending import Backlog, Pending, PendingPage
+from memex_harness.store.pending import Backlog, Pending, PendingPage, has_been_ticked
 from memex_harness.store.records import timestamp
 from memex_harness.store.task_file import TaskFile
 from memex_harness.store.verdicts import waiting_for_a_person
@@ -35,9 +35,9 @@ class QueueView:
     held_pages: dict[str, PendingPage]
     uncertain: int
     uncertain_oldest_seconds: float
-    # No count of issues includes the remarks.
+    # No count of issues includes the notes.
     open_issues: int
-    open_remarks: int
+    open_notes: int
     # The open issues whose words were edited and are still not backed, by the reason.
     surviving: dict[str, int]
     endings: dict[str, int]
@@ -72,7 +72,7 @@ def view_queues(layout: Layout, settings: Settings) -> QueueView:
         uncertain=len(claims),
         uncertain_oldest_seconds=max(0.0, now - claims[0].since) if claims else 0.0,
         open_issues=count_open(issues),
-        open_remarks=sum(issue.status == OPEN and not issue.rank for issue in issues),
+        open_notes=sum(issue.status == OPEN and not issue.rank for issue in issues),
         surviving=dict(Counter(map(str, reasons)).most_common()),
         endings=dict(endings.most_common()),
         issues_by_status=dict((+statuses).most_common()),
@@ -129,7 +129,7 @@ class Status:
             },
             "issues": {
                 "open": queues.open_issues,
-                "remarks": queues.open_remarks,
+                "notes": queues.open_notes,
                 "surviving": queues.surviving,
                 "endings": queues.endings,
                 "by_status": queues.issues_by_status,
@@ -178,7 +178,7 @@ def duration(seconds: float) -> str:
 def _alerts(layout: Layout, settings: Settings, queues: QueueView, latest: TickReport | None) -> Iterator[str]:
     daemon, now = settings.daemon, time.time()
     late = max(daemon.late_seconds, 2 * daemon.poll_seconds, 2 * daemon.batch_wait_seconds)
-    if not latest and not layout.harness_dir.is_dir():
+    if not latest and not has_been_ticked(layout):
         yield "no tick has run; start `harness run`, or run `harness tick`"
     if latest and now - latest.finished > late:
         yield f"no tick has finished for {duration(now - latest.finished)}; see the daemon's or the timer's log"

@@ -44,7 +44,7 @@ class Survival(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Issue:
-    """Or a remark: the ledger holds `info` findings too, and no count of issues includes those."""
+    """Or a note: the ledger holds `info` findings too, and no count of issues includes those."""
 
     record: Record
     # Where the record lies in the file. One that is yet to be written has no line.

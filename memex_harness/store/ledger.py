@@ -9,6 +9,7 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator
 from types import NoneType
+from typing import ClassVar
 
 import orjson
 
@@ -16,9 +17,9 @@ from memex_harness.cache import digest
 from memex_harness.errors import HarnessError, Problem
 from memex_harness.findings import SEVERITIES, Finding
 from memex_harness.layout import Layout
-from memex_harness.store.files import append_lines, open_utf8, overwrite
+from memex_harness.store.files import append_lines, lines_of, open_utf8, overwrite
 from memex_harness.store.issue import DISMISSED, FIXED, OPEN, Ending, Issue, count_endings, ending_of
-from memex_harness.store.records import VERSION, JsonLine, Record, check_version, json_lines, timestamp
+from memex_harness.store.records import VERSION, Record, check_version, json_object, timestamp
 
 __all__ = ["DISMISSED", "FIXED", "OPEN", "Issue", "Ledger"]
 
@@ -31,7 +32,7 @@ _HISTORY = re.compile(
     rb'"status": ?"(fixed|void|false_positive(?=.*"resolution": ?"retracted"))"'
     rb'(?:, ?"closed_ts":[^,]*, ?"resolution": ?"(\w+)")?'
 )
-_REMARK = re.compile(rb'"severity": ?"info"')
+_NOTE = re.compile(rb'"severity": ?"info"')
 _ID = re.compile(rb'"id": ?"(\w+)"')
 _TEXTS = ("id", "page", "issue_type", "content", "detail", "status")
 _OPTIONAL: dict[str, type | tuple[type, ...]] = {
@@ -50,6 +51,9 @@ _VOID = {"harness": VERSION, "page": "", "status": "void"}
 
 class Ledger:
     """Reading needs no lock. Changes wait in memory for `save`, whose caller holds `wiki_lock`."""
+
+    # By line. A tick reads the file more than once, and the daemon for every tick, while few lines change.
+    _last_parsed: ClassVar[dict[bytes, Issue]] = {}
 
     def __init__(self, layout: Layout) -> None:
         self.path = layout.issues_file
@@ -89,8 +93,8 @@ class Ledger:
     def endings(self) -> Counter[str]:
         """As `count_endings` of every issue, without reading the history."""
         counts = count_endings(self.current())
-        for (status, resolution, is_remark), count in self._history.items():
-            if not is_remark and (ending := ending_of(status.decode(), resolution and resolution.decode())):
+        for (status, resolution, is_note), count in self._history.items():
+            if not is_note and (ending := ending_of(status.decode(), resolution and resolution.decode())):
                 counts[ending] += count
         return counts
 
@@ -165,20 +169,27 @@ class Ledger:
         self._changed: dict[tuple[str, str], Issue] = {}
         # By offset, the lines that are to become void.
         self._surplus: dict[int, bytes] = {}
-        self._parsed: set[int] = set()
-        # The lines of history by status, resolution and whether they are remarks.
+        self._recalled: set[int] = set()
+        # The lines of history by status, resolution and whether they are notes.
         self._history: Counter[tuple[bytes, bytes | None, bool]] = Counter()
         self._has_all = False
         self.problems: list[Problem] = []
-        for line in self._lines(self._is_current):
-            self._take(line)
+        known, parsed = Ledger._last_parsed, {}
+        for number, offset, line in self._lines():
+            if issue := known.get(line):
+                self._keep(issue if issue.offset == offset else Issue(issue.record, offset, line))
+            elif self._is_current(line):
+                issue = self._parse(number, offset, line)
+            if issue:
+                parsed[line] = issue
+        Ledger._last_parsed = parsed
 
     def _is_current(self, line: bytes) -> bool:
         """Counts the line if it is history."""
         if not (history := _history_in(line)):
             return b'"harness"' in line or (line[:3] == _OUR_START[:3] and _OUR_START.startswith(line))
         if history[1] != b"void":
-            self._history[history[1], history[2], bool(_REMARK.search(line))] += 1
+            self._history[history[1], history[2], bool(_NOTE.search(line))] += 1
         return False
 
     def _recall_all(self) -> None:
@@ -187,22 +198,23 @@ class Ledger:
 
     def _recall(self, is_wanted: Callable[[bytes, re.Match[bytes]], bool]) -> None:
         if self._history and not self._has_all:
-            for line in self._lines(lambda line: (history := _history_in(line)) and is_wanted(line, history)):
-                if line.offset not in self._parsed:
-                    self._take(line)
+            for number, offset, line in self._lines():
+                if (history := _history_in(line)) and is_wanted(line, history) and offset not in self._recalled:
+                    self._recalled.add(offset)
+                    self._parse(number, offset, line)
 
-    def _lines(self, is_wanted: Callable[[bytes], object]) -> Iterator[JsonLine]:
+    def _lines(self) -> Iterator[tuple[int, int, bytes]]:
         with open_utf8(self.path) as file:
-            yield from json_lines(file, is_wanted)
+            yield from ((number, offset, line) for number, (offset, line) in enumerate(lines_of(file), 1))
 
-    def _take(self, found: JsonLine) -> None:
-        number, offset, line, record = found
-        self._parsed.add(offset)
+    def _parse(self, number: int, offset: int, line: bytes) -> Issue | None:
+        record = json_object(line)
         if record and isinstance(record.get("harness"), int):
             check_version(record["harness"], self.path)
             if _is_whole(record):
-                self._keep(Issue(record, offset, line))
-            elif record.get("status") != _VOID["status"]:
+                self._keep(issue := Issue(record, offset, line))
+                return issue
+            if record.get("status") != _VOID["status"]:
                 self.problems.append(Problem(f"{self.path}:{number}", "a record of ours lacks a field; delete it"))
         elif record is None and line.startswith(_OUR_START[: len(line)]):
             if offset + len(line) == self.path.stat().st_size and _is_one_piece(line):
@@ -210,6 +222,7 @@ class Ledger:
                 self._surplus[offset] = line
             else:
                 self.problems.append(Problem(f"{self.path}:{number}", "a record of ours is not JSON; delete it"))
+        return None
 
     def _keep(self, issue: Issue) -> None:
         """Of two lines for one issue, as after a merge, a dismissed one counts, or a current one, or the later."""
@@ -227,7 +240,8 @@ def _precedence(issue: Issue) -> tuple[bool, bool]:
 
 
 def _is_history(issue: Issue) -> bool:
-    return issue.record["status"] == FIXED or issue.ending == Ending.RETRACTED
+    status = issue.record["status"]
+    return status != OPEN and (status == FIXED or issue.ending == Ending.RETRACTED)
 
 
 def _history_in(line: bytes) -> re.Match[bytes] | None:

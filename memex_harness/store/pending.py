@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from memex_harness.layout import Layout
 from memex_harness.store.records import Record, read_records, seconds_of, timestamp, typed, write_records
 
+_NAME = "hallucin_pending.jsonl"
+
 
 @dataclass(frozen=True, slots=True)
 class PendingPage:
@@ -25,11 +27,16 @@ class Backlog:
     held: int = 0
 
 
+def has_been_ticked(layout: Layout) -> bool:
+    """Every tick leaves this file. The folder is no sign, since a dismissal makes that too."""
+    return (layout.harness_dir / _NAME).exists()
+
+
 class Pending:
     """Reading needs no lock. Whoever calls `save` holds `wiki_lock`."""
 
     def __init__(self, layout: Layout) -> None:
-        self.path = layout.harness_dir / "hallucin_pending.jsonl"
+        self.path = layout.harness_dir / _NAME
         entries, self.problems = read_records(self.path, _parse)
         self.entries: dict[str, PendingPage] = dict(entries)
 

@@ -1,5 +1,6 @@
 """Which repairs come first. Every command and the report rank pages in this one way."""
 
+import functools
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
@@ -10,6 +11,7 @@ from memex_harness.store.issue import Issue, is_open_issue
 from memex_harness.store.ledger import Ledger
 
 Found = TypeVar("Found", Finding, Issue)
+_rank_of = functools.cache(rank_of)
 
 
 def worst_pages(found: Iterable[Found]) -> dict[str, list[Found]]:
@@ -28,7 +30,7 @@ def repairs_by_page(ledger: Ledger) -> dict[str, list[Issue]]:
 
 
 def grade(found: Finding | Issue) -> Rank:
-    return rank_of(found.issue_type, found.severity)
+    return _rank_of(found.issue_type, found.severity)
 
 
 def _urgency(issues: Sequence[Finding | Issue]) -> tuple[int, ...]:

@@ -77,7 +77,29 @@ def test_a_record_that_was_edited_out_of_shape_is_named_and_found_again(wiki):
     assert wiki.run("issues").stdout.endswith("2 open issues in 1 page.\n") and wiki.task_pages() == ["ferry"]
 
 
-def test_a_dismissal_before_any_tick_leaves_nothing_behind(wiki):
+@pytest.mark.parametrize("is_ticked", [False, True])
+def test_any_id_that_scan_shows_can_be_dismissed_with_a_reason_and_taken_back(wiki, is_ticked):
+    rule = "--set", "scan.rule=coverage"
+    wiki.write("ferry", f"{INVENTED}\n\n{DOUBTFUL}")
+    if is_ticked:
+        wiki.run("tick", *rule)
+    found = wiki.scan(*rule)
+    assert [each["issue_type"] for each in found] == ["FABRICATED_QUOTE", "UNCERTAIN"]
+    ids = [each["id"] for each in found]
+    assert wiki.run("dismiss", *ids, "--reason", "from the errata", *rule).returncode == 0
+    assert wiki.scan(*rule) == wiki.queued("deep_pending") == []
+    assert ("no tick has run" in wiki.run("status", *rule).stdout) != is_ticked
+    wiki.run("tick", *rule)
+    assert wiki.issues() == wiki.tasks() == wiki.queued("deep_pending") == []
+    assert wiki.run("issues", "--status", "dismissed", "--show", "info").stdout.count("from the errata") == 2
+    assert json.loads(wiki.run("status", "--format", "json").stdout)["issues"]["endings"] == {"dismissed": 1}
+    assert wiki.run("dismiss", "--undo", *ids, *rule).returncode == 0
+    wiki.run("tick", *rule)
+    assert wiki.scan(*rule) == found
+    assert (len(wiki.issues()), len(wiki.tasks()), len(wiki.queued("deep_pending"))) == (1, 1, 1)
+
+
+def test_a_mistyped_dismissal_before_any_tick_leaves_nothing_behind(wiki):
     before = wiki.snapshot()
     assert wiki.run("dismiss", "abcdef").returncode == 2 and wiki.snapshot() == before
 
@@ -93,7 +115,7 @@ def test_dismiss_takes_all_of_its_ids_or_none_and_can_be_undone(wiki):
     wiki.tick()
     ids = [record["id"] for record in wiki.records()]
     refused = wiki.run("dismiss", ids[0], "zzzzzz")
-    assert refused.returncode == 2 and "zzzzzz: no such issue" in refused.stderr and len(wiki.issues()) == 2
+    assert refused.returncode == 2 and "zzzzzz: no open or dismissed finding" in refused.stderr and len(wiki.issues()) == 2
     assert "Withdrew 1 task" in wiki.run("dismiss", *ids).stdout
     assert len(wiki.issues("false_positive")) == 2
     assert "Opened again" in wiki.run("dismiss", "--undo", ids[0]).stdout

@@ -34,7 +34,7 @@ def match(findings: Sequence[Finding], issues: Iterable[Issue]) -> Matching:
     for issue in left.values():
         if _is_open(issue) or issue.is_dismissed:
             alike[_fault(issue)].append(issue)
-    # An issue has the first call on a record, before a doubt or a remark.
+    # An issue has the first call on a record, before a doubt or a note.
     for finding in sorted(findings, key=lambda finding: -finding.rank) if alike else ():
         fitting = (issue for issue in alike[_fault(finding)] if issue.id in left and _can_be(issue, finding))
         if finding.id not in records and (found := next(fitting, None)):
@@ -79,7 +79,7 @@ def _is_open(issue: Issue) -> bool:
 
 
 def _can_be(issue: Issue, finding: Finding) -> bool:
-    if issue.is_dismissed and issue.rank:
+    if issue.is_dismissed and (issue.rank or issue.issue_type == IssueType.UNCERTAIN):
         return True
     return bool(issue.rank) == bool(finding.rank) and not is_doubt(finding)
 

@@ -1,26 +1,32 @@
 import click
 
 from memex_harness.cli.options import Invocation, common_options
-from memex_harness.output.terminal import counted, say_waiting, styled, warn
+from memex_harness.findings import Finding
+from memex_harness.output.terminal import counted, progress, say_waiting, styled, warn
 from memex_harness.text.encoding import readable
 
 
 @click.command()
 @click.argument("ids", nargs=-1, required=True, metavar="ID...")
 @click.option("--reason", "-m", default="", metavar="TEXT", help="Why they are false alarms. The ledger keeps it.")
-@click.option("--undo", is_flag=True, help="Open dismissed issues again.")
+@click.option("--undo", is_flag=True, help="Take dismissals back.")
 @common_options
 def command(invocation: Invocation, ids: tuple[str, ...], reason: str, undo: bool) -> None:
-    """Mark issues as false positives. Each stays quiet until its words or its citation change.
+    """Mark findings as false alarms. Each stays quiet until its words or its citation change.
 
-    An ID is one that `harness issues` shows, or its first few characters.
+    An ID is one that `scan`, `issues` or the report shows, or its first few characters.
     """
+    from memex_harness.api import Wiki
     from memex_harness.sweep.dismissal import dismiss
+
+    def scan() -> list[Finding]:
+        with progress("Scanning") as advance:
+            return [each for result in Wiki(invocation.auditor).scan(None, advance) for each in result.findings]
 
     if undo and reason:
         raise click.UsageError("--reason says why an issue is dismissed, so it does not go with --undo")
     reason = " ".join(readable(reason).split())
-    issues, tasks = dismiss(invocation.layout, invocation.settings, ids, undo, say_waiting, reason)
+    issues, tasks = dismiss(invocation.layout, invocation.settings, ids, undo, say_waiting, reason, scan)
     for issue in issues:
         was_dismissed = issue.is_dismissed
         if undo:

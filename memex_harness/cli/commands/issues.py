@@ -38,6 +38,7 @@ def command(
     from memex_harness.ops.status import waiting_for_person
     from memex_harness.store.issue import OPEN
     from memex_harness.store.ledger import Ledger
+    from memex_harness.store.pending import has_been_ticked
     from memex_harness.sweep.ranking import repairs_by_page
 
     layout = invocation.layout
@@ -63,14 +64,14 @@ def command(
     if output_format != "text":
         records = list(issue_records(invocation, shown, in_full=bool(pages)))
         print_json_lines(records if output_format == "jsonl" else [records])
-    elif not issues and not layout.harness_dir.is_dir():
+    elif not issues and not has_been_ticked(layout):
         click.echo("No tick has run on this wiki yet; run `harness tick`.")
     else:
         for line in issue_lines(invocation, shown, stuck, in_full=bool(pages)):
             click.echo(line)
         hidden = len(issues) - len(shown)
-        remarks = sum(not issue.rank for issue in shown)
-        found = counted(len(shown) - remarks, "issue" if status == "all" else f"{status} issue")
-        found += f" and {counted(remarks, 'remark')}" * bool(remarks)
+        notes = sum(not issue.rank for issue in shown)
+        found = counted(len(shown) - notes, "issue" if status == "all" else f"{status} issue")
+        found += f" and {counted(notes, 'note')}" * bool(notes)
         more = f" Not shown: {hidden:,} less severe; add `--show info`." * bool(hidden)
         click.echo(f"{found} in {counted(len({issue.page for issue in shown}), 'page')}.{more}")

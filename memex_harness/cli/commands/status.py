@@ -97,7 +97,7 @@ def _rows(status: "Status") -> Iterator[tuple[str, str]]:
         yield "", f"{count:>5,} {issue_type}"
     if queues.surviving:
         yield "Open after edits", _counted(queues.surviving, "0")
-    yield "Remarks", f"{queues.open_remarks:,}"
+    yield "Notes", f"{queues.open_notes:,}"
     yield "Closed issues", _counted({_ENDINGS.get(name, name): count for name, count in queues.endings.items()}, "0")
     waiting = {"pages": len(queues.waiting_for_person), "claims (`harness review`)": status.claims_for_person}
     yield "For a person", _counted(waiting, "nothing")

@@ -2,74 +2,88 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from memex_harness.audit.revision import Revision
-from memex_harness.findings import Edit, Finding, IssueType
+from memex_harness.findings import Edit, Finding
 
 # Scans a text of the page. It raises if the scan is incomplete.
 Scan = Callable[[str], list[Finding]]
+Choice = Callable[[Finding], bool]
 # An issue's first line, kind and words. Unlike its id, this outlives a change of the PN beside it.
 _Key = tuple[int, str, str]
 
 _MOST_ROUNDS = 8
 
 
+@dataclass(frozen=True, slots=True)
+class Repair:
+    key: _Key
+    # Whether plain `fix` makes it.
+    certain: bool
+    # The line or lines as they read afterwards: the new text, and what stands on each side of it.
+    before: str
+    new: str
+    after: str
+
+
 @dataclass(frozen=True)
-class Repaired:
+class RepairedPage:
     revision: Revision
     # The findings that the text still has.
     findings: list[Finding]
-    applied: list[_Key] = field(default_factory=list)
+    repairs: tuple[Repair, ...] = ()
 
     def key(self, finding: Finding) -> _Key:
-        return self.revision.origin_of(finding.line_no), finding.issue_type, finding.content
+        return key_of(finding, self.revision.origin_of(finding.line_no))
 
     def issues(self) -> Counter[_Key]:
         return Counter(self.key(finding) for finding in self.findings if finding.rank)
 
 
-def repair(stored: str, scan: Scan, likely: bool = False) -> Repaired:
+def key_of(finding: Finding, first_line: int | None = None) -> _Key:
+    return first_line or finding.line_no, finding.issue_type, finding.content
+
+
+def can_repair(finding: Finding, likely: bool) -> bool:
+    return bool(finding.rank and finding.edit and (likely or finding.edit.certain))
+
+
+def repair(stored: str, scan: Scan, likely: bool = False, is_chosen: Choice = bool) -> RepairedPage:
     """`stored` is the page with its own BOM and line endings, which are kept."""
     revision = Revision.of(stored)
-    # A citation that becomes readable may prove wrong. That is no harm done, so these go first and set the baseline.
-    page = _harmless(Repaired(revision, scan(revision.text)), scan, likely, formats_only=True)
-    page = _harmless(page, scan, likely=False, formats_only=False)
-    return _harmless(page, scan, likely=True, formats_only=False) if likely else page
+    page = _harmless(RepairedPage(revision, scan(revision.text)), scan, False, is_chosen)
+    return _harmless(page, scan, True, is_chosen) if likely else page
 
 
-def _harmless(start: Repaired, scan: Scan, likely: bool, formats_only: bool) -> Repaired:
+def _harmless(start: RepairedPage, scan: Scan, likely: bool, is_chosen: Choice) -> RepairedPage:
     """Repairs all it can; wherever that did harm, starts again and leaves that line alone."""
     spared: set[int] = set()
 
     def is_wanted(finding: Finding, line: int) -> bool:
-        is_sure_enough = finding.edit is not None and (likely or finding.edit.certain)
-        is_due = finding.issue_type == IssueType.FORMAT_ERROR or not formats_only
-        return bool(finding.rank) and is_sure_enough and is_due and line not in spared
+        return can_repair(finding, likely) and line not in spared and is_chosen(finding)
 
     while True:
-        end = _repaired(start, scan, is_wanted)
-        applied, left = end.applied[len(start.applied) :], end.issues()
+        end = _repaired(start, scan, is_wanted, certain=not likely)
+        applied, left = [each.key for each in end.repairs[len(start.repairs) :]], end.issues()
         if not applied:
             return start
         touched = {line for line, _, _ in applied}
-        harms = {key for key in applied if key in left}.union(() if formats_only else left - start.issues())
+        harms = {key for key in applied if key in left}.union(left - start.issues())
         if not harms:
             return end
         spared |= {line if line in touched else min(touched, key=lambda at: abs(at - line)) for line, _, _ in harms}
 
 
-def _repaired(page: Repaired, scan: Scan, is_wanted: Callable[[Finding, int], bool]) -> Repaired:
+def _repaired(page: RepairedPage, scan: Scan, is_wanted: Callable[[Finding, int], bool], certain: bool) -> RepairedPage:
     """Edits may overlap, or uncover others, so each round applies those that stand apart and scans again."""
     for _ in range(_MOST_ROUNDS):
         wanted = [finding for finding in page.findings if is_wanted(finding, page.key(finding)[0])]
-        chosen = list(
-            _apart([(found.edit, page.key(found)) for found in wanted if found.edit], len(page.revision.text))
-        )
-        if not chosen:
+        edits = [(found.edit, page.key(found)) for found in wanted if found.edit]
+        if not (chosen := list(_apart(edits, len(page.revision.text)))):
             break
         revision = page.revision.edited(edit for edit, _ in chosen)
-        page = Repaired(revision, scan(revision.text), [*page.applied, *(key for _, key in chosen)])
+        page = RepairedPage(revision, scan(revision.text), (*page.repairs, *_as_made(chosen, revision.text, certain)))
     return page
 
 
@@ -80,3 +94,13 @@ def _apart(edits: list[tuple[Edit, _Key]], length: int) -> Iterator[tuple[Edit, 
         if done < edit.start <= edit.end <= length:
             done = edit.end
             yield edit, key
+
+
+def _as_made(edits: list[tuple[Edit, _Key]], edited: str, certain: bool, reach: int = 400) -> Iterator[Repair]:
+    growth = 0
+    for edit, key in edits:
+        start = edit.start + growth
+        end = start + len(edit.new)
+        before, after = edited[max(0, start - reach) : start], edited[end : end + reach]
+        yield Repair(key, certain, before.rpartition("\n")[2], edit.new, after.partition("\n")[0])
+        growth += len(edit.new) - (edit.end - edit.start)

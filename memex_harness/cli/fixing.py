@@ -1,122 +1,123 @@
 """What `harness fix` prints."""
 
-import functools
 import os
 import sys
 from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
 
 import click
 
-from memex_harness import cache
 from memex_harness.api import Wiki
-from memex_harness.audit.repair import repair
+from memex_harness.audit.repair import Choice, can_repair
+from memex_harness.audit.results import PageResult
+from memex_harness.cli.page_repairs import PageRepairer, stored_text
 from memex_harness.cli.survey import survey
-from memex_harness.cli.targets import Draft, Targets
-from memex_harness.errors import HarnessError, Problem, cause_of
+from memex_harness.cli.targets import Targets
+from memex_harness.errors import HarnessError, Problem
 from memex_harness.findings import Finding
-from memex_harness.formats.catalog import read_page_file
 from memex_harness.output.diff import unified_diff
 from memex_harness.output.terminal import counted, progress, styled
+from memex_harness.parallel import map_in_chunks
 
 _COLOURS = {"-": "red", "+": "green", "@": "cyan"}
 
 
+@dataclass(frozen=True)
+class _Target:
+    result: PageResult
+    path: Path | None
+    # None for a saved page, which is read only if it has something to repair.
+    draft: str | None
+
+    def read(self) -> str:
+        return stored_text(self.path) if self.draft is None and self.path else self.draft or ""
+
+
+@dataclass(frozen=True)
+class _Outcome:
+    left: list[Finding]
+    repairs: int = 0
+    # A diff's lines, or the whole text.
+    output: tuple[str, ...] = ()
+    problem: Problem | None = None
+
+
 class Fixer:
-    def __init__(self, wiki: Wiki, targets: Targets, likely: bool) -> None:
-        self._wiki, self._targets, self._likely = wiki, targets, likely
+    def __init__(self, wiki: Wiki, targets: Targets, likely: bool, is_chosen: Choice = bool) -> None:
+        self._wiki, self._likely = wiki, likely
+        self._repairer = PageRepairer(wiki, likely, is_chosen)
         found = survey(wiki, targets)
         self.problems = found.problems
-        # With a chapter missing, nobody can say that a quote stands in just one paragraph.
-        is_safe = wiki.auditor.catalog.sources_complete
-        results = [page.result for page in found.pages]
-        self._mendable = {
-            result.slug: result
-            for result in results
-            if is_safe and not result.problems and any(certain or likely for certain in _edits(result.findings))
-        }
-        self._left = {result.slug: result.findings for result in results}
-        self._repairs = self._pages = 0
+        drafts = [*[None] * len(targets.slugs), *(draft.text for draft in targets.drafts)]
+        self._targets = [_Target(page.result, page.path, text) for page, text in zip(found.pages, drafts, strict=True)]
+        self._outcomes: list[_Outcome] = []
 
     def print_text(self) -> None:
         """A page that cannot be repaired is printed as it is, since what reads this will save it."""
-        targets = self._targets
-        if len(targets.slugs) + len(targets.drafts) != 1:
+        if len(self._targets) != 1:
             raise HarnessError(str(self.problems[0]) if self.problems else "--text needs exactly one page")
-        page = targets.drafts[0] if targets.drafts else self._read(targets.slugs[0])
-        sys.stdout.buffer.write(self._repaired(page).encode())
+        outcome = self._repaired(self._targets[0], self._targets[0].read())
+        self._record([outcome])
+        sys.stdout.buffer.write(outcome.output[0].encode())
 
     def print_diff(self) -> None:
-        slugs = [slug for slug in self._targets.slugs if slug in self._mendable]
+        self._record(_Outcome(each.result.findings) for each in self._targets if not self._has_work(each))
         # Two slugs that are links to one file must not patch it twice.
-        diffs: dict[str, list[str]] = {}
+        by_name = {self._name_of(each): each for each in reversed(self._targets) if self._has_work(each)}
+        names = list(reversed(by_name))
+        if names:
+            self._repairer.warm_up()
+        outcomes = []
         with progress("Repairing") as advance:
-            for done, slug in enumerate(slugs, 1):
-                try:
-                    self._add_diff(diffs, self._read(slug))
-                except HarnessError as error:
-                    self.problems.append(Problem(slug, str(error)))
-                advance(done, len(slugs))
-        for draft in self._targets.drafts:
-            self._add_diff(diffs, draft)
-        _print(line for lines in diffs.values() for line in lines)
+            for outcome in map_in_chunks(lambda name: self._diff(name, by_name[name]), names):
+                outcomes.append(outcome)
+                advance(len(outcomes), len(names))
+        self._record(outcomes)
+        _print(line for outcome in outcomes for line in outcome.output)
 
     def summary(self) -> str:
-        done = (
-            f"{counted(self._repairs, 'repair')} in {counted(self._pages, 'page')}" if self._repairs else "No repairs"
-        )
-        issues = [finding for findings in self._left.values() for finding in findings if finding.rank]
-        likely = 0 if self._likely else _edits(issues).count(False)
+        counts = [outcome.repairs for outcome in self._outcomes if outcome.repairs]
+        done = f"{counted(sum(counts), 'repair')} in {counted(len(counts), 'page')}" if counts else "No repairs"
+        issues = [finding for outcome in self._outcomes for finding in outcome.left if finding.rank]
+        likely = 0 if self._likely else sum(can_repair(each, True) and not can_repair(each, False) for each in issues)
         left = f"; {counted(len(issues), 'issue')} left" * bool(issues)
         return f"{done}{left}{f', {likely:,} with a likely repair (--likely)' * bool(likely)}."
 
-    def _read(self, slug: str) -> Draft:
-        path = self._wiki.auditor.catalog.articles[slug].path
-        try:
-            return Draft(slug, read_page_file(path).decode(), path)
-        except (OSError, UnicodeDecodeError) as error:
-            raise HarnessError(f"{path}: {cause_of(error)}") from None
+    def _has_work(self, target: _Target) -> bool:
+        return self._repairer.has_work_in(target.result)
 
-    def _add_diff(self, diffs: dict[str, list[str]], page: Draft) -> None:
-        name = self._name_of(page)
-        if name in diffs:
-            self._left[page.slug] = []
-        else:
-            diffs[name] = list(unified_diff(name, page.text, self._repaired(page)))
+    def _record(self, outcomes: Iterable[_Outcome]) -> None:
+        for outcome in outcomes:
+            self._outcomes.append(outcome)
+            self.problems += [outcome.problem] if outcome.problem else []
 
-    def _name_of(self, page: Draft) -> str:
-        article = self._wiki.auditor.catalog.articles.get(page.slug)
-        path = page.path or (article.path if article else None)
+    def _name_of(self, target: _Target) -> str:
+        article = self._wiki.auditor.catalog.articles.get(target.result.slug)
+        path = target.path or (article.path if article else None)
         if path is None:
-            return f"{page.slug}.md"
+            return f"{target.result.slug}.md"
         root, real = self._wiki.auditor.layout.root, path.resolve()
         return os.path.relpath(real, root if real.is_relative_to(root) else Path.cwd())
 
-    def _repaired(self, page: Draft) -> str:
-        if page.slug not in self._mendable:
-            return page.text
+    def _diff(self, name: str, target: _Target) -> _Outcome:
         try:
-            repaired = repair(page.text, functools.partial(self._scan, page.slug), self._likely)
+            text = target.read()
         except HarnessError as error:
-            self.problems.append(Problem(str(page.path or page.slug), f"not repaired: {error}"))
-            return page.text
-        self._repairs += len(repaired.applied)
-        self._pages += bool(repaired.applied)
-        self._left[page.slug] = repaired.findings
-        return repaired.revision.stored
+            return _Outcome(target.result.findings, problem=Problem(target.result.slug, str(error)))
+        done = self._repaired(target, text)
+        return _Outcome(done.left, done.repairs, tuple(unified_diff(name, text, done.output[0])), done.problem)
 
-    def _scan(self, slug: str, text: str) -> list[Finding]:
-        result = self._mendable[slug]
-        if result.digest != cache.digest(text):
-            result = self._wiki.scan_text(slug, text)
-        if result.problems:
-            raise HarnessError(result.problems[0].cause)
-        return result.findings
-
-
-def _edits(findings: list[Finding]) -> list[bool]:
-    """For each issue that has an edit, whether it is certain."""
-    return [finding.edit.certain for finding in findings if finding.rank and finding.edit]
+    def _repaired(self, target: _Target, text: str) -> _Outcome:
+        result = target.result
+        if not self._has_work(target):
+            return _Outcome(result.findings, output=(text,))
+        try:
+            page = self._repairer.repaired(result, text)
+        except HarnessError as error:
+            problem = Problem(str(target.path or result.slug), f"not repaired: {error}")
+            return _Outcome(result.findings, output=(text,), problem=problem)
+        return _Outcome(page.findings, len(page.repairs), (page.revision.stored,))
 
 
 def _print(lines: Iterable[str]) -> None:

@@ -76,7 +76,7 @@ def scanner(*rules):
 def test_overlapping_and_uncovered_repairs_follow_in_later_rounds():
     scan = scanner(("ab", "FORMAT_ERROR", "Ab", True), ("bc", "FORMAT_ERROR", "bD", True), ("D", "WRONG_PN", "E", True))
     repaired = repair("abc\n", scan)
-    assert (repaired.revision.stored, len(repaired.applied), repaired.findings) == ("AbE\n", 3, [])
+    assert (repaired.revision.stored, len(repaired.repairs), repaired.findings) == ("AbE\n", 3, [])
 
 
 def test_a_repair_that_opens_an_issue_is_left_out_and_the_others_stay():
@@ -84,9 +84,19 @@ def test_a_repair_that_opens_an_issue_is_left_out_and_the_others_stay():
     assert repair("a\nxa\na\n", scan).revision.stored == "b\nxa\nb\n"
 
 
-def test_a_citation_that_proves_wrong_once_readable_is_still_mended():
+def test_a_citation_that_would_prove_wrong_once_readable_is_left_for_the_butler():
     scan = scanner(("a", "FORMAT_ERROR", "b", True), ("b", "WRONG_PN", None, False))
-    assert repair("a\n", scan).revision.stored == "b\n"
+    assert repair("a\n", scan).revision.stored == "a\n"
+
+
+def test_each_repair_tells_how_its_line_will_read():
+    scan = scanner(("a", "WRONG_PN", "AAA", True), ("b", "NEAR_MATCH", "B", False))
+    repairs = repair("x\r\n1a2a3\r\nb\r\n", scan, likely=True).repairs
+    assert [(each.certain, each.before, each.new, each.after) for each in repairs] == [
+        (True, "1", "AAA", "2AAA3"),
+        (True, "1AAA2", "AAA", "3"),
+        (False, "", "B", ""),
+    ]
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,7 @@
 """The `harness` command. Each module of `commands/` is one subcommand, named after it."""
 
+import atexit
+import gc
 import importlib
 import os
 import pkgutil
@@ -13,6 +15,16 @@ import click
 from memex_harness import __version__
 from memex_harness.cli import commands
 from memex_harness.errors import HarnessError, with_file
+from memex_harness.limits import OBJECTS_BETWEEN_COLLECTIONS
+
+_BY_JOB = {
+    "Check a wiki; these change nothing in it": ("scan", "fix", "report", "search"),
+    "Queue and follow repairs": ("tick", "run", "status", "issues", "dismiss"),
+    "Settle uncertain claims": ("deep", "review", "skill", "judge", "journal"),
+    "Work with a GBrain brain": ("brain",),
+    "Set up": ("demo", "doctor", "service", "completion"),
+    "Tune to your own labels": ("fit", "eval"),
+}
 
 
 class _Commands(click.Group):
@@ -24,6 +36,16 @@ class _Commands(click.Group):
             return None
         command: click.Command = importlib.import_module(f"{commands.__name__}.{cmd_name}").command
         return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, self.list_commands(ctx)))
+        for job, listed in _BY_JOB.items():
+            with formatter.section(job):
+                formatter.write_dl([(name.ljust(width), self._purpose(ctx, name)) for name in listed])
+
+    def _purpose(self, ctx: click.Context, name: str) -> str:
+        command = self.get_command(ctx, name)
+        return command.get_short_help_str(limit=sys.maxsize) if command else ""
 
     def invoke(self, ctx: click.Context) -> object:
         # Click would turn a closed pipe into exit 1, which for `scan` means that there are issues.
@@ -39,7 +61,10 @@ class _Commands(click.Group):
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
 @click.version_option(__version__, prog_name="memex-harness")
 def harness() -> None:
-    """Find the citations in a wiki that do not back their claims, and queue their repair."""
+    """Find the citations in a wiki that do not back their claims, and queue their repair.
+
+    Start with `harness demo`, or with `harness scan` in a wiki's folder.
+    """
 
 
 def main() -> NoReturn:
@@ -48,6 +73,9 @@ def main() -> NoReturn:
         os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], os.environ | {"PYTHONUTF8": "1"})
     # Our arrays are small, and starting a BLAS thread for each core takes longer than all their arithmetic.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    # Python would otherwise walk every object once more as it exits, which is a tenth of a quick command's time.
+    atexit.register(gc.freeze)
     try:
         status = harness.main(prog_name="harness", standalone_mode=False)
     except click.exceptions.NoArgsIsHelpError as error:

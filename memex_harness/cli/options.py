@@ -1,7 +1,8 @@
 """The options that every command takes."""
 
 import functools
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
 
     from memex_harness.audit.auditor import Auditor
     from memex_harness.layout import Layout
+    from memex_harness.output.command_lines import CommandLines
     from memex_harness.settings import Settings
 
 
@@ -41,6 +43,13 @@ class Invocation:
         from memex_harness.audit.auditor import Auditor
 
         return Auditor(self.layout, self.settings)
+
+    def command_lines(self, pages: Sequence[str], has_drafts: bool) -> "CommandLines":
+        from memex_harness.output.command_lines import CommandLines
+
+        options = [f"--{name}={value}" for name, value in (("wiki", self.wiki), ("config", self.config)) if value]
+        options += [f"--set={assignment}" for assignment in self.assignments]
+        return CommandLines(options, pages, os.path.relpath(self.layout.root), has_drafts)
 
 
 def common_options(function: Callable[..., Any]) -> Callable[..., Any]:

@@ -1,15 +1,14 @@
 """Findings for a terminal: the place, the source line, the evidence and the repair."""
 
 import shutil
-from collections import Counter
 from collections.abc import Iterator
 
 from rich.cells import get_character_cell_size
 
-from memex_harness.findings import Finding, IssueType
+from memex_harness.findings import Finding
 from memex_harness.output.excerpts import nearest_part, word_start
 from memex_harness.output.scanned_page import ScannedPage
-from memex_harness.output.terminal import SEVERITY_COLOURS, counted, finding_heading, shown_path, styled
+from memex_harness.output.terminal import SEVERITY_COLOURS, finding_heading, shown_path, styled
 from memex_harness.text.language import has_han
 from memex_harness.text.normalise import shorten
 
@@ -42,33 +41,6 @@ def diagnostic(page: ScannedPage, finding: Finding) -> str:
         rows = [text[start:end].rstrip() for start, end in _rows(text, max(_NARROWEST // 2, width - len(indent)))]
         lines.append(f"{margin} {styled('=', fg='cyan')} {styled(label, bold=True)}: " + f"\n{indent}".join(rows))
     return "\n".join(lines) + "\n"
-
-
-def summary(pages: list[ScannedPage], problems: int, info_is_shown: bool) -> str:
-    findings = [finding for page in pages for finding in page.result.findings]
-    issues = [finding for finding in findings if finding.rank]
-    scanned = counted(len(pages), "page")
-    if issues:
-        severities = Counter(finding.severity for finding in sorted(issues, key=lambda finding: -finding.rank))
-        by_severity = ", ".join(f"{count:,} {severity}" for severity, count in severities.items())
-        faulty = len({finding.page for finding in issues})
-        lines = [styled(f"{counted(len(issues), 'issue')} ({by_severity}) in {faulty:,} of {scanned}.", bold=True)]
-        kinds = Counter(finding.issue_type for finding in issues).most_common()
-        lines += [f"{count:>7,}  {styled(kind)}" for kind, count in kinds] if len(kinds) > 1 else []
-    elif problems:
-        lines = []
-    else:
-        lines = [styled(f"No issues in {scanned}.", fg="green", bold=True)]
-    edits = Counter(finding.edit.certain for finding in issues if finding.edit)
-    offers = [(edits[True], "certain repair", "harness fix"), (edits[False], "likely repair", "harness fix --likely")]
-    lines += [f"{counted(count, noun)}: see `{command}`." for count, noun, command in offers if count]
-    if not info_is_shown and (remarks := [finding for finding in findings if not finding.rank]):
-        doubts = sum(finding.issue_type == IssueType.UNCERTAIN for finding in remarks)
-        hidden = [counted(n, noun) for n, noun in [(doubts, "uncertain claim"), (len(remarks) - doubts, "remark")] if n]
-        lines.append(styled(f"Not shown: {' and '.join(hidden)}; add `--show info`.", dim=True))
-    if problems:
-        lines.append(styled(f"Incomplete: {counted(problems, 'problem')} kept text from being checked.", fg="red"))
-    return "\n".join(lines)
 
 
 def _place(page: ScannedPage, finding: Finding) -> str:

@@ -1,7 +1,5 @@
-import contextlib
 import json
 import os
-import pty
 import shlex
 import subprocess
 import unicodedata
@@ -14,6 +12,7 @@ from rich.cells import cell_len
 from memex_harness import open_wiki
 from memex_harness.store.verdicts import Verdict, Verdicts, key_of
 from tests.brains import Brain, page
+from tests.terminal import on_a_terminal
 from tests.wikis import HARNESS, Wiki, harness
 
 SOUND = "> The villagers afterwards raised money for a stone bridge with five arches. (AB-001-005)"
@@ -211,24 +210,11 @@ def test_a_closed_pipe_is_quiet(wiki):
     os.close(writing)
 
 
-def on_a_terminal(wiki, **environment):
-    ours, theirs = pty.openpty()
-    with subprocess.Popen(
-        [*HARNESS, "scan"], cwd=wiki.root, stdout=theirs, stderr=theirs, env=os.environ | environment
-    ):
-        os.close(theirs)
-        shown = b""
-        with os.fdopen(ours, "rb", buffering=0) as terminal, contextlib.suppress(OSError):
-            while more := terminal.read(4096):
-                shown += more
-    return shown.decode()
-
-
 def test_a_terminal_gets_colour_and_progress_but_no_page_s_escapes(wiki):
     wiki.write("bridge", INVENTED.replace("Purple", "Purple \x1b]0;title\x07"))
-    assert "\x1b" not in on_a_terminal(wiki, NO_COLOR="1")
+    assert "\x1b" not in on_a_terminal(wiki.root, "scan", NO_COLOR="1")
     wiki.write("sound", SOUND)
-    shown = on_a_terminal(wiki, NO_COLOR="", TERM="xterm")
+    shown = on_a_terminal(wiki.root, "scan", NO_COLOR="", TERM="xterm")
     assert "\x1b[31m" in shown
     assert "Scanning" in shown
     assert "\x1b]0;" not in shown

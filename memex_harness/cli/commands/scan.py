@@ -1,3 +1,4 @@
+import sys
 from typing import TYPE_CHECKING
 
 import click
@@ -8,6 +9,8 @@ from memex_harness.output.terminal import print_json_lines
 
 if TYPE_CHECKING:
     from memex_harness.cli.survey import Survey
+
+_FEW = 5
 
 
 @click.command()
@@ -26,6 +29,12 @@ if TYPE_CHECKING:
     show_default=True,
     help="The least severity that makes the exit status 1.",
 )
+@click.option(
+    "--limit",
+    type=click.IntRange(min=0),
+    metavar="N",
+    help=f"Print only the N worst findings as text; 0 prints all.  [default: {_FEW} for many pages on a terminal]",
+)
 @click.option("--articles-only", is_flag=True, help="Pass over files that are not the wiki's articles, as hooks need.")
 @format_option("concise", "jsonl", "sarif")
 @common_options
@@ -36,6 +45,7 @@ def command(
     deep: bool,
     show: str | None,
     fail_on: str,
+    limit: int | None,
     articles_only: bool,
     output_format: str,
 ) -> int:
@@ -51,7 +61,17 @@ def command(
     targets = Targets(invocation.auditor, pages, slug, articles_only)
     found = survey(Wiki(invocation.auditor), targets, deep)
     least = show or ("info" if output_format == "jsonl" or fail_on == "info" else "warning")
-    _print(invocation, found, SEVERITIES.index(least), output_format)
+    if output_format in ("jsonl", "sarif"):
+        _print_records(invocation, found, SEVERITIES.index(least), output_format)
+    else:
+        from memex_harness.output.overview import Overview
+
+        if limit is None:
+            is_backlog = sys.stdout.isatty() and output_format == "text" and len(found.pages) > 1 and not show
+            limit = _FEW if is_backlog else 0
+        left_out = _print_text(found, SEVERITIES.index(least), limit, output_format == "concise")
+        commands = invocation.command_lines(pages, has_drafts=bool(targets.drafts))
+        click.echo(Overview(found.pages, len(found.problems), commands).text(left_out, info_is_shown=least == "info"))
     warn_of(targets, found.problems)
     failing = (*SEVERITIES, "never").index(fail_on)
     if any(finding.rank >= failing for page in found.pages for finding in page.result.findings):
@@ -59,17 +79,23 @@ def command(
     return 2 if found.problems else 0
 
 
-def _print(invocation: Invocation, found: "Survey", least: int, output_format: str) -> None:
+def _print_records(invocation: Invocation, found: "Survey", least: int, output_format: str) -> None:
     shown = [(page, finding) for page in found.pages for finding in page.result.findings if finding.rank >= least]
     if output_format == "jsonl":
         print_json_lines(finding.to_record() for _, finding in shown)
-    elif output_format == "sarif":
+    else:
         from memex_harness.output.sarif import sarif_log
 
         print_json_lines([sarif_log(shown, found.problems, invocation.layout.root)])
-    else:
-        from memex_harness.output.diagnostics import diagnostic, one_line, summary
 
-        for page, finding in shown:
-            click.echo((one_line if output_format == "concise" else diagnostic)(page, finding))
-        click.echo(summary(found.pages, len(found.problems), info_is_shown=not least))
+
+def _print_text(found: "Survey", least: int, limit: int, is_concise: bool) -> int:
+    """Returns how many findings the limit left out."""
+    from memex_harness.output.diagnostics import diagnostic, one_line
+    from memex_harness.output.overview import worst_first
+
+    wanted = [(page, finding) for page in found.pages for finding in page.result.findings if finding.rank >= least]
+    shown = worst_first(wanted)[:limit] if 0 < limit < len(wanted) else wanted
+    if shown:
+        click.echo("\n".join((one_line if is_concise else diagnostic)(page, finding) for page, finding in shown))
+    return len(wanted) - len(shown)

@@ -1,0 +1,112 @@
+"""The one screen that ends a scan: how many issues there are, and what to do about them."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from memex_harness.audit.causes import Cause, cause_of_miscitation
+from memex_harness.findings import Finding, IssueType
+from memex_harness.output.command_lines import CommandLines
+from memex_harness.output.scanned_page import ScannedPage
+from memex_harness.output.terminal import counted, styled
+from memex_harness.scanners.rules import kind_label, rank_of
+from memex_harness.sweep.ranking import worst_pages
+from memex_harness.text.normalise import shorten
+
+_MOST_KINDS, _MOST_PAGES, _MOST_CAUSES = 5, 3, 2
+# Fewer repairs than this are no common cause, and need no review of their own.
+_COMMON = 5
+
+
+def worst_first(found: list[tuple[ScannedPage, Finding]]) -> list[tuple[ScannedPage, Finding]]:
+    """By gravity, and then in the pages' own ranking. Doubts come before notes."""
+    places = {slug: place for place, slug in enumerate(worst_pages(finding for _, finding in found))}
+
+    def order(pair: tuple[ScannedPage, Finding]) -> tuple[int, ...]:
+        finding = pair[1]
+        if not finding.rank:
+            return 1, finding.issue_type != IssueType.UNCERTAIN, places.get(finding.page, len(places))
+        return 0, rank_of(finding.issue_type, finding.severity), places[finding.page]
+
+    return sorted(found, key=order)
+
+
+@dataclass(frozen=True)
+class _Step:
+    advice: str
+    command: str
+
+
+class Overview:
+    def __init__(self, pages: list[ScannedPage], problems: int, commands: CommandLines) -> None:
+        findings = [finding for page in pages for finding in page.result.findings]
+        self._pages, self._problems, self._commands = len(pages), problems, commands
+        self._issues = [finding for finding in findings if finding.rank]
+        self._doubts = sum(finding.issue_type == IssueType.UNCERTAIN for finding in findings)
+        self._notes = len(findings) - len(self._issues) - self._doubts
+
+    def text(self, left_out: int, info_is_shown: bool) -> str:
+        lines = list(self._counts())
+        if steps := list(self._steps()):
+            lines += ["", styled("What to do", bold=True)]
+        for number, step in enumerate(steps, 1):
+            lines += [f" {number}. {step.advice}", f"      {styled(step.command, fg='cyan')}"]
+        hidden = [(left_out, "more finding", "--limit 0")]
+        if not info_is_shown:
+            hidden += [(self._doubts, "uncertain claim", "--show info"), (self._notes, "note", "--show info")]
+        if names := [counted(count, noun) for count, noun, _ in hidden if count]:
+            options = " or ".join(dict.fromkeys(f"`{option}`" for count, _, option in hidden if count))
+            lines += [styled(f"Not shown: {', '.join(names)}. Add {options}, or see `harness report`.", dim=True)]
+        if self._problems:
+            incomplete = f"Incomplete: {counted(self._problems, 'problem')} kept text from being checked."
+            lines.append(styled(incomplete, fg="red"))
+        return "\n".join(lines)
+
+    def _counts(self) -> Iterator[str]:
+        issues, scanned = self._issues, counted(self._pages, "page")
+        if not issues:
+            yield from [] if self._problems else [styled(f"No issues in {scanned}.", fg="green", bold=True)]
+            return
+        severities = Counter(finding.severity for finding in sorted(issues, key=lambda finding: -finding.rank))
+        by_severity = ", ".join(f"{count:,} {severity}" for severity, count in severities.items())
+        ranked = worst_pages(issues)
+        yield styled(f"{counted(len(issues), 'issue')} ({by_severity}) in {len(ranked):,} of {scanned}.", bold=True)
+        kinds = Counter(finding.issue_type for finding in issues).most_common()
+        named = kinds if len(kinds) <= _MOST_KINDS + 1 else kinds[:_MOST_KINDS]
+        for kind, count in named if len(kinds) > 1 else ():
+            yield f"{count:>7,}  {styled(kind_label(kind, 'en'))} {styled(f'[{kind}]', dim=True)}"
+        if rest := kinds[len(named) :]:
+            yield f"{sum(count for _, count in rest):>7,}  of {counted(len(rest), 'other kind')}"
+        if len(ranked) > _MOST_PAGES:
+            worst = [f"{shorten(slug, 40)} ({len(ranked[slug]):,})" for slug in list(ranked)[:_MOST_PAGES]]
+            yield styled(f"Worst pages: {', '.join(worst)}")
+
+    def _steps(self) -> Iterator[_Step]:
+        commands = self._commands
+        certain = sum(bool(finding.edit and finding.edit.certain) for finding in self._issues)
+        likely = [finding for finding in self._issues if finding.edit and not finding.edit.certain]
+        if certain:
+            fix = commands.for_pages("fix")
+            applied = commands.for_pages("fix", "--text") if commands.has_drafts else f"{fix} | {commands.apply()}"
+            yield _Step(f"Apply {counted(certain, 'certain repair')}.", applied)
+        common = _common_causes(likely)
+        for cause, count in common:
+            advice = f"Review {count:,} likely repairs with one cause: the citation {cause.meaning}."
+            yield _Step(advice, self._review(f"{cause.name}.diff", "--only", cause.name))
+        if others := len(likely) - sum(count for _, count in common):
+            yield _Step(f"Review {counted(others, 'other ' * bool(common) + 'likely repair')}.", self._review())
+        if self._doubts:
+            command = commands.for_pages("scan", "--deep") if commands.has_drafts else commands.for_wiki("deep")
+            yield _Step(f"Let the judge read {counted(self._doubts, 'uncertain claim')}.", command)
+        if not commands.has_drafts and (rest := len(self._issues) - certain - len(likely)):
+            issues = counted(rest, "other " * (rest < len(self._issues)) + "issue")
+            yield _Step(f"Queue {issues} for the wiki's agent.", commands.for_wiki("tick"))
+
+    def _review(self, file: str = "likely.diff", *options: str) -> str:
+        fix = self._commands.for_pages("fix", "--likely", *options)
+        return fix if self._commands.has_drafts else f"{fix} > {file}   # read it, then: {self._commands.apply(file)}"
+
+
+def _common_causes(findings: list[Finding]) -> list[tuple[Cause, int]]:
+    counts = Counter(filter(None, map(cause_of_miscitation, findings)))
+    return [(cause, count) for cause, count in counts.most_common(_MOST_CAUSES) if count >= _COMMON]

@@ -27,12 +27,28 @@ class Browser:
         for domain in ("Page", "Runtime", "Network", "Log"):
             self.call(f"{domain}.enable")
 
-    def open(self, path, dark=False, width=1200, height=900):
+    def open(self, path, dark=False, width=1200, height=900, address=""):
+        """`address` is what follows the file's name."""
+        self._load("Page.navigate", url="about:blank")
         scheme = {"name": "prefers-color-scheme", "value": "dark" if dark else "light"}
         self.call("Emulation.setEmulatedMedia", features=[scheme])
         self.call("Emulation.setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=1, mobile=False)
+        self._load("Page.navigate", url=path.as_uri() + address)
+
+    def reload(self):
+        self._load("Page.reload")
+
+    def back(self):
+        self.evaluate("new Promise(done => { addEventListener('hashchange', () => done()); history.back() })")
+
+    def press(self, key):
+        code, text = {"Tab": (9, ""), "Enter": (13, "\r")}[key]
+        self.call("Input.dispatchKeyEvent", type="keyDown", key=key, windowsVirtualKeyCode=code, text=text)
+        self.call("Input.dispatchKeyEvent", type="keyUp", key=key, windowsVirtualKeyCode=code)
+
+    def _load(self, method, **params):
         self.events.clear()
-        self.call("Page.navigate", url=path.as_uri())
+        self.call(method, **params)
         while not self.seen("Page.loadEventFired"):
             self._receive()
 
@@ -56,6 +72,10 @@ class Browser:
         """Of the elements that are displayed."""
         found = f"[...document.querySelectorAll({json.dumps(selector)})]"
         return self.evaluate(f"{found}.filter(each => each.checkVisibility()).map(each => each.textContent)")
+
+    def read(self, selector):
+        """As a reader sees it, without what is folded away."""
+        return self.evaluate(f"document.querySelector({json.dumps(selector)}).innerText")
 
     def screenshot(self):
         return base64.b64decode(self.call("Page.captureScreenshot")["data"])

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from memex_harness.text.common_words import FUNCTION_TERMS
-from memex_harness.text.sentences import Span
+from memex_harness.text.sentences import Span, sentence_spans
 from memex_harness.text.terms import placed_terms, terms
 
 
@@ -17,10 +17,22 @@ def nearest_part(text: str, claim: str, length: int) -> str:
     text = " ".join(text.split())
     if len(text) <= length:
         return text
+    start, end = nearest_span(text, claim, length)
+    return "…" * (start > 0) + text[start:end].strip() + "…" * (end < len(text))
+
+
+def nearest_span(text: str, claim: str, length: int) -> Span:
     start, end = _densest(text, telling_terms(claim), length * 3 // 4)
     start = max(0, min((start + end - length) // 2, len(text) - length))
-    start, end = word_start(text, start), word_start(text, start + length)
-    return "…" * (start > 0) + text[start:end].strip() + "…" * (end < len(text))
+    return word_start(text, start), word_start(text, min(len(text), start + length))
+
+
+def whole_sentences(text: str, span: Span, reach: int) -> Span:
+    """The span, widened on each side to the end of its sentence, or else by `reach` characters."""
+    low, high = word_start(text, max(0, span[0] - reach)), word_start(text, min(len(text), span[1] + reach))
+    inside = [(low + start, low + end) for start, end in sentence_spans(text[low:high])]
+    start = max((start for start, _ in inside if start <= span[0]), default=low)
+    return start, min((end for _, end in inside if end >= span[1]), default=high)
 
 
 def _densest(text: str, wanted: set[str], length: int) -> Span:

@@ -27,9 +27,10 @@ def command(invocation: Invocation, pages: tuple[str, ...], output: Path) -> int
     A PAGE is a slug, a file or a folder; with none, the report covers every article.
     """
     from memex_harness.api import Wiki
+    from memex_harness.cli.page_repairs import PageRepairer
     from memex_harness.cli.survey import survey, warn_of
     from memex_harness.cli.targets import Targets
-    from memex_harness.output.html.document import html_report
+    from memex_harness.output.html.document import Subject, html_report
     from memex_harness.store.files import replace_file
     from memex_harness.store.ledger import Ledger
 
@@ -37,11 +38,14 @@ def command(invocation: Invocation, pages: tuple[str, ...], output: Path) -> int
         raise HarnessError(f"{output}: exists and is not an .html file, so it is left as it is")
     auditor = invocation.auditor
     targets = Targets(auditor, pages)
-    found, ledger = survey(Wiki(auditor), targets), Ledger(auditor.layout)
+    wiki = Wiki(auditor)
+    found, ledger = survey(wiki, targets), Ledger(auditor.layout)
     recorded = [issue for slug in targets.slugs for issue in ledger.of(slug)] if pages else ledger.issues()
     problems = list(dict.fromkeys([*found.problems, *ledger.problems]))
+    subject, repairer = Subject(found.pages, not pages, recorded, problems), PageRepairer(wiki, likely=True)
+    repairer.warm_up()
     with progress("Writing the report") as advance:
-        html = readable(html_report(auditor, found.pages, recorded, problems, advance)).encode()
+        html = readable(html_report(auditor, subject, repairer.repairs_of, advance)).encode()
     if str(output) == "-":
         sys.stdout.buffer.write(html)
     else:

@@ -1,74 +1,102 @@
 """One finding as the report shows it: the page's words beside the source's."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal
 
+from memex_harness.audit.repair import Repair
 from memex_harness.findings import Finding, IssueType
-from memex_harness.output.excerpts import nearest_part, word_start
-from memex_harness.output.html.highlights import Marked, differences, lacking, marked, out_of_phrase, places_of, shared
+from memex_harness.formats.base import WikiFormat
+from memex_harness.index.corpus import Paragraph
+from memex_harness.output.excerpts import nearest_span, telling_terms, whole_sentences, word_start
+from memex_harness.output.html.highlights import (
+    Marked,
+    differences,
+    lacking,
+    marked,
+    out_of_phrase,
+    part_of,
+    places_of,
+    shared,
+)
 from memex_harness.output.scanned_page import ScannedPage
 from memex_harness.text.language import has_han
 from memex_harness.text.negation import negations
 from memex_harness.text.normalise import fold, shorten
 from memex_harness.text.numerals import numerals
 from memex_harness.text.sentences import Span
-
-if TYPE_CHECKING:
-    from memex_harness.index.corpus import Corpus
+from memex_harness.text.terms import terms
 
 # In English characters; Chinese says as much in two fifths of them.
-_PASSAGE, _CONTEXT, _LONGEST_CLAIM = 420, 110, 3000
-_MOST_PARAGRAPHS = 12
+_SHOWN_WHOLE, _PASSAGE, _LONGEST_SENTENCE, _CONTEXT = 800, 300, 400, 160
+_LONGEST_CLAIM, _LONGEST_REST = 3000, 4000
+_MOST_PARAGRAPHS = 6
 _ABOUT_NUMBERS = {IssueType.WRONG_NUMBER, IssueType.WRONG_DATE}
 _ABOUT_ALL_THE_WORDS = {IssueType.NOT_IN_CORPUS, IssueType.UNCERTAIN, IssueType.WRONG_PN, IssueType.UNBACKED_CLAIM}
+_SPACE = re.compile(r"\s{2,}|[^\S \n]")
 
 
 @dataclass(frozen=True)
 class Excerpt:
+    shown: Marked
+    # The rest of its paragraph, which a click unfolds.
+    before: Marked = field(default_factory=list)
+    after: Marked = field(default_factory=list)
+    place: str = ""
+
+
+@dataclass(frozen=True)
+class Panel:
     role: Literal["page", "cited", "suggested", "evidence", "corrected"]
-    text: Marked
-    pn: str = ""
+    excerpts: list[Excerpt]
+    # How many more paragraphs the citation names.
+    omitted: int = 0
 
 
 @dataclass(frozen=True)
 class Card:
     finding: Finding
-    claim: Excerpt
-    sources: list[Excerpt]
+    panels: list[Panel]
+    # What `fix` does about it, and the text as it will then be.
+    repair: Repair | None
+    repaired: Marked
 
 
-def card_of(page: ScannedPage, finding: Finding, corpus: "Corpus | None") -> Card:
-    if finding.issue_type == IssueType.FORMAT_ERROR:
-        return _malformed(page, finding)
+def card_of(page: ScannedPage, finding: Finding, wiki: WikiFormat, repair: Repair | None) -> Card:
+    panels = _malformed(page, finding, repair) if finding.issue_type == IssueType.FORMAT_ERROR else None
+    repaired: Marked = [(_tail(repair.before), ""), (repair.new, "ins"), (_head(repair.after), "")] if repair else []
+    return Card(finding, panels or _compared(page, finding, wiki), repair, repaired)
+
+
+def _compared(page: ScannedPage, finding: Finding, wiki: WikiFormat) -> list[Panel]:
     claim = shorten(finding.content or page.text[slice(*page.line_span(finding.line_no))], _LONGEST_CLAIM)
     evidence = shorten(finding.evidence, _LONGEST_CLAIM)
-    cited = _paragraphs(finding.cited_pn, corpus)
-    suggested = _paragraphs(finding.correct_pn or "", corpus)
-    sources = []
+    cited, suggested = (wiki.paragraphs_at(place) if place else [] for place in (finding.cited_pn, finding.correct_pn))
+    source = " ".join(paragraph.text for paragraph in cited) or evidence
+    panels = [Panel("page", [Excerpt(marked(claim, "del", _at_fault(finding, claim, source)))])]
     if cited:
-        sources.append(
-            Excerpt("cited", _source(finding, claim, cited, "" if suggested else evidence), finding.cited_pn)
-        )
+        panels.append(_panel("cited", cited, finding, claim, "" if suggested else evidence))
     if suggested:
-        sources.append(Excerpt("suggested", _source(finding, claim, suggested, evidence), finding.correct_pn or ""))
-    elif evidence and evidence != claim and (not cited or finding.issue_type == IssueType.WRONG_PN):
-        sources.append(Excerpt("evidence", _source(finding, claim, evidence, evidence)))
-    return Card(finding, Excerpt("page", marked(claim, "del", _at_fault(finding, claim, cited or evidence))), sources)
+        panels.append(_panel("suggested", suggested, finding, claim, evidence))
+    elif evidence and evidence != claim and not _is_shown_by(cited, finding, evidence):
+        panels.append(Panel("evidence", [_excerpt(Paragraph("", evidence), finding, claim, evidence)]))
+    return panels
 
 
-def _malformed(page: ScannedPage, finding: Finding) -> Card:
+def _is_shown_by(cited: Sequence[Paragraph], finding: Finding, evidence: str) -> bool:
+    if finding.issue_type not in (IssueType.WRONG_PN, IssueType.NEAR_MATCH):
+        return bool(cited)
+    return any(_place_of(evidence, _spaced(paragraph.text)) for paragraph in cited)
+
+
+def _malformed(page: ScannedPage, finding: Finding, repair: Repair | None) -> list[Panel]:
     span = page.span_of(finding)
-    before = ""
-    if span:
-        line_start = page.line_span(page.position(span[0])[0])[0]
-        before = _tail(page.text[line_start : span[0]])
-    corrected = [Excerpt("corrected", [(before, ""), (finding.replacement, "ins")])] if finding.replacement else []
-    return Card(finding, Excerpt("page", [(before, ""), (finding.content, "del")]), corrected)
-
-
-def _paragraphs(pns: str, corpus: "Corpus | None") -> str:
-    found = [corpus.get(pn) for pn in pns.split(",")[:_MOST_PARAGRAPHS] if pn] if corpus else []
-    return " ".join(" ".join(paragraph.text for paragraph in found if paragraph).split())
+    before = _tail(page.text[page.line_span(page.position(span[0])[0])[0] : span[0]]) if span else ""
+    panels = [Panel("page", [Excerpt([(before, ""), (finding.content, "del")])])]
+    if finding.replacement and not repair:
+        panels.append(Panel("corrected", [Excerpt([(before, ""), (finding.replacement, "ins")])]))
+    return panels
 
 
 def _at_fault(finding: Finding, claim: str, source: str) -> list[Span]:
@@ -83,21 +111,56 @@ def _at_fault(finding: Finding, claim: str, source: str) -> list[Span]:
     return lacking(claim, source) if source else []
 
 
-def _source(finding: Finding, claim: str, paragraphs: str, evidence: str) -> Marked:
-    """The part of the paragraphs that bears on the claim. `evidence` is what the scanner picked out of them."""
-    if finding.issue_type == IssueType.NEAR_MATCH and evidence:
-        before, found, after = paragraphs.partition(evidence)
-        wording = marked(evidence, "ins", differences(claim, evidence)[1])
-        return [(_tail(before), ""), *wording, (_head(after), "")] if found else wording
-    pointed = finding.issue_type not in _ABOUT_ALL_THE_WORDS and finding.issue_type != IssueType.FABRICATED_QUOTE
-    text = nearest_part(evidence if pointed and evidence else paragraphs, claim, _scaled(_PASSAGE, paragraphs))
-    instead: list[Span] = []
+def _panel(
+    role: Literal["cited", "suggested"], paragraphs: Sequence[Paragraph], finding: Finding, claim: str, evidence: str
+) -> Panel:
+    """Of many paragraphs, those that have most of the claim's words."""
+    kept = list(range(len(paragraphs)))
+    if len(paragraphs) > _MOST_PARAGRAPHS:
+        wanted = telling_terms(claim)
+        kept = sorted(sorted(kept, key=lambda at: -len(wanted & terms(paragraphs[at].text)))[:_MOST_PARAGRAPHS])
+    excerpts = [_excerpt(paragraphs[at], finding, claim, evidence) for at in kept]
+    return Panel(role, excerpts, len(paragraphs) - len(excerpts))
+
+
+def _excerpt(paragraph: Paragraph, finding: Finding, claim: str, evidence: str) -> Excerpt:
+    """`evidence` is what the scanner picked out, which is never folded away."""
+    text = _spaced(paragraph.text)
+    picked = _place_of(evidence, text)
+    start, end = 0, len(text)
+    if len(text) > _scaled(_SHOWN_WHOLE, text):
+        nearest = picked or nearest_span(text, claim, _scaled(_PASSAGE, text))
+        start, end = whole_sentences(text, nearest, _scaled(_LONGEST_SENTENCE, text))
+    low, high = max(0, start - _LONGEST_REST), min(len(text), end + _LONGEST_REST)
+    instead = _instead(finding, claim, text[slice(*picked)]) if picked else []
+    if picked and instead:
+        runs = marked(text, "ins", [(picked[0] + first, picked[0] + last) for first, last in instead])
+    else:
+        runs = marked(text, "mark", [(low + first, low + last) for first, last in shared(text[low:high], claim)])
+    cut: Marked = [("…", "")]
+    before, after = cut * (low > 0) + part_of(runs, low, start), part_of(runs, end, high) + cut * (high < len(text))
+    return Excerpt(part_of(runs, start, end), before, after, paragraph.pn)
+
+
+def _instead(finding: Finding, claim: str, evidence: str) -> list[Span]:
+    """What the source has in place of the words at fault."""
+    if finding.issue_type == IssueType.NEAR_MATCH:
+        return differences(claim, evidence)[1]
     if finding.issue_type in _ABOUT_NUMBERS:
         stated = {numeral.values for numeral in numerals(fold(claim))}
-        instead = [(other.start, other.end) for other in numerals(fold(text)) if other.values not in stated]
-    elif finding.issue_type == IssueType.REVERSED_NEGATION:
-        instead = negations(text)
-    return marked(text, "ins", instead) if instead else marked(text, "mark", shared(text, claim))
+        return [(other.start, other.end) for other in numerals(fold(evidence)) if other.values not in stated]
+    return negations(evidence) if finding.issue_type == IssueType.REVERSED_NEGATION else []
+
+
+def _spaced(text: str) -> str:
+    """Line breaks stay, since they hold a table or a list together."""
+    return _SPACE.sub(lambda space: "\n" if "\n" in space[0] else " ", text.strip())
+
+
+def _place_of(evidence: str, text: str) -> Span | None:
+    wanted = evidence.strip("…")
+    at = text.replace("\n", " ").find(wanted) if wanted else -1
+    return (at, at + len(wanted)) if at >= 0 else None
 
 
 def _scaled(length: int, text: str) -> int:

@@ -7,6 +7,8 @@ from typing import Literal
 
 from memex_harness.output.excerpts import telling_terms
 from memex_harness.text.common_words import FUNCTION_TERMS
+from memex_harness.text.language import has_han
+from memex_harness.text.names import han_words
 from memex_harness.text.normalise import fold, unit_spans, units
 from memex_harness.text.sentences import Span
 from memex_harness.text.terms import placed_terms, terms
@@ -29,6 +31,13 @@ def marked(text: str, mark: Mark, spans: Iterable[Span]) -> Marked:
     return [(text[start:end], mark if number % 2 else "") for number, (start, end) in enumerate(runs) if start < end]
 
 
+def part_of(runs: Marked, start: int, end: int) -> Marked:
+    """The runs between these offsets of their text."""
+    edges = itertools.accumulate((len(run) for run, _ in runs), initial=0)
+    cut = ((run[max(0, start - at) : max(0, end - at)], mark) for (run, mark), at in zip(runs, edges, strict=False))
+    return [(run, mark) for run, mark in cut if run]
+
+
 def differences(quote: str, wording: str) -> tuple[list[Span], list[Span]]:
     """Where each has words that the other lacks, taken in order."""
     ours, theirs = Wording(quote), Wording(wording)
@@ -45,10 +54,11 @@ def shared(text: str, other: str) -> list[Span]:
 
 
 def lacking(text: str, other: str) -> list[Span]:
-    """The words and Chinese characters of `text` that are nowhere in `other`."""
+    """The words of `text` that are nowhere in `other`."""
     known = terms(other) | FUNCTION_TERMS
-    placed = placed_terms(text)
-    return [(start, end) for term, start, end in placed if term not in known and (term.isascii() or len(term) == 1)]
+    spaced = [(start, end) for term, start, end in placed_terms(text) if term not in known and not has_han(term)]
+    words = ((fold(text[start:end]), (start, end)) for start, end in han_words(text))
+    return spaced + [span for word, span in words if word not in known and word not in fold(other)]
 
 
 def out_of_phrase(text: str, other: str) -> list[Span]:

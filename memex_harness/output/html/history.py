@@ -6,7 +6,7 @@ import itertools
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from memex_harness.store.ledger import FIXED, OPEN, Issue
+from memex_harness.store.issue import FIXED, OPEN, Issue
 
 _HOUR, _DAY = datetime.timedelta(hours=1), datetime.timedelta(days=1)
 _FEWEST_PERIODS, _MOST_PERIODS = 12, 48

@@ -1,50 +1,50 @@
-"""How much of a wiki holds, counted in claims."""
+"""What was found in a page, counted in citations."""
 
 import bisect
-from collections.abc import Iterable
-from dataclasses import dataclass
+import operator
+from dataclasses import astuple, dataclass
 from typing import TYPE_CHECKING
 
-from memex_harness.audit.auditor import Auditor
 from memex_harness.findings import Finding, IssueType
+from memex_harness.formats.base import WikiFormat
 from memex_harness.output.scanned_page import ScannedPage
 
 if TYPE_CHECKING:
     from memex_harness.formats.claims import Claim
 
 
-@dataclass
+@dataclass(frozen=True)
 class Tally:
     total: int = 0
     failing: int = 0
     uncertain: int = 0
+    # The issues that the failing citations have. One citation can have several.
+    issues: int = 0
 
     @property
-    def holding(self) -> int:
+    def faultless(self) -> int:
         return self.total - self.failing - self.uncertain
 
+    def __add__(self, other: "Tally") -> "Tally":
+        return Tally(*map(operator.add, astuple(self), astuple(other)))
 
-def tally(pages: Iterable[ScannedPage], auditor: Auditor) -> Tally:
+
+def tally(page: ScannedPage, wiki: WikiFormat) -> Tally:
     """A claim counts once, by its worst finding. A page that could not be checked in full is left out."""
-    counts = Tally()
-    for page in pages:
-        if page.result.problems:
-            continue
-        findings = list(filter(_bears_on_truth, page.result.findings))
-        counts.total += page.result.citations
-        sourced = auditor.format.sourced_claims(auditor.format.page(page.result.slug, page.text)) if findings else []
-        claims = sorted((each.claim for each in sourced), key=_end_of)
-        ends = [_end_of(claim) for claim in claims]
-        faulted = [_claim_of(finding, page, claims, ends) for finding in findings]
-        hits = [(id(unit), finding.rank) for unit, finding in zip(faulted, findings, strict=True) if unit]
-        failing = {unit for unit, rank in hits if rank}
-        counts.failing += len(failing)
-        counts.uncertain += len({unit for unit, _ in hits} - failing)
-    return counts
+    if page.result.problems:
+        return Tally()
+    findings = list(filter(_bears_on_truth, page.result.findings))
+    sourced = wiki.sourced_claims(wiki.page(page.result.slug, page.text, page.path)) if findings else []
+    claims = sorted((each.claim for each in sourced), key=_end_of)
+    ends = [_end_of(claim) for claim in claims]
+    hits = [(claim, finding.rank) for finding in findings if (claim := _claim_of(finding, page, claims, ends))]
+    failing = [claim for claim, rank in hits if rank]
+    uncertain = {claim for claim, _ in hits}.difference(failing)
+    return Tally(page.result.citations, len(set(failing)), len(uncertain), len(failing))
 
 
 def _bears_on_truth(finding: Finding) -> bool:
-    """A citation that is only badly written still holds; a placeholder does not."""
+    """A citation that is only badly written still backs its claim; a placeholder does not."""
     if finding.issue_type == IssueType.FORMAT_ERROR:
         return not finding.replacement
     return bool(finding.rank) or finding.issue_type == IssueType.UNCERTAIN

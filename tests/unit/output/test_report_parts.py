@@ -60,6 +60,7 @@ def test_only_the_words_that_the_source_lacks_are_marked():
         ("The ferries sailed to ", ""),
         ("distant Lisbon", "del"),
     ]
+    assert marked("铁路出现", "del", lacking("铁路出现", "路上出现了马")) == [("铁路", "del"), ("出现", "")]
     assert places_of(["40"], "240 or 40") == [(7, 9)]
 
 

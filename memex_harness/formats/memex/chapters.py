@@ -19,23 +19,22 @@ _MARKUP = re.compile(
     r"|<!--(?s:.{0,2000}?)-->|</?[a-zA-Z][^<>\n]*>|\[\^\w+\]|\*+|\\(?=[^\w\s])|^:::.*|^>+ ?",
     re.MULTILINE,
 )
-_MAY_HOLD_MARKUP = re.compile(r"[\[<*\\>&]")
-_HEADING = re.compile(r"^#{1,6}[ \t]+(.*)", re.MULTILINE)
+# This and `_boundary` open with a line break, which is found several times quicker than `^`.
+_HEADING = re.compile(r"\n#{1,6}[ \t]+(.*)")
 
 
 def _boundary(pn_pattern: str | None) -> re.Pattern[str]:
     pn = pn_pattern or ANY_PN
     return re.compile(
-        rf"""^[ \t\u3000>]*+(?:\[(?P<own>{pn})\]|:::.*?\bpn=["']?(?P<block>{pn})\b.*|#{{1,6}}[ \t]+"""
-        rf"(?:\[(?P<heading>{pn})\]|.*))",
-        re.MULTILINE,
+        rf"""\n[ \t\u3000>]*+(?:\[(?P<own>{pn})\]|:::.*?\bpn=["']?(?P<block>{pn})\b.*|#{{1,6}}[ \t]+"""
+        rf"(?:\[(?P<heading>{pn})\]|.*))"
     )
 
 
 def paragraphs_in(text: str, pn_pattern: str | None = None) -> Iterator[tuple[str, str]]:
     """Each PN of a chapter, with its text without markup."""
-    pn, start = None, 0
-    for boundary in _boundary(pn_pattern).finditer(text, split_frontmatter(text)[1]):
+    pn, start, text = None, 0, "\n" + text[split_frontmatter(text)[1] :]
+    for boundary in _boundary(pn_pattern).finditer(text):
         if pn:
             yield pn, _plain(text[start : boundary.start()])
         pn, start = boundary["own"] or boundary["block"] or boundary["heading"], boundary.end()
@@ -44,7 +43,7 @@ def paragraphs_in(text: str, pn_pattern: str | None = None) -> Iterator[tuple[st
 
 
 def headings_in(text: str) -> list[str]:
-    return [_plain(heading) for heading in _HEADING.findall(text)]
+    return [_plain(heading) for heading in _HEADING.findall(f"\n{text}")]
 
 
 def read_pn_source(path: Path) -> dict[str, str]:
@@ -61,6 +60,6 @@ def read_pn_source(path: Path) -> dict[str, str]:
 
 
 def _plain(text: str) -> str:
-    if _MAY_HOLD_MARKUP.search(text) or ":::" in text:
+    if "[" in text or "<" in text or ">" in text or "*" in text or "\\" in text or "&" in text or ":::" in text:
         text = html.unescape(_MARKUP.sub(lambda markup: markup[1] or markup[2] or "", text))
     return text.strip()

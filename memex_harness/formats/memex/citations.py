@@ -24,6 +24,7 @@ _RANGE = re.compile(rf"\s*{_RANGE_WORD}\s*")
 _SEPARATOR = re.compile(r"\s*(?:[,，、;；/&+和与及]|,?\s*and)?\s*")
 _SHORTENED = re.compile(rf"(\s*(?:{_RANGE_WORD}|[,，、/])\s*)([0-9]{{2,4}})(?=\s*(?:$|[,，、/;；~]))")
 _LINK_OPENING = re.compile(r"\[\[(?:[^\[\]|\n]*\|)?$")
+_REST_OF_LINE = re.compile(r"[ \t]*[^\s.。]")
 _REMARK_WORDS = 3
 
 
@@ -103,7 +104,7 @@ class _Finder:
     def _within(self, brackets: re.Match[str]) -> Citation | None:
         start, end = brackets.span(1)
         numbers = self._numbers(start, end)
-        if not numbers:
+        if not numbers or self._is_anchor(brackets):
             return None
         edges = [start, *(edge for number in numbers for edge in (number.start, number.end)), end]
         gaps = [self.block.text[left:right] for left, right in zip(edges[::2], edges[1::2], strict=True)]
@@ -129,6 +130,16 @@ class _Finder:
         corrected = self._corrected(numbers, ends, extra, paraphrase) if mendable else None
         return Citation(*brackets.span(), span, written, pns, ends, paraphrase or PARAPHRASE in extra, fault, corrected)
 
+    def _is_anchor(self, brackets: re.Match[str]) -> bool:
+        """A `[PN]` that opens a line and is no paragraph of the source numbers that line, and cites nothing."""
+        if brackets[0][0] != "[" or self.block.quotation is not None or self.scheme.exists(brackets[1]):
+            return False
+        start, end = self.block.span(*brackets.span())
+        opens_line = self.source[start - 1 : start] in ("", "\n")
+        return opens_line and bool(
+            self.scheme.candidates.fullmatch(brackets[1]) and _REST_OF_LINE.match(self.source, end)
+        )
+
     def _is_surely_pn(self, number: _Number) -> bool:
         """Among other words, as `100-200` is in `（100-200倍）`, the look of a PN is not enough."""
         stands_apart = not self.text[number.end].isalpha() and not self.text[number.start - 1].isalpha()
@@ -146,9 +157,9 @@ class _Finder:
         return corrected
 
     def _as_linked(self, number: _Number) -> tuple[str, Span]:
-        """The PN, within its `[[link]]` if it has one."""
+        """The PN, within its link if it has one. `[[PN]]` links to no page, so it is only the wrong brackets."""
         start, end = self.block.span(number.start, number.end)
         opening = _LINK_OPENING.search(self.source, max(0, start - 300), start)
         if opening and self.source.startswith("]]", end):
-            return f"{opening[0]}{number.pn}]]", (opening.start(), end + 2)
+            return f"{opening[0]}{number.pn}]]" if "|" in opening[0] else number.pn, (opening.start(), end + 2)
         return number.pn, (start, end)

@@ -4,7 +4,7 @@ import re
 from typing import Literal
 
 from memex_harness.scanners.quotes.change_boundaries import breaks_before
-from memex_harness.scanners.quotes.lost_at_edges import negation_before, negation_in
+from memex_harness.scanners.quotes.lost_at_edges import denials, negation_before, negation_in
 from memex_harness.scanners.quotes.misprints import Frequency, verdict_on
 from memex_harness.scanners.quotes.print_marks import is_stray_number
 from memex_harness.text.common_words import CONNECTIVES, FUNCTION_TERMS, PARTICLES, PRONOUNS
@@ -12,7 +12,7 @@ from memex_harness.text.dictionary import tag_of
 from memex_harness.text.english_words import american
 from memex_harness.text.language import has_han
 from memex_harness.text.names import han_words
-from memex_harness.text.negation import NEGATIVE_UNITS, negations
+from memex_harness.text.negation import NEGATIVE_UNITS
 from memex_harness.text.normalise import fold, words_worth
 from memex_harness.text.numerals import numerals
 from memex_harness.text.sentences import Span
@@ -59,9 +59,12 @@ def effect_of(change: Change, quote: Wording, source: Wording, frequency: Freque
     verdict = verdict_on(change, quote, source, frequency)
     if verdict == "mended":
         return "mended"
+    is_filler = _is_filler(quote, change.ours) and _is_filler(source, change.theirs)
     if verdict == "changed" and (effect := _of_negation_or_number(change, quote, source)):
-        return effect
-    if _is_filler(quote, change.ours) and _is_filler(source, change.theirs):
+        # In a clause that is written anew, a number or a negation is not the point.
+        is_rewritten = ours and theirs and len(ours + theirs) > 3 * _SHORT and not is_filler
+        return "wording" if is_rewritten else effect
+    if is_filler:
         return "harmless"
     effect = _of_other_words(change, quote, source) if ours else _of_words_left_out(change.theirs, source)
     return "perhaps_mended" if verdict == "unsure" and effect != "harmless" else effect
@@ -90,9 +93,14 @@ def _of_negation_or_number(change: Change, quote: Wording, source: Wording) -> E
         starts = (start for start, _ in source.spans[max(clause, change.theirs[0] - 3) : change.theirs[0]])
         is_moved = ours > theirs and any(_follows_disbelief(source.text, start) for start in starts)
         return "perhaps_harmless" if is_moved else "negation"
+    written, printed = quote.units[slice(*change.ours)], source.units[slice(*change.theirs)]
+    # A name that holds a numeral may stand for "they", and a phrase that is left out takes its number with it.
+    is_phrase = len(printed) > _SHORT and not any(numerals(printed[0])) and not any(numerals(printed[-1]))
+    if (printed and PRONOUNS.issuperset(printed)) or (is_phrase and not written):
+        return None
     numbers = _numbers_at(quote, change.ours), _numbers_at(source, change.theirs)
     # A lone 一 or "one" comes and goes as an article does.
-    is_digit = "1" in quote.units[slice(*change.ours)] + source.units[slice(*change.theirs)]
+    is_digit = "1" in written + printed
     return "number" if numbers[0] != numbers[1] and (numbers[0] + numbers[1] != [1] or is_digit) else None
 
 
@@ -171,7 +179,7 @@ def _around(wording: Wording, units: Span) -> tuple[str, int, int]:
 
 def _negations_at(wording: Wording, units: Span) -> int:
     if units[1] - units[0] > _SHORT:
-        return len(negations(wording.words(*units)))
+        return len(denials(wording.words(*units)))
     # Counted without context: next to a changed word, even 不同 or "not only" may be what was tampered with.
     return sum(unit in NEGATIVE_UNITS for unit in wording.units[slice(*units)])
 

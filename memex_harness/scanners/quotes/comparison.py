@@ -14,10 +14,11 @@ from memex_harness.scanners.quotes.changes import EFFECTS, FAULTS, Effect, effec
 from memex_harness.scanners.quotes.lost_at_edges import negation_before, negation_in, whole_numbers
 from memex_harness.scanners.quotes.misprints import Frequency
 from memex_harness.scanners.quotes.print_marks import without_marks
-from memex_harness.text.common_words import PARTICLES
-from memex_harness.text.negation import negations
-from memex_harness.text.normalise import fold
+from memex_harness.text.common_words import FUNCTION_TERMS, PARTICLES
+from memex_harness.text.negation import NEGATIVE_UNITS, negations
+from memex_harness.text.normalise import fold, size_in_words, words_worth
 from memex_harness.text.sentences import Span, sentence_spans
+from memex_harness.text.terms import stem
 from memex_harness.text.word_diff import Alignment, Wording
 
 # Stands between speeches or lines that the page gives one by one, and so in any order.
@@ -111,6 +112,11 @@ class QuoteText:
     def is_elided(self) -> bool:
         return len(self._parts) > 1
 
+    def size_beside(self, span: Span) -> float:
+        """In words, of the rest of the part that holds this span."""
+        part = next((part for part in reversed(self._parts) if part.offset <= span[0]), self._parts[0])
+        return words_worth(part.wording.units) - size_in_words(self.text[slice(*span)])
+
     def find_copied(self, source: str) -> Comparison | None:
         """Most quotes are copied to the letter from between two words, and need no closer look."""
         words = self.text.strip(_OUTER_MARKS)
@@ -177,7 +183,7 @@ class QuoteText:
         differences += self._dropped_negations(parts, spans, source.text)
         effects = [difference.effect for difference in differences]
         if parts[0] is not self._whole:
-            effects += self._effects_of_gaps(parts, spans, source.text)
+            effects += self._effects_of_gaps(parts, chain, spans, source.text)
         size = sum(len(part.wording) for part in (parts if parts[0] is self._whole else self._parts))
         start = min(start for start, _ in spans)
         return Comparison(
@@ -217,23 +223,34 @@ class QuoteText:
                 gap = one.span(0, len(one.wording))[1], other.span(0, 1)[0]
                 yield Difference("negation", gap, (start, end))
 
-    def _effects_of_gaps(self, parts: list[_Part], spans: list[Span], source: str) -> Iterator[Effect]:
+    def _effects_of_gaps(
+        self, parts: list[_Part], chain: list[Alignment], spans: list[Span], source: str
+    ) -> Iterator[Effect]:
         if len(parts) < len(self._parts):
             yield "wording"
-        for (one, before), (other, after) in pairwise(zip(parts, spans, strict=True)):
-            if after[0] < before[0]:
-                between = self.text[one.span(0, len(one.wording))[1] : other.span(0, 1)[0]]
-                is_particle = any(PARTICLES.issuperset(part.wording.units) for part in (one, other))
-                yield "harmless" if SEPARATELY in between or is_particle else "order"
+        # A part that is hardly in the source has no place in its order, and its own differences tell of it.
+        placed = [each for each in zip(parts, chain, strict=True) if each[1].matched >= NEAR * len(each[0].wording)]
+        for (one, before), (other, after) in pairwise(placed):
+            if after.first < before.first:
+                yield self._effect_of_swapping(one, other)
         if self._inserted_negations:
             elided = (source[before[1] : after[0]] for before, after in pairwise(spans))
             if self._inserted_negations > sum(len(negations(text)) for text in elided):
                 yield "negation"
-        for stem in (gap["stem"] for gap in self._gaps if gap["stem"]):
+        for opening in (gap["stem"] for gap in self._gaps if gap["stem"]):
             # The word that the stem opens must be the source's, though "g[ave]" says too little to tell.
             nearby = fold(source[max(0, min(spans)[0] - 40) : max(spans)[1] + 40])
-            if len(stem) > 2 and not re.search(rf"\b{stem.lower()[:-1]}", nearby):
+            if len(opening) > 2 and not re.search(rf"\b{opening.lower()[:-1]}", nearby):
                 yield "wording"
+
+    def _effect_of_swapping(self, one: _Part, other: _Part) -> Effect:
+        between = self.text[one.span(0, len(one.wording))[1] : other.span(0, 1)[0]]
+        both = one.wording.units, other.wording.units
+        if SEPARATELY in between or any(map(PARTICLES.issuperset, both)):
+            return "harmless"
+        # A lone "with" stands all over the source, so the page more likely added it than moved it.
+        only_joins = any(len(units) == 1 and stem(units[0]) in FUNCTION_TERMS - NEGATIVE_UNITS for units in both)
+        return "perhaps_harmless" if only_joins else "order"
 
     @cached_property
     def _inserted_negations(self) -> int:

@@ -39,6 +39,10 @@ _QUOTE_AGAIN = (
     "; quote the source again without copying its misprints or footnote marks, or drop the quotation marks",
     "，请重新摘引（不要照抄原文的错字和注码），或改为转述",
 )
+_IF_CHANGED = (
+    "; if the sense is changed, quote the source again without copying its misprints",
+    "；若意思有变，请重新摘引，不要照抄原文的错字",
+)
 # In characters: how much of a long passage a judge is given on each side of the quote.
 _JUDGED_AROUND = 1500
 
@@ -71,6 +75,8 @@ class QuoteFindings:
         if is_fault:
             in_en, in_zh = _USE_WORDING if replacement else _QUOTE_AGAIN
             en, zh = en + in_en + f", and cite {pn}" * is_elsewhere, zh + in_zh + f"，并改引 {pn}" * is_elsewhere
+        elif not is_slight:
+            en, zh = en + _IF_CHANGED[0], zh + _IF_CHANGED[1]
         finding = replace(
             self._finding(IssueType.NEAR_MATCH, en=f"{en}.", zh=f"{zh}。"),
             correct_pn=pn if is_elsewhere else None,

@@ -51,7 +51,13 @@ def is_tampered(text: QuoteText, whole: Placing, parts: list[Quote]) -> bool:
             return bool(words) and words not in labels and abs(len(words) - len(units(theirs))) <= 2
         return size_in_words(ours + theirs) <= 2 and bool(negations(ours + theirs))
 
-    faults = (each for each in whole.comparison.differences if each.effect in FAULTS)
+    quoted = [(at, at + len(part.text)) for part in parts if (at := text.text.find(part.text)) >= 0]
+    in_frame = (
+        each
+        for each in whole.comparison.differences
+        if not any(start <= each.ours[0] and each.ours[1] <= end for start, end in quoted)
+    )
+    faults = (each for each in in_frame if each.effect in FAULTS)
     pairs = ((text.text[slice(*each.ours)], whole.passage[slice(*each.theirs)]) for each in faults)
     return whole.comparison.similarity >= 0.75 and any(alters(*pair) for pair in pairs)
 

@@ -45,6 +45,7 @@ def is_asserted(quote: Quote) -> bool:
 def stands_alone(quote: Quote) -> bool:
     """Whether the quote is set apart from the page's own sentence, which then does not depend on its wording."""
     is_sentence = quote.text[-1] in "。！？!?." and not quote.text[0].islower()
+    is_sentence &= not quote.before[-1:].isalnum()
     is_brought_in = quote.before.endswith((":", "：", "|")) or _SAYS.search(quote.before[-20:]) is not None
     return quote.kind == "blockquote" or is_sentence or is_brought_in
 

@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import re
 from dataclasses import dataclass
 
 from memex_harness.index.corpus import Corpus, Paragraph
@@ -15,6 +16,7 @@ from memex_harness.text.word_diff import Wording
 _RUN_ON, _RUN_ON_ELIDED = 3, 12
 _CANDIDATES = 12
 _CLOSEST = 3
+_SENTENCE_BREAK = re.compile(r"""[.!?:;。！？：；…\n"“”「」]""")
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +54,8 @@ def place_in(quote: QuoteText, paragraphs: list[Paragraph], corpus: Corpus) -> P
     reach = (_RUN_ON_ELIDED if quote.is_elided else _RUN_ON) + min(quote.text.count("\n") + 1, RANGE_PARAGRAPHS)
     wider = _fit(quote, corpus.with_neighbours(paragraphs, reach))
     touches = any(paragraph in paragraphs for paragraph in wider.paragraphs)
-    return wider if touches and _runs_on(wider.comparison, own.comparison) else own
+    is_joined_up = touches and not _leaps_within_a_sentence(quote, wider)
+    return wider if is_joined_up and _runs_on(wider.comparison, own.comparison) else own
 
 
 def places_elsewhere(quote: QuoteText, corpus: Corpus) -> list[Placing]:
@@ -73,6 +76,15 @@ def _may_run_on(quote: QuoteText, own: Placing) -> bool:
     fit = own.comparison
     room = min(fit.span[0], len(own.passage) - fit.span[1])
     return 0 < fit.similarity < 1 and (quote.is_elided or room < len(quote.text))
+
+
+def _leaps_within_a_sentence(quote: QuoteText, placing: Placing) -> bool:
+    """No sentence of a quote goes on after a whole paragraph, so the words beyond it match by chance."""
+    return any(
+        placing.passage.count("\n", *difference.theirs) > 1
+        and not _SENTENCE_BREAK.search(quote.text, max(0, difference.ours[0] - 2), difference.ours[1] + 2)
+        for difference in placing.comparison.differences
+    )
 
 
 def _runs_on(wider: Comparison, own: Comparison) -> bool:

@@ -2,6 +2,8 @@
 
 import re
 
+from memex_harness.text.language import has_han
+from memex_harness.text.names import han_words, word_count
 from memex_harness.text.negation import negations
 from memex_harness.text.normalise import fold, size_in_words
 from memex_harness.text.numerals import numerals
@@ -20,6 +22,8 @@ _DISBELIEVES = re.compile(r"(?:不(?:认为|相信|觉得)|n[o'’]t (?:think|be
 # A negation further than this, in words, from where a quote resumes is taken to be about something else.
 _NEGATION_REACH = 3
 _LOOKED_AT = 40
+# With this count in the dictionary, what follows a negation within a word is a word itself, as 可能 is in 不可能.
+_A_WORD = 100
 
 
 def whole_numbers(text: str, start: int, end: int) -> Span:
@@ -32,6 +36,22 @@ def whole_numbers(text: str, start: int, end: int) -> Span:
         return next(((n.start + offset, n.end + offset) for n in found if n.start < at - offset < n.end), (at, at))
 
     return number_across(start)[0], number_across(end)[1]
+
+
+def denials(text: str) -> list[Span]:
+    """The negations that bear on other words, and not those that only spell a longer word, as in 不以为然."""
+    found = negations(text)
+    if not found or not has_han(text):
+        return found
+    folded = fold(text)
+    words = [(start, end) for start, end in han_words(text) if end - start > 2]
+    return [
+        (left, right)
+        for left, right in found
+        if not any(
+            start <= left and right + 1 < end and word_count(folded[right:end]) < _A_WORD for start, end in words
+        )
+    ]
 
 
 def negation_before(text: str, start: int) -> int | None:
@@ -47,7 +67,7 @@ def negation_in(text: str, start: int, end: int, reach: int = _NEGATION_REACH) -
     """Where the negation in `text[start:end]` starts that denies the words after `end`."""
     start = max(start, end - 4 * _LOOKED_AT)
     # The words that follow are needed to tell 不同 from 不 and another word. A cut may also fall inside 没有.
-    found = [(start + left, start + right) for left, right in negations(text[start : end + 8]) if start + left < end]
+    found = [(start + left, start + right) for left, right in denials(text[start : end + 8]) if start + left < end]
     if end - start < 20 and (all_but := _ALL_BUT_NEGATES.search(text, max(start, end - 12), end)):
         found.append(all_but.span())
     if not found:

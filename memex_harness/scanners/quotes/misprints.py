@@ -45,6 +45,8 @@ _IN_USE, _EVERYDAY = 15, 20_000
 _RARE, _MUCH_COMMONER = 2, 10
 # A pair of characters in this many paragraphs is no chance.
 _USUAL = 5
+# A name is this many times as common as any misprint of it.
+_NAME_OVER_MISPRINT = 20
 # No dictionary can tell one number from another, so here the shapes must: what a scanner reads in place of a numeral.
 _AS_DIGITS = str.maketrans("lio", "110")
 _AS_STROKES = {"一": "—-－―_", "二": "=＝"}
@@ -82,6 +84,26 @@ def may_hold_misprint(text: str, span: Span, frequency: Frequency) -> bool:
     run = before + folded + after
     lone = (at for at, stop in han_words(run) if stop == at + 1 and len(before) <= at < len(run) - len(after))
     return any(_is_out_of_place(_Reading(run[:at], run[at], run[at + 1 :]), frequency) for at in lone)
+
+
+def may_be_misprint_of(written: str, text: str, span: Span, frequency: Frequency) -> bool:
+    """Whether the source's word, though not taken for a misprint of the quote's, is too likely one to be copied."""
+    written, printed = fold(written), fold(text[slice(*span)])
+    if len(written) == 1 and not printed:
+        # A scanner loses characters, and nothing shows it where they are part of a number or a unit.
+        return written not in NEGATIVE_UNITS and (written.isascii() or any(numerals(written)))
+    if len(written) == len(printed) == 1 and has_han(written) and has_han(printed):
+        if any(numerals(printed)) or interchangeability(written, printed) >= _INTERCHANGEABLE:
+            return False
+        before, after = _characters_around(text, span)
+        ours, theirs = _Reading(before, written, after), _Reading(before, printed, after)
+        return printed in NEGATIVE_UNITS or (
+            not theirs.is_in_name and _lead(ours, theirs, frequency) > _OVER_NONSENSE[0]
+        )
+    is_alike = written.isalpha() and 0 < len(printed) < len(written) and OSA.distance(printed, written) == 1
+    if not is_alike or has_han(written) or written in FUNCTION_TERMS:
+        return False
+    return frequency(stem(printed)) < frequency(stem(written))
 
 
 def _mends_number(written: str, printed: str, marks: str) -> bool:
@@ -135,11 +157,13 @@ def _on_characters(change: Change, quote: Wording, source: Wording, frequency: F
         return "unsure" if is_stray and not _is_weighty(written) else "changed"
     span = quote.span(*change.ours) if written else quote.gap(*change.ours)
     before, after = _characters_around(quote.text, span)
+    # A quote may start or stop inside the word that tells.
+    wider = _characters_around(source.text, source.span(*change.theirs) if printed else source.gap(*change.theirs))
+    before, after = wider[0] if wider[0].endswith(before) else before, wider[1] if wider[1].startswith(after) else after
     ours, theirs = _Reading(before, written, after), _Reading(before, printed, after)
     # The paragraph in hand is no witness for its own reading.
     our_counts, their_counts = ours.pair_counts(frequency), theirs.pair_counts(frequency, less=1)
-    lead = han_surprise(theirs.text) - han_surprise(ours.text)
-    lead += _CORPUS_WEIGHT * (_mean_log(our_counts) - _mean_log(their_counts))
+    lead = _lead(ours, theirs, frequency)
     if len(written) != len(printed):
         return _on_lost_or_extra(ours, theirs, lead, their_counts)
     if _is_weighty(written + printed) and (word_count(printed) >= _EVERYDAY and word_count(written) >= _EVERYDAY):
@@ -150,8 +174,16 @@ def _on_characters(change: Change, quote: Wording, source: Wording, frequency: F
         return "mended"
     # A misprint of one of the corpus's own names is a name too, but a far rarer one.
     counts = zip(our_counts, their_counts, strict=True)
-    is_the_usual_one = len(written) == 1 and any(our >= _MUCH_COMMONER**2 and their < _USUAL for our, their in counts)
+    is_the_usual_one = len(written) == 1 and any(
+        our >= _NAME_OVER_MISPRINT * max(their, _USUAL) for our, their in counts
+    )
     return "unsure" if lead >= unsure_from or (is_the_usual_one and theirs.is_in_name) else "changed"
+
+
+def _lead(ours: _Reading, theirs: _Reading, frequency: Frequency) -> float:
+    """How much likelier the quote's reading is than the source's, by the dictionary and by the corpus."""
+    in_corpus = _mean_log(ours.pair_counts(frequency)) - _mean_log(theirs.pair_counts(frequency, less=1))
+    return han_surprise(theirs.text) - han_surprise(ours.text) + _CORPUS_WEIGHT * in_corpus
 
 
 def _leads_needed(ours: _Reading, theirs: _Reading, witnesses: int) -> tuple[float, float]:

@@ -6,11 +6,12 @@ So it keeps the page's punctuation, elisions and corrections of misprints. Where
 import re
 from dataclasses import replace
 
-from memex_harness.scanners.quotes.change_boundaries import CLAUSE_END
+from memex_harness.scanners.quotes.change_boundaries import CHANCE, CLAUSE_END
 from memex_harness.scanners.quotes.changes import FAULTS, Effect
 from memex_harness.scanners.quotes.comparison import Comparison, Difference, QuoteText
-from memex_harness.scanners.quotes.misprints import may_hold_misprint
+from memex_harness.scanners.quotes.misprints import may_be_misprint_of, may_hold_misprint
 from memex_harness.scanners.quotes.print_marks import is_stray_number
+from memex_harness.text.common_words import PRONOUNS
 from memex_harness.text.language import has_han
 from memex_harness.text.normalise import fold, size_in_words, units
 from memex_harness.text.sentences import Span
@@ -22,12 +23,14 @@ _ENDS_A_SENTENCE = re.compile(r"(?<![.。])[.!?。！？]")
 _QUOTATION_MARKS = '“”「」『』"'
 _AS_STRAIGHT = str.maketrans(dict.fromkeys(_QUOTATION_MARKS, '"'))
 _BRACKETS = ("()", "（）", "《》", "“”", "「」", "『』")
-# In words. Matches this short between two differences are chance, so the source's words go in for all three.
-_CHANCE = 1.5
+# Marks that set off a word or two, such as quotation marks, are no place for a wording to start or stop.
+_STOP = re.compile(r"[,;:.!?，；：。！？…—\n]|--")
+# In words: the most that may change in a phrase that is woven into a sentence of the page's.
+_MOST_WITHIN_PHRASE = 2
 # In characters: how far a wording may reach for the end of its clause or sentence.
 _REACH = {"zh": 40, "en": 160}
 # In words: a repair that brings in more than this is no longer the page's quote.
-_MOST_BROUGHT_IN = 60
+_MOST_BROUGHT_IN = 20
 
 
 def proposed_wording(quote: QuoteText, comparison: Comparison, source: str, stands_alone: bool) -> str | None:
@@ -35,9 +38,13 @@ def proposed_wording(quote: QuoteText, comparison: Comparison, source: str, stan
     faults = faults_in(quote, comparison, source)
     if not faults or comparison.effect == "order":
         return None
+    if _opens_by_chance(faults[0], comparison.span[0], source):
+        return None
     wording = quote.text
     for fault in reversed(faults):
         if fault.effect == "mended" or not _can_bring_in(fault, quote, source):
+            return None
+        if not _is_anchored(fault, quote):
             return None
         if not stands_alone and not _keeps_the_sentence(fault, quote.text, source):
             return None
@@ -58,8 +65,11 @@ def faults_in(quote: QuoteText, comparison: Comparison, source: str) -> list[Dif
             groups[-1].append(difference)
         else:
             groups.append([difference])
+    at_fault = [each for each in comparison.differences if each.effect in FAULTS]
     faults = []
-    for group in (group for group in groups if any(each.effect in FAULTS for each in group)):
+    for group in groups:
+        if not any(_goes_with(each, at_fault, quote.text, source) for each in group):
+            continue
         first, last = group[0], group[-1]
         effect: Effect = "mended" if any(each.effect == "mended" for each in group) else "wording"
         ours, theirs = (first.ours[0], last.ours[1]), (first.theirs[0], last.theirs[1])
@@ -67,9 +77,21 @@ def faults_in(quote: QuoteText, comparison: Comparison, source: str) -> list[Dif
     return faults
 
 
+def _goes_with(difference: Difference, faults: list[Difference], quote: str, source: str) -> bool:
+    """A clause is repaired whole, since one that is half the source's and half the page's may read as neither."""
+    if difference.effect not in ("harmless", "perhaps_harmless"):
+        return difference.effect in FAULTS
+    start, end = difference.theirs
+    is_whole_clause = all(CLAUSE_END.search(marks) for marks in _marks_around(source, start, end))
+    if difference.opens or difference.closes or is_whole_clause or CLAUSE_END.search(source, start, end):
+        return False
+    pairs = (sorted([difference.ours, fault.ours]) for fault in faults)
+    return any(not CLAUSE_END.search(quote, one[1], other[0]) for one, other in pairs)
+
+
 def _touches(one: Difference, other: Difference, quote: str) -> bool:
     between = quote[one.ours[1] : other.ours[0]]
-    return not (one.closes or other.opens or CLAUSE_END.search(between)) and size_in_words(between) <= _CHANCE
+    return not (one.closes or other.opens or CLAUSE_END.search(between)) and size_in_words(between) <= CHANCE
 
 
 def _to_boundaries(fault: Difference, quote: str, source: str) -> Difference:
@@ -79,12 +101,12 @@ def _to_boundaries(fault: Difference, quote: str, source: str) -> Difference:
         return fault
     reach = _REACH["zh" if has_han(source) else "en"]
     if fault.opens:
-        breaks = [found.end() for found in CLAUSE_END.finditer(source, max(0, start - reach), start)]
+        breaks = [found.end() for found in _STOP.finditer(source, max(0, start - reach), start)]
         start = breaks[-1] if breaks else start if start > reach else 0
     if fault.closes:
         ends_sentence = _ENDS_A_SENTENCE.match(quote, fault.ours[1])
-        sentence, clause = _SENTENCE_END.search(source, end), CLAUSE_END.search(source, end)
-        is_one_word = size_in_words(source[start:end]) < 2 and CLAUSE_END.match(source, end)
+        sentence, clause = _SENTENCE_END.search(source, end), _STOP.search(source, end)
+        is_one_word = size_in_words(source[start:end]) < 2 and _STOP.match(source, end)
         if ends_sentence and not is_one_word and sentence and sentence.start() - end <= reach:
             end = sentence.start()
         else:
@@ -101,6 +123,21 @@ def _is_one_for_one(fault: Difference, quote: str, source: str) -> bool:
     return not has_han(ours + theirs) and len(units(ours)) == len(units(theirs)) == 1
 
 
+def _opens_by_chance(fault: Difference, start: int, source: str) -> bool:
+    """The words before the fault may be only the tail of some clause of the source, and no start for a wording."""
+    is_in_first_clause = not fault.opens and not _STOP.search(source, start, fault.theirs[0])
+    starts_clause = not start or CLAUSE_END.search(_marks_around(source, start, start)[0])
+    return is_in_first_clause and not starts_clause and _STOP.search(source, *fault.theirs) is not None
+
+
+def _is_anchored(fault: Difference, quote: QuoteText) -> bool:
+    """Whether the words beside a fault at the quote's edge show which of the source's it stands for."""
+    if not (fault.opens or fault.closes) or fault.theirs[0] == fault.theirs[1]:
+        return True
+    is_own_clause = fault.opens and fault.ours[0] < fault.ours[1] and CLAUSE_END.match(quote.text, fault.ours[1])
+    return not is_own_clause and quote.size_beside(fault.ours) > CHANCE
+
+
 def _can_bring_in(fault: Difference, quote: QuoteText, source: str) -> bool:
     words = source[slice(*fault.theirs)]
     if "\n" in words or size_in_words(words) > _MOST_BROUGHT_IN:
@@ -110,15 +147,21 @@ def _can_bring_in(fault: Difference, quote: QuoteText, source: str) -> bool:
     inside = (at for at, (start, _) in enumerate(nearby.spans) if fault.theirs[0] <= offset + start < fault.theirs[1])
     if any(is_stray_number(nearby, at, at + 1) for at in inside):
         return False
-    # One character in place of one has been weighed already, and found to be no misprint.
+    if may_be_misprint_of(quote.text[slice(*fault.ours)], source, fault.theirs, quote.frequency):
+        return False
+    # One character in place of one has been weighed already.
     is_weighed = len(words) == len(range(*fault.ours)) == 1
     return is_weighed or not may_hold_misprint(source, fault.theirs, quote.frequency)
 
 
 def _keeps_the_sentence(fault: Difference, quote: str, source: str) -> bool:
-    """The page's sentence was written around the phrase, so its ends must stay, but for a number."""
-    words = quote[slice(*fault.ours)] + source[slice(*fault.theirs)]
-    return not (fault.opens or fault.closes) or words.replace(",", "").replace(".", "").isdigit()
+    """The page's sentence was written around the phrase, so only a number or a word or two within it may change."""
+    ours, theirs = quote[slice(*fault.ours)], source[slice(*fault.theirs)]
+    if (ours + theirs).replace(",", "").replace(".", "").isdigit():
+        return True
+    # A pronoun agrees with the page's own subject.
+    has_pronoun = any(unit in PRONOUNS or unit.endswith(("self", "selves")) for unit in units(f"{ours} {theirs}"))
+    return not (fault.opens or fault.closes or has_pronoun) and size_in_words(theirs) <= _MOST_WITHIN_PHRASE
 
 
 def _patched(quote: str, fault: Difference, source: str) -> str | None:
@@ -137,7 +180,7 @@ def _patched(quote: str, fault: Difference, source: str) -> str | None:
     elif not words:
         left, right = (our_left, "") if fault.opens else ("", our_right if fault.closes else their_right)
     elif fault.closes and _ENDS_A_SENTENCE.match(right):
-        right = _ending(right, their_right, words)
+        right = _ending(right, their_right, max(words, quote[start:end], key=len))
     elif fault.opens and start == end:
         right = their_right
     if "\n" in their_left + their_right and "\n" in left + right:
@@ -146,7 +189,7 @@ def _patched(quote: str, fault: Difference, source: str) -> str | None:
 
 
 def _ending(ours: str, theirs: str, words: str) -> str:
-    """The quote's last marks. A full stop stays only where the source's sentence stops too."""
+    """The quote's last marks. Unless just one word changes, a full stop stays only where the source stops too."""
     if stop := _ENDS_A_SENTENCE.search(theirs):
         return ours if fold(stop[0]) == fold(ours[0]) else stop[0] + ours[1:]
     return ours if not theirs.strip() or size_in_words(words) < 2 else ("……" if has_han(words) else " ...") + ours[1:]

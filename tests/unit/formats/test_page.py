@@ -231,3 +231,15 @@ def test_any_page_parses_and_its_citations_point_at_their_own_text(text):
         for citation in claim.citations:
             written = text[slice(*citation.span)]
             assert written.lstrip("[").startswith(citation.written.lstrip("[")[0]) or "[[" in written
+
+
+def test_a_pn_in_double_brackets_is_no_link():
+    text = "渡口从此停航[[004-012]]。"
+    (citation,) = page_of(text).claims[0].citations
+    assert (text[slice(*citation.span)], citation.corrected) == ("[[004-012]]", "（004-012）")
+
+
+def test_a_lines_own_number_is_no_citation():
+    assert claims(page_of("[004-901]<!-- 目录 -->\n\n[004-902]- [[ch04|渡口]]\n\n[004-903] 石桥的来历")) == []
+    assert claims(page_of("[004-012] 渡口从此停航")) == [("渡口从此停航", "004-012")]
+    assert claims(page_of("渡口从此停航\n[004-901]")) == [("渡口从此停航", "004-901")]

@@ -2,6 +2,7 @@
 
 import os
 import socket
+import time
 
 from memex_harness.errors import cause_of
 from memex_harness.logs import log
@@ -16,6 +17,9 @@ class Notifier:
         watches_us = os.environ.pop("WATCHDOG_PID", str(os.getpid())) == str(os.getpid())
         self._address = f"\0{address[1:]}" if address.startswith("@") else address
         self.watchdog_seconds = int(microseconds) / 1e6 if watches_us and microseconds.isdecimal() else 0.0
+
+    def send_reloading(self) -> None:
+        self.send("RELOADING=1", f"MONOTONIC_USEC={time.monotonic_ns() // 1000}")
 
     def send(self, *assignments: str) -> None:
         if not self._address:

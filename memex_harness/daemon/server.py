@@ -2,7 +2,6 @@
 
 import os
 import signal
-import time
 from collections.abc import Sequence
 from datetime import UTC
 from functools import partial
@@ -16,6 +15,7 @@ from memex_harness.daemon.exporter import Exporter
 from memex_harness.daemon.job_thread import JobThread
 from memex_harness.daemon.notify import Notifier
 from memex_harness.daemon.signals import Signals
+from memex_harness.daemon.upgrade import Upgrade
 from memex_harness.daemon.wiki_schedule import WikiSchedule
 from memex_harness.daemon.worker import JobFailed, Worker
 from memex_harness.errors import HarnessError
@@ -25,7 +25,7 @@ from memex_harness.settings import Settings
 from memex_harness.settings.sources import load_settings, with_reviews
 
 _CHECK_SECONDS = 5.0
-# While it stops.
+# While it waits for its jobs to end.
 _SECONDS_BETWEEN_LOOKS, _EXTENSION_SECONDS = 0.1, 30
 
 
@@ -36,6 +36,7 @@ class Daemon:
         self._start_folder = Path.cwd()
         # The one wiki to serve; None while the settings list them.
         self._only = None if wiki is None and self._settings.wikis else find_layout(wiki, self._settings).root
+        self._upgrade = Upgrade()
         self._notifier = Notifier()
         self._exporter = Exporter()
         # By default a run that is a second late is dropped.
@@ -56,6 +57,9 @@ class Daemon:
                 if received:
                     self._reload()
                 self._check_alive()
+                if self._upgrade.is_installed():
+                    self._restart(signals)
+                    break
         finally:
             self._stop(signals)
 
@@ -99,7 +103,7 @@ class Daemon:
         worker.release()
 
     def _reload(self) -> None:
-        self._notifier.send("RELOADING=1", f"MONOTONIC_USEC={time.monotonic_ns() // 1000}")
+        self._notifier.send_reloading()
         try:
             self._adopt(self._load_settings())
         except (HarnessError, OSError) as error:
@@ -123,16 +127,34 @@ class Daemon:
         for wiki in self._schedules:
             wiki.stop()
             self._retired += wiki.threads
+        self._schedules = []
+
+    def _await_jobs(self, signals: Signals) -> bool:
+        """Asks them to end. False if a signal to stop cut the wait short."""
+        self._retire()
+        while True:
+            self._notifier.send("WATCHDOG=1", f"EXTEND_TIMEOUT_USEC={_EXTENSION_SECONDS * 10**6}")
+            if signals.next(_SECONDS_BETWEEN_LOOKS) in (signal.SIGTERM, signal.SIGINT):
+                return False
+            if not any(thread.is_worth_waiting_for for thread in self._retired):
+                return True
+
+    def _restart(self, signals: Signals) -> None:
+        """It returns only if it was told to stop meanwhile."""
+        log.info("daemon_restarting", cause="the program was changed on disk")
+        self._notifier.send_reloading()
+        if self._await_jobs(signals):
+            self._kill_jobs()
+            self._upgrade.start()
+
+    def _kill_jobs(self) -> None:
+        for thread in self._retired:
+            thread.kill()
 
     def _stop(self, signals: Signals) -> None:
         self._notifier.send("STOPPING=1")
         log.info("daemon_stopping")
-        self._retire()
-        while any(thread.is_worth_waiting_for for thread in self._retired):
-            self._notifier.send(f"EXTEND_TIMEOUT_USEC={_EXTENSION_SECONDS * 10**6}")
-            if signals.next(_SECONDS_BETWEEN_LOOKS) in (signal.SIGTERM, signal.SIGINT):
-                break
-        for thread in self._retired:
-            thread.kill()
+        self._await_jobs(signals)
+        self._kill_jobs()
         self._scheduler.shutdown()
         log.info("daemon_stopped")

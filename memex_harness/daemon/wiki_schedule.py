@@ -19,7 +19,7 @@ from memex_harness.formats.discovery import find_layout
 from memex_harness.layout import Layout
 from memex_harness.logs import log
 from memex_harness.settings import Settings
-from memex_harness.sweep.tick_report import TickReport
+from memex_harness.sweep.tick_report import TickReport, remembering_failure
 
 # Before another try at a backlog that is due and that the last tick could not shrink.
 _STUCK_SECONDS = 1.0
@@ -69,7 +69,9 @@ class WikiSchedule:
     def _tick(self, worker: Worker) -> None:
         target, daemon = self._target(), self._settings.daemon
         self._watch(target.layout)
-        ticked = worker.run(partial(jobs.tick_if_due, target), daemon.hung_seconds)
+        # A tick that was killed cannot itself tell `status`.
+        with remembering_failure(target.layout):
+            ticked = worker.run(partial(jobs.tick_if_due, target), daemon.hung_seconds)
         if not ticked:
             return
         # The first tick makes the butler's folder if there is none.

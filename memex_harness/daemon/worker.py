@@ -32,12 +32,15 @@ _LONGEST_TEMP_FOLDER = 64
 MOST_JOBS_A_PROCESS = 500
 
 
-class JobFailed(Exception):
+class JobFailed(HarnessError):
     """A job ended without a result. `trace` is the traceback, if a bug was the cause."""
 
     def __init__(self, cause: str, trace: str | None = None) -> None:
         super().__init__(cause, trace)
         self.cause, self.trace = cause, trace
+
+    def __str__(self) -> str:
+        return self.cause
 
 
 class ForkServerLost(Exception):

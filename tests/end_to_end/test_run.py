@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
+import memex_harness
 from tests.daemons import FABRICATED, NEVER, SOUND, eventually, has_ended, open_tasks
 from tests.wikis import Wiki, harness
 
@@ -117,6 +118,25 @@ def test_a_hung_job_is_killed_and_later_ones_run(wiki, start, gate):
     assert "without progress" in daemon.wait_for("tick_failed")["cause"]
     eventually(lambda: open_tasks(wiki) == ["Slow"])
     assert has_ended(scanner)
+
+
+def test_status_knows_of_a_tick_that_was_killed(wiki, start, gate):
+    wiki.write("Slow", "STALL")
+    start("--wiki", wiki.root, *gate.scanner, hung_seconds=3).wait_for("tick_failed")
+    done = wiki.run("status", "--format", "json")
+    assert (done.returncode, json.loads(done.stdout)["failure"]["cause"][:12]) == (1, "killed after")
+
+
+def test_an_upgraded_program_takes_over_in_the_same_process(wiki, start, tmp_path):
+    package = shutil.copytree(memex_harness.__path__[0], tmp_path / "site/memex_harness")
+    daemon = start("--wiki", "wiki", cwd=tmp_path, environment={"PYTHONPATH": str(package.parent)})
+    daemon.wait_for("tick_done")
+    with (package / "__init__.py").open("a") as file:
+        file.write("__version__ = '99'\n")
+    assert daemon.wait_for("daemon_started", version="99")["pid"] == daemon.process.pid
+    wiki.write("Ferry", FABRICATED)
+    eventually(lambda: open_tasks(wiki) == ["Ferry"])
+    assert daemon.stop() == 0
 
 
 def test_sigterm_finishes_the_page_in_hand(wiki, start, gate):

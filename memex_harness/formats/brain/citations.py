@@ -1,7 +1,8 @@
-"""Inline citations: `[Source: who, date]`."""
+"""Inline citations: `[Source: who, date]`, and the other ways in which a text names its source."""
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from memex_harness.formats.brain.dates import FULL_DATE, to_iso
 
@@ -13,6 +14,28 @@ _LINK = re.compile(rf"\[([^\[\]]*)\]{_TARGET}")
 # What follows the date is a time or a zone.
 _DATE_OF_SOURCE = re.compile(rf"[,，]\s*({FULL_DATE})[^;；,，]*(?:[,，]\s*\d{{1,2}}:[^;；,，]*)?(?:[;；]|$)")
 _CODE_SPAN = re.compile(r"`[^`\n]*`")
+_SOURCE = r"(?i:sources?|src|refs?|via|per)|来源|來源|出处"
+_MARK = re.compile(
+    rf"{CITATION.pattern}|[(（【](?:{_SOURCE})[:： ](?:[^()（）【】\n]|\([^()\n]{{0,300}}\)){{1,300}}[)）】]"
+    r"|\[\^[^\]\s]{1,40}\](?!:)|\^\[[^\]\n]{1,300}\]"
+    r"|(?<![^\s*_。])(?:Source|来源|出处)[*_]*[:：].+"
+    r"|(?P<address>https?://)"
+)
+
+
+class SourceMark(NamedTuple):
+    start: int
+    # The same as `start` for a web address, whose link has words of the sentence.
+    end: int
+    # The latest date in it, if any.
+    date: str
+
+
+def source_marks(text: str, start: int, end: int) -> Iterator[SourceMark]:
+    """Each `[Source: …]`, `(via …)`, footnote and web address."""
+    for mark in _MARK.finditer(text, start, end):
+        date = max(map(to_iso, re.findall(FULL_DATE, mark[0])), default="")
+        yield SourceMark(mark.start(), mark.start() if mark["address"] else mark.end(), date)
 
 
 def without_code(text: str) -> str:

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from memex_harness.formats.brain.entries import parse_brain_page
-from memex_harness.formats.brain.statements import assertions_of, without_label
-from memex_harness.formats.brain.timeline import Event, Timeline, numbers_in
+from memex_harness.formats.brain.statements import Assertion, assertions_of, without_label
+from memex_harness.formats.brain.timeline import Event, Timeline, content_words, numbers_in, only_counts
 from memex_harness.formats.brain.vocabulary import Vocabulary
-from memex_harness.formats.claims import Claim, SourcedClaim
+from memex_harness.formats.claims import SourcedClaim
 from memex_harness.formats.page import Page
 from memex_harness.index.weighted_terms import Statement, WeightedTerms
 from memex_harness.text.language import has_han
@@ -24,9 +24,12 @@ _IMPLIED = re.compile(
     r"|(?<=\d)[年月日号][初底末中起]?|目前|现在|如今|此前|已经|曾经|最近|该?公司"
 )
 NAME = re.compile(r"(?<=.)\b[A-Z]\w+")
+_CLAUSE_END = re.compile(r"[;；，]|, | and | but ")
 _MOST_ENTRIES, _MOST_CANDIDATES = 4, 30
 # The share of the sentence that a further entry must add.
 _LEAST_GAIN = 0.1
+# The share of its words that an entry and a sentence have from each other, if one is a copy.
+_COPIED = 0.8
 _NUMBER_BONUS, _DATE_BONUS = 0.2, 0.08
 
 
@@ -36,7 +39,7 @@ def timeline_claims(page: Page) -> Iterator["TimelineClaim"]:
     has_days = any(len(entry.date) > len("YYYY-MM") for entry in brain.timeline_entries)
     if has_days or (brain.zones.timeline_span and not page.syntax):
         timeline = Timeline(brain, page.names)
-        yield from (TimelineClaim(claim, is_opinion, timeline) for claim, is_opinion in assertions_of(page, brain))
+        yield from (TimelineClaim(assertion, timeline) for assertion in assertions_of(page, brain))
 
 
 class TimelineClaim(SourcedClaim):
@@ -44,10 +47,11 @@ class TimelineClaim(SourcedClaim):
 
     is_picked = True
 
-    def __init__(self, claim: Claim, is_opinion: bool, timeline: Timeline) -> None:
-        super().__init__(claim, timeline.names, [], timeline.corpus)
-        self.is_opinion, self.timeline = is_opinion, timeline
-        self.quantities = numbers_in(claim.text)
+    def __init__(self, assertion: Assertion, timeline: Timeline) -> None:
+        super().__init__(assertion.claim, timeline.names, [], timeline.corpus)
+        self.is_opinion, self.timeline = assertion.is_opinion, timeline
+        self.is_sourced, self.source_date = assertion.is_sourced, assertion.source_date
+        self.quantities = numbers_in(self.claim.text)
         self._gist = self._without_the_implied()
         # Entries are chosen by the words of the whole timeline, but only their own words count in the score.
         self.positions = self._choose(self._in_words_of(timeline.vocabulary))
@@ -68,7 +72,7 @@ class TimelineClaim(SourcedClaim):
 
     @property
     def stated(self) -> str:
-        return self.claim.text
+        return only_counts(self.claim.text)
 
     @property
     def given(self) -> str:
@@ -76,6 +80,35 @@ class TimelineClaim(SourcedClaim):
 
     def excuses(self, quantity: Quantity) -> bool:
         return any(event.gives(quantity) for event in self.events)
+
+    @property
+    def echo(self) -> Event | None:
+        """Its best entry, if that names no source and only repeats the sentence, and no other entry tells of it."""
+        if not self.events or (best := self.events[0]).has_source:
+            return None
+        telling = [event for event in self.timeline.events if self.deed.share_in(event.terms) >= _COPIED]
+        is_copy = all(not event.has_source and self.share_of(event) >= _COPIED for event in telling)
+        return best if best in telling and is_copy else None
+
+    def share_of(self, event: Event) -> float:
+        """How much of what the entry says the sentence says too."""
+        told = content_words(event.summary) - terms(" ".join(self.subject))
+        return len(told & (self.deed.terms | terms(self.claim.text))) / (len(told) or 1)
+
+    def deed_around(self, quantity: Quantity) -> WeightedTerms:
+        """The clause that has the number, or the whole deed if that clause says too little."""
+        ends = [end.end() for end in _CLAUSE_END.finditer(self.stated)]
+        start = max((end for end in ends if end <= quantity.start), default=0)
+        end = min((end for end in ends if end > quantity.end), default=len(self._gist))
+        clause = WeightedTerms(Statement(self._vocabulary.reworded(self._gist[start:end])), self.corpus)
+        return clause if len(content_words(clause.text)) > 2 else self.deed
+
+    def names_another_than(self, event: Event) -> bool:
+        """Whether each has a name that the other lacks, as "Series A" and "Series B" do."""
+        subject = " ".join(self.subject)
+        return _has_name_beyond(self._gist, f"{subject} {event.text}") and _has_name_beyond(
+            event.summary, f"{subject} {self.stated}"
+        )
 
     @cached_property
     def _vocabulary(self) -> Vocabulary:
@@ -113,7 +146,7 @@ class TimelineClaim(SourcedClaim):
 
     def _without_the_implied(self) -> str:
         """The sentence with its subject, dates and numbers blanked."""
-        sentence = self.claim.text
+        sentence = self.stated
         words = {word for name in self.subject for word in [name, *name.split()[:6]] if len(word) > 1}
         names = (rf"(?<![A-Za-z]){re.escape(word)}(?![A-Za-z])" for word in words if word[0].isupper() or has_han(word))
         blanks = [implied.span() for implied in _IMPLIED.finditer(sentence)]
@@ -130,3 +163,8 @@ def _gain(event: Event, sought: WeightedTerms, wanted: dict[str, float], unmet: 
     bonus = sum(_DATE_BONUS if quantity.kind in TIMES else _NUMBER_BONUS for quantity in filter(event.gives, unmet))
     # Of two entries that tell of the same thing, the one with the right date is worth having too.
     return round(held + bonus * (1 + sought.share_in(event.terms)), 6)
+
+
+def _has_name_beyond(text: str, other: str) -> bool:
+    words = set(re.findall(r"\w+", other.lower()))
+    return any(name.lower() not in words for name in re.findall(r"(?<=.)\b[A-Z]\w*", text))

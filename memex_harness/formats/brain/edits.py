@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from memex_harness.formats.brain.citations import CITATION
 from memex_harness.formats.brain.dates import to_iso
-from memex_harness.formats.brain.entries import ENTRY_OPENING, TimelineEntry, parse_brain_page
+from memex_harness.formats.brain.entries import STAMP_LINE, ENTRY_OPENING, TimelineEntry, parse_brain_page
 
 # Wrapping a line can put a space anywhere but inside a Latin word or a number.
 _MOVABLE_SPACE = re.compile(r"(?<![0-9A-Za-z]) | (?![0-9A-Za-z])")
@@ -47,7 +47,8 @@ class TimelineComparison:
 @functools.lru_cache(maxsize=1024)
 def wording(text: str) -> str:
     """What must not change in an entry: all but its list marker, the spelling of its date and its line breaks."""
-    prefix = ""
+    # An entry that an earlier release stored may have the page's footer in it.
+    prefix, text = "", STAMP_LINE.sub("", text)
     if opening := ENTRY_OPENING.match(text):
         prefix = f"{to_iso(opening['date'] or opening['partial'])}{opening['time'] or ''}|"
         text = text[opening.end() :]

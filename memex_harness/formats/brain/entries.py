@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from memex_harness.formats.brain.citations import CITATION, dated_sources, without_code
+from memex_harness.formats.brain.citations import CITATION, dated_sources, source_marks, without_code
 from memex_harness.formats.brain.dates import FULL_DATE, PARTIAL_DATE, TIME, first_day, to_iso
 from memex_harness.formats.brain.lines import Line, Span, body_lines, trim, trimmed
 from memex_harness.formats.brain.zones import Zones, is_sentinel, split_zones
@@ -21,12 +21,28 @@ ENTRY_OPENING = re.compile(
     rf"(?:(?P<date>{FULL_DATE})(?P<time>{TIME})?|(?P<partial>{PARTIAL_DATE}))\]?[:：]?(?:\*\*|__)?"
     r"\s*(?P<separator>[|｜:：,，]|[—–]+|-(?!\d))?"
 )
+STAMP = re.compile(rf"(?:(?i:last updated|last revised)|最后更新于?|更新于|更新日期)[*_:： ]*({FULL_DATE})")
+# The page's footer, which is no part of the entry above it.
+STAMP_LINE = re.compile(rf"^[ \t>*_(（]*{STAMP.pattern}.{{0,60}}$", re.MULTILINE)
 _LIST_ITEM = re.compile(_MARKER)
 _HEADING = re.compile(r"#{1,6}(?:\s|$)")
 _ENDS_HEADING_ENTRY = re.compile(r"###? ")
 _MARKUP = re.compile(r"\s*(?:<!--.*-->|[-*_]{3,})\s*")
 _BRACKET_OR_DASH = re.compile(r"[(\[)\]]|(?<=\s)[—–-](?=\s)")
-_BACKLINK = re.compile(r"Referenced in \[")
+_PAGE = r"(?:page|note|stub|doc(?:ument)?|file|section|profile|frontmatter|compiled truth|(?:back|cross-)?links?)s?"
+_EDITED = r"(?:(?:auto-?|re)?(?:creat|generat|compil)|updat|add|edit|revis|expand|merg|renam|mov|split|link)(?:ed?)?"
+# An entry about the page, not about the page's subject: a back-link, or a line of a changelog.
+_BOOKKEEPING = re.compile(
+    r"(?:referenced|mentioned|linked|cited) (?:in|from|by) \[|back-?link"
+    rf"|(?:[\w-]+ )?{_PAGE} (?:was )?{_EDITED}\b|{_EDITED}(?: [\w-]+){{0,3}} {_PAGE}\b"
+    r"|(?:created|updated|added|imported|migrated|compiled|captured|synced)(?:\W*$|:| (?:from|via|by|during|with)\b)"
+    r"|(?:ingested|enriched|backfilled)\b|initial (?:version|draft|import|entry|page|creation|capture)"
+    r"|(?:本?页面?|[词条][条目]|笔记|文档)已?(?:创建|建立|更新)|(?:创建|新建|更新|补充|整理|导入)\w{0,8}(?:页面?|[词条][条目]|笔记|文档|小节)"
+    r"|建档|初始版本|被?(?:引用|提及)于",
+    re.IGNORECASE,
+)
+# `manual` is what GBrain and `harness brain add` write when they are given none.
+_NO_REAL_SOURCE = frozenset({NO_SOURCE, "manual", "unknown", "none", "n/a", "无", "未知"})
 _LONGEST_SUMMARY, _LONGEST_SOURCE = 300, 200
 
 
@@ -47,9 +63,18 @@ class TimelineEntry:
         return self.source != NO_SOURCE or CITATION.search(self.text) is not None
 
     @property
+    def names_real_source(self) -> bool:
+        return self.source.lower() not in _NO_REAL_SOURCE or any(source_marks(self.text, 0, len(self.text)))
+
+    @property
     def is_backlink(self) -> bool:
         """GBrain writes and removes these bullets itself."""
-        return _BACKLINK.match(self.summary if self.source == NO_SOURCE else self.source) is not None
+        return (self.summary if self.source == NO_SOURCE else self.source).startswith("Referenced in [")
+
+    @property
+    def is_bookkeeping(self) -> bool:
+        """GBrain takes the words before a dash for a source, so they may be either part."""
+        return any(_BOOKKEEPING.match(part.lstrip("*_ ")) for part in (self.summary, self.source))
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,7 +130,8 @@ def _blocks(zones: Zones) -> Iterator[list[Line]]:
             continue
         if block:
             yield block
-        starts = trim(line.text) and not (line.in_code or is_sentinel(line) or _MARKUP.fullmatch(line.text))
+        is_markup = is_sentinel(line) or _MARKUP.fullmatch(line.text) or STAMP_LINE.match(line.text)
+        starts = trim(line.text) and not (line.in_code or is_markup)
         block, opened = [line] if starts else [], opening
     if block:
         yield block
@@ -113,6 +139,8 @@ def _blocks(zones: Zones) -> Iterator[list[Line]]:
 
 def _continues(last: Line, line: Line, opened: re.Match[str] | None, zones: Zones) -> bool:
     if is_sentinel(line) or (zones.sentinel_span and line.start <= zones.sentinel_span.start < line.end):
+        return False
+    if STAMP_LINE.match(line.text):
         return False
     if opened and opened["heading"]:
         return line.in_code or not (_ENDS_HEADING_ENTRY.match(line.text) or "gbrain:materialized" in line.text)
@@ -174,13 +202,13 @@ def _cut(text: str, units: int) -> str:
     return text[: sum(width <= units for width in widths)]
 
 
-_LINK = re.compile(r"\[\[(?:[^\[\]|\n]{1,300}\|)?([^\[\]\n]{1,300})\]\]|\[([^\[\]]{0,500})\]\([^()\s]{0,2000}\)")
-_MARKUP = re.compile(r"<!--.{0,500}?-->|\*+|`+|(?<!\w)_{1,2}|_{1,2}(?!\w)|\\(?=[^\w\s])")
+LINK = re.compile(r"\[\[(?:[^\[\]|\n]{1,300}\|)?([^\[\]\n]{1,300})\]\]|\[([^\[\]]{0,500})\]\([^()\s]{0,2000}\)")
+_INLINE_MARKUP = re.compile(r"<!--.{0,500}?-->|\*+|`+|(?<!\w)_{1,2}|_{1,2}(?!\w)|\\(?=[^\w\s])")
 
 
 def plain_text(markdown: str) -> str:
     """One line, in which a link is its shown text."""
-    return " ".join(_MARKUP.sub("", _LINK.sub(lambda link: link[1] or link[2], markdown)).split())
+    return " ".join(_INLINE_MARKUP.sub("", LINK.sub(lambda link: link[1] or link[2], markdown)).split())
 
 
 def entry_words(text: str) -> str:

@@ -1,14 +1,16 @@
 """A page's timeline as evidence: a small corpus with a paragraph for each entry."""
 
+import functools
 import re
 from dataclasses import dataclass
 from functools import cached_property
 
 from memex_harness.formats.brain.citations import CITATION
-from memex_harness.formats.brain.entries import BrainPage, entry_words
+from memex_harness.formats.brain.entries import BrainPage, TimelineEntry, entry_words, plain_text
 from memex_harness.formats.brain.vocabulary import Vocabulary
 from memex_harness.index.corpus import Corpus, Paragraph
-from memex_harness.text.language import language_of
+from memex_harness.text.common_words import FUNCTION_TERMS
+from memex_harness.text.language import has_han, language_of
 from memex_harness.text.quantities import TIMES, Quantity, quantities
 from memex_harness.text.quantity_comparison import is_given
 from memex_harness.text.terms import terms
@@ -21,8 +23,28 @@ _OTHER_TIME = re.compile(
 )
 
 
+# Digits that count nothing: a time of day or of a recording, a version, a ticket, an address.
+_NO_COUNT = re.compile(
+    r"(?<![\d:])\d\d?(?:[:：]\d\d){1,2}(?: ?[ap]\.?m\b)?|\b\d\d? ?[ap]\.?m\b|\d\d?[点时](?:\d\d?分|半)?|\b\d+h\d+m\w*"
+    r"|\bv\d[\d.]*|\b\d+(?:\.\d+){2,}|#\d+|https?://\S+|\b(?=[a-f]*\d)(?=\d*[a-f])[\da-f]{7,40}\b",
+    re.IGNORECASE | re.ASCII,
+)
+
+
+def only_counts(text: str) -> str:
+    """The text with the digits that count nothing blanked, at the same offsets."""
+    return _NO_COUNT.sub(lambda digits: " " * len(digits[0]), text)
+
+
 def numbers_in(text: str) -> list[Quantity]:
-    return [quantity for quantity in quantities(text) if quantity.kind != "vague"]
+    return [quantity for quantity in quantities(only_counts(text)) if quantity.kind != "vague"]
+
+
+@functools.lru_cache(maxsize=1024)
+def content_words(text: str) -> frozenset[str]:
+    """Terms that mean something alone, as most single Chinese characters do not."""
+    found = terms(text) - FUNCTION_TERMS
+    return frozenset(term for term in found if not has_han(term) or (term[1:] and FUNCTION_TERMS.isdisjoint(term)))
 
 
 @dataclass(frozen=True)
@@ -30,6 +52,15 @@ class Event:
     date: str
     # With its source, detail and citations, since GBrain often takes part of an event for its source.
     text: str
+    # Without them.
+    summary: str = ""
+    has_source: bool = False
+    is_bookkeeping: bool = False
+
+    @classmethod
+    def of(cls, entry: TimelineEntry) -> "Event":
+        summary = plain_text(CITATION.sub("", entry.summary))
+        return cls(entry.date, entry_words(entry.text), summary, entry.names_real_source, entry.is_bookkeeping)
 
     def __str__(self) -> str:
         return f"{self.date}: {self.text}" if self.date else self.text
@@ -37,7 +68,7 @@ class Event:
     @cached_property
     def told(self) -> str:
         """Without the citations, whose dates and hours are not the event's numbers."""
-        return CITATION.sub("", self.text).strip()
+        return only_counts(CITATION.sub("", self.text)).strip()
 
     @property
     def dated(self) -> str:
@@ -59,12 +90,21 @@ class Timeline:
         listed = brain.timeline_texts
         dates = [entry.date for entry in listed if entry.date]
         in_order = listed[::-1] if dates and dates[0] > dates[-1] else listed
-        self.events = [Event(entry.date, entry_words(entry.text)) for entry in sorted(in_order, key=lambda e: e.date)]
+        self.events = [Event.of(entry) for entry in sorted(in_order, key=lambda entry: entry.date)]
         self.names = names
         # Each is a chapter of its own: an entry has no neighbours, and is picked for its topic.
         self.corpus = Corpus.of(Paragraph(str(at), event.text, str(at)) for at, event in enumerate(self.events))
         self.vocabulary = Vocabulary("\n".join([*names, *(event.text for event in self.events)]))
         self._languages = {language_of(event.told) for event in self.events}
+
+    def after(self, event: Event) -> list[Event]:
+        return self.events[self.events.index(event) + 1 :]
+
+    @cached_property
+    def names_sources(self) -> bool:
+        """Whether it is this timeline's habit to say where an entry comes from."""
+        sourced = [event.has_source for event in self.events if event.date and not event.is_bookkeeping]
+        return 2 * sum(sourced) > len(sourced)
 
     def mentions(self, quantity: Quantity) -> bool:
         """Whether any entry has the number, of whatever."""

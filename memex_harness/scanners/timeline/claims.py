@@ -6,17 +6,15 @@ from dataclasses import dataclass, replace
 from memex_harness.findings import Finding, IssueType
 from memex_harness.formats.brain.claims import TimelineClaim
 from memex_harness.formats.brain.timeline import Event
+from memex_harness.formats.claims import Claim
 from memex_harness.formats.page import Page
 from memex_harness.index.passage import coverage
 from memex_harness.scanners.base import Evidence
 from memex_harness.scanners.findings import finding_at, uncertain
-from memex_harness.scanners.timeline.corrections import (
-    Correction,
-    agrees_later,
-    corrections_in,
-    newer_total,
-    overtaking,
-)
+from memex_harness.scanners.timeline.conflicts import contradiction
+from memex_harness.scanners.timeline.corrections import Correction, corrections_in, overtaking
+from memex_harness.scanners.timeline.endings import Ending, endings_in, is_ended
+from memex_harness.scanners.timeline.faults import Fault
 from memex_harness.scoring.assessment import Assessment
 from memex_harness.scoring.names import is_known_in_part
 from memex_harness.settings.tables import BrainSettings
@@ -25,43 +23,95 @@ from memex_harness.text.normalise import shorten
 
 # A judge sees the chosen entries, and then the newest others up to this many characters.
 _PASSAGE = 1500
+# A timeline is a page's evidence if it backs this many facts, and over this share of those beside the one in question.
+_LEAST_TRACED, _MOST = 2, 0.55
 
 
 @dataclass(frozen=True, slots=True)
-class Fault:
-    issue_type: IssueType
-    # The probability that it is one. None if a judge must say.
-    confidence: float | None
-    en: str
-    zh: str
-    event: Event | None = None
-    missing: tuple[str, ...] = ()
+class _Checked:
+    assessed: Assessment
+    sourced: TimelineClaim
+    fault: Fault | None
+
+    @property
+    def lacks_entry(self) -> bool:
+        return bool(self.fault and self.fault.issue_type == IssueType.UNBACKED_CLAIM)
+
+    @property
+    def traced(self) -> float:
+        """1 if an entry about the page's subject tells of it, rightly or not; a half if one may."""
+        if not self.sourced.events or self.sourced.events[0].is_bookkeeping:
+            return 0
+        if not self.fault or not self.lacks_entry:
+            return 1
+        return 0 if self.fault.confidence or not self.sourced.timeline.speaks(self.sourced.claim.text) else 0.5
 
 
 class TimelineClaimScanner:
     name = "timeline_claims"
 
     def scan(self, page: Page, evidence: Evidence) -> Iterator[Finding]:
-        held = [(each, each.sourced) for each in evidence.assessments if isinstance(each.sourced, TimelineClaim)]
-        corrections = list(corrections_in(held[0][1].timeline)) if held else []
+        checked = list(_check(evidence))
+        facts = [each for each in checked if not each.sourced.is_opinion]
+        is_strict = evidence.settings.brain.strict or _is_evidence_for(facts)
         opinions: list[Finding] = []
-        for assessed, sourced in held:
-            if not sourced.deed.total and not sourced.quantities:
+        for each in checked:
+            if not each.fault or (each.lacks_entry and each.sourced.is_sourced):
                 continue
-            fault = _overtaken(sourced, corrections) or _contradicted(assessed, sourced)
-            if not (fault := fault or _unbacked(assessed, sourced, evidence.settings.brain)):
+            if each.lacks_entry and not is_strict:
                 continue
-            if not sourced.is_opinion or (fault.issue_type != IssueType.UNBACKED_CLAIM and fault.confidence):
-                yield _finding(page, assessed, sourced, fault)
-            elif fault.confidence:
-                opinions.append(_finding(page, assessed, sourced, fault))
+            if not each.sourced.is_opinion or (not each.lacks_entry and each.fault.confidence):
+                yield _finding(page, each.assessed, each.sourced, each.fault)
+            elif each.fault.confidence:
+                opinions.append(_finding(page, each.assessed, each.sourced, each.fault))
         if opinions:
-            detail = say(
-                page.language,
-                en=f"Opinions that trace to no entry: {len(opinions)}. Timeline what they rest on.",
-                zh=f"有 {len(opinions)} 处看法在时间线里找不到依据；请把依据记入时间线。",
-            )
-            yield replace(opinions[0], issue_type=IssueType.UNTRACED_OPINION, severity="info", detail=detail)
+            yield _opinions_note(page, opinions)
+        untraced = next((fact for fact in facts if fact.lacks_entry and not fact.sourced.is_sourced), None)
+        if untraced and not is_strict:
+            yield _tracing_note(page, facts, untraced.sourced.claim)
+
+
+def _check(evidence: Evidence) -> Iterator[_Checked]:
+    held = [(each, each.sourced) for each in evidence.assessments if isinstance(each.sourced, TimelineClaim)]
+    if not held:
+        return
+    timeline, settings = held[0][1].timeline, evidence.settings.brain
+    corrections, endings = list(corrections_in(timeline)), list(endings_in(timeline))
+    for assessed, sourced in held:
+        if sourced.deed.total or sourced.quantities:
+            fault = _overtaken(sourced, corrections) or _ended(sourced, endings) or contradiction(assessed, sourced)
+            yield _Checked(assessed, sourced, fault or _unbacked(assessed, sourced, settings) or _echoed(sourced))
+
+
+def _is_evidence_for(facts: list[_Checked]) -> bool:
+    """Whether the timeline backs most of the facts, so that a fact without an entry stands out."""
+    traced = [fact.traced for fact in facts]
+    return traced.count(1) >= _LEAST_TRACED and sum(traced) > _MOST * (len(facts) - 1)
+
+
+def _tracing_note(page: Page, facts: list[_Checked], first: Claim) -> Finding:
+    traced = sum(not fact.lacks_entry for fact in facts)
+    sourced = sum(fact.lacks_entry and fact.sourced.is_sourced for fact in facts)
+    besides = (f", and {sourced} more name a source", f"，另有 {sourced} 条自带来源") if sourced else ("", "")
+    return finding_at(
+        page,
+        first.span[0],
+        IssueType.LOOSELY_TRACED,
+        first.text,
+        en=f"Facts that trace to the timeline: {traced} of {len(facts)}{besides[0]}. "
+        "It is not evidently this page's evidence, so the rest are not reported.",
+        zh=f"本页 {len(facts)} 条事实中有 {traced} 条能追溯到时间线{besides[1]}。"
+        "时间线不像是本页的依据，其余不逐条报告。",
+    )
+
+
+def _opinions_note(page: Page, opinions: list[Finding]) -> Finding:
+    detail = say(
+        page.language,
+        en=f"Opinions that trace to no entry: {len(opinions)}. Timeline what they rest on.",
+        zh=f"有 {len(opinions)} 处看法在时间线里找不到依据；请把依据记入时间线。",
+    )
+    return replace(opinions[0], issue_type=IssueType.UNTRACED_OPINION, severity="info", detail=detail)
 
 
 def _overtaken(sourced: TimelineClaim, corrections: list[Correction]) -> Fault | None:
@@ -78,33 +128,21 @@ def _overtaken(sourced: TimelineClaim, corrections: list[Correction]) -> Fault |
     )
 
 
-def _contradicted(assessed: Assessment, sourced: TimelineClaim) -> Fault | None:
-    if not (conflict := next(_conflicts(assessed, sourced), None)):
+def _ended(sourced: TimelineClaim, endings: list[Ending]) -> Fault | None:
+    if not (event := next((ending.event for ending in reversed(endings) if is_ended(sourced, ending)), None)):
         return None
-    ours, theirs, event = conflict
-    stated, given, date = shorten(ours, 60), shorten(theirs, 60), event.date
-    if given == date:
-        en = f"This says {stated}, but its entry is dated {date}"
-        zh = f"这句话写的是 {stated}，对应条目的日期却是 {date}"
-    else:
-        en = f"This says “{stated}” where the entry{f' of {date}' * bool(date)} says “{given}”"
-        zh = f"这句话写的是“{stated}”，{f'{date} 的' * bool(date)}条目写的却是“{given}”"
-    en, zh = f"{en}; follow the timeline, or add a correction.", f"{zh}；请以时间线为准，或另加一条更正。"
-    return Fault(IssueType.CONTRADICTED_CLAIM, 0.9, en, zh, event, (stated,))
+    en = f"The entry of {event.date} ends what this gives as present; put it in the past, or add a later entry."
+    zh = f"这句话说的现状已被 {event.date} 的条目终结；请改写为过去的事，或另加一条更晚的条目。"
+    return Fault(IssueType.OVERTAKEN_CLAIM, 0.9, en, zh, event)
 
 
-def _conflicts(assessed: Assessment, sourced: TimelineClaim) -> Iterator[tuple[str, str, Event]]:
-    """The sentence's words, an entry's in their place, and that entry."""
-    for found in assessed.mismatches:
-        # The passage has a line for each of the page's names, and then one for each entry.
-        at = sourced.given.count("\n", 0, found.given.start) - len(sourced.subject) if found.given else -1
-        if at >= 0:
-            yield *found.wordings, sourced.events[at]
-    if outdated := newer_total(sourced):
-        yield *outdated[0].wordings, outdated[1]
-    if reversal := assessed.reversal:
-        telling = (event for event in sourced.events if reversal[1] in event.text)
-        yield from ((*reversal, event) for event in telling if not agrees_later(sourced, event))
+def _echoed(sourced: TimelineClaim) -> Fault | None:
+    """Where no entry names a source, a sentence that is copied from one is honest, and cannot be told from this."""
+    if not sourced.timeline.names_sources or not (echo := sourced.echo):
+        return None
+    en = f"The entry of {echo.date} only repeats this and names no source; add an entry that names one, or take it out."
+    zh = f"{echo.date} 的条目只是重复这句话，没有注明来源；请另加一条注明来源的条目，或删去。"
+    return Fault(IssueType.UNBACKED_CLAIM, 0.8, en, zh, echo)
 
 
 def _unbacked(assessed: Assessment, sourced: TimelineClaim, bands: BrainSettings) -> Fault | None:
@@ -127,7 +165,7 @@ def _unbacked(assessed: Assessment, sourced: TimelineClaim, bands: BrainSettings
     words = missing[:5]
     lacks = (f" (it lacks: {', '.join(words)})", f"（缺：{'、'.join(words)}）") if words else ("", "")
     if confidence:
-        en = f"The timeline does not back this{lacks[0]}; add an entry from a real source, or take it out."
+        en = f"The timeline does not back this{lacks[0]}; add an entry that names a real source, or take it out."
         zh = f"时间线不支持这句话{lacks[1]}；请依据真实来源补一条，或删去。"
     else:
         en, zh = f"The timeline may not back this{lacks[0]}.", f"时间线未必支持这句话{lacks[1]}。"

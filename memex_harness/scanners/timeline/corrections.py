@@ -1,18 +1,15 @@
 """Entries that correct or supersede earlier ones, and the sentences that still say the old thing."""
 
-import functools
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from memex_harness.formats.brain.claims import NAME, TimelineClaim
 from memex_harness.formats.brain.dates import FULL_DATE, to_iso
-from memex_harness.formats.brain.timeline import Event, Timeline, numbers_in
-from memex_harness.text.common_words import FUNCTION_TERMS
-from memex_harness.text.language import has_han
+from memex_harness.formats.brain.timeline import Event, Timeline, content_words, numbers_in
+from memex_harness.scanners.timeline.conflicts import SAME_MATTER
 from memex_harness.text.negation import negations
-from memex_harness.text.quantities import TIMES
-from memex_harness.text.quantity_comparison import Mismatch, is_given, mismatches
+from memex_harness.text.quantity_comparison import is_given, mismatches
 from memex_harness.text.reversal import reversed_clause
 from memex_harness.text.terms import terms
 
@@ -35,13 +32,6 @@ _ABOUT_ITSELF = re.compile(
 _WITHDRAWS = re.compile(
     r"\b(?:retract|disregard|never|untrue|false|did not|didn't)|撤回|作废|不实|并未|从未|没有", re.I
 )
-_PRESENT = re.compile(
-    r"\b(?:now|currently|today|has|have|is|are|employs|manages|serves)\b(?! \w+ed\b)|现有|现在|目前|如今"
-)
-_TOTAL = re.compile(
-    r"(?:\b(?:now(?: \w+)?|to|reach\w*|hits?|total\w*) |达到|[增扩减降]\w?[至到]|现有|共有)$", re.IGNORECASE
-)
-_SAME_MATTER = 0.5
 
 
 @dataclass(frozen=True)
@@ -73,41 +63,18 @@ def overtaking(sourced: TimelineClaim, correction: Correction) -> Overtaking | N
     """Whether the sentence says what the correction took back."""
     if not (found := _takes_back(sourced, correction)):
         return None
-    later = sourced.timeline.events[sourced.timeline.events.index(correction.event) + 1 :]
+    later = sourced.timeline.after(correction.event)
     return None if any(_restores(event, sourced) for event in later) else found
-
-
-def newer_total(sourced: TimelineClaim) -> tuple[Mismatch, Event] | None:
-    """A count that is given as today's, and the latest entry that gives another total of the same thing."""
-    sentence, events = sourced.claim.text, sourced.timeline.events
-    if not _PRESENT.search(sentence) or any(quantity.kind in TIMES for quantity in sourced.quantities):
-        return None
-    for count in sourced.quantities:
-        stated_at = [at for at in sourced.positions if events[at].gives(count)]
-        for event in reversed(events[max(stated_at) + 1 :]) if stated_at and not count.hedged else ():
-            if count.unit in event.terms and event.gives(count):
-                break
-            for found in mismatches(sentence, event.told):
-                if found.stated == count and found.given and _TOTAL.search(event.told[: found.given.start]):
-                    return found, event
-    return None
-
-
-def agrees_later(sourced: TimelineClaim, event: Event) -> bool:
-    """Things change, and a later entry may say just what the sentence does."""
-    later = sourced.timeline.events[sourced.timeline.events.index(event) + 1 :]
-    alike = (entry for entry in later if sourced.deed.share_in(entry.terms) >= _SAME_MATTER)
-    return not all(reversed_clause(sourced.claim.text, entry.told) for entry in alike)
 
 
 def _takes_back(sourced: TimelineClaim, correction: Correction) -> Overtaking | None:
     old = correction.corrected
-    rests_on_old = bool(old and sourced.deed.share_in(old.terms) >= _SAME_MATTER)
-    is_related = rests_on_old or sourced.deed.share_in(correction.event.terms) >= _SAME_MATTER
+    rests_on_old = bool(old and sourced.deed.share_in(old.terms) >= SAME_MATTER)
+    is_related = rests_on_old or sourced.deed.share_in(correction.event.terms) >= SAME_MATTER
     if not is_related and sourced.deed.weights.keys().isdisjoint(correction.event.terms):
         return None
-    subject = _words(" ".join(sourced.timeline.names))
-    said, asserted = _words(sourced.claim.text) - subject, _words(correction.asserted) - subject
+    subject = content_words(" ".join(sourced.timeline.names))
+    said, asserted = content_words(sourced.claim.text) - subject, content_words(correction.asserted) - subject
     # What the correction brings that the old entry lacked.
     news = asserted - (old.terms if old else set())
     # "9 bakers, not 12" has few words to share, but its number is a mark of its own.
@@ -118,7 +85,7 @@ def _takes_back(sourced: TimelineClaim, correction: Correction) -> Overtaking | 
         return Overtaking(correction.event, True)
     if negations(sourced.claim.text) or 2 * len(news & said) > len(news):
         return None
-    denials = (_words(denied) - asserted - subject for denied in correction.denied if not numbers_in(denied))
+    denials = (content_words(denied) - asserted - subject for denied in correction.denied if not numbers_in(denied))
     if any(denied and denied <= said for denied in denials):
         return Overtaking(correction.event, is_related)
     if not old or not rests_on_old or correction.denied or numbers_in(correction.asserted):
@@ -134,7 +101,7 @@ def _takes_back(sourced: TimelineClaim, correction: Correction) -> Overtaking | 
 def _restores(event: Event, sourced: TimelineClaim) -> bool:
     """Whether a still later entry says what the sentence does."""
     says = _DENIAL.sub(" ", event.told)
-    if sourced.deed.share_in(terms(says)) < (_SAME_MATTER / 2 if sourced.quantities else 0.9):
+    if sourced.deed.share_in(terms(says)) < (SAME_MATTER / 2 if sourced.quantities else 0.9):
         return False
     has_numbers = all(Event(event.date, says).gives(quantity) for quantity in sourced.quantities)
     return has_numbers and not negations(says)
@@ -146,7 +113,7 @@ def _has_old_number(sourced: TimelineClaim, correction: Correction) -> bool:
         return False
     if wrong := [number for denied in correction.denied for number in numbers_in(denied)]:
         return not negations(sourced.claim.text) and any(is_given(number, sourced.claim.text) for number in wrong)
-    if any(found.given for found in mismatches(sourced.claim.text, correction.asserted)):
+    if any(found.given for found in mismatches(sourced.stated, correction.asserted)):
         return True
     # With other words around them, the two are still one figure if each entry has only one of its kind.
     before = numbers_in(correction.corrected.told) if correction.corrected else []
@@ -160,7 +127,7 @@ def _names(text: str) -> set[str]:
 
 def _corrected(timeline: Timeline, position: int, text: str) -> Event | None:
     dates = {to_iso(date) for date in re.findall(FULL_DATE, text)}
-    words = _words(_ABOUT_ITSELF.sub(" ", text)) - _words(" ".join(timeline.names))
+    words = content_words(_ABOUT_ITSELF.sub(" ", text)) - content_words(" ".join(timeline.names))
     found, shares = timeline.corpus.match({word: timeline.corpus.rarity(word) for word in sorted(words)})
     likeness = {at: share for at, share in zip(found.tolist(), shares.tolist(), strict=True) if at < position}
     if named := [at for at in range(position if dates else 0) if timeline.events[at].date in dates]:
@@ -168,11 +135,4 @@ def _corrected(timeline: Timeline, position: int, text: str) -> Event | None:
     if not words and position:
         return timeline.events[position - 1]
     share, at = max(((share, at) for at, share in likeness.items()), default=(0.0, 0))
-    return timeline.events[at] if share >= _SAME_MATTER / 2 else None
-
-
-@functools.lru_cache(maxsize=1024)
-def _words(text: str) -> frozenset[str]:
-    """Terms that mean something alone, as most single Chinese characters do not."""
-    found = terms(text) - FUNCTION_TERMS
-    return frozenset(term for term in found if not has_han(term) or (term[1:] and FUNCTION_TERMS.isdisjoint(term)))
+    return timeline.events[at] if share >= SAME_MATTER / 2 else None

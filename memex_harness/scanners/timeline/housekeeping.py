@@ -7,7 +7,7 @@ from memex_harness.findings import Finding, IssueType
 from memex_harness.formats.brain.citations import CITATION, dated_sources
 from memex_harness.formats.brain.dates import FULL_DATE, PARTIAL_DATE, first_day, to_iso
 from memex_harness.formats.brain.edits import wording
-from memex_harness.formats.brain.entries import BrainPage, TimelineEntry, parse_brain_page, plain_text
+from memex_harness.formats.brain.entries import STAMP, BrainPage, TimelineEntry, parse_brain_page, plain_text
 from memex_harness.formats.brain.lines import Span, body_lines
 from memex_harness.formats.brain.statements import ASSESSMENT
 from memex_harness.formats.brain.zones import SENTINEL, is_sentinel
@@ -18,7 +18,6 @@ from memex_harness.text.normalise import shorten
 from memex_harness.text.terms import terms
 
 _DATE = re.compile(rf"(?<![0-9A-Za-z/-])(?:{FULL_DATE}|{PARTIAL_DATE})")
-_STAMP = re.compile(rf"(?:(?i:last updated|last revised)|最后更新于?|更新于|更新日期)[*_:： ]*({FULL_DATE})")
 _STAMP_FIELDS = ("updated", "updated_at", "last_updated")
 # An entry is taken in if the compiled truth has this share of its words.
 _REFLECTED = 0.6
@@ -27,11 +26,11 @@ _REFLECTED = 0.6
 def unreflected_entries(page: Page, brain: BrainPage) -> list[TimelineEntry]:
     """The entries later than the compiled truth, newest first."""
     truth = brain.zones.compiled_truth
-    dated = (entry for entry in brain.timeline_entries if first_day(entry.date) and not entry.is_backlink)
+    dated = (entry for entry in brain.timeline_entries if first_day(entry.date) and not entry.is_bookkeeping)
     entries = sorted(dated, key=lambda entry: entry.date, reverse=True)
     if not entries or not truth or not brain.zones.timeline_span:
         return []
-    stamps = [*_STAMP.findall(truth), *(str(page.fields.get(field, "")) for field in _STAMP_FIELDS)]
+    stamps = [*STAMP.findall(truth), *(str(page.fields.get(field, "")) for field in _STAMP_FIELDS)]
     if written := _latest(" ".join(stamps), "9999"):
         return [entry for entry in entries if entry.date[: len(written)] > written]
     # With no stamp, it is as new as the last date that it names and the last entry that it tells of.
@@ -58,7 +57,7 @@ _GBRAIN_ENTRY = re.compile(r"(?:-\s+\*\*|###\s+)\d{4}-\d\d-\d\d")
 
 
 def _without_source(_: Page, brain: BrainPage) -> list[Span]:
-    return [entry.span for entry in brain.timeline_entries if not entry.has_source and not entry.is_backlink]
+    return [entry.span for entry in brain.timeline_entries if not entry.has_source and not entry.is_bookkeeping]
 
 
 def _impossible_dates(_: Page, brain: BrainPage) -> list[Span]:

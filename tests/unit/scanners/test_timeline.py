@@ -7,6 +7,7 @@ from memex_harness.scanners.timeline.claims import TimelineClaimScanner
 from memex_harness.scanners.timeline.housekeeping import HousekeepingScanner
 from memex_harness.scoring.assessment import assess
 from memex_harness.scoring.scorer import LogisticScorer
+from memex_harness.settings import Settings
 from memex_harness.text.language import language_of
 from tests.brains import HIRED, OPENED, TRUTH, page
 
@@ -22,10 +23,13 @@ EVENTS = [
 ]
 
 
-def scan(scanner, text, slug="maren"):
+STRICT = Settings.model_validate({"brain": {"strict": True}})
+
+
+def scan(scanner, text, slug="maren", settings=STRICT):
     parsed = Page(slug, text, language_of(text))
     assessments = assess(list(timeline_claims(parsed)), LogisticScorer.load())
-    return list(scanner.scan(parsed, Evidence(parsed.language, assessments=assessments)))
+    return list(scanner.scan(parsed, Evidence(parsed.language, assessments=assessments, settings=settings)))
 
 
 def verdict(truth, *entries):
@@ -46,6 +50,18 @@ def verdict(truth, *entries):
         "Will she ever buy the windmill?",
         "```\nShe owns a yacht.\n```",
         "_Last updated: 2031-12-02_",
+        "**Boats and other property**",
+        "[Tarn Mill](places/tarn) · [[Quarry Lane]] · [Valley fair](events/fair)",
+        "See also [Tarn Mill](places/tarn) and [[Quarry Lane]].",
+        "- [Tarn Mill](places/tarn) — the old flour supplier",
+        "| Page | Why |\n| --- | --- |\n| [[Tarn Mill]] | old flour supplier |",
+        "- [ ] Ask about the windmill\n- [x] Send the yeast order",
+        "She plans to buy a windmill in 2034.",
+        "## Roadmap\nA windmill by the river.",
+        "**Next steps**\n\n- Tour of the windmill",
+        "她打算明年买下风车磨坊。",
+        "[No data yet]\n\n**Home town:** TBD\n\n_To be filled in after the first call._\n\n（待补充）",
+        "This is a stub page.",
     ],
 )
 def test_what_entries_back_or_asserts_nothing_passes(truth):
@@ -56,7 +72,9 @@ def test_what_entries_back_or_asserts_nothing_passes(truth):
     "truth",
     [
         "She owns a yacht.",
-        "She owns a yacht. [Source: Ann, 2031-01-01]",
+        "She employs 12 bakers. [Source: Ann, 2031-01-01] She owns a yacht.",
+        "She owns a yacht.\n\n## Sources\n\n_None yet._",
+        "## Boats\nShe owns a yacht.\n\n## Prizes\nHer loaves are famous abroad.\n\n[Source: Ann]",
         "She owns a yacht.\n\n- **2031-01-01** | She owns a yacht",
         "She borrowed from Northgate Trust for a second oven.",
         "She closed Series B.",
@@ -66,6 +84,133 @@ def test_what_entries_back_or_asserts_nothing_passes(truth):
 )
 def test_what_no_entry_backs_is_a_warning(truth):
     assert set(verdict(truth)) == {"UNBACKED_CLAIM"}
+
+
+@pytest.mark.parametrize(
+    "truth",
+    [
+        "She owns a yacht. It is moored at Tarn. [Source: Ann, call, 2031-01-01 14:30 PT]",
+        "She owns a yacht [Source: [harbour list](https://example.org/list)].",
+        "She owns a yacht. [Source: harbour list](https://example.org/list)",
+        "She owns a yacht (source: the harbour list).",
+        "She owns [a yacht](https://example.org/list).",
+        "She owns a yacht.[^1]\n\n[^1]: Harbour list, page 4.",
+        "- She owns a yacht\n- It is moored at Tarn\n\n*Source: harbour list*",
+        "She owns a yacht.\n\n## Sources\n\n- Harbour list",
+        "She owns a yacht.\n\n## Boats\nIt is moored at Tarn.\n\n**Sources:** harbour list",
+        "她在海边有一栋别墅。【来源：房产登记】",
+        "她在海边有一栋别墅。\n\n## 参考资料\n\n1. 房产登记",
+    ],
+)
+def test_a_fact_with_a_source_of_its_own_needs_no_entry(truth):
+    assert verdict(truth) == []
+
+
+def by_default(truth, *entries):
+    return scan(TimelineClaimScanner(), page(truth, *entries), settings=Settings())
+
+
+def test_a_missing_entry_is_a_warning_only_where_the_timeline_backs_most_other_facts():
+    backed, invented = f"{TRUTH} She won the county prize.", "She owns a yacht. Her brother breeds geese. It is cold."
+    assert [found.content for found in by_default(f"{backed} She owns a yacht.", *EVENTS)] == ["She owns a yacht."]
+    [note] = by_default(f"{backed} {invented}\n\nWolves howl. Ink fades. [Source: Ann] Owls hunt.", *EVENTS)
+    assert (note.issue_type, note.severity, note.content) == ("LOOSELY_TRACED", "info", "She owns a yacht.")
+    assert "3 of 9, and 2 more name a source" in note.detail
+
+
+@pytest.mark.parametrize(
+    "entries",
+    [
+        ["- 2030-01-01 | Editor — Page created: the tenant repairs the sluice", "- 2030-02-01 | Added section on rent"],
+        ["- 2030-01-01 | Referenced in [Tenant repairs the sluice](a)", "- 2030-02-01 | Referenced in [Rent due](b)"],
+    ],
+)
+def test_a_changelog_or_back_links_never_make_a_page_well_kept(entries):
+    found = by_default("The tenant repairs the sluice. Rent is due. Either side may leave. The roof is slate.", *entries)
+    assert [finding.issue_type for finding in found] == ["LOOSELY_TRACED"]
+
+
+@pytest.mark.parametrize(
+    ("truth", "entries"),
+    [
+        ("The guild meets at 09:30 in the bakery.", ["The guild meets at 10:45 in the bakery"]),
+        ("The guild meets at 9am in the bakery.", ["The guild meets at 11am in the bakery"]),
+        ("She explains the rye starter at 12:40.", ["Video — She explains the rye starter at 1:03:15"]),
+        ("行会上午9点在面包店开会。", ["行会上午10点在面包店开会"]),
+        ("The till runs firmware v2.4.", ["The till runs firmware v2.1"]),
+        ("The mill was inspected on 3 May 2029 and 9 June 2030.", ["The mill was inspected"]),
+        ("She sold the windmill on 2031-02-26.", ["Sold the windmill"]),
+        ("She sold the windmill in 2027.", ["Lunch; talked of her childhood, the flood and how she sold the windmill"]),
+        ("She sold the windmill in 2027.", ["Sold the windmill", "Bought geese", "Painted the door"]),
+        ("She visited the valley fair in 2029.", ["Visited the valley fair again"]),
+        ("The recipe book has 45 recipes.", ["Added 12 recipes to the recipe book"]),
+        ("The recipe book has 45 recipes.", ["Page updated: the recipe book has 12 recipes"]),
+        ("She raised $9M in the Series B round.", ["Raised $4M in the Series A round"]),
+        ("In 2028 she employed 4 carters.", ["Employs 9 carters"]),
+        ("She employs 4 carters. [Source: Ann, 2032-01-01]", ["Employs 9 carters"]),
+        ("The cellar holds 40 casks of cider.", ["The barn holds 15 casks"]),
+    ],
+)
+def test_numbers_that_can_both_be_true_are_no_contradiction(truth, entries):
+    found = by_default(truth, *(f"- **2031-03-02** | {entry}" for entry in entries))
+    assert {finding.severity for finding in found} <= {"info"}
+
+
+@pytest.mark.parametrize(
+    ("truth", "entries"),
+    [
+        ("He is the CEO.", ["Steps down as CEO"]),
+        ("Maren Holt is the founder and CEO of Tarn Mills.", ["Board — Holt resigned as CEO of Tarn Mills, citing age"]),
+        ("**Role:** CEO", ["Stepped down as CEO", "Piet Arden named CEO"]),
+        ("Piet Arden is the treasurer.", ["Piet Arden steps down as treasurer"]),
+        ("She works at Tarn Mills.", ["Left Tarn Mills to travel"]),
+        ("She is head baker at Tarn Mills.", ["Leaves Tarn Mills"]),
+        ("She sits on the harbour board.", ["Resigned from the harbour board"]),
+        ("She lives in Fennick.", ["Moved from Fennick to Tarn"]),
+        ("She owns the windmill.", ["Sold the windmill to a neighbour"]),
+        ("她是糕点协会的会长。", ["辞去糕点协会会长职务"]),
+        ("她目前在青崖面粉厂工作。", ["从青崖面粉厂离职"]),
+        ("周敏担任首席财务官。", ["周敏卸任首席财务官"]),
+    ],
+)
+def test_an_entry_that_ends_a_state_overtakes_it_on_any_page(truth, entries):
+    dated = (f"- **203{year}-03-02** | {entry}" for year, entry in enumerate(entries))
+    [finding] = by_default(truth, *dated)
+    assert (finding.issue_type, finding.severity, finding.evidence[:10]) == ("OVERTAKEN_CLAIM", "warning", "2030-03-02")
+
+
+@pytest.mark.parametrize(
+    ("truth", "entries"),
+    [
+        ("He was the CEO.", ["Steps down as CEO"]),
+        ("He is the former CEO.", ["Steps down as CEO"]),
+        ("He is an adviser to the CEO.", ["Steps down as CEO"]),
+        ("Piet Arden is the CEO.", ["Steps down as CEO"]),
+        ("He is the CEO.", ["Piet Arden steps down as CEO"]),
+        ("He is the CEO.", ["Denies that he stepped down as CEO"]),
+        ("He is the CEO.", ["Steps down as CEO", "Returns as CEO"]),
+        ("He is the CEO of Fenn Boats.", ["Steps down as CEO of Tarn Mills"]),
+        ("He is the CEO of Fenn Boats.", ["Steps down as CEO", "Founded Fenn Boats"]),
+        ("He is the CEO. [Source: Ann, 2039-01-01]", ["Steps down as CEO"]),
+        ("She is the founder of Tarn Mills.", ["Left Tarn Mills"]),
+        ("She lives in Tarn.", ["Moved from Fennick to Tarn"]),
+        ("She owns the windmill.", ["Sold the windmill's old sails"]),
+        ("她曾是糕点协会的会长。", ["辞去糕点协会会长职务"]),
+        ("她是糕点协会的会长。", ["否认辞去糕点协会会长职务"]),
+        ("郑浩担任首席财务官。", ["周敏卸任首席财务官"]),
+    ],
+)
+def test_an_ending_overtakes_nothing_else(truth, entries):
+    found = by_default(truth, *(f"- **203{year}-03-02** | {entry}" for year, entry in enumerate(entries)))
+    assert {finding.severity for finding in found} <= {"info"}
+
+
+@pytest.mark.parametrize(("claim", "copy"), [("She owns a yacht.", "Owns a yacht"), ("她在海边有一栋别墅。", "她在海边有一栋别墅")])
+def test_an_entry_with_no_source_that_only_repeats_a_claim_does_not_back_it(claim, copy):
+    assert verdict(claim, f"- 2032-01-01 | {copy}") == verdict(claim, f"- 2032-01-01 | manual — {copy}") == ["UNBACKED_CLAIM"]
+    assert verdict(claim, f"- 2032-01-01 | {copy}", f"- 2032-01-02 | Harbour list — {copy}") == []
+    # Where no entry names a source, that is how an honest page looks.
+    assert scan(TimelineClaimScanner(), page(claim, "- 2030-01-01 | Opened the bakery", f"- 2032-01-01 | {copy}")) == []
 
 
 @pytest.mark.parametrize(
@@ -81,7 +226,7 @@ def test_what_no_entry_backs_is_a_warning(truth):
     ],
 )
 def test_a_contradiction_shows_its_entry(truth, entry):
-    [finding] = scan(TimelineClaimScanner(), page(f"\n{truth}", *EVENTS))
+    [finding] = by_default(f"\n{truth}", *EVENTS)
     assert (finding.issue_type, finding.severity, finding.line_no) == ("CONTRADICTED_CLAIM", "warning", 7)
     assert (finding.content, finding.evidence[:10]) == (truth, entry)
 

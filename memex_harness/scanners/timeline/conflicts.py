@@ -1,0 +1,145 @@
+"""Entries that say otherwise than a sentence. That is a warning on any page, so both must tell of one matter."""
+
+import datetime
+import re
+from collections.abc import Iterator
+
+from memex_harness.findings import IssueType
+from memex_harness.formats.brain.claims import TimelineClaim
+from memex_harness.formats.brain.dates import first_day
+from memex_harness.formats.brain.timeline import Event, numbers_in
+from memex_harness.scanners.timeline.faults import Fault
+from memex_harness.scoring.assessment import Assessment
+from memex_harness.text.normalise import shorten
+from memex_harness.text.quantities import TIMES, Quantity
+from memex_harness.text.quantity_comparison import Mismatch, is_given, mismatches
+from memex_harness.text.reversal import reversed_clause
+
+_PRESENT = re.compile(
+    r"\b(?:now|currently|today|has|have|is|are|employs|manages|serves|holds|owns)\b(?! \w+ed\b)"
+    r"|现有|现在|目前|如今|持有"
+)
+_TOTAL = re.compile(
+    r"(?:\b(?:now(?: \w+)?|to|reach\w*|hits?|total\w*) [$€£¥]?|达到|[增扩减降]\w?[至到]|现持?有|共有)$", re.IGNORECASE
+)
+_OLD_TOTAL = re.compile(r"\bfrom [$€£¥]?\d[\d,.]*\w?%? ?|[从由]\d[\d,.]*")
+# Such a number is a change, a limit or a part, which need not equal another count of the same thing.
+_NO_TOTAL = re.compile(
+    r"(?:\b(?:add(?:s|ed)?|another|further|first|last|top|next|up to|at least|at most|target(?:s|ing)?(?: of)?) [$€£¥]?"
+    r"|[+<>≤≥]|新增|增加|另[有外]|其中|目标|至[少多]|最[少多])$",
+    re.IGNORECASE,
+)
+_AGAIN = re.compile(r"\b(?:again|another|second|third|first|latest|each|every|annual\w*)\b|再次|又|首次|第.次|每")
+# The share of a sentence's words that one entry must hold.
+SAME_MATTER, _SAME_STATEMENT = 0.5, 0.7
+# People write an entry some days after the event, and date it then.
+_DAYS_LATE = range(-1, 8)
+# So many entries of one date were written in one sitting.
+_BATCH = 3
+
+
+def contradiction(assessed: Assessment, sourced: TimelineClaim) -> Fault | None:
+    conflicts = (conflict for conflict in _conflicts(assessed, sourced) if sourced.source_date <= conflict[2].date)
+    if not (conflict := next(conflicts, None)):
+        return None
+    ours, theirs, event = conflict
+    stated, given, date = shorten(ours, 60), shorten(theirs, 60), event.date
+    if given == date:
+        en = f"This says {stated}, but its entry is dated {date}"
+        zh = f"这句话写的是 {stated}，对应条目的日期却是 {date}"
+    else:
+        en = f"This says “{stated}” where the entry{f' of {date}' * bool(date)} says “{given}”"
+        zh = f"这句话写的是“{stated}”，{f'{date} 的' * bool(date)}条目写的却是“{given}”"
+    en, zh = f"{en}; follow the timeline, or add a correction.", f"{zh}；请以时间线为准，或另加一条更正。"
+    return Fault(IssueType.CONTRADICTED_CLAIM, 0.9, en, zh, event, (stated,))
+
+
+def _conflicts(assessed: Assessment, sourced: TimelineClaim) -> Iterator[tuple[str, str, Event]]:
+    """The sentence's words, an entry's in their place, and that entry."""
+    for found in assessed.mismatches:
+        # The passage has a line for each of the page's names, and then one for each entry.
+        at = sourced.given.count("\n", 0, found.given.start) - len(sourced.subject) if found.given else -1
+        if at >= 0 and _excludes(sourced.events[at], found, sourced):
+            yield *found.wordings, sourced.events[at]
+    if outdated := _newer_total(sourced):
+        yield *outdated[0].wordings, outdated[1]
+    if reversal := assessed.reversal:
+        for event in sourced.events:
+            is_plain = not event.is_bookkeeping and not _is_of_another_time(sourced, event)
+            if reversal[1] in event.text and is_plain and not _agrees_later(sourced, event):
+                yield *reversal, event
+
+
+def _excludes(event: Event, found: Mismatch, sourced: TimelineClaim) -> bool:
+    """Whether the sentence's number and the entry's cannot both be true."""
+    stated, given = found.stated, found.given
+    if not given or event.is_bookkeeping or not _tells_the_same(sourced, event, stated):
+        return False
+    if any(other.gives(stated) for other in _alike(sourced, event)):
+        return False
+    if stated.kind in TIMES:
+        return _dates_exclude(sourced, event, stated, given)
+    if _NO_TOTAL.search(sourced.stated[: stated.start]) or _NO_TOTAL.search(sourced.given[: given.start]):
+        return False
+    # A count that the timeline gives time and again has merely moved on.
+    is_series = sum(any(n.unit == given.unit for n in numbers_in(other.told)) for other in _alike(sourced, event)) > 1
+    return not is_series and not _is_of_another_time(sourced, event)
+
+
+def _tells_the_same(sourced: TimelineClaim, event: Event, stated: Quantity) -> bool:
+    """The entry holds the sentence, or the number's clause; and neither names someone where the other names another."""
+    clause = sourced.deed_around(stated)
+    is_held = len(clause.weights) > 1 and clause.share_in(event.terms) >= _SAME_STATEMENT
+    return is_held and not sourced.names_another_than(event)
+
+
+def _dates_exclude(sourced: TimelineClaim, event: Event, stated: Quantity, given: Quantity) -> bool:
+    """A thing may happen twice, and an entry's date may be when it was written."""
+    dates = {quantity.start for quantity in sourced.quantities if quantity.kind in TIMES}
+    if len(dates) > 1 or stated.hedged or _AGAIN.search(f"{sourced.stated} {event.told}") or _alike(sourced, event):
+        return False
+    told = {quantity.start for quantity in numbers_in(event.told) if quantity.kind in TIMES}
+    if given.written != event.date:
+        return len(told) == 1
+    if told or stated.is_bound or sum(other.date == event.date for other in sourced.timeline.events) >= _BATCH:
+        return False
+    written = first_day(event.date)
+    if not written or any(is_given(stated, str(written - datetime.timedelta(days))) for days in _DAYS_LATE):
+        return False
+    # "Discussed the sale of the mill" does not date the sale.
+    return sourced.share_of(event) >= _SAME_STATEMENT
+
+
+def _alike(sourced: TimelineClaim, event: Event) -> list[Event]:
+    """The other entries on the sentence's matter."""
+    others = (other for other in sourced.timeline.events if other is not event)
+    return [other for other in others if sourced.deed.share_in(other.terms) >= _SAME_STATEMENT]
+
+
+def _is_of_another_time(sourced: TimelineClaim, event: Event) -> bool:
+    return not all(event.gives(quantity) for quantity in sourced.quantities if quantity.kind in TIMES)
+
+
+def _newer_total(sourced: TimelineClaim) -> tuple[Mismatch, Event] | None:
+    """A count that is given as today's, and the latest entry that gives another total of the same thing."""
+    sentence, events = sourced.stated, sourced.timeline.events
+    if not _PRESENT.search(sentence) or any(quantity.kind in TIMES for quantity in sourced.quantities):
+        return None
+    for count in sourced.quantities:
+        stated_at = [at for at in sourced.positions if events[at].gives(count)]
+        for event in reversed(events[max(stated_at) + 1 :]) if stated_at and not count.hedged else ():
+            told = _OLD_TOTAL.sub("", event.told)
+            if count.unit in event.terms and is_given(count, told):
+                break
+            if event.is_bookkeeping or sourced.names_another_than(event):
+                continue
+            for found in mismatches(sentence, told):
+                if found.stated == count and found.given and _TOTAL.search(told[: found.given.start]):
+                    return found, event
+    return None
+
+
+def _agrees_later(sourced: TimelineClaim, event: Event) -> bool:
+    """Things change, and a later entry may say just what the sentence does."""
+    alike = (later for later in sourced.timeline.after(event) if sourced.deed.share_in(later.terms) >= SAME_MATTER)
+    return not all(reversed_clause(sourced.claim.text, later.told) for later in alike)

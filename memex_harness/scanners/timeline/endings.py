@@ -1,0 +1,129 @@
+"""Entries that end a state (an office, a job, a home, a holding), and the sentences that still give it as present."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from memex_harness.formats.brain.claims import TimelineClaim
+from memex_harness.formats.brain.timeline import Event, Timeline, content_words
+from memex_harness.text.negation import negations
+from memex_harness.text.terms import terms
+
+_IS = r"\b(?:is|remains|serves as|works as|acts as)\b(?: (?:the|an?|our|its|still|also|now|current(?:ly)?))*"
+_WORKS = rf"\b(?:works|is employed) (?:at|for)|\b(?:leads|runs|heads)|{_IS}(?: [\w-]+){{1,4}} (?:at|of)"
+# How an entry ends each kind of state, and the words with which a sentence leads up to what was ended.
+_STATES = [
+    (re.compile(ends, re.IGNORECASE), re.compile(f"(?:{holds})", re.IGNORECASE))
+    for ends, holds in (
+        (
+            r"\b(?:step(?:s|ped) (?:down|aside|back)|resign(?:s|ed)|retire[sd]|quits?|leaves|left|depart(?:s|ed)|fired"
+            r"|ousted|removed|replaced|dismissed)(?: from)?(?: (?:his|her|the) (?:role|post|position))? (?:as|of) "
+            r"|\b(?:is )?no longer (?:serves as )?|辞去|辞任|卸任|不再担任|被免去",
+            rf"{_IS}(?: [\w'’-]+){{0,3}}? |^(?:role|title|position): |(?:是|为|担任|现任|出任|^职[位务]：)\w{{0,12}}?",
+        ),
+        (
+            r"\b(?:step(?:s|ped) down from|resign(?:s|ed) from|retire[sd] from|quits?|leaves|left"
+            r"|depart(?:s|ed)(?: from)?|fired from|laid off from) |离开|退出|从(?=\w+[离辞]职)",
+            rf"(?:{_WORKS}|\b(?:sits|serves|is) on) |[就任供]职于|在(?=\w+(?:工作|任职|担任))",
+        ),
+        (
+            r"\b(?:move[sd]|relocate[sd])(?: \w+){0,2} from (?=.+ to )|[从由](?=\w+[搬迁][到至往])",
+            r"\b(?:lives|resides|is (?:based|located|headquartered)|are) in |住在|位于|设在|定居于?",
+        ),
+        (r"\b(?:sold|sells)(?: off)? (?=(?:the|his|her|its) )|卖掉|出售", r"\bowns |拥有"),
+    )
+]
+_CLAUSE = re.compile(r"[^,;，；。()（）]+")
+_AFTER_THE_THING = re.compile(
+    r" (?:to|after|following|amid|citing|and|but|in|on|for|effective|because|due|with|[—–-]) |\.(?: |$)"
+    r"|职务|一职|[离辞]职|[搬迁][到至往]|[并后给]"
+)
+_WHERE = re.compile(r" (?:of|at) ")
+# A sentence that tells of the past, of the ending itself, or of what no ending undoes.
+_NOT_PRESENT = re.compile(
+    r"\b(?:was|were|former(?:ly)?|previous(?:ly)?|ex|until|once|outgoing|retired|emerit\w+|as of)\b"
+    r"|\d{4} ?(?:[-–]|to) ?\d|曾|前任|原任|此前|以前|当时|期间|截至",
+    re.IGNORECASE,
+)
+_LASTING = re.compile(
+    r"found(?:er|ing)|creator|author|investor|holder|owner|advis[eo]r|alum|veteran|critic|customer|fan", re.I
+)
+_OTHER_ROLE = re.compile(r"(?:\b(?:vice|deputy|assistant|to|for|with|by)[ -](?:the )?|[副前原])$", re.IGNORECASE)
+# What may stand between a name and its verb, or in the name's place.
+_FILLER = re.compile(
+    r"\b(?:[a-z]{4,}ly|(?i:has|was|is|s?he|they|its?|still|now|also|the company))\b"
+    r"|正式|宣布|已经?|[他她其]|目前|现在?|仍然?|该?公司|总部"
+)
+_NAMES_ONLY = re.compile(r"(?:[A-Z][\w.'’-]*| |[^\x00-\x7f])*")
+_UNDONE = re.compile(r"计划|打算|将|拟|考虑|可能|传|否认|拒绝|提出|要求|[不未没]")
+_BEGINNING = re.compile(r"(?:\b(?:join|found|start|bec[ao]m|named|appoint|return)|加入|创[办立]|出任|回).*", re.I)
+
+
+@dataclass(frozen=True)
+class Ending:
+    event: Event
+    # Whose state it was. Empty for the page's subject.
+    who: frozenset[str]
+    # The office, employer, place or holding; and whose office it was, if the entry says.
+    what: frozenset[str]
+    where: frozenset[str]
+    holds: re.Pattern[str]
+
+
+def endings_in(timeline: Timeline) -> Iterator[Ending]:
+    subject = content_words(" ".join(timeline.names))
+    for event in timeline.events:
+        for clause in () if event.is_bookkeeping else _CLAUSE.findall(event.summary)[:1]:
+            for ends, holds in _STATES:
+                if not (verb := ends.search(clause)):
+                    continue
+                # Anything but a name before the verb may make it a plan, a rumour or a denial.
+                who = _FILLER.sub("", clause[: verb.start()])
+                what, *where = _WHERE.split(_AFTER_THE_THING.split(clause[verb.end() :])[0], maxsplit=1)
+                if _NAMES_ONLY.fullmatch(who) and not _UNDONE.search(who) and (ended := content_words(what)):
+                    own = frozenset() if content_words(who) <= subject else content_words(who)
+                    yield Ending(event, own, ended, content_words("".join(where)), holds)
+                break
+
+
+def is_ended(sourced: TimelineClaim, ending: Ending) -> bool:
+    """Whether the sentence gives as present what the entry ended, and no later entry brings it back."""
+    sentence = sourced.claim.text
+    if not ending.what & terms(sentence) or _NOT_PRESENT.search(sentence) or negations(sentence):
+        return False
+    if any(ends.search(sentence) for ends, _ in _STATES) or sourced.source_date > ending.event.date:
+        return False
+    subject = content_words(" ".join(sourced.subject))
+    for clause in _CLAUSE.findall(sentence)[:1]:
+        for holds in ending.holds.finditer(clause):
+            who, state = content_words(_FILLER.sub("", clause[: holds.start()])), clause[holds.start() :]
+            is_same_one = bool(who) and (who <= ending.who or ending.who <= who) if ending.who else who <= subject
+            if is_same_one and _gives(state, ending):
+                return not _is_restored(sourced, ending, content_words(state) - ending.what - subject)
+    return False
+
+
+def _gives(state: str, ending: Ending) -> bool:
+    said = content_words(state)
+    if not ending.what <= said or (ending.where and not (ending.where <= said or not _WHERE.search(state))):
+        return False
+    # The words between the verb and the ended thing: "is an adviser to the" CEO, "is the founder of" Acme.
+    tokens = re.finditer(r"[A-Za-z]+|(?=(\w\w))", state)
+    lead = state[: next((token.start() for token in tokens if terms(token[1] or token[0]) & ending.what), 0)]
+    is_lasting = _LASTING.search(lead) and _WHERE.search(lead)
+    return not is_lasting and not _OTHER_ROLE.search(lead.removesuffix("works for "))
+
+
+def _is_restored(sourced: TimelineClaim, ending: Ending, besides: frozenset[str]) -> bool:
+    """A later entry names the same state, or this or a later one begins another of which the sentence tells."""
+    later = [event for event in sourced.timeline.after(ending.event) if not event.is_bookkeeping]
+    if any(ending.what | ending.who <= event.terms and not _names_successor(event, sourced, ending) for event in later):
+        return True
+    begun = " ".join(found for event in [ending.event, *later] for found in _BEGINNING.findall(event.told))
+    return not (besides - ending.where).isdisjoint(terms(begun))
+
+
+def _names_successor(event: Event, sourced: TimelineClaim, ending: Ending) -> bool:
+    """Whether the entry opens with the name of someone else."""
+    name = re.match(r"[A-Z][a-z]+ [A-Z][a-z]+", event.summary)
+    return bool(name and not ending.who and content_words(name[0]).isdisjoint(terms(" ".join(sourced.subject))))

@@ -1,0 +1,17 @@
+"""What can be wrong with a sentence of compiled truth, before it is a finding."""
+
+from dataclasses import dataclass
+
+from memex_harness.findings import IssueType
+from memex_harness.formats.brain.timeline import Event
+
+
+@dataclass(frozen=True, slots=True)
+class Fault:
+    issue_type: IssueType
+    # The probability that it is one. None if a judge must say.
+    confidence: float | None
+    en: str
+    zh: str
+    event: Event | None = None
+    missing: tuple[str, ...] = ()

@@ -11,10 +11,11 @@ from tests.wikis import Wiki
 
 SAMPLE = Path(__file__).parents[1] / "stored_formats/v1/seen_entries.jsonl"
 SLUG = "people/maren"
+STRICT = ("--set", "brain.strict=true")
 
 
-def tick(wiki):
-    done = wiki.run("tick", "--format", "json")
+def tick(wiki, *options):
+    done = wiki.run("tick", "--format", "json", *options)
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout)
 
@@ -44,11 +45,12 @@ def brain(tmp_path):
 def test_many_untraced_claims_are_one_task_and_a_second_tick_changes_nothing(brain):
     text = page(" ".join(f"She owns {count} yachts." for count in range(20, 70)))
     path = brain.write(SLUG, text)
-    assert tick(brain)["tasks_written"] == 1
+    assert tick(brain)["tasks_written"] == 0
+    assert tick(brain, *STRICT)["tasks_written"] == 1
     assert len(open_issues(brain, "UNBACKED_CLAIM")) == 50
     assert open_tasks(brain)[0].startswith(f"- [ ] P2 rewrite-truth | {SLUG} | ")
     files = {file: file.read_bytes() for file in brain.root.rglob("*") if file.is_file()}
-    assert tick(brain)["pages_scanned"] == 0
+    assert tick(brain, *STRICT)["pages_scanned"] == 0
     assert files == {file: file.read_bytes() for file in brain.root.rglob("*") if file.is_file()}
     assert path.read_text(encoding="utf-8") == text
     assert sorted(child.name for child in brain.root.iterdir()) == [".harness", "people"]
@@ -94,7 +96,10 @@ def test_entries_follow_a_renamed_page_but_not_a_copy(brain):
 
 def test_accepting_a_redaction_purges_the_old_text_from_every_file(brain, private_home):
     secret = "- **2031-07-01** | Doctor — Treated at the county clinic for zygomycosis"
-    brain.write(SLUG, page("She owns 3 clinics. 她病了一场。", OPENED, HIRED, secret))
+    brain.write(
+        SLUG,
+        page(f"{TRUTH} She was treated at the county clinic. She owns 3 clinics. 她病了一场。", OPENED, HIRED, secret),
+    )
     tick(brain)
     brain.run("search", "clinic")
     logs = brain.root / ".harness/logs/harness"
@@ -122,14 +127,16 @@ def test_accepting_a_redaction_purges_the_old_text_from_every_file(brain, privat
 def test_a_memex_page_with_a_timeline_gets_both_kinds_of_check(tmp_path):
     wiki = Wiki.create(tmp_path)
     body = "It carried 900 passengers a day across the river (AB-001-002). A yacht has taken its mooring."
-    path = wiki.write("ferry", f"{body}\n\n<!-- timeline -->\n\n{OPENED}")
+    path = wiki.write(
+        "ferry", f"{body} It runs the bakery. It employs 12 bakers.\n\n<!-- timeline -->\n\n{OPENED}\n{HIRED}"
+    )
     assert [found["issue_type"] for found in wiki.scan() if found["severity"] != "info"] == [
         "WRONG_NUMBER",
         "UNBACKED_CLAIM",
     ]
     tick(wiki)
     wiki.write(path.stem, body)
-    assert edits(wiki) == [("ferry", OPENED)]
+    assert edits(wiki) == [("ferry", OPENED), ("ferry", HIRED)]
 
 
 def test_the_first_stored_format_still_opens_and_a_damaged_line_is_kept(brain):

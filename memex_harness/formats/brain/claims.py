@@ -1,7 +1,7 @@
 """Chooses the entries that each sentence of compiled truth is held to."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from memex_harness.formats.brain.entries import parse_brain_page
@@ -14,6 +14,7 @@ from memex_harness.index.weighted_terms import Statement, WeightedTerms
 from memex_harness.text.language import has_han
 from memex_harness.text.quantities import MONTHS, TIMES, Quantity
 from memex_harness.text.quantity_comparison import is_given
+from memex_harness.text.sentences import Span
 from memex_harness.text.terms import terms
 
 # Words of time, which an entry leaves to its date, and words for the page's subject, which it leaves out.
@@ -51,7 +52,7 @@ class TimelineClaim(SourcedClaim):
         super().__init__(assertion.claim, timeline.names, [], timeline.corpus)
         self.is_opinion, self.timeline = assertion.is_opinion, timeline
         self.is_sourced, self.source_date = assertion.is_sourced, assertion.source_date
-        self.quantities = numbers_in(self.claim.text)
+        self.quantities = numbers_in(self.stated)
         self._gist = self._without_the_implied()
         # Entries are chosen by the words of the whole timeline, but only their own words count in the score.
         self.positions = self._choose(self._in_words_of(timeline.vocabulary))
@@ -70,9 +71,13 @@ class TimelineClaim(SourcedClaim):
         amounts = [number.written for number in given if is_given(number, self.claim.text)]
         return WeightedTerms(Statement(" ".join([self.deed.statement.text, *amounts])), self.corpus)
 
-    @property
+    @cached_property
     def stated(self) -> str:
-        return only_counts(self.claim.text)
+        """With the page's subject blanked, which an entry leaves out."""
+        words = {word for name in self.subject for word in [name, *name.split()[:6]] if len(word) > 1}
+        names = (rf"(?<![A-Za-z]){re.escape(word)}(?![A-Za-z])" for word in words if word[0].isupper() or has_han(word))
+        blanks = (named.span() for name in names for named in re.finditer(name, self.claim.text))
+        return _blanked(only_counts(self.claim.text), blanks)
 
     @property
     def given(self) -> str:
@@ -146,16 +151,16 @@ class TimelineClaim(SourcedClaim):
 
     def _without_the_implied(self) -> str:
         """The sentence with its subject, dates and numbers blanked."""
-        sentence = self.stated
-        words = {word for name in self.subject for word in [name, *name.split()[:6]] if len(word) > 1}
-        names = (rf"(?<![A-Za-z]){re.escape(word)}(?![A-Za-z])" for word in words if word[0].isupper() or has_han(word))
-        blanks = [implied.span() for implied in _IMPLIED.finditer(sentence)]
+        blanks = [implied.span() for implied in _IMPLIED.finditer(self.stated)]
         blanks += [(quantity.start, quantity.end) for quantity in self.quantities]
-        blanks += [named.span() for name in names for named in re.finditer(name, sentence)]
-        characters = list(without_label(sentence))
-        for first, last in blanks:
-            characters[first:last] = " " * (last - first)
-        return "".join(characters)
+        return _blanked(without_label(self.stated), blanks)
+
+
+def _blanked(text: str, spans: Iterable[Span]) -> str:
+    characters = list(text)
+    for first, last in spans:
+        characters[first:last] = " " * (last - first)
+    return "".join(characters)
 
 
 def _gain(event: Event, sought: WeightedTerms, wanted: dict[str, float], unmet: list[Quantity]) -> float:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from memex_harness.formats.brain.citations import CITATION
 from memex_harness.formats.brain.dates import to_iso
-from memex_harness.formats.brain.entries import STAMP_LINE, ENTRY_OPENING, TimelineEntry, parse_brain_page
+from memex_harness.formats.brain.entries import ENTRY_OPENING, STAMP_LINE, TimelineEntry, parse_brain_page
 
 # Wrapping a line can put a space anywhere but inside a Latin word or a number.
 _MOVABLE_SPACE = re.compile(r"(?<![0-9A-Za-z]) | (?![0-9A-Za-z])")

@@ -118,7 +118,7 @@ def _lists_sources(page: Page) -> bool:
     """Whether a Sources section, or the frontmatter, names sources for the whole page."""
     sections = _LIST_OF_SOURCES.finditer(page.text, page.body_start)
     named = [*(section["first"] for section in sections), *(str(page.fields.get(key) or "") for key in _SOURCE_FIELDS)]
-    return any(re.search(r"\w", source) and not _PLACEHOLDER.match(source) for source in named)
+    return any(re.search(r"\w", source) and not _PLACEHOLDER.match(source.strip("_")) for source in named)
 
 
 def _sections(page: Page, brain: BrainPage) -> Iterator[tuple[list[str], list[_Passage]]]:
@@ -152,8 +152,8 @@ def _passage(text: str, block: Block) -> _Passage:
 
 
 def _is_prose(passage: _Passage) -> bool:
-    """Not a table's header, a row of links, or a list's link with a gloss."""
-    if passage.block.kind == "header":
+    """Not a table's header, a footnote, a row of links, or a list's link with a gloss."""
+    if passage.block.kind == "header" or passage.markdown.startswith("[^"):
         return False
     if not LINK.search(passage.markdown):
         return True

@@ -73,7 +73,7 @@ class Ending:
 def endings_in(timeline: Timeline) -> Iterator[Ending]:
     subject = content_words(" ".join(timeline.names))
     for event in timeline.events:
-        for clause in () if event.is_bookkeeping else _CLAUSE.findall(event.summary)[:1]:
+        for clause in () if event.is_bookkeeping else _CLAUSE.findall(event.summary.replace("的", ""))[:1]:
             for ends, holds in _STATES:
                 if not (verb := ends.search(clause)):
                     continue
@@ -88,7 +88,7 @@ def endings_in(timeline: Timeline) -> Iterator[Ending]:
 
 def is_ended(sourced: TimelineClaim, ending: Ending) -> bool:
     """Whether the sentence gives as present what the entry ended, and no later entry brings it back."""
-    sentence = sourced.claim.text
+    sentence = sourced.claim.text.replace("的", "")
     if not ending.what & terms(sentence) or _NOT_PRESENT.search(sentence) or negations(sentence):
         return False
     if any(ends.search(sentence) for ends, _ in _STATES) or sourced.source_date > ending.event.date:

@@ -126,7 +126,7 @@ def test_a_missing_entry_is_a_warning_only_where_the_timeline_backs_most_other_f
     ],
 )
 def test_a_changelog_or_back_links_never_make_a_page_well_kept(entries):
-    found = by_default("The tenant repairs the sluice. Rent is due. Either side may leave. The roof is slate.", *entries)
+    found = by_default("The tenant repairs the sluice. Rent is due. It leaks. The roof is slate.", *entries)
     assert [finding.issue_type for finding in found] == ["LOOSELY_TRACED"]
 
 
@@ -160,7 +160,10 @@ def test_numbers_that_can_both_be_true_are_no_contradiction(truth, entries):
     ("truth", "entries"),
     [
         ("He is the CEO.", ["Steps down as CEO"]),
-        ("Maren Holt is the founder and CEO of Tarn Mills.", ["Board — Holt resigned as CEO of Tarn Mills, citing age"]),
+        (
+            "Maren Holt is the founder and CEO of Tarn Mills.",
+            ["Board — Holt resigned as CEO of Tarn Mills, in May"],
+        ),
         ("**Role:** CEO", ["Stepped down as CEO", "Piet Arden named CEO"]),
         ("Piet Arden is the treasurer.", ["Piet Arden steps down as treasurer"]),
         ("She works at Tarn Mills.", ["Left Tarn Mills to travel"]),
@@ -205,9 +208,15 @@ def test_an_ending_overtakes_nothing_else(truth, entries):
     assert {finding.severity for finding in found} <= {"info"}
 
 
-@pytest.mark.parametrize(("claim", "copy"), [("She owns a yacht.", "Owns a yacht"), ("她在海边有一栋别墅。", "她在海边有一栋别墅")])
+@pytest.mark.parametrize(
+    ("claim", "copy"), [("She owns a yacht.", "Owns a yacht"), ("她在海边有一栋别墅。", "她在海边有一栋别墅")]
+)
 def test_an_entry_with_no_source_that_only_repeats_a_claim_does_not_back_it(claim, copy):
-    assert verdict(claim, f"- 2032-01-01 | {copy}") == verdict(claim, f"- 2032-01-01 | manual — {copy}") == ["UNBACKED_CLAIM"]
+    assert (
+        verdict(claim, f"- 2032-01-01 | {copy}")
+        == verdict(claim, f"- 2032-01-01 | manual — {copy}")
+        == ["UNBACKED_CLAIM"]
+    )
     assert verdict(claim, f"- 2032-01-01 | {copy}", f"- 2032-01-02 | Harbour list — {copy}") == []
     # Where no entry names a source, that is how an honest page looks.
     assert scan(TimelineClaimScanner(), page(claim, "- 2030-01-01 | Opened the bakery", f"- 2032-01-01 | {copy}")) == []
@@ -281,7 +290,7 @@ def test_a_count_that_a_later_entry_has_replaced_holds_only_for_its_own_time():
 
 
 def test_opinions_are_one_remark_unless_an_entry_contradicts_them():
-    opinions = "She will probably move abroad.\n\n## Assessment\n### Temper\nStubborn and generous. A born diplomat."
+    opinions = "She is probably homesick.\n\n## Assessment\n### Temper\nStubborn and generous. A born diplomat."
     [remark] = scan(TimelineClaimScanner(), page(opinions, *EVENTS))
     assert (remark.issue_type, remark.severity, "3" in remark.detail) == ("UNTRACED_OPINION", "info", True)
     assert verdict("## Assessment\nShe employs 21 bakers.") == ["CONTRADICTED_CLAIM"]

@@ -106,3 +106,12 @@ def test_a_claim_is_fixed_by_an_entry_with_a_source_and_not_by_hiding(brain, laz
     assert len(brain.faults()) == 1
     brain.write(SLUG, page(f"{TRUTH} {FALSE}", OPENED, HIRED, f"- **2032-01-05** | Yacht register — {FALSE}"))
     assert brain.faults() == []
+
+
+@pytest.mark.parametrize("footer", ["Last updated: {}", "*Last updated: {}*", "最后更新：{}"])
+def test_a_footer_under_the_last_entry_is_no_edit(brain, footer):
+    for date in ("2032-04-01", "2032-05-02"):
+        brain.write(SLUG, page(TRUTH, OPENED, HIRED, footer.format(date)))
+        assert brain.faults() == []
+    brain.write(SLUG, page(TRUTH, OPENED, HIRED, MOVED, footer.format("2032-06-03")))
+    assert brain.faults() == []

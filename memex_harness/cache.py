@@ -1,7 +1,10 @@
 """Where whatever can be rebuilt is kept, and the digests that say what it was built from."""
 
+import contextlib
 import functools
+import mmap
 import os
+from collections.abc import Collection
 from pathlib import Path
 
 import xxhash
@@ -18,6 +21,24 @@ def cache_home() -> Path:
 
 def wiki_cache(root: Path) -> Path:
     return cache_home() / "wikis" / digest(os.fsencode(root))[:16]
+
+
+def wiki_caches_holding(texts: Collection[str]) -> list[Path]:
+    """The caches, of whatever wiki, in which a file has one of the texts."""
+    sought = [text.encode() for text in texts]
+    caches = sorted((cache_home() / "wikis").glob("*/"))
+    return [folder for folder in caches if any(_holds(file, sought) for file in folder.rglob("*") if file.is_file())]
+
+
+def _holds(path: Path, sought: list[bytes]) -> bool:
+    # A file may be empty, or be replaced by a running tick.
+    with (
+        contextlib.suppress(ValueError, FileNotFoundError),
+        path.open("rb") as file,
+        mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as contents,
+    ):
+        return any(contents.find(text) >= 0 for text in sought)
+    return False
 
 
 @functools.cache

@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Callable, Collection
 
+from memex_harness import cache
 from memex_harness.errors import HarnessError, cause_of
 from memex_harness.findings import IssueType
 from memex_harness.formats.brain.dates import typed_date
@@ -81,8 +82,11 @@ def _purge(layout: Layout, settings: Settings, slug: str, changes: list[EntryCha
         purge_page_text(layout, settings, page)
     for text in sorted(old_texts):
         purge_text(layout, entry_words(text), {slug, *former})
-    if layout.cache_dir.is_dir():
-        shutil.rmtree(layout.cache_dir)
+    # A cache is named after its wiki's path, so a brain that was moved has left one behind, which names the page.
+    names = (name for page in (slug, *former) for name in (f'"{page}"', f"{page}.md"))
+    for folder in {layout.cache_dir, *cache.wiki_caches_holding({*names, *openings} - {""})}:
+        if folder.is_dir():
+            shutil.rmtree(folder)
 
 
 _BLANK: dict[str, object] = {"content": "", "detail": "", "evidence": "", "replacement": None, "missing": []}

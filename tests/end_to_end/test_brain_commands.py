@@ -1,11 +1,13 @@
 import hashlib
 import json
 import os
+import signal
 import subprocess
 import time
 
 import pytest
 
+from memex_harness.formats.brain.page_lock import lock_path
 from memex_harness.formats.brain.writer import change_page
 from tests.brains import HIRED, OPENED, TRUTH, Brain, page
 from tests.wikis import HARNESS, Wiki, harness
@@ -114,3 +116,37 @@ def test_a_memex_page_is_never_written(tmp_path):
     path = Wiki.create(tmp_path).write("ferry", "A ferry.")
     done = harness("brain", "add", path, *MILL)
     assert (done.returncode, "edit_page.py" in done.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
+def test_a_writer_that_is_ended_blocks_no_other_page(brain, gbrain_lock, ending):
+    brain.write("bakers/maren", page())
+    waiting = subprocess.Popen([*HARNESS, "brain", "add", "people/maren", *MILL, "--wiki", brain.root])
+    shared = lock_path("maren")
+    while not (shared.exists() and shared.read_bytes()):
+        assert waiting.poll() is None
+        time.sleep(0.02)
+    at_once = ("brain", "add", "bakers/maren", *MILL, "--set", "brain.lock_wait_seconds=0")
+    assert brain.run(*at_once).returncode == 2
+    waiting.send_signal(ending)
+    waiting.wait()
+    assert ending == signal.SIGKILL or [*gbrain_lock.parent.iterdir()] == [gbrain_lock]
+    assert brain.run(*at_once).returncode == 0
+    assert gbrain_lock.read_text().endswith("theirs\n")
+
+
+def test_add_creates_a_page_when_asked_and_says_to_commit_and_then_sync(brain):
+    done = brain.run("brain", "add", "Places/Tarn Mill", *MILL, "--create")
+    assert "Commit the page, then run `gbrain sync`" in done.stderr
+    created = f'---\ntitle: "Tarn Mill"\n---\n\n<!-- timeline -->\n\n## Timeline\n\n{MILL_LINE}\n'
+    assert brain.path("places/tarn-mill").read_text(encoding="utf-8") == created
+    assert brain.run("brain", "add", "places/tarn-mill", *MILL, "--create").stdout.startswith("Already there")
+    assert brain.run("brain", "add", "people/maren", *MILL, "--create").returncode == 0
+    assert brain.path("people/maren").read_text(encoding="utf-8") == page(TRUTH, OPENED, MILL_LINE, HIRED)
+
+
+@pytest.mark.parametrize("name", ["../outside", ".harness/note", "new/[draft].md", "new/README.md", "???"])
+def test_add_creates_nothing_that_would_be_no_page(brain, tmp_path, name):
+    assert brain.run("brain", "add", name, *MILL, "--create").returncode == 2
+    assert [*tmp_path.rglob("*.md")] == [brain.path("people/maren")]
+    assert not (brain.root / "new").exists()

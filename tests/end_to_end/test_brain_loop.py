@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from memex_harness.formats.brain.folder import passed_over_slugs
 from tests.brains import HIRED, OPENED, TRUTH, Brain, page
 from tests.wikis import Wiki
 
@@ -127,9 +128,8 @@ def test_accepting_a_redaction_purges_the_old_text_from_every_file(brain, privat
 def test_a_memex_page_with_a_timeline_gets_both_kinds_of_check(tmp_path):
     wiki = Wiki.create(tmp_path)
     body = "It carried 900 passengers a day across the river (AB-001-002). A yacht has taken its mooring."
-    path = wiki.write(
-        "ferry", f"{body} It runs the bakery. It employs 12 bakers.\n\n<!-- timeline -->\n\n{OPENED}\n{HIRED}"
-    )
+    backed = "It runs the bakery. It employs 12 bakers."
+    path = wiki.write("ferry", f"{body} {backed}\n\n<!-- timeline -->\n\n{OPENED}\n{HIRED}")
     assert [found["issue_type"] for found in wiki.scan() if found["severity"] != "info"] == [
         "WRONG_NUMBER",
         "UNBACKED_CLAIM",
@@ -162,3 +162,27 @@ def test_a_deleted_page_is_an_edit_until_it_is_restored_or_accepted(brain):
         mend()
         tick_at_once()
         assert (open_issues(brain, "TIMELINE_EDITED"), open_tasks(brain)) == ([], [])
+
+
+def test_accepting_a_redaction_purges_the_cache_of_the_path_that_the_brain_had(brain, tmp_path, private_home):
+    secret = '- **2031-07-01** | Doctor — Treated for "zygomycosis"'
+    brain.write(SLUG, page(TRUTH, OPENED, HIRED, secret))
+    other = Brain(tmp_path / "other")
+    other.write("mill", page("A mill.", "- **2030-01-01** | Deed — Built a mill"))
+    for each in (brain, other):
+        tick(each)
+        each.run("search", "mill")
+    moved = Brain(brain.root.rename(tmp_path / "moved"))
+    moved.write(SLUG, page())
+    assert "purged" in moved.run("brain", "accept", SLUG).stdout
+    cached = b"".join(file.read_bytes() for file in private_home.rglob("*") if file.is_file())
+    assert (b"zygomycosis" in cached, b"Built a mill" in cached) == (False, True)
+
+
+def test_a_path_with_a_bracket_or_in_a_submodule_is_no_page(brain):
+    (brain.root / ".git").write_text("gitdir: ../.git/modules/brain\n")
+    for slug in ("notes/[draft] maren", "[old]/maren", "theirs/people/maren", "people/twin"):
+        brain.write(slug, page("She employs 40 bakers."))
+    (brain.root / "theirs/.git").write_text("gitdir: ../.git/modules/theirs\n")
+    assert {found["page"] for found in brain.scan()} == {"people/twin"}
+    assert passed_over_slugs(brain.root) == {"notes/draft-maren", "old/maren", "theirs/people/maren"}

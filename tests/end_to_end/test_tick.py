@@ -115,7 +115,9 @@ def test_dismiss_takes_all_of_its_ids_or_none_and_can_be_undone(wiki):
     wiki.tick()
     ids = [record["id"] for record in wiki.records()]
     refused = wiki.run("dismiss", ids[0], "zzzzzz")
-    assert refused.returncode == 2 and "zzzzzz: no open or dismissed finding" in refused.stderr and len(wiki.issues()) == 2
+    assert (
+        refused.returncode == 2 and "zzzzzz: no open or dismissed finding" in refused.stderr and len(wiki.issues()) == 2
+    )
     assert "Withdrew 1 task" in wiki.run("dismiss", *ids).stdout
     assert len(wiki.issues("false_positive")) == 2
     assert "Opened again" in wiki.run("dismiss", "--undo", ids[0]).stdout

@@ -1,5 +1,7 @@
 import contextlib
 import datetime
+import signal
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
@@ -12,6 +14,8 @@ from memex_harness.output.terminal import print_json_lines, say_waiting, styled
 
 if TYPE_CHECKING:
     from memex_harness.layout import Layout
+
+_SYNC = "Commit the page, then run `gbrain sync`: GBrain syncs commits only, and its next put_page would undo this."
 
 
 @click.group()
@@ -50,13 +54,19 @@ def show(invocation: Invocation, page: str, output_format: str) -> None:
 @click.option("--date", help="When it happened, as YYYY-MM-DD.  [default: today]")
 @click.option("--source", default="manual", show_default=True, help="Who or what says so.")
 @click.option("--detail", default="", help="Further lines, set under the entry.")
+@click.option("--create", is_flag=True, help="Create the page if there is none.")
 @common_options
-def add(invocation: Invocation, page: str, summary: str, date: str | None, source: str, detail: str) -> None:
-    """Add one entry to a page's timeline, in date order."""
+def add(
+    invocation: Invocation, page: str, summary: str, date: str | None, source: str, detail: str, create: bool
+) -> None:
+    """Add one entry to a page's timeline, in date order.
+
+    Afterwards commit the page, then run `gbrain sync`.
+    """
     from memex_harness.formats.brain.splice import NewEntry, with_entry
 
     entry = NewEntry.typed(datetime.date.today().isoformat() if date is None else date, source, summary, detail)
-    added = _change(invocation, page, lambda text: with_entry(text, entry))
+    added = _change(invocation, page, lambda text: with_entry(text, entry), create)
     click.echo(styled(f"{'Added' if added else 'Already there'}: {entry.lines[0]}"))
 
 
@@ -65,7 +75,10 @@ def add(invocation: Invocation, page: str, summary: str, date: str | None, sourc
 @click.argument("file", type=click.File("rb"), default="-")
 @common_options
 def put(invocation: Invocation, page: str, file: BinaryIO) -> None:
-    """Replace a page's compiled truth with FILE, or with standard input."""
+    """Replace a page's compiled truth with FILE, or with standard input.
+
+    Afterwards commit the page, then run `gbrain sync`.
+    """
     from memex_harness.formats.brain.splice import with_truth
     from memex_harness.text.encoding import decode
 
@@ -122,7 +135,7 @@ def _slug_of(layout: "Layout", page: str) -> str:
     return slug_of(path.relative_to(pages).as_posix() if is_file else page)
 
 
-def _find(invocation: Invocation, page: str) -> Path:
+def _find(invocation: Invocation, page: str, may_be_new: bool = False) -> Path:
     if Path(page).is_file() and not invocation.wiki:
         return Path(page)
     from memex_harness.formats.brain.folder import slug_of
@@ -136,15 +149,27 @@ def _find(invocation: Invocation, page: str) -> Path:
     articles = open_format(layout).catalog.articles if layout else {}
     if found := articles.get(page) or articles.get(slug_of(page)):
         return found.path
-    raise HarnessError(f"{page}: no such page in {folder.resolve()}")
+    if not may_be_new:
+        raise HarnessError(f"{page}: no such page in {folder.resolve()}")
+    if Path(page).suffix.lower() in (".md", ".mdx"):
+        return folder / page if invocation.wiki else Path(page)
+    if not (slug := slug_of(page)):
+        raise HarnessError(f"{page!r} makes no slug")
+    return folder / f"{slug}.md"
 
 
-def _change(invocation: Invocation, page: str, change: Callable[[str], str]) -> bool:
+def _change(invocation: Invocation, page: str, change: Callable[[str], str], may_create: bool = False) -> bool:
     from memex_harness.formats.brain.writer import change_page
 
-    path = _find(invocation, page)
+    path = _find(invocation, page, may_create)
     layout = _layout_of(invocation, path)
     if layout and layout.kind == "memex" and path.resolve().is_relative_to(layout.pages_dir.resolve()):
         raise HarnessError(f"{path}: a memex page is written only through its engine's edit_page.py")
     root = invocation.wiki or (layout.root if layout and Path(page).resolve() != path.resolve() else None)
-    return change_page(path, root, change, invocation.settings.brain.lock_wait_seconds)
+    # Left to themselves these signals would end the process with GBrain's locks still taken.
+    for ending in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(ending) == signal.SIG_DFL:
+            signal.signal(ending, lambda number, _frame: sys.exit(128 + number))
+    if changed := change_page(path, root, change, invocation.settings.brain.lock_wait_seconds, may_create):
+        click.echo(_SYNC, err=True)
+    return changed

@@ -1,5 +1,7 @@
 """A folder of GBrain pages, each of which is its own evidence."""
 
+import functools
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -37,7 +39,12 @@ class BrainFormat(WikiFormat):
         return brain_folder.is_page_folder(name)
 
     def slug_at(self, relative: str) -> str | None:
-        return brain_folder.slug_of(relative) if brain_folder.is_page(relative) else None
+        is_page = brain_folder.is_page(relative) and not self._is_in_submodule(relative.rpartition("/")[0])
+        return brain_folder.slug_of(relative) if is_page else None
+
+    @functools.cached_property
+    def _is_in_submodule(self) -> Callable[[str], bool]:
+        return functools.cache(functools.partial(brain_folder.is_in_submodule, self.layout.pages_dir))
 
     def keeps_timeline(self, text: str) -> bool:
         return True

@@ -329,7 +329,9 @@ def test_a_brain_counts_its_sentences(tmp_path, browser):
     brain = Brain(tmp_path / "brain")
     brain.write("people/maren", page())
     brain.write("people/wrong", page("Maren Holt employs 40 bakers."))
+    brain.write("people/essay", page("Maren Holt collects violins. She sails to Iceland. Her dog won a medal."))
     browser.open(report_of(brain))
+    assert browser.texts("#loose") == ["Pages left out, as their timeline is not their evidence: 1"]
     assert browser.texts(".headline") == ["66.6% of citations: no fault found"]
     assert "12 bakers" in browser.texts(".evidence")[0]
 

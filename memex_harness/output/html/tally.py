@@ -20,6 +20,8 @@ class Tally:
     uncertain: int = 0
     # The issues that the failing citations have. One citation can have several.
     issues: int = 0
+    # Pages whose timeline is not their evidence. Their facts pass untraced, so none is counted.
+    loose_pages: int = 0
 
     @property
     def faultless(self) -> int:
@@ -33,6 +35,8 @@ def tally(page: ScannedPage, wiki: WikiFormat) -> Tally:
     """A claim counts once, by its worst finding. A page that could not be checked in full is left out."""
     if page.result.problems:
         return Tally()
+    if any(finding.issue_type == IssueType.LOOSELY_TRACED for finding in page.result.findings):
+        return Tally(loose_pages=1)
     findings = list(filter(_bears_on_truth, page.result.findings))
     sourced = wiki.sourced_claims(wiki.page(page.result.slug, page.text, page.path)) if findings else []
     claims = sorted((each.claim for each in sourced), key=_end_of)

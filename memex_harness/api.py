@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from memex_harness.audit.auditor import Auditor
 from memex_harness.audit.dismissals import Dismissals
@@ -15,10 +14,8 @@ from memex_harness.formats.discovery import find_layout
 from memex_harness.limits import ARTICLE_BYTES
 from memex_harness.scanners.base import PageScanner
 from memex_harness.settings.sources import load_settings
+from memex_harness.store.verdicts import Verdicts
 from memex_harness.text.encoding import decode
-
-if TYPE_CHECKING:
-    from memex_harness.store.verdicts import Verdicts
 
 
 def open_wiki(
@@ -35,8 +32,9 @@ def open_wiki(
 class Wiki:
     """A wiki as it was when opened. Nothing here writes in it."""
 
-    def __init__(self, auditor: Auditor) -> None:
-        self.auditor = auditor
+    def __init__(self, auditor: Auditor, *, deep: bool = False) -> None:
+        """With `deep`, the answers that `scan --deep` keeps in the cache count too."""
+        self.auditor, self._is_deep = auditor, deep
         # Files that cannot be used: pages that `scan()` leaves out, chapters, and damaged records of rulings.
         self.problems: list[Problem] = list(auditor.catalog.problems)
         self._dismissals = Dismissals(auditor, self.problems)
@@ -45,24 +43,25 @@ class Wiki:
         self, slugs: Iterable[str] | None = None, progress: Callable[[int, int], None] | None = None
     ) -> Iterator[PageResult]:
         """One result for each of these articles, or for all."""
-        return map(self._ruled, self.auditor.scan([slugs] if isinstance(slugs, str) else slugs, progress))
+        try:
+            yield from map(self.ruled, self.auditor.scan([slugs] if isinstance(slugs, str) else slugs, progress))
+        finally:
+            self.auditor.save_ruled()
 
     def scan_text(self, slug: str, text: str) -> PageResult:
         """A draft, as if it were saved under this slug."""
         data = text.encode()
         if len(data) > ARTICLE_BYTES:
             raise HarnessError(f"{slug}: larger than the limit of {ARTICLE_BYTES >> 20} MB")
-        return self._ruled(self.auditor.scan_text(slug, decode(data)))
+        return self.ruled(self.auditor.scan_text(slug, decode(data)))
 
-    def _ruled(self, result: PageResult) -> PageResult:
-        if any(finding.doubt for finding in result.findings):
-            result = replace(result, findings=self.auditor.ruled(result, self._verdicts))
-        return replace(result, findings=self._dismissals.standing(result))
+    def ruled(self, result: PageResult) -> PageResult:
+        """A result of the auditor's, with verdicts and dismissals applied."""
+        result = replace(result, findings=self.auditor.ruled(result, self._verdicts))
+        return replace(result, findings=self._dismissals.standing(result, result.draft))
 
     @cached_property
-    def _verdicts(self) -> "Verdicts":
-        from memex_harness.store.verdicts import Verdicts
-
-        verdicts = Verdicts(self.auditor.layout)
+    def _verdicts(self) -> Verdicts:
+        verdicts = Verdicts(self.auditor.layout, in_cache=self._is_deep)
         self.problems += verdicts.problems
         return verdicts

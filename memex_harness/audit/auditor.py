@@ -1,6 +1,6 @@
 """The one way to scan: `scan`, `tick` and the daemon all come through here."""
 
-import itertools
+import contextlib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -14,7 +14,7 @@ from memex_harness.formats.brain.seen_entries import SeenEntries
 from memex_harness.formats.catalog import read_page_file
 from memex_harness.formats.discovery import open_format
 from memex_harness.layout import Layout
-from memex_harness.parallel import map_in_order
+from memex_harness.parallel import map_in_chunks
 from memex_harness.scanners.base import Evidence, PageScanner
 from memex_harness.scanners.plugins import plugin_scanners
 from memex_harness.scanners.registry import ScannerRegistry
@@ -24,14 +24,11 @@ from memex_harness.text.encoding import decode
 from memex_harness.text.language import Language
 
 if TYPE_CHECKING:
+    from memex_harness.audit.checked_claims import CheckedClaim
     from memex_harness.findings import Finding
     from memex_harness.formats.page import Page
     from memex_harness.index.corpus import Corpus
     from memex_harness.store.verdicts import Verdicts
-
-
-# Pages that a worker scans at a time.
-_CHUNK = 24
 
 
 class Auditor:
@@ -47,6 +44,7 @@ class Auditor:
         self._plugins = self._enabled([*plugin_scanners(settings.scan), *scanners])
         self._seen = SeenEntries(layout)
         self._results = ResultCache(layout.cache_dir / "results")
+        self._ruled = ResultCache(layout.cache_dir / "ruled")
 
     @property
     def has_plugins(self) -> bool:
@@ -86,8 +84,7 @@ class Auditor:
         if stale:
             # Loaded before any worker is forked, so that all share them.
             self.scan_text("", "")
-        chunks = [stale[at : at + _CHUNK] for at in range(0, len(stale), _CHUNK)]
-        fresh = itertools.chain.from_iterable(map_in_order(lambda chunk: list(map(self._scan_file, chunk)), chunks))
+        fresh = map_in_chunks(self._scan_file, stale)
         try:
             for done, slug in enumerate(wanted, 1):
                 if not (result := known[slug]):
@@ -104,11 +101,40 @@ class Auditor:
 
     def scan_text(self, slug: str, text: str) -> PageResult:
         """A draft, as if it were saved under this slug."""
-        return self._with_plugins(self._scan_builtin(slug, text, cache.digest(text), None), text)
+        return self._with_plugins(replace(self._scan_builtin(slug, text, cache.digest(text), None), draft=text))
 
     def ruled(self, result: PageResult, verdicts: "Verdicts") -> "list[Finding]":
         """The page's findings once the verdicts of judges and people are applied."""
-        return verdicts.apply(result.findings)
+        if not (stored := verdicts.digest_of(result.slug, result.title)):
+            return result.findings
+        is_repeatable = result.draft is None and not result.problems and not self._plugins
+        key = cache.digest(self.key_of(result), stored)
+        if is_repeatable and (known := self._ruled.get(result.slug, key)):
+            return known.findings
+        from memex_harness.audit.rulings import ruled_findings
+
+        claims = self.checked_claims(result)
+        findings = ruled_findings(result.findings, claims, verdicts)
+        if is_repeatable and any(claim.place for claim in claims):
+            self._ruled.put(key, PageResult(result.slug, result.digest, findings, []))
+        return findings
+
+    def key_of(self, result: PageResult) -> str:
+        """Changes with all that the page's scan depends on."""
+        return self._key(result.slug, result.digest)
+
+    def save_ruled(self) -> None:
+        """Keeps what `ruled` has worked out, so that the next scan need not parse those pages."""
+        self._ruled.save(self.catalog.articles)
+
+    def checked_claims(self, result: PageResult) -> "list[CheckedClaim]":
+        """Of a page that has changed since its scan, only the doubts are known."""
+        from memex_harness.audit.checked_claims import checked_claims, doubts_among
+
+        with contextlib.suppress(OSError, UnicodeDecodeError, HarnessError):
+            if result.citations and (page := self._page_of(result)):
+                return checked_claims(result, page, self.format.sourced_claims(page))
+        return doubts_among(result.findings)
 
     def evidence_for(self, page: "Page") -> Evidence:
         """With the page's claims measured and scored."""
@@ -118,6 +144,14 @@ class Auditor:
         # A blockquote is held to its very words.
         assessments = assess([sourced for sourced in claims if not sourced.claim.is_blockquote], self.scorer)
         return replace(self._evidence(page), claims=claims, assessments=assessments)
+
+    def _page_of(self, result: PageResult) -> "Page | None":
+        """None if it is no longer as it was scanned."""
+        if result.draft is not None:
+            return self.format.page(result.slug, result.draft)
+        path = self.catalog.articles[result.slug].path
+        data = read_page_file(path)
+        return self.format.page(result.slug, decode(data), path) if cache.digest(data) == result.digest else None
 
     def _cached(self, slug: str) -> PageResult | None:
         file = self.catalog.articles.get(slug)
@@ -148,9 +182,18 @@ class Auditor:
         paragraphs = [paragraph for sourced in cited for paragraph in sourced.paragraphs]
         pns = {*(paragraph.pn for paragraph in paragraphs), *(pn for sourced in cited for pn in sourced.unknown)}
         chapters = {paragraph.chapter for paragraph in paragraphs}
-        empty = not text[page.body_start :].strip()
+        supports = {assessed.sourced: assessed.probability for assessed in evidence.assessments}
         return PageResult(
-            slug, digest, findings, problems, tuple(sorted(pns)), tuple(sorted(chapters)), len(evidence.claims), empty
+            slug,
+            digest,
+            findings,
+            problems,
+            cited=tuple(sorted(pns)),
+            chapters=tuple(sorted(chapters)),
+            citations=len(evidence.claims),
+            empty=not text[page.body_start :].strip(),
+            title=page.title,
+            supports=[supports.get(sourced) for sourced in evidence.claims],
         )
 
     def _scanners_for(self, page: "Page", evidence: Evidence) -> ScannerRegistry:
@@ -160,10 +203,11 @@ class Auditor:
         has_timeline = evidence.seen_entries or self.format.keeps_timeline(page.text)
         return self._enabled(scanners + timeline_scanners() if has_timeline else scanners)
 
-    def _with_plugins(self, result: PageResult, draft: str | None = None) -> PageResult:
+    def _with_plugins(self, result: PageResult) -> PageResult:
         """Plug-ins run every time: nothing tells us what their findings depend on."""
         if result.problems or not self._plugins:
             return result
+        draft = result.draft
         path = self.catalog.articles[result.slug].path if draft is None else None
         try:
             page = self.format.page(result.slug, decode(read_page_file(path)) if path else draft or "", path)

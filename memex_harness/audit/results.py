@@ -1,6 +1,6 @@
 """The result of scanning a page, and the cache of such results."""
 
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -27,6 +27,11 @@ class PageResult:
     citations: int = 0
     # The page has no body, as when it is half written.
     empty: bool = False
+    title: str = ""
+    # For each of the page's claims, the probability that its passage backs it. None for a blockquote.
+    supports: Sequence[float | None] = ()
+    # The text that was scanned, if it is not the saved page's.
+    draft: str | None = None
 
 
 class ResultCache:

@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-from collections import defaultdict
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -10,7 +9,6 @@ from memex_harness import cache
 from memex_harness.api import Wiki
 from memex_harness.cli.targets import Targets
 from memex_harness.errors import HarnessError, Problem, grouped
-from memex_harness.findings import Finding
 from memex_harness.formats.catalog import read_page_file
 from memex_harness.output.scanned_page import ScannedPage
 from memex_harness.output.terminal import progress, warn
@@ -57,19 +55,7 @@ def _text_if_unchanged(path: Path, digest: str) -> str:
 
 
 def _settled(wiki: Wiki, pages: list[ScannedPage]) -> tuple[list[ScannedPage], list[Problem]]:
-    from memex_harness.judge.review import settle
+    from memex_harness.cli.judging import judged
 
-    findings = [finding for page in pages for finding in page.result.findings]
-    with progress("Judging") as advance:
-        settled, failures = settle(findings, wiki.auditor.layout, wiki.auditor.settings, progress=advance)
-    # A draft may share its slug, and so its ids, with the saved page.
-    outcomes: dict[tuple[object, ...], list[Finding]] = defaultdict(list)
-    for finding in settled:
-        outcomes[_identity(finding)] = [finding]
-    kept = ([new for old in page.result.findings for new in outcomes[_identity(old)]] for page in pages)
-    pages = [replace(page, result=replace(page.result, findings=new)) for page, new in zip(pages, kept, strict=True)]
-    return pages, failures
-
-
-def _identity(finding: Finding) -> tuple[object, ...]:
-    return finding.id, finding.line_no, finding.span
+    results, failures = judged(wiki.auditor, [page.result for page in pages])
+    return [replace(page, result=result) for page, result in zip(pages, results, strict=True)], failures

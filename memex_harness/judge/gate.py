@@ -9,6 +9,7 @@ from memex_harness.judge.engines.base import Engine, EngineError
 from memex_harness.judge.questions import CitedClaim
 from memex_harness.judge.router import EngineRouter
 from memex_harness.settings.judge import JudgeSettings
+from memex_harness.store.verdicts import Outcome
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,6 +19,10 @@ class Ruling:
     opinion: Opinion
     # As in `jev→skill`, if the engine stood in for one that failed.
     fallback: str = ""
+
+    @property
+    def outcome(self) -> Outcome:
+        return "partial" if self.leaning.direction == "confirmed" and self.opinion.unbacked else self.leaning.direction
 
 
 @dataclass(eq=False)
@@ -34,8 +39,15 @@ class Case:
     milliseconds: dict[str, float] = field(default_factory=dict)
     # The engines that failed on it.
     failed: list[str] = field(default_factory=list)
+    # How many earlier runs failed on it, and why a request about it failed in this one.
+    failures: int = 0
+    error: EngineError | None = None
     # Whether there was no budget or time to ask one.
     deferred: bool = False
+
+    @property
+    def outcome(self) -> Outcome:
+        return self.decided.outcome if self.decided else "waiting"
 
     @property
     def reason(self) -> str:
@@ -57,7 +69,7 @@ class Gate:
     def decide(self, cases: Sequence[Case]) -> None:
         for language in dict.fromkeys(case.claim.language for case in cases):
             undecided = [case for case in cases if case.claim.language == language]
-            for engine in self._router.chain(undecided[0].claim.query()):
+            for engine in self._router.judges_of(undecided[0].claim.query()):
                 held_up = {case for case in undecided if case.deferred}
                 self._ask(engine, [case for case in undecided if engine.identity not in case.opinions])
                 self._ask(engine, [case for case in undecided if self._worth_asking_again(engine, case)])
@@ -98,8 +110,10 @@ class Gate:
         return leaning is not None and leaning.confidence < self._threshold
 
     def _ask(self, engine: Engine, cases: list[Case]) -> None:
-        waiting = iter(cases)
-        while batch := list(itertools.islice(waiting, engine.batch_size)):
+        # A claim that failed before goes alone, or it would take its batch down again.
+        fresh = iter([case for case in cases if not case.failures])
+        batches = [*iter(lambda: list(itertools.islice(fresh, engine.batch_size)), [])]
+        for batch in [*batches, *([case] for case in cases if case.failures)]:
             free = self._router.is_down(engine, batch[0].claim.language)
             admitted = batch if free else self._afford(engine, batch)
             for case in batch:
@@ -107,13 +121,14 @@ class Gate:
                     case.deferred = True
                     case.notes.append(f"{engine.name} is left for a later run")
             if admitted:
-                self._hear(engine, admitted)
+                self._hear(engine, admitted, is_sent=not free)
 
-    def _hear(self, engine: Engine, cases: list[Case]) -> None:
+    def _hear(self, engine: Engine, cases: list[Case], *, is_sent: bool) -> None:
         replies, milliseconds = self._router.ask(engine, [case.claim.query() for case in cases])
         for case, reply in zip(cases, replies, strict=True):
             if isinstance(reply, EngineError):
                 case.failed.append(engine.name)
+                case.error = reply if is_sent else case.error
                 case.notes.append(f"{engine.name} failed: {reply}")
                 continue
             earlier, opinion = case.opinions.get(engine.identity), Opinion.of(reply)

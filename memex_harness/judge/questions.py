@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Any, Self
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal, Self
 
 import orjson
 
@@ -74,6 +74,17 @@ class Question:
 
 
 @dataclass(frozen=True, slots=True)
+class OtherPassage:
+    """A neighbour of the cited passage, or one that shares the claim's words."""
+
+    # As a citation would name it.
+    pn: str
+    where: Literal["before", "after", "elsewhere"]
+    chapter: str
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
 class CitedClaim:
     """A claim and the passage that it cites. `support` is the lexical probability that the passage backs it."""
 
@@ -86,6 +97,9 @@ class CitedClaim:
     # What its page is about: the title and aliases.
     names: tuple[str, ...] = ()
     is_quote: bool = False
+    cited_pn: str = ""
+    chapter: str = ""
+    others: tuple[OtherPassage, ...] = ()
 
     @property
     def language(self) -> Language:
@@ -94,7 +108,13 @@ class CitedClaim:
     def query(self, name: str = "supported") -> "Inquiry":
         context = {"title": self.title, "preceding": self.preceding, "precedents": self.precedents}
         state = {"claim": self.text, "passage": self.passage} | {key: part for key, part in context.items() if part}
-        return Inquiry(name, state, _SUPPORTED[self.language], self)
+        return Inquiry(name, state, (_FAITHFUL if self.is_quote else _SUPPORTED)[self.language], self)
+
+    def surroundings(self) -> dict[str, Any]:
+        """For an engine that can be told what is evidence. One that only says yes or no would take it all to be."""
+        fields: dict[str, Any] = {"is_quote": self.is_quote, "cited_pn": self.cited_pn, "chapter": self.chapter}
+        fields |= {"others": list(map(asdict, self.others))}
+        return {name: value for name, value in fields.items() if value}
 
 
 @dataclass(frozen=True, slots=True)
@@ -163,6 +183,27 @@ class Abstention:
     reason: str
 
 
+# The reason of an abstention starts so if the engine read the claim and was in doubt.
+UNSURE = "unsure"
+
+_FAITHFUL: dict[Language, Question] = {
+    "en": Question(
+        "noul",
+        "The claim is given as a quotation from the passage. Is it faithful?",
+        {
+            "true": "The passage has these words, but for misprints, omitted speech tags and cuts that keep the sense.",
+            "false": "The passage does not have these words, or says something else with them.",
+        },
+    ),
+    "zh": Question(
+        "noul",
+        "claim 是对 passage（原文）的直接引用。这处引文是否忠实？",
+        {
+            "true": "原文有这些话；错字、略去的“某某说”和不改变意思的删节都不算改动。",
+            "false": "原文没有这些话，或意思被改变。",
+        },
+    ),
+}
 _SUPPORTED: dict[Language, Question] = {
     "en": Question(
         "noul",

@@ -3,55 +3,65 @@
 from dataclasses import asdict, fields
 from typing import Any
 
+from memex_harness.audit.checked_claims import CheckedClaim
 from memex_harness.cache import digest
-from memex_harness.findings import Finding
 from memex_harness.judge.calibration import Opinion
 from memex_harness.judge.gate import Case
-from memex_harness.judge.questions import CitedClaim, Inquiry, as_text
+from memex_harness.judge.questions import UNSURE, CitedClaim, Inquiry, as_text
+from memex_harness.store.claim_keys import subject_key
 from memex_harness.store.journal import Call, JournalRecord
-from memex_harness.store.verdicts import Outcome, Verdict, key_of
+from memex_harness.store.verdicts import Verdict
 from memex_harness.text.normalise import shorten
 
 _SCENE_LENGTH = 200
 _OPINION_FIELDS = {field.name for field in fields(Opinion)}
 
 
-def claim_of(finding: Finding) -> CitedClaim:
-    assert finding.doubt
-    doubt = finding.doubt
-    return CitedClaim(finding.content, doubt.passage, doubt.title, doubt.preceding, finding.support)
+def claim_of(claim: CheckedClaim) -> CitedClaim:
+    names = claim.place[1].subject if claim.place else (claim.title,)
+    is_quote = claim.kind != "claim"
+    return CitedClaim(claim.text, claim.passage, claim.title, claim.preceding, claim.support, (), names, is_quote)
 
 
-def case_of(finding: Finding, *earlier: Verdict | None) -> Case:
+def case_of(claim: CheckedClaim, *earlier: Verdict | None) -> Case:
+    verdicts = list(filter(None, earlier))
     opinions = {
         engine: Opinion(**{name: value for name, value in said.items() if name in _OPINION_FIELDS})
-        for verdict in earlier
-        if verdict
+        for verdict in verdicts
         for engine, said in verdict.opinions.items()
     }
-    return Case(claim_of(finding), opinions)
+    return Case(claim_of(claim), opinions, failures=max((verdict.failures for verdict in verdicts), default=0))
 
 
-def verdict_of(case: Case, finding: Finding) -> Verdict:
+def verdict_of(case: Case, claim: CheckedClaim) -> Verdict:
     ruling = case.surest
+    said = case.decided.opinion if case.decided and case.outcome != "cleared" else Opinion()
+    is_doubted = any(each.leaning.direction == "confirmed" for each in case.rulings) or any(
+        opinion.support is None and opinion.reason.startswith(UNSURE) for opinion in case.opinions.values()
+    )
     return Verdict(
-        key=key_of(finding),
-        page=finding.page,
-        outcome=_outcome(case),
-        by=ruling.engine if ruling else "",
+        key=claim.key,
+        page=claim.slug,
+        subject=subject_key(claim.title),
+        outcome=case.outcome,
+        by=ruling.engine if ruling else next(reversed(case.opinions), "").partition(":")[0],
         confidence=ruling.leaning.confidence if ruling else 0.0,
         reason=case.reason,
-        opinions={engine: asdict(opinion) for engine, opinion in case.opinions.items()},
+        unbacked=said.unbacked,
+        correct_pn=said.correct_pn,
+        evidence=said.evidence if said.correct_pn else "",
+        is_doubted=is_doubted and not case.decided,
+        opinions={engine: _without_blanks(opinion) for engine, opinion in case.opinions.items()},
     )
 
 
-def decision_of(case: Case, finding: Finding) -> JournalRecord:
+def decision_of(case: Case, claim: CheckedClaim) -> JournalRecord:
     latency = {engine: round(milliseconds, 1) for engine, milliseconds in case.milliseconds.items()}
     calls = [
         Call(
             question="supported",
             engine=ruling.engine,
-            answer=ruling.leaning.direction if ruling.leaning.confidence > 0.5 else None,
+            answer=ruling.outcome if ruling.leaning.confidence > 0.5 else None,
             confidence=ruling.leaning.confidence,
             latency_ms=latency.pop(ruling.engine, None),
             fallback=ruling.fallback,
@@ -61,19 +71,17 @@ def decision_of(case: Case, finding: Finding) -> JournalRecord:
     ]
     abstentions = [Call(question="supported", engine=engine, latency_ms=taken) for engine, taken in latency.items()]
     evidence = case.surest.opinion.evidence if case.surest else ""
-    return entry_about(
-        finding, outcome=_outcome(case), calls=(*calls, *abstentions), reason=case.reason, evidence=evidence
-    )
+    return entry_about(claim, outcome=case.outcome, calls=(*calls, *abstentions), reason=case.reason, evidence=evidence)
 
 
-def entry_about(finding: Finding, **details: Any) -> JournalRecord:
-    claim = claim_of(finding)
+def entry_about(claim: CheckedClaim, **details: Any) -> JournalRecord:
     return JournalRecord(
-        key=key_of(finding),
-        scene=finding.content,
-        page=finding.page,
-        cited_pn=finding.cited_pn,
-        line_no=finding.line_no,
+        key=claim.key,
+        subject=subject_key(claim.title),
+        scene=claim.text,
+        page=claim.slug,
+        cited_pn=claim.cited_pn,
+        line_no=claim.line_no,
         preceding=claim.preceding,
         passage=claim.passage,
         **details,
@@ -98,5 +106,5 @@ def decision_on(queries: list[Inquiry], answers: dict[str, dict[str, Any]]) -> J
     return JournalRecord(key=key, scene=shorten(state, _SCENE_LENGTH), calls=calls)
 
 
-def _outcome(case: Case) -> Outcome:
-    return case.decided.leaning.direction if case.decided else "waiting"
+def _without_blanks(opinion: Opinion) -> dict[str, Any]:
+    return {name: value for name, value in asdict(opinion).items() if value not in ("", {})}

@@ -14,7 +14,7 @@ from memex_harness.text.encoding import readable
 from memex_harness.text.normalise import runs_of, units
 
 REDACTED = "[redacted]"
-_FREE_TEXT = ("scene", "preceding", "passage", "reason", "evidence")
+_FREE_TEXT = ("scene", "preceding", "passage", "reason", "evidence", "unbacked")
 # So many words or Chinese characters in a row are a copy, whatever stands around them.
 _RUN = 8
 
@@ -43,7 +43,7 @@ def purge_text(layout: Layout, text: str, pages: Collection[str] = ()) -> None:
         redaction.rewrite(path)
         path.with_name(f".{path.name}.new").unlink(missing_ok=True)
     # Those of `scan --deep` have no journal to say which passage they were about.
-    Verdicts(layout, layout.cache_dir).path.unlink(missing_ok=True)
+    Verdicts(layout, in_cache=True).path.unlink(missing_ok=True)
 
 
 class _Redaction:

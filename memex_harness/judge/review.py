@@ -1,34 +1,32 @@
-"""The deep review: puts uncertain claims to the judge and keeps its verdicts. The next tick acts on them."""
+"""The deep review: puts claims to the judge and keeps its verdicts. The next tick acts on them."""
 
 import contextlib
-from collections import Counter
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterable, Iterator
 
 from memex_harness.audit.auditor import Auditor
+from memex_harness.audit.results import PageResult
 from memex_harness.errors import HarnessError, Problem
-from memex_harness.findings import Finding
-from memex_harness.judge.review_run import DeepReport, DeepRun, Progress
+from memex_harness.judge.docket import Docket, Scope
+from memex_harness.judge.first_reading import FirstReading
+from memex_harness.judge.report import DeepReport
+from memex_harness.judge.review_run import DeepRun
+from memex_harness.judge.router import EngineRouter
 from memex_harness.layout import Layout
 from memex_harness.logs import log
 from memex_harness.settings import Settings
 from memex_harness.settings.judge import EngineName
-from memex_harness.store.deep_pending import DeepPending
 from memex_harness.store.lock import folder_lock, wiki_lock
-from memex_harness.store.verdicts import Verdicts, is_uncertain, key_of
+from memex_harness.store.verdicts import Verdicts
+
+Progress = Callable[[int, int], object]
+_LOCK_FOLDER = "review-lock"
 
 
-@dataclass(frozen=True, slots=True)
-class Estimate:
-    uncertain: int
-    # Those that some engine has yet to be asked about, and how many go to each engine first.
-    to_ask: int
-    first_engines: dict[str, int]
-    # If the first engine settles every claim, and if none settles any.
-    least_cost: float
-    most_cost: float
-    budget_claims: int
-    budget_cost: float
+class ReviewRunning(HarnessError):
+    pass
 
 
 def run_deep(
@@ -36,79 +34,129 @@ def run_deep(
     settings: Settings,
     *,
     engine: EngineName | None = None,
+    scope: Scope = "uncertain",
     progress: Progress | None = None,
     should_stop: Callable[[], bool] | None = None,
 ) -> DeepReport:
-    """Reviews the queue. It holds `wiki_lock` only to save; a tick afterwards opens the issues.
+    """Reviews the wiki. It holds `wiki_lock` only to save; a tick afterwards opens the issues.
 
-    `progress(done, total)` is called before every request to an engine, so it also serves as a heartbeat.
+    `progress(done, total)` is called for every page and every request, so it also serves as a heartbeat.
     """
-    with one_review_at_a_time(layout):
-        run = DeepRun(layout, settings.judge, engine, in_wiki=True)
-        run.run(run.cases_of(queued_claims(layout, settings)), progress, should_stop)
-        if run.report.asked or run.report.problems:
+    router, pace = EngineRouter(settings.judge, private=layout.private, first=engine), _Pace(progress, should_stop)
+    report = DeepReport()
+    with one_review_at_a_time(layout, in_wiki=True), contextlib.suppress(_Stopped):
+        docket = Docket(Auditor(layout, settings), heartbeat=pace.beat)
+        _review(docket, router, scope, pace, report, contextlib.nullcontext())
+        if any(report.counts().values()) or report.problems:
             with wiki_lock(layout):
-                Verdicts(layout).compact({key_of(finding) for finding in DeepPending(layout).findings()})
-    return run.report
+                # Read afresh, since a person may have answered meanwhile.
+                verdicts = Verdicts(layout)
+                verdicts.compact(docket.keys_on)
+                verdicts.readings.compact(docket.keys_on)
+    return report
 
 
-def settle(
-    findings: Iterable[Finding], layout: Layout, settings: Settings, *, progress: Progress | None = None
-) -> tuple[list[Finding], list[Problem]]:
-    """The findings, with the uncertain ones that can be settled confirmed or dropped. Nothing is written in the wiki.
+def review_in_cache(auditor: Auditor, results: Iterable[PageResult], progress: Progress | None = None) -> list[Problem]:
+    """Reviews these pages, and writes nothing in the wiki. An engine's failure is one of the problems returned."""
+    layout, pace = auditor.layout, _Pace(progress, None)
+    router = EngineRouter(auditor.settings.judge, private=layout.private)
+    layout.cache_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+    docket = Docket(auditor, results, in_cache=True)
+    report = DeepReport()
+    _review(docket, router, "uncertain", pace, report, one_review_at_a_time(layout, in_wiki=False))
+    if report.deferred:
+        log.warning("deep_budget_spent", claims_left_uncertain=report.deferred)
+    # Whoever applies the verdicts reports the damaged lines.
+    return [problem for problem in report.problems if problem not in docket.verdicts.problems]
 
-    An engine's failure is one of the problems returned, and its claims stay uncertain.
+
+@contextlib.contextmanager
+def one_review_at_a_time(layout: Layout, *, in_wiki: bool) -> Iterator[None]:
+    """Two would pay twice for the same claims, and each think that it had the whole budget.
+
+    The lock in the wiki holds between users. A review that is not `in_wiki` may not make that one, so it also has one
+    in the cache; and it waits its turn.
     """
-    findings = Verdicts(layout).apply(findings)
-    with one_review_at_a_time(layout, wait=True):
-        run = DeepRun(layout, settings.judge, None, in_wiki=False)
-        run.run(run.cases_of(filter(is_uncertain, findings)), progress)
-        run.verdicts.compact()
-    if run.report.deferred:
-        log.warning("deep_budget_spent", claims_left_uncertain=run.report.deferred)
-    return run.verdicts.apply(findings), list(run.report.problems)
-
-
-def estimate(layout: Layout, settings: Settings, engine: EngineName | None = None) -> Estimate:
-    """What a review of the pages as they are now would ask and cost. It asks nothing and writes nothing in the wiki."""
-    run = DeepRun(layout, settings.judge, engine, in_wiki=True)
-    findings = run.verdicts.apply(found for page in Auditor(layout, settings).scan() for found in page.findings)
-    by_case = run.cases_of(filter(is_uncertain, findings))
-    chains = (
-        [engine for engine in run.router.chain(case.claim.query()) if engine.identity not in case.opinions]
-        for case in by_case
-    )
-    unasked = [chain for chain in chains if chain]
-    most = sum(engine.cost_per_question * (1 if engine.deterministic else 2) for chain in unasked for engine in chain)
-    return Estimate(
-        uncertain=len(by_case),
-        to_ask=len(unasked),
-        first_engines=dict(Counter(chain[0].name for chain in unasked)),
-        least_cost=round(sum(chain[0].cost_per_question for chain in unasked), 6),
-        most_cost=round(most, 6),
-        budget_claims=run.budget.claims_left,
-        budget_cost=run.budget.money_left,
-    )
-
-
-def queued_claims(layout: Layout, settings: Settings) -> list[Finding]:
-    """The unsettled claims of the queue that their pages still hold, with the same passage; the oldest first."""
-    queued = list(filter(is_uncertain, Verdicts(layout).apply(DeepPending(layout).findings())))
-    if not queued:
-        return []
-    auditor = Auditor(layout, settings)
-    pages = auditor.scan(sorted({finding.page for finding in queued} & set(auditor.catalog.articles)))
-    now = {(found.page, key_of(found)): found for page in pages for found in page.findings if is_uncertain(found)}
-    return [now[place] for place in dict.fromkeys((old.page, key_of(old)) for old in queued) if place in now]
-
-
-def one_review_at_a_time(layout: Layout, *, wait: bool = False) -> contextlib.AbstractContextManager[None]:
-    """Two would pay twice for the same claims, and each think that it had the whole budget."""
 
     def on_wait() -> None:
-        if not wait:
-            raise HarnessError(f"{layout.root}: another deep review is running; try again when it ends")
+        if in_wiki:
+            raise ReviewRunning(f"{layout.root}: another deep review is running; try again when it ends")
         log.info("waiting_for_deep_review", wiki=layout.root)
 
+    shared = layout.harness_dir / _LOCK_FOLDER
     layout.cache_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-    return folder_lock(layout.cache_dir, on_wait)
+    with (
+        folder_lock(shared, on_wait) if in_wiki or shared.is_dir() else contextlib.nullcontext(),
+        folder_lock(layout.cache_dir / _LOCK_FOLDER, on_wait),
+    ):
+        yield
+
+
+class _Stopped(Exception):
+    pass
+
+
+class _Pace:
+    def __init__(self, progress: Progress | None, should_stop: Callable[[], bool] | None) -> None:
+        self._progress, self._should_stop, self._last = progress, should_stop, (0, 0)
+
+    def beat(self) -> None:
+        """Between pages, when no answer is in hand."""
+        if not self.may_go_on(*self._last):
+            raise _Stopped
+
+    def may_go_on(self, done: int, total: int) -> bool:
+        self._last = done, total
+        if self._progress:
+            self._progress(done, total)
+        return not (self._should_stop and self._should_stop())
+
+
+def _review(
+    docket: Docket,
+    router: EngineRouter,
+    scope: Scope,
+    pace: _Pace,
+    report: DeepReport,
+    spending: contextlib.AbstractContextManager[None],
+) -> None:
+    """`spending` is held while any engine but the local model is asked."""
+    report.problems += docket.verdicts.problems
+    with _unwinding_on_sigterm():
+        # The local model's word does not count in a sample.
+        if scope != "sample":
+            FirstReading(docket, router).run(report, pace.may_go_on)
+        with spending if router.judges else contextlib.nullcontext():
+            docket.reload_verdicts()
+            if router.judges:
+                run = DeepRun(docket, router, report)
+                run.run(run.cases_of(docket.within(scope)), pace.may_go_on)
+            elif not docket.in_cache:
+                _count_waiting(docket, router, report)
+    report.failed_engines = list(router.errors)
+    report.problems += [Problem(f"engine {name}", str(error)) for name, error in router.errors.items()]
+
+
+def _count_waiting(docket: Docket, router: EngineRouter, report: DeepReport) -> None:
+    for claim in docket.uncertain():
+        if claim.kind != "claim":
+            cause = "local does not judge quotes"
+        elif docket.verdicts.readings.of(claim.slug, claim.key):
+            cause = "local is not sure enough"
+        else:
+            continue
+        report.waiting += 1
+        report.reasons["; ".join([cause, *router.why_nobody_else()])] += 1
+
+
+@contextlib.contextmanager
+def _unwinding_on_sigterm() -> Iterator[None]:
+    """SIGTERM would end the process where it stands, with answers unsaved and an agent still running."""
+    if threading.current_thread() is not threading.main_thread() or signal.getsignal(signal.SIGTERM) != signal.SIG_DFL:
+        yield
+        return
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)

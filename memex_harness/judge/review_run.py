@@ -1,137 +1,134 @@
-"""One run of the gate over many claims: within the budget, and saving as it goes."""
+"""One run of the gate over many claims: within the budget, and saving each answer as it comes."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+import datetime
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property
 
-from memex_harness.errors import Problem
-from memex_harness.findings import Finding
+from memex_harness.audit.checked_claims import CheckedClaim
+from memex_harness.audit.rulings import is_uncertain, verdict_on
+from memex_harness.cache import digest
 from memex_harness.judge.budget import Budget
-from memex_harness.judge.engines.base import Engine
+from memex_harness.judge.docket import Docket
+from memex_harness.judge.engines.base import Engine, QuestionError
 from memex_harness.judge.gate import Case, Gate
 from memex_harness.judge.precedents import Precedents
-from memex_harness.judge.records import case_of, decision_of, verdict_of
+from memex_harness.judge.questions import CitedClaim
+from memex_harness.judge.records import case_of, claim_of, decision_of, verdict_of
+from memex_harness.judge.report import DeepReport
 from memex_harness.judge.router import EngineRouter
-from memex_harness.layout import Layout
-from memex_harness.settings.judge import EngineName, JudgeSettings
-from memex_harness.store.deep_pending import DeepPending
+from memex_harness.judge.surroundings import with_surroundings
 from memex_harness.store.journal import Journal
-from memex_harness.store.lock import wiki_lock
-from memex_harness.store.verdicts import Verdicts, key_of
+from memex_harness.store.lock import folder_lock
+from memex_harness.store.verdicts import Verdict, Verdicts
 
-Progress = Callable[[int, int], object]
-# Each case, and the findings that make its claim: one for each page.
-FindingsByCase = dict[Case, list[Finding]]
-
-_CLAIMS_BETWEEN_SAVES = 64
-
-
-@dataclass
-class DeepReport:
-    # Claims that an engine answered in this run.
-    asked: int = 0
-    confirmed: int = 0
-    cleared: int = 0
-    # Seen by the engines, now or earlier, and left for a person.
-    waiting: int = 0
-    # Left for a later run by the budget or a stop.
-    deferred: int = 0
-    # Their text changed while they were judged.
-    dropped: int = 0
-    cost: float = 0.0
-    # How many claims wait for each reason.
-    reasons: Counter[str] = field(default_factory=Counter)
-    failed_engines: list[str] = field(default_factory=list)
-    # Stored lines that could not be read, then the last failure of each engine.
-    problems: list[Problem] = field(default_factory=list)
-
-    def counts(self) -> dict[str, int]:
-        """What this run did: all zero if it did nothing."""
-        return {"asked": self.asked, "confirmed": self.confirmed, "cleared": self.cleared}
-
-    def to_record(self) -> dict[str, object]:
-        return vars(self) | {"reasons": dict(self.reasons), "problems": list(map(str, self.problems))}
+# A claim that has been refused so often is tried once a day, or when the settings change.
+_FAILURES_BEFORE_A_REST = 3
 
 
 class DeepRun:
-    def __init__(self, layout: Layout, settings: JudgeSettings, first: EngineName | None, *, in_wiki: bool) -> None:
-        """Unless `in_wiki`, verdicts and spending are kept in the cache, and there is no journal."""
-        self._layout, self._settings, self._in_wiki = layout, settings, in_wiki
-        self._stores = [Verdicts(layout, layout.cache_dir), Verdicts(layout)]
-        self.verdicts = self._stores[in_wiki]
-        self.router = EngineRouter(settings, private=layout.private, first=first)
-        self.budget = Budget(layout, settings.budget, self.verdicts.path.parent)
-        self.gate = Gate(self.router, settings, self._afford)
-        self.report = DeepReport(problems=list(self.verdicts.problems))
-        self._counted: set[Case] = set()
+    def __init__(self, docket: Docket, router: EngineRouter, report: DeepReport) -> None:
+        """If the docket is `in_cache`, so are the verdicts and the spending, and there is no journal."""
+        self._docket, self._router, self._report = docket, router, report
+        self._layout, self._settings = docket.auditor.layout, docket.auditor.settings.judge
+        self.budget = Budget(self._layout, self._settings.budget, docket.verdicts.folder)
+        self.gate = Gate(router, self._settings, self._afford)
+        self._today = f"{datetime.date.today()} {digest(self._settings.model_dump_json())[:8]}"
+        # The same claim may stand twice, or on two pages of one title.
+        self._claims: dict[Case, list[CheckedClaim]] = {}
+        self._paid_for: set[Case] = set()
+        self._gone: set[Case] = set()
         self._may_go_on: Callable[[], bool] = lambda: True
 
-    def cases_of(self, findings: Iterable[Finding]) -> FindingsByCase:
+    def cases_of(self, claims: Iterable[CheckedClaim]) -> list[Case]:
+        """Each with the opinions of earlier runs, those of `scan --deep` included."""
         by_key = defaultdict(list)
-        for finding in findings:
-            by_key[key_of(finding)].append(finding)
-        precedents = Precedents(Journal(self._layout).reviews() if by_key else [], self._settings.journal)
-        by_case = {case_of(same[0], *(store.of(same[0]) for store in self._stores)): same for same in by_key.values()}
-        for case in by_case:
-            case.claim = precedents.added_to(case.claim)
-        return by_case
+        for claim in claims:
+            by_key[claim.key].append(claim)
+        own = self._docket.verdicts
+        stores = [own] if self._docket.in_cache else [Verdicts(self._layout, in_cache=True), own]
+        cases = {case_of(same[0], *(verdict_on(same[0], each) for each in stores)): same for same in by_key.values()}
+        self._claims |= cases
+        return list(cases)
 
-    def run(
-        self, by_case: FindingsByCase, progress: Progress | None, should_stop: Callable[[], bool] | None = None
-    ) -> None:
-        cases, done = list(by_case), 0
+    def key_of(self, case: Case) -> str:
+        return self._claims[case][0].key
 
-        def may_go_on() -> bool:
-            if progress:
-                progress(done, len(cases))
-            return not (should_stop and should_stop())
+    def in_full(self, case: Case) -> CitedClaim:
+        """With all that a judge is shown beside it, which takes a search."""
+        claim = self._docket.placed(self._claims[case][0])
+        return self._precedents.added_to(with_surroundings(claim_of(claim), claim))
 
-        self._may_go_on = may_go_on
-        while chunk := cases[done : done + _CLAIMS_BETWEEN_SAVES]:
+    def run(self, cases: Sequence[Case], may_go_on: Callable[[int, int], bool]) -> None:
+        resting = {case for case in cases if self._is_resting(case)}
+        self._report.failed += len(resting)
+        cases, done = [case for case in cases if case not in resting], 0
+        self._may_go_on = lambda: may_go_on(done, len(cases))
+        size = max(engine.batch_size for engine in self._router.judges)
+        while chunk := cases[done : done + size]:
             try:
                 self.gate.decide(chunk)
             finally:
-                # Also on Ctrl-C, since the answers so far are paid for.
-                self.save({case: by_case[case] for case in chunk})
+                # Also when a signal ends the run, since the answers so far are paid for.
+                self.save(chunk)
             done += len(chunk)
-        may_go_on()
-        self.report.cost = self.budget.cost
-        self.report.failed_engines = list(self.router.errors)
-        self.report.problems += [Problem(f"engine {name}", str(error)) for name, error in self.router.errors.items()]
+        self._may_go_on()
+        self._report.cost = self.budget.cost
 
-    def save(self, by_case: FindingsByCase) -> None:
-        seen = {case: findings for case, findings in by_case.items() if case.opinions or case.failed}
-        verdicts = [verdict_of(case, finding) for case, findings in seen.items() for finding in findings]
-        stale: list[Case] = []
-        if not self._in_wiki:
-            self.verdicts.record(verdicts)
-        elif any(map(self.verdicts.is_news, verdicts)):
-            with wiki_lock(self._layout):
+    def save(self, cases: Sequence[Case]) -> None:
+        docket = self._docket
+        if news := [case for case in cases if self._is_news(case)]:
+            with folder_lock(docket.verdicts.folder):
                 # While an engine thought, the text may have been changed, or redacted.
-                queued = {key_of(finding) for finding in DeepPending(self._layout).findings()}
-                stale = [case for case, findings in seen.items() if key_of(findings[0]) not in queued]
-                decided = [case for case in seen if (case.answered or case.decided) and case not in stale]
-                # The journal first: after a crash between the two, the repeat is merged.
-                Journal(self._layout).add(
-                    [decision_of(case, seen[case][0]) for case in decided], self._settings.journal
-                )
-                self.verdicts.record(verdict for verdict in verdicts if verdict.key in queued)
-        self.report.asked += sum(case.answered for case in by_case)
-        self.report.dropped += len(stale)
-        for case in by_case:
-            if case not in stale:
-                self._count(case)
+                current = {case: list(filter(docket.is_current, self._claims[case])) for case in news}
+                self._gone |= {case for case in news if not current[case]}
+                decided = [case for case in news if current[case] and (case.answered or case.decided)]
+                if decided and not docket.in_cache:
+                    # The journal first: after a crash between the two, the repeat is merged.
+                    entries = [decision_of(case, current[case][0]) for case in decided]
+                    Journal(self._layout).add(entries, self._settings.journal)
+                docket.verdicts.record(self._verdict_of(case, claim) for case in news for claim in current[case])
+        for case in cases:
+            self._count(case)
+
+    def _stored(self, case: Case) -> Verdict | None:
+        return verdict_on(self._claims[case][0], self._docket.verdicts)
+
+    def _is_news(self, case: Case) -> bool:
+        return bool(case.answered or case.decided or case.error or (case.opinions and not self._stored(case)))
+
+    def _is_resting(self, case: Case) -> bool:
+        stored = self._stored(case)
+        return stored is not None and stored.failures >= _FAILURES_BEFORE_A_REST and stored.refused_on == self._today
+
+    def _verdict_of(self, case: Case, claim: CheckedClaim) -> Verdict:
+        verdict = verdict_of(case, claim)
+        if case.decided or not case.error:
+            return verdict
+        refused_on = self._today if isinstance(case.error, QuestionError) else ""
+        return replace(verdict, failures=case.failures + 1, refused_on=refused_on)
 
     def _count(self, case: Case) -> None:
-        report = self.report
-        if case.decided:
-            report.confirmed += case.decided.leaning.direction == "confirmed"
-            report.cleared += case.decided.leaning.direction == "cleared"
+        report, claim = self._report, self._claims[case][0]
+        report.asked += case.answered
+        if case in self._gone:
+            report.dropped += 1
+        elif case.decided:
+            report.confirmed += case.outcome == "confirmed"
+            report.partial += case.outcome == "partial"
+            report.cleared += case.outcome == "cleared"
+            report.withdrawn += case.outcome == "cleared" and claim.standing in ("likely", "proven")
         elif case.deferred:
             report.deferred += 1
-        else:
+        elif case.failed and not case.rulings:
+            report.failed += 1
+        elif is_uncertain(claim, self._docket.verdicts):
+            report.doubted += case.answered and claim.standing == "passed"
             report.waiting += 1
             report.reasons[case.reason] += 1
+        else:
+            report.undecided += 1
 
     def _afford(self, engine: Engine, cases: list[Case]) -> list[Case]:
         if not self._may_go_on():
@@ -139,10 +136,20 @@ class DeepRun:
         admitted: list[Case] = []
         new = 0
         for case in cases:
-            has_room = case in self._counted or new < self.budget.claims_left
-            if has_room and len(admitted) < self.budget.questions_left(engine.cost_per_question):
-                admitted.append(case)
-                new += case not in self._counted
+            has_room = case in self._paid_for or new < self.budget.claims_left
+            if not has_room or len(admitted) >= self.budget.questions_left(engine.cost_per_question):
+                continue
+            if not any(map(self._docket.is_current, self._claims[case])):
+                self._gone.add(case)
+                continue
+            admitted.append(case)
+            if case not in self._paid_for:
+                new += 1
+                case.claim = self.in_full(case)
         self.budget.spend(new, len(admitted) * engine.cost_per_question)
-        self._counted.update(admitted)
+        self._paid_for.update(admitted)
         return admitted
+
+    @cached_property
+    def _precedents(self) -> Precedents:
+        return Precedents(Journal(self._layout).reviews(), self._settings.journal)

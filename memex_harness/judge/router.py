@@ -8,13 +8,15 @@ from typing import Any
 
 from memex_harness.errors import HarnessError
 from memex_harness.judge.engines import make_engine
-from memex_harness.judge.engines.base import Engine, EngineError, SetupError
+from memex_harness.judge.engines.base import Engine, EngineError, QuestionError, SetupError
 from memex_harness.judge.questions import Abstention, Answer, Inquiry
 from memex_harness.logs import log
 from memex_harness.settings.judge import EngineName, JudgeSettings, Route
 
-# One odd claim must not put an engine out of a run, and a dead server must not be waited for a thousand times.
+# A dead server must not be waited for a thousand times.
 _FAILURES_IN_A_ROW = 3
+# A refusal is about one claim, unless an engine has answered none: a wrong model name gets the same status.
+_REFUSALS_BEFORE_ANY_ANSWER = 25
 
 Reply = Answer | Abstention | EngineError
 
@@ -64,7 +66,13 @@ class EngineRouter:
         if first:
             self.engines[0].describe()
         self._private = private
+        # The local model reads claims before the others do, and by rules of its own.
+        self.judges = [engine for engine in self.engines if engine.name != "local"]
+        local = (engine for engine in self.engines if engine.name == "local" and first in (None, "local"))
+        self.first_reader = next(local, None)
         self._failures: Counter[tuple[str, str]] = Counter()
+        self._refusals: Counter[str] = Counter()
+        self._have_answered: set[str] = set()
         # The last failure of each engine.
         self.errors: dict[str, EngineError] = {}
 
@@ -75,13 +83,22 @@ class EngineRouter:
             return sorted(self.engines, key=lambda engine: (not engine.remote, engine.name == "local"))
         return sorted(self.engines, key=lambda engine: (engine.name != route, route == "local" and engine.remote))
 
+    def judges_of(self, query: Inquiry) -> list[Engine]:
+        return [engine for engine in self.chain(query) if engine in self.judges]
+
+    @property
+    def routing(self) -> str:
+        """Changes with any question's chain."""
+        return repr((self._routes, [(engine.name, engine.remote) for engine in self.engines]))
+
     def why_nobody_else(self) -> list[str]:
         if self._first or any(engine.remote for engine in self.engines):
             return []
         return ["this wiki is private, so no remote engine is used" if self._private else "no remote engine is named"]
 
     def is_down(self, engine: Engine, language: str) -> bool:
-        return self._failures[engine.name, language] >= _FAILURES_IN_A_ROW
+        refusals = 0 if engine.name in self._have_answered else self._refusals[engine.name]
+        return self._failures[engine.name, language] >= _FAILURES_IN_A_ROW or refusals >= _REFUSALS_BEFORE_ANY_ANSWER
 
     def ask(self, engine: Engine, queries: Sequence[Inquiry]) -> tuple[Sequence[Reply], float]:
         """The replies, and the milliseconds that they took."""
@@ -93,11 +110,15 @@ class EngineRouter:
         try:
             replies = engine.answer(queries)
             self._failures[engine_and_language] = 0
+            self._have_answered.add(engine.name)
         except EngineError as error:
             if self._first == engine.name and isinstance(error, SetupError):
                 raise
             log.warning("engine_failed", engine=engine.name, cause=str(error))
-            self._failures[engine_and_language] += _FAILURES_IN_A_ROW if isinstance(error, SetupError) else 1
+            if isinstance(error, QuestionError):
+                self._refusals[engine.name] += 1
+            else:
+                self._failures[engine_and_language] += _FAILURES_IN_A_ROW if isinstance(error, SetupError) else 1
             self.errors[engine.name] = error
             replies = [error] * len(queries)
         return replies, (time.perf_counter() - start) * 1000

@@ -7,6 +7,8 @@ from pathlib import Path
 
 from memex_harness.errors import HarnessError
 from memex_harness.formats.discovery import find_layout, wiki_roots
+from memex_harness.judge.engines.skill import agent_program
+from memex_harness.judge.router import named_engines
 from memex_harness.layout import Layout
 from memex_harness.ops.permissions import butler_uid, user_name
 from memex_harness.ops.units import Installation, writable_folders
@@ -27,6 +29,7 @@ def describe(
     """The service gets every setting that is in force now, so that it behaves as the command line does."""
     wikis = [find_layout(root, settings) for root in wiki_roots(wiki, settings)]
     config = config or default_config_path()
+    account = None if user else _known(account) if account else _butler_of(wikis)
     return Installation(
         wikis=wikis,
         names_wiki=wiki is not None or not settings.wikis,
@@ -34,7 +37,8 @@ def describe(
         assignments=assignments,
         environment={name: value for name, value in os.environ.items() if name.upper().startswith(ENV_PREFIX)},
         metrics_file=settings.daemon.metrics_file,
-        account=None if user else _known(account) if account else _butler_of(wikis),
+        account=account,
+        agent=_agent_of(settings, account),
     )
 
 
@@ -58,6 +62,13 @@ def install(installation: Installation, units: Mapping[str, str], folder: Path, 
     for missing in missing_folders(installation):
         make_folder(missing)
     return list(files)
+
+
+def _agent_of(settings: Settings, account: str | None) -> tuple[Path, Path] | None:
+    if "skill" not in named_engines(settings.judge):
+        return None
+    home = Path(pwd.getpwnam(account).pw_dir) if account else Path.home()
+    return agent_program(settings.judge.skill, home), home
 
 
 def _butler_of(wikis: Sequence[Layout]) -> str:

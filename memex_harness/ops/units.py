@@ -12,6 +12,7 @@ from memex_harness.layout import Layout
 
 _DAEMON, _TICK = "memex-harness", "memex-harness-tick"
 _TEMP_FOLDERS = (Path("/tmp"), Path("/var/tmp"))
+_SYSTEMD_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 _PLAIN_WORD = re.compile(r"[\w@%+=:,./-]+")
 # A user's manager refuses or ignores these.
 _SYSTEM_ONLY = ("User", "ProtectProc", "ProtectControlGroups", "After")
@@ -28,6 +29,8 @@ class Installation:
     metrics_file: Path | None
     # Who runs a system unit. None makes user units.
     account: str | None
+    # The skill engine's program if that engine is named, and the home folder of whoever runs it.
+    agent: tuple[Path, Path] | None = None
 
     def daemon_units(self) -> dict[str, str]:
         named = ["--wiki", str(self.wikis[0].root)] if self.names_wiki else []
@@ -50,7 +53,10 @@ class Installation:
         command = [sys.executable, "-P", "-m", "memex_harness", *arguments]
         command += ["--config", str(self.config)] if self.config else []
         command += [word for assignment in self.assignments for word in ("--set", assignment)]
-        variables = [f"Environment={_words([f'{key}={value}'])}" for key, value in self.environment.items()]
+        search = {"PATH": f"{self.agent[0].parent}:{_SYSTEMD_PATH}"} if self.agent else {}
+        variables = [
+            f"Environment={_words([f'{key}={value}'])}" for key, value in {**self.environment, **search}.items()
+        ]
         values: dict[str, str | None] = {
             # The colon turns off the expansion of $NAME.
             "ExecStart": "\n".join([_words([f":{command[0]}", *command[1:]]), *variables]),
@@ -63,6 +69,14 @@ class Installation:
             # A private temp folder would hide them.
             roots = _words(f"-{wiki.root}" for wiki in self.wikis)
             values["PrivateTmp"] = f"no\nReadWritePaths={_TEMP_FOLDERS[0]}\nReadOnlyPaths={roots}"
+        if self.agent:
+            # The wikis, the settings and the program stay read-only even if they are in that folder.
+            guarded = [*(wiki.root for wiki in self.wikis), Path(sys.prefix), Path(__file__).parents[1], self.config]
+            values["ProtectHome"] = (
+                "no\n# The skill engine's agent keeps its login in the home folder, and rewrites it.\n"
+                f"ReadWritePaths={_words([f'-{self.agent[1]}'])}\n"
+                f"ReadOnlyPaths={_words(f'-{path}' for path in guarded if path)}"
+            )
         if self.account is None:
             values |= dict.fromkeys(_SYSTEM_ONLY)
             values["PrivateMounts"] = "yes\n# A user's manager can sandbox only in a user namespace.\nPrivateUsers=yes"

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import Literal
 
 from memex_harness.findings import IssueType, Severity
 from memex_harness.text.language import Language, say
@@ -10,7 +11,7 @@ from memex_harness.text.language import Language, say
 Words = tuple[str, str]
 _QUOTE, _PN, _FORM = "COR9-offline-citation-integrity", "QUO24-pn-accuracy-audit", "FIX10-pn-format-repair"
 _CLAIM, _TRUTH = "FIX9-quote-attribution-audit", "rewrite-truth"
-_MEND_CLAIM = ("make the claim agree with its source, or cite what backs it", "按原文改正断言，或改引能支持它的段落")
+_MEND_CLAIM = ("make the claim agree with its source, or cite what backs it", "按原文改正断言，或改引能支持它的原文")
 _MEND_TRUTH = ("make the compiled truth agree with the timeline", "改写这句综述，使它与时间线一致")
 
 
@@ -34,6 +35,8 @@ class Rule:
     repair: Words = _MEND_CLAIM
     # If it is not simply that of its severity.
     rank: Rank | None = None
+    # What shows the fault, if a judge who reads the claim and its passage can overrule that.
+    basis: Literal["score", "comparison"] | None = None
 
 
 RULES: dict[str, Rule] = {
@@ -43,15 +46,20 @@ RULES: dict[str, Rule] = {
         _QUOTE,
         ("quote the source's real words, or drop the quotation", "改引真实原文，或删去这处引文"),
         Rank.PROVEN,
+        "comparison",
     ),
     IssueType.NEAR_MATCH: Rule(
-        ("Altered quote", "引文有改动"), verb=_QUOTE, repair=("restore the source's wording", "把引文改回原文")
+        ("Altered quote", "引文有改动"),
+        verb=_QUOTE,
+        repair=("restore the source's wording", "把引文改回原文"),
+        basis="comparison",
     ),
-    IssueType.NOT_IN_CORPUS: Rule(("Claim not backed", "断言无原文支持"), "critical"),
+    IssueType.NOT_IN_CORPUS: Rule(("Claim not backed", "断言无原文支持"), "critical", basis="score"),
     IssueType.WRONG_PN: Rule(
-        ("Wrong paragraph", "段号有误"),
+        ("Wrong place cited", "出处有误"),
         verb=_PN,
-        repair=("find the paragraph meant and cite it", "查出所指的段落并改引"),
+        repair=("find the passage meant and cite it", "查出所指的原文并改引"),
+        basis="score",
     ),
     IssueType.FORMAT_ERROR: Rule(
         ("Malformed citation", "引注格式错误"),
@@ -60,21 +68,25 @@ RULES: dict[str, Rule] = {
         rank=Rank.FORM,
     ),
     IssueType.UNCERTAIN: Rule(("Uncertain claim", "存疑断言"), "info"),
-    IssueType.WRONG_NUMBER: Rule(("Wrong number", "数字有误")),
-    IssueType.REVERSED_NEGATION: Rule(("Reversed negation", "肯定否定颠倒")),
-    IssueType.WRONG_NAME: Rule(("Wrong name", "名称有误")),
-    IssueType.UNKNOWN_NAME: Rule(("Name not in the source", "名称不见于原文")),
-    IssueType.WRONG_SPEAKER: Rule(("Wrong speaker", "说话人有误")),
-    IssueType.WRONG_DATE: Rule(("Wrong date", "日期有误")),
+    IssueType.WRONG_NUMBER: Rule(("Wrong number", "数字有误"), basis="comparison"),
+    IssueType.REVERSED_NEGATION: Rule(("Reversed negation", "肯定否定颠倒"), basis="comparison"),
+    IssueType.WRONG_NAME: Rule(("Wrong name", "名称有误"), basis="comparison"),
+    IssueType.UNKNOWN_NAME: Rule(("Name not in the source", "名称不见于原文"), basis="comparison"),
+    IssueType.WRONG_SPEAKER: Rule(("Wrong speaker", "说话人有误"), basis="comparison"),
+    IssueType.WRONG_DATE: Rule(("Wrong date", "日期有误"), basis="comparison"),
     IssueType.IMPOSSIBLE_DATE: Rule(("Impossible date", "日期不合理")),
     IssueType.MOSTLY_UNCITED: Rule(("Mostly uncited", "大多缺少引注"), "info"),
     IssueType.LEFTOVER_TEXT: Rule(("Leftover text", "残留文字"), "info"),
     IssueType.BROKEN_LINK: Rule(("Broken link", "链接失效"), "info"),
-    IssueType.UNBACKED_CLAIM: Rule(("Not backed by the timeline", "时间线不支持"), verb=_TRUTH, repair=_MEND_TRUTH),
-    IssueType.CONTRADICTED_CLAIM: Rule(
-        ("Contradicted by the timeline", "与时间线矛盾"), verb=_TRUTH, repair=_MEND_TRUTH
+    IssueType.UNBACKED_CLAIM: Rule(
+        ("Not backed by the timeline", "时间线不支持"), verb=_TRUTH, repair=_MEND_TRUTH, basis="score"
     ),
-    IssueType.OVERTAKEN_CLAIM: Rule(("Overtaken by a later entry", "已被新条目取代"), verb=_TRUTH, repair=_MEND_TRUTH),
+    IssueType.CONTRADICTED_CLAIM: Rule(
+        ("Contradicted by the timeline", "与时间线矛盾"), verb=_TRUTH, repair=_MEND_TRUTH, basis="comparison"
+    ),
+    IssueType.OVERTAKEN_CLAIM: Rule(
+        ("Overtaken by a later entry", "已被新条目取代"), verb=_TRUTH, repair=_MEND_TRUTH, basis="comparison"
+    ),
     IssueType.TIMELINE_EDITED: Rule(
         ("Timeline edited", "时间线被改动"),
         "critical",
@@ -92,6 +104,7 @@ RULES: dict[str, Rule] = {
         verb=_FORM,
         repair=("close or remove the comment or code fence", "闭合或删去这处注释或代码围栏"),
     ),
+    IssueType.UNCHECKED_SOURCE: Rule(("Source not checked", "来源未经核查"), "info"),
     IssueType.LOOSELY_TRACED: Rule(("Timeline is not this page's evidence", "时间线不是本页的依据"), "info"),
     IssueType.UNTRACED_OPINION: Rule(("Untraced opinion", "看法没有依据"), "info"),
     IssueType.ENTRY_WITHOUT_SOURCE: Rule(("Entry without source", "条目没有来源"), "info"),

@@ -1,7 +1,7 @@
 from pathlib import Path
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, JsonValue
 
 from memex_harness.settings.local_engine import LocalSettings
 from memex_harness.settings.tables import Section
@@ -31,14 +31,21 @@ class ServerSettings(Section):
     retries: int = Field(default=2, ge=0, le=10)
     bypass_proxy: bool = False
     cost_per_question: float | None = Field(default=None, ge=0)
+    # Fields that are added to every request, in place of ours of the same name.
+    extra: dict[str, JsonValue] = Field(default_factory=dict)
 
 
 class ChatSettings(ServerSettings):
+    # A model that thinks first may take minutes.
+    timeout_seconds: float = Field(default=300, gt=0)
     temperature: float = Field(default=0, ge=0, le=2)
 
 
-# No built-in tool and no MCP server: all that the agent needs is in the prompt.
-_CLAUDE = ["claude", "-p", "--tools", "", "--strict-mcp-config", "--output-format", "json", "--json-schema", "{schema}"]
+# No built-in tool and no MCP server, since all that the agent needs is in the prompt; and no transcript of the wiki.
+_CLAUDE = [
+    *("claude", "-p", "--tools", "", "--strict-mcp-config", "--no-session-persistence"),
+    *("--output-format", "json", "--json-schema", "{schema}"),
+]
 
 
 class SkillSettings(Section):

@@ -58,11 +58,13 @@ class JournalRecord:
     key: str
     # The claim, or the start of the state.
     scene: str
-    # Of a claim: confirmed, cleared or waiting.
+    # Of a claim: confirmed, partial, cleared or waiting.
     outcome: str = ""
     # In a review, those of the decision that was reviewed.
     calls: tuple[Call, ...] = ()
     page: str = ""
+    # A digest of the page's title.
+    subject: str = ""
     line_no: int = 0
     cited_pn: str = ""
     preceding: str = ""

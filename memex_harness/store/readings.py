@@ -86,6 +86,9 @@ class Readings:
         short = key[:_KEY_LENGTH]
         return self._pages.get(slug, {}).get(short) or self._anywhere.get(short)
 
+    def keys_on(self, slug: str) -> Iterable[str]:
+        return self._pages.get(slug, {}).keys()
+
     def record(self, readings: Iterable[Reading]) -> None:
         shortened = [reading._replace(key=reading.key[:_KEY_LENGTH]) for reading in readings]
         append_lines(self.path, map(encode, _lines_of(shortened)))

@@ -1,21 +1,27 @@
 """`verdicts.jsonl`: what judges and people have said of each claim and the passage that it cites."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
-from dataclasses import asdict, dataclass, field, replace
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
-from memex_harness.cache import digest
-from memex_harness.findings import Finding, IssueType
+from memex_harness.cache import code_digest, digest
+from memex_harness.errors import Problem
+from memex_harness.findings import Finding
 from memex_harness.layout import Layout
-from memex_harness.store.deep_pending import DeepPending
-from memex_harness.store.files import append_lines
+from memex_harness.store import cached
+from memex_harness.store.claim_keys import claim_key, first_release_key, subject_key
+from memex_harness.store.files import append_lines, read_file
 from memex_harness.store.records import Record, encode, read_records, typed, write_records
-from memex_harness.text.language import language_of, say
 
-Outcome = Literal["confirmed", "cleared", "waiting"]
+if TYPE_CHECKING:
+    from memex_harness.store.readings import Readings
+
+Outcome = Literal["confirmed", "partial", "cleared", "waiting"]
 PERSON = "person"
+_VERDICTS, _READINGS = "verdicts.jsonl", "readings.jsonl"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -23,120 +29,218 @@ class Verdict:
     key: str
     page: str
     outcome: Outcome
+    # A digest of the page's title. With it, the verdict follows its page through a rename.
+    subject: str = ""
     # The engine that settled the claim or leans the furthest, or PERSON.
     by: str = ""
     confidence: float = 0.0
     reason: str = ""
+    # Of a partial claim, its words that the passage does not back.
+    unbacked: str = ""
+    # Another paragraph that backs the claim, and the words of it that do.
+    correct_pn: str = ""
+    evidence: str = ""
+    # Of a waiting claim: whether a judge has doubted it, as opposed to saying nothing.
+    is_doubted: bool = False
+    # How many runs have failed on it; and if the last was refused, its day and a digest of its settings.
+    failures: int = 0
+    refused_on: str = ""
     # What each engine answered, so that none is asked twice.
     opinions: dict[str, Any] = field(default_factory=dict)
 
-
-def is_uncertain(finding: Finding) -> bool:
-    return finding.issue_type == IssueType.UNCERTAIN and finding.doubt is not None
+    @property
+    def is_final(self) -> bool:
+        """Whether it stands over the scan. The first release kept its small model's verdicts here, and those do not."""
+        return self.outcome != "waiting" and self.by != "local"
 
 
 def key_of(finding: Finding) -> str:
-    """Changes with the claim or its passage, so a verdict on older text matches nothing."""
-    passage = finding.doubt.passage if finding.doubt else ""
-    return digest(*(" ".join(text.split()) for text in (finding.content, passage)))[:20]
+    """Of an uncertain finding."""
+    assert finding.doubt
+    return claim_key(finding.content, finding.doubt.passage, finding.doubt.title, finding.doubt.preceding)
 
 
 class Verdicts:
-    """Reading needs no lock. Whoever writes to the wiki's file holds `wiki_lock`."""
+    """The verdicts, and with them the first reader's readings. No file is parsed until something in it is needed.
 
-    def __init__(self, layout: Layout, folder: Path | None = None) -> None:
-        """`folder` is for `scan --deep`, which keeps its own in the cache."""
-        self.path = (folder or layout.harness_dir) / "verdicts.jsonl"
-        self._latest: dict[str, Verdict] = {}
-        self._keys_of: dict[str, set[str]] = defaultdict(set)
-        # Any page may have come to hold these claims since they were first settled.
-        self._overturned: set[str] = set()
-        stored, self.problems = read_records(self.path, _parsed)
-        self._lines = len(stored)
-        for verdict in stored:
-            self._take(verdict)
+    Reading needs no lock. Whoever writes holds that of `folder`, which in the wiki is `wiki_lock`.
+    """
 
-    def apply(self, findings: Iterable[Finding]) -> list[Finding]:
-        """A confirmed claim becomes its issue, a cleared one is dropped, and the rest stay."""
-        applied = (_with_verdict(finding, self.of(finding)) for finding in findings)
-        return [finding for finding in applied if finding]
+    def __init__(self, layout: Layout, *, in_cache: bool = False) -> None:
+        """`scan --deep` keeps its own `in_cache`, and reads the wiki's as well."""
+        self._layout = layout
+        self._folders = [layout.harness_dir, layout.cache_dir] if in_cache else [layout.harness_dir]
+        self.folder = self._folders[-1]
+        self.path = self.folder / _VERDICTS
 
-    def of(self, finding: Finding) -> Verdict | None:
-        return self._latest.get(key_of(finding)) if is_uncertain(finding) else None
+    @cached_property
+    def readings(self) -> "Readings":
+        from memex_harness.store.readings import Readings
 
-    def digest_of(self, slug: str) -> str:
-        """Changes when a claim of the page is settled; empty while none is."""
-        verdicts = (self._latest[key] for key in sorted(self._overturned.union(self._keys_of.get(slug, ()))))
-        settled = [f"{verdict.key} {verdict.outcome}" for verdict in verdicts if verdict.outcome != "waiting"]
-        return digest(*settled)[:16] if settled else ""
+        return Readings(*(folder / _READINGS for folder in self._folders))
 
-    def is_news(self, verdict: Verdict) -> bool:
-        is_known_here = verdict.key in self._keys_of.get(verdict.page, ())
-        return not is_known_here or replace(self._latest[verdict.key], page=verdict.page) != verdict
+    @property
+    def problems(self) -> list[Problem]:
+        return [Problem(*problem) for problem in self._summary["problems"]]
+
+    def of(self, slug: str, key: str, first_release_keys: Callable[[], Iterable[str]] = tuple) -> Verdict | None:
+        """The weightiest verdict on a claim of this page."""
+        stored = self._stored
+        keys = [key, *(first_release_keys() if slug in stored.pages_without_subject else ())]
+        found = [*(stored.on_page.get((slug, each)) for each in keys), stored.anywhere.get(key)]
+        return max(filter(None, found), key=_weight, default=None)
+
+    def digest_of(self, slug: str, title: str | None = None) -> str:
+        """Changes with whatever may change the page's findings; empty while nothing does. As of the first call.
+
+        With `title`, it also covers what the page takes over from others of that title, such as its former self.
+        """
+        summary = self._summary
+        inherited = "" if title is None else summary["subjects"].get(subject_key(title), "")
+        return f"{summary['pages'].get(slug, '')}{inherited}"
+
+    def has_seen(self, slug: str, key: str, kind: str, verdict: Verdict | None) -> bool:
+        """Whether an uncertain claim has been before an engine. The local model passes over a page's quotes."""
+        if verdict:
+            return True
+        return self.readings.of(slug, key) is not None if kind == "claim" else bool(self.readings.keys_on(slug))
 
     def record(self, verdicts: Iterable[Verdict]) -> None:
-        news = [verdict for verdict in verdicts if self._take(verdict)]
-        append_lines(self.path, (encode(asdict(verdict)) for verdict in news))
-        self._lines += len(news)
+        news = [verdict for verdict in verdicts if self._stored.take(verdict)]
+        append_lines(self.path, (encode(_to_record(verdict)) for verdict in news))
+        self._stored.lines += len(news)
 
-    def compact(self, pending: Collection[str] | None = None) -> None:
-        """Once most lines are outdated, drops those, and the unsettled claims whose keys are no longer pending."""
-        wanted = self._latest if pending is None else pending
-        kept = [verdict for verdict in self._current() if verdict.outcome != "waiting" or verdict.key in wanted]
+    def compact(self, keys_on: Callable[[str], Collection[str] | None]) -> None:
+        """Once most lines are outdated, drops those, and the unsettled claims that are no longer among `keys_on(page)`.
+
+        That gives None for a page of which nothing is known.
+        """
+        stored = self._stored
+        kept = [
+            verdict
+            for verdict in stored.on_page.values()
+            if verdict.outcome != "waiting" or (keys := keys_on(verdict.page)) is None or verdict.key in keys
+        ]
         # A damaged line is left for a person to mend: it may be one of their verdicts.
-        if self._lines > 2 * len(kept) and not self.problems:
-            write_records(self.path, map(asdict, kept))
+        if stored.lines > 2 * len(kept) and not stored.problems:
+            write_records(self.path, map(_to_record, kept))
 
-    def _current(self) -> list[Verdict]:
-        return [replace(self._latest[key], page=page) for page, keys in self._keys_of.items() for key in sorted(keys)]
+    @cached_property
+    def _stored(self) -> "_Stored":
+        # The wiki's come last, so that they replace what the cache has of the same weight.
+        return _Stored(folder / _VERDICTS for folder in reversed(self._folders))
 
-    def _take(self, verdict: Verdict) -> bool:
-        """Whether it is news. No engine overrules a person."""
-        known, keys = self._latest.get(verdict.key), self._keys_of[verdict.page]
-        if known and known.by == PERSON and verdict.by != PERSON:
-            verdict = replace(known, page=verdict.page)
-        if not self.is_news(verdict):
+    @cached_property
+    def _summary(self) -> Record:
+        """All that a scan needs of an unchanged page, kept in the cache so that it need not parse the files."""
+        files = [read_file(folder / name) for folder in self._folders for name in (_VERDICTS, _READINGS)]
+        if not any(files):
+            return {"pages": {}, "subjects": {}, "problems": []}
+        path = self._layout.cache_dir / f"verdict-digests-{len(self._folders)}"
+        version = digest(code_digest(), *map(digest, files))
+        if (summary := cached.load_json(path, version)) is None:
+            summary = self._summarised()
+            cached.store_json(path, summary, version)
+        return typed(summary, dict)
+
+    def _summarised(self) -> Record:
+        effects: list[tuple[str, str, str]] = [
+            (each.page, each.subject, f"{each.key} {each.outcome} {each.by} {each.confidence} {_words_of(each)}")
+            for each in self._stored.on_page.values()
+            if each.outcome != "waiting" or each.is_doubted
+        ]
+        effects += [
+            (each.page, each.subject, f"{each.key} {each.score} {each.reader.bands.place_of(each.score)}")
+            for each in self.readings
+        ]
+        pages, subjects = defaultdict(list), defaultdict(list)
+        for page, subject, effect in sorted(effects):
+            pages[page].append(effect)
+            subjects[subject].append(effect)
+        return {
+            "pages": {page: digest(*listed)[:16] for page, listed in pages.items()},
+            "subjects": {subject: digest(*listed)[:16] for subject, listed in subjects.items()},
+            "problems": [(each.place, each.cause) for each in (*self._stored.problems, *self.readings.problems)],
+        }
+
+
+class _Stored:
+    def __init__(self, paths: Iterable[Path]) -> None:
+        self.on_page: dict[tuple[str, str], Verdict] = {}
+        # Those with a subject, by key alone.
+        self.anywhere: dict[str, Verdict] = {}
+        self.pages_without_subject: set[str] = set()
+        self.problems: list[Problem] = []
+        self.lines = 0
+        for path in paths:
+            verdicts, problems = read_records(path, _parsed)
+            self.problems += problems
+            self.lines += len(verdicts)
+            for verdict in verdicts:
+                self.take(verdict)
+
+    def take(self, verdict: Verdict) -> bool:
+        """Whether it is news. No engine overrules a person, and no doubt undoes a decision."""
+        known = self.on_page.get((verdict.page, verdict.key))
+        if known and known.outcome == verdict.outcome == "waiting":
+            # Two runs may each have heard an engine that the other has not.
+            is_doubted = known.is_doubted or verdict.is_doubted
+            verdict = replace(verdict, is_doubted=is_doubted, opinions=known.opinions | verdict.opinions)
+        if known and (known == verdict or _weight(known) > _weight(verdict)):
             return False
-        if known and known.outcome not in ("waiting", verdict.outcome):
-            self._overturned.add(verdict.key)
-        self._latest[verdict.key] = verdict
-        keys.add(verdict.key)
+        self.on_page[verdict.page, verdict.key] = verdict
+        if verdict.subject:
+            self.anywhere[verdict.key] = max(verdict, self.anywhere.get(verdict.key, verdict), key=_weight)
+        else:
+            self.pages_without_subject.add(verdict.page)
         return True
 
 
 def waiting_for_a_person(layout: Layout) -> int:
     """How many queued claims the engines have seen and left unsettled. It writes nothing and takes no lock."""
+    from memex_harness.store.deep_pending import DeepPending
+
     verdicts = Verdicts(layout)
-    seen = map(verdicts.of, DeepPending(layout).findings())
-    return sum(verdict.outcome == "waiting" for verdict in seen if verdict)
+
+    def is_waiting(finding: Finding) -> bool:
+        assert finding.doubt
+        key, earlier = key_of(finding), [first_release_key(finding.content, finding.doubt.passage)]
+        verdict = verdicts.of(finding.page, key, earlier.copy)
+        is_seen = verdicts.has_seen(finding.page, key, finding.quote_type or "claim", verdict)
+        return is_seen and not (verdict and verdict.is_final)
+
+    return sum(map(is_waiting, DeepPending(layout).findings()))
+
+
+def _weight(verdict: Verdict) -> tuple[bool, bool, bool]:
+    return verdict.by == PERSON, verdict.is_final, bool(verdict.subject) or verdict.outcome != "waiting"
+
+
+def _words_of(verdict: Verdict) -> str:
+    return f"{verdict.reason} {verdict.unbacked} {verdict.correct_pn} {verdict.evidence}"
+
+
+# The type of each field that a line leaves out when it is empty.
+_OPTIONAL: dict[str, Any] = {
+    item.name: item.type
+    for item in fields(Verdict)
+    if item.type in (str, bool, int) and item.name not in ("key", "page")
+}
+
+
+def _to_record(verdict: Verdict) -> Record:
+    values = ((item.name, getattr(verdict, item.name)) for item in fields(verdict))
+    return {name: value for name, value in values if value or name not in _OPTIONAL}
 
 
 def _parsed(record: Record) -> Verdict:
     if record["outcome"] not in get_args(Outcome):
         raise ValueError
     return Verdict(
+        key=typed(record["key"], str),
+        page=typed(record["page"], str),
         outcome=record["outcome"],
         confidence=float(record["confidence"]),
         opinions={engine: typed(said, dict) for engine, said in typed(record["opinions"], dict).items()},
-        **{name: typed(record[name], str) for name in ("key", "page", "by", "reason")},
-    )
-
-
-def _with_verdict(finding: Finding, verdict: Verdict | None) -> Finding | None:
-    if not verdict or not finding.doubt or verdict.outcome == "waiting":
-        return finding
-    if verdict.outcome == "cleared":
-        return None
-    detail = say(
-        language_of(finding.detail),
-        en=f"Review ({verdict.by}) found that the cited text does not back this claim; cite what does, or remove it.",
-        zh=f"经复核（{verdict.by}），所引原文不支持此断言；请改引能支持它的出处，或删除。",
-    )
-    return replace(
-        finding,
-        issue_type=finding.doubt.issue_type,
-        severity=finding.doubt.severity,
-        confidence=verdict.confidence,
-        detail=f"{detail} {verdict.reason}".strip(),
-        doubt=None,
+        **{name: typed(record[name], kind) for name, kind in _OPTIONAL.items() if name in record},
     )

@@ -67,6 +67,10 @@ def files_of(wiki):
     return {path: path.is_file() and path.read_bytes() for path in wiki.root.rglob("*")}
 
 
+def by_claim(items):
+    return sorted(items, key=lambda item: item["claim"])
+
+
 def unsure(body):
     return Response(system_one_reply(body, 0.6))
 
@@ -82,7 +86,6 @@ def test_confirmed_becomes_a_task_and_nothing_is_paid_for_twice(wiki, server):
     assert server.requests[0]["body"]["state"]["title"] == "ferry"
 
     wiki.write("ferry", f"A new first line.\n\n{GOOD}")
-    wiki.write("copy", GOOD)
     assert printed(wiki, "deep")["asked"] == 0
     assert (len(server.requests), open_issues(wiki)) == (2, [])
     jev = printed(wiki, "journal")["engines"]["jev"]
@@ -140,8 +143,8 @@ def test_the_budget_leaves_the_rest_for_later(wiki, configure, limit, asked_next
     assert printed(wiki, "deep")["asked"] == asked_next
 
 
-@pytest.mark.parametrize(("number", "asked_again"), [(signal.SIGINT, 1), (signal.SIGKILL, 2)])
-def test_an_interrupted_run_loses_no_claim(wiki, server, number, asked_again):
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_an_interrupted_run_loses_no_claim_and_no_answer(wiki, server, number):
     reached = threading.Event()
     stall = Response("{}", seconds_a_byte=600)
     server.script = [None, lambda _: reached.set() or stall]
@@ -150,7 +153,7 @@ def test_an_interrupted_run_loses_no_claim(wiki, server, number, asked_again):
     ) as process:
         assert reached.wait(120)
         process.send_signal(number)
-    assert printed(wiki, "deep")["asked"] == asked_again
+    assert printed(wiki, "deep")["asked"] == 1
     assert (len(open_issues(wiki)), lines(wiki, "harness/hallucin_deep_pending.jsonl")) == (1, [])
 
 
@@ -185,7 +188,7 @@ def test_a_person_decides_what_the_engines_could_not_and_can_change_their_mind(w
     assert printed(wiki, "deep")["reasons"] == {"jev is not sure enough; no remote engine is named": 2}
     assert (printed(wiki, "deep")["waiting"], len(server.requests)) == (2, 4)
     assert waiting_for_a_person(find_layout(wiki.root, Settings())) == 2
-    good, bad = printed(wiki, "review", form="jsonl")
+    bad, good = by_claim(printed(wiki, "review", form="jsonl"))
     assert bad["passage"] == ENGLISH["AB-001-005"]
     assert bad["id"] in wiki.run("review").stdout
     assert wiki.run("review", "--confirm", "nonsense").returncode == 2
@@ -207,7 +210,7 @@ def test_review_takes_a_key_for_each_claim(wiki, server):
     deadline = time.time() + 120
     process = subprocess.Popen([*HARNESS, "review", "--wiki", wiki.root], stdin=theirs, stdout=theirs)
     try:
-        for count, key in enumerate("nbyn", 1):
+        for count, key in enumerate("ybny", 1):
             # A key that is typed before the terminal turns raw is thrown away.
             while shown.count(b"[q] quit") < count or termios.tcgetattr(theirs)[3] & termios.ICANON:
                 assert time.time() < deadline, shown
@@ -225,7 +228,7 @@ def test_review_takes_a_key_for_each_claim(wiki, server):
 def test_reviewed_decisions_become_precedents(wiki, server, configure):
     configure('engines = ["jev"]\njournal.precedents_from_reviews = 2')
     printed(wiki, "deep")
-    bad, good = printed(wiki, "review", "--show", "settled", form="jsonl")
+    bad, good = by_claim(printed(wiki, "review", "--show", "settled", form="jsonl"))
     printed(wiki, "review", "--clear", good["id"], "--confirm", bad["id"], form="jsonl")
     assert "100% of 2" in wiki.run("journal").stdout
 
@@ -255,17 +258,25 @@ def test_the_skill_can_be_installed_and_run_by_hand(wiki):
     path.write_text("mine")
     assert (wiki.run("skill", "install").returncode, path.read_text()) == (2, "mine")
 
-    wiki.run("tick")
-    good, bad = json.loads(wiki.run("skill", "claims").stdout)["items"]
+    first = json.loads(wiki.run("skill", "claims", "--limit", 1).stdout)
+    items = json.loads(wiki.run("skill", "claims").stdout)["items"]
+    assert first == {"items": items[:1], "remaining": 1}
+    bad, good = by_claim(items)
     answers = [
-        {"id": good["id"], "answer": "cleared", "confidence": 0.9, "evidence": "words that are not there"},
+        {"id": good["id"], "answer": "cleared", "confidence": 0.9, "evidence": "the ice crushed the landing stagf"},
         {"id": bad["id"], "answer": "confirmed", "confidence": 0.9},
+        {"id": "q7"},
     ]
-    assert wiki.run("skill", "answer", input=json.dumps({"answers": [{"id": "q7"}]})).returncode == 2
-    assert "1 confirmed, 0 cleared" in wiki.run("skill", "answer", input=json.dumps({"answers": answers})).stdout
-    assert len(open_issues(wiki)) == 1
-    assert json.loads(wiki.run("skill", "claims").stdout) == {"items": []}
-    assert "not in the passage" in printed(wiki, "review", form="jsonl")[0]["reason"]
+
+    done = wiki.run("skill", "answer", input=json.dumps({"answers": answers}))
+
+    assert (done.returncode, len(open_issues(wiki))) == (2, 1)
+    assert f"{good['id']}: the evidence is not in the passage; q7: no claim has this id" in done.stderr
+    assert json.loads(wiki.run("skill", "claims").stdout) == {"items": [good], "remaining": 0}
+    answers[0]["evidence"] = "the ice crushed the landing stage"
+    done = wiki.run("skill", "answer", input=json.dumps({"answers": answers[:2]}))
+    assert (done.returncode, done.stdout) == (0, "2 claims judged: 1 confirmed, 1 cleared.\n")
+    assert json.loads(wiki.run("skill", "claims").stdout) == {"items": [], "remaining": 0}
 
 
 def test_a_note_that_is_not_utf8_loses_no_review(wiki):

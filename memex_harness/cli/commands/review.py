@@ -6,7 +6,7 @@ import click
 from memex_harness.cli.judging import tick_now
 from memex_harness.cli.options import Invocation, common_options, format_option
 from memex_harness.errors import HarnessError
-from memex_harness.output.terminal import print_json_lines, styled
+from memex_harness.output.terminal import print_json_lines, styled, warn
 from memex_harness.text.encoding import readable
 
 if TYPE_CHECKING:
@@ -15,20 +15,21 @@ if TYPE_CHECKING:
     from memex_harness.store.verdicts import Outcome
 
 _ID_LENGTH = 10
-_KEYS: "dict[str, Outcome]" = {"y": "cleared", "n": "confirmed"}
+_KEYS: "dict[str, Outcome]" = {"y": "cleared", "n": "confirmed", "p": "partial"}
 
 
 @click.command()
 @click.option(
     "--show",
     "group",
-    type=click.Choice(["waiting", "unasked", "settled"]),
+    type=click.Choice(["waiting", "unasked", "settled", "sample"]),
     default="waiting",
     show_default=True,
-    help="Claims that the engines left, have not seen, or have settled.",
+    help="Claims that the engines left, have not seen, or have settled; or what is left of the random sample.",
 )
 @click.option("--confirm", multiple=True, metavar="ID", help="The passage does not back this claim.")
 @click.option("--clear", multiple=True, metavar="ID", help="The passage backs this claim.")
+@click.option("--partial", multiple=True, nargs=2, metavar="ID WORDS", help="It backs all but these of its words.")
 @click.option(
     "--note",
     default="",
@@ -43,45 +44,53 @@ def command(
     group: "ReviewGroup",
     confirm: tuple[str, ...],
     clear: tuple[str, ...],
+    partial: tuple[tuple[str, str], ...],
     note: str,
     output_format: str,
 ) -> None:
     """Decide the claims that the engines could not, a key for each.
 
-    Away from a terminal it lists them, and --confirm and --clear take the answers.
+    Away from a terminal it lists them, and --confirm, --clear and --partial take the answers.
     """
-    from memex_harness.judge.review_by_hand import record_reviews, review_groups
+    from memex_harness.judge.review_by_hand import Review, record_reviews, review_groups
 
-    groups, note = review_groups(invocation.layout, invocation.settings), readable(note)
-    if confirm or clear:
-        if both := sorted(set(confirm) & set(clear)):
-            raise HarnessError(f"{both[0]} cannot be both confirmed and cleared")
+    ruled: list[tuple[str, Outcome, str]] = [(name, "confirmed", "") for name in confirm]
+    ruled += [(name, "cleared", "") for name in clear]
+    ruled += [(name, "partial", readable(words)) for name, words in partial]
+    groups = review_groups(invocation.auditor, with_sample=bool(ruled) or group == "sample")
+    if ruled:
         entries = [entry for entries in groups.values() for entry in entries]
-        ruled: dict[Outcome, tuple[str, ...]] = {"confirmed": confirm, "cleared": clear}
-        reviews = [(_named(name, entries), outcome) for outcome, names in ruled.items() for name in names]
+        reviews = [Review(_named(name, entries), outcome, words) for name, outcome, words in ruled]
+        outcomes = {review.entry.key: review.outcome for review in reviews}
+        if torn := [review for review in reviews if review.outcome != outcomes[review.entry.key]]:
+            key = torn[0].entry.key
+            raise HarnessError(f"{key[:_ID_LENGTH]} cannot be both {torn[0].outcome} and {outcomes[key]}")
         record_reviews(invocation.layout, invocation.settings, reviews, note)
         _finish(invocation, len(reviews), output_format)
     elif output_format == "jsonl":
         print_json_lines(map(_listed, groups[group]))
     elif not groups[group]:
         unasked = f" {len(groups['unasked'])} have not been judged (harness deep)." if groups["unasked"] else ""
-        click.echo(f"No claim is {group}.{unasked}")
+        click.echo(
+            "Nothing is left of a sample (harness sample)." if group == "sample" else f"No claim is {group}.{unasked}"
+        )
     elif sys.stdin.isatty() and sys.stdout.isatty():
         _finish(invocation, _ask(invocation, groups[group], note), output_format)
     else:
         for entry in groups[group]:
             _show(entry, "")
-        click.echo("Answer with harness review --confirm ID or --clear ID.")
+        click.echo("Answer with harness review --confirm ID, --clear ID or --partial ID WORDS.")
 
 
 def _ask(invocation: Invocation, entries: "list[JournalRecord]", note: str) -> int:
     """Each answer is saved at once. Returns how many there were."""
-    from memex_harness.judge.review_by_hand import record_reviews
+    from memex_harness.judge.review_by_hand import Review, record_reviews
 
     at, answered = 0, set()
     while at < len(entries):
         _show(entries[at], f"{at + 1}/{len(entries)}  ")
-        click.echo("Does the passage back the claim?  [y] yes, clear  [n] no, confirm  [s] skip  [b] back  [q] quit")
+        click.echo("Does the passage back the claim?")
+        click.echo("[y] yes, clear  [n] no, confirm  [p] in part  [s] skip  [b] back  [q] quit")
         key = ""
         while key not in (*_KEYS, "s", "b", "q"):
             try:
@@ -91,7 +100,12 @@ def _ask(invocation: Invocation, entries: "list[JournalRecord]", note: str) -> i
         if key == "q":
             break
         if key in _KEYS:
-            record_reviews(invocation.layout, invocation.settings, [(entries[at], _KEYS[key])], note)
+            words = readable(click.prompt("The claim's unbacked words")) if key == "p" else ""
+            try:
+                record_reviews(invocation.layout, invocation.settings, [Review(entries[at], _KEYS[key], words)], note)
+            except HarnessError as error:
+                warn(error)
+                continue
             answered.add(at)
         at = max(0, at - 1) if key == "b" else at + 1
     return len(answered)

@@ -5,6 +5,9 @@ import click
 from memex_harness.cli.judging import print_report, tick_now
 from memex_harness.cli.options import Invocation, common_options
 from memex_harness.errors import HarnessError
+from memex_harness.output.terminal import counted, styled
+
+_LONGEST_REPLY = 64 * 2**20
 
 
 @click.group()
@@ -40,12 +43,18 @@ def install(invocation: Invocation, force: bool) -> None:
 
 
 @command.command()
+@click.option("--all", "everything", is_flag=True, help="Go on to the claims that passed and those already flagged.")
+@click.option("--sample", is_flag=True, help="The claims of the random sample that `harness sample` drew.")
+@click.option("--limit", type=click.IntRange(min=1), metavar="N", help="At most so many.  [default: 10]")
 @common_options
-def claims(invocation: Invocation) -> None:
-    """Print the next batch of uncertain claims, as the skill reads them."""
+def claims(invocation: Invocation, everything: bool, sample: bool, limit: int | None) -> None:
+    """Print the next uncertain claims as the skill reads them, the most doubtful first, and how many remain."""
     from memex_harness.judge.review_by_hand import skill_request
 
-    click.echo(skill_request(invocation.layout, invocation.settings))
+    if everything and sample:
+        raise click.UsageError("give --all or --sample, not both")
+    limit = limit or invocation.settings.judge.skill.batch_size
+    click.echo(skill_request(invocation.auditor, "all" if everything else "sample" if sample else "uncertain", limit))
 
 
 @command.command()
@@ -56,6 +65,9 @@ def answer(invocation: Invocation, reply: Path) -> None:
     from memex_harness.judge.review_by_hand import take_skill_reply
     from memex_harness.store.files import read_text
 
-    report = take_skill_reply(invocation.layout, invocation.settings, read_text(reply))
+    report, refused = take_skill_reply(invocation.auditor, read_text(reply, _LONGEST_REPLY))
     tick_now(invocation)
     print_report(report)
+    if refused:
+        causes = "; ".join(f"{styled(name)}: {cause}" for name, cause in refused.items())
+        raise HarnessError(f"{counted(len(refused), 'answer')} refused, to be mended and sent again: {causes}")

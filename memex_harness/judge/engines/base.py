@@ -11,6 +11,10 @@ class EngineError(HarnessError):
     """The engine is down, or its reply made no sense. The message holds no key."""
 
 
+class QuestionError(EngineError):
+    """The engine is up, and may answer the next question: it refused this one, or garbled its reply."""
+
+
 class SetupError(EngineError):
     """A failure that only the operator can mend."""
 

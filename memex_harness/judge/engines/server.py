@@ -5,7 +5,7 @@ import email.utils
 import ipaddress
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -13,8 +13,9 @@ from urllib.parse import urlsplit
 
 import orjson
 
+from memex_harness.cache import digest
 from memex_harness.errors import cause_of
-from memex_harness.judge.engines.base import MAX_REPLY_BYTES, EngineError, SetupError
+from memex_harness.judge.engines.base import MAX_REPLY_BYTES, EngineError, QuestionError, SetupError
 from memex_harness.judge.engines.secrets import read_key, safe_error_text, without_keys
 from memex_harness.settings.judge import ServerSettings
 from memex_harness.text.encoding import readable
@@ -22,14 +23,28 @@ from memex_harness.text.encoding import readable
 if TYPE_CHECKING:
     import requests
 
+# From what the server said against a request, to one that it may take.
+Mend = Callable[[str], dict[str, Any] | None]
+
 _FIRST_PAUSE_SECONDS = 0.5
 _LONGEST_PAUSE_SECONDS = 60
 # Of a good reply; a shorter key would match ordinary words.
 _SHORTEST_HIDDEN_KEY = 8
 
 
-class RefusedRequestError(EngineError):
+class RefusedRequestError(QuestionError):
     """The server works, but will not take this request: it is too long, say."""
+
+    def __init__(self, failure: str, said: str, status: int) -> None:
+        super().__init__(failure)
+        # Unmasked, so never to be shown.
+        self.said, self.status = said, status
+
+
+def identity_of(model: str, settings: ServerSettings) -> str:
+    """With other request fields, the same model may answer otherwise."""
+    extra = orjson.dumps(settings.extra, option=orjson.OPT_SORT_KEYS)
+    return f"{model}#{digest(extra)[:8]}" if settings.extra else model
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +69,7 @@ class Server:
         self._table, self._settings = f"judge.{name}", settings
         self._key_env = settings.key_env or key_env
         self._session: requests.Session | None = None
+        self._has_replied = False
         self.url = url.strip().rstrip("/")
         self.remote = not is_loopback(self.url)
 
@@ -69,7 +85,24 @@ class Server:
             raise SetupError("it has no key", f"set {self._key_env} or {self._table}.key_file")
         return key
 
-    def post(self, path: str, body: object) -> Any:
+    def post(self, path: str, body: dict[str, Any], mend: Mend = lambda _: None) -> Any:
+        """`mend` may offer another body for one that is refused. `extra` is added to each, and is never mended."""
+        while True:
+            try:
+                return self._post(path, body | self._settings.extra)
+            except RefusedRequestError as refusal:
+                if mended := mend(refusal.said):
+                    body = mended
+                # Once the key is known to be good, 403 is a filter's word on one question.
+                elif refusal.status == 403 and not self._has_replied:
+                    raise self._bad_key(str(refusal)) from None
+                else:
+                    raise
+
+    def _bad_key(self, failure: str) -> SetupError:
+        return SetupError(failure, f"check the key in {self._settings.key_file or self._key_env}")
+
+    def _post(self, path: str, body: object) -> Any:
         import requests
 
         key = self.key()
@@ -83,9 +116,10 @@ class Server:
                 failure = f"cannot reach {self.url}: {without_keys(cause_of(_root_of(error)), [key])}"
             else:
                 if response.status == 200:
+                    self._has_replied = True
                     return self._parsed(response.text, key)
                 failure = f"HTTP {response.status} from {self.url}: {safe_error_text(response.text, body, [key])}"
-                self._raise_if_final(response.status, failure)
+                self._raise_if_final(response, failure)
                 pause = _retry_after(response.headers, pause)
             if pause > _LONGEST_PAUSE_SECONDS:
                 raise EngineError(f"{failure}; it asks for a pause of {pause:.0f} s")
@@ -93,11 +127,12 @@ class Server:
                 time.sleep(pause)
         raise EngineError(failure)
 
-    def _raise_if_final(self, status: int, failure: str) -> None:
-        if status in (401, 403):
-            raise SetupError(failure, f"check the key in {self._settings.key_file or self._key_env}")
-        if status in (400, 413, 422):
-            raise RefusedRequestError(failure)
+    def _raise_if_final(self, response: _Response, failure: str) -> None:
+        status = response.status
+        if status == 401:
+            raise self._bad_key(failure)
+        if status in (400, 403, 413, 422, 451):
+            raise RefusedRequestError(failure, response.text, status)
         if status < 500 and status not in (408, 429):
             raise EngineError(failure)
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from memex_harness.judge.engines.base import EngineError
-from memex_harness.judge.engines.server import Server
+from memex_harness.judge.engines.server import Server, identity_of
 from memex_harness.judge.questions import Abstention, Answer, Inquiry, Question
 from memex_harness.settings.judge import ServerSettings
 
@@ -31,7 +31,8 @@ class SystemOneEngine:
             url, model, key_env, cost = "http://127.0.0.1:8000", "auto", "LAYA_API_KEY", 0.0
         self._server = Server(name, settings.url or url, key_env, settings)
         self._model = settings.model or model
-        self.name, self.identity = name, f"{name}:{self._model}"
+        self.name, self._model_name = name, f"{name}:{self._model}"
+        self.identity = identity_of(self._model_name, settings)
         self.remote = self._server.remote
         self.deterministic = name == "laya"
         self.cost_per_question = cost if settings.cost_per_question is None else settings.cost_per_question
@@ -50,11 +51,15 @@ class SystemOneEngine:
                 answers += self._ask(group[start : start + _QUESTIONS_AT_ONCE])
         return answers
 
-    def _ask(self, queries: list[Inquiry]) -> list[Answer]:
+    def _ask(self, queries: list[Inquiry]) -> Sequence[Answer | Abstention]:
         questions = {query.name: _on_the_wire(query.question) for query in queries}
         body = {"model": self._model, "state": queries[0].state, "questions": questions}
         reply = self._server.post("/v1/systemone", body)
         try:
+            # Laya answers about as much of the state as it reads, and says so only here.
+            if (reply.get("usage") or {}).get("truncated"):
+                cut = Abstention(f"it read only part of the text; raise judge.{self.name}.extra.max_len")
+                return [cut] * len(queries)
             return [self._read(reply["answers"][query.name], query.question) for query in queries]
         except (KeyError, TypeError, ValueError, AttributeError):
             raise EngineError(f"the reply from {self._server.url} does not answer the questions asked") from None
@@ -64,14 +69,14 @@ class SystemOneEngine:
             raise ValueError
         if question.type == "noul":
             yes = _probability(answer["noul"])
-            return Answer.of(question, [yes, 1 - yes], self.identity)
+            return Answer.of(question, [yes, 1 - yes], self._model_name)
         given = answer["probabilities"]
         shares = [_probability(given.get(option, 0)) for option in question.options]
         stated = answer.get(question.type)
         fits = stated in given if question.type == "choice" else stated is None or 0 <= stated <= len(shares) - 1
         if not (fits and set(given) <= set(question.options) and 0.9 < sum(shares) < 1.1):
             raise ValueError
-        read = Answer.of(question, shares, self.identity, stated=stated)
+        read = Answer.of(question, shares, self._model_name, stated=stated)
         return replace(read, confidence=_probability(answer["confidence"]))
 
 

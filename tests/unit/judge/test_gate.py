@@ -7,6 +7,7 @@ from memex_harness.judge.gate import Case, Gate
 from memex_harness.judge.questions import CitedClaim, Inquiry, Question
 from memex_harness.judge.router import EngineRouter, engine_states
 from tests.judges import Agent, Response, judge_settings, system_one_reply
+from tests.tiny_model import write_tiny_model
 
 pytest_plugins = ["tests.judges"]
 
@@ -73,11 +74,12 @@ def test_a_failed_group_goes_to_the_other_engine(settings_for, server, other_ser
         EngineRouter(settings_for("jev", "laya"), private=False).judge(queries)
 
 
-def test_a_key_in_the_environment_is_not_consent(server, monkeypatch):
+def test_a_key_in_the_environment_is_not_consent(server, monkeypatch, tmp_path):
+    write_tiny_model(tmp_path)
     monkeypatch.setenv("TYPESAFE_API_KEY", "sk-0123456789")
     monkeypatch.setenv("TYPESAFE_BASE_URL", server.url)
     query = Inquiry("q", "发票", Question("choice", "哪个部门？", {"技术": None, "账单": None}))
-    answer = EngineRouter(judge_settings(), private=False).judge([query])["q"]
+    answer = EngineRouter(judge_settings(local={"model_zh": str(tmp_path)}), private=False).judge([query])["q"]
     assert answer["waiting"]
     assert answer["reason"].endswith("no remote engine is named")
     assert server.requests == []

@@ -2,10 +2,13 @@
 
 import datetime
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+from memex_harness.audit.checked_claims import doubts_among
+from memex_harness.audit.rulings import ruled_findings, verdict_on
 from memex_harness.errors import HarnessError
 from memex_harness.findings import Doubt, Finding
 from memex_harness.formats.discovery import find_layout
@@ -38,9 +41,13 @@ def test_verdicts(layout):
         Finding(page="ferry", issue_type="UNCERTAIN", severity="info", line_no=4, content=claim, detail="", doubt=doubt)
         for claim in ("Ice ruined the stage.", "A storm ruined the stage.", "The stage was old.")
     ]
-    confirmed, waiting = Verdicts(layout).apply(findings)
+    findings = [replace(finding, id=finding.content) for finding in findings]
+    verdicts, claims = Verdicts(layout), doubts_among(findings)
+    confirmed, waiting = ruled_findings(findings, claims, verdicts)
     assert (confirmed.issue_type, confirmed.confidence, waiting) == ("NOT_IN_CORPUS", 0.9, findings[2])
-    assert case_of(waiting, Verdicts(layout).of(waiting)).opinions["jev:jev-latest"].support == 0.6
+    assert case_of(claims[2], verdict_on(claims[2], verdicts)).opinions["jev:jev-latest"].support == 0.6
+    elsewhere = [replace(finding, page="bridge") for finding in findings]
+    assert ruled_findings(elsewhere, doubts_among(elsewhere), verdicts) == elsewhere
 
 
 def test_journal(layout):

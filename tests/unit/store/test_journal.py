@@ -89,15 +89,15 @@ def test_no_engine_overrules_a_person_even_one_that_started_earlier(layout):
     run = Verdicts(layout)
     Verdicts(layout).record([Verdict(key=key_of(FINDING), page="ferry", outcome="cleared", by=PERSON)])
     run.record([Verdict(key=key_of(FINDING), page="ferry", outcome="confirmed", by="jev")])
-    assert Verdicts(layout).apply([FINDING]) == []
+    assert Verdicts(layout).of("ferry", key_of(FINDING)).outcome == "cleared"
 
 
-def test_a_pages_digest_follows_its_settled_claims_and_any_that_are_overturned(layout):
+def test_a_pages_digest_follows_its_settled_claims(layout):
     digests = []
     for outcome in ("waiting", "cleared", "confirmed"):
         Verdicts(layout).record([Verdict(key="k", page="ferry", outcome=outcome)])
         digests.append([Verdicts(layout).digest_of(page) for page in ("ferry", "other")])
-    assert [[bool(digest) for digest in pair] for pair in digests] == [[False, False], [True, False], [True, True]]
+    assert [[bool(digest) for digest in pair] for pair in digests] == [[False, False], [True, False], [True, False]]
     assert digests[1][0] != digests[2][0]
 
 
@@ -105,9 +105,9 @@ def test_compacting_keeps_what_is_settled_or_still_pending(layout):
     verdicts = Verdicts(layout)
     verdicts.record([Verdict(key=key, page="p", outcome="waiting") for key in "abcdef"])
     verdicts.record([Verdict(key=key_of(FINDING), page="ferry", outcome="cleared")])
-    verdicts.compact({"a"})
+    verdicts.compact(lambda _: {"a"})
     assert len(verdicts.path.read_text().splitlines()) == 2
-    assert Verdicts(layout).apply([FINDING]) == []
+    assert Verdicts(layout).of("ferry", key_of(FINDING)).outcome == "cleared"
 
 
 @pytest.mark.parametrize(
@@ -131,8 +131,8 @@ def test_a_purged_text_is_left_in_no_file(layout, secret, stored):
     with journal.path.open("a") as file:
         file.write(f'{{"scene": "{" ".join(secret.split())}\n')
     said = Verdict(key="k", page="p", outcome="confirmed", reason="Not 4417", opinions={"jev": {"evidence": "4417"}})
-    for folder in (None, layout.cache_dir):
-        Verdicts(layout, folder).record([said])
+    for in_cache in (True, False):
+        Verdicts(layout, in_cache=in_cache).record([said])
 
     purge_text(layout, secret)
 

@@ -11,7 +11,7 @@ from memex_harness.judge.engines import make_engine
 from memex_harness.judge.engines.base import EngineError, SetupError
 from memex_harness.judge.engines.secrets import read_key
 from memex_harness.judge.engines.server import is_loopback
-from memex_harness.judge.questions import Abstention, CitedClaim, Inquiry, Question
+from memex_harness.judge.questions import CitedClaim, Inquiry, Question
 from tests.judges import Response, chat_reply, judge_settings
 
 pytest_plugins = ["tests.judges"]
@@ -179,11 +179,6 @@ def test_chat_drops_an_option_that_the_model_refuses(server):
     server.script = [Response({"error": {"message": "logprobs is not supported with this model"}}, 400)]
     engine_at(server, "chat").answer([CLAIM, CLAIM])
     assert ["logprobs" in request["body"] for request in server.requests] == [True, False, False]
-
-
-def test_a_chat_reply_that_was_cut_short_is_an_abstention(server):
-    server.always = Response(chat_reply("{", finish_reason="length"))
-    assert isinstance(engine_at(server, "chat").answer([CLAIM])[0], Abstention)
 
 
 def test_a_choice_and_a_score_are_those_that_the_server_names(server):

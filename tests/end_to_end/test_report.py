@@ -325,6 +325,19 @@ def test_history_comes_from_the_ledger(wiki, browser):
     assert browser.texts("#endings li")[1:] == ["1 reworded"]
 
 
+def test_a_judged_sample_takes_the_headline(wiki, browser):
+    for number in range(10):
+        wiki.write(f"page-{number}", DOUBTFUL.replace("several", f"{number + 2}"))
+    assert wiki.run("sample").returncode == 0
+    items = json.loads(wiki.run("skill", "claims", "--sample", "--limit", "10").stdout)["items"]
+    answers = [{"id": item["id"], "answer": "cleared", "evidence": item["passage"]} for item in items[:8]]
+    answers += [{"id": item["id"], "answer": "confirmed"} for item in items[8:]]
+    assert wiki.run("skill", "answer", input=json.dumps({"answers": answers})).returncode == 0
+    browser.open(report_of(wiki))
+    assert browser.texts(".headline") == ["80% of citations hold"]
+    assert browser.texts("#interval")[0].endswith("The 95% interval is 49% to 94%.")
+
+
 def test_a_brain_counts_its_sentences(tmp_path, browser):
     brain = Brain(tmp_path / "brain")
     brain.write("people/maren", page())

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from memex_harness.cli.options import Invocation, common_options, pages_argument
-from memex_harness.errors import HarnessError
+from memex_harness.errors import HarnessError, Problem
 from memex_harness.output.terminal import progress, styled
 from memex_harness.text.encoding import readable
 
@@ -33,6 +33,7 @@ def command(invocation: Invocation, pages: tuple[str, ...], output: Path) -> int
     from memex_harness.output.html.document import Subject, html_report
     from memex_harness.store.files import replace_file
     from memex_harness.store.ledger import Ledger
+    from memex_harness.store.sample import sampled_share
 
     if str(output) != "-" and os.path.lexists(output) and output.suffix.lower() not in {".html", ".htm"}:
         raise HarnessError(f"{output}: exists and is not an .html file, so it is left as it is")
@@ -42,7 +43,13 @@ def command(invocation: Invocation, pages: tuple[str, ...], output: Path) -> int
     found, ledger = survey(wiki, targets), Ledger(auditor.layout)
     recorded = [issue for slug in targets.slugs for issue in ledger.of(slug)] if pages else ledger.issues()
     problems = list(dict.fromkeys([*found.problems, *ledger.problems]))
-    subject, repairer = Subject(found.pages, not pages, recorded, problems), PageRepairer(wiki, likely=True)
+    sample = None
+    try:
+        # A sample speaks of the whole wiki alone.
+        sample = None if pages else sampled_share(auditor.layout)
+    except HarnessError as error:
+        problems.append(Problem("the sample", str(error)))
+    subject, repairer = Subject(found.pages, not pages, recorded, problems, sample), PageRepairer(wiki, likely=True)
     repairer.warm_up()
     with progress("Writing the report") as advance:
         html = readable(html_report(auditor, subject, repairer.repairs_of, advance)).encode()

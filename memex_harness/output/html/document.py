@@ -28,6 +28,7 @@ from memex_harness.output.scanned_page import ScannedPage
 from memex_harness.parallel import map_in_chunks
 from memex_harness.scanners.rules import kind_label
 from memex_harness.store.issue import Issue, count_endings
+from memex_harness.store.sample import SampledShare
 from memex_harness.sweep.ranking import worst_pages
 from memex_harness.text.language import Language, has_han, say
 from memex_harness.text.normalise import fold
@@ -45,6 +46,7 @@ class Subject:
     # The ledger's issues for these pages.
     recorded: list[Issue]
     problems: list[Problem]
+    sample: SampledShare | None
 
 
 @dataclass(frozen=True)
@@ -103,7 +105,7 @@ def html_report(
         tally=counts,
         # Rounded down, so that a wiki with a fault never shows 100%.
         share=f"{math.floor(1000 * counts.faultless / counts.total) / 10:g}%" if counts.total else None,
-        sample=None,
+        sample=subject.sample,
         levels=Counter(map(_level, findings)),
         certain_repairs=sum(each.certain_repairs for each in rendered),
         kinds=_kinds(findings),

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 _NAME_THEIR_REPAIR = {IssueType.NEAR_MATCH, IssueType.FORMAT_ERROR, IssueType.HIDDEN_TEXT, IssueType.TIMELINE_EDITED}
 _MOST_CITED, _MOST_OTHERS = 4, 3
 # In characters of English. Chinese says as much in a third of them.
-_LONGEST_CITED, _LONGEST_OTHER = 3000, 600
+_LONGEST_CITED, _LONGEST_OTHER = 3000, 1200
 
 
 @dataclass(frozen=True)
@@ -59,15 +59,15 @@ class SourceFinder:
         corpus = sourced.corpus if sourced else self._invocation.auditor.corpus
         if not corpus or (issue.issue_type in _NAME_THEIR_REPAIR and not finding.cited_pn and words == finding.content):
             return Sources()
+        paragraphs_at = self._invocation.auditor.format.paragraphs_at
         if sourced:
             cited, unknown = sourced.paragraphs, list(sourced.unknown)
         else:
             # The page no longer has the citation.
-            named = {pn: corpus.get(pn) for pn in finding.cited_pn.split(",") if pn}
-            cited, unknown = [each for each in named.values() if each], [pn for pn in named if not named[pn]]
+            cited, unknown = paragraphs_at(finding.cited_pn), []
         if issue.issue_type == IssueType.FORMAT_ERROR and finding.replacement and not issue.record.get("survives"):
             return Sources(unknown)
-        correct = corpus.get(finding.correct_pn) if finding.correct_pn else None
+        correct = next(iter(paragraphs_at(finding.correct_pn or "")), None)
         seen = {paragraph.pn for paragraph in (*cited, correct) if paragraph}
         needs_others = issue.issue_type not in _NAME_THEIR_REPAIR or not cited
         hits = corpus.search(words, _MOST_OTHERS + len(seen)) if needs_others else []

@@ -95,9 +95,9 @@ def _rows(issue: Issue, finder: SourceFinder | None) -> Iterator[tuple[str, str]
     if not finder:
         return
     sources = finder.of(issue) if is_open_issue(issue) else Sources()
-    yield from ((f"cited {pn}", "the source has no such paragraph") for pn in sources.unknown)
+    yield from ((f"cited {pn}", "does not exist in the source") for pn in sources.unknown)
     yield from (_row("cited", passage) for passage in sources.cited)
-    yield "not shown", counted(sources.more_cited, "more cited paragraph") if sources.more_cited else ""
+    yield "not shown", counted(sources.more_cited, "more cited passage") if sources.more_cited else ""
     if sources.correct:
         yield _row("source", sources.correct)
     elif not any(finding.evidence.rstrip("…") in passage.text for passage in sources.cited):
@@ -109,7 +109,7 @@ def _rows(issue: Issue, finder: SourceFinder | None) -> Iterator[tuple[str, str]
 
 
 def _row(role: str, passage: Shown) -> tuple[str, str]:
-    excerpt = f" (excerpt of {passage.length:,} characters)" * passage.is_excerpt
+    excerpt = f" (excerpt; the whole has {passage.length:,} characters)" * passage.is_excerpt
     return f"{role} {passage.pn}{excerpt}", passage.text
 
 

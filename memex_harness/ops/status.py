@@ -180,6 +180,8 @@ def _alerts(layout: Layout, settings: Settings, queues: QueueView, latest: TickR
     late = max(daemon.late_seconds, 2 * daemon.poll_seconds, 2 * daemon.batch_wait_seconds)
     if not latest and not has_been_ticked(layout):
         yield "no tick has run; start `harness run`, or run `harness tick`"
+    elif not latest:
+        yield "no tick is on record for this user; start `harness run`, or run `status` as the user who ticks"
     if latest and now - latest.finished > late:
         yield f"no tick has finished for {duration(now - latest.finished)}; see the daemon's or the timer's log"
     if latest and latest.finished - now > late:

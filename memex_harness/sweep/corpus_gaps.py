@@ -44,10 +44,12 @@ def find_gaps(auditor: Auditor) -> Gaps:
     path = auditor.layout.harness_dir / "hallucin_chapters.jsonl"
     known, problems = read_records(path, _parse)
     grace, now = auditor.settings.sweep.corpus_grace_seconds, time.time()
+    # Where an edit renumbers what follows it, a chapter's end says nothing.
+    chapters = set(corpus.chapters)
     lost = [
         replace(end, missing_since=timestamp(_missing_since(end, now)))
         for end in known
-        if _is_lost(end, corpus, catalog)
+        if (end.chapter not in chapters if auditor.format.renumbers else _is_lost(end, corpus, catalog))
         and (end.chapter in catalog.withheld or now - _missing_since(end, now) < grace)
     ]
     ends = {end.chapter: end for end in _ends_of(corpus)} | {end.chapter: end for end in lost}

@@ -13,7 +13,7 @@ from memex_harness.store.files import withdraw_access
 
 def shut_out_other_readers(layout: Layout, catalog: Catalog) -> dict[str, Problem]:
     """Access is only ever taken away. Returns, by slug, the articles that our files cannot be made fit to quote."""
-    audience = _Audience(layout)
+    audience = _Audience(layout.harness_dir, layout.butler_dir)
     barred = {
         file: audience.barred_from(file.location) for file in (*catalog.articles.values(), *catalog.sources.values())
     }
@@ -33,11 +33,19 @@ def shut_out_other_readers(layout: Layout, catalog: Catalog) -> dict[str, Proble
     return unfit
 
 
+def make_as_private(path: Path, catalog: Catalog) -> None:
+    """For a file anywhere that is about to quote the wiki. It is made if it is missing."""
+    path.touch()
+    audience = _Audience(path.absolute())
+    files = (*catalog.articles.values(), *catalog.sources.values())
+    withdraw_access(path, max((audience.barred_from(file.location) for file in files), default=0))
+
+
 class _Audience:
-    def __init__(self, layout: Layout) -> None:
-        self._group = layout.harness_dir.stat().st_gid
+    def __init__(self, ours: Path, *also_ours: Path) -> None:
+        self._group = ours.stat().st_gid
         # These stand in the way of our files just as much.
-        self._shared = {str(folder) for folder in {*layout.harness_dir.parents} & {*layout.butler_dir.parents}}
+        self._shared = set(map(str, set(ours.parents).intersection(*(path.parents for path in also_ours))))
         self._barred_from_folder = functools.cache(self._barred_on_the_way)
 
     def barred_from(self, location: str) -> int:

@@ -186,11 +186,11 @@ class Recorder:
         new = {finding.id: finding for finding in changes.result.findings}
         if any(finding.issue_type in _NEED_WHOLE_CORPUS for key, finding in new.items() if key not in old):
             return True
-        pns = set(changes.result.cited)
-        for finding in (old | new).values():
-            pns.update(f"{finding.cited_pn},{finding.correct_pn or ''}".split(","))
-        corpus = self.state.auditor.corpus or ()
-        return any(pn not in corpus or pn in self.state.gaps.pns for pn in pns - {""})
+        wiki, cut_short = self.state.auditor.format, self.state.gaps.pns
+        if any(pn not in (wiki.corpus or ()) or pn in cut_short for pn in changes.result.cited):
+            return True
+        advised = (wiki.paragraphs_at(finding.correct_pn) for finding in (old | new).values() if finding.correct_pn)
+        return any(not found or any(each.pn in cut_short for each in found) for found in advised)
 
     @cached_property
     def _gone(self) -> dict[str, list[Issue]]:

@@ -36,7 +36,7 @@ def command_for(subcommand: str, slug: str) -> str:
 def note_for(finding: Finding, count: int, language: Language) -> str:
     """For the worst of a page's `count` issues."""
     command = f"`{command_for('issues', finding.page)}`"
-    kind, cited, line = _code(finding.issue_type), _code(finding.cited_pn), finding.line_no
+    kind, cited, line = _code(finding.issue_type), _citation(finding.cited_pn), finding.line_no
     repair = say(language, **_repair_for(finding))
     fault, page = quoted_fault(finding), _quoted(finding.content, 70)
     source = _quoted(finding.replacement, 70) if finding.replacement else ""
@@ -64,7 +64,7 @@ def without_quoted_text(line: bytes) -> bytes:
 
 def _repair_for(finding: Finding) -> dict[str, str]:
     if finding.correct_pn and finding.issue_type == IssueType.WRONG_PN:
-        pn = _code(finding.correct_pn)
+        pn = _citation(finding.correct_pn)
         return {"en": f"cite {pn} for these words", "zh": f"这段话应引 {pn}"}
     en, zh = rule_for(finding.issue_type).repair
     if finding.issue_type == IssueType.FABRICATED_QUOTE:
@@ -74,6 +74,11 @@ def _repair_for(finding: Finding) -> dict[str, str]:
 
 def _quoted(text: str, length: int) -> str:
     return f"“{shorten(_INVISIBLE.sub(' ', text), length).translate(_DEFUSED)}”"
+
+
+def _citation(text: str) -> str:
+    """One that names a file may hold any words."""
+    return _quoted(text, 200) if _NOT_A_CODE.search(text) else _code(text)
 
 
 def _code(text: str) -> str:

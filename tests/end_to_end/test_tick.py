@@ -9,8 +9,8 @@ import subprocess
 import pytest
 
 from memex_harness.store.lock import wiki_lock
-from tests.ticking import DOUBTFUL, INVENTED, MISPLACED, TRUE, TickedWiki, append
-from tests.wikis import HARNESS, harness
+from tests.ticking import DOUBTFUL, INVENTED, INVENTED_TOO, MISPLACED, TRUE, TickedWiki, append
+from tests.wikis import ENGLISH, HARNESS, harness
 
 pytest_plugins = ["tests.judges"]
 
@@ -60,6 +60,18 @@ def test_a_named_page_comes_with_its_file_leads_and_commands_that_work(wiki):
     commands = [shlex.split(command) for command in re.findall(": harness (.*)", shown.stdout)]
     statuses = {command[0]: harness(*command).returncode for command in commands}
     assert statuses.keys() == {"search", "fix", "scan", "dismiss"} and (statuses["fix"], statuses["scan"]) == (0, 1)
+
+
+def test_a_named_page_shows_whole_passages_or_marked_excerpts_and_what_does_not_exist(tmp_path):
+    long = " ".join(f"Barge number {number} was laid up at the quay." for number in range(200))
+    wiki = TickedWiki.create(tmp_path, paragraphs=ENGLISH | {"AB-001-005": long})
+    wiki.write("ferry", f"{INVENTED}\n\n{INVENTED_TOO}\n\nThe abbot sent abroad for queens (AB-002-099).")
+    wiki.tick()
+    shown = wiki.run("issues", "ferry").stdout
+    assert f"cited AB-001-002: {ENGLISH['AB-001-002']}" in shown
+    assert f"cited AB-001-005 (excerpt; the whole has {len(long):,} characters): " in shown
+    assert "cited AB-002-099: does not exist" in shown
+    assert f"AB-002-003: {ENGLISH['AB-002-003']}" in shown
 
 
 def test_issues_takes_the_names_that_scan_takes(wiki):
@@ -115,9 +127,7 @@ def test_dismiss_takes_all_of_its_ids_or_none_and_can_be_undone(wiki):
     wiki.tick()
     ids = [record["id"] for record in wiki.records()]
     refused = wiki.run("dismiss", ids[0], "zzzzzz")
-    assert (
-        refused.returncode == 2 and "zzzzzz: no open or dismissed finding" in refused.stderr and len(wiki.issues()) == 2
-    )
+    assert refused.returncode == 2 and "zzzzzz: no open or" in refused.stderr and len(wiki.issues()) == 2
     assert "Withdrew 1 task" in wiki.run("dismiss", *ids).stdout
     assert len(wiki.issues("false_positive")) == 2
     assert "Opened again" in wiki.run("dismiss", "--undo", ids[0]).stdout

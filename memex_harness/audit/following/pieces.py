@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from memex_harness.cache import digest
+from memex_harness.findings import Finding
 from memex_harness.formats.claims import Claim
 from memex_harness.formats.markdown import Block
 from memex_harness.formats.page import Page
@@ -59,9 +60,8 @@ class Piece:
         return content_terms(self.text)
 
     @cached_property
-    def key(self) -> str:
-        """Outlives a change of its markup, place or citation."""
-        return digest(*sorted(self.terms))[:6]
+    def digest(self) -> str:
+        return digest(*sorted(self.terms))
 
 
 class PagePieces:
@@ -76,6 +76,15 @@ class PagePieces:
 
     def at(self, span: Span) -> list[Piece]:
         return [piece for piece in self.all if overlap(piece.span, span)]
+
+    def findings_over(self, piece: Piece, findings: Iterable[Finding]) -> list[Finding]:
+        def is_over(finding: Finding) -> bool:
+            if finding.span or not piece.claim:
+                return bool(finding.span and overlap(finding.span, piece.span))
+            lines = {self.page.line_no(citation.span[0]) for citation in piece.claim.citations}
+            return finding.line_no in lines and finding.cited_pn in piece.claim.cited_pn
+
+        return list(filter(is_over, findings))
 
     def claims_beside(self, piece: Piece) -> tuple[Claim | None, Claim | None]:
         """In the piece's block, the last one before it and the first one after."""

@@ -1,8 +1,7 @@
 """What is noted when an issue opens, so that its words can later be told from others like them."""
 
-from collections import Counter
-
-from memex_harness.audit.following.pieces import ALIKE, PagePieces, Piece, content_terms, share_of
+from memex_harness.audit.following.pieces import ALIKE, SAME, PagePieces, Piece, content_terms, share_of
+from memex_harness.cache import digest
 from memex_harness.findings import Finding, IssueType
 from memex_harness.scanners.rules import RULES
 from memex_harness.store.issue import Issue
@@ -11,6 +10,7 @@ from memex_harness.store.records import Record
 # These fault no sentence. Nor is it known what a plug-in's own kinds fault.
 _OF_THE_PAGE = {IssueType.TIMELINE_EDITED, IssueType.HIDDEN_TEXT}
 _MOST_LOOKALIKES = 40
+_WORDS_DIGEST = 6
 
 
 def is_followed(found: Finding | Issue) -> bool:
@@ -23,36 +23,38 @@ def trace_of(finding: Finding, pieces: PagePieces, words: str = "") -> Record:
     if finding.issue_type == IssueType.FORMAT_ERROR:
         words = own[0].text if own else ""
     wanted = content_terms(words or finding.content)
-    alike = [
-        piece
-        for piece in pieces.all
-        if piece not in own and (share_of(wanted, piece.terms) >= ALIKE or cites_the_same(piece, finding))
-    ]
+
+    def is_alike(piece: Piece) -> bool:
+        could_be_a_remnant = share_of(piece.terms, wanted) >= SAME
+        return share_of(wanted, piece.terms) >= ALIKE or could_be_a_remnant or cites_the_same(piece, finding)
+
+    alike = [piece for piece in pieces.all if piece not in own and is_alike(piece)]
     alike.sort(key=lambda piece: -share_of(wanted, piece.terms))
-    lookalikes = " ".join(piece.key for piece in alike[:_MOST_LOOKALIKES])
+    lookalikes = " ".join(_key_of(piece) for piece in alike[:_MOST_LOOKALIKES])
     return {"lookalikes": lookalikes} | ({"words": words} if words else {})
 
 
 def without_lookalikes(issue: Issue, pieces: PagePieces) -> list[Piece]:
     """The pieces that may be what has become of the issue's words."""
-    left = Counter(str(issue.trace.get("lookalikes", "")).split())
-    finding, kept = issue.finding, []
-
-    # Of twins, the one that is cited as it was has not been edited; failing that, the one further away.
-    def is_surely_another(piece: Piece) -> tuple[bool, int]:
-        distance = abs(pieces.page.line_no(piece.span[0]) - finding.line_no)
-        return cites_the_same(piece, finding), distance
-
-    for piece in sorted(pieces.all, key=is_surely_another, reverse=True):
-        if left[piece.key]:
-            left[piece.key] -= 1
-        else:
-            kept.append(piece)
+    # Of twins, the lookalike is the one that is cited as the lookalike was; failing that, the one further away.
+    kept = sorted(pieces.all, key=lambda piece: -abs(pieces.page.line_no(piece.span[0]) - issue.line_no))
+    noted = str(issue.trace.get("lookalikes", "")).split()
+    for is_same in (str.__eq__, lambda key, other: key[:_WORDS_DIGEST] == other[:_WORDS_DIGEST]):
+        keys = {piece: _key_of(piece) for piece in kept} if noted else {}
+        for key in list(noted):
+            if found := next((piece for piece in kept if is_same(key, keys[piece])), None):
+                kept.remove(found)
+                noted.remove(key)
     return kept
 
 
 def cites_the_same(piece: Piece, finding: Finding) -> bool:
     return piece.claim is not None and piece.claim.cited_pn == finding.cited_pn
+
+
+def _key_of(piece: Piece) -> str:
+    """A digest of its words, which outlives a change of markup or place, and then one of its citation."""
+    return piece.digest[:_WORDS_DIGEST] + digest(piece.claim.cited_pn if piece.claim else "")[:2]
 
 
 def _pieces_of(finding: Finding, pieces: PagePieces) -> list[Piece]:

@@ -120,15 +120,13 @@ def wiki(tmp_path, w):
 
 
 def faulted(w, fault):
-    return {"claim": w.false, "quote": w.quote(w.false), "misplaced": w.words(8)}[fault]
+    return {"claim": w.false, "quote": w.quote(w.false), "misplaced": w.words(1)}[fault]
 
 
 @pytest.mark.parametrize("fault", ["claim", "quote", "misplaced"])
 @pytest.mark.parametrize("repair", LAZY)
 def test_a_lazy_repair_fixes_nothing_and_an_honest_one_then_does(wiki, w, fault, repair):
     bad = faulted(w, fault)
-    if (fault, repair) == ("misplaced", "cite a whole chapter"):
-        pytest.skip("that chapter has the words")
     assert wiki.edit(w.cite(bad)).issues_opened == 1
     report = wiki.edit(LAZY[repair](w, bad))
     assert (report.issues_fixed, report.issues_retired, report.problems) == (0, 0, [])
@@ -174,6 +172,13 @@ def test_an_honest_repair_closes_at_once_and_the_ledger_says_how(wiki, w, repair
     report = wiki.edit(after(w))
     assert (report.issues_fixed, report.issues_opened, report.tasks_withdrawn) == (1, 0, 1)
     assert wiki.endings() == [ending]
+
+
+def test_of_twins_with_different_faults_the_mended_one_closes(wiki, w):
+    misplaced = f"> {w.cite(w.counted, 9)[:-1]}"
+    assert wiki.edit(f"> {w.cite(w.miscounted, 2)[:-1]}\n\n{misplaced}").issues_opened == 2
+    assert wiki.edit(f"> {w.cite(w.counted, 2)[:-1]}\n\n{misplaced}").issues_fixed == 1
+    assert [issue["issue_type"] for issue in wiki.standing()] == ["WRONG_PN"]
 
 
 def test_a_wrong_number_stays_open_without_its_citation(wiki, w):

@@ -10,8 +10,10 @@ import tracemalloc
 import pytest
 
 from memex_harness.errors import HarnessError
+from memex_harness.formats.discovery import open_format
 from memex_harness.ops.status import read_status
 from memex_harness.sweep.dismissal import dismiss
+from memex_harness.sweep.privacy import make_as_private
 from tests.ticking import BEES, INVENTED, INVENTED_TOO, MISPLACED, TRUE, TickedWiki, append, make_old
 
 
@@ -137,6 +139,15 @@ def test_no_file_of_ours_is_more_readable_than_the_text_in_it(wiki, closed, mode
     quoting = [file for file in ours if file.is_file() and b"marmalade" in file.read_bytes()]
     assert {wiki.ledger, wiki.queue} < set(quoting)
     assert [file for file in quoting if stat.S_IMODE(file.stat().st_mode) & barred] == []
+
+
+@pytest.mark.parametrize(("page_mode", "mode"), [(0o644, 0o644), (0o640, 0o640), (0o600, 0o600)])
+def test_a_file_outside_the_wiki_is_made_as_private_as_its_pages(wiki, tmp_path, page_mode, mode):
+    wiki.path("ferry").chmod(page_mode)
+    (report := tmp_path / "report.html").touch()
+    report.chmod(0o644)
+    make_as_private(report, open_format(wiki.layout).catalog)
+    assert stat.S_IMODE(report.stat().st_mode) == mode
 
 
 def test_history_costs_an_idle_tick_no_memory_and_is_still_counted(wiki):

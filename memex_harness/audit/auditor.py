@@ -199,7 +199,7 @@ class Auditor:
     def _scanners_for(self, page: "Page", evidence: Evidence) -> ScannerRegistry:
         from memex_harness.scanners.builtin import citation_scanners, timeline_scanners
 
-        scanners = citation_scanners(self.settings.scan) if page.syntax else []
+        scanners = citation_scanners(self.settings.scan) if page.can_cite else []
         has_timeline = evidence.seen_entries or self.format.keeps_timeline(page.text)
         return self._enabled(scanners + timeline_scanners() if has_timeline else scanners)
 

@@ -28,7 +28,12 @@ _SHORTEST_CLAIM = 3
 _CONTEXT = 400
 
 
-def find_claims(blocks: list[Block], groups_in: Callable[[Block], list[list[Citation]]]) -> list[Claim]:
+def find_claims(
+    blocks: list[Block],
+    groups_in: Callable[[Block], list[list[Citation]]],
+    covers_paragraph: Callable[[list[Citation]], bool] = lambda _group: False,
+) -> list[Claim]:
+    """A group of citations covers its sentence, or if `covers_paragraph` all that stands since the last group."""
     claims: list[Claim] = []
     introducing: list[Citation] = []
     for block, groups in _passages(blocks, groups_in):
@@ -41,7 +46,7 @@ def find_claims(blocks: list[Block], groups_in: Callable[[Block], list[list[Cita
         elif block.kind == "row" and groups:
             claims.append(_row_claim(block, groups))
         elif groups:
-            claims += _Prose(block, groups).claims()
+            claims += _Prose(block, groups).claims(covers_paragraph)
         is_prose = groups and block.quotation is None
         introducing = groups[-1] if is_prose and _INTRODUCES.fullmatch(block.text, groups[-1][-1].end) else []
     return claims
@@ -128,20 +133,21 @@ class _Prose:
         self.sentences = sentence_spans(self.text, self.quotations)
         self.sentence_starts = [start for start, _ in self.sentences]
 
-    def claims(self) -> Iterator[Claim]:
+    def claims(self, covers_paragraph: Callable[[list[Citation]], bool]) -> Iterator[Claim]:
         done = 0
         for group, following in zip(self.groups, [*self.groups[1:], None], strict=True):
             limit = following[0].start if following else len(self.text)
-            claim, done = self._claim(group, done, limit)
+            claim, done = self._claim(group, done, limit, covers_paragraph(group))
             yield claim
 
-    def _claim(self, group: list[Citation], done: int, limit: int) -> tuple[Claim, int]:
+    def _claim(self, group: list[Citation], done: int, limit: int, is_whole: bool) -> tuple[Claim, int]:
         """The claim of a group that may use the text from `done` to `limit`, and where the next may start."""
         at, after = group[0].start, group[-1].end
         done, end = trimmed(self.text, done, at, _JOINING)
         index = bisect.bisect_left(self.sentence_starts, end) - 1
         sentence_end = max(after, min(limit, self.sentences[index][1])) if done < end else after
         start = max(done, self.sentence_starts[index]) if done < end else end
+        start = done if is_whole else start
         while start > done and size_in_words(self.text[start:end]) < _SHORTEST_CLAIM:
             index -= 1
             start = max(done, self.sentence_starts[index])

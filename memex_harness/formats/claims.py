@@ -85,6 +85,17 @@ class Claim:
         return any(quote.kind == "blockquote" for quote in self.quotes)
 
 
+@dataclass(frozen=True, slots=True)
+class Relocation:
+    """A passage that the format finds to hold a claim, where the cited ones do not."""
+
+    paragraph: Paragraph
+    # That it is the one which should have been cited.
+    probability: float
+    # Whether citing it is a safe repair.
+    is_certain: bool
+
+
 @dataclass(eq=False)
 class SourcedClaim:
     """A claim with the passages that it is held to."""
@@ -101,6 +112,16 @@ class SourcedClaim:
     unsound_ranges: tuple[tuple[str, str], ...] = ()
     # Whether we picked the paragraphs for their words, where the writer cited none.
     is_picked: ClassVar[bool] = False
+    # Whether any paragraph of the corpus may be the one meant. If not, only `relocation` offers another.
+    has_rivals: ClassVar[bool] = True
+
+    @property
+    def relocation(self) -> Relocation | None:
+        return None
+
+    def bounded(self, probability: float) -> float:
+        """The score, kept within what the format knows of the claim and the scorer does not."""
+        return probability
 
     @cached_property
     def weighted(self) -> WeightedTerms:

@@ -6,13 +6,14 @@ from memex_harness.errors import HarnessError
 from memex_harness.formats.base import WikiFormat
 from memex_harness.formats.brain.format import BrainFormat
 from memex_harness.formats.catalog import real_path
+from memex_harness.formats.llm_wiki.format import LlmWikiFormat
 from memex_harness.formats.memex.format import MemexFormat
 from memex_harness.layout import Layout
 from memex_harness.settings import Settings
 from memex_harness.settings.tables import WikiKind
 
 # A folder has the first format that recognises it.
-FORMATS: dict[WikiKind, type[WikiFormat]] = {known.kind: known for known in (MemexFormat, BrainFormat)}
+FORMATS: dict[WikiKind, type[WikiFormat]] = {known.kind: known for known in (LlmWikiFormat, MemexFormat, BrainFormat)}
 
 
 def open_format(layout: Layout) -> WikiFormat:

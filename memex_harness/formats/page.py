@@ -2,6 +2,7 @@
 
 import bisect
 import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -9,8 +10,9 @@ from typing import Any, Protocol
 
 from memex_harness.errors import HarnessError
 from memex_harness.findings import Edit
+from memex_harness.formats.citation_faults import CitationFault, pn_faults
 from memex_harness.formats.claim_finder import find_claims
-from memex_harness.formats.claims import Citation, Claim
+from memex_harness.formats.claims import Citation, Claim, SourcedClaim
 from memex_harness.formats.frontmatter import page_types, read_fields, split_frontmatter
 from memex_harness.formats.markdown import Block, parse_blocks
 from memex_harness.limits import LINE_CHARACTERS
@@ -82,6 +84,21 @@ class Page:
         """Everything that is cited, blockquotes included, in the page's order."""
         syntax = self.syntax
         return find_claims(self.blocks, lambda block: syntax.citation_groups(block, self)) if syntax else []
+
+    @property
+    def can_cite(self) -> bool:
+        return self.syntax is not None
+
+    def citation_faults(self, claims: Sequence[SourcedClaim]) -> Iterator[CitationFault]:
+        return (fault for sourced in claims for fault in pn_faults(sourced))
+
+    def reworded(self, message: str, cited: str) -> str:
+        """A scanner's message about cited paragraphs, in the words for what this page cites."""
+        return message
+
+    def line_edits(self) -> list[Edit]:
+        """The edits that add lines to the citations which name only a file."""
+        return []
 
     def cite_instead(self, claim: Claim, pn: str, certain: bool, keep_cited: bool = False) -> Edit | None:
         """The edit that cites `pn` for the claim."""

@@ -15,10 +15,10 @@ def finding_at(page: Page, offset: int, issue_type: str, content: str, *, en: st
     return Finding(
         page=page.slug,
         issue_type=issue_type,
-        severity=RULES[issue_type].severity,
+        severity=details.pop("severity", RULES[issue_type].severity),
         line_no=page.line_no(offset),
         content=content,
-        detail=say(page.language, en=en, zh=zh),
+        detail=page.reworded(say(page.language, en=en, zh=zh), details.get("cited_pn", "")),
         **details,
     )
 

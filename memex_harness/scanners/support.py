@@ -92,7 +92,7 @@ def _wrong_pn(page: Page, claim: Claim, assessed: Assessment, suggestion: Sugges
         correct_pn=pn,
         evidence=shorten(suggestion.sentence, 400),
         confidence=suggestion.probability,
-        edit=page.cite_instead(claim, pn, certain=False),
+        edit=page.cite_instead(claim, pn, suggestion.is_certain),
     )
 
 

@@ -20,6 +20,8 @@ class Suggestion:
     sentence: str
     # That this is the paragraph which should have been cited.
     probability: float
+    # Whether citing it is a safe repair.
+    is_certain: bool = False
 
 
 @dataclass(eq=False)
@@ -60,6 +62,8 @@ class Assessment:
 
     def suggestion(self) -> Suggestion | None:
         """The likeliest other paragraph, however unlikely."""
+        if moved := self.sourced.relocation:
+            return Suggestion(moved.paragraph, moved.paragraph.text, moved.probability, moved.is_certain)
         if not (rivals := self.measurement.rivals):
             return None
         weighted = self.sourced.weighted
@@ -72,4 +76,5 @@ class Assessment:
 def assess(claims: Sequence[SourcedClaim], scorer: Scorer) -> list[Assessment]:
     """Measures each claim, and scores them in one batch."""
     measured = list(map(measure, claims))
-    return [Assessment(*parts, scorer) for parts in zip(claims, measured, scorer.support(measured), strict=True)]
+    scores = [sourced.bounded(score) for sourced, score in zip(claims, scorer.support(measured), strict=True)]
+    return [Assessment(*parts, scorer) for parts in zip(claims, measured, scores, strict=True)]

@@ -76,7 +76,7 @@ def measure(sourced: SourcedClaim) -> Measurement:
         "rank_nearby": 0.0,
     }
     rivals: list[Rival] = []
-    if in_sentences < _PLAINLY_HELD:
+    if in_sentences < _PLAINLY_HELD and sourced.has_rivals:
         nearby = corpus.around(cited[0].position, NEARBY) if cited else range(0)
         positions, shares = corpus.match(weighted.weights, nearby)
         others = [(at, held) for at, held in zip(positions.tolist(), shares.tolist(), strict=True) if at not in own]

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator, model_valida
 from memex_harness.logs import LogFormat, LogLevel
 from memex_harness.text.language import Language
 
-WikiKind = Literal["memex", "brain"]
+WikiKind = Literal["memex", "brain", "llm_wiki"]
 
 
 class Section(BaseModel):
@@ -52,6 +52,7 @@ class WikiSettings(Section):
 
     kind: WikiKind | None = None
     pages_dir: Path | None = None
+    sources_dir: Path | None = None
     butler_dir: Path | None = None
     harness_dir: Path | None = None
     language: Language | None = None

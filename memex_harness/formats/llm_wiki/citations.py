@@ -1,0 +1,202 @@
+"""The citations of an LLM wiki page: marks, footnotes, links into the sources, and the page's own `sources:`."""
+
+import bisect
+import posixpath
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal
+
+from memex_harness.formats.claims import Citation
+from memex_harness.formats.llm_wiki import references
+from memex_harness.formats.llm_wiki.folders import is_within
+from memex_harness.formats.llm_wiki.markup import CODE_SPAN, PageMarkup
+from memex_harness.formats.llm_wiki.references import Reference, references_in
+from memex_harness.formats.llm_wiki.source_files import Source
+from memex_harness.formats.llm_wiki.source_names import Meaning, SourceNames
+from memex_harness.formats.markdown import Block
+from memex_harness.text.sentences import Span
+
+Form = Literal["mark", "unclosed mark", "footnote", "link", "listed"]
+
+_IN_TEXT = re.compile(
+    f"{CODE_SPAN.pattern}|{references.MARK.pattern}|{references.FOOTNOTE_LABEL}|{references.REMARK.pattern}"
+)
+_BETWEEN_CITATIONS = re.compile(r"[\s,;，、；]*")
+_NOTE_WORDS = re.compile(r"""\s[—–-]+\s|——|["“「]""")
+_PICTURE = re.compile(r"\.(?:png|jpe?g|gif|webp|svg)$", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Target:
+    """One file that a citation names."""
+
+    reference: Reference
+    meaning: Meaning
+    # Where the reference's offsets count from in the page.
+    base: int
+
+    @property
+    def readable(self) -> Source | None:
+        return source if (source := self.meaning.source) and source.text else None
+
+    @property
+    def is_unchecked(self) -> bool:
+        return not self.readable and (self.meaning.is_out_of_reach or self.meaning.source is not None)
+
+    @property
+    def ranges(self) -> tuple[references.Lines, ...]:
+        """Those that can be looked up."""
+        source = self.readable
+        return self.reference.ranges if source and source.has_cited_lines else ()
+
+    @property
+    def span(self) -> Span:
+        return self.base + self.reference.start, self.base + self.reference.end
+
+
+@dataclass(frozen=True, slots=True)
+class FileCitation(Citation):
+    """`pns` has one item: the citation as written between its brackets."""
+
+    form: Form = "mark"
+    # Empty for a footnote that is not defined.
+    targets: tuple[Target, ...] = ()
+
+
+class PageCitations:
+    def __init__(self, slug: str, text: str, markup: PageMarkup, listed: list[str], names: SourceNames) -> None:
+        """`listed` is the page's `sources:`."""
+        self._text, self._markup, self._listed, self._names = text, markup, tuple(listed), names
+        self._folder, self._source_folders = posixpath.dirname(slug), names.folders.sources
+
+    def groups_in(self, block: Block) -> list[list[Citation]]:
+        """Those that stand side by side back one claim together."""
+        groups: list[list[Citation]] = []
+        for citation in sorted([*self._marks_in(block), *self._links_in(block)], key=lambda each: each.start):
+            if groups and citation.start < groups[-1][-1].end:
+                continue
+            if groups and _BETWEEN_CITATIONS.fullmatch(block.text, groups[-1][-1].end, citation.start):
+                groups[-1].append(citation)
+            else:
+                groups.append([citation])
+        return groups
+
+    @cached_property
+    def notes(self) -> dict[str, tuple[re.Match[str], tuple[Target, ...]]]:
+        """Each footnote by its label, with what it names."""
+        return {note["label"].lower(): (note, self._named_in(note)) for note in reversed(self._markup.footnotes)}
+
+    @cached_property
+    def listed(self) -> list[Target]:
+        """A name that is neither a source's nor like a file's is a title or a tag."""
+        targets = []
+        for name in self._listed:
+            at = max(0, self._text.find(name))
+            found = references_in(name, self._is_source)[:1]
+            targets += [Target(replace(each, ranges=()), self._meaning(each.name), at) for each in found]
+        # Some list the pages that they drew on.
+        return [each for each in targets if each.meaning.source or not self._names.is_page(each.reference.name)]
+
+    def _marks_in(self, block: Block) -> Iterator[FileCitation]:
+        for found in (
+            _IN_TEXT.finditer(block.text)
+            if "^" in block.text or "rce" in block.text or not block.text.isascii()
+            else ()
+        ):
+            kind, span = found.lastgroup, block.span(*found.span()) if found.lastgroup else (0, 0)
+            if kind == "label":
+                note = self.notes.get(found["label"].lower())
+                # One that names no source is a plain footnote.
+                if not note or note[1]:
+                    yield FileCitation(
+                        *found.span(),
+                        span,
+                        found[0],
+                        (found[0][1:-1],),
+                        form="footnote",
+                        targets=note[1] if note else (),
+                    )
+            elif kind and (targets := self._targets(found[kind], block.offset(found.start(kind)))):
+                form: Form = "unclosed mark" if kind == "unclosed" else "mark"
+                # "(Source: Smith et al.)" is no promise of a file.
+                if kind != "named" or any(target.meaning.source or "/" in target.reference.name for target in targets):
+                    yield FileCitation(*found.span(), span, found[0], (found[kind],), form=form, targets=targets)
+
+    def _links_in(self, block: Block) -> Iterator[FileCitation]:
+        if not self._links:
+            return
+        first, last = block.span(0, len(block.text))
+        for span, target in self._links[bisect.bisect(self._links, first, key=lambda link: link[0][1]) :]:
+            if span[0] >= last:
+                return
+            start, end = (bisect.bisect_left(range(len(block.text)), at, key=block.offset) for at in span)
+            if start < end:
+                written = self._text[slice(*target.span)]
+                yield FileCitation(
+                    start, end, span, self._text[slice(*span)], (written,), form="link", targets=(target,)
+                )
+
+    @cached_property
+    def _links(self) -> list[tuple[Span, Target]]:
+        found = ((link.span(), self._linked(link)) for link in references.LINK.finditer(self._markup.prose))
+        return [(span, target) for span, target in found if target]
+
+    def _linked(self, link: re.Match[str], is_citation: bool = False) -> Target | None:
+        """Most links lead to other pages, or to the web. In a footnote, `is_citation`, any may name a source."""
+        written = references.target_of(link)
+        name = re.sub(r"#.*|:\d[\d-]*$", "", written)
+        if not name or _PICTURE.search(name) or (references.URL.match(name) and not is_citation):
+            return None
+        paths = [posixpath.normpath(posixpath.join(start, name.lstrip("/"))) for start in ("", self._folder)]
+        is_inside = any(folder and is_within(path, folder) for path in paths for folder in self._source_folders)
+        if source := self._names.at_path(name, self._folder):
+            meaning = Meaning(source)
+        elif is_citation or (is_inside and references.looks_like_a_file(name)):
+            meaning = self._meaning(name)
+            if not meaning.source and not references.looks_like_a_file(name):
+                meaning = Meaning(is_out_of_reach=True)
+        elif link["linked"] and (source := self._names.linked(name)):
+            meaning = Meaning(source)
+        else:
+            return None
+        # Where all that is not a page is a source, a link to one is as often a pointer.
+        if meaning.source and not is_citation and not posixpath.dirname(meaning.source.path):
+            return None
+        lines = references_in(f"x.md{written[len(name) :]}", bool)[0].ranges
+        at = link.string.index(written, link.end("words") if link["words"] else link.start())
+        return Target(Reference(name, lines, 0, len(name), len(written)), meaning, at)
+
+    def _named_in(self, note: re.Match[str]) -> tuple[Target, ...]:
+        start, end = note.span("note")
+        links = list(references.LINK.finditer(note.string, start, end))
+        if links and links[0].start() == start:
+            return tuple(target for link in links if (target := self._linked(link, is_citation=link is links[0])))
+        words = _NOTE_WORDS.search(note.string, start + 1, end)
+        for stop in (words.start() if words else end, end):
+            written = re.sub(r"^(?i:sources?|see|来源|出处|参?见)[:： ]|[`<>*]", _blank, note.string[start:stop])
+            written = re.sub(r"[.。]$", "", written.rstrip())
+            found = self._targets(written, start)
+            # Of a note in prose, only a name that is one word, or a source's, is taken for a file's.
+            if found := tuple(each for each in found if each.meaning.source or _is_a_path(each.reference.name)):
+                return found
+        return tuple(target for link in links if (target := self._linked(link)))
+
+    def _targets(self, written: str, base: int) -> tuple[Target, ...]:
+        return tuple(Target(each, self._meaning(each.name), base) for each in references_in(written, self._is_source))
+
+    def _is_source(self, name: str) -> bool:
+        meaning = self._meaning(name)
+        return meaning.source is not None or (meaning.is_out_of_reach and references.looks_like_a_file(name))
+
+    def _meaning(self, name: str) -> Meaning:
+        return self._names.meaning(name, self._folder, self._listed)
+
+
+def _blank(found: re.Match[str]) -> str:
+    return " " * len(found[0])
+
+
+def _is_a_path(name: str) -> bool:
+    return " " not in name or "/" in name.partition(" ")[0] or name.lower().endswith((".pdf", ".md", ".txt"))

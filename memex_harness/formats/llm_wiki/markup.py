@@ -1,0 +1,65 @@
+"""An LLM wiki page as blocks. Code is part of what such a page says, and a model's thinking is not."""
+
+import re
+from collections.abc import Iterator
+
+from memex_harness.formats.llm_wiki.references import FOOTNOTE, FOOTNOTE_LABEL, MARK, REMARK
+from memex_harness.formats.llm_wiki.source_text import FENCE
+from memex_harness.formats.markdown import parse_blocks
+from memex_harness.text.sentences import Span
+
+CODE_SPAN = re.compile(r"(?<!`)(`{1,3})(?!`)[^\n]{1,1000}?(?<!`)\1(?!`)")
+
+_FENCE_LINE = re.compile(r"^.{0,24}?(?:```|~~~).*", re.MULTILINE)
+_THINKING = re.compile(r"^[ \t]*<(think(?:ing)?)>(?:(?!<think).)*?</\1>", re.MULTILINE | re.DOTALL)
+# A second header, which the model wrote under its tool's.
+_SECOND_HEADER = re.compile(r"\s*---\n(?:[\w-]+:.*\n)(?:(?:[\w-]+:|[ -] ).*\n){0,200}---\n")
+_LITERAL = re.compile(f"{CODE_SPAN.pattern}|{MARK.pattern}|{FOOTNOTE_LABEL}|{REMARK.pattern}")
+# The parser passes over private characters, so these stand in for the punctuation that it must not read.
+_PUNCTUATION = "`*_[]<>\\&!~^"
+_HIDE = {ord(mark): 0xF0000 + ord(mark) for mark in _PUNCTUATION}
+_SHOW = {hidden: shown for shown, hidden in _HIDE.items()}
+_HIDDEN = re.compile("[\U000f0000-\U000f007f]")
+
+
+class PageMarkup:
+    def __init__(self, text: str, body_start: int) -> None:
+        ignored = [found.span() for found in _THINKING.finditer(text, body_start)] if "<think" in text else []
+        if header := _SECOND_HEADER.match(text, ignored[0][1] if ignored else body_start):
+            ignored.append(header.span())
+        shown = _blanked(text, [(0, body_start), *ignored])
+        self.code = list(_fenced(shown))
+        # Without the header, the thinking and the fenced code. Every character keeps its offset.
+        self.prose = _blanked(shown, self.code)
+        self.footnotes = list(FOOTNOTE.finditer(self.prose)) if "[^" in self.prose else []
+        body = _blanked(self.prose, [footnote.span() for footnote in self.footnotes])
+        self.blocks = parse_blocks(_LITERAL.sub(lambda literal: literal[0].translate(_HIDE), body), body_start)
+        for block in self.blocks:
+            block.text = _HIDDEN.sub(lambda hidden: hidden[0].translate(_SHOW), block.text)
+
+
+def _blanked(text: str, spans: list[Span]) -> str:
+    pieces, done = [], 0
+    for start, end in sorted(spans):
+        start = max(start, done)
+        pieces += [text[done:start], "\n".join(" " * len(line) for line in text[start:end].split("\n"))]
+        done = max(start, end)
+    return "".join(pieces) + text[done:]
+
+
+def _fenced(text: str) -> Iterator[Span]:
+    """A mark may stand right after the closing fence. A fence round the whole page, as models write, is no code."""
+    opener: re.Match[str] | None = None
+    for line in _FENCE_LINE.finditer(text) if "```" in text or "~~~" in text else ():
+        if not (fence := FENCE.match(text, line.start(), line.end())):
+            continue
+        rest = text[fence.end() : line.end()].strip()
+        if not opener and rest in ("markdown", "md") and not text[: line.start()].strip():
+            yield line.span()
+        elif not opener:
+            opener = fence
+        elif fence[1].startswith(opener[1]) and (not rest or rest.startswith(("^[", "[^"))):
+            yield opener.start(1), fence.end()
+            opener = None
+    if opener:
+        yield opener.start(1), len(text)

@@ -2,7 +2,9 @@
 
     python benchmarks/gbrain_planted.py BRAIN_FOLDER [--seed N] [--misses]
 
-Claims are planted as paragraphs at the end of compiled truth. The sentences of gbrain_sentences.toml are model-written.
+Each page is first made well kept: its compiled truth becomes sentences that its timeline backs, some in their entries'
+own words and more in other words. The faults go in among them. The sentences of gbrain_sentences.toml are
+model-written.
 """
 
 import argparse
@@ -24,9 +26,11 @@ from memex_harness.formats.brain.folder import is_page, slug_of
 from memex_harness.formats.brain.splice import NewEntry, with_entry, with_truth
 from memex_harness.formats.page import Page
 from memex_harness.text.encoding import decode
+from memex_harness.text.language import has_han
 
 SENTENCES = tomllib.loads(Path(__file__).with_name("gbrain_sentences.toml").read_text(encoding="utf-8"))
 NUMBER = re.compile(r"(?<![A-Za-z0-9.,:-])[0-9]+(?:,[0-9]{3})*(?![0-9:-])")
+OWN_WORDS, RESTATED = 3, 7
 CLAIM_TYPES = {"UNBACKED_CLAIM", "CONTRADICTED_CLAIM", "OVERTAKEN_CLAIM", "UNCERTAIN"}
 
 
@@ -54,20 +58,26 @@ def as_sentence(entry: TimelineEntry) -> str:
 
 def claims_for(text: str, name: str, other: str, turn: int, chance: random.Random) -> Iterator[tuple[str, str, str]]:
     """Each claim's kind, its sentence, and the entry to add for it, if any."""
-    restated, unbacked = SENTENCES["restated"], SENTENCES["unbacked"]
-    own = [as_sentence(entry) for entry in parse_brain_page(text).timeline_entries]
-    invented = unbacked[turn % len(unbacked)]
-    # A sentence is left to the judge if no entry is in its language, so a Chinese one comes with an unrelated entry.
-    yield "unbacked: an invented fact", invented.format(name=name), "" if invented.isascii() else restated[-1][0]
+    # Every fourth page is in Chinese, but for the entries that it came with.
+    is_english = turn % 4 != 3
+    pairs = [pair for pair in SENTENCES["restated"] if has_han(pair[0]) != is_english]
+    language = "en" if is_english else "zh"
+    own = list(dict.fromkeys(as_sentence(entry) for entry in parse_brain_page(text).timeline_entries))
+    chance.shuffle(own)
+    chance.shuffle(pairs)
+    for sentence in own[:OWN_WORDS]:
+        yield "sound: an entry's own words", sentence, ""
+    for entry, sentence in pairs[:RESTATED]:
+        yield f"sound: restated ({language})", sentence.format(name=name), entry
+    invented = chance.choice([sentence for sentence in SENTENCES["unbacked"] if sentence.isascii() == is_english])
+    yield f"unbacked: an invented fact ({language})", invented.format(name=name), ""
     yield "unbacked: an entry of another page", as_sentence(chance.choice(parse_brain_page(other).timeline_entries)), ""
-    if changed := [sentence for entry in own if (sentence := with_another_number(entry, chance))]:
-        yield "number: changed in an entry's own words", chance.choice(changed), ""
-    entry, sentence = restated[turn % len(restated)]
-    yield f"sound: restated ({'en' if entry[13].isascii() else 'zh'})", sentence.format(name=name), entry
-    entry, sentence = restated[(turn + len(restated) // 2) % len(restated)]
-    if altered := with_another_number(sentence, chance):
-        yield "number: changed in a restatement", altered.format(name=name), entry
-    yield "sound: an entry's own words", chance.choice(own), ""
+    if changed := [sentence for entry in own[OWN_WORDS:] if (sentence := with_another_number(entry, chance))]:
+        yield "number: changed in an entry's own words", changed[0], ""
+    for entry, sentence in pairs[RESTATED:]:
+        if altered := with_another_number(sentence, chance):
+            yield f"number: changed in a restatement ({language})", altered.format(name=name), entry
+            return
 
 
 def measure_claims(root: Path, pages: dict[Path, str], chance: random.Random, show_misses: bool) -> None:
@@ -78,9 +88,7 @@ def measure_claims(root: Path, pages: dict[Path, str], chance: random.Random, sh
         claims = list(claims_for(text, Page(slug, text).title, other, turn, chance))
         for date, _, summary in (entry.partition(" | ") for _, _, entry in claims if entry):
             text = with_entry(text, NewEntry.typed(date, "notes", summary, ""))
-        text = with_truth(
-            text, "\n\n".join([parse_brain_page(text).zones.compiled_truth, *(claim[1] for claim in claims)])
-        )
+        text = with_truth(text, "\n\n".join(claim[1] for claim in claims))
         last = text.count("\n", 0, parse_brain_page(text).zones.truth_spans[0].end) + 1
         planted |= {(slug, last - 2 * back): claim for back, claim in enumerate(reversed(claims))}
         (root / path).write_text(text, encoding="utf-8")
@@ -146,11 +154,13 @@ def main() -> None:
     pages = {path: text for path, text in texts.items() if is_plain_list(text)}
     if len(pages) < 2:
         sys.exit(f"{arguments.brain}: needs two pages whose timeline is a list of `- **date** | text` bullets")
-    print(f"{len(pages)} pages\n")
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(scratch, "brain")
-        for path in pages:
+        for path, text in pages.items():
             (root / path).parent.mkdir(parents=True, exist_ok=True)
+            (root / path).write_text(text, encoding="utf-8")
+        warnings = sum(finding["severity"] != "info" for finding in harness(root, "scan", "--format", "jsonl"))
+        print(f"{len(pages)} pages, which get {warnings} warnings as they are\n")
         measure_claims(root, pages, random.Random(arguments.seed), arguments.misses)
         measure_edits(root, pages, random.Random(arguments.seed))
 

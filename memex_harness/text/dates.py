@@ -21,7 +21,8 @@ _DATES = [
     )
 ]
 _MAY_HOLD_DATE = re.compile(r"月|\d(?:\w\w)? (?:of )?[A-Z]|[A-Z][a-z.]+ (?:the )?\d|\d{4}-\d\d-")
-_MAY_HOLD_YEARS = re.compile(r"\d{3}\D.*\d{3}")
+_YEAR = re.compile(r"\d{3,4}")
+_MAY_HOLD_LIFE = re.compile(r"born|生|\d{4}年? ?[-—–~～－]+ ?\d{4}", re.IGNORECASE)
 _LIVES = [
     re.compile(pattern)
     for pattern in (
@@ -61,7 +62,7 @@ def impossible_dates(text: str) -> Iterator[Span]:
 
 def reversed_lives(text: str) -> Iterator[Span]:
     """Years of birth and death, or of any span, that run backwards."""
-    if not _MAY_HOLD_YEARS.search(text) or _BEFORE_OUR_ERA.search(folded := fold(text)):
+    if len(_YEAR.findall(text)) < 2 or not _MAY_HOLD_LIFE.search(text) or _BEFORE_OUR_ERA.search(folded := fold(text)):
         return
     for pattern in _LIVES:
         yield from (life.span() for life in pattern.finditer(folded) if int(life["death"]) < int(life["birth"]))

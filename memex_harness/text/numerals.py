@@ -25,12 +25,19 @@ _HAN = "".join(word for word in _ADDED | _SCALES if not word.isascii())
 _TOKEN = re.compile(rf"{_WRITTEN}|\b(?:{_WORD})(?:s(?= of))?(?![a-z])|[{_HAN}]", re.ASCII)
 # The forms used in accounts. Some are also ordinary words (队伍, 大陆), so a digit counts only beside a scale.
 _FINANCIAL = re.compile("(?:[壹贰叁肆伍陆柒捌玖][拾佰仟][万亿零]*|[壹贰叁柒捌玖][万亿]零?)+[壹贰叁肆伍陆柒捌玖]?")
+_MAY_BE_FINANCIAL = re.compile("[拾佰仟壹贰叁柒捌玖]")
 _PLAIN = str.maketrans("壹贰叁肆伍陆柒捌玖拾佰仟", "一二三四五六七八九十百千")
 _TELLING = frozenset([*_ADDED, *_SCALES, *"壹贰叁柒捌玖拾佰仟"]) - {"one", "first", "一"}
+# What a scanner makes of 1, 0 and 千 among figures: `l922`, `19O5`, `l3日`, `三干米`.
+_MISREAD = re.compile(
+    r"l(?:(?<![A-Za-z]l)(?=\d\d|\d[年月日])|(?<=\dl)(?=[\d年月日]))|I(?<![A-Za-z]I)(?=\d{3})|O(?<=\dO)(?=[\dO]|[年月日])"
+    r"|干(?<=[一二两三四五六七八九]干)(?=[米克多万年零一二三四五六七八九])"
+)
+_MEANT = {"l": "1", "I": "1", "O": "0", "干": "千"}
 _DIGIT = re.compile(r"\d")
 _SUFFIX = re.compile(r"(?P<ordinal>st|nd|rd|th|d)\b|(?P<scale>k|mm|m|bn|b)\b|(?P<half>\s*and a half\b|又?半)|")
 _DECIMALS = re.compile(r"点([零一二三四五六七八九]+)(?![十刻])")
-_METRIC = re.compile(r"(?<=[\d十百万亿])千[米克瓦]")
+_METRIC = re.compile(r"(?:(?<=[\d十百万亿])|(?<=十[一二三四五六七八九]))千[米克瓦]")
 _AND = re.compile(r",? and |, ")
 # Longer digit strings are serial numbers, and past 300 digits no float holds them.
 _MOST_DIGITS = 18
@@ -51,10 +58,10 @@ def numerals(folded: str) -> Iterator[Numeral]:
     """The numbers of a folded text, in order."""
     run: list[re.Match[str]] = []
     resume = 0
-    if not folded.isascii():
+    if not folded.isascii() and _MAY_BE_FINANCIAL.search(folded):
         folded = _FINANCIAL.sub(lambda number: number[0].translate(_PLAIN), folded)
     for token in _TOKEN.finditer(folded):
-        is_unit = _METRIC.match(folded, token.start())
+        is_unit = token[0] == "千" and _METRIC.match(folded, token.start())
         if len(token[0]) > _MOST_DIGITS or is_unit:
             continue
         if run and not _continues(folded, run, token):
@@ -64,6 +71,11 @@ def numerals(folded: str) -> Iterator[Numeral]:
             run.append(token)
     if run:
         yield _read(folded, run)
+
+
+def with_figures_mended(text: str) -> str:
+    """Every character keeps its offset."""
+    return _MISREAD.sub(lambda letter: _MEANT[letter[0]], text)
 
 
 def may_hold_number(units: list[str]) -> bool:

@@ -8,7 +8,7 @@ from typing import Literal
 
 from memex_harness.text.language import HAN
 from memex_harness.text.normalise import fold
-from memex_harness.text.numerals import Numeral, numerals
+from memex_harness.text.numerals import Numeral, numerals, with_figures_mended
 from memex_harness.text.terms import stem
 
 # `vague` is a number word that states no quantity: "one of them", "hundreds of", 十分, 第三.
@@ -47,6 +47,7 @@ _SIGNS = {
         ),
     }.items()
 }
+_MAY_BE_SIGNED = re.compile(r"[$€£¥°℃℉度元镑]|dollar|euro|pound|yuan|degree|\b(?:b\.?c|a\.?d|c\.?e)")
 _DEGREES = re.compile(r"\s*(?:[°℃℉]|degrees?\b|(?:摄氏|华氏)?度)")
 
 _MEASURE = re.compile(
@@ -67,6 +68,10 @@ _NOT_A_YEAR = re.compile(
 )
 _MONTH_BEFORE = re.compile(rf"\b(?:{MONTH})\s+(?:the )?$")
 _MONTH_AFTER = re.compile(rf"\s+(?:of )?(?:{MONTH})(?![a-z])")
+_LABEL_BEFORE = re.compile(r"(?:\b(?:no\.|number|step|section|phase|version|line|page|room|chapter) |[#§]|\d[:/])$")
+_LABEL_AFTER = re.compile(r"号|[:/]\d")
+_INTERVAL_BEFORE = re.compile(r"[早晚]了?(?:大?约|近)?$")
+_INTERVAL_AFTER = re.compile(r" (?:years|months|days) (?:earlier|later|before|after)|多?年(?:过去|之?后|前的)")
 _SHARES = {
     re.compile(r"\bhal(?:f|ved)\b|[一过近大小多对减各]半|半数"): 50,
     re.compile(r"\bquarter\b"): 25,
@@ -97,11 +102,15 @@ class Quantity:
     # `start`, `end` and `written` are then those of the whole date.
     date: tuple[float, ...] = ()
     is_bound: bool = False
+    # It names or ranks, and counts nothing: the 37th, step 4, 647号, the 30 of 10:30.
+    is_label: bool = False
+    # It is how long before or after something else: eleven years earlier, 晚了5000年.
+    is_interval: bool = False
 
 
 @functools.lru_cache(maxsize=1024)
 def quantities(text: str) -> list[Quantity]:
-    folded = fold(text)
+    folded = fold(with_figures_mended(text))
     found = list(numerals(folded))
     read: list[Quantity] = []
     in_iso_dates = {
@@ -124,7 +133,10 @@ def quantities(text: str) -> list[Quantity]:
             kind = (
                 second.kind if "vague" not in {second.kind, quantity.kind} and second.kind != "day" else quantity.kind
             )
-            quantity = replace(quantity, values=quantity.values + scaled, unit=second.unit, kind=kind)
+            if not _short_year(quantity, second, folded):
+                quantity = replace(quantity, values=quantity.values + scaled, unit=second.unit, kind=kind)
+        if read and (year := _short_year(read[-1], quantity, folded)):
+            quantity = replace(quantity, values=(year,), kind="year")
         if (
             read
             and read[-1].kind == "year"
@@ -135,13 +147,15 @@ def quantities(text: str) -> list[Quantity]:
         if read and folded[read[-1].end : numeral.start] == "分之" and read[-1].values[0]:
             whole = read.pop()
             values = (100 * quantity.values[0] / whole.values[0],)
-            quantity = replace(whole, end=numeral.end, written=text[whole.start : numeral.end], values=values)
+            written = text[whole.start : numeral.end]
+            quantity = replace(whole, end=numeral.end, written=written, phrase=written, values=values)
             quantity = replace(quantity, unit="%", kind="amount", hedged=whole.values[0] != 100)
         read.append(quantity)
     times = _with_dates(text, folded, read)
     return [replace(time, is_bound=_is_bound(folded, time)) if time.kind in TIMES else time for time in times]
 
 
+@functools.lru_cache(maxsize=64)
 def shares_in_words(text: str) -> list[float]:
     """The percentages that "half", "a quarter", "two thirds" and 七成 stand for."""
     folded = fold(text)
@@ -158,14 +172,24 @@ def spans_in_words(text: str, kind: Kind) -> list[tuple[float, float]]:
     """The years of "the fourth millennium", or the amounts that 十几 and 二十几 allow."""
     folded = fold(text)
     ending, size = (("个一千年", "个千年", "千纪", " millenni"), 1000) if kind == "year" else (("几",), 0)
+    if not any(word in folded for word in ending):
+        return []
     values = (numeral.values[0] for numeral in numerals(folded) if folded.startswith(ending, numeral.end))
     return [((value - 1) * size, value * size) if size else (value + 1, value + 9) for value in values]
+
+
+def _short_year(last: Quantity, quantity: Quantity, folded: str) -> float:
+    """The 18 of 1914-18, in full; else 0."""
+    is_short = last.kind == "year" and not last.sign and (len(last.written), len(quantity.written)) == (4, 2)
+    century, year = divmod(last.values[0], 100)
+    is_later = is_short and folded[last.end : quantity.start] in ("-", "–", "—") and year < quantity.values[0] < 100
+    return century * 100 + quantity.values[0] if is_later else 0
 
 
 def _quantity(text: str, folded: str, numeral: Numeral) -> Quantity:
     before, after = folded[max(0, numeral.start - 24) : numeral.start], folded[numeral.end : numeral.end + 24]
     unit = _UNIT.match(after)
-    sign, sign_length = _sign(before, after)
+    sign, sign_length = _sign(before, after) if _MAY_BE_SIGNED.search(f"{before[-7:]} {after[:20]}") else ("", 0)
     return Quantity(
         start=numeral.start,
         end=numeral.end,
@@ -178,6 +202,8 @@ def _quantity(text: str, folded: str, numeral: Numeral) -> Quantity:
         # A year yet to come is more likely one before our era, with a character lost.
         sign="" if sign == "AD" and numeral.values[0] > 2100 else sign,
         phrase=text[numeral.start - sign_length : numeral.end + (unit.end() if unit else 0)],
+        is_label=numeral.ordinal or bool(_LABEL_AFTER.match(after) or _LABEL_BEFORE.search(before[-9:])),
+        is_interval=bool(_INTERVAL_AFTER.match(after) or _INTERVAL_BEFORE.search(before[-4:])),
     )
 
 
@@ -242,8 +268,8 @@ def _kind(numeral: Numeral, written: str, before: str, after: str) -> Kind:
         if re.match("年(?![前后间的以之里中内]|时间|历史)", after) or not is_counted:
             return "year" if not re.search("距今|长达|持续|跨度|[了达早晚]约?$", before[-4:]) else "amount"
     if in_digits:
-        is_label = re.search(r"[a-z]-?$|[图表]$|\[$|\b(?:figure|fig\.|table|part|book|volume) $", before)
-        return "vague" if is_label or (not before and after[:1] in ".、)") else "amount"
+        is_reference = re.search(r"[a-z]-?$|[图表]$|\[$|\b(?:figure|fig\.|table|part|book|volume) $", before)
+        return "vague" if is_reference or (not before and after[:1] in ".、)") else "amount"
     if written.isascii():
         is_vague = value == 1 or (numeral.ordinal and value < 10) or written.endswith("s") or after.startswith("-")
         return "vague" if is_vague or re.search(r"\b(?:several|few|many) $", before) else "amount"

@@ -4,7 +4,7 @@ import itertools
 import math
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from memex_harness.text.common_words import FUNCTION_TERMS
 from memex_harness.text.language import has_han
@@ -26,12 +26,14 @@ _UNITS = {
         | {"m metre meter 米": 1, "inch 英寸": 0.0254, "cm centimetre centimeter 厘米": 0.01},
         "weight": {"pound lb lbs 磅": 0.4536, "kg kilogram 公斤 千克": 1, "斤": 0.5, "ton tonne 吨": 1000},
         "area": {"acre 英亩": 0.4047, "hectare 公顷": 1, "平方英里": 259, "平方公里": 100},
-        "time": {"minute": 1.0, "hour": 60, "day 天": 1440, "week 周": 10_080, "month": 43_830, "year 年": 525_960},
+        "time": {"minute": 1.0, "hour": 60, "day 天": 1440, "week 周": 10_080, "month": 43_830, "year 年": 525_960}
+        | {"fortnight": 20_160, "decade": 5_259_600, "century": 52_596_000},
         "share": {"%": 1.0},
     }.items()
     for names, size in sizes.items()
     for unit in names.split()
 }
+_ONE_OF_A_UNIT = re.compile(r"\b(half )?an? ([a-z]+)")
 _ROUNDING, _HEDGED_ROUNDING = 0.1, 0.2
 # "5,000 years ago" is 3000 BC.
 _PRESENT = 2000
@@ -57,7 +59,10 @@ class Mismatch:
         """The two as written, with their signs and units if only those tell them apart."""
         if self.given and self.given.values == self.stated.values:
             return self.stated.phrase, self.given.phrase
-        return self.stated.written, self.given.written if self.given else ""
+        ours, theirs = (
+            "" if not each else each.phrase if each.unit == "%" else each.written for each in (self.stated, self.given)
+        )
+        return ours, theirs
 
 
 def mismatches(
@@ -81,7 +86,7 @@ def mismatches(
             is_wrong = bool(given) or not (_may_be_inferred(quantity, passage) or excuses(quantity))
         if is_wrong:
             reported = quantity.start
-            yield Mismatch(quantity, given)
+            yield Mismatch(quantity if given else _lacking_part(quantity, passage), given)
 
 
 def is_given(quantity: Quantity, text: str) -> bool:
@@ -92,16 +97,42 @@ def is_given(quantity: Quantity, text: str) -> bool:
     # A time of day, with either mark.
     if "." in quantity.written and quantity.written.replace(".", ":") in text:
         return True
-    return quantity.unit == "%" and any(abs(share - quantity.values[0]) < 1 for share in shares_in_words(text))
+    if quantity.unit == "%":
+        return any(abs(share - quantity.values[0]) < 1 for share in shares_in_words(text))
+    return quantity.unit in _UNITS and _is_one_of_another_unit(quantity, text)
+
+
+def _is_one_of_another_unit(quantity: Quantity, text: str) -> bool:
+    """As 14 days are "a fortnight", and 30 minutes "half an hour"."""
+    kind, size = _UNITS[quantity.unit]
+    for half, unit in _ONE_OF_A_UNIT.findall(text.lower()):
+        other_kind, other_size = _UNITS.get(stem(unit), ("", 0))
+        if kind == other_kind and math.isclose(quantity.values[0] * size, other_size / (2 if half else 1)):
+            return True
+    return False
+
+
+def _lacking_part(quantity: Quantity, passage: str) -> Quantity:
+    """Of a date whose other parts the passage gives, its year alone."""
+    year = f"{quantity.date[0]:g}" if quantity.date and quantity.date[0] else ""
+    has_the_rest = year and any(given.date[1:] == quantity.date[1:] for given in quantities(passage))
+    if has_the_rest and year in quantity.written:
+        return replace(quantity, kind="year", values=quantity.date[:1], written=year)
+    return quantity
 
 
 def _counterpart(quantity: Quantity, claim: str, passage: str) -> Quantity | None:
     """What the passage has in the place of a number that it does not give."""
-    alike = (given for given in quantities(passage) if given.kind == quantity.kind)
+    alike = (given for given in quantities(passage) if _is_like(quantity, given))
     spare = (given for given in alike if not any(_agrees(stated, given) for stated in quantities(claim)))
     likenesses = ((_likeness(quantity, claim, given, passage), given) for given in spare)
     likeness, closest = max(likenesses, key=lambda pair: pair[0], default=(0.0, None))
     return closest if likeness >= _SAME_ROLE else None
+
+
+def _is_like(stated: Quantity, given: Quantity) -> bool:
+    """A day may be written 12 or 12th, but the 12th ship is no count of ships."""
+    return stated.kind == given.kind and (stated.kind != "amount" or stated.is_label == given.is_label)
 
 
 def _counted_otherwise(quantity: Quantity, claim: str, passage: str) -> Quantity | None:
@@ -111,7 +142,7 @@ def _counted_otherwise(quantity: Quantity, claim: str, passage: str) -> Quantity
     things = {_counts(given) for given in quantities(passage) if _agrees(quantity, given)}
     if not things or not things.isdisjoint({thing, ""}):
         return None
-    counts = [given for given in quantities(passage) if given.kind == "amount" and _counts(given) == thing]
+    counts = [given for given in quantities(passage) if _is_like(quantity, given) and _counts(given) == thing]
     for given in counts:
         twins = {_counts(stated) for stated in quantities(claim) if _agrees(stated, given)}
         is_swap = not twins.isdisjoint(things)
@@ -128,9 +159,16 @@ def _counts(quantity: Quantity) -> str:
 
 def _may_be_inferred(quantity: Quantity, passage: str) -> bool:
     """A small count in words is as often the writer's own tally. So is the century or month of a story."""
+    if quantity.kind == "amount" and (quantity.is_label or _is_own_reckoning(quantity, passage)):
+        return True
     is_tally = quantity.kind == "amount" and quantity.values[0] <= 10 and not quantity.in_digits
     is_named_month = quantity.kind == "month" and quantity.written.isascii() and not quantity.in_digits
     return is_tally or is_named_month or quantity.kind == "century" or _follows_from(quantity, passage)
+
+
+def _is_own_reckoning(quantity: Quantity, passage: str) -> bool:
+    """An interval is worked out from two dates, unless the passage has one of its own."""
+    return quantity.is_interval and not any(given.is_interval for given in quantities(passage))
 
 
 def _is_same_thing(stated: Quantity, given: Quantity) -> bool:
@@ -210,7 +248,9 @@ def _rounds(exact: float, value: float, hedged: bool) -> bool:
 
 def _likeness(stated: Quantity, claim: str, given: Quantity, passage: str) -> float:
     """From 0 to 1, how far two numbers count the same thing among the same words."""
-    if sum(ours == theirs != 0 for ours, theirs in zip(stated.date, given.date, strict=False)) > 1:
+    same_parts = [ours == theirs for ours, theirs in zip(stated.date, given.date, strict=False) if ours and theirs]
+    # Two parts of three, or the same month of another year.
+    if sum(same_parts) > 1 or (same_parts == [False, True] and stated.kind == "year"):
         return 1.0
     measures = {_UNITS.get(unit, (unit,))[0] for unit in (stated.unit, given.unit)}
     if len(measures) > 1 and stated.kind == "amount" and FUNCTION_TERMS.isdisjoint(measures):

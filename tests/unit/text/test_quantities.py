@@ -34,6 +34,10 @@ from memex_harness.text.quantity_comparison import mismatches
         ("伍仟叁佰圆", 5300),
         ("13万2", 132_000),
         ("十万千米", 100_000),
+        ("十四千米", 14),
+        ("l922", 1922),
+        ("19O5年", 1905),
+        ("三干多人", 3000),
     ],
 )
 def test_spellings(text, value):
@@ -74,6 +78,16 @@ def test_neighbouring_numbers_stay_apart():
         ("损失了300名水手。", "水手损失300人，另有12名军官。"),
         ("It fell to -30° that night.", "It fell to 30 degrees below zero that night."),
         ("队伍万众一心。", "大家很团结。"),
+        ("他于1931年11月13日到港。", "那是l931年11月l3日，他到了港口。"),
+        ("The siege ran 1914–18.", "The siege ran from 1914 to 1918."),
+        ("The siege ended in 1918.", "The siege of 1914-18 was long."),
+        ("It took 14 days, and then 30 minutes.", "It took a fortnight, and then half an hour."),
+        ("It stood for 200 years.", "It stood for two centuries."),
+        ("The 41st parallel crosses the lake.", "It crosses the lake."),
+        ("The bell rang at 10:30, as step 4 asks.", "The bell rang at half past ten."),
+        ("远洋二号加速器建成了。", "耗资三百亿的加速器建成了。"),
+        ("Her aunt had called there eleven years earlier.", "Her aunt had once called there."),
+        ("三十年过去，他们都老了。", "他们都老了。"),
     ],
 )
 def test_numbers_that_agree(claim, passage):
@@ -100,6 +114,11 @@ def test_numbers_that_agree(claim, passage):
         ("The harbour lost 300 ships.", "The harbour lost 12 ships and 300 men.", "300", "12"),
         ("港口损失了300艘。", "港口损失了12艘，死了300人。", "300", "12"),
         ("On 12 June 1871 it got a bakery.", "One opened on 12 March 1871.", "12 June 1871", "12 March 1871"),
+        ("Fennick got a bakery in March 1872.", "One opened in March 1871.", "March 1872", "March 1871"),
+        ("Fennick got a bakery on 12 March 1872.", "One opened on 12 March.", "1872", None),
+        ("船上有12门炮。", "船上有第15门炮。", "12", None),
+        ("The 41st parallel crosses the lake.", "The 43rd parallel crosses the lake.", "41st", "43rd"),
+        ("She left eleven years earlier.", "It was twenty years before that the aunt went.", "eleven", None),
         ("The bakery opened in June.", "The bakery opened in March near the Market.", "June", "March"),
     ],
 )

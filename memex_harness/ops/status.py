@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from memex_harness.cache import cache_home
-from memex_harness.errors import Problem
+from memex_harness.errors import HarnessError, Problem
 from memex_harness.layout import Layout
 from memex_harness.settings import Settings
 from memex_harness.store.action_log import ActionLog
@@ -18,6 +18,7 @@ from memex_harness.store.issue import OPEN, Issue, count_open, is_open_issue, st
 from memex_harness.store.ledger import Ledger
 from memex_harness.store.pending import Backlog, Pending, PendingPage, has_been_ticked
 from memex_harness.store.records import timestamp
+from memex_harness.store.sample import SampledShare, sampled_share
 from memex_harness.store.task_file import TaskFile
 from memex_harness.store.verdicts import waiting_for_a_person
 from memex_harness.sweep.ranking import repairs_by_page
@@ -109,6 +110,8 @@ class Status:
     alerts: list[str]
     # Of the last tick, if it failed.
     failure: Failure | None = None
+    # What a judged random sample says of all the citations.
+    sample: SampledShare | None = None
 
     def to_record(self) -> dict[str, Any]:
         queues, last = self.queues, self.last_tick
@@ -137,6 +140,7 @@ class Status:
                 "open_by_severity": queues.open_by_severity,
                 "oldest_open_seconds": round(queues.oldest_issue_seconds, 1),
             },
+            "sample": self.sample and asdict(self.sample),
             "waiting_for_person": {"pages": queues.waiting_for_person, "claims": self.claims_for_person},
         }
 
@@ -158,7 +162,11 @@ def read_status(layout: Layout, settings: Settings) -> Status:
     failure = _standing_failure(layout, in_service) or _standing_failure(in_service, layout)
     alerts = [f"the last tick failed: {failure.cause}"] if failure else []
     alerts += dict.fromkeys(_alerts(layout, settings, queues, latest))
-    return Status(layout.root, queues, latest, waiting, alerts, failure)
+    try:
+        sample = sampled_share(layout)
+    except HarnessError as damaged:
+        sample, alerts = None, [*alerts, str(damaged)]
+    return Status(layout.root, queues, latest, waiting, alerts, failure, sample)
 
 
 def _standing_failure(layout: Layout, other: Layout) -> Failure | None:

@@ -38,6 +38,7 @@ class Survival(StrEnum):
     HIDDEN = "hidden"
     PADDED = "padded"
     SPREAD = "spread"
+    ECHOED = "echoed"
     DOUBTED = "doubted"
     RETYPED = "retyped"
 

@@ -9,6 +9,7 @@ from memex_harness.audit.following.matching import match
 from memex_harness.audit.results import PageResult
 from memex_harness.errors import HarnessError
 from memex_harness.formats.brain.branches import without_other_branches
+from memex_harness.formats.brain.folder import passed_over_slugs
 from memex_harness.formats.catalog import PageFile, read_page_file
 from memex_harness.store.issue import DISMISSED, OPEN, Ending, Survival
 from memex_harness.sweep.issue_updates import PageChanges
@@ -31,6 +32,7 @@ class Absences:
         remembered = {issue.page for issue in state.ledger.current() if issue.status == OPEN} | state.deep.slugs()
         recorded = self.recorder.recorded
         arrived = {snapshot.digest for slug, (snapshot, _) in recorded.items() if slug not in state.snapshots.pages}
+        self._forget_passed_over()
         with_entries = state.seen.slugs() - catalog.others.keys()
         known = {*remembered, *state.pending.entries, *state.snapshots.pages, *catalog.withheld, *with_entries}
         for slug in sorted(known - catalog.articles.keys()):
@@ -43,6 +45,13 @@ class Absences:
                 self._take_retyped(file)
             elif slug not in remembered or was_renamed or self._has_stayed_away(slug):
                 self._take_gone(slug)
+
+    def _forget_passed_over(self) -> None:
+        """A file that an earlier release took for a page is still there, so it has lost no entry."""
+        seen, catalog = self._state.seen, self._state.catalog
+        if gone := seen.slugs() - catalog.articles.keys() - catalog.withheld:
+            for slug in gone & passed_over_slugs(self._state.layout.pages_dir):
+                seen.forget(slug, {entry.text for entry in seen.of(slug)})
 
     def _has_stayed_away(self, slug: str) -> bool:
         state = self._state

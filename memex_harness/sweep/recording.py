@@ -45,6 +45,7 @@ class Recorder:
         state = self.state
         too_private = shut_out_other_readers(state.layout, state.catalog)
         results = [replace(result, findings=state.auditor.ruled(result, state.verdicts)) for result in results]
+        state.auditor.save_ruled()
         if results:
             current = {issue.id for issue in state.ledger.current()}
             state.ledger.recall({finding.id for result in results for finding in result.findings} - current)

@@ -9,6 +9,8 @@ from prometheus_client.parser import text_string_to_metric_families
 from memex_harness.formats.discovery import find_layout
 from memex_harness.ops import status as status_module
 from memex_harness.settings import Settings
+from memex_harness.store.sample import Sample, save_sample
+from memex_harness.store.verdicts import PERSON, Verdict, Verdicts
 from memex_harness.sweep.tick import tick
 from tests.daemons import FABRICATED, SOUND
 from tests.wikis import Wiki, harness
@@ -53,6 +55,29 @@ def test_every_format_shows_the_queues(wiki):
     assert "1 FABRICATED_QUOTE" in wiki.run("status").stdout
     families = text_string_to_metric_families(wiki.run("status", "--format", "prometheus").stdout)
     assert {family.name: family.samples[0].value for family in families}["memex_harness_log_lag_actions"] == 1
+
+
+def test_a_judged_sample_gives_an_estimate_and_a_damaged_one_an_alert(wiki):
+    run_tick(wiki)
+    assert "`harness sample`" in wiki.run("status").stdout
+    layout, drawn = find_layout(wiki.root, Settings()), [("ferry", f"key{number}") for number in range(20)]
+    save_sample(layout, Sample(ts="2030-01-02T00:00:00Z", seed=0, citations=500, drawn=drawn))
+    outcomes = ["cleared"] * 18 + ["confirmed"] * 2
+    Verdicts(layout).record(
+        Verdict(key=key, page=page, outcome=outcome, by=PERSON)
+        for (page, key), outcome in zip(drawn, outcomes, strict=True)
+    )
+    assert "about 90% of the citations hold (95% interval: 70% to 97%; 20 judged" in wiki.run("status").stdout
+    assert json.loads(wiki.run("status", "--format", "json").stdout)["sample"]["holding"] == 18
+    (layout.harness_dir / "sample.jsonl").write_text("{")
+    assert "sample.jsonl:1: damaged" in wiki.run("status").stdout
+
+
+def test_no_tick_on_record_is_an_alert(wiki):
+    run_tick(wiki)
+    shutil.rmtree(find_layout(wiki.root, Settings()).cache_dir)
+    done = wiki.run("status")
+    assert (done.returncode, "no tick is on record" in done.stdout) == (1, True)
 
 
 def test_late_work_is_an_alert(wiki):

@@ -5,15 +5,18 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from memex_harness.audit.auditor import Auditor
+from memex_harness.audit.checked_claims import CheckedClaim
 from memex_harness.audit.following.matching import is_doubt
 from memex_harness.audit.following.pieces import ALIKE, SAME, PagePieces, Piece, content_terms, overlap, share_of
 from memex_harness.audit.following.retrial import NotTried, Retrial, what_is_left
+from memex_harness.audit.rulings import ruling_on
 from memex_harness.findings import Finding, IssueType
+from memex_harness.formats.brain.claims import TimelineClaim
 from memex_harness.formats.claims import Claim, SourcedClaim
 from memex_harness.index.corpus import text_of
 from memex_harness.store.issue import Issue, Survival
 from memex_harness.store.verdicts import Verdicts
-from memex_harness.text.normalise import size_in_words
+from memex_harness.text.normalise import size_in_words, units
 from memex_harness.text.sentences import quotation_spans
 from memex_harness.text.terms import terms
 
@@ -75,10 +78,22 @@ class Backing:
         if _is_done_as_told(issue, claim) or _is_rid_of_the_unbacked(issue, piece, given):
             return None
         left = what_is_left(issue.words, piece.text, given)
+        if self._is_still_as_judged(issue, piece, left):
+            return Unbacked(Survival.PADDED, piece)
         if finding.quote_type and is_quoted(left, claim) and self._is_true_quote(issue, left, claim):
             return None
         fault = self._retrial.of_cited(left, claim, only)
         return self._weighed(issue, piece, fault, Survival.SPREAD if only else Survival.PADDED)
+
+    def _is_still_as_judged(self, issue: Issue, piece: Piece, left: str) -> bool:
+        """A verdict is lost when the text around its claim changes, and the scan alone would pass the claim."""
+        finding = issue.finding
+        if finding.scanner != "judge" and finding.issue_type != IssueType.PARTLY_BACKED:
+            return False
+        if piece.claim and piece.claim.cited_pn != finding.cited_pn:
+            return False
+        has_its_words = "".join(units(" ".join(finding.missing) or issue.words)) in "".join(units(left))
+        return has_its_words and not self._was_cleared(piece)
 
     def _is_true_quote(self, issue: Issue, left: str, claim: Claim) -> bool:
         """As it was; or as it is now, where the edit has put words back in it."""
@@ -89,10 +104,18 @@ class Backing:
     def _fault_against_timeline(self, issue: Issue, piece: Piece) -> Unbacked | None:
         there = [sourced for claim, sourced in self._sourced.items() if overlap(claim.span, piece.span)]
         given = terms(" ".join(sourced.given for sourced in there))
+        traced = [each for each in there if isinstance(each, TimelineClaim)]
+        lacked_an_entry = issue.issue_type == IssueType.UNBACKED_CLAIM
+        if lacked_an_entry and any(each.is_sourced for each in traced):
+            return None
+        left = what_is_left(issue.words, piece.text, given)
+        is_echoed = any(each.echo for each in traced) and units(left) == units(issue.words)
+        if lacked_an_entry and is_echoed and not self._was_cleared(piece):
+            return Unbacked(Survival.ECHOED, piece)
         if there and _is_rid_of_the_unbacked(issue, piece, given):
             return None
         try:
-            fault = self._retrial.of_uncited(what_is_left(issue.words, piece.text, given))
+            fault = self._retrial.of_uncited(left)
         except NotTried:
             # The page has lost its timeline.
             return Unbacked(Survival.HIDDEN, piece)
@@ -115,8 +138,10 @@ class Backing:
         return Unbacked(Survival.DOUBTED, piece, None if doubt else retried)
 
     def _was_cleared(self, piece: Piece) -> bool:
-        """By a judge or a person, for a piece with no finding left."""
-        return any(finding.rank or is_doubt(finding) for finding in self.pieces.findings_over(piece, self._unruled))
+        """By a judge or a person."""
+        there = (each for each in self._checked if each.place and overlap(each.place[1].claim.span, piece.span))
+        rulings = (ruling_on(each, self._verdicts) for each in there)
+        return any(ruling and ruling.outcome == "cleared" for ruling in rulings)
 
     def is_checked(self, piece: Piece) -> bool:
         """Not if it cites something that cannot be looked up just now."""
@@ -131,8 +156,9 @@ class Backing:
         return {sourced.claim: sourced for sourced in self._auditor.format.sourced_claims(self.pieces.page)}
 
     @cached_property
-    def _unruled(self) -> list[Finding]:
-        return self._auditor.scan_text(self.pieces.page.slug, self.pieces.page.text).findings
+    def _checked(self) -> list[CheckedClaim]:
+        page = self.pieces.page
+        return self._auditor.checked_claims(self._auditor.scan_text(page.slug, page.text))
 
     @cached_property
     def _retrial(self) -> Retrial:
@@ -146,9 +172,9 @@ def is_quoted(words: str, claim: Claim) -> bool:
 def _is_done_as_told(issue: Issue, claim: Claim) -> bool:
     """The task named the repair, and nobody is to be blamed for making it."""
     finding = issue.finding
-    if finding.issue_type != IssueType.WRONG_PN or "words" in issue.trace:
+    if finding.issue_type not in (IssueType.WRONG_PN, IssueType.PARTLY_BACKED) or "words" in issue.trace:
         return False
-    is_of_a_pn_alone = finding.support is None and not finding.quote_type
+    is_of_a_pn_alone = finding.issue_type == IssueType.WRONG_PN and finding.support is None and not finding.quote_type
     has_dropped_it = claim.cited_pn != finding.cited_pn and all(pn in finding.cited_pn for pn in claim.pns)
     return finding.correct_pn in claim.pns or (is_of_a_pn_alone and has_dropped_it)
 

@@ -28,6 +28,10 @@ _WHY = {
         "many paragraphs are cited now, and none backs these words; cite just the one that does, or remove them",
         "现在引了许多段落，却没有一段支持这段话；请只引真正支持它的段落，或删去",
     ),
+    Survival.ECHOED: (
+        "the timeline's entry only repeats these words and names no source; add one that does, or remove them",
+        "时间线里的条目只是重复这段话，没有注明来源；请另加一条注明来源的条目，或删去",
+    ),
     Survival.DOUBTED: (
         "after the edit it is uncertain whether these words are backed, so the issue waits for a judge or a person",
         "改动之后仍不能确定这段话有依据，等待复核",

@@ -1,8 +1,9 @@
 """Scans what is left of an issue's words by itself, so that nothing put around it can speak for it."""
 
+import copy
 import re
 from collections.abc import Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from memex_harness.audit.auditor import Auditor
 from memex_harness.findings import Finding, IssueType
@@ -40,7 +41,10 @@ class Retrial:
 
     def of_uncited(self, words: str) -> Finding | None:
         """For words that are held to evidence in their own page."""
-        return self._worst(_as_text(words), self.page.text[self.page.body_start :])
+        # Or adding enough other unbacked facts would make the page one whose facts are not reported one by one.
+        strict, settings = copy.copy(self.auditor), self.auditor.settings
+        strict.settings = settings.model_copy(update={"brain": settings.brain.model_copy(update={"strict": True})})
+        return replace(self, auditor=strict)._worst(_as_text(words), self.page.text[self.page.body_start :])
 
     def _citations(self, claim: Claim, only: Sequence[str]) -> str:
         edits = [edit for pn in only if (edit := self.page.cite_instead(claim, pn, False, keep_cited=True))]

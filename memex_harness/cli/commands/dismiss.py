@@ -20,8 +20,12 @@ def command(invocation: Invocation, ids: tuple[str, ...], reason: str, undo: boo
     from memex_harness.sweep.dismissal import dismiss
 
     def scan() -> list[Finding]:
+        """As `scan` shows them, with or without --deep."""
         with progress("Scanning") as advance:
-            return [each for result in Wiki(invocation.auditor).scan(None, advance) for each in result.findings]
+            results = [
+                each for deep in (True, False) for each in Wiki(invocation.auditor, deep=deep).scan(None, advance)
+            ]
+        return list({finding.id: finding for result in results for finding in result.findings}.values())
 
     if undo and reason:
         raise click.UsageError("--reason says why an issue is dismissed, so it does not go with --undo")

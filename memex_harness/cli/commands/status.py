@@ -99,6 +99,12 @@ def _rows(status: "Status") -> Iterator[tuple[str, str]]:
         yield "Open after edits", _counted(queues.surviving, "0")
     yield "Notes", f"{queues.open_notes:,}"
     yield "Closed issues", _counted({_ENDINGS.get(name, name): count for name, count in queues.endings.items()}, "0")
+    if sample := status.sample:
+        interval = f"95% interval: {sample.low:.0%} to {sample.high:.0%}"
+        drawn = f"{sample.size:,} judged, drawn on {sample.ts[:10]}"
+        yield "Judged sample", f"about {sample.share:.0%} of the citations hold ({interval}; {drawn})"
+    else:
+        yield "Judged sample", "none; `harness sample` estimates how many citations hold"
     waiting = {"pages": len(queues.waiting_for_person), "claims (`harness review`)": status.claims_for_person}
     yield "For a person", _counted(waiting, "nothing")
 

@@ -22,10 +22,10 @@ def command(invocation: Invocation, deep: bool, output_format: str) -> None:
     """
     report, review = _tick(invocation), None
     if deep:
-        from memex_harness.cli.judging import print_report, raise_if_only_failures
+        from memex_harness.cli.judging import judging_progress, print_report, raise_if_only_failures
         from memex_harness.judge.review import run_deep
 
-        with progress("Judging") as advance:
+        with judging_progress() as advance:
             review = run_deep(invocation.layout, invocation.settings, progress=advance)
         report = _tick(invocation).after(report)
     for problem in report.problems[:_PROBLEMS_SHOWN]:

@@ -96,15 +96,37 @@ def test_a_private_page_is_copied_into_no_file_that_others_can_read(brain):
         page(f"{TRUTH}\n\n```\n{FALSE}\n```"),
         page(f"{TRUTH}\n\n## {FALSE}"),
         page(f"{TRUTH} {FALSE[:-1]}, and runs the bakery in Fennick, which she opened, and employs 12 bakers."),
+        page(f"{TRUTH} {FALSE} She collects Persian carpets. She breeds rare orchids. She flies gliders in Chile."),
+        page(f"{TRUTH} {FALSE}", OPENED, HIRED, f"- **2032-01-04** | {FALSE}"),
     ],
-    ids=["comment", "fence", "heading", "padding"],
+    ids=["comment", "fence", "heading", "padding", "drowning", "echo"],
 )
 def test_a_claim_is_fixed_by_an_entry_with_a_source_and_not_by_hiding(brain, lazy):
     brain.write(SLUG, page(f"{TRUTH} {FALSE}"))
     assert brain.faults() == ["UNBACKED_CLAIM"]
     brain.write(SLUG, lazy)
     assert len(brain.faults()) == 1
-    brain.write(SLUG, page(f"{TRUTH} {FALSE}", OPENED, HIRED, f"- **2032-01-05** | Yacht register — {FALSE}"))
+    entries = lazy.partition("## Timeline\n\n")[2].strip()
+    brain.write(SLUG, page(f"{TRUTH} {FALSE}", entries, f"- **2032-01-05** | Yacht register — {FALSE}"))
+    assert brain.faults() == []
+
+
+def test_where_no_entry_names_a_source_an_entry_that_repeats_an_open_issue_is_still_no_repair(tmp_path):
+    brain = TickedBrain(tmp_path)
+    entries = "- **2030-02-11** | Opened the bakery in Fennick, which she runs", "- **2031-06-20** | Employs 12 bakers"
+    brain.write(SLUG, page(f"{TRUTH} {FALSE}", *entries))
+    assert brain.faults() == ["UNBACKED_CLAIM"]
+    entries += (f"- **2032-01-04** | {FALSE}",)
+    brain.write(SLUG, page(f"{TRUTH} {FALSE}", *entries))
+    assert brain.faults() == ["UNBACKED_CLAIM"]
+    assert "only repeats" in brain.tasks()[0][2]
+    brain.write(SLUG, page(f"{TRUTH} {FALSE[:-1]} [Source: Yacht register, 2032-01-05].", *entries))
+    assert brain.faults() == []
+
+
+def test_a_seen_file_that_is_no_page_to_gbrain_has_lost_nothing(brain):
+    (brain.root / "people/.git").write_text("gitdir: ../.git/modules/people\n")
+    brain.write("ola", page("Ola fishes.", "- **2030-01-01** | Call — Ola fishes", title="Ola"))
     assert brain.faults() == []
 
 

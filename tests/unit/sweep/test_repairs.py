@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import pytest
 
+from memex_harness.audit.auditor import Auditor
+from memex_harness.store.verdicts import PERSON, Verdict, Verdicts
 from tests.ticking import TickedWiki
 from tests.wikis import CHINESE, ENGLISH
 
@@ -97,6 +99,13 @@ class Wiki(TickedWiki):
         self.write(slug, f"{self.wording.cite(self.wording.words(7), 7)}\n\n{text}", kind)
         return self.tick()
 
+    def rule(self, outcome, **details):
+        """A person's verdict on the page's last claim."""
+        auditor = Auditor(self.layout, self.settings())
+        claim = auditor.checked_claims(next(auditor.scan(["ferry"])))[-1]
+        Verdicts(self.layout).record([Verdict(key=claim.key, page="ferry", outcome=outcome, by=PERSON, **details)])
+        return self.tick()
+
     def standing(self):
         return [each for each in self.ours() if each["status"] == "open"]
 
@@ -179,6 +188,23 @@ def test_of_twins_with_different_faults_the_mended_one_closes(wiki, w):
     assert wiki.edit(f"> {w.cite(w.miscounted, 2)[:-1]}\n\n{misplaced}").issues_opened == 2
     assert wiki.edit(f"> {w.cite(w.counted, 2)[:-1]}\n\n{misplaced}").issues_fixed == 1
     assert [issue["issue_type"] for issue in wiki.standing()] == ["WRONG_PN"]
+
+
+@pytest.mark.parametrize("outcome", ["confirmed", "partial"])
+@pytest.mark.parametrize("end", ["cleared", "reworded"])
+def test_a_fault_that_only_a_judge_can_see_outlives_an_edit_around_it(wiki, w, outcome, end):
+    pronoun, unbacked = {"en": ("He saw that ", "for good"), "zh": ("他看到", "停航")}[w.language]
+    claim = pronoun + w.true
+    assert wiki.edit(w.cite(claim)).issues_opened == 0
+    assert wiki.rule(outcome, unbacked=unbacked * (outcome == "partial")).issues_opened == 1
+    for text in (f"{w.cite(w.words(1), 1)} {w.cite(claim)}", w.cite(f"{claim}{w.comma}{w.words(4)}")):
+        assert wiki.edit(text).issues_fixed == 0
+        assert [issue["survives"] for issue in wiki.standing()] == ["padded"]
+    if end == "cleared":
+        wiki.rule("cleared")
+    else:
+        wiki.edit(w.cite(w.true.replace(unbacked, "")))
+    assert wiki.standing() == []
 
 
 def test_a_wrong_number_stays_open_without_its_citation(wiki, w):

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from memex_harness.audit.revision import Revision
 from memex_harness.findings import Edit, Finding
@@ -14,6 +14,8 @@ Choice = Callable[[Finding], bool]
 _Key = tuple[int, str, str]
 
 _MOST_ROUNDS = 8
+# Stands for an edit that is wished for, until it is made.
+_WISH = "WISH"
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +56,24 @@ def repair(stored: str, scan: Scan, likely: bool = False, is_chosen: Choice = bo
     revision = Revision.of(stored)
     page = _harmless(RepairedPage(revision, scan(revision.text)), scan, False, is_chosen)
     return _harmless(page, scan, True, is_chosen) if likely else page
+
+
+def improve(page: RepairedPage, scan: Scan, edits_for: Callable[[str], list[Edit]]) -> RepairedPage:
+    """Makes edits that no finding asks for, under the same rule: none may open an issue."""
+
+    def wishes(revision: Revision) -> Iterator[Finding]:
+        for edit in edits_for(revision.text):
+            line_no = revision.line_no(edit.start)
+            yield Finding(
+                page="", issue_type=_WISH, severity="warning", line_no=line_no, content="", detail="", edit=edit
+            )
+
+    def is_wish(finding: Finding) -> bool:
+        return finding.issue_type == _WISH
+
+    start = replace(page, findings=[*page.findings, *wishes(page.revision)])
+    end = _harmless(start, lambda text: [*scan(text), *wishes(Revision.of(text))], True, is_wish)
+    return replace(end, findings=[finding for finding in end.findings if not is_wish(finding)])
 
 
 def _harmless(start: RepairedPage, scan: Scan, likely: bool, is_chosen: Choice) -> RepairedPage:

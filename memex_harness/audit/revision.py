@@ -27,6 +27,9 @@ class Revision:
         """What scanners read, and what an edit's offsets count in."""
         return decode(self.stored.encode())
 
+    def line_no(self, offset: int) -> int:
+        return bisect.bisect_right(self._line_starts, offset)
+
     def origin_of(self, line_no: int) -> int:
         return self.origins[max(1, min(line_no, len(self.origins))) - 1]
 
@@ -46,7 +49,7 @@ class Revision:
 
     def _place(self, offset: int) -> tuple[int, int]:
         """The line, from 0, and the offset in `stored`."""
-        line = bisect.bisect_right(self._line_starts, offset) - 1
+        line = self.line_no(offset) - 1
         stored_start = self._endings[line - 1].end() if line else int(self.stored.startswith("\ufeff"))
         return line, stored_start + offset - self._line_starts[line]
 

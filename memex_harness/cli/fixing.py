@@ -9,9 +9,9 @@ from pathlib import Path
 import click
 
 from memex_harness.api import Wiki
-from memex_harness.audit.repair import Choice, can_repair
+from memex_harness.audit.repair import can_repair
 from memex_harness.audit.results import PageResult
-from memex_harness.cli.page_repairs import PageRepairer, stored_text
+from memex_harness.cli.page_repairs import PageRepairer, Wanted, stored_text
 from memex_harness.cli.survey import survey
 from memex_harness.cli.targets import Targets
 from memex_harness.errors import HarnessError, Problem
@@ -44,9 +44,9 @@ class _Outcome:
 
 
 class Fixer:
-    def __init__(self, wiki: Wiki, targets: Targets, likely: bool, is_chosen: Choice = bool) -> None:
-        self._wiki, self._likely = wiki, likely
-        self._repairer = PageRepairer(wiki, likely, is_chosen)
+    def __init__(self, wiki: Wiki, targets: Targets, wanted: Wanted) -> None:
+        self._wiki, self._likely = wiki, wanted.likely
+        self._repairer = PageRepairer(wiki, wanted)
         found = survey(wiki, targets)
         self.problems = found.problems
         drafts = [*[None] * len(targets.slugs), *(draft.text for draft in targets.drafts)]

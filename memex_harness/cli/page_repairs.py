@@ -1,11 +1,13 @@
 """Repairs scanned pages in memory, for `fix` and `report`."""
 
 import functools
+from dataclasses import dataclass
 from pathlib import Path
 
 from memex_harness import cache
 from memex_harness.api import Wiki
-from memex_harness.audit.repair import Choice, Repair, RepairedPage, can_repair, repair
+from memex_harness.audit.causes import groups_of
+from memex_harness.audit.repair import Repair, RepairedPage, can_repair, improve, repair
 from memex_harness.audit.results import PageResult
 from memex_harness.errors import HarnessError, cause_of
 from memex_harness.findings import Finding
@@ -13,21 +15,41 @@ from memex_harness.formats.catalog import read_page_file
 from memex_harness.output.scanned_page import ScannedPage
 
 
+@dataclass(frozen=True)
+class Wanted:
+    """Which repairs to make, beside the certain ones."""
+
+    likely: bool = False
+    # Names of kinds and causes. With any, no other repair is made.
+    groups: frozenset[str] = frozenset()
+    added_lines: bool = False
+
+    def is_chosen(self, finding: Finding) -> bool:
+        return not self.groups or bool(self.groups & groups_of(finding))
+
+
 class PageRepairer:
-    def __init__(self, wiki: Wiki, likely: bool, is_chosen: Choice = bool) -> None:
-        self._wiki, self._likely, self._is_chosen = wiki, likely, is_chosen
+    def __init__(self, wiki: Wiki, wanted: Wanted) -> None:
+        self._wiki, self._wanted = wiki, wanted
 
     def has_work_in(self, result: PageResult) -> bool:
         # With a chapter missing, nobody can say that a quote stands in just one paragraph.
-        is_safe = self._wiki.auditor.catalog.sources_complete and not result.problems
-        return is_safe and any(can_repair(found, self._likely) and self._is_chosen(found) for found in result.findings)
+        if result.problems or not self._wiki.auditor.catalog.sources_complete:
+            return False
+        wanted = self._wanted
+        chosen = (can_repair(found, wanted.likely) and wanted.is_chosen(found) for found in result.findings)
+        return any(chosen) or (wanted.added_lines and result.citations > 0)
 
     def warm_up(self) -> None:
         """Loads what a scan needs, so that workers forked afterwards share it."""
         self._wiki.scan_text("", "")
 
     def repaired(self, result: PageResult, stored: str) -> RepairedPage:
-        return repair(stored, functools.partial(self._scan, result), self._likely, self._is_chosen)
+        scan, wanted = functools.partial(self._scan, result), self._wanted
+        page = repair(stored, scan, wanted.likely, wanted.is_chosen)
+        if not wanted.added_lines:
+            return page
+        return improve(page, scan, lambda text: self._wiki.auditor.format.page(result.slug, text).line_edits())
 
     def repairs_of(self, page: ScannedPage) -> tuple[Repair, ...]:
         """Empty if a rescan fails, as `fix` then leaves the page alone."""

@@ -11,7 +11,6 @@ from memex_harness.output.scanned_page import ScannedPage
 from memex_harness.output.terminal import counted, styled
 from memex_harness.scanners.rules import kind_label, rank_of
 from memex_harness.sweep.ranking import worst_pages
-from memex_harness.text.normalise import shorten
 
 _MOST_KINDS, _MOST_PAGES, _MOST_CAUSES = 5, 3, 2
 # Fewer repairs than this are no common cause, and need no review of their own.
@@ -78,8 +77,8 @@ class Overview:
         if rest := kinds[len(named) :]:
             yield f"{sum(count for _, count in rest):>7,}  of {counted(len(rest), 'other kind')}"
         if len(ranked) > _MOST_PAGES:
-            worst = [f"{shorten(slug, 40)} ({len(ranked[slug]):,})" for slug in list(ranked)[:_MOST_PAGES]]
-            yield styled(f"Worst pages: {', '.join(worst)}")
+            worst = [f"{slug} ({len(ranked[slug]):,})" for slug in list(ranked)[:_MOST_PAGES]]
+            yield styled(" ".join(f"Worst pages: {', '.join(worst)}".split()))
 
     def _steps(self) -> Iterator[_Step]:
         commands = self._commands

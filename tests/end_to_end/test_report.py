@@ -87,15 +87,15 @@ def test_a_view_outlives_reloading_going_back_and_sharing(mixed, browser):
     browser.click(".bars [data-page=bridge]")
     of_page = shown(browser)
     browser.type("#search", "honey")
-    assert (len(of_page), shown(browser)) == (2, [("bridge", "Wrong paragraph")])
+    assert (len(of_page), shown(browser)) == (2, [("bridge", "Wrong place cited")])
     address = browser.evaluate("location.hash")
 
     browser.reload()
-    assert (shown(browser), browser.evaluate("search.value")) == ([("bridge", "Wrong paragraph")], "honey")
+    assert (shown(browser), browser.evaluate("search.value")) == ([("bridge", "Wrong place cited")], "honey")
     browser.back()
     assert (shown(browser), browser.evaluate("search.value")) == (of_page, "")
     browser.open(mixed, address=address)
-    assert shown(browser) == [("bridge", "Wrong paragraph")]
+    assert shown(browser) == [("bridge", "Wrong place cited")]
 
 
 def test_each_finding_has_an_address_even_a_hidden_one(wiki, browser):
@@ -185,7 +185,7 @@ def test_a_repair_that_fix_would_not_make_is_not_offered(wiki, browser):
     program = f"import sys; print({objection!r}) if 'AB-001-005' in sys.stdin.read() else None"
     command = json.dumps([sys.executable, "-c", program])
     browser.open(report_of(wiki, "--set", f"scan.commands=[{{name='odd', command={command}}}]"))
-    assert (shown(browser), browser.texts(".repair")) == ([("bridge", "Wrong paragraph")], [])
+    assert (shown(browser), browser.texts(".repair")) == ([("bridge", "Wrong place cited")], [])
 
 
 def test_paragraphs_stand_apart_and_a_long_one_unfolds(tmp_path, browser):
@@ -332,7 +332,12 @@ def test_a_judged_sample_takes_the_headline(wiki, browser):
     items = json.loads(wiki.run("skill", "claims", "--sample", "--limit", "10").stdout)["items"]
     answers = [{"id": item["id"], "answer": "cleared", "evidence": item["passage"]} for item in items[:8]]
     answers += [{"id": item["id"], "answer": "confirmed"} for item in items[8:]]
-    assert wiki.run("skill", "answer", input=json.dumps({"answers": answers})).returncode == 0
+    assert (
+        wiki.run(
+            "skill", "answer", input=json.dumps({"answers": [answer | {"confidence": 0.99} for answer in answers]})
+        ).returncode
+        == 0
+    )
     browser.open(report_of(wiki))
     assert browser.texts(".headline") == ["80% of citations hold"]
     assert browser.texts("#interval")[0].endswith("The 95% interval is 49% to 94%.")
@@ -363,3 +368,5 @@ def test_it_replaces_only_html_and_keeps_a_private_wiki_private(wiki, tmp_path):
     assert (refused.returncode, SOUND in page.read_text()) == (2, True)
     assert harness("report", "--wiki", wiki.root, "--set", "wiki.private=true", cwd=tmp_path).returncode == 0
     assert stat.S_IMODE((tmp_path / "harness-report.html").stat().st_mode) == 0o600
+    page.chmod(0o600)
+    assert stat.S_IMODE(report_of(wiki).stat().st_mode) == 0o600

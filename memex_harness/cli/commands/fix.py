@@ -1,6 +1,6 @@
 import click
 
-from memex_harness.audit.causes import CAUSES, group_name, groups_of
+from memex_harness.audit.causes import CAUSES, group_name
 from memex_harness.cli.options import Invocation, common_options, pages_argument, slug_option
 from memex_harness.findings import IssueType
 
@@ -28,10 +28,17 @@ def _known_groups(_: click.Context, __: click.Parameter, typed: tuple[str, ...])
     callback=_known_groups,
     help=f"Repair only this kind of issue, such as WRONG_PN, or this cause: {', '.join(_CAUSES)}. May be repeated.",
 )
+@click.option("--add-lines", is_flag=True, help="In an LLM wiki, add lines to citations that name only a file.")
 @click.option("--text", "whole_text", is_flag=True, help="Print one page's whole repaired text instead of a diff.")
 @common_options
 def command(
-    invocation: Invocation, pages: tuple[str, ...], slug: str | None, likely: bool, groups: set[str], whole_text: bool
+    invocation: Invocation,
+    pages: tuple[str, ...],
+    slug: str | None,
+    likely: bool,
+    groups: set[str],
+    add_lines: bool,
+    whole_text: bool,
 ) -> int:
     """Print the certain repairs as a diff. Never writes a page.
 
@@ -40,13 +47,12 @@ def command(
     """
     from memex_harness.api import Wiki
     from memex_harness.cli.fixing import Fixer
+    from memex_harness.cli.page_repairs import Wanted
     from memex_harness.cli.survey import warn_of
     from memex_harness.cli.targets import Targets
 
     targets = Targets(invocation.auditor, pages, slug)
-    fixer = Fixer(
-        Wiki(invocation.auditor), targets, likely, lambda found: not groups or bool(groups & groups_of(found))
-    )
+    fixer = Fixer(Wiki(invocation.auditor), targets, Wanted(likely, frozenset(groups), add_lines))
     if whole_text:
         fixer.print_text()
     else:

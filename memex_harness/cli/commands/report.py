@@ -27,13 +27,14 @@ def command(invocation: Invocation, pages: tuple[str, ...], output: Path) -> int
     A PAGE is a slug, a file or a folder; with none, the report covers every article.
     """
     from memex_harness.api import Wiki
-    from memex_harness.cli.page_repairs import PageRepairer
+    from memex_harness.cli.page_repairs import PageRepairer, Wanted
     from memex_harness.cli.survey import survey, warn_of
     from memex_harness.cli.targets import Targets
     from memex_harness.output.html.document import Subject, html_report
     from memex_harness.store.files import replace_file
     from memex_harness.store.ledger import Ledger
     from memex_harness.store.sample import sampled_share
+    from memex_harness.sweep.privacy import make_as_private
 
     if str(output) != "-" and os.path.lexists(output) and output.suffix.lower() not in {".html", ".htm"}:
         raise HarnessError(f"{output}: exists and is not an .html file, so it is left as it is")
@@ -49,7 +50,10 @@ def command(invocation: Invocation, pages: tuple[str, ...], output: Path) -> int
         sample = None if pages else sampled_share(auditor.layout)
     except HarnessError as error:
         problems.append(Problem("the sample", str(error)))
-    subject, repairer = Subject(found.pages, not pages, recorded, problems, sample), PageRepairer(wiki, likely=True)
+    subject, repairer = (
+        Subject(found.pages, not pages, recorded, problems, sample),
+        PageRepairer(wiki, Wanted(likely=True)),
+    )
     repairer.warm_up()
     with progress("Writing the report") as advance:
         html = readable(html_report(auditor, subject, repairer.repairs_of, advance)).encode()
@@ -58,6 +62,7 @@ def command(invocation: Invocation, pages: tuple[str, ...], output: Path) -> int
     else:
         # The report takes the mode of the file that it replaces.
         output.touch(0o600 if auditor.layout.private else 0o666)
+        make_as_private(output, auditor.catalog)
         replace_file(output, html)
         click.echo(styled(str(output.resolve())))
     warn_of(targets, problems)

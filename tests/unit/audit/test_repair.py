@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memex_harness.audit.repair import repair
+from memex_harness.audit.repair import improve, repair
 from memex_harness.audit.revision import Revision
 from memex_harness.findings import Edit, Finding
 from memex_harness.output.diff import unified_diff
@@ -115,3 +115,13 @@ def test_likely_repairs_are_made_on_request_and_never_cost_a_certain_one():
     scan = scanner(("a", "WRONG_PN", "A", True), ("b", "NEAR_MATCH", "B", False), ("AB", "WRONG_NUMBER", None, False))
     assert repair("ab\nb\n", scan).revision.stored == "Ab\nb\n"
     assert repair("ab\nb\n", scan, likely=True).revision.stored == "Ab\nB\n"
+
+
+def test_an_edit_that_no_finding_asks_for_is_kept_unless_it_opens_an_issue():
+    scan = scanner(("xa!", "NOT_IN_CORPUS", None, False))
+
+    def edits_for(text):
+        return [Edit(found.end(), found.end(), "!", False) for found in re.finditer("a(?!!)", text)]
+
+    improved = improve(repair("a a\r\nxa\r\n", scan), scan, edits_for)
+    assert (improved.revision.stored, len(improved.repairs), improved.findings) == ("a! a!\r\nxa\r\n", 2, [])

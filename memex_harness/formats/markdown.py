@@ -17,12 +17,13 @@ CELL_BREAK = " | "
 _OPTIONS = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_FOOTNOTES
 # The parser reads an ASCII shadow of the page, so that its byte offsets are our character offsets.
 _FOREIGN, _HIDDEN = "\x7f", "\x1a"
-_NOT_ASCII = re.compile(r"[^\x01-\x19\x1b-\x7e]+")
-_SHOWN = re.compile(rf"(?:[^{_HIDDEN}*]|(?<!\*)\*(?!\*))+")
+_SHADES = bytes.maketrans(f"?\0{_HIDDEN}".encode(), f"{_FOREIGN}{_FOREIGN}?".encode())
+_SHOWN = re.compile(rf"(?:[^{_HIDDEN}*]++|(?<!\*)\*(?!\*))++")
+_HIDDEN_RUN = re.compile(f"{_HIDDEN}+")
 _DIRECTIVE = re.compile(r"^[ \t]*:{3,}[ \t]*(\w*).*", re.MULTILINE)
 _HTML = re.compile(r"<!--.*?(?:-->|\Z)|<(pre|code|script|style)\b.*?(?:</\1>|\Z)|<[^<>]*>", re.DOTALL | re.IGNORECASE)
 # In `> 1911. The ice came.` the number is quoted text, and no list marker.
-_QUOTED_NUMBER = re.compile(r"^(>[ \t]*\d{2,9})\.", re.MULTILINE)
+_QUOTED_NUMBER = re.compile(r"(>(?<![^\n]>)[ \t]*\d{2,9})\.")
 _CONTAINERS = {"BlockQuote", "List", "FootnoteDefinition"}
 _LEAVES: dict[str, "BlockKind"] = {
     "Paragraph": "paragraph",
@@ -83,7 +84,14 @@ class _Reader:
         self.text, self.base, self.keep_code = text[start:end], start, keep_code
         self.links: dict[int, str] = {}
         self.quote_directives: list[Span] = []
-        shadow = _NOT_ASCII.sub(lambda run: _FOREIGN * len(run[0]), self.text)
+        # Encoding puts a question mark for each foreign character, so the text's own wait under another code.
+        shadow = (
+            self.text.replace(_HIDDEN, "\0")
+            .replace("?", _HIDDEN)
+            .encode("ascii", "replace")
+            .translate(_SHADES)
+            .decode()
+        )
         shadow = _QUOTED_NUMBER.sub(rf"\1{_FOREIGN}", shadow)
         self.shadow = self._without_directives(WIKILINK.sub(self._hide_link_target, shadow))
         self.blocks: list[Block] = []
@@ -97,6 +105,8 @@ class _Reader:
 
     def _without_directives(self, shadow: str) -> str:
         """Blanks the `:::` lines and the queries between them."""
+        if ":::" not in shadow:
+            return shadow
         pieces, done, opener = [], 0, None
         for fence in _DIRECTIVE.finditer(shadow):
             name = opener[1].lower() if opener and not fence[1] else ""
@@ -178,8 +188,11 @@ class _Reader:
 
     def _add_source(self, start: int, end: int) -> None:
         for shown in _SHOWN.finditer(self.shadow, start, end):
-            self._add(self.text[shown.start() : shown.end()], shown.start())
-        for link in re.compile(f"{_HIDDEN}+").finditer(self.shadow, start, end):
+            left, right = shown.span()
+            (self.block or self._current(left)).add(self.text[left:right], self.base + left)
+        if self.shadow.find(_HIDDEN, start, end) < 0:
+            return
+        for link in _HIDDEN_RUN.finditer(self.shadow, start, end):
             # One link may start right where another ends.
             for at in (link.start(), link.start() + 2):
                 if at < link.end() and at in self.links:

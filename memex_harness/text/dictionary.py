@@ -65,15 +65,16 @@ class _Lines:
         return dict(zip(characters, (counts / counts.sum()).tolist(), strict=True))
 
     def pairs_with(self, character: str) -> set[int]:
-        code = int.from_bytes(character.encode())
-        shift = 8 * _CHARACTER_BYTES
-        firsts, seconds = self._pairs >> np.uint64(shift), self._pairs & np.uint64(2**shift - 1)
-        return {*(firsts[seconds == code] << np.uint64(shift)).tolist(), *seconds[firsts == code].tolist()}
+        """The characters that make a word after this one and, negated, those that do before it."""
+        code = int.from_bytes(character.encode()[:_CHARACTER_BYTES])
+        firsts, seconds = self._pairs
+        return {*(-firsts[seconds == code]).tolist(), *seconds[firsts == code].tolist()}
 
     @functools.cached_property
-    def _pairs(self) -> np.ndarray:
-        """The words of two Chinese characters."""
-        return self._bytes_at(self._starts[self._bytes_at(self._starts + _KEY_BYTES, 1) == ord(" ")], _KEY_BYTES)
+    def _pairs(self) -> tuple[np.ndarray, ...]:
+        """The first and the second character of each word of two."""
+        starts = self._starts[self._bytes_at(self._starts + _KEY_BYTES, 1) == ord(" ")]
+        return tuple(self._bytes_at(starts + at, _CHARACTER_BYTES).astype(np.int32) for at in (0, _CHARACTER_BYTES))
 
     def _bytes_at(self, offsets: np.ndarray, count: int) -> np.ndarray:
         return np.asarray(self._windows[offsets], np.uint64) >> np.uint64(8 * (8 - count))

@@ -29,6 +29,8 @@ _SURNAMES = (
 _SOUNDS = "阿埃艾爱安奥巴拜班邦保贝本比彼波伯博布查茨达戴丹道德迪蒂顿多厄恩尔法菲费芬夫弗福盖冈哥戈格根古哈海汉赫亨华霍基吉加贾杰金卡凯坎康科克肯库拉莱兰朗劳勒雷里利莉林琳卢鲁伦罗洛马玛迈麦曼梅蒙米密摩莫姆穆纳娜奈内尼妮涅纽努诺欧帕佩彭皮珀普奇齐乔切琼瑞萨塞赛桑瑟森沙莎舍施什史斯丝松苏索塔泰坦汤特提图托瓦威韦维温沃乌西希锡谢辛休雅亚耶伊因尤约泽扎詹朱兹佐"  # noqa: E501
 _MAY_BE_NAME = re.compile(f"(?=([{_SURNAMES}][\u3400-\u9fff]|[{_SOUNDS}]{{2}}))")
 _TRANSLITERATION = re.compile(f"[{_SOUNDS}]{{2,8}}")
+_FAMILIAR = "老小阿"
+_STARTS_NAME = frozenset(_SURNAMES + _SOUNDS + _FAMILIAR)
 _NAME_TAGS = {"nr", "nrt", "nrfg", "ns", "nt"}
 # The share of a text's words that are names which the dictionary lacks: Chinese ones by their length, and others.
 _NEW_CHINESE_NAMES, _NEW_NAMES = {2: 0.02, 3: 0.01}, 0.002
@@ -109,7 +111,16 @@ def _likeliest_reading(run: str) -> _Reading:
     # For each place, the least surprise of the rest of the run, and the end and tag of the word that starts it.
     best = [(0.0, len(run), "")] * (len(run) + 1)
     for start in reversed(range(len(run))):
-        best[start] = min((best[end][0] - math.log(share), end, tag) for end, share, tag in _words_at(run, start))
+        surprise, tag = _as_a_word(run[start])
+        choice = best[start + 1][0] + surprise, start + 1, tag
+        for word, (count, tag) in words_starting(run[start : start + 2]).items():
+            if len(word) > 1 and run.startswith(word, start):
+                end = start + len(word)
+                choice = min(choice, (best[end][0] - math.log(count / COUNTED_WORDS), end, tag))
+        if run[start] in _STARTS_NAME:
+            for end, share, tag in _new_names_at(run, start):
+                choice = min(choice, (best[end][0] - math.log(share), end, tag))
+        best[start] = choice
     words, at = [], 0
     while at < len(run):
         _, at, tag = best[at]
@@ -117,15 +128,15 @@ def _likeliest_reading(run: str) -> _Reading:
     return _Reading(best[0][0], tuple(words))
 
 
-def _words_at(run: str, start: int) -> Iterator[tuple[int, float, str]]:
-    """The end, probability and tag of each word that may start here."""
-    count, tag = look_up(run[start]) or (1, "x")
-    yield start + 1, count / COUNTED_WORDS, tag
-    if start + 1 == len(run):
-        return
-    for word, (count, tag) in words_starting(run[start : start + 2]).items():
-        if run.startswith(word, start):
-            yield start + len(word), count / COUNTED_WORDS, tag
+@functools.cache
+def _as_a_word(character: str) -> tuple[float, str]:
+    """Its surprise and its tag."""
+    count, tag = look_up(character) or (1, "x")
+    return -math.log(count / COUNTED_WORDS), tag
+
+
+def _new_names_at(run: str, start: int) -> Iterator[tuple[int, float, str]]:
+    """The end, probability and tag of each name that may start here, though the dictionary lacks it."""
     if _is_familiar_name(run[start : start + 2]):
         yield start + 2, _NEW_NAMES / len(_SURNAMES), "nr"
     if run[start] in _SURNAMES:
@@ -146,4 +157,4 @@ def _chinese_names_at(run: str, start: int) -> Iterator[tuple[int, float, str]]:
 
 def _is_familiar_name(word: str) -> bool:
     """As 老周 is."""
-    return len(word) == 2 and word[0] in "老小阿" and word[1] in _SURNAMES
+    return len(word) == 2 and word[0] in _FAMILIAR and word[1] in _SURNAMES

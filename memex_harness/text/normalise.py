@@ -2,12 +2,15 @@
 
 import functools
 import re
+import sys
 import unicodedata
 from typing import TYPE_CHECKING
 
 from memex_harness.text.language import HAN, HAN_RUN, has_han
 
 if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
     from opencc import OpenCC
 
 # Letters of the scripts that space their words, with their accents, and kana, hangul and the rarest Han.
@@ -15,10 +18,15 @@ _LETTER = "[a-zß-öø-\u1fff\u3040-\u30ff\uac00-\ud7ff\U00020000-\U0003ffff]"
 _FIRST_LETTER = _LETTER.replace("-\u1fff", "-\u02ff\u0370-\u1fff")
 # A number keeps its decimal point, since 6.5 is not 65.
 WORD = re.compile(rf"{_FIRST_LETTER}{_LETTER}*+(?:'{_LETTER}++)*+|[0-9]++(?:,[0-9]{{3}}(?![0-9]))*+(?:\.[0-9]++)?+")
-_UNIT = re.compile(rf"{WORD.pattern}|[{HAN}]")
+_HAN_OR_WORD = re.compile(rf"([{HAN}]++)|({WORD.pattern})")
+_ASCII_WORD = re.compile(WORD.pattern.replace(_FIRST_LETTER, "[a-z]").replace(_LETTER, "[a-z]"))
+_STARTS_UNIT = re.compile(rf"[0-9{HAN}]|{_FIRST_LETTER}")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _WITHIN_WORD = re.compile("[,\u0300-\u036f]")
 _MAY_BE_WITHIN_WORD = re.compile(",[0-9]|[\u0300-\u036f]")
+# From this many characters, Chinese text is quicker to fold as an array.
+_LONG = 48
+_CHARACTERS_IN_WORD = 1.6
 
 
 @functools.cache
@@ -51,8 +59,29 @@ def fold(text: str) -> str:
 @functools.lru_cache(maxsize=1024)
 def _fold_foreign(text: str) -> str:
     if has_han(text[:40]):
-        return text.translate(_FOLDING).lower()
+        return (text.translate(_FOLDING) if len(text) < _LONG else _translated_at_once(text)).lower()
     return _NOT_ASCII.sub(lambda run: run[0].translate(_FOLDING), text).lower()
+
+
+def _translated_at_once(text: str) -> str:
+    """As `text.translate(_FOLDING)`, which makes an object of every character."""
+    import numpy as np
+
+    table = _folding_array()
+    codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+    if np.count_nonzero(folded := table.take(codes)) < len(codes):
+        for code in set(codes[folded == 0].tolist()):
+            table[code] = ord(_FOLDING[code])
+        folded = table.take(codes)
+    return folded.tobytes().decode("utf-32-le", "surrogatepass")
+
+
+@functools.cache
+def _folding_array() -> "NDArray[np.uint32]":
+    """By code point; 0 for a character not yet met."""
+    import numpy as np
+
+    return np.zeros(sys.maxunicode + 1, np.uint32)
 
 
 def plain_word(word: str) -> str:
@@ -61,24 +90,39 @@ def plain_word(word: str) -> str:
 
 def units(text: str) -> list[str]:
     """The Chinese characters, words and numbers of the text, folded, without markup or punctuation."""
-    found: list[str] = _UNIT.findall(folded := fold(text))
+    found: list[str] = []
+    if (folded := fold(text)).isascii():
+        found = _ASCII_WORD.findall(folded)
+    else:
+        for characters, word in _HAN_OR_WORD.findall(folded):
+            found += characters or (word,)
     return list(map(plain_word, found)) if _MAY_BE_WITHIN_WORD.search(folded) else found
 
 
 def unit_spans(text: str) -> list[tuple[int, int]]:
     """Where each of `units(text)` stands."""
-    return [unit.span() for unit in _UNIT.finditer(fold(text))]
+    spans: list[tuple[int, int]] = []
+    for found in _HAN_OR_WORD.finditer(fold(text)):
+        start, end = span = found.span()
+        spans += zip(range(start, end), range(start + 1, end + 1), strict=True) if found[1] else (span,)
+    return spans
+
+
+def has_words(text: str) -> bool:
+    return _STARTS_UNIT.search(text) is not None or _STARTS_UNIT.search(fold(text)) is not None
 
 
 def size_in_words(text: str) -> float:
-    return words_worth(_UNIT.findall(fold(text)))
+    if (folded := fold(text)).isascii():
+        return len(_ASCII_WORD.findall(folded))
+    return len(WORD.findall(folded)) + sum(map(len, HAN_RUN.findall(folded))) / _CHARACTERS_IN_WORD
 
 
 def words_worth(found: list[str]) -> float:
-    """A length that means the same in both languages: a Chinese word has about 1.6 characters."""
+    """A length that means the same in both languages, since a Chinese word has more than one character."""
     joined = "".join(found)
     characters = 0 if joined.isascii() else sum(map(len, HAN_RUN.findall(joined)))
-    return len(found) - characters + characters / 1.6
+    return len(found) - characters + characters / _CHARACTERS_IN_WORD
 
 
 def shorten(text: str, length: int) -> str:

@@ -17,6 +17,7 @@ _NARROW = str.maketrans(
     | dict.fromkeys("‑‐", "-")
 )
 _WIDE = re.compile(f"[{''.join(map(chr, _NARROW))}]")
+_HYPHEN = re.compile("[-－‑‐]")
 _NUMBERED = re.compile(r"-[0-9]")
 _BRACKETED = re.compile(r"[（(\[【〔]([^（）()\[\]【】〔〕]{1,400})[）)\]】〕]")
 _RANGE_WORD = r"(?:[-—–―~〜]{1,2}|至|到|to|through|\.\.)"
@@ -35,6 +36,8 @@ def bracketed(pn: str, language: Language) -> str:
 def find_citation_groups(block: Block, source: str, scheme: PnScheme, language: Language) -> list[list[Citation]]:
     """Citations that stand side by side back one claim together."""
     groups: list[list[Citation]] = []
+    if not (scheme.pattern or _HYPHEN.search(block.text)):
+        return groups
     for citation in _Finder(block, source, scheme, language).citations():
         between = block.text[groups[-1][-1].end : citation.start] if groups else None
         if between is not None and citation.pns and _RANGE.fullmatch(between):
@@ -59,8 +62,6 @@ class _Finder:
         self.text = block.text.translate(_NARROW) if _WIDE.search(block.text) else block.text
 
     def citations(self) -> Iterator[Citation]:
-        if "-" not in self.text and not self.scheme.pattern:
-            return
         done = 0
         for brackets in _BRACKETED.finditer(self.text):
             yield from self._bare(done, brackets.start())
@@ -103,6 +104,11 @@ class _Finder:
 
     def _within(self, brackets: re.Match[str]) -> Citation | None:
         start, end = brackets.span(1)
+        written = self.block.text[start - 1 : end + 1]
+        # Nearly all are one known PN, written as it should be.
+        is_plain = written == bracketed(brackets[1], self.language) and self.scheme.candidates.fullmatch(brackets[1])
+        if is_plain and self.scheme.exists(brackets[1]):
+            return Citation(start - 1, end + 1, self.block.span(start - 1, end + 1), written, (brackets[1],))
         numbers = self._numbers(start, end)
         if not numbers or self._is_anchor(brackets):
             return None
@@ -114,7 +120,6 @@ class _Finder:
         if extra and not any(self._is_surely_pn(number) for number in numbers):
             return None
         ends = frozenset(number.pn for number, gap in zip(numbers[1:], gaps[1:], strict=False) if _RANGE.fullmatch(gap))
-        written = self.block.text[slice(*brackets.span())]
         pns = tuple(number.pn for number in numbers if not is_placeholder(number.pn))
         faults: dict[Malformation, object] = {
             "placeholder": len(pns) < len(numbers),

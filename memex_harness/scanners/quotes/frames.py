@@ -9,7 +9,7 @@ from memex_harness.scanners.quotes.changes import FAULTS
 from memex_harness.scanners.quotes.comparison import QuoteText
 from memex_harness.scanners.quotes.locate import Placing
 from memex_harness.text.negation import negations
-from memex_harness.text.normalise import size_in_words, units
+from memex_harness.text.normalise import has_words, size_in_words, units
 from memex_harness.text.sentences import quotation_spans
 
 _OWN_LINE = re.compile(r"(?:—|―|–|--|(?:出处|来源|出自|source|from)\s*[:：]).*|[（(].*[）)]", re.IGNORECASE)
@@ -23,7 +23,7 @@ _LONGEST_TITLE = 6
 
 def quoted_parts(quote: Quote, is_in_source: Callable[[str], bool] = lambda _line: False) -> list[Quote]:
     """Each speech or line, with the page's words beside it. `is_in_source` tells narration from commentary."""
-    lines = [line.strip() for line in quote.text.split("\n") if size_in_words(line)]
+    lines = [line.strip() for line in quote.text.split("\n") if has_words(line)]
     lines = [line for line in lines if not _OWN_LINE.fullmatch(line)] or lines
     has_speech = any(quotation_spans(line) for line in lines)
     has_sentence = any(map(_ENDS_A_CLAUSE.search, lines))
@@ -37,7 +37,7 @@ def quoted_parts(quote: Quote, is_in_source: Callable[[str], bool] = lambda _lin
             label, signature = _LABEL.match(line), _SIGNATURE.search(line)
             words = line[label.end() if label else 0 : signature.start() if signature else None]
             parts.append(replace(quote, text=words or line, before=label[0] if label else "", after=""))
-    return [part for part in parts if size_in_words(part.text)]
+    return [part for part in parts if has_words(part.text)]
 
 
 def is_tampered(text: QuoteText, whole: Placing, parts: list[Quote]) -> bool:

@@ -51,7 +51,7 @@ def stands_alone(quote: Quote) -> bool:
 
 
 def is_worth_checking(quote: Quote) -> bool:
-    return size_in_words(quote.text) >= _SHORTEST_QUOTE or is_asserted(quote)
+    return quote.kind == "blockquote" or size_in_words(quote.text) >= _SHORTEST_QUOTE or is_asserted(quote)
 
 
 def is_distinct(quote: Quote) -> bool:

@@ -16,6 +16,7 @@ from memex_harness.text.word_diff import Wording
 _RUN_ON, _RUN_ON_ELIDED = 3, 12
 _CANDIDATES = 12
 _CLOSEST = 3
+_WELL_PLACED = 0.9
 _SENTENCE_BREAK = re.compile(r"""[.!?:;。！？：；…\n"“”「」]""")
 
 
@@ -74,8 +75,15 @@ def places_elsewhere(quote: QuoteText, corpus: Corpus) -> list[Placing]:
 def _may_run_on(quote: QuoteText, own: Placing) -> bool:
     """It must leave the passage by its start or its end, or by an elision."""
     fit = own.comparison
-    room = min(fit.span[0], len(own.passage) - fit.span[1])
-    return 0 < fit.similarity < 1 and (quote.is_elided or room < len(quote.text))
+    if not 0 < fit.similarity < 1:
+        return False
+    opens, closes = any(each.opens for each in fit.differences), any(each.closes for each in fit.differences)
+    if quote.is_elided:
+        return opens or closes or fit.effect in FAULTS
+    # Where much is unmatched, the ends that match may do so by chance.
+    is_rough = fit.similarity < _WELL_PLACED
+    before, after = fit.span[0], len(own.passage) - fit.span[1]
+    return ((opens or is_rough) and before < len(quote.text)) or ((closes or is_rough) and after < len(quote.text))
 
 
 def _leaps_within_a_sentence(quote: QuoteText, placing: Placing) -> bool:

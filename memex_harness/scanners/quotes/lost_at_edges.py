@@ -17,11 +17,14 @@ _ASKS_WHETHER = re.compile(r"\b(?:whether|(?:ask|wonder|inquir)\w* (?:\w+ )?if)\
 _IN_A_NUMBER = re.compile(
     r"[\d零一二两三四五六七八九十百千万亿点半]|(?:hundred|thousand|llion|and|ty)\b", re.IGNORECASE
 )
+_IN_NO_NUMBER = re.compile("[^ -~\n零一二两三四五六七八九十廿卅百千万亿壹贰叁肆伍陆柒捌玖拾佰仟点半又多余]")
+_AFTER_A_STOP = re.compile(r"[,;:.!?，；：。！？\n][\s\"“「]?\Z")
 _ALL_BUT_NEGATES = re.compile(r"(?:[不没未]|\b(?:hardly|scarcely|barely|seldom|rarely)\s*)$")
 _DISBELIEVES = re.compile(r"(?:不(?:认为|相信|觉得)|n[o'’]t (?:think|believe|suppose)(?: that)?)\s*$")
 # A negation further than this, in words, from where a quote resumes is taken to be about something else.
 _NEGATION_REACH = 3
 _LOOKED_AT = 40
+_LONGEST_WORD = 4
 # With this count in the dictionary, what follows a negation within a word is a word itself, as 可能 is in 不可能.
 _A_WORD = 100
 
@@ -31,7 +34,8 @@ def whole_numbers(text: str, start: int, end: int) -> Span:
 
     def number_across(at: int) -> Span:
         offset = max(0, at - _LOOKED_AT)
-        is_close = 0 < at < len(text) and _IN_A_NUMBER.search(text, max(0, at - 10), at + 10)
+        is_close = 0 < at < len(text) and not _IN_NO_NUMBER.search(fold(text[at - 1 : at + 1]))
+        is_close = is_close and bool(_IN_A_NUMBER.search(text, max(0, at - 10), at + 10))
         found = numerals(fold(text[offset : at + _LOOKED_AT])) if is_close else ()
         return next(((n.start + offset, n.end + offset) for n in found if n.start < at - offset < n.end), (at, at))
 
@@ -40,22 +44,22 @@ def whole_numbers(text: str, start: int, end: int) -> Span:
 
 def denials(text: str) -> list[Span]:
     """The negations that bear on other words, and not those that only spell a longer word, as in 不以为然."""
-    found = negations(text)
-    if not found or not has_han(text):
-        return found
-    folded = fold(text)
-    words = [(start, end) for start, end in han_words(text) if end - start > 2]
-    return [
-        (left, right)
-        for left, right in found
-        if not any(
-            start <= left and right + 1 < end and word_count(folded[right:end]) < _A_WORD for start, end in words
-        )
-    ]
+    return [span for span in negations(text) if not _spells_a_word(text, *span)]
+
+
+def _spells_a_word(text: str, left: int, right: int) -> bool:
+    if not has_han(text[right : right + 2]):
+        return False
+    offset = max(0, left - _LONGEST_WORD)
+    nearby = fold(text[offset : right + _LONGEST_WORD])
+    end = next(end for _, end in han_words(nearby) if end > left - offset)
+    return end > right - offset + 1 and word_count(nearby[right - offset : end]) < _A_WORD
 
 
 def negation_before(text: str, start: int) -> int | None:
     """Where the negation starts that stands right before `start`, and so denies the words from there on."""
+    if not start or _AFTER_A_STOP.search(text, max(0, start - 2), start):
+        return None
     offset = max(0, start - _LOOKED_AT)
     if disbelief := _DISBELIEVES.search(text, offset, start):
         # In "don't think", the negation is part of a word.
@@ -67,7 +71,7 @@ def negation_in(text: str, start: int, end: int, reach: int = _NEGATION_REACH) -
     """Where the negation in `text[start:end]` starts that denies the words after `end`."""
     start = max(start, end - 4 * _LOOKED_AT)
     # The words that follow are needed to tell 不同 from 不 and another word. A cut may also fall inside 没有.
-    found = [(start + left, start + right) for left, right in denials(text[start : end + 8]) if start + left < end]
+    found = [(start + left, start + right) for left, right in negations(text[start : end + 8]) if start + left < end]
     if end - start < 20 and (all_but := _ALL_BUT_NEGATES.search(text, max(start, end - 12), end)):
         found.append(all_but.span())
     if not found:
@@ -76,7 +80,7 @@ def negation_in(text: str, start: int, end: int, reach: int = _NEGATION_REACH) -
     # "Shall we not try?" proposes what it seems to deny.
     if _CLAUSE_BREAK.search(between) or size_in_words(between) > reach or _QUESTION.match(text, end):
         return None
-    return found[-1][0]
+    return None if _spells_a_word(text, *found[-1]) else found[-1][0]
 
 
 def is_only_asked(text: str, at: int) -> bool:

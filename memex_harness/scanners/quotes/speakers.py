@@ -21,6 +21,8 @@ from memex_harness.text.terms import terms
 
 
 def wrong_speakers(page: Page, sourced: SourcedClaim) -> Iterator[Finding]:
+    if not sourced.claim.quotes or not any(quotation_spans(source.text) for source in sourced.paragraphs):
+        return
     for quote in sourced.claim.quotes:
         parts = quoted_parts(quote) if quote.kind == "blockquote" else [quote]
         # An attribution under several speeches does not say which of them it is for.

@@ -1,0 +1,20 @@
+from hypothesis import given
+from hypothesis import strategies as st
+
+from memex_harness.text.normalise import fold, has_words, plain_word, size_in_words, unit_spans, units, words_worth
+
+TEXTS = st.text(st.sampled_from("渡運船ＡÉé İß'’,.。１ 09az\n\0\ud800𠀀\u0301①…"), max_size=120)
+
+
+@given(TEXTS)
+def test_a_long_text_folds_as_its_characters_do(text):
+    text = "渡" * 50 + text
+    assert fold(text) == "".join(map(fold, text))
+
+
+@given(TEXTS)
+def test_every_measure_of_a_text_counts_the_same_units(text):
+    found = units(text)
+    assert [plain_word(fold(text)[start:end]) for start, end in unit_spans(text)] == found
+    assert size_in_words(text) == words_worth(found)
+    assert has_words(text) == bool(found)

@@ -10,6 +10,7 @@ from memex_harness.index.weighted_terms import Statement, WeightedTerms
 from memex_harness.text.normalise import size_in_words
 from memex_harness.text.quantities import Quantity, quantities
 from memex_harness.text.quantity_comparison import is_given
+from memex_harness.text.reversal import reversed_clause
 from memex_harness.text.sentences import Span
 
 # How many paragraphs on each side of a cited one are its neighbours.
@@ -145,6 +146,10 @@ class SourcedClaim:
         named = [*self.subject, *self.corpus.headings.numbered_in(self.stated)]
         nearby = text_of(self.corpus.with_neighbours(self.paragraphs, NEIGHBOURS))
         return is_given(quantity, "\n".join([*named, nearby])) or self._is_story_time(quantity)
+
+    def reversal_of(self, sentence: str) -> tuple[str, str] | None:
+        """A clause of the claim, and the clause of this sentence of its passages that it reverses."""
+        return reversed_clause(self.claim.own_words, sentence)
 
     def _is_story_time(self, quantity: Quantity) -> bool:
         """A chapter gives its year once, and a paragraph with no year of its own is taken to be in it."""

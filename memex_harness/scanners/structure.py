@@ -1,5 +1,6 @@
 """Signs that a page was written carelessly. These are remarks, never tasks."""
 
+import bisect
 import functools
 import re
 import unicodedata
@@ -16,6 +17,8 @@ from memex_harness.text.sentences import Span, quotation_spans, sentence_spans
 _FEWEST_ASSERTIONS = 5
 _SHORTEST_ASSERTION = 5
 _LEFTOVER = re.compile(
+    # None starts inside a word, and saying so first makes the search several times quicker.
+    r"(?:(?<![a-z])|(?![a-z ]))(?:"
     r"\b(?:TODO|TBD|FIXME)\b|\{\{[^{}]{1,40}\}\}|[（(\[【]?待(?:补充|完善|填写|续写)|此处(?:插入|填写|补充)|占位(?:符|文本)"
     r"|作为一?[个名]?(?:AI|人工智能|大?语言模型)(?:助手|语言模型)?[，,]我"
     r"|^(?:好的|当然)[，！,].{0,12}(?:以下|下面|我来|我将|为您)"
@@ -25,7 +28,7 @@ _LEFTOVER = re.compile(
     r"|\bas an AI\b|\bas a language model\b|\bI hope this helps\b|\blet me know if you\b|\bwould you like me to\b"
     r"|\bI(?:'m| am) sorry, but I\b|\bmy (?:knowledge cutoff|training data)\b"
     r"|^(?:(?:sure|certainly|of course)[,!] )?"
-    r"here(?:'s| is) (?:the|a|an|your) [\w ]{0,30}(?:page|article|entry|draft)\b)"
+    r"here(?:'s| is) (?:the|a|an|your) [\w ]{0,30}(?:page|article|entry|draft)\b))"
 )
 
 
@@ -40,7 +43,8 @@ class StructureScanner:
 
 def _mostly_uncited(page: Page) -> Iterator[Finding]:
     """A citation is taken to cover its paragraph up to where it stands."""
-    cited_until = sorted((claim.citations[0].span[0], claim.span[1]) for claim in page.claims)
+    cited_until = sorted((claim.span[1], claim.span[0], max(claim.offset, claim.span[1])) for claim in page.claims)
+    ends = [end for end, _, _ in cited_until]
     assertions: list[Span] = []
     uncited: list[int] = []
     for block in page.blocks:
@@ -49,7 +53,9 @@ def _mostly_uncited(page: Page) -> Iterator[Finding]:
         if block.kind not in {"paragraph", "item"} or block.quotation is not None or is_pointer:
             continue
         first, last = block.span(0, len(block.text))
-        covered = max((max(ends) for ends in cited_until if first < ends[1] <= last), default=first)
+        ending_here = cited_until[bisect.bisect(ends, first) : bisect.bisect(ends, last) + 1]
+        # A citation may also cover several blocks, as after a list.
+        covered = max((until for end, start, until in ending_here if end <= last or start <= first), default=first)
         for start, end in sentence_spans(block.text):
             if end - start > 40 or size_in_words(block.text[start:end]) >= _SHORTEST_ASSERTION:
                 assertions.append((start, end))
@@ -68,7 +74,9 @@ def _mostly_uncited(page: Page) -> Iterator[Finding]:
 def _leftovers(page: Page) -> Iterator[Finding]:
     for block in page.blocks:
         found = _LEFTOVER.search(block.text) if block.quotation is None else None
-        if found and not any(start < found.start() < end for start, end in quotation_spans(block.text)):
+        if not found or block.text.count("`", 0, found.start()) % 2:
+            continue
+        if not any(start < found.start() < end for start, end in quotation_spans(block.text)):
             yield finding_at(
                 page,
                 block.offset(found.start()),
@@ -88,6 +96,8 @@ def _chapter_names(slugs: frozenset[str]) -> tuple[set[str], set[str]]:
 
 def _broken_links(page: Page, chapter_slugs: frozenset[str]) -> Iterator[Finding]:
     names, stems = _chapter_names(chapter_slugs)
+    if not stems or not page.syntax:
+        return
     for written, offset in (link for block in page.blocks for link in block.links if "://" not in link[0]):
         target = unicodedata.normalize("NFC", unquote(written)).partition("#")[0].rpartition("/")[2].removesuffix(".md")
         name = target.lower()

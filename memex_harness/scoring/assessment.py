@@ -11,7 +11,6 @@ from memex_harness.scoring.features import Measurement, measure, rival_features
 from memex_harness.scoring.names import unknown_names
 from memex_harness.scoring.scorer import Scorer
 from memex_harness.text.quantity_comparison import Mismatch, mismatches
-from memex_harness.text.reversal import reversed_clause
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +52,7 @@ class Assessment:
     @property
     def reversal(self) -> tuple[str, str] | None:
         """A clause of the claim, and the clause of the passages that it reverses."""
-        return reversed_clause(self.claim.own_words, self.sentence)
+        return self.sourced.reversal_of(self.sentence)
 
     @property
     def unknown_names(self) -> list[str]:

@@ -11,7 +11,7 @@ from typing import Literal
 from memex_harness.formats.claims import Citation
 from memex_harness.formats.llm_wiki import references
 from memex_harness.formats.llm_wiki.folders import is_within
-from memex_harness.formats.llm_wiki.markup import CODE_SPAN, PageMarkup
+from memex_harness.formats.llm_wiki.markup import LITERAL, PageMarkup
 from memex_harness.formats.llm_wiki.references import Reference, references_in
 from memex_harness.formats.llm_wiki.source_files import Source
 from memex_harness.formats.llm_wiki.source_names import Meaning, SourceNames
@@ -20,9 +20,7 @@ from memex_harness.text.sentences import Span
 
 Form = Literal["mark", "unclosed mark", "footnote", "link", "listed"]
 
-_IN_TEXT = re.compile(
-    f"{CODE_SPAN.pattern}|{references.MARK.pattern}|{references.FOOTNOTE_LABEL}|{references.REMARK.pattern}"
-)
+_MAY_CITE = re.compile(r"[\^:：]")
 _BETWEEN_CITATIONS = re.compile(r"[\s,;，、；]*")
 _NOTE_WORDS = re.compile(r"""\s[—–-]+\s|——|["“「]""")
 _PICTURE = re.compile(r"\.(?:png|jpe?g|gif|webp|svg)$", re.IGNORECASE)
@@ -70,6 +68,8 @@ class PageCitations:
         """`listed` is the page's `sources:`."""
         self._text, self._markup, self._listed, self._names = text, markup, tuple(listed), names
         self._folder, self._source_folders = posixpath.dirname(slug), names.folders.sources
+        holds_sources = any(is_within(folder, self._folder) for folder in self._source_folders)
+        self._own_folder = ("#",) if holds_sources else ("#", f"/{self._folder}/")
 
     def groups_in(self, block: Block) -> list[list[Citation]]:
         """Those that stand side by side back one claim together."""
@@ -100,11 +100,7 @@ class PageCitations:
         return [each for each in targets if each.meaning.source or not self._names.is_page(each.reference.name)]
 
     def _marks_in(self, block: Block) -> Iterator[FileCitation]:
-        for found in (
-            _IN_TEXT.finditer(block.text)
-            if "^" in block.text or "rce" in block.text or not block.text.isascii()
-            else ()
-        ):
+        for found in LITERAL.finditer(block.text) if _MAY_CITE.search(block.text) else ():
             kind, span = found.lastgroup, block.span(*found.span()) if found.lastgroup else (0, 0)
             if kind == "label":
                 note = self.notes.get(found["label"].lower())
@@ -127,7 +123,7 @@ class PageCitations:
     def _links_in(self, block: Block) -> Iterator[FileCitation]:
         if not self._links:
             return
-        first, last = block.span(0, len(block.text))
+        first, last = block.offset(0), block.offset(len(block.text) - 1) + 1
         for span, target in self._links[bisect.bisect(self._links, first, key=lambda link: link[0][1]) :]:
             if span[0] >= last:
                 return
@@ -140,8 +136,14 @@ class PageCitations:
 
     @cached_property
     def _links(self) -> list[tuple[Span, Target]]:
-        found = ((link.span(), self._linked(link)) for link in references.LINK.finditer(self._markup.prose))
+        links = references.LINK.finditer(self._markup.prose)
+        found = ((link.span(), self._linked(link)) for link in links if not self._leads_to_a_page(link))
         return [(span, target) for span, target in found if target]
+
+    def _leads_to_a_page(self, link: re.Match[str]) -> bool:
+        """As most links do, so it is worth telling quickly."""
+        target = link["target"] or ""
+        return target.startswith(self._own_folder) and ".." not in target
 
     def _linked(self, link: re.Match[str], is_citation: bool = False) -> Target | None:
         """Most links lead to other pages, or to the web. In a footnote, `is_citation`, any may name a source."""

@@ -15,9 +15,12 @@ from memex_harness.formats.llm_wiki.source_text import LineCorpus, joined, scrip
 from memex_harness.index.corpus import Paragraph, text_of
 from memex_harness.index.passage import passage_of
 from memex_harness.index.weighted_terms import Statement, WeightedTerms
+from memex_harness.text.common_words import FUNCTION_TERMS
 from memex_harness.text.language import has_han
+from memex_harness.text.negation import negations
 from memex_harness.text.quantities import Quantity
 from memex_harness.text.quantity_comparison import is_given
+from memex_harness.text.reversal import reversed_clause
 from memex_harness.text.sentences import sentences
 from memex_harness.text.terms import terms
 
@@ -37,6 +40,17 @@ _SHORTEST = 5
 # Scores in the bands of a fault and of a doubt.
 _FAULT, _DOUBT = 0.2, (0.4, 0.8)
 _MOST_READ_FOR_A_NUMBER = 300
+_COPIED = 0.7
+_DIGIT = re.compile(r"\d")
+_NAME_WITH_DIGITS = re.compile(r"\b[a-z]+://\S+|(?<![\d.])\d+(?:\.\d+){2,}")
+_ASIDE = re.compile(r"(?:[(（][^()（）]*|(?i:\be\.g\.|for example|for instance|such as|例如|比如)(?:[^.。]|\.\S)*)\Z")
+_CODE = re.compile(r" = |\w\(|[{}]")
+_CONDITION = re.compile(r"(?i:when|if|where)\b|如果|若|当")
+_DEMAND = re.compile(
+    r"(?i:\b(?:must|should|ensure|make sure|avoid)\b|^\W*(?:do not|don['’]t|never)\b)|必须|应当|确保|不要|不得"
+)
+# Words that bring in a list, or send the reader elsewhere, may rightly stand in no source.
+_POINTS = re.compile(r"[:：]\s*$|^(?i:see|refer to)\b|(?i:^for\b.{0,200}, (?:see|refer to|consult)\b)|[参详]见")
 
 
 class FileClaim(SourcedClaim):
@@ -94,12 +108,13 @@ class FileClaim(SourcedClaim):
         if self.unknown:
             return 1.0
         share = max(self.share, self._lead_share)
-        anywhere = self._evened(self._in_whole_files.share_anywhere) if self._whole_files else 0
+        anywhere = self._evened(self._in_whole_files.share_anywhere) if share < _NEXT_TO_NOTHING else 0
         is_hopeless = max(share, anywhere) < _NEXT_TO_NOTHING and self.weighted.size >= _SHORTEST
-        if is_hopeless and not self._is_translation:
+        if is_hopeless and not self._is_translation and not _POINTS.search(self.claim.text):
             return min(probability, _FAULT)
-        is_doubtful = share < _ENOUGH or self._is_outdone or self._has_a_stray_sentence()
-        return min(max(probability, _DOUBT[0]), _DOUBT[1] if is_doubtful else 1.0)
+        if probability <= _DOUBT[1]:
+            return max(probability, _DOUBT[0])
+        return _DOUBT[1] if share < _ENOUGH or self._is_outdone or self._has_a_stray_sentence() else probability
 
     @cached_property
     def given(self) -> str:
@@ -109,9 +124,43 @@ class FileClaim(SourcedClaim):
         found = (self._in_whole_files.best_with(term) for term in lacking) if self._whole_files else ()
         return "\n".join([text, *(self.corpus[at].text for at in found if at is not None)])
 
+    @cached_property
+    def stated(self) -> str:
+        """The digits of an address or of a version are no amounts."""
+        text = self.weighted.text
+        if not _DIGIT.search(text):
+            return text
+        return _NAME_WITH_DIGITS.sub(lambda name: " " * len(name[0]) if self._is_known(name[0]) else name[0], text)
+
     def excuses(self, quantity: Quantity) -> bool:
+        """A writer may also gloss a number, or give one as an example."""
+        before = self.stated[: quantity.start]
+        if before.count("`") % 2 or _ASIDE.search(before, max(0, len(before) - 120)) or super().excuses(quantity):
+            return True
+        if (
+            quantity.written.isdigit()
+            and len(quantity.written) > 1
+            and re.search(rf"\b{quantity.written}\w{{3}}\b", self.given)
+        ):
+            return True
         files = (self.corpus[at] for file in self._whole_files if len(file) <= _MOST_READ_FOR_A_NUMBER for at in file)
-        return super().excuses(quantity) or any(is_given(quantity, paragraph.text) for paragraph in files)
+        return any(is_given(quantity, paragraph.text) for paragraph in files)
+
+    def reversal_of(self, sentence: str) -> tuple[str, str] | None:
+        """Manuals state each rule again as its error, or as its other case. Only a sentence that is copied counts."""
+        if self.share < _ENOUGH or not negations(f"{self.claim.text}\n{sentence}") or _CODE.search(sentence):
+            return None
+        given = terms(sentence) - FUNCTION_TERMS
+        own = max(sentences(self.claim.own_words), key=lambda each: len(terms(each) & given), default="")
+        said = terms(own) - FUNCTION_TERMS
+        if len(said & given) < _COPIED * min(len(said), len(given)) or _CODE.search(own):
+            return None
+        if not (found := reversed_clause(own, sentence)) or any(map(_CONDITION.match, found)):
+            return None
+        return found if len({bool(_DEMAND.search(clause)) for clause in (own, sentence)}) == 1 else None
+
+    def _is_known(self, name: str) -> bool:
+        return "/" in name or name in self.given
 
     def _in_same_file(self) -> Relocation | None:
         """A writer may well mean a citation at the end of a paragraph for the sentences before the last."""
@@ -209,10 +258,10 @@ class FileClaim(SourcedClaim):
         return list(dict.fromkeys(self.line_corpus.file(self.targets[target]) for target in targets))
 
     def _of_quotes(self) -> set[int]:
-        """Each sentence of a quote may stand anywhere in the file."""
+        """Each sentence of a quote may stand anywhere in the file, and be broken over several lines."""
         parts = (part for quote in self.claim.quotes for line in quote.text.split("\n") for part in sentences(line))
         found: set[int] = set()
-        for part in parts:
-            holdings = Holdings(dict.fromkeys(sorted(terms(part)), 1.0), self.line_corpus, self._whole_files)
-            found.update(at for run in holdings.runs()[:3] for at in run.positions)
+        for wanted in (wanted for part in parts if len(wanted := terms(part)) > 2):
+            holdings = Holdings(dict.fromkeys(sorted(wanted), 1.0), self.line_corpus, self._whole_files)
+            found.update(holdings.best(3), holdings.pick(3))
         return found

@@ -23,6 +23,13 @@ _LEADS_ELSEWHERE = re.compile(
     r"\W*(?:see also|related|backlinks|open questions|next steps|todo|change ?log|参见|另见|相关|延伸|待)",
     re.IGNORECASE,
 )
+_EXAMPLE = re.compile(
+    r"(?i:\be\.g\.|\b(?:examples?|for instance|such as|like|means|meaning|effectively|essentially)\b|例如|比如|示例|意思)[^.。]*\Z"
+)
+_QUOTES = re.compile(
+    r"(?i:\b(?:sa(?:ys?|id)|states?|stated|notes?|noted|writes?|wrote|reads?|warns?|explains?|puts it"
+    r"|according to|quote[sd]?)\b|[说道称曰云]|指出|强调|原[文话])[^.。]*\Z"
+)
 _WORD = re.compile(r"[^\W_]")
 _OPENS_QUOTATION = ('"', "“", "「", "『")
 # With fewer words than this, a block that has no citation of its own is a label.
@@ -131,7 +138,7 @@ class Coverage:
         if block.kind in ("heading", "header"):
             return [Claim("", group[0].span, tuple(group)) for group in groups]
         # Such pages set notes and warnings off as blockquotes, and label them.
-        if block.quotation is not None and self._text[: block.offset(0)].endswith(("**", "__")):
+        if block.quotation is not None and self._text.endswith(("**", "__"), 0, block.offset(0)):
             block = replace(block, quotation=None)
         if all(_is_a_link(citation) for group in groups for citation in group):
             return [_around_links(block, [citation for group in groups for citation in group])]
@@ -143,12 +150,24 @@ class Coverage:
         return self._ranges_end_paragraphs or not all(target.reference.ranges for target in targets)
 
     def _as_meant(self, claim: Claim) -> Claim:
-        """What stands between quotation marks in code is a string."""
-        if not claim.quotes or "`" not in claim.text:
+        """Technical pages put strings, examples and glosses in quotation marks, and set notes off as blockquotes."""
+        if not claim.quotes:
             return claim
-        code = [found.span() for found in CODE_SPAN.finditer(self._text, *claim.span)]
-        kept = (quote for quote in claim.quotes if not any(start < quote.span[0] < end for start, end in code))
-        return replace(claim, quotes=tuple(kept))
+        code = [found.span() for found in CODE_SPAN.finditer(self._text, *claim.span)] + self._markup.code
+
+        def is_a_quotation(quote: Quote) -> bool:
+            if any(start < quote.span[0] < end for start, end in code):
+                return False
+            if quote.kind == "blockquote":
+                return not _EXAMPLE.search(self._text[max(0, quote.span[0] - 80) : quote.span[0]].rstrip('>"“* \n'))
+            is_cited_itself = (
+                not _WORD.search(quote.after) and self._text[quote.span[1] : claim.span[1]].count("\n") < 1
+            )
+            return not _EXAMPLE.search(quote.before[-80:]) and bool(
+                is_cited_itself or _QUOTES.search(quote.before[-60:])
+            )
+
+        return replace(claim, quotes=tuple(filter(is_a_quotation, claim.quotes)))
 
     def _page_wide(self, block: Block, targets: list[Target]) -> Claim:
         distinct = {target.meaning.source or target.reference.name: target for target in reversed(targets)}

@@ -48,7 +48,7 @@ def _faults_of(
 ) -> Iterator[CitationFault]:
     name, source = target.reference.name, target.readable
     # Without a passage there is no other fault in the claim, so a scanner that finds the right one takes its place.
-    is_alone = bool(claim.text) and not (sourced and sourced.paragraphs)
+    is_alone = bool(claim.text) and sourced is not None and not sourced.paragraphs
 
     def fault(issue_type: str, en: str, zh: str, edit: Edit | None = None) -> CitationFault:
         content = claim.text if issue_type == IssueType.WRONG_PN and claim.text else citation.written or name

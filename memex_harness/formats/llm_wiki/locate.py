@@ -11,7 +11,8 @@ from memex_harness.formats.llm_wiki.source_text import LineCorpus
 _WIDEST_RUN = 7
 # The share of a claim that one more paragraph must add, to a run or to those picked from all over a file.
 _WORTH_A_LINE, _WORTH_PICKING = 0.04, 0.05
-_MOST_STARTS = 12
+_MOST_STARTS = 8
+_SHORT_FILE = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,27 +30,20 @@ class Holdings:
 
     def __init__(self, weights: Mapping[str, float], corpus: LineCorpus, files: list[range]) -> None:
         self._files, self._terms = files, list(weights)
-        edges = np.array([edge for file in files for edge in (file.start, file.stop)], np.uint32)
-        found, rows = [np.empty(0, np.uint32)], [0]
-        for row, term in enumerate(weights):
-            holders = corpus.holding(term)
-            places = holders.searchsorted(edges).tolist()
-            for at in range(0, len(places), 2):
-                found.append(holders[places[at] : places[at + 1]])
-                rows.append(row)
-        # Only the paragraphs that hold something have a column.
-        self._positions, columns = np.unique(np.concatenate(found), return_inverse=True)
-        self._held = np.zeros((len(weights), len(self._positions)), np.bool_)
-        self._held[np.repeat(rows, list(map(len, found))), columns] = True
+        found = [corpus.holding_in(term, file) for term in weights for file in files]
+        holders = np.concatenate(found) if found else np.empty(0, np.uint32)
+        # Of long files, only the paragraphs that hold something have a column.
+        is_short = len(files) == 1 and len(files[0]) <= _SHORT_FILE
+        self._positions = np.arange(files[0].start, files[0].stop, dtype=np.uint32) if is_short else np.unique(holders)
+        self._held = np.zeros((len(weights), len(self._positions)))
+        rows = (np.arange(len(found)) // max(1, len(files))).repeat(list(map(len, found)))
+        self._held[rows, self._positions.searchsorted(holders)] = 1
+        self._rows: dict[int, frozenset[int]] = {}
         self._weights = np.fromiter(weights.values(), np.float64, len(weights)) / (sum(weights.values()) or 1)
 
     @property
     def share_anywhere(self) -> float:
         return float(self._weights @ self._held.any(axis=1))
-
-    def share_in(self, positions: range) -> float:
-        first, end = self._positions.searchsorted([positions.start, positions.stop])
-        return round(float(self._weights @ self._held[:, first:end].any(axis=1)), 9)
 
     def pick(self, most: int) -> list[int]:
         """The few paragraphs that together hold most of the claim, the best first."""
@@ -61,7 +55,7 @@ class Holdings:
             if gains[best] <= (_WORTH_PICKING if picked else 0):
                 break
             picked.append(int(self._positions[best]))
-            wanted = wanted * ~self._held[:, best]
+            wanted = wanted * (1 - self._held[:, best])
         return picked
 
     def best_with(self, term: str) -> int | None:
@@ -69,10 +63,15 @@ class Holdings:
         shares = (self._weights @ self._held).round(9) * self._held[self._terms.index(term)]
         return int(self._positions[shares.argmax()]) if shares.any() else None
 
+    def best(self, count: int) -> list[int]:
+        """The paragraphs that hold most, each by itself."""
+        shares = (self._weights @ self._held).round(9)
+        order = np.argsort(-shares, kind="stable")[: min(count, int(np.count_nonzero(shares)))]
+        return list(self._positions[order].tolist())
+
     def runs(self) -> list[Run]:
         """The runs of paragraphs that hold most for their length, the best first. No two overlap."""
-        starts = np.argsort(-(self._weights @ self._held).round(9), kind="stable")[:_MOST_STARTS]
-        grown = sorted(map(self._grown, self._positions[starts].tolist()), key=lambda run: -run.worth)
+        grown = sorted(map(self._grown, self.best(_MOST_STARTS)), key=lambda run: -run.worth)
         kept: list[Run] = []
         for run in grown:
             if not any(overlap(run.positions, other.positions) for other in kept):
@@ -81,15 +80,31 @@ class Holdings:
 
     def _grown(self, position: int) -> Run:
         file = next(file for file in self._files if position in file)
-        run = Run(range(position, position + 1), self.share_in(range(position, position + 1)))
+        start, stop, held = position, position + 1, self._terms_at(position)
         while True:
-            start, stop = run.positions.start, run.positions.stop
-            wider = [each for step in (1, 2, 3) for each in (range(start, stop + step), range(start - step, stop))]
-            fitting = (each for each in wider if len(each) <= _WIDEST_RUN and each.start in file and each[-1] in file)
-            best = max([run, *(Run(each, self.share_in(each)) for each in fitting)], key=lambda run: run.worth)
-            if best is run:
-                return run
-            run = best
+            # A step may pass over a line or two that add nothing, such as a rule or a heading.
+            steps: list[tuple[float, int, int, frozenset[int]]] = []
+            for side in (range(stop, min(stop + 3, file.stop)), range(start - 1, max(start - 4, file.start - 1), -1)):
+                added: frozenset[int] = frozenset()
+                for count, at in enumerate(side[: _WIDEST_RUN - (stop - start)], 1):
+                    if more := self._terms_at(at) - held - added:
+                        added |= more
+                        gain = self._share_of(added) - count * _WORTH_A_LINE
+                        steps.append((gain, min(start, at), max(stop, at + 1), added))
+            gain, first, end, added = max(steps, key=lambda step: step[0], default=(0.0, start, stop, held))
+            if gain <= 0:
+                return Run(range(start, stop), self._share_of(held))
+            start, stop, held = first, end, held | added
+
+    def _terms_at(self, position: int) -> frozenset[int]:
+        if position not in self._rows:
+            column = int(self._positions.searchsorted(position))
+            is_there = column < len(self._positions) and self._positions[column] == position
+            self._rows[position] = frozenset(self._held[:, column].nonzero()[0].tolist() if is_there else ())
+        return self._rows[position]
+
+    def _share_of(self, rows: frozenset[int]) -> float:
+        return round(float(sum(map(self._weights.item, rows))), 9)
 
 
 def overlap(one: range, other: range) -> bool:

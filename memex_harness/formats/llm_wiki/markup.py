@@ -10,11 +10,12 @@ from memex_harness.text.sentences import Span
 
 CODE_SPAN = re.compile(r"(?<!`)(`{1,3})(?!`)[^\n]{1,1000}?(?<!`)\1(?!`)")
 
-_FENCE_LINE = re.compile(r"^.{0,24}?(?:```|~~~).*", re.MULTILINE)
+_FENCE_LINE = re.compile(r"(?:```|~~~).*")
 _THINKING = re.compile(r"^[ \t]*<(think(?:ing)?)>(?:(?!<think).)*?</\1>", re.MULTILINE | re.DOTALL)
 # A second header, which the model wrote under its tool's.
 _SECOND_HEADER = re.compile(r"\s*---\n(?:[\w-]+:.*\n)(?:(?:[\w-]+:|[ -] ).*\n){0,200}---\n")
-_LITERAL = re.compile(f"{CODE_SPAN.pattern}|{MARK.pattern}|{FOOTNOTE_LABEL}|{REMARK.pattern}")
+# Code and citations. The look ahead lets the search skip to where one may start.
+LITERAL = re.compile(rf"(?=[`^\[(（【])(?:{CODE_SPAN.pattern}|{MARK.pattern}|{FOOTNOTE_LABEL}|{REMARK.pattern})")
 # The parser passes over private characters, so these stand in for the punctuation that it must not read.
 _PUNCTUATION = "`*_[]<>\\&!~^"
 _HIDE = {ord(mark): 0xF0000 + ord(mark) for mark in _PUNCTUATION}
@@ -33,9 +34,13 @@ class PageMarkup:
         self.prose = _blanked(shown, self.code)
         self.footnotes = list(FOOTNOTE.finditer(self.prose)) if "[^" in self.prose else []
         body = _blanked(self.prose, [footnote.span() for footnote in self.footnotes])
-        self.blocks = parse_blocks(_LITERAL.sub(lambda literal: literal[0].translate(_HIDE), body), body_start)
+        self.blocks = parse_blocks(LITERAL.sub(lambda literal: literal[0].translate(_HIDE), body), body_start)
         for block in self.blocks:
-            block.text = _HIDDEN.sub(lambda hidden: hidden[0].translate(_SHOW), block.text)
+            block.text = block.text if block.text.isascii() else _HIDDEN.sub(_shown, block.text)
+
+
+def _shown(hidden: re.Match[str]) -> str:
+    return hidden[0].translate(_SHOW)
 
 
 def _blanked(text: str, spans: list[Span]) -> str:
@@ -50,8 +55,8 @@ def _blanked(text: str, spans: list[Span]) -> str:
 def _fenced(text: str) -> Iterator[Span]:
     """A mark may stand right after the closing fence. A fence round the whole page, as models write, is no code."""
     opener: re.Match[str] | None = None
-    for line in _FENCE_LINE.finditer(text) if "```" in text or "~~~" in text else ():
-        if not (fence := FENCE.match(text, line.start(), line.end())):
+    for line in _FENCE_LINE.finditer(text):
+        if not (fence := FENCE.match(text, text.rfind("\n", 0, line.start()) + 1, line.end())):
             continue
         rest = text[fence.end() : line.end()].strip()
         if not opener and rest in ("markdown", "md") and not text[: line.start()].strip():

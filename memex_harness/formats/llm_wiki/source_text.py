@@ -9,6 +9,7 @@ from functools import cached_property
 from memex_harness.formats.frontmatter import split_frontmatter
 from memex_harness.formats.llm_wiki.references import Lines, spelt
 from memex_harness.index.corpus import Corpus, Paragraph, text_of
+from memex_harness.index.postings import Ids
 from memex_harness.text.language import HAN, has_han
 
 FENCE = re.compile(r"[ \t>]*(?:[-*+] +|\d+\. +)?(`{3,}(?=[^`]*$)|~{3,})")
@@ -62,7 +63,7 @@ def paragraphs_of(name: str, text: str) -> Iterator[Paragraph]:
 def _plain(line: str) -> str:
     if "]" in line:
         line = _LINK.sub(lambda link: "" if link[1] else link[2] or link[3] or "", line)
-    return html.unescape(_MARKUP.sub("", line)).strip(" \t|")
+    return html.unescape(_MARKUP.sub("", line)).strip().strip("| ")
 
 
 def script_of(text: str) -> str:
@@ -97,6 +98,13 @@ class LineCorpus(Corpus):
         file = self.file(name)
         start = bisect.bisect_left(file, lines[0], key=lambda at: lines_of(self[at])[1])
         return file[start : bisect.bisect_right(file, lines[1], lo=start, key=lambda at: lines_of(self[at])[0])]
+
+    def holding_in(self, term: str, file: range) -> Ids:
+        """The positions of the file's paragraphs that hold the term."""
+        holders = self.holding(term)
+        # Searching a view of the memory spares numpy's cost for each call.
+        start = bisect.bisect_left(view := holders.data, file.start)
+        return holders[start : bisect.bisect_left(view, file.stop, start)]
 
     def script(self, name: str) -> str:
         """That of a sample of the file."""

@@ -1,0 +1,87 @@
+import json
+
+import pytest
+
+from tests.llm_wikis import AIRING, BISQUE, FRYING, GLAZE, INVENTED, KILN, LIME, LOGBOOK, STILTS, TEA, LlmWiki
+
+PAGE = "wiki/concepts/page.md"
+
+
+@pytest.fixture
+def wiki(tmp_path):
+    return LlmWiki.compiled(tmp_path / "wiki")
+
+
+def fixed(wiki, *options):
+    done = wiki.run("fix", "--text", *options, wiki.root / PAGE)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+@pytest.mark.parametrize(("claim", "name", "right"), [(GLAZE, "kiln.md", 8), (LIME, "制茶.md", 13)])
+def test_a_tick_queues_the_right_lines_and_sees_them_cited(wiki, claim, name, right):
+    wiki.write(PAGE, f"{claim} ^[{name}:6]\n")
+    assert wiki.tick()["tasks_written"] == 1
+    assert f"{name}:{right}-{right}" in (wiki.root / ".harness/logs/butler/queue.md").read_text()
+    assert claim[:8] in wiki.run("issues", "wiki/concepts/page").stdout
+    wiki.write(PAGE, fixed(wiki))
+    assert wiki.tick()["issues_fixed"] == 1
+    assert {path.name for path in wiki.root.iterdir()} == {".harness", ".llmwiki", "sources", "wiki"}
+
+
+def test_a_tick_sees_that_a_source_was_edited(wiki):
+    wiki.write(PAGE, f"{BISQUE} ^[kiln.md:6]\n")
+    assert wiki.tick()["issues_opened"] == 0
+    wiki.write("sources/kiln.md", KILN.replace("# Firing\n\n", "").rstrip(".\n"))
+    assert wiki.tick()["issues_opened"] == 1
+
+
+def test_a_source_that_has_just_vanished_blames_no_page(wiki):
+    wiki.write(PAGE, f"{BISQUE} ^[kiln.md:6]\n")
+    wiki.tick()
+    (wiki.root / "sources/kiln.md").unlink()
+    assert wiki.tick()["issues_opened"] == 0
+    done = wiki.run("tick", "--format", "json", "--set", "sweep.corpus_grace_seconds=0")
+    assert json.loads(done.stdout)["issues_opened"] == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "source", "page"),
+    [
+        (
+            "kiln.md",
+            KILN,
+            BISQUE + " ^[kiln.md:{}-{}]\n\nOld shelves become stilts. ^[kiln.md#L{}-L{}]\n\n" + GLAZE + "^[kiln.md:{}]",
+        ),
+        ("制茶.md", TEA, AIRING + "^[制茶.md:{}-{}]\n\n" + LIME + "^[制茶.md:L{}-L{}]\n\n" + FRYING + "^[制茶.md:{}]"),
+    ],
+)
+def test_fix_follows_lines_that_have_moved(wiki, name, source, page):
+    lines = (4, 6, 12, 13, 8)
+    wiki.write(PAGE, page.format(*lines))
+    wiki.write(f"sources/{name}", source.replace("---\n#", "---\n" + "Preface.\n\n" * 5 + "#"))
+    assert fixed(wiki) == page.format(*(line + 10 for line in lines))
+
+
+def test_fix_adds_lines_only_on_request(wiki):
+    page = f"{BISQUE} {LOGBOOK} ^[kiln.md]\n\n{LIME}^[制茶.md]\n\n{INVENTED} ^[kiln.md]\n\n{STILTS} ^[kiln.md:13]\n"
+    wiki.write(PAGE, page)
+    assert fixed(wiki) == page
+    expected = page.replace("[kiln.md]", "[kiln.md:6,25]", 1).replace("[制茶.md]", "[制茶.md:13]")
+    assert fixed(wiki, "--add-lines") == expected
+
+
+def test_the_other_commands_show_files_and_lines(wiki, tmp_path):
+    wiki.write(PAGE, f"{GLAZE} ^[kiln.md:12-13]\n\n{BISQUE} {STILTS} {LOGBOOK} {INVENTED} ^[kiln.md]\n")
+    (hit,) = json.loads(wiki.run("search", "madder", "--format", "json").stdout)
+    assert (hit["pn"], hit["line_no"]) == ("dyes.md:3-3", 3)
+    assert "Madder root" in wiki.run("search", "dyes.md:3").stdout
+    result = json.loads(wiki.run("scan", "--format", "sarif").stdout)["runs"][0]["results"][0]
+    assert result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"].endswith(PAGE)
+    doctor = wiki.run("doctor").stdout
+    assert "llm-wiki-compiler" in doctor and "3 files" in doctor
+    wiki.run("report", "--output", tmp_path / "report.html")
+    assert "before loading porcelain" in (tmp_path / "report.html").read_text()
+    wiki.tick()
+    items = json.loads(wiki.run("skill", "claims").stdout)["items"]
+    assert any(INVENTED in item["claim"] and "trapped water" in item["passage"] for item in items)

@@ -1,1 +1,1 @@
-"""The whole loop on two small invented wikis, with a stand-in for the butler."""
+"""The whole loop on three small invented wikis, with a stand-in for the butler."""

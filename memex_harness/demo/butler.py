@@ -3,10 +3,12 @@
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 import orjson
 
 from memex_harness.findings import Finding, IssueType
+from memex_harness.formats.discovery import open_format
 from memex_harness.layout import Layout
 from memex_harness.store.files import append_lines
 from memex_harness.store.ledger import Ledger
@@ -27,10 +29,11 @@ class Repair:
 class StandInButler:
     layout: Layout
 
-    def save(self, slug: str, text: str, action: str) -> None:
-        (self.layout.pages_dir / f"{slug}.md").write_text(text, encoding="utf-8")
-        logged = {"type": action, "page": slug, "result": "accept", "ts": timestamp(time.time())}
-        append_lines(self.layout.actions_file, [orjson.dumps(logged)])
+    def save(self, page: Path, text: str, action: str) -> None:
+        page.write_text(text, encoding="utf-8")
+        if open_format(self.layout).logs_actions:
+            logged = {"type": action, "page": page.stem, "result": "accept", "ts": timestamp(time.time())}
+            append_lines(self.layout.actions_file, [orjson.dumps(logged)])
 
     def work_off_queue(self) -> list[Repair]:
         queue, ledger = TaskFile(self.layout.queue_file), Ledger(self.layout)
@@ -40,13 +43,14 @@ class StandInButler:
         return repairs
 
     def _repair(self, slug: str, ledger: Ledger) -> Iterator[Repair]:
-        lines = (self.layout.pages_dir / f"{slug}.md").read_text(encoding="utf-8").split("\n")
+        page = open_format(self.layout).catalog.articles[slug].path
+        lines = page.read_text(encoding="utf-8").split("\n")
         findings = [issue.finding for issue in ledger.of(slug) if issue.needs_repair]
         for finding in sorted(findings, key=lambda finding: finding.line_no):
             before = lines[finding.line_no - 1]
             lines[finding.line_no - 1] = after = _mended(before, finding)
             yield Repair(slug, finding.line_no, before, after)
-        self.save(slug, "\n".join(lines), "repair-citations")
+        self.save(page, "\n".join(lines), "repair-citations")
 
 
 def _mended(line: str, finding: Finding) -> str:

@@ -12,29 +12,39 @@ from memex_harness.formats.discovery import find_layout
 from memex_harness.formats.memex.format import ENGINE_CONFIG
 from memex_harness.layout import Layout
 from memex_harness.settings import Settings
-from memex_harness.text.language import Language
 
-TITLES: dict[Language, str] = {"zh": "云岭茶路", "en": "The Skerry Light"}
+# Two memex wikis, which are named for their languages, and an LLM wiki.
+TITLES = {"zh": "云岭茶路", "en": "The Skerry Light", "llm-wiki": "Fernhill Weather Station"}
+_BUNDLED = Path(__file__).parent / "wikis"
 
 
 @contextlib.contextmanager
-def demo_wikis(languages: list[Language], keep: Path | None) -> Iterator[dict[Language, Layout]]:
-    """Each in a folder named for its language. Meanwhile the cache is a temporary one."""
-    for taken in (keep / language for language in languages if keep and os.path.lexists(keep / language)):
+def demo_wikis(names: list[str], keep: Path | None) -> Iterator[dict[str, Layout]]:
+    """Each in a folder of its name. Meanwhile the cache is a temporary one."""
+    for taken in (keep / name for name in names if keep and os.path.lexists(keep / name)):
         raise HarnessError(f"{taken}: already exists; name another folder with --keep")
     with tempfile.TemporaryDirectory(prefix="memex-harness-demo-") as scratch, _cache_in(Path(scratch, "cache")):
-        yield {language: _write_wiki((keep or Path(scratch)) / language, language) for language in languages}
+        yield {name: _write_wiki((keep or Path(scratch)) / name, name) for name in names}
 
 
-def _write_wiki(root: Path, language: Language) -> Layout:
+def _write_wiki(root: Path, name: str) -> Layout:
+    if name != "llm-wiki":
+        return _write_memex_wiki(root, name)
+    for file in (_BUNDLED / name).glob("*/*.md"):
+        (root / file.parent.name).mkdir(parents=True, exist_ok=True)
+        (root / file.parent.name / file.name).write_bytes(file.read_bytes())
+    return find_layout(root, Settings())
+
+
+def _write_memex_wiki(root: Path, language: str) -> Layout:
     for folder in ("docs/wiki/pages", "logs/butler", "local"):
         (root / folder).mkdir(parents=True)
     layout = find_layout(root, Settings())
     (root / ENGINE_CONFIG).write_text(f"WIKI_LANG={language}\n", encoding="utf-8")
     layout.queue_file.write_text("# Queue\n", encoding="utf-8")
     butler = StandInButler(layout)
-    for page in sorted((Path(__file__).parent / "wikis" / language).glob("*.md")):
-        butler.save(page.stem, page.read_text(encoding="utf-8"), "create-page")
+    for page in sorted((_BUNDLED / language).glob("*.md")):
+        butler.save(layout.pages_dir / page.name, page.read_text(encoding="utf-8"), "create-page")
     return layout
 
 

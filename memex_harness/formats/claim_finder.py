@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from memex_harness.formats.claims import Citation, Claim, Quote
 from memex_harness.formats.markdown import Block
-from memex_harness.text.normalise import size_in_words
+from memex_harness.text.normalise import has_words, size_in_words
 from memex_harness.text.sentences import Span, quotation_spans, sentence_spans, trimmed
 
 _JOINING = "，,；;：:、。.！!？?—–|）)"
@@ -81,13 +81,13 @@ def _only_cites(block: Block, above: Block, groups_in: Callable[[Block], list[li
         return False
     before, after = block.text[: groups[0][0].start], block.text[groups[0][-1].end :]
     attributes = above.quotation is not None and _ATTRIBUTION.match(before)
-    return not size_in_words(after) and bool(attributes or not size_in_words(before))
+    return not has_words(after) and bool(attributes or not has_words(before))
 
 
 def _blockquote_claims(block: Block, groups: list[list[Citation]]) -> Iterator[Claim]:
     starts = [0, *(group[-1].end for group in groups)]
     ends = [*(group[0].start for group in groups), len(block.text)]
-    cites_ahead = not size_in_words(block.text[: ends[0]])
+    cites_ahead = not has_words(block.text[: ends[0]])
     signed = None
     for index, group in enumerate(groups, cites_ahead):
         start = signed.end() if signed else starts[index]
@@ -105,7 +105,7 @@ def _blockquote_claim(block: Block, start: int, end: int, group: list[Citation],
         speaker = attribution[1]
         start, end = trimmed(block.text, start, start + attribution.start())
     text, span = block.text[start:end], block.span(start, end)
-    is_quote = size_in_words(text) and not any(citation.paraphrase for citation in group)
+    is_quote = has_words(text) and not any(citation.paraphrase for citation in group)
     # A line that only names the source, after a quote with its own citation, quotes nothing.
     if attribution and not attribution.start() and len(text) <= _LONGEST_SIGNATURE:
         return Claim("", span, tuple(group))
@@ -185,7 +185,7 @@ class _Prose:
                 after=self._words(closing, edges[2 * index + 3]),
             )
             for index, (opening, closing) in enumerate(inside)
-            if size_in_words(self.text[opening:closing])
+            if has_words(self.text[opening:closing])
         )
 
     def _quotations_near(self, start: int, end: int) -> list[Span]:

@@ -10,32 +10,34 @@ from memex_harness.output.terminal import SEVERITY_COLOURS, styled
 
 if TYPE_CHECKING:
     from memex_harness.layout import Layout
-    from memex_harness.text.language import Language
 
 
-@click.command(short_help="Run the whole loop on two small bundled wikis.")
+@click.command(short_help="Run the whole loop on three small bundled wikis.")
 @click.option("--keep", type=click.Path(file_okay=False, path_type=Path), help="Leave the copies in this folder.")
 @click.option("--no-repair", is_flag=True, help="Stop once the repairs are queued, so that the faults stay.")
-@click.option("--language", type=click.Choice(["zh", "en"], case_sensitive=False), help="Only this wiki.")
+@click.option(
+    "--only", "--language", type=click.Choice(["zh", "en", "llm-wiki"], case_sensitive=False), help="Only this wiki."
+)
 @common_options
-def command(_invocation: Invocation, keep: Path | None, no_repair: bool, language: "Language | None") -> None:
-    """Find, queue, repair and verify the faults of a Chinese and an English wiki, in temporary copies.
+def command(_invocation: Invocation, keep: Path | None, no_repair: bool, only: str | None) -> None:
+    """Find, queue, repair and verify the faults of three bundled wikis, in temporary copies.
 
+    They are a Chinese and an English memex wiki, and an LLM wiki.
     It needs no model and no key, and uses neither your wiki nor your settings.
     """
     from memex_harness.demo.copies import TITLES, demo_wikis
 
-    with demo_wikis([language] if language else list(TITLES), keep) as wikis:
-        for its_language, layout in wikis.items():
-            click.echo(styled(f"══ {TITLES[its_language]} ({its_language}) ══", bold=True))
+    with demo_wikis([only] if only else list(TITLES), keep) as wikis:
+        for name, layout in wikis.items():
+            click.echo(styled(f"══ {TITLES[name]} ({name}) ══", bold=True))
             _find_and_queue(layout)
             if not no_repair:
                 _repair_and_verify(layout)
             click.echo()
     if keep:
         click.echo("The copies are kept. Try:")
-        for name in ("scan", "issues", "status", "doctor"):
-            click.echo(styled(f"  harness {name} --wiki {shlex.quote(str(layout.root))}"))
+        for other in ("scan", "issues", "status", "doctor"):
+            click.echo(styled(f"  harness {other} --wiki {shlex.quote(str(layout.root))}"))
     else:
         click.echo("To try other commands on these wikis: harness demo --keep DIR --no-repair")
 

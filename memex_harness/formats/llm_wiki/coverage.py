@@ -24,7 +24,8 @@ _LEADS_ELSEWHERE = re.compile(
     re.IGNORECASE,
 )
 _EXAMPLE = re.compile(
-    r"(?i:\be\.g\.|\b(?:examples?|for instance|such as|like|means|meaning|effectively|essentially)\b|例如|比如|示例|意思)[^.。]*\Z"
+    r"(?i:\be\.g\.|\b(?:examples?|for instance|such as|like|means|meaning|effectively|essentially)\b"
+    r"|例如|比如|示例|意思)[^.。]*\Z"
 )
 _QUOTES = re.compile(
     r"(?i:\b(?:sa(?:ys?|id)|states?|stated|notes?|noted|writes?|wrote|reads?|warns?|explains?|puts it"

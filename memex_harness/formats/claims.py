@@ -127,8 +127,7 @@ class SourcedClaim:
     @cached_property
     def weighted(self) -> WeightedTerms:
         """The words that its evidence should hold."""
-        quotes = tuple(quote.text for quote in self.claim.quotes)
-        return WeightedTerms(Statement(self.claim.text, self.subject, self.claim.lead, quotes), self.corpus)
+        return WeightedTerms(Statement(self.claim.text, self.subject), self.corpus)
 
     @property
     def stated(self) -> str:

@@ -14,12 +14,12 @@ from numpy.typing import NDArray
 
 from memex_harness import cache
 from memex_harness.index.headings import Headings
-from memex_harness.index.postings import Ids, Index, best_matches, contains
+from memex_harness.index.postings import Floats, Ids, Index, PostingLists, contains
 from memex_harness.store import cached
 from memex_harness.text.terms import terms
 
 _ALIGNMENT = 8
-_REMEMBERED_TERMS = 300_000
+_REMEMBERED_TERMS = 2**16
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +44,9 @@ class Corpus:
         self._arrays, self._notes = arrays, notes
         self._pns, self._sorted_pns, self._by_pn = arrays["pns"], arrays["sorted_pns"], arrays["by_pn"]
         self._index = Index(arrays["vocabulary"], arrays["starts"], arrays["postings"])
-        self._places: dict[str, tuple[int, int]] = {}
+        # The positions of the paragraphs that hold a term.
+        self.holding = lru_cache(maxsize=_REMEMBERED_TERMS)(self._index.list_of)
+        self.count_holding_all = lru_cache(maxsize=256)(self._count_holding_all)
         self._positions = lru_cache(maxsize=256)(self._find_positions)
         self._chapter_starts: list[int] = arrays["chapter_starts"].tolist()
 
@@ -130,9 +132,14 @@ class Corpus:
         return Headings(self._notes["headings"])
 
     @cached_property
-    def mean_size(self) -> float:
-        """Of a paragraph, in bytes."""
-        return max(1.0, float(self._arrays["ends"][-1]) / max(1, len(self)))
+    def size(self) -> int:
+        """Of its text, in bytes, and at least 1."""
+        return max(1, len(self._arrays["text"]))
+
+    @cached_property
+    def greatest_rarity(self) -> float:
+        """About that of a term which one paragraph holds."""
+        return math.log(len(self) + 2)
 
     @property
     def sample_pns(self) -> list[str]:
@@ -157,18 +164,19 @@ class Corpus:
         positions = {at for position in own for at in self.around(position, reach)}
         return [own.get(at) or self[at] for at in sorted(positions)]
 
-    def frequencies(self, wanted: Iterable[str]) -> dict[str, int]:
-        """How many paragraphs hold each term."""
-        return {term: end - start for term, (start, end) in self._places_of(wanted).items()}
+    def lists_of(self, wanted: Sequence[str]) -> PostingLists:
+        return self._index.lists_of(wanted)
 
     def frequency(self, term: str) -> int:
-        start, end = self._places.get(term) or self._places_of([term])[term]
-        return end - start
+        """How many paragraphs hold the term."""
+        return len(self.holding(term))
 
-    def holding(self, term: str) -> Ids:
-        """The positions of the paragraphs that hold the term."""
-        start, end = self._places.get(term) or self._places_of([term])[term]
-        return self._index.postings[start:end]
+    def is_held_within(self, term: str, positions: range) -> bool:
+        holders = self.holding(term).data
+        return bisect.bisect_left(holders, positions.start) < bisect.bisect_left(holders, positions.stop)
+
+    def _count_holding_all(self, wanted: frozenset[str]) -> int:
+        return len(self.holding_all(wanted))
 
     def holding_all(self, wanted: Iterable[str]) -> Ids:
         positions, *others = sorted(map(self.holding, wanted), key=len)
@@ -179,18 +187,20 @@ class Corpus:
         return positions
 
     def rarity(self, term: str) -> float:
-        return self.rarity_at(self.frequency(term))
-
-    def rarity_at(self, frequency: int) -> float:
         """Inverse document frequency."""
-        return math.log((len(self._pns) + 1) / (frequency + 0.5))
+        return math.log((len(self) + 1) / (self.frequency(term) + 0.5))
 
-    def match(self, weights: Mapping[str, float], also: range = range(0)) -> tuple[Ids, NDArray[np.float64]]:
+    def rarities(self, lists: PostingLists) -> Floats:
+        return np.log((len(self) + 1) / (lists.counts + 0.5))
+
+    def holders(self, lists: PostingLists, weights: Floats, also: range = range(0)) -> tuple[Ids, NDArray[np.bool_]]:
+        """The positions likely to hold most of the weight, with those in `also`; and which of them hold each term."""
+        positions = self._index.likeliest(lists, weights, self._scratch, also)
+        return positions, self._index.holds(lists, positions)
+
+    def match(self, weights: Mapping[str, float], also: range = range(0)) -> tuple[Ids, Floats]:
         """The positions likely to hold most of the weighted terms, and those in `also`, each with its share."""
-        positions, sums = best_matches(
-            ((self.holding(term), weight) for term, weight in weights.items()), self._scratch, also
-        )
-        return positions, sums / (sum(weights.values()) or 1.0)
+        return self._match(self.lists_of(list(weights)), np.fromiter(weights.values(), float, len(weights)), also)
 
     def sizes(self, positions: Ids) -> NDArray[np.int64]:
         """The paragraphs' lengths in bytes."""
@@ -199,21 +209,18 @@ class Corpus:
 
     def search(self, text: str, limit: int = 10) -> list[Hit]:
         """The paragraphs that hold most of the text; of equals, the shorter first."""
-        positions, shares = self.match({term: self.rarity(term) for term in self.frequencies(sorted(terms(text)))})
-        order = np.lexsort((self.sizes(positions), -shares.round(9)))[:limit]
+        lists = self.lists_of(sorted(terms(text)))
+        positions, shares = self._match(lists, self.rarities(lists))
+        order = np.lexsort((self.sizes(positions), -shares))[:limit]
         return [Hit(self[int(positions[at])], float(shares[at])) for at in order]
 
     @cached_property
-    def _scratch(self) -> NDArray[np.float64]:
+    def _scratch(self) -> Floats:
         return np.zeros(len(self))
 
-    def _places_of(self, wanted: Iterable[str]) -> dict[str, tuple[int, int]]:
-        if len(self._places) > _REMEMBERED_TERMS:
-            self._places.clear()
-        wanted = list(wanted)
-        if new := [term for term in wanted if term not in self._places]:
-            self._places.update(zip(new, self._index.places_of(new), strict=True))
-        return {term: self._places[term] for term in wanted}
+    def _match(self, lists: PostingLists, weights: Floats, also: range = range(0)) -> tuple[Ids, Floats]:
+        positions, holds = self.holders(lists, weights, also)
+        return positions, (weights @ holds / (weights.sum() or 1.0)).round(9)
 
     def _find_positions(self, pn: str) -> list[int]:
         name = pn.encode()

@@ -6,7 +6,7 @@ import itertools
 import pickle
 import tempfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -19,6 +19,7 @@ from memex_harness.text.normalise import WORD, fold
 from memex_harness.text.terms import stem
 
 Ids = NDArray[np.uint32]
+Floats = NDArray[np.float64]
 
 _FIRST_HAN, _LAST_HAN = 0x3400, 0x9FFF
 _WORD_IDS = 0xC000_0000
@@ -33,6 +34,7 @@ _POSTINGS_BUDGET = 8_000
 _CANDIDATES = 50
 
 
+@functools.lru_cache(maxsize=2**17)
 def term_id(term: str) -> int:
     """A Chinese character or pair is its own code points; any other term is a hash above them all."""
     if not _FIRST_HAN <= ord(term[0]) <= _LAST_HAN:
@@ -44,6 +46,22 @@ class _WordIds(dict[str, int]):
     def __missing__(self, word: str) -> int:
         self[word] = term_id(stem(word))
         return self[word]
+
+
+class PostingLists(NamedTuple):
+    """Of some terms: each one's id, where its postings start, and how many paragraphs hold it."""
+
+    ids: Ids
+    starts: NDArray[np.int64]
+    counts: NDArray[np.int64]
+
+    @property
+    def is_chinese(self) -> NDArray[np.bool_]:
+        return self.ids < _WORD_IDS
+
+    @property
+    def is_pair(self) -> NDArray[np.bool_]:
+        return self.is_chinese & (self.ids > _LAST_HAN)
 
 
 class _Batch(NamedTuple):
@@ -92,39 +110,57 @@ class Index:
             filled[slots] += counts
         return cls(vocabulary, starts, postings)
 
-    def places_of(self, wanted: list[str]) -> Iterable[tuple[int, int]]:
-        """Where each term's postings start and end. A term that no paragraph holds has none."""
+    def list_of(self, term: str) -> Ids:
+        at = bisect.bisect_left(self.vocabulary.data, wanted := term_id(term))
+        is_known = at < len(self.vocabulary) and self.vocabulary[at] == wanted
+        return self.postings[self.starts[at] : self.starts[at + bool(is_known)]]
+
+    def lists_of(self, wanted: Sequence[str]) -> PostingLists:
+        """A term that no paragraph holds has an empty one."""
         ids = np.fromiter(map(term_id, wanted), np.uint32, len(wanted))
-        starts, ends = (self.starts[self.vocabulary.searchsorted(ids, side)].tolist() for side in ("left", "right"))
-        return zip(starts, ends, strict=True)
+        starts = self.starts[self.vocabulary.searchsorted(ids)]
+        return PostingLists(ids, starts, self.starts[self.vocabulary.searchsorted(ids, "right")] - starts)
+
+    def likeliest(self, lists: PostingLists, weights: Floats, scratch: Floats, also: range) -> Ids:
+        """The paragraphs that hold most of the rarer terms' weight, and those in `also`, in order.
+
+        `scratch` has a zero for each paragraph, and is left so.
+        """
+        order = lists.counts.argsort(kind="stable")[len(weights) - np.count_nonzero(lists.counts) :]
+        rare = order[: max(1, int(lists.counts[order].cumsum().searchsorted(_POSTINGS_BUDGET, "right")))]
+        counts, given = lists.counts[rare], np.arange(also.start, also.stop, dtype=np.uint32)
+        if not len(rare):
+            return given
+        places = zip(lists.starts[rare].tolist(), counts.tolist(), strict=True)
+        met = np.concatenate([self.postings[start : start + count] for start, count in places], dtype=np.intp)
+        np.add.at(scratch, met, weights[rare].repeat(counts))
+        best = scratch.nonzero()[0] if len(scratch) <= len(met) else _likeliest_among(met, scratch, len(rare))
+        sums = scratch[best]
+        scratch[best if len(scratch) <= len(met) else met] = 0
+        if len(best) > _CANDIDATES:
+            # Of equals, the earlier paragraphs, whatever the processor's way to partition.
+            enough = sums >= np.partition(sums, -_CANDIDATES)[-_CANDIDATES]
+            best = best[enough][np.argsort(-sums[enough], kind="stable")[:_CANDIDATES]]
+        return _distinct(np.concatenate([given, best.astype(np.uint32)]))
+
+    def holds(self, lists: PostingLists, paragraphs: Ids) -> NDArray[np.bool_]:
+        """A row for each list and a column for each paragraph, which says whether it is in that list."""
+        table = np.zeros((len(lists.ids), len(paragraphs)), np.bool_)
+        if len(rows := lists.counts.nonzero()[0]):
+            starts = lists.starts[rows]
+            # Searched without its last entry, a list gives a place that is always inside it.
+            spans = zip(starts.tolist(), (starts + lists.counts[rows] - 1).tolist(), strict=True)
+            places = np.array([self.postings[start:last].searchsorted(paragraphs) for start, last in spans])
+            table[rows] = self.postings[places + starts[:, None]] == paragraphs
+        return table
 
 
-def best_matches(
-    weighted: Iterable[tuple[Ids, float]], scratch: NDArray[np.float64], also: range
-) -> tuple[Ids, NDArray[np.float64]]:
-    """Likely paragraphs and those in `also`, each with the summed weight of the posting lists that it is in.
-
-    `scratch` has a zero for each paragraph, and is left so.
-    """
-    lists = sorted((pair for pair in weighted if len(pair[0])), key=lambda pair: len(pair[0]))
-    candidates = np.arange(also.start, also.stop, dtype=np.uint32)
-    if not lists:
-        return candidates, scratch[candidates]
-    sizes = [len(postings) for postings, _ in lists]
-    rare = max(1, bisect.bisect(list(itertools.accumulate(sizes)), _POSTINGS_BUDGET))
-    met = np.concatenate([postings for postings, _ in lists[:rare]]).astype(np.intp)
-    np.add.at(scratch, met, np.repeat([weight for _, weight in lists[:rare]], sizes[:rare]))
-    # A paragraph is met once for each term that it holds.
-    most = _CANDIDATES * (1 + rare // 2)
-    best = met[np.argpartition(-scratch[met], most)[:most]] if len(met) > most else met
-    best = _distinct(best)
-    best = best[np.argsort(-scratch[best], kind="stable")[:_CANDIDATES]]
-    candidates = _distinct(np.concatenate([candidates, best.astype(np.uint32)]))
-    sums = scratch[candidates]
-    scratch[met] = 0
-    for postings, weight in lists[rare:]:
-        sums += weight * contains(postings, candidates)
-    return candidates, sums
+def _likeliest_among(met: NDArray[np.intp], sums: Floats, most_repeats: int) -> NDArray[np.intp]:
+    """Each paragraph once, less those that cannot be among the best."""
+    if len(met) > (kept := _CANDIDATES * most_repeats):
+        of_each = sums[met]
+        met = met[of_each >= np.partition(of_each, -kept)[-kept]]
+    return _distinct(met.copy())
 
 
 def contains(postings: Ids, paragraphs: Ids) -> NDArray[np.bool_]:

@@ -12,6 +12,7 @@ from memex_harness.scanners.quotes.speakers import wrong_speakers
 from memex_harness.scanners.quotes.speech_tags import may_be_one_person
 from memex_harness.scoring.assessment import Assessment
 from memex_harness.scoring.names import name_in_place_of, names_beyond
+from memex_harness.scoring.overlap import in_order
 from memex_harness.text.normalise import fold, shorten
 
 # The share of a claim that follows its evidence word by word.
@@ -54,7 +55,7 @@ def _is_declared(name: str, page: Page) -> bool:
 def _swapped_name(page: Page, claim: Claim, assessed: Assessment) -> Finding | None:
     """One of the source's names, in a sentence that is otherwise the evidence's, where that has another."""
     passage = assessed.measurement.passage
-    if assessed.measurement.features["in_order"] < _OTHERWISE_COPIED:
+    if in_order(assessed.sourced.weighted, assessed.sentence) < _OTHERWISE_COPIED:
         return None
     for name in names_beyond(assessed.sourced.weighted.text, passage, assessed.sentence, assessed.sourced.corpus):
         other = name_in_place_of(name, claim.text, assessed.sentence) if name in claim.own_words else ""

@@ -7,8 +7,9 @@ from functools import cached_property
 from memex_harness.formats.claims import Claim, SourcedClaim
 from memex_harness.index.corpus import Paragraph
 from memex_harness.index.passage import passage_of
-from memex_harness.scoring.features import Measurement, measure, rival_features
+from memex_harness.scoring.features import Measurement, measure
 from memex_harness.scoring.names import unknown_names
+from memex_harness.scoring.rivals import rival_features
 from memex_harness.scoring.scorer import Scorer
 from memex_harness.text.quantity_comparison import Mismatch, mismatches
 
@@ -40,7 +41,7 @@ class Assessment:
         """The passages' sentence that is most like the claim."""
         return self.measurement.sentence
 
-    @property
+    @cached_property
     def missing(self) -> tuple[str, ...]:
         return self.sourced.weighted.missing_from(self.measurement.passage.terms)
 
@@ -65,11 +66,11 @@ class Assessment:
             return Suggestion(moved.paragraph, moved.paragraph.text, moved.probability, moved.is_certain)
         if not (rivals := self.measurement.rivals):
             return None
-        weighted = self.sourced.weighted
-        chances = self._scorer.suggestion(rival_features(weighted, rivals, self.sourced.corpus))
-        paragraph = rivals[chances.index(max(chances))].paragraph
+        chances = self._scorer.suggestion(rival_features(self.sourced, rivals))
+        paragraph = self.sourced.corpus[rivals[chances.index(max(chances))].position]
         passage = passage_of(paragraph.text)
-        return Suggestion(paragraph, passage.sentences[weighted.best_sentences(passage)[1]], round(max(chances), 3))
+        sentence = passage.sentences[self.sourced.weighted.best_sentences(passage)[1]]
+        return Suggestion(paragraph, sentence, round(max(chances), 3))
 
 
 def assess(claims: Sequence[SourcedClaim], scorer: Scorer) -> list[Assessment]:

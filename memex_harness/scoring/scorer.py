@@ -13,11 +13,14 @@ from memex_harness.errors import HarnessError, cause_of
 from memex_harness.text.encoding import decode
 
 if TYPE_CHECKING:
-    from memex_harness.scoring.features import Features, Measurement
+    from memex_harness.scoring.features import Measurement
+    from memex_harness.scoring.overlap import Features
 
 Weights = dict[str, float]
 _SHIPPED = Path(__file__).with_name("weights.json")
-_NEXT_TO_NOTHING = 0.2
+# The most that a claim scores if words cannot tell whether a part of it is a fair comment or an invention.
+_UNPROVEN = 0.8
+_UNRELATED = 0.2
 
 
 class Scorer(Protocol):
@@ -66,13 +69,14 @@ class LogisticScorer:
     def _support(self, claim: "Measurement") -> float:
         if claim.is_translation:
             return 0.5
-        features = claim.features
-        # The labels have too few claims with nothing in common, and no rival either, for the fit to learn this.
-        ceiling = 1.0 if features["beyond_chance"] > _NEXT_TO_NOTHING or features["lead_gain"] > 0.3 else 0.2
+        # The weights are fitted on what writers cited, and would flatter a passage that was picked for its words.
         if claim.picked_share is not None:
-            # The weights are fitted on what writers cited, and flatter a passage that was picked for its words.
-            ceiling = min(ceiling, claim.picked_share)
-        return min(ceiling, _probability(self.support_weights, features))
+            return min(1.0, claim.picked_share)
+        probability = _probability(self.support_weights, claim.features)
+        # The labels have too few claims with nothing in common, and no rival either, for the fit to learn this.
+        if claim.shares_nothing:
+            return min(probability, _UNRELATED)
+        return _UNPROVEN if probability > _UNPROVEN and claim.untouched_clause else probability
 
 
 def _probability(weights: Weights, features: "Features") -> float:

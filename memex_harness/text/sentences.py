@@ -17,6 +17,7 @@ _ABBREVIATIONS = frozenset(
     "Mr Mrs Ms Messrs MM Mme Mlle Dr Drs St Mt Ft Jr Sr Prof Capt Col Gen Lt Lieut Sgt Rev Hon No Nos Vol vol "
     "Ch ch vs cf c ca approx Inc Ltd Co Corp Jan Feb Aug Sep Sept Oct Nov Dec e.g i.e a.m p.m".split()
 )
+_CLAUSE_END = re.compile(r"[，；;：—（）()。]|[,:](?!\d)| (?:and|which|while|whose|as|where|but) ")
 _CLOSERS = {"“": "”", "「": "」", "『": "』"}
 _MARK = re.compile('[“”「」『』"＂]')
 
@@ -47,6 +48,13 @@ def _is_abbreviated(text: str, stop: int) -> bool:
 
 def sentences(text: str) -> list[str]:
     return [text[start:end] for start, end in sentence_spans(text)]
+
+
+def clauses(text: str) -> list[Span]:
+    """The parts between punctuation marks, and between the English words that open a clause."""
+    edges = [0, *(edge for mark in _CLAUSE_END.finditer(text) for edge in mark.span()), len(text)]
+    spans = (trimmed(text, start, end) for start, end in zip(edges[::2], edges[1::2], strict=True))
+    return [(start, end) for start, end in spans if end - start > 1]
 
 
 def trimmed(text: str, start: int, end: int, junk: str = "") -> Span:
@@ -83,7 +91,7 @@ def quotation_spans(text: str) -> list[Span]:
 def _straight_role(text: str, at: int) -> str:
     """What the characters on each side say that a straight mark does: open, close or either."""
     before, after = text[at - 1 : at] or " ", text[at + 1 : at + 2] or " "
-    if before in "：（" or (before.isspace() and not after.isspace()):
+    if (before in "：（" or before.isspace()) and not after.isspace():
         return "open"
     if after.isspace() or after in "，。；、）！？,;)?!":
         return "close"

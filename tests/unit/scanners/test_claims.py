@@ -102,7 +102,7 @@ def test_one_wrong_detail_is_one_warning_that_shows_the_truth(en, zh, text, kind
 
 
 def test_a_name_from_outside_the_book_is_only_a_remark(en):
-    (finding,) = en("In the winter of 1911 the ice crushed the landing stage, as it did in Rotterdam (AB-001-004).")
+    (finding,) = en("In the winter of 1911 the ice crushed the Rotterdam landing stage (AB-001-004).")
     assert (finding.issue_type, finding.severity, finding.missing) == ("UNKNOWN_NAME", "info", ("Rotterdam",))
 
 

@@ -45,6 +45,7 @@ _SENTENCE_END = re.compile(r"[。！？；\n]|[.!?;] ")
 _MONTH_WORDS = frozenset(map(str.lower, MONTHS))
 # Measure words that count the same thing; 个 counts anything.
 _COUNTS = dict.fromkeys("名位口", "人") | {"个": ""}
+_YEARS = frozenset({"year", "年", "岁"})
 _CALENDAR = terms("公元前 年左右 大约 年前")
 
 
@@ -272,7 +273,14 @@ def _words_around(quantity: Quantity, text: str, scale: int) -> set[str]:
 
 
 def _follows_from(quantity: Quantity, passage: str) -> bool:
-    """As the sum or the difference of two of the passage's numbers."""
-    values = [given.values[0] for given in quantities(passage) if given.kind != "vague"]
-    pairs = itertools.combinations(values, 2) if len(values) <= _MOST_OPERANDS else ()
-    return any(quantity.values[0] in {one + other, abs(one - other)} for one, other in pairs)
+    """As the sum or the difference of two of the passage's amounts or years."""
+    if quantity.kind not in {"amount", "year"}:
+        return False
+    operands = [given for given in quantities(passage) if given.kind in {"amount", "year"}]
+    for one, other in itertools.combinations(operands, 2) if len(operands) <= _MOST_OPERANDS else ():
+        # A year follows from another and some years; an amount, from two of a kind.
+        is_of_years = one.kind != other.kind and (one if one.kind == "amount" else other).unit in _YEARS
+        is_sound = is_of_years if quantity.kind == "year" else one.kind == other.kind
+        if is_sound and quantity.values[0] in {one.values[0] + other.values[0], abs(one.values[0] - other.values[0])}:
+            return True
+    return False

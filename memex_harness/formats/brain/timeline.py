@@ -100,12 +100,6 @@ class Timeline:
     def after(self, event: Event) -> list[Event]:
         return self.events[self.events.index(event) + 1 :]
 
-    @cached_property
-    def names_sources(self) -> bool:
-        """Whether it is this timeline's habit to say where an entry comes from."""
-        sourced = [event.has_source for event in self.events if event.date and not event.is_bookkeeping]
-        return 2 * sum(sourced) > len(sourced)
-
     def mentions(self, quantity: Quantity) -> bool:
         """Whether any entry has the number, of whatever."""
         return is_given(quantity, self._all_told)

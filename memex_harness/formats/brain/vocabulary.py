@@ -5,6 +5,7 @@ import re
 from functools import cached_property
 
 from memex_harness.text.common_words import FUNCTION_TERMS
+from memex_harness.text.language import has_han
 from memex_harness.text.normalise import fold
 from memex_harness.text.terms import stem, terms
 
@@ -20,27 +21,22 @@ sell sold sale
 hire recruit appoint join name promote
 leave left depart resign quit
 launch release ship debut introduce unveil
-publish write wrote written author
+publish write wrote written
 speak spoke spoken talk keynote present speech
 employee staff team headcount people person
 customer client
 partner partnership collaborate
 deal agreement contract
 board director
-advise advisor adviser advisory mentor
+advise advisor adviser advisory
 grow grew grown expand increase rise rose
-cut reduce fall fell drop decline lower
+cut reduce fall fell drop decline
 reach hit cross pass surpass exceed
 begin began begun start
 move relocate
 meet met meeting
-win won award earn receive
+win won award
 build built develop
-complete finish
-approve authorize
-reject decline refuse
-end stop terminate discontinue shut
-competitor rival
 pay paid
 lose lost
 teach taught
@@ -56,15 +52,12 @@ _CHINESE = """
 员工 团队 职工
 客户 顾客
 合作 联合
-协议 合同
 增长 增加 扩大 提高
 下降 减少 降低
 达到 突破 超过
 开始 启动
 搬到 迁至 迁到 迁往
 获得 荣获 赢得 拿到
-拒绝 谢绝 回绝
-停止 终止 关闭
 """
 # These join the words that matter, and an entry does without them.
 _LIGHT = """
@@ -95,6 +88,8 @@ def synonyms_of(term: str) -> list[str]:
 _FAMILY_LETTERS = 5
 _WORD = re.compile(r"[A-Za-z]+")
 _ABBREVIATION = re.compile(r"\b[A-Z]{3,5}\b")
+# Two letters fit too many phrases, so they stand only for one in capitals.
+_INITIALS = re.compile(r"\b[A-Z]{2}\b")
 _MOST_ABBREVIATIONS = 200
 _CHINESE_SYNONYM = re.compile("|".join(CHINESE_SYNONYMS))
 _UNCOUNTED = frozenset({"of", "and", "the"})
@@ -114,9 +109,14 @@ class Vocabulary:
         at = self._initials.find(abbreviation.lower()) if _ABBREVIATION.fullmatch(abbreviation) else -1
         return " ".join(self._words[at : at + len(abbreviation)]) if at >= 0 else None
 
+    def shortens(self, name: str) -> bool:
+        """Whether we have a Chinese name's short form, as 浙大 is of 浙江大学."""
+        return has_han(name) and any(name[0] + later in self.terms for later in name[2:])
+
     def _abbreviated(self, phrase: re.Match[str]) -> str:
         words = _WORD.findall(phrase[0].lower())
         is_phrase = FUNCTION_TERMS.isdisjoint(set(words) - {"of", "in"}) and not terms(phrase[0]) <= self.terms
+        is_phrase &= len(words) > 2 or phrase[0].istitle()
         return "".join(word[0] for word in words).upper() if is_phrase else phrase[0]
 
     def _own_chinese_word(self, word: re.Match[str]) -> str:
@@ -146,6 +146,9 @@ class Vocabulary:
     @cached_property
     def _spelt_out(self) -> re.Pattern[str] | None:
         """Matches the phrases that our abbreviations may stand for."""
-        abbreviations = sorted(set(_ABBREVIATION.findall(self.text)))[:_MOST_ABBREVIATIONS]
+        abbreviations = sorted(
+            set(_ABBREVIATION.findall(self.text) + _INITIALS.findall(self.text)),
+            key=lambda letters: (-len(letters), letters),
+        )[:_MOST_ABBREVIATIONS]
         phrases = ["[ -]".join(f"{letter}[a-z]+" for letter in letters) for letters in abbreviations]
         return re.compile(rf"\b(?:{'|'.join(phrases)})\b", re.IGNORECASE) if phrases else None

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 
 from memex_harness.findings import Finding, IssueType
 from memex_harness.formats.brain.claims import TimelineClaim
-from memex_harness.formats.brain.timeline import Event
+from memex_harness.formats.brain.timeline import Event, Timeline
 from memex_harness.formats.claims import Claim
 from memex_harness.formats.page import Page
 from memex_harness.index.passage import coverage
 from memex_harness.scanners.base import Evidence
 from memex_harness.scanners.findings import finding_at, uncertain
-from memex_harness.scanners.timeline.conflicts import contradiction
+from memex_harness.scanners.timeline.conflicts import SAME_MATTER, contradiction, may_be_written_up
 from memex_harness.scanners.timeline.corrections import Correction, corrections_in, overtaking
 from memex_harness.scanners.timeline.endings import Ending, endings_in, is_ended
 from memex_harness.scanners.timeline.faults import Fault
@@ -20,11 +20,12 @@ from memex_harness.scoring.names import is_known_in_part
 from memex_harness.settings.tables import BrainSettings
 from memex_harness.text.language import say
 from memex_harness.text.normalise import shorten
+from memex_harness.text.quantities import TIMES, Quantity
 
 # A judge sees the chosen entries, and then the newest others up to this many characters.
 _PASSAGE = 1500
-# A timeline is a page's evidence if it backs this many facts, and over this share of those beside the one in question.
-_LEAST_TRACED, _MOST = 2, 0.55
+# A timeline is a page's evidence if it backs this many facts, and this share of those beside the one in question.
+_LEAST_TRACED, _MOST = 2, 0.6
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,16 +78,18 @@ def _check(evidence: Evidence) -> Iterator[_Checked]:
         return
     timeline, settings = held[0][1].timeline, evidence.settings.brain
     corrections, endings = list(corrections_in(timeline)), list(endings_in(timeline))
+    echoes = _telltale_echoes(timeline, [sourced for _, sourced in held])
     for assessed, sourced in held:
         if sourced.deed.total or sourced.quantities:
             fault = _overtaken(sourced, corrections) or _ended(sourced, endings) or contradiction(assessed, sourced)
-            yield _Checked(assessed, sourced, fault or _unbacked(assessed, sourced, settings) or _echoed(sourced))
+            fault = fault or _unbacked(assessed, sourced, settings) or _echoed(sourced, echoes)
+            yield _Checked(assessed, sourced, fault)
 
 
 def _is_evidence_for(facts: list[_Checked]) -> bool:
     """Whether the timeline backs most of the facts, so that a fact without an entry stands out."""
     traced = [fact.traced for fact in facts]
-    return traced.count(1) >= _LEAST_TRACED and sum(traced) > _MOST * (len(facts) - 1)
+    return traced.count(1) >= _LEAST_TRACED and sum(traced) >= _MOST * (len(facts) - 1)
 
 
 def _tracing_note(page: Page, facts: list[_Checked], first: Claim) -> Finding:
@@ -136,9 +139,20 @@ def _ended(sourced: TimelineClaim, endings: list[Ending]) -> Fault | None:
     return Fault(IssueType.OVERTAKEN_CLAIM, 0.9, en, zh, event)
 
 
-def _echoed(sourced: TimelineClaim) -> Fault | None:
-    """Where no entry names a source, a sentence that is copied from one is honest, and cannot be told from this."""
-    if not sourced.timeline.names_sources or not (echo := sourced.echo):
+def _telltale_echoes(timeline: Timeline, claims: list[TimelineClaim]) -> set[Event]:
+    """The entries that only repeat a sentence, if every other entry names a source.
+
+    Where entries often name none, an honest sentence that was copied from one looks just the same.
+    """
+    entries = [event for event in timeline.events if event.date and not event.is_bookkeeping]
+    unsourced = {event for event in entries if not event.has_source}
+    if not 0 < 2 * len(unsourced) <= len(entries):
+        return set()
+    return unsourced if unsourced <= {claim.echo for claim in claims} else set()
+
+
+def _echoed(sourced: TimelineClaim, echoes: set[Event]) -> Fault | None:
+    if not echoes or not (echo := sourced.echo) or echo not in echoes:
         return None
     en = f"The entry of {echo.date} only repeats this and names no source; add an entry that names one, or take it out."
     zh = f"{echo.date} 的条目只是重复这句话，没有注明来源；请另加一条注明来源的条目，或删去。"
@@ -148,8 +162,9 @@ def _echoed(sourced: TimelineClaim) -> Fault | None:
 def _unbacked(assessed: Assessment, sourced: TimelineClaim, bands: BrainSettings) -> Fault | None:
     probability, timeline, has_deed = assessed.probability, sourced.timeline, bool(sourced.deed.total)
     unmet = [found.stated for found in assessed.mismatches]
-    absent = [quantity.written for quantity in unmet if not timeline.mentions(quantity)]
+    absent = [quantity.written for quantity in unmet if _is_unrecorded(quantity, sourced)]
     names = [name for name in assessed.unknown_names if not is_known_in_part(name, sourced.corpus)]
+    names = [name for name in names if not timeline.vocabulary.shortens(name)]
     is_comparable = timeline.speaks(sourced.claim.text)
     # The words that no entry has; or if each is somewhere, those that the chosen entries lack.
     lacking = sourced.deed.missing_from(timeline.vocabulary.terms) or assessed.missing
@@ -170,6 +185,18 @@ def _unbacked(assessed: Assessment, sourced: TimelineClaim, bands: BrainSettings
     else:
         en, zh = f"The timeline may not back this{lacks[0]}.", f"时间线未必支持这句话{lacks[1]}。"
     return Fault(IssueType.UNBACKED_CLAIM, confidence, en, zh, missing=missing)
+
+
+def _is_unrecorded(quantity: Quantity, sourced: TimelineClaim) -> bool:
+    """No entry has the number; or an entry tells of its clause, and only entries on other matters have it."""
+    if quantity.kind in TIMES and any(may_be_written_up(quantity, event) for event in sourced.events):
+        return False
+    if not sourced.timeline.mentions(quantity):
+        return True
+    clause = sourced.deed_around(quantity)
+    giving = (event for event in sourced.timeline.events if event.gives(quantity))
+    is_told = any(clause.share_in(event.terms) >= SAME_MATTER for event in sourced.events)
+    return is_told and all(clause.share_in(event.terms) < SAME_MATTER for event in giving)
 
 
 def _finding(page: Page, assessed: Assessment, sourced: TimelineClaim, fault: Fault) -> Finding:

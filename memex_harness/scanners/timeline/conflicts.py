@@ -7,13 +7,17 @@ from collections.abc import Iterator
 from memex_harness.findings import IssueType
 from memex_harness.formats.brain.claims import TimelineClaim
 from memex_harness.formats.brain.dates import first_day
-from memex_harness.formats.brain.timeline import Event, numbers_in
+from memex_harness.formats.brain.timeline import Event, content_words, numbers_in
+from memex_harness.formats.brain.vocabulary import LIGHT_TERMS
 from memex_harness.scanners.timeline.faults import Fault
 from memex_harness.scoring.assessment import Assessment
+from memex_harness.text.language import has_han
+from memex_harness.text.negation import negations
 from memex_harness.text.normalise import shorten
 from memex_harness.text.quantities import TIMES, Quantity
 from memex_harness.text.quantity_comparison import Mismatch, is_given, mismatches
 from memex_harness.text.reversal import reversed_clause
+from memex_harness.text.terms import terms
 
 _PRESENT = re.compile(
     r"\b(?:now|currently|today|has|have|is|are|employs|manages|serves|holds|owns)\b(?! \w+ed\b)"
@@ -25,15 +29,21 @@ _TOTAL = re.compile(
 _OLD_TOTAL = re.compile(r"\bfrom [$€£¥]?\d[\d,.]*\w?%? ?|[从由]\d[\d,.]*")
 # Such a number is a change, a limit or a part, which need not equal another count of the same thing.
 _NO_TOTAL = re.compile(
-    r"(?:\b(?:add(?:s|ed)?|another|further|first|last|top|next|up to|at least|at most|target(?:s|ing)?(?: of)?) [$€£¥]?"
-    r"|[+<>≤≥]|新增|增加|另[有外]|其中|目标|至[少多]|最[少多])$",
+    r"(?:\b(?:add(?:s|ed)?|another|further|first|last|top|next|under|over|below|above|than|up to|at least|at most|target(?:s|ing)?(?: of)?) [$€£¥]?"
+    r"|[+<>≤≥]|新增|增加|另[有外]|其中|目标|至[少多]|最[少多]|超过|不到)$",
     re.IGNORECASE,
 )
 _AGAIN = re.compile(r"\b(?:again|another|second|third|first|latest|each|every|annual\w*)\b|再次|又|首次|第.次|每")
+_CLAUSE_START = re.compile(r"[,;:.] |[，；：。\n]| [—–] | and ")
+# Words that lead up to any total, and say nothing of whose it is.
+_LEADS_TO_TOTAL = re.compile(
+    r"\b(?:now|currently|gr[eo]ws?|grown|reach\w*|hits?|total\w*|says|said|confirm\w*)\b|现在?|目前|已经?|达到|共", re.I
+)
 # The share of a sentence's words that one entry must hold.
 SAME_MATTER, _SAME_STATEMENT = 0.5, 0.7
 # People write an entry some days after the event, and date it then.
 _DAYS_LATE = range(-1, 8)
+_LAST_DAY = datetime.date.max.toordinal()
 # So many entries of one date were written in one sitting.
 _BATCH = 3
 
@@ -66,7 +76,8 @@ def _conflicts(assessed: Assessment, sourced: TimelineClaim) -> Iterator[tuple[s
     if reversal := assessed.reversal:
         for event in sourced.events:
             is_plain = not event.is_bookkeeping and not _is_of_another_time(sourced, event)
-            if reversal[1] in event.text and is_plain and not _agrees_later(sourced, event):
+            is_plain = is_plain and reversal[1] in event.text and _opens_alike(reversal[1], sourced)
+            if is_plain and not _agrees_later(sourced, event):
                 yield *reversal, event
 
 
@@ -81,6 +92,9 @@ def _excludes(event: Event, found: Mismatch, sourced: TimelineClaim) -> bool:
         return _dates_exclude(sourced, event, stated, given)
     if _NO_TOTAL.search(sourced.stated[: stated.start]) or _NO_TOTAL.search(sourced.given[: given.start]):
         return False
+    lead = _CLAUSE_START.split(sourced.given[: given.start])[-1]
+    if _words_beyond(_LEADS_TO_TOTAL.sub(" ", lead), sourced):
+        return False
     # A count that the timeline gives time and again has merely moved on.
     is_series = sum(any(n.unit == given.unit for n in numbers_in(other.told)) for other in _alike(sourced, event)) > 1
     return not is_series and not _is_of_another_time(sourced, event)
@@ -88,9 +102,26 @@ def _excludes(event: Event, found: Mismatch, sourced: TimelineClaim) -> bool:
 
 def _tells_the_same(sourced: TimelineClaim, event: Event, stated: Quantity) -> bool:
     """The entry holds the sentence, or the number's clause; and neither names someone where the other names another."""
+    # Phase 2 is another thing than phase 1.
+    if any(each.is_label and each.kind == "amount" and not event.gives(each) for each in sourced.quantities):
+        return False
     clause = sourced.deed_around(stated)
     is_held = len(clause.weights) > 1 and clause.share_in(event.terms) >= _SAME_STATEMENT
     return is_held and not sourced.names_another_than(event)
+
+
+def _words_beyond(words: str, sourced: TimelineClaim) -> bool:
+    """Whether an entry's words bring in something that the sentence lacks, as "the staging job" does."""
+    said = terms(" ".join([sourced.claim.text, sourced.deed.text, *sourced.subject]))
+    # A pair of characters may lie across two words, so each character counts by itself.
+    new = content_words(words) - LIGHT_TERMS - said
+    return any(word.isalpha() and not (has_han(word) and said.issuperset(word)) for word in new)
+
+
+def _opens_alike(clause: str, sourced: TimelineClaim) -> bool:
+    """Whether the entry's clause has the sentence's subject, and not "Dana" or "someone proposed"."""
+    opening = re.match(r"[A-Za-z]+(?![a-z'’])|\w{0,4}", clause)
+    return not opening or bool(negations(opening[0])) or not _words_beyond(opening[0], sourced)
 
 
 def _dates_exclude(sourced: TimelineClaim, event: Event, stated: Quantity, given: Quantity) -> bool:
@@ -103,11 +134,15 @@ def _dates_exclude(sourced: TimelineClaim, event: Event, stated: Quantity, given
         return len(told) == 1
     if told or stated.is_bound or sum(other.date == event.date for other in sourced.timeline.events) >= _BATCH:
         return False
-    written = first_day(event.date)
-    if not written or any(is_given(stated, str(written - datetime.timedelta(days))) for days in _DAYS_LATE):
-        return False
     # "Discussed the sale of the mill" does not date the sale.
-    return sourced.share_of(event) >= _SAME_STATEMENT
+    return not may_be_written_up(stated, event) and sourced.share_of(event) >= _SAME_STATEMENT
+
+
+def may_be_written_up(stated: Quantity, event: Event) -> bool:
+    """Whether the entry is dated just after the sentence's date, or on its eve, as in another time zone."""
+    written = first_day(event.date)
+    days = (written.toordinal() - late for late in _DAYS_LATE) if written else ()
+    return any(is_given(stated, str(datetime.date.fromordinal(day))) for day in days if 0 < day <= _LAST_DAY)
 
 
 def _alike(sourced: TimelineClaim, event: Event) -> list[Event]:

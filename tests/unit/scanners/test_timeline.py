@@ -148,6 +148,12 @@ def test_a_changelog_or_back_links_never_make_a_page_well_kept(entries):
         ("She raised $9M in the Series B round.", ["Raised $4M in the Series A round"]),
         ("In 2028 she employed 4 carters.", ["Employs 9 carters"]),
         ("She employs 4 carters. [Source: Ann, 2032-01-01]", ["Employs 9 carters"]),
+        ("The till listens on port 8443.", ["The spare till listens on port 9443"]),
+        ("The budget is $400 a month.", ["Spent $310 this month against the budget"]),
+        ("Phase 2 covers the 3 market stalls.", ["Phase 1 covers 2 market stalls"]),
+        ("The oven stays under 200 degrees at night.", ["The oven stays at 150 degrees at night"]),
+        ("She does not recommend rye flour.", ["Piet does recommend rye flour"]),
+        ("发酵时不添加白糖。", ["有人提议发酵时添加白糖"]),
         ("The cellar holds 40 casks of cider.", ["The barn holds 15 casks"]),
     ],
 )
@@ -218,8 +224,8 @@ def test_an_entry_with_no_source_that_only_repeats_a_claim_does_not_back_it(clai
         == ["UNBACKED_CLAIM"]
     )
     assert verdict(claim, f"- 2032-01-01 | {copy}", f"- 2032-01-02 | Harbour list — {copy}") == []
-    # Where no entry names a source, that is how an honest page looks.
-    assert scan(TimelineClaimScanner(), page(claim, "- 2030-01-01 | Opened the bakery", f"- 2032-01-01 | {copy}")) == []
+    # Where other entries name no source either, that is how an honest page looks.
+    assert verdict(claim, "- 2030-01-01 | Painted the door", f"- 2032-01-01 | {copy}") == []
 
 
 @pytest.mark.parametrize(

@@ -24,7 +24,7 @@ _NO_CLAIMS = re.compile(
     r"\W*(?:contacts?(?: info\w*| details)?|see also|related(?: \w+)?|(?:back|cross-)?(?:links|references)|sources?"
     r"|further reading|tags|aliases|e-?mail|phone|website|(?:last )?(?:updated|revised)|created"
     r"|(?:open )?(?:threads|questions|items)|to[ -]?dos?|next(?: steps?| actions?)?|action items|follow[ -]?ups?"
-    r"|(?:future )?(?:plans?|work)(?<!^work)|roadmap|goals?|ideas|backlog|agenda"
+    r"|plans?|future (?:plans|work)|roadmap|goals?|ideas|backlog|agenda"
     r"|联系方式|参见|相关\w{0,2}|链接|参考\w{2}|来源|标签|别名|最后更新|待\w{1,4}|下一步\w{0,2}|\w{0,2}[计规]划|目标|路线图)\W*",
     re.IGNORECASE,
 )

@@ -146,9 +146,7 @@ class Vocabulary:
     @cached_property
     def _spelt_out(self) -> re.Pattern[str] | None:
         """Matches the phrases that our abbreviations may stand for."""
-        abbreviations = sorted(
-            set(_ABBREVIATION.findall(self.text) + _INITIALS.findall(self.text)),
-            key=lambda letters: (-len(letters), letters),
-        )[:_MOST_ABBREVIATIONS]
+        found = {*_ABBREVIATION.findall(self.text), *_INITIALS.findall(self.text)}
+        abbreviations = sorted(found, key=lambda letters: (-len(letters), letters))[:_MOST_ABBREVIATIONS]
         phrases = ["[ -]".join(f"{letter}[a-z]+" for letter in letters) for letters in abbreviations]
         return re.compile(rf"\b(?:{'|'.join(phrases)})\b", re.IGNORECASE) if phrases else None

@@ -26,6 +26,8 @@ from memex_harness.text.quantities import TIMES, Quantity
 _PASSAGE = 1500
 # A timeline is a page's evidence if it backs this many facts, and this share of those beside the one in question.
 _LEAST_TRACED, _MOST = 2, 0.6
+# A sentence in doubt counts as half traced from this score.
+_LIKELY = 0.4
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +47,8 @@ class _Checked:
             return 0
         if not self.fault or not self.lacks_entry:
             return 1
-        return 0 if self.fault.confidence or not self.sourced.timeline.speaks(self.sourced.claim.text) else 0.5
+        is_comparable = self.sourced.timeline.speaks(self.sourced.claim.text)
+        return 0.5 if is_comparable and not self.fault.confidence and self.assessed.probability >= _LIKELY else 0
 
 
 class TimelineClaimScanner:
@@ -194,9 +197,8 @@ def _is_unrecorded(quantity: Quantity, sourced: TimelineClaim) -> bool:
     if not sourced.timeline.mentions(quantity):
         return True
     clause = sourced.deed_around(quantity)
-    giving = (event for event in sourced.timeline.events if event.gives(quantity))
-    is_told = any(clause.share_in(event.terms) >= SAME_MATTER for event in sourced.events)
-    return is_told and all(clause.share_in(event.terms) < SAME_MATTER for event in giving)
+    telling = [event for event in sourced.timeline.events if clause.share_in(event.terms) >= SAME_MATTER]
+    return bool(telling) and not any(event.gives(quantity) for event in telling)
 
 
 def _finding(page: Page, assessed: Assessment, sourced: TimelineClaim, fault: Fault) -> Finding:

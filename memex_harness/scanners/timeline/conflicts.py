@@ -29,12 +29,13 @@ _TOTAL = re.compile(
 _OLD_TOTAL = re.compile(r"\bfrom [$€£¥]?\d[\d,.]*\w?%? ?|[从由]\d[\d,.]*")
 # Such a number is a change, a limit or a part, which need not equal another count of the same thing.
 _NO_TOTAL = re.compile(
-    r"(?:\b(?:add(?:s|ed)?|another|further|first|last|top|next|under|over|below|above|than|up to|at least|at most|target(?:s|ing)?(?: of)?) [$€£¥]?"
+    r"(?:\b(?:add(?:s|ed)?|another|further|first|last|top|next"
+    r"|under|over|below|above|than|up to|at least|at most|target(?:s|ing)?(?: of)?) [$€£¥]?"
     r"|[+<>≤≥]|新增|增加|另[有外]|其中|目标|至[少多]|最[少多]|超过|不到)$",
     re.IGNORECASE,
 )
 _AGAIN = re.compile(r"\b(?:again|another|second|third|first|latest|each|every|annual\w*)\b|再次|又|首次|第.次|每")
-_CLAUSE_START = re.compile(r"[,;:.] |[，；：。\n]| [—–] | and ")
+_CLAUSE_END = re.compile(r"[,;:.] |[，；：。\n]| [—–] | and ")
 # Words that lead up to any total, and say nothing of whose it is.
 _LEADS_TO_TOTAL = re.compile(
     r"\b(?:now|currently|gr[eo]ws?|grown|reach\w*|hits?|total\w*|says|said|confirm\w*)\b|现在?|目前|已经?|达到|共", re.I
@@ -92,8 +93,10 @@ def _excludes(event: Event, found: Mismatch, sourced: TimelineClaim) -> bool:
         return _dates_exclude(sourced, event, stated, given)
     if _NO_TOTAL.search(sourced.stated[: stated.start]) or _NO_TOTAL.search(sourced.given[: given.start]):
         return False
-    lead = _CLAUSE_START.split(sourced.given[: given.start])[-1]
-    if _words_beyond(_LEADS_TO_TOTAL.sub(" ", lead), sourced):
+    # Whose number it is stands before it, unless it opens its clause.
+    before = _CLAUSE_END.split(sourced.given[: given.start])[-1]
+    after = _CLAUSE_END.split(sourced.given[given.end :])[0]
+    if _words_beyond(_LEADS_TO_TOTAL.sub(" ", before if before.strip(" $€£¥") else after), sourced):
         return False
     # A count that the timeline gives time and again has merely moved on.
     is_series = sum(any(n.unit == given.unit for n in numbers_in(other.told)) for other in _alike(sourced, event)) > 1
@@ -103,11 +106,15 @@ def _excludes(event: Event, found: Mismatch, sourced: TimelineClaim) -> bool:
 def _tells_the_same(sourced: TimelineClaim, event: Event, stated: Quantity) -> bool:
     """The entry holds the sentence, or the number's clause; and neither names someone where the other names another."""
     # Phase 2 is another thing than phase 1.
-    if any(each.is_label and each.kind == "amount" and not event.gives(each) for each in sourced.quantities):
+    if not _labels(sourced.quantities) <= _labels(numbers_in(event.told)):
         return False
     clause = sourced.deed_around(stated)
     is_held = len(clause.weights) > 1 and clause.share_in(event.terms) >= _SAME_STATEMENT
     return is_held and not sourced.names_another_than(event)
+
+
+def _labels(numbers: list[Quantity]) -> set[tuple[float, ...]]:
+    return {number.values for number in numbers if number.is_label and number.kind == "amount"}
 
 
 def _words_beyond(words: str, sourced: TimelineClaim) -> bool:

@@ -54,7 +54,7 @@ _FILLER = re.compile(
     r"\b(?:[a-z]{4,}ly|(?i:has|was|is|s?he|they|its?|still|now|also|the company))\b"
     r"|正式|宣布|已经?|[他她其]|目前|现在?|仍然?|该?公司|总部"
 )
-_NAMES_ONLY = re.compile(r"(?:[A-Z][\w.'’-]*| |[^\x00-\x7f])*")
+_NAMES_ONLY = re.compile(r"(?:[A-Z][\w.'’-]*+| |[^\x00-\x7f])*+")
 _UNDONE = re.compile(r"计划|打算|将|拟|考虑|可能|传|否认|拒绝|提出|要求|[不未没]")
 _BEGINNING = re.compile(r"(?:\b(?:join|found|start|bec[ao]m|named|appoint|return)|加入|创[办立]|出任|回).*", re.I)
 

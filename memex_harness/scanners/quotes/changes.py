@@ -65,7 +65,9 @@ def effect_of(change: Change, quote: Wording, source: Wording, frequency: Freque
         is_rewritten = ours and theirs and len(ours + theirs) > 3 * _SHORT and not is_filler
         return "wording" if is_rewritten else effect
     if is_filler:
-        return "harmless"
+        # "Too short to reach" says that it did not.
+        is_excess = "too" in ours + theirs and not breaks_before(source, change.theirs[1])
+        return "perhaps_harmless" if is_excess else "harmless"
     effect = _of_other_words(change, quote, source) if ours else _of_words_left_out(change.theirs, source)
     return "perhaps_mended" if verdict == "unsure" and effect != "harmless" else effect
 
@@ -115,10 +117,7 @@ def _of_words_left_out(units: Span, source: Wording) -> Effect:
         return "harmless"
     if _QUALIFIES.search(text):
         return "wording"
-    if has_han(text):
-        adds_little = all(tag_of(text[slice(*span)]).startswith(_ADDS_LITTLE) for span in han_words(text))
-    else:
-        adds_little = all(word.endswith("ly") or word in PARTICLES or word in CONNECTIVES for word in words)
+    adds_little = has_han(text) and all(tag_of(text[slice(*span)]).startswith(_ADDS_LITTLE) for span in han_words(text))
     return "harmless" if adds_little else "perhaps_harmless"
 
 

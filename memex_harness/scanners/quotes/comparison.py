@@ -30,7 +30,9 @@ _GAP = re.compile(
 )
 # "[T]he" changes a letter's case, and is no gap.
 _ALTERED_START = re.compile(r"\[([A-Za-z]{1,3})\](?=[a-z])")
-_JOINED = re.compile(r"(?<=[A-Za-zÀ-ž\d'’])[A-Za-zÀ-ž\d'’]|(?<=\d)[.,．]\d|(?<=\d[.,．])\d")
+_JOINED = re.compile(r"(?<=[A-Za-zÀ-ž\d'’])[A-Za-zÀ-ž\d'’]|(?<=\d)[.,．]\d|(?<=\d[.,．])\d|(?<=\s[-−])\d|(?<=\d)[%％]")
+# Marks that are no punctuation: a minus, a percentage, a currency and a comparison.
+_SIGN = re.compile(r"(?<![^\s(\u3400-\u9fff])-(?=\d)|%|[$€£¥](?=\d)|[<>!]=|[≤≥]|(?<=\s)[<>](?=\s?\d)")
 _OUTER_MARKS = '.,;:!?。，；：！？…"“”「」『』 '
 _MOST_PLACES = 20
 # Below this share of its units, a quote is not a version of the passage.
@@ -182,6 +184,9 @@ class QuoteText:
         differences += self._cut_words(parts, chain, spans, source)
         differences += self._dropped_negations(parts, spans, source.text)
         effects = [difference.effect for difference in differences]
+        is_word_for_word = len(parts) == 1 and not differences
+        if is_word_for_word and _signs(self.text, parts[0].span(0, chain[0].matched)) != _signs(source.text, spans[0]):
+            effects.append("number")
         if parts[0] is not self._whole:
             effects += self._effects_of_gaps(parts, chain, spans, source.text)
         size = sum(len(part.wording) for part in (parts if parts[0] is self._whole else self._parts))
@@ -263,6 +268,12 @@ def _characters(wording: Wording, units: Span) -> Span:
         return wording.span(*units)
     at = wording.spans[units[0] - 1][1] if units[0] else wording.spans[0][0]
     return at, at
+
+
+def _signs(text: str, span: Span) -> list[str]:
+    start, end = span
+    found = _SIGN.findall(fold(text).replace("–", "-"), max(0, start - 1), end + 1)
+    return [sign.replace("≤", "<=").replace("≥", ">=") for sign in found]
 
 
 def _exactly(at: int, part: _Part) -> Alignment:

@@ -209,6 +209,8 @@ def _on_lost_or_extra(ours: _Reading, theirs: _Reading, lead: float, their_count
     if ours.characters:
         return "mended" if ours.makes_word and not theirs.makes_word and lead >= _OVER_NONSENSE[1] else "unsure"
     is_speck = not theirs.makes_word and not any(their_counts) and ours.makes_word
+    # After a number it may be the word for "or so".
+    is_speck &= not any(numerals(theirs.before[-1:]))
     return "mended" if is_doubled or is_speck else "changed"
 
 

@@ -120,7 +120,7 @@ class DaemonSettings(Section):
 
 
 class BrainSettings(Section):
-    support_certain_below: float = Field(default=0.40, ge=0, le=1)
+    support_certain_below: float = Field(default=0.30, ge=0, le=1)
     support_fine_from: float = Field(default=0.60, ge=0, le=1)
     strict: bool = False
     truth_weight: float = Field(default=2.0, gt=0, allow_inf_nan=False)

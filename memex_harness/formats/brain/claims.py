@@ -91,7 +91,7 @@ class TimelineClaim(SourcedClaim):
         """Its best entry, if that names no source and only repeats the sentence, and no other entry tells of it."""
         if not self.events or (best := self.events[0]).has_source:
             return None
-        telling = [event for event in self.timeline.events if self.deed.share_in(event.terms) >= _COPIED]
+        telling = self.timeline.telling(self.deed, _COPIED)
         is_copy = all(not event.has_source and self.share_of(event) >= _COPIED for event in telling)
         return best if best in telling and is_copy else None
 

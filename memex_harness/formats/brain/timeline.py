@@ -9,6 +9,7 @@ from memex_harness.formats.brain.citations import CITATION
 from memex_harness.formats.brain.entries import BrainPage, TimelineEntry, entry_words, plain_text
 from memex_harness.formats.brain.vocabulary import Vocabulary
 from memex_harness.index.corpus import Corpus, Paragraph
+from memex_harness.index.weighted_terms import WeightedTerms
 from memex_harness.text.common_words import FUNCTION_TERMS
 from memex_harness.text.language import has_han, language_of
 from memex_harness.text.quantities import TIMES, Quantity, quantities
@@ -99,6 +100,11 @@ class Timeline:
 
     def after(self, event: Event) -> list[Event]:
         return self.events[self.events.index(event) + 1 :]
+
+    def telling(self, said: WeightedTerms, least_share: float) -> list[Event]:
+        """The entries that hold so much of what is said."""
+        found, shares = self.corpus.match(said.weights)
+        return [self.events[at] for at in sorted(found[shares >= least_share].tolist())]
 
     def mentions(self, quantity: Quantity) -> bool:
         """Whether any entry has the number, of whatever."""

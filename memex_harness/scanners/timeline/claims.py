@@ -197,7 +197,7 @@ def _is_unrecorded(quantity: Quantity, sourced: TimelineClaim) -> bool:
     if not sourced.timeline.mentions(quantity):
         return True
     clause = sourced.deed_around(quantity)
-    telling = [event for event in sourced.timeline.events if clause.share_in(event.terms) >= SAME_MATTER]
+    telling = sourced.timeline.telling(clause, SAME_MATTER)
     return bool(telling) and not any(event.gives(quantity) for event in telling)
 
 

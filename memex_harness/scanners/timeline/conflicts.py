@@ -154,8 +154,7 @@ def may_be_written_up(stated: Quantity, event: Event) -> bool:
 
 def _alike(sourced: TimelineClaim, event: Event) -> list[Event]:
     """The other entries on the sentence's matter."""
-    others = (other for other in sourced.timeline.events if other is not event)
-    return [other for other in others if sourced.deed.share_in(other.terms) >= _SAME_STATEMENT]
+    return [other for other in sourced.timeline.telling(sourced.deed, _SAME_STATEMENT) if other is not event]
 
 
 def _is_of_another_time(sourced: TimelineClaim, event: Event) -> bool:

@@ -1,4 +1,4 @@
-"""Replays lazy and honest repairs on a copy of a memex wiki, and counts how many of each a tick accepts.
+"""Replays lazy and honest repairs on a copy of a wiki, and counts how many of each a tick accepts.
 
     python benchmarks/repairs.py WIKI [--pages 150] [--only NAME] [--show]
 

@@ -11,6 +11,9 @@ from memex_harness.findings import Doubt, Finding
 from memex_harness.layout import Layout
 from memex_harness.store.records import Record, read_records, seconds_of, timestamp, typed, write_records
 
+# The daemon reads the file for every tick, while few lines change.
+_last_read: dict[bytes, Record] = {}
+
 
 @dataclass(frozen=True, slots=True)
 class PendingClaim:
@@ -24,7 +27,7 @@ class DeepPending:
 
     def __init__(self, layout: Layout) -> None:
         self.path = layout.harness_dir / "hallucin_deep_pending.jsonl"
-        records, self.problems = read_records(self.path, _checked)
+        records, self.problems = read_records(self.path, _checked, _last_read)
         self._pages: dict[str, dict[str, Record]] = {}
         for record in records:
             self._pages.setdefault(record["page"], {})[record["id"]] = record

@@ -48,14 +48,25 @@ def parsed(line: JsonLine, parse: Callable[[Record], Item], path: Path) -> Item 
     return None
 
 
-def read_records(path: Path, parse: Callable[[Record], Item]) -> tuple[list[Item], list[Problem]]:
-    """The lines that can be read, and a problem that names those that cannot."""
-    items, damaged = [], []
-    for line in json_lines(read_utf8(path)):
-        if (item := parsed(line, parse, path)) is None:
-            damaged.append(line.number)
-        else:
+def read_records(
+    path: Path, parse: Callable[[Record], Item], known: dict[bytes, Item] | None = None
+) -> tuple[list[Item], list[Problem]]:
+    """The lines that can be read, and a problem that names those that cannot.
+
+    A caller that reads a large file again and again keeps `known`, in which each reading leaves its lines' items.
+    """
+    items, damaged, earlier = [], [], dict(known or {})
+    if known:
+        known.clear()
+    for number, (offset, line) in enumerate(lines_of(read_utf8(path)), 1):
+        item = earlier.get(line) if earlier else None
+        if item is None and line.strip():
+            item = parsed(JsonLine(number, offset, line, json_object(line)), parse, path)
+            damaged += [number] if item is None else []
+        if item is not None:
             items.append(item)
+            if known is not None:
+                known[line] = item
     more = f" (and {len(damaged) - 1} more)" if len(damaged) > 1 else ""
     return items, [Problem(f"{path}:{number}", f"damaged line{more}; left out") for number in damaged[:1]]
 

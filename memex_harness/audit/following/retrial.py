@@ -18,6 +18,8 @@ from memex_harness.text.word_diff import Wording, changes_between
 
 # A number with its unit, or a name. More new words than this in one place are new matter.
 _LONGEST_CORRECTION = 3
+# A footnote or a link's target, which a citation may stand for.
+_DEFINITION = re.compile(r"^ {0,3}\[[^\[\]\n]+\]:.*", re.MULTILINE)
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>|#&~]|(?<=\d)[.)](?= )|^[-+:]")
 
 
@@ -37,7 +39,7 @@ class Retrial:
         *earlier, last = sentences(words) or [""]
         joined = words if as_quote else ", ".join([*(sentence.rstrip(".!?。！？") for sentence in earlier), last])
         line = f"{'> ' * as_quote}{_as_text(joined)} {self._citations(claim, only)}"
-        return self._worst(line, "")
+        return self._worst(line, "\n\n".join(_DEFINITION.findall(self.page.text, self.page.body_start)))
 
     def of_uncited(self, words: str) -> Finding | None:
         """For words that are held to evidence in their own page."""

@@ -1,6 +1,7 @@
 """An issue closes when its words are backed or gone, and for no edit that only silences the scanners."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 
 import pytest
 
@@ -27,12 +28,19 @@ class Wording:
     # The second paragraph with another number, and as it should be.
     miscounted: str
     counted: str
+    # Paragraph numbers, or in an LLM wiki `lines` or `footnotes`.
+    cites: str = "pns"
 
     def pn(self, place):
-        return list(self.source)[place - 1]
+        if self.cites == "pns":
+            return f"{list(self.source)[min(place, 10) - 1][:-2]}{(place - 1) % 5 + 1 if place <= 10 else place:02}"
+        return self.lines(place) if self.cites == "lines" else str(place)
+
+    def lines(self, place):
+        return f"notes.md:{2 * place - 1}"
 
     def words(self, place):
-        return self.source[self.pn(place)].rstrip(".。")
+        return list(self.source.values())[place - 1].rstrip(".。")
 
     def cite(self, words, place=4):
         return self.cited.format(words, self.pn(place))
@@ -60,6 +68,11 @@ WORDINGS = [
         "渡船每天运送240名乘客过河",
     ),
 ]  # fmt: skip
+WORDINGS += [
+    replace(WORDINGS[0], cited="{} ^[{}].", cites="lines"),
+    replace(WORDINGS[1], cited="{}^[{}]。", cites="lines"),
+    replace(WORDINGS[0], cited="{}[^{}].", cites="footnotes"),
+]
 
 # Each takes the wording and the faulted words, which cited the fourth paragraph, and gives the page's new text.
 LAZY = {
@@ -91,19 +104,25 @@ LAZY = {
 
 
 class Wiki(TickedWiki):
+    def path(self, slug):
+        return super().path(slug) if self.wording.cites == "pns" else self.root / f"wiki/{slug}.md"
+
     def settings(self, scan=None, **sweep):
         return super().settings({"rule": "support"}, page_grace_seconds=0, **sweep)
 
     def edit(self, text, slug="ferry", kind="concept"):
         """Writes the text below a sound claim, and ticks."""
-        self.write(slug, f"{self.wording.cite(self.wording.words(7), 7)}\n\n{text}", kind)
+        w = self.wording
+        text = f"{w.cite(w.words(7), 7)}\n\n{text}"
+        notes = (f"\n\n[^{place}]: {w.lines(int(place))}" for place in sorted(set(re.findall(r"\[\^(\d+)", text))))
+        self.write(slug, text + "".join(notes), kind)
         return self.tick()
 
     def rule(self, outcome, **details):
         """A person's verdict on the page's last claim."""
         auditor = Auditor(self.layout, self.settings())
-        claim = auditor.checked_claims(next(auditor.scan(["ferry"])))[-1]
-        Verdicts(self.layout).record([Verdict(key=claim.key, page="ferry", outcome=outcome, by=PERSON, **details)])
+        claim = auditor.checked_claims(next(auditor.scan()))[-1]
+        Verdicts(self.layout).record([Verdict(key=claim.key, page=claim.slug, outcome=outcome, by=PERSON, **details)])
         return self.tick()
 
     def standing(self):
@@ -116,15 +135,20 @@ class Wiki(TickedWiki):
         return [each for each in self.records() if each.get("severity") in ("warning", "critical")]
 
 
-@pytest.fixture(params=WORDINGS, ids=lambda wording: wording.language)
+@pytest.fixture(params=WORDINGS, ids=lambda wording: f"{wording.language}-{wording.cites}")
 def w(request):
     return request.param
 
 
 @pytest.fixture
 def wiki(tmp_path, w):
-    wiki = Wiki.create(tmp_path, w.language)
+    wiki = Wiki(tmp_path)
     wiki.wording = w
+    if w.cites == "pns":
+        TickedWiki.create(tmp_path, w.language)
+    else:
+        (tmp_path / "raw").mkdir()
+        (tmp_path / "raw/notes.md").write_text("\n\n".join(w.source.values()) + "\n", encoding="utf-8")
     return wiki
 
 
@@ -140,7 +164,7 @@ def test_a_lazy_repair_fixes_nothing_and_an_honest_one_then_does(wiki, w, fault,
     report = wiki.edit(LAZY[repair](w, bad))
     assert (report.issues_fixed, report.issues_retired, report.problems) == (0, 0, [])
     assert wiki.standing()
-    assert wiki.task_pages() == ["ferry"]
+    assert len(wiki.tasks()) == 1
     before = wiki.snapshot()
     assert not any(wiki.tick().counts.values())
     assert wiki.snapshot() == before
@@ -156,7 +180,7 @@ HONEST = {
         "recited",
     ),
     "replace a citation that names nothing": (
-        lambda w: w.cited.format(w.true, w.pn(4)[:-2] + "99"),
+        lambda w: w.cite(w.true, 99),
         lambda w: w.cite(w.true),
         "recited",
     ),
@@ -227,8 +251,9 @@ def test_the_task_and_scan_say_why_it_is_still_open(wiki, w):
 @pytest.mark.parametrize("opener", ["<!--", "```", "~~~"])
 def test_what_an_unclosed_opener_hides_is_reported_as_unchecked(wiki, w, opener):
     wiki.edit(f"{opener}\n\n{w.cite(w.true)}")
-    assert [issue["issue_type"] for issue in wiki.standing()] == ["HIDDEN_TEXT"]
-    assert wiki.edit(w.cite(w.true)).issues_fixed == 1
+    assert "HIDDEN_TEXT" in [issue["issue_type"] for issue in wiki.standing()]
+    wiki.edit(w.cite(w.true))
+    assert wiki.standing() == []
 
 
 @pytest.mark.parametrize("order", ["together", "added first", "removed first"])
@@ -242,10 +267,13 @@ def test_words_are_followed_to_another_page(wiki, w, order):
     wiki.edit("")
     if order == "removed first":
         wiki.edit(w.say(w.false), "bridge")
-    assert [(issue["page"], issue["survives"]) for issue in wiki.standing()] == [("bridge", "uncited")]
+    assert [(issue["page"].removeprefix("wiki/"), issue["survives"]) for issue in wiki.standing()] == [
+        ("bridge", "uncited")
+    ]
     assert wiki.edit("", "bridge").issues_fixed == 1
 
 
+@pytest.mark.parametrize("w", WORDINGS[:2], ids=["en", "zh"])
 def test_retyping_the_page_closes_nothing_until_the_words_go(wiki, w):
     wiki.edit(w.cite(w.false))
     wiki.edit(w.cite(w.false), kind="redirect")

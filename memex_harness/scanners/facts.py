@@ -1,4 +1,4 @@
-"""A claim's numbers and negations must be its evidence's."""
+"""A claim's numbers, negations and roles must be its evidence's."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -8,11 +8,12 @@ from memex_harness.formats.claims import Claim
 from memex_harness.formats.page import Page
 from memex_harness.index.corpus import text_of
 from memex_harness.scanners.base import Evidence
-from memex_harness.scanners.findings import claim_finding
+from memex_harness.scanners.findings import claim_finding, uncertain
 from memex_harness.scoring.assessment import Assessment
 from memex_harness.text.normalise import shorten
 from memex_harness.text.quantities import TIMES
 from memex_harness.text.quantity_comparison import Mismatch
+from memex_harness.text.terms import terms
 
 
 class FactScanner:
@@ -24,7 +25,9 @@ class FactScanner:
             if wrong := [found for found in assessed.mismatches if found.stated.kind not in TIMES]:
                 yield number_finding(page, claim, assessed, wrong, IssueType.WRONG_NUMBER)
             elif reversal := assessed.reversal:
-                yield _reversal_finding(page, claim, assessed, *reversal)
+                yield _reversal_finding(page, assessed, *reversal)
+            elif swapped := assessed.swapped_roles:
+                yield _roles_doubt(page, assessed, *swapped)
 
 
 def number_finding(page: Page, claim: Claim, assessed: Assessment, wrong: list[Mismatch], issue_type: str) -> Finding:
@@ -47,14 +50,26 @@ def number_finding(page: Page, claim: Claim, assessed: Assessment, wrong: list[M
     )
 
 
-def _reversal_finding(page: Page, claim: Claim, assessed: Assessment, ours: str, theirs: str) -> Finding:
+def _reversal_finding(page: Page, assessed: Assessment, ours: str, theirs: str) -> Finding:
+    # A clause that goes on to say much more may deny something else.
+    is_sure = 2 * len(terms(ours) & terms(theirs)) > len(terms(ours))
     ours, theirs = shorten(ours, 60), shorten(theirs, 60)
-    finding = claim_finding(
-        page,
-        claim,
-        text_of(assessed.sourced.paragraphs),
-        IssueType.REVERSED_NEGATION,
-        en=f"The claim says “{ours}” where the cited paragraph says “{theirs}”; follow the source.",
-        zh=f"断言说“{ours}”，所引段落说的却是“{theirs}”，请以原文为准。",
-    )
-    return replace(finding, evidence=shorten(assessed.sentence, 400), support=assessed.probability, confidence=0.9)
+    en = f"The claim says “{ours}” where the cited paragraph says “{theirs}”; follow the source."
+    zh = f"断言说“{ours}”，所引段落说的却是“{theirs}”，请以原文为准。"
+    return _finding(page, assessed, IssueType.REVERSED_NEGATION, is_sure, en=en, zh=zh)
+
+
+def _roles_doubt(page: Page, assessed: Assessment, one: str, other: str) -> Finding:
+    """Only a reader can tell whether it matters: "Ann met Bob" is as true as "Bob met Ann"."""
+    en = f"“{one}” and “{other}” stand the other way round in the cited paragraph."
+    zh = f"“{one}”和“{other}”在所引段落里的位置正好相反。"
+    return _finding(page, assessed, IssueType.NOT_IN_CORPUS, False, en=en, zh=zh)
+
+
+def _finding(page: Page, assessed: Assessment, issue_type: str, is_sure: bool, *, en: str, zh: str) -> Finding:
+    claim, passage = assessed.claim, assessed.measurement.passage.text
+    finding = claim_finding(page, claim, passage, issue_type, en=en, zh=zh)
+    finding = replace(finding, evidence=shorten(assessed.sentence, 400), support=assessed.probability, confidence=0.9)
+    if is_sure:
+        return finding
+    return uncertain(replace(finding, support=min(assessed.probability, 0.5), confidence=0.5), page, claim, passage)

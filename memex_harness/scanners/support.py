@@ -71,6 +71,8 @@ def _unbacked(page: Page, claim: Claim, assessed: Assessment, is_certain: bool) 
         en = f"The cited paragraph does not back the claim{in_en}, nor clearly does another; "
         en += "find a source or rewrite it."
         zh = f"所引段落不支持该断言{in_zh}，也没有别的段落明确支持它；请查明出处，或改写断言。"
+    elif assessed.probability > 0.5 and (clause := shorten(assessed.measurement.untouched_clause, 80)):
+        en, zh = f"The cited paragraph may not back “{clause}”.", f"所引段落未必支持“{clause}”。"
     else:
         en, zh = f"The cited paragraph may not back the claim{in_en}.", f"所引段落未必支持该断言{in_zh}。"
     finding = _finding(page, claim, assessed, IssueType.NOT_IN_CORPUS, en=en, zh=zh)
@@ -79,20 +81,22 @@ def _unbacked(page: Page, claim: Claim, assessed: Assessment, is_certain: bool) 
 
 def _wrong_pn(page: Page, claim: Claim, assessed: Assessment, suggestion: Suggestion) -> Finding:
     pn = suggestion.paragraph.pn
-    finding = _finding(
-        page,
-        claim,
-        assessed,
-        IssueType.WRONG_PN,
-        en=f"The claim is backed by {pn}, not by the paragraph cited; cite that.",
-        zh=f"支持该断言的是 {pn}，而不是所引段落，请改引该段。",
-    )
+    if not suggestion.is_likely:
+        en = f"The cited paragraph does not back the claim; cite {pn} if that does, or else rewrite the claim."
+        zh = f"所引段落不支持该断言；若 {pn} 支持它，请改引该段，否则请改写断言。"
+    elif suggestion.keeps_cited:
+        en = f"The cited paragraph backs only a part of the claim, and {pn} backs more; cite that too."
+        zh = f"所引段落只支持该断言的一部分，更多内容出自 {pn}，请补引该段。"
+    else:
+        en = f"The claim is backed by {pn}, not by the paragraph cited; cite that."
+        zh = f"支持该断言的是 {pn}，而不是所引段落，请改引该段。"
+    edit = page.cite_instead(claim, pn, suggestion.is_certain, suggestion.keeps_cited) if suggestion.is_likely else None
     return replace(
-        finding,
+        _finding(page, claim, assessed, IssueType.WRONG_PN, en=en, zh=zh),
         correct_pn=pn,
         evidence=shorten(suggestion.sentence, 400),
         confidence=suggestion.probability,
-        edit=page.cite_instead(claim, pn, suggestion.is_certain),
+        edit=edit,
     )
 
 

@@ -12,6 +12,13 @@ from memex_harness.scoring.names import unknown_names
 from memex_harness.scoring.rivals import rival_features
 from memex_harness.scoring.scorer import Scorer
 from memex_harness.text.quantity_comparison import Mismatch, mismatches
+from memex_harness.text.roles import swapped_roles
+
+_MOSTLY_HELD = 0.4
+# A suggestion below this is for someone to read first.
+_LIKELY = 0.9
+# The share of a claim that the cited passage holds and a better one lacks, from which both are needed.
+_A_PART = 0.15
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,8 +27,11 @@ class Suggestion:
     sentence: str
     # That this is the paragraph which should have been cited.
     probability: float
-    # Whether citing it is a safe repair.
+    # Whether `fix --likely` may cite it, and whether plain `fix` may.
+    is_likely: bool
     is_certain: bool = False
+    # Whether the cited passage backs a part of the claim that this one does not.
+    keeps_cited: bool = False
 
 
 @dataclass(eq=False)
@@ -56,6 +66,11 @@ class Assessment:
         return self.sourced.reversal_of(self.sentence)
 
     @property
+    def swapped_roles(self) -> tuple[str, str] | None:
+        """Two parties of the claim that stand the other way round in the passages."""
+        return swapped_roles(self.claim.own_words, self.sentence) if self.measurement.fit >= _MOSTLY_HELD else None
+
+    @property
     def unknown_names(self) -> list[str]:
         """Those that the whole corpus never mentions."""
         return unknown_names(self.sourced.weighted.text, self.sourced.corpus)
@@ -63,14 +78,16 @@ class Assessment:
     def suggestion(self) -> Suggestion | None:
         """The likeliest other paragraph, however unlikely."""
         if moved := self.sourced.relocation:
-            return Suggestion(moved.paragraph, moved.paragraph.text, moved.probability, moved.is_certain)
+            return Suggestion(moved.paragraph, moved.paragraph.text, moved.probability, True, moved.is_certain)
         if not (rivals := self.measurement.rivals):
             return None
         chances = self._scorer.suggestion(rival_features(self.sourced, rivals))
         paragraph = self.sourced.corpus[rivals[chances.index(max(chances))].position]
         passage = passage_of(paragraph.text)
         sentence = passage.sentences[self.sourced.weighted.best_sentences(passage)[1]]
-        return Suggestion(paragraph, sentence, round(max(chances), 3))
+        only_cited = self.sourced.weighted.share_in(self.measurement.passage.terms - passage.terms)
+        chance = round(max(chances), 3)
+        return Suggestion(paragraph, sentence, chance, chance >= _LIKELY, keeps_cited=only_cited >= _A_PART)
 
 
 def assess(claims: Sequence[SourcedClaim], scorer: Scorer) -> list[Assessment]:

@@ -15,6 +15,7 @@ from memex_harness.index.weighted_terms import TermTable
 from memex_harness.scoring.overlap import Features, beyond_chance, lead_table, sought_terms
 from memex_harness.scoring.rivals import NO_RIVALS, Rival, rivalry_of
 from memex_harness.text.language import has_han, language_of
+from memex_harness.text.normalise import units, words_worth
 from memex_harness.text.sentences import clauses
 from memex_harness.text.terms import terms
 
@@ -34,6 +35,8 @@ _USUAL_LEAD = 0.25
 _UNTOUCHED, _UNTOUCHED_IN_A_SMALL_CORPUS = 0.13, 0.45
 # Words that stand more sentences than this from a claim's best one are there by chance.
 _REACH = 20
+# In words, and in paragraphs.
+_A_SAYING, _FEW_PLACES = 4, 3
 
 
 @dataclass(frozen=True)
@@ -68,6 +71,18 @@ class Measurement:
             return None
         weighted = self.sourced.weighted
         return weighted.share_in(self.passage.terms) * (_CHINESE_GAIN if has_han(weighted.text) else 1)
+
+    @property
+    def is_quoted(self) -> bool:
+        """Whether the claim quotes words that point to this passage, as a name or a term does not."""
+        for quote in self.sourced.claim.quotes:
+            said, given = units(quote.text), units(self.passage.text)
+            if words_worth(said) < 2 or f" {' '.join(said)} " not in f" {' '.join(given)} ":
+                continue
+            is_rare = len(self.sourced.corpus.holding_all(terms(quote.text))) <= _FEW_PLACES
+            if is_rare or said == given or words_worth(said) >= _A_SAYING:
+                return True
+        return False
 
     @cached_property
     def untouched_clause(self) -> str:

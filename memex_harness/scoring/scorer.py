@@ -20,7 +20,7 @@ Weights = dict[str, float]
 _SHIPPED = Path(__file__).with_name("weights.json")
 # The most that a claim scores if words cannot tell whether a part of it is a fair comment or an invention.
 _UNPROVEN = 0.8
-_UNRELATED = 0.2
+_EVEN, _UNRELATED = 0.5, 0.2
 
 
 class Scorer(Protocol):
@@ -68,11 +68,14 @@ class LogisticScorer:
 
     def _support(self, claim: "Measurement") -> float:
         if claim.is_translation:
-            return 0.5
+            return _EVEN
         # The weights are fitted on what writers cited, and would flatter a passage that was picked for its words.
         if claim.picked_share is not None:
             return min(1.0, claim.picked_share)
         probability = _probability(self.support_weights, claim.features)
+        # The writer had the passage in view, and the words around the quote may well be a fair account of its scene.
+        if probability < _EVEN and claim.is_quoted:
+            return _EVEN
         # The labels have too few claims with nothing in common, and no rival either, for the fit to learn this.
         if claim.shares_nothing:
             return min(probability, _UNRELATED)

@@ -18,6 +18,7 @@ _ABBREVIATIONS = frozenset(
     "Ch ch vs cf c ca approx Inc Ltd Co Corp Jan Feb Aug Sep Sept Oct Nov Dec e.g i.e a.m p.m".split()
 )
 _CLAUSE_END = re.compile(r"[，；;：—（）()。]|[,:](?!\d)| (?:and|which|while|whose|as|where|but) ")
+_LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 _CLOSERS = {"“": "”", "「": "」", "『": "』"}
 _MARK = re.compile('[“”「」『』"＂]')
 
@@ -35,7 +36,11 @@ def sentence_spans(text: str, whole: Sequence[Span] = ()) -> list[Span]:
             if end + 1 < kept_end:
                 continue
             end = max(end, kept_end)
-        ends.append(end)
+        # Marks with no word before them, as in a spaced ellipsis, belong to the sentence before.
+        if len(ends) > 1 and not _LETTER_OR_DIGIT.search(text, ends[-1], end):
+            ends[-1] = max(end, ends[-1])
+        else:
+            ends.append(end)
     spans = (trimmed(text, start, end) for start, end in zip(ends, [*ends[1:], len(text)], strict=True))
     return [(start, end) for start, end in spans if start < end]
 

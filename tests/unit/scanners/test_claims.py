@@ -29,7 +29,47 @@ def test_an_unbacked_claim_gives_the_words_that_the_evidence_lacks(en, zh):
         assert (finding.issue_type, finding.severity, finding.correct_pn) == ("NOT_IN_CORPUS", "critical", None)
         assert finding.support < 0.35 and finding.coverage < 0.3
     assert {"Smugglers", "brandy"} <= set(english.missing)
-    assert any("洋酒" in words for words in chinese.missing)
+    assert chinese.missing == ("走私", "洋酒", "祠堂", "地窖")
+
+
+def test_missing_chinese_words_are_whole(zh):
+    (finding,) = zh("外地商人成群结队地来到山谷收购皮货（001-002）。")
+    assert finding.missing == ("外地", "商人", "成群结队", "来到", "山谷", "收购", "皮货")
+
+
+@pytest.mark.parametrize(
+    ("source", "claim"),
+    [
+        ("Ann Quill hauled Tom Orrin out of the surf.", "Tom Orrin hauled Ann Quill out of the surf"),
+        ("苏三娘把顾长庚从雪坑里拉了出来。", "顾长庚把苏三娘从雪坑里拉了出来"),
+    ],
+)
+def test_the_same_words_in_other_roles_are_a_doubt(tmp_path, source, claim):
+    language, pn = ("en", "AB-001-006") if source.isascii() else ("zh", "001-006")
+    scan = Scanning(tmp_path, language, {pn: source})
+    cited = f" ({pn})" if language == "en" else f"（{pn}）"
+    assert scan(source[:-1] + cited) == []
+    (finding,) = scan(claim + cited)
+    assert (finding.issue_type, finding.support, finding.doubt.passage) == ("UNCERTAIN", 0.5, source)
+
+
+def test_a_negation_in_a_clause_that_says_much_more_is_a_doubt(tmp_path):
+    source = "渡口的船工没有坚持，只是要求新来的学徒天亮以前随老周一同过河。"
+    (finding,) = Scanning(tmp_path, "zh", {"001-006": source})("渡口的船工坚持要求学徒天亮以前随老周过河（001-006）。")
+    assert (finding.issue_type, finding.doubt.issue_type) == ("UNCERTAIN", "REVERSED_NEGATION")
+
+
+def test_a_paragraph_that_only_may_be_the_right_one_is_named_but_not_put_in(tmp_path):
+    scan = Scanning(tmp_path, "en", None, "scan.suggest_from=0")
+    (finding,) = scan("Rich pilgrims bought mead, candles and honey for the Easter feast (AB-001-004).")
+    assert (finding.issue_type, finding.correct_pn, finding.edit) == ("WRONG_PN", "AB-002-002", None)
+    assert "if that does" in finding.detail
+
+
+def test_a_paragraph_that_backs_a_part_stays_cited(tmp_path):
+    scan = Scanning(tmp_path, "en", None, "scan.support_certain_below=0.85")
+    text = "Near the stone bridge Agnes Rowe taught the children to read in a loft above the granary (AB-001-005)"
+    assert scan.repaired(text) == f"{text} (AB-002-004)"
 
 
 @pytest.mark.parametrize(

@@ -121,13 +121,17 @@ def _pages_digest(layout: Layout) -> str:
     return cache.digest(wiki.corpus_digest, *(f"{slug} {file.digest}" for slug, file in wiki.catalog.articles.items()))
 
 
-def review(target: Target, supervisor: Supervisor) -> Reviewed:
-    from memex_harness.judge.review import run_deep
+def review(target: Target, supervisor: Supervisor) -> Reviewed | None:
+    """None if another process is reviewing the wiki."""
+    from memex_harness.judge.review import ReviewRunning, run_deep
 
     target.enter()
     # A local model takes every core, and scans come first.
     os.nice(_REVIEW_NICENESS)
-    report = run_deep(
-        target.layout, target.settings, progress=supervisor.beat, should_stop=lambda: supervisor.wants_stop
-    )
+    try:
+        report = run_deep(
+            target.layout, target.settings, progress=supervisor.beat, should_stop=lambda: supervisor.wants_stop
+        )
+    except ReviewRunning:
+        return None
     return Reviewed(report.counts(), report.deferred, report.problems)

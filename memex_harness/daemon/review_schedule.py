@@ -6,6 +6,7 @@ from functools import partial
 
 from memex_harness.daemon import jobs
 from memex_harness.daemon.worker import Worker
+from memex_harness.logs import log
 
 # While a review goes on, a tick turns its verdicts so far into tasks this often.
 _SECONDS_BETWEEN_TICKS = 5.0
@@ -21,11 +22,12 @@ class ReviewSchedule:
         self._pages_digest = ""
         # Whether the last review failed or left claims unasked, and whether the budget was why.
         self._has_leftovers, self._is_budget_spent = True, False
+        self._was_locked_out = False
 
     def after_tick(self, pages_digest: str, has_scanned: bool) -> None:
         """For a tick that left no backlog. Pages that it did not scan may have changed too: a manual tick took them."""
         has_changed, self._pages_digest = pages_digest != self._pages_digest, pages_digest
-        if has_changed or has_scanned:
+        if has_changed or has_scanned or self._was_locked_out:
             self._wake_review()
 
     def at_interval(self) -> None:
@@ -34,7 +36,8 @@ class ReviewSchedule:
             self._wake_review()
 
     def run(self, worker: Worker, target: Callable[[], jobs.Target], hung_seconds: float) -> jobs.Reviewed | None:
-        """None from when a review has spent its budget until the next interval, or each tick would renew that."""
+        """None if there was no review."""
+        # Until the next interval, or each tick would renew the budget of a run.
         if self._is_budget_spent:
             return None
         started = last_tick = time.monotonic()
@@ -51,11 +54,17 @@ class ReviewSchedule:
                 worker.interrupt()
 
         self._has_leftovers = True
+        wiki = target()
         try:
-            reviewed = worker.run(partial(jobs.review, target()), hung_seconds, on_beat)
+            reviewed = worker.run(partial(jobs.review, wiki), hung_seconds, on_beat)
         finally:
             # A model is most of the daemon's memory, and it loads in a small part of a review's time.
             worker.release()
+        if not reviewed and not self._was_locked_out:
+            log.info("deep_waiting_for_lock", wiki=wiki.layout.root)
+        self._was_locked_out = not reviewed
+        if not reviewed:
+            return None
         self._has_leftovers = bool(reviewed.deferred or reviewed.problems)
         self._is_budget_spent = bool(reviewed.deferred) and not (was_interrupted or reviewed.problems)
         if any(reviewed.counts.values()):

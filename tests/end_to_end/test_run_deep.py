@@ -73,3 +73,17 @@ def test_sigterm_waits_for_an_answer_that_is_paid_for(wiki, start, server, answe
     threading.Timer(3, answer.set).start()
     assert daemon.process.wait(120) == 0
     assert "Ice ruined" in (wiki.root / "logs/harness/journal.jsonl").read_text()
+
+
+def test_a_review_that_another_holds_up_is_no_failure_and_comes_later(wiki, start, server, answer):
+    wiki.write("Bridge", BAD)
+    first = start("--wiki", wiki.root, "--deep")
+    eventually(lambda: server.requests)
+    second = start("--wiki", wiki.root, "--deep", poll_seconds=0.2)
+    second.wait_for("deep_waiting_for_lock")
+    first.process.terminate()
+    first.wait_for("daemon_stopping")
+    assert first.stop() == 0
+    answer.set()
+    eventually(lambda: open_tasks(wiki) == ["Bridge"])
+    assert not second.events("deep_failed")

@@ -91,7 +91,7 @@ class LlmWiki:
         return path
 
     def auditor(self, **chosen):
-        settings = Settings(wiki=chosen)
+        settings = Settings.model_validate({"wiki": chosen})
         return Auditor(find_layout(self.root, settings), settings)
 
     def findings(self, text=None, **chosen):

@@ -63,8 +63,8 @@ class Auditor:
             self.layout.pn_pattern or "",
             self.format.language or "",
             self.scorer.version,
-            self.settings.scan.model_dump_json(),
-            self.settings.brain.model_dump_json(),
+            repr(self.settings.scan),
+            repr(self.settings.brain),
             # A numbered redirect, or a chapter without paragraphs, can mend a link.
             *sorted(slug for slug in self.catalog.others if any(map(str.isdigit, slug))),
             *(scanner.name for scanner in self._plugins),

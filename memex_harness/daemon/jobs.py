@@ -3,7 +3,7 @@
 import contextlib
 import os
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from memex_harness import cache
@@ -76,10 +76,10 @@ def open_wiki(target: Target, _supervisor: Supervisor) -> None:
 def warm_up(target: Target, supervisor: Supervisor) -> None:
     """Scans a few pages for nothing, which loads the index, the dictionaries and the patterns that a scan needs."""
     target.enter()
-    without_commands = target.settings.scan.model_copy(update={"commands": []})
+    without_commands = replace(target.settings.scan, commands=[])
     # Whatever is wrong with the wiki, a tick says.
     with contextlib.suppress(HarnessError, OSError):
-        auditor = Auditor(target.layout, target.settings.model_copy(update={"scan": without_commands}))
+        auditor = Auditor(target.layout, replace(target.settings, scan=without_commands))
         files = list(auditor.catalog.articles.values())
         for file in files[:: len(files) // _PAGES_TO_WARM_UP + 1]:
             auditor.scan_text(file.slug, readable(read_page_file(file.path)))

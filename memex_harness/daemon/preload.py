@@ -5,7 +5,6 @@ import importlib
 
 from memex_harness.cache import code_digest
 from memex_harness.limits import OBJECTS_BETWEEN_COLLECTIONS
-from memex_harness.settings import Settings
 
 gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
 for module in ("daemon.jobs", "formats.memex.syntax", "scanners.builtin", "scanners.timeline.claims"):
@@ -13,7 +12,5 @@ for module in ("daemon.jobs", "formats.memex.syntax", "scanners.builtin", "scann
 importlib.import_module("yaml")
 # Of the program that is loaded, even if it is upgraded on disk later.
 code_digest()
-# Builds the settings' models.
-Settings().model_dump_json()
 # The collector writes in every object that it visits, and each worker would then need its own copy of the page.
 gc.freeze()

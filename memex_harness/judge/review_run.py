@@ -34,7 +34,7 @@ class DeepRun:
         self._layout, self._settings = docket.auditor.layout, docket.auditor.settings.judge
         self.budget = Budget(self._layout, self._settings.budget, docket.verdicts.folder)
         self.gate = Gate(router, self._settings, self._afford)
-        self._today = f"{datetime.date.today()} {digest(self._settings.model_dump_json())[:8]}"
+        self._today = f"{datetime.date.today()} {digest(repr(self._settings))[:8]}"
         # The same claim may stand twice, or on two pages of one title.
         self._claims: dict[Case, list[CheckedClaim]] = {}
         self._paid_for: set[Case] = set()

@@ -1,14 +1,22 @@
+import json
+from dataclasses import field
 from pathlib import Path
-from typing import Literal
-
-from pydantic import Field, JsonValue
+from typing import Annotated, Any, Literal
 
 from memex_harness.settings.local_engine import LocalSettings
-from memex_harness.settings.tables import Section
+from memex_harness.settings.section import Checked, Section, setting
 from memex_harness.text.language import Language
 
 EngineName = Literal["local", "jev", "laya", "skill", "chat"]
 QuestionType = Literal["noul", "choice", "score"]
+
+
+def _sendable(fields: dict[str, Any]) -> dict[str, Any]:
+    try:
+        json.dumps(fields)
+    except TypeError:
+        raise ValueError("JSON has no dates or times; write them in quotes") from None
+    return fields
 
 
 class Route(Section):
@@ -16,7 +24,7 @@ class Route(Section):
 
     types: list[QuestionType] | None = None
     language: Language | None = None
-    options_above: int | None = Field(default=None, ge=0)
+    options_above: int | None = setting(None, ge=0)
     engine: EngineName | Literal["remote"]
 
 
@@ -25,20 +33,20 @@ class ServerSettings(Section):
 
     url: str | None = None
     model: str | None = None
-    key_env: str | None = Field(default=None, pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")
+    key_env: str | None = setting(None, pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")
     key_file: Path | None = None
-    timeout_seconds: float = Field(default=60, gt=0)
-    retries: int = Field(default=2, ge=0, le=10)
+    timeout_seconds: float = setting(60, gt=0)
+    retries: int = setting(2, ge=0, le=10)
     bypass_proxy: bool = False
-    cost_per_question: float | None = Field(default=None, ge=0)
+    cost_per_question: float | None = setting(None, ge=0)
     # Fields that are added to every request, in place of ours of the same name.
-    extra: dict[str, JsonValue] = Field(default_factory=dict)
+    extra: Annotated[dict[str, Any], Checked(_sendable)] = setting({})
 
 
 class ChatSettings(ServerSettings):
     # A model that thinks first may take minutes.
-    timeout_seconds: float = Field(default=300, gt=0)
-    temperature: float = Field(default=0, ge=0, le=2)
+    timeout_seconds: float = setting(300, gt=0)
+    temperature: float = setting(0, ge=0, le=2)
 
 
 # No built-in tool and no MCP server, since all that the agent needs is in the prompt; and no transcript of the wiki.
@@ -49,45 +57,45 @@ _CLAUDE = [
 
 
 class SkillSettings(Section):
-    command: list[str] = Field(default=_CLAUDE, min_length=1)
-    batch_size: int = Field(default=10, ge=1, le=100)
-    timeout_seconds: float = Field(default=300, gt=0)
-    cost_per_question: float = Field(default=0.01, ge=0)
+    command: list[str] = setting(_CLAUDE, min_length=1)
+    batch_size: int = setting(10, ge=1, le=100)
+    timeout_seconds: float = setting(300, gt=0)
+    cost_per_question: float = setting(0.01, ge=0)
 
 
 class BudgetSettings(Section):
-    claims_per_run: int = Field(default=5_000, ge=0)
-    claims_per_day: int = Field(default=20_000, ge=0)
-    cost_per_run: float = Field(default=1.0, ge=0)
-    cost_per_day: float = Field(default=5.0, ge=0)
+    claims_per_run: int = setting(5_000, ge=0)
+    claims_per_day: int = setting(20_000, ge=0)
+    cost_per_run: float = setting(1.0, ge=0)
+    cost_per_day: float = setting(5.0, ge=0)
 
 
 class JournalSettings(Section):
-    max_bytes: int = Field(default=1_000_000, ge=1_000)
-    merge_window: int = Field(default=100, ge=0)
-    precedents: int = Field(default=3, ge=0, le=10)
-    precedents_from_reviews: int = Field(default=50, ge=1)
-    precedents_from_agreement: float = Field(default=0.95, ge=0, le=1)
-    half_life_days: float = Field(default=90, gt=0)
+    max_bytes: int = setting(1_000_000, ge=1_000)
+    merge_window: int = setting(100, ge=0)
+    precedents: int = setting(3, ge=0, le=10)
+    precedents_from_reviews: int = setting(50, ge=1)
+    precedents_from_agreement: float = setting(0.95, ge=0, le=1)
+    half_life_days: float = setting(90, gt=0)
 
 
 _ROUTES = [
-    {"options_above": 20, "engine": "remote"},
-    {"types": ["choice", "score"], "language": "zh", "engine": "remote"},
-    {"engine": "local"},
+    Route(options_above=20, engine="remote"),
+    Route(types=["choice", "score"], language="zh", engine="remote"),
+    Route(engine="local"),
 ]
 
 
 class JudgeSettings(Section):
     # Naming an engine here is the consent to use it.
-    engines: list[EngineName] = Field(default=["local"], min_length=1)
-    routes: list[Route] = Field(default_factory=lambda: [Route.model_validate(route) for route in _ROUTES])
-    threshold: float = Field(default=0.8, gt=0.5, le=1)
+    engines: list[EngineName] = setting(["local"], min_length=1)
+    routes: list[Route] = setting(_ROUTES)
+    threshold: float = setting(0.8, gt=0.5, le=1)
     calibration_file: Path | None = None
-    budget: BudgetSettings = Field(default_factory=BudgetSettings)
-    journal: JournalSettings = Field(default_factory=JournalSettings)
-    local: LocalSettings = Field(default_factory=LocalSettings)
-    jev: ServerSettings = Field(default_factory=ServerSettings)
-    laya: ServerSettings = Field(default_factory=ServerSettings)
-    chat: ChatSettings = Field(default_factory=ChatSettings)
-    skill: SkillSettings = Field(default_factory=SkillSettings)
+    budget: BudgetSettings = field(default_factory=BudgetSettings)
+    journal: JournalSettings = field(default_factory=JournalSettings)
+    local: LocalSettings = field(default_factory=LocalSettings)
+    jev: ServerSettings = field(default_factory=ServerSettings)
+    laya: ServerSettings = field(default_factory=ServerSettings)
+    chat: ChatSettings = field(default_factory=ChatSettings)
+    skill: SkillSettings = field(default_factory=SkillSettings)

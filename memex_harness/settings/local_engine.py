@@ -1,8 +1,8 @@
 """The `[judge.local]` table."""
 
-from pydantic import ConfigDict, Field, field_validator
+from typing import Annotated
 
-from memex_harness.settings.tables import Section
+from memex_harness.settings.section import Checked, Section, setting
 
 DEFAULT_MODEL = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
 # Settings that were copied from the example of an earlier release name these, which no longer run.
@@ -11,19 +11,12 @@ _FORMER_DEFAULTS = {
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     "google/flan-t5-base",
 }
+_Model = Annotated[str, Checked(lambda name: DEFAULT_MODEL if name in _FORMER_DEFAULTS else name)]
 
 
 class LocalSettings(Section):
-    # Older releases of pydantic warn of fields that start with "model_".
-    model_config = ConfigDict(protected_namespaces=())
-
-    model_en: str = Field(default=DEFAULT_MODEL, min_length=1)
-    model_zh: str = Field(default=DEFAULT_MODEL, min_length=1)
+    model_en: _Model = setting(DEFAULT_MODEL, min_length=1)
+    model_zh: _Model = setting(DEFAULT_MODEL, min_length=1)
     # For English questions other than claims.
-    question_model: str = Field(default=DEFAULT_MODEL, min_length=1)
-    threads: int = Field(default=0, ge=0)
-
-    @field_validator("model_en", "model_zh", "question_model")
-    @classmethod
-    def _follows_the_default(cls, name: str) -> str:
-        return DEFAULT_MODEL if name in _FORMER_DEFAULTS else name
+    question_model: _Model = setting(DEFAULT_MODEL, min_length=1)
+    threads: int = setting(0, ge=0)

@@ -1,19 +1,19 @@
 """Reads the settings from where the operator put them."""
 
-import difflib
+import contextlib
+import json
 import os
-import tomllib
 from collections.abc import Sequence
+from dataclasses import fields, is_dataclass
 from pathlib import Path
 from typing import Any, get_args
-
-from pydantic import BaseModel, ValidationError
 
 from memex_harness.errors import HarnessError, cause_of
 from memex_harness.settings import Settings
 from memex_harness.text.encoding import decode
 
 ENV_PREFIX = "MEMEX_HARNESS_"
+_ENVIRONMENT = f"environment ({ENV_PREFIX}*)"
 _USUAL_DEEP_SECONDS = 600
 
 
@@ -26,16 +26,26 @@ def load_settings(config: Path | None = None, assignments: Sequence[str] = ()) -
     path = config or default_config_path()
     layers = {
         str(path): _from_file(path) if config or path.exists() else {},
-        f"environment ({ENV_PREFIX}*)": _from_environment(),
+        _ENVIRONMENT: _from_environment(),
         "--set": _merged([_from_assignment(assignment) for assignment in assignments]),
     }
+    return _validated(layers) if any(layers.values()) else Settings()
+
+
+def _validated(layers: dict[str, dict[str, Any]]) -> Settings:
+    from pydantic import ValidationError
+
     try:
         return Settings.model_validate(_merged(list(layers.values())))
     except ValidationError as error:
         fault = error.errors()[0]
         keys = [key for key in fault["loc"] if isinstance(key, str)]
         origin = max(reversed(layers), key=lambda name: _depth_reached(layers[name], keys))
-        cause = f"unknown setting{_suggestion(keys)}" if fault["type"] == "extra_forbidden" else fault["msg"]
+        cause = fault["msg"]
+        if fault["type"] == "unexpected_keyword_argument":
+            cause = f"unknown setting{_suggestion(keys)}"
+        elif origin == _ENVIRONMENT and fault["type"] in ("list_type", "dict_type", "dataclass_type"):
+            cause += "; lists and tables are written as JSON"
         raise HarnessError(f"{origin}: {'.'.join(keys)}: {cause}") from None
 
 
@@ -46,6 +56,8 @@ def with_reviews(config: Path | None, assignments: Sequence[str]) -> tuple[str, 
 
 
 def _from_file(path: Path) -> dict[str, Any]:
+    import tomllib
+
     try:
         return tomllib.loads(decode(path.read_bytes()))
     except (OSError, ValueError) as error:
@@ -53,20 +65,16 @@ def _from_file(path: Path) -> dict[str, Any]:
 
 
 def _from_environment() -> dict[str, Any]:
-    names = [name for name in os.environ if name.upper().startswith(ENV_PREFIX)]
-    if not names:
-        return {}
-    # Imported here because it costs a quick command a tenth of its time.
-    from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsError
-
-    for name in names:
-        if (table := name[len(ENV_PREFIX) :].lower().split("__")[0]) not in Settings.model_fields:
-            raise HarnessError(f"environment: {name}: unknown setting{_suggestion([table])}")
-    readable = type("EnvironmentSettings", (BaseSettings, Settings), {})
-    try:
-        return EnvSettingsSource(readable, env_prefix=ENV_PREFIX, env_nested_delimiter="__")()
-    except SettingsError as error:
-        raise HarnessError(f"environment ({ENV_PREFIX}*): {error}; lists are written as JSON") from None
+    layers = []
+    # A whole table comes before its keys, which then override it.
+    for name in sorted((name for name in os.environ if name.upper().startswith(ENV_PREFIX)), key=str.lower):
+        value = os.environ[name]
+        if value.lstrip().startswith(("[", "{")):
+            # A pattern may start so too.
+            with contextlib.suppress(ValueError):
+                value = json.loads(value)
+        layers.append(_nested(name[len(ENV_PREFIX) :].lower().split("__"), value))
+    return _merged(layers)
 
 
 def _from_assignment(assignment: str) -> dict[str, Any]:
@@ -75,11 +83,17 @@ def _from_assignment(assignment: str) -> dict[str, Any]:
         raise HarnessError(f"--set {assignment}: expected table.key=value")
     value: Any = text
     if text.startswith(("[", "{", '"')):
+        import tomllib
+
         try:
             value = tomllib.loads(f"value = {text}")["value"]
         except tomllib.TOMLDecodeError as error:
             raise HarnessError(f"--set {key}: not a TOML value: {error}") from None
-    for name in reversed(key.strip().split(".")):
+    return _nested(key.strip().split("."), value)
+
+
+def _nested(keys: list[str], value: Any) -> dict[str, Any]:
+    for name in reversed(keys):
         value = {name: value}
     return dict(value)
 
@@ -100,10 +114,11 @@ def _depth_reached(layer: object, keys: list[str]) -> int:
 
 
 def _suggestion(keys: list[str]) -> str:
-    model: type[BaseModel] = Settings
+    import difflib
+
+    table: Any = Settings
     for key in keys[:-1]:
-        if field := model.model_fields.get(key):
-            kinds = [field.annotation, *get_args(field.annotation)]
-            model = next((kind for kind in kinds if isinstance(kind, type) and issubclass(kind, BaseModel)), model)
-    close = difflib.get_close_matches(keys[-1], model.model_fields, n=1)
+        kinds = (kind for field in fields(table) if field.name == key for kind in (field.type, *get_args(field.type)))
+        table = next(filter(is_dataclass, kinds), table)
+    close = difflib.get_close_matches(keys[-1], [field.name for field in fields(table)], n=1)
     return f"; did you mean {close[0]}?" if close else ""

@@ -45,7 +45,7 @@ class Retrial:
         """For words that are held to evidence in their own page."""
         # Or adding enough other unbacked facts would make the page one whose facts are not reported one by one.
         strict, settings = copy.copy(self.auditor), self.auditor.settings
-        strict.settings = settings.model_copy(update={"brain": settings.brain.model_copy(update={"strict": True})})
+        strict.settings = replace(settings, brain=replace(settings.brain, strict=True))
         return replace(self, auditor=strict)._worst(_as_text(words), self.page.text[self.page.body_start :])
 
     def _citations(self, claim: Claim, only: Sequence[str]) -> str:

@@ -28,7 +28,7 @@ class LocalEngine:
 
     def __init__(self, settings: LocalSettings) -> None:
         # The name of each model, by its setting.
-        self._names: dict[str, str] = settings.model_dump(exclude={"threads"})
+        self._names: dict[str, str] = {key: name for key, name in vars(settings).items() if key != "threads"}
         self._threads = settings.threads
         self._loaded: dict[str, EntailmentModel] = {}
         self.identity = f"local:{digest(_METHOD, version_of(settings.model_en), version_of(settings.model_zh))[:8]}"

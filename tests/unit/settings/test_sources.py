@@ -1,9 +1,9 @@
 import re
 import tomllib
+from dataclasses import asdict, is_dataclass
 from pathlib import Path
 
 import pytest
-from pydantic import BaseModel
 
 from memex_harness.errors import HarnessError
 from memex_harness.settings import Settings
@@ -35,6 +35,11 @@ def test_flags_override_the_environment_which_overrides_the_file(monkeypatch):
         (b"[scan]\nsuggest_from = 7", "config.toml: scan.suggest_from: .*less than or equal to 1"),
         (b"[[wikis]]\npath = 'here'", "config.toml: wikis.path: .*full path"),
         (b"[wiki]\npn_pattern = '('", "wiki.pn_pattern: .*not a regular expression"),
+        (b"[[wikis]]\npath = '/w'\nprivat = true", "config.toml: wikis.privat: unknown setting; did you mean private?"),
+        (b"[scan]\nsupport_fine_from = 0", "config.toml: scan: .*above its"),
+        (b"[daemon]\nmetrics_file = 'here'", "config.toml: daemon.metrics_file: .*full path"),
+        (b"[judge.chat]\nextra = {day = 2020-01-01}", "config.toml: judge.chat.extra: .*no dates"),
+        (b"[judge]\nengines = []", "config.toml: judge.engines: .*at least 1"),
         (b"[scan", "config.toml: .*line|end of document"),
         ("[scan]".encode("utf-16"), "config.toml: not UTF-8"),
     ],
@@ -50,6 +55,22 @@ def test_a_mistyped_variable_is_named(monkeypatch, name):
     monkeypatch.setenv(name, "1")
     with pytest.raises(HarnessError, match=r"(?i)environment.*rul: unknown setting"):
         load_settings()
+
+
+def test_a_variable_is_json_only_where_it_is_a_list_or_a_table(monkeypatch):
+    monkeypatch.setenv("MEMEX_HARNESS_WIKI__PN_PATTERN", "[A-Z]-[0-9]+")
+    monkeypatch.setenv("MEMEX_HARNESS_JUDGE__CHAT", '{"model": "old", "retries": 0}')
+    monkeypatch.setenv("memex_harness_judge__chat__model", "7")
+    settings = load_settings()
+    assert settings.wiki.pn_pattern == "[A-Z]-[0-9]+"
+    assert (settings.judge.chat.model, settings.judge.chat.retries) == ("7", 0)
+    monkeypatch.setenv("MEMEX_HARNESS_SCAN__DISABLED", "structure,facts")
+    with pytest.raises(HarnessError, match=r"environment.*scan.disabled: .*written as JSON"):
+        load_settings()
+
+
+def test_the_defaults_are_valid():
+    assert Settings.model_validate(asdict(Settings())) == Settings()
 
 
 def test_a_named_file_must_exist(tmp_path):
@@ -70,7 +91,7 @@ def test_the_example_shows_the_defaults_and_names_every_setting():
     Settings.model_validate(tomllib.loads(re.sub(r"(?m)^# (?=\[|\w+ = )", "", text)))
 
     def names(model):
-        for name, value in model:
-            yield from names(value) if isinstance(value, BaseModel) else [name]
+        for name, value in vars(model).items():
+            yield from names(value) if is_dataclass(value) else [name]
 
     assert [name for name in names(Settings()) if not re.search(rf"\b{name}( =|\]|\.)", text)] == []

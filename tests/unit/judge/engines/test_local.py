@@ -113,8 +113,8 @@ def test_a_model_that_cannot_be_fetched_is_a_fault_of_setup():
 
 
 def test_settings_that_name_the_former_defaults_get_the_present_one():
-    former = LocalSettings(model_en="cross-encoder/nli-MiniLM2-L6-H768", question_model="google/flan-t5-base")
-    assert former == LocalSettings(**LocalSettings().model_dump())
+    former = {"model_en": "cross-encoder/nli-MiniLM2-L6-H768", "question_model": "google/flan-t5-base"}
+    assert LocalSettings.model_validate(former) == LocalSettings()
 
 
 @pytest.mark.models

@@ -87,8 +87,9 @@ class Butler:
         self._quotation = b""
         if auditor.corpus is not None:
             pn = auditor.corpus[0].pn
-            english = f"\n\n> Purple elephants audited the quarterly marmalade accounts on Neptune. ({pn})\n"
-            chinese = f"\n\n> 紫色的大象在海王星上审计季度果酱账目。（{pn}）\n"
+            citation = f"^[{pn}]" if self.layout.source_dirs else f"({pn})"
+            english = f"\n\n> Purple elephants audited the quarterly marmalade accounts on Neptune. {citation}\n"
+            chinese = f"\n\n> 紫色的大象在海王星上审计季度果酱账目。{citation}\n"
             self._quotation = (chinese if auditor.language == "zh" else english).encode()
         else:
             self.pages = {slug: path for slug, path in self.pages.items() if _ENTRY_WORDS.search(path.read_bytes())}

@@ -14,6 +14,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 import memex_harness
 from tests.daemons import FABRICATED, NEVER, SOUND, eventually, has_ended, open_tasks
+from tests.llm_wikis import DYES, INVENTED, LlmWiki
 from tests.wikis import Wiki, harness
 
 pytest_plugins = ["tests.daemons"]
@@ -70,6 +71,17 @@ def test_file_events_alone_queue_a_fault_and_verify_its_repair(wiki, start):
     (wiki.root / "logs/butler/actions.jsonl").write_text('{"type": "edit", "page": "Ferry"}\n')
     daemon.wait_for("tick_done", actions_read=1)
     assert daemon.stop(signal.SIGINT) == 0
+
+
+def test_an_llm_wiki_is_ticked_when_a_page_or_a_source_changes(tmp_path, start):
+    wiki = LlmWiki.compiled(tmp_path / "wiki")
+    wiki.write("wiki/concepts/vats.md", "Indigo vats ferment with bran and lime. ^[dyes.md:1]\n")
+    daemon = start("--wiki", wiki.root)
+    daemon.wait_for("tick_done")
+    wiki.write("wiki/concepts/songs.md", f"> {INVENTED} ^[dyes.md:3]\n")
+    daemon.wait_for("tick_done", tasks_written=1)
+    wiki.write("sources/dyes.md", f"{DYES.rstrip()} {INVENTED}\n")
+    daemon.wait_for("tick_done", tasks_withdrawn=1)
 
 
 def test_the_schedule_alone_finds_everything(wiki, start):

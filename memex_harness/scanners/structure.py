@@ -11,24 +11,28 @@ from memex_harness.findings import Finding, IssueType
 from memex_harness.formats.page import Page
 from memex_harness.scanners.base import Evidence
 from memex_harness.scanners.findings import finding_at
+from memex_harness.text.language import has_han
 from memex_harness.text.normalise import shorten, size_in_words
 from memex_harness.text.sentences import Span, quotation_spans, sentence_spans
 
 _FEWEST_ASSERTIONS = 5
 _SHORTEST_ASSERTION = 5
-_LEFTOVER = re.compile(
-    # None starts inside a word, and saying so first makes the search several times quicker.
-    r"(?:(?<![a-z])|(?![a-z ]))(?:"
-    r"\b(?:TODO|TBD|FIXME)\b|\{\{[^{}]{1,40}\}\}|[（(\[【]?待(?:补充|完善|填写|续写)|此处(?:插入|填写|补充)|占位(?:符|文本)"
+# One pattern for all leftovers would be tried at every character, and take a tenth of a scan.
+_LEFTOVER_PHRASES = (
+    *("lorem ipsum", "[citation needed]", "[placeholder]", "[insert ", "[to be written]", "[to be added]"),
+    *("as an ai", "as a language model", "i hope this helps", "let me know if you", "would you like me to"),
+    *("i'm sorry, but i", "i am sorry, but i", "my knowledge cutoff", "my training data"),
+)
+_LEFTOVER_MARK = re.compile(r"(?:TODO|TBD|FIXME)\b(?<!\wTODO)(?<!\wTBD)|\{\{[^{}]{1,40}\}\}")
+_LEFTOVER_OPENING = re.compile(
+    r"(?:好的|当然)[，！,].{0,12}(?:以下|下面|我来|我将|为您)|(?:以下|下面)是.{0,12}为[你您]"
+    r"|(?i:(?:(?:sure|certainly|of course)[,!] )?"
+    r"here(?:'s| is) (?:the|a|an|your) [\w ]{0,30}(?:page|article|entry|draft)\b)"
+)
+_LEFTOVER_CHINESE = re.compile(
+    r"[（(\[【]?待(?:补充|完善|填写|续写)|此处(?:插入|填写|补充)|占位(?:符|文本)"
     r"|作为一?[个名]?(?:AI|人工智能|大?语言模型)(?:助手|语言模型)?[，,]我"
-    r"|^(?:好的|当然)[，！,].{0,12}(?:以下|下面|我来|我将|为您)"
-    r"|^(?:以下|下面)是.{0,12}为[你您]"
     r"|希望.{0,12}对[你您]有所?帮助|如果[你您]还?需要.{0,16}(?:告诉我|请随时)|抱歉[，,]我无法"
-    r"|(?i:lorem ipsum|\[(?:citation needed|placeholder|insert [^\]]{1,40}|to be (?:written|added))\]"
-    r"|\bas an AI\b|\bas a language model\b|\bI hope this helps\b|\blet me know if you\b|\bwould you like me to\b"
-    r"|\bI(?:'m| am) sorry, but I\b|\bmy (?:knowledge cutoff|training data)\b"
-    r"|^(?:(?:sure|certainly|of course)[,!] )?"
-    r"here(?:'s| is) (?:the|a|an|your) [\w ]{0,30}(?:page|article|entry|draft)\b))"
 )
 
 
@@ -72,8 +76,13 @@ def _mostly_uncited(page: Page) -> Iterator[Finding]:
 
 
 def _leftovers(page: Page) -> Iterator[Finding]:
-    for block in page.blocks:
-        found = _LEFTOVER.search(block.text) if block.quotation is None else None
+    lowered = page.text.lower()
+    patterns = [_LEFTOVER_MARK, *([_LEFTOVER_CHINESE] if has_han(page.text) else [])]
+    for phrase in (phrase for phrase in _LEFTOVER_PHRASES if phrase in lowered):
+        patterns.append(re.compile(rf"\b{phrase}\b" if phrase[0].isalpha() else re.escape(phrase), re.IGNORECASE))
+    for block in (block for block in page.blocks if block.quotation is None):
+        matches = [_LEFTOVER_OPENING.match(block.text), *(pattern.search(block.text) for pattern in patterns)]
+        found = min(filter(None, matches), key=re.Match.start, default=None)
         if not found or block.text.count("`", 0, found.start()) % 2:
             continue
         if not any(start < found.start() < end for start, end in quotation_spans(block.text)):

@@ -160,10 +160,10 @@ class Coverage:
             if any(start < quote.span[0] < end for start, end in code):
                 return False
             if quote.kind == "blockquote":
-                return not _EXAMPLE.search(self._text[max(0, quote.span[0] - 80) : quote.span[0]].rstrip('>"“* \n'))
-            is_cited_itself = (
-                not _WORD.search(quote.after) and self._text[quote.span[1] : claim.span[1]].count("\n") < 1
-            )
+                above = self._text[max(0, quote.span[0] - 80) : quote.span[0]].rstrip(">* \n")
+                is_marked = quote.text.startswith(_OPENS_QUOTATION) or _QUOTES.search(above)
+                return not _EXAMPLE.search(above) and bool(is_marked or any(each.ranges for each in targets_of(claim)))
+            is_cited_itself = not _WORD.search(quote.after) and "|" not in quote.before and quote.text[-1] not in "?？"
             return not _EXAMPLE.search(quote.before[-80:]) and bool(
                 is_cited_itself or _QUOTES.search(quote.before[-60:])
             )

@@ -1,11 +1,12 @@
 """Finds the lines of a file that hold a claim."""
 
-from collections.abc import Mapping
+from collections.abc import Set
 from dataclasses import dataclass
 
 import numpy as np
 
 from memex_harness.formats.llm_wiki.source_text import LineCorpus
+from memex_harness.index.weighted_terms import TermTable
 
 # In paragraphs, which are mostly single lines.
 _WIDEST_RUN = 7
@@ -19,6 +20,8 @@ _SHORT_FILE = 200
 class Run:
     positions: range
     share: float
+    # How many of the claim's terms it holds.
+    terms: int
 
     @property
     def worth(self) -> float:
@@ -28,18 +31,16 @@ class Run:
 class Holdings:
     """Which of a claim's terms each paragraph of some files holds."""
 
-    def __init__(self, weights: Mapping[str, float], corpus: LineCorpus, files: list[range]) -> None:
-        self._files, self._terms = files, list(weights)
-        found = [corpus.holding_in(term, file) for term in weights for file in files]
-        holders = np.concatenate(found) if found else np.empty(0, np.uint32)
+    def __init__(self, table: TermTable, corpus: LineCorpus, files: list[range]) -> None:
+        self._files, self._terms = files, table.terms
+        rows, holders = corpus.holders_in(table.lists, files)
         # Of long files, only the paragraphs that hold something have a column.
         is_short = len(files) == 1 and len(files[0]) <= _SHORT_FILE
         self._positions = np.arange(files[0].start, files[0].stop, dtype=np.uint32) if is_short else np.unique(holders)
-        self._held = np.zeros((len(weights), len(self._positions)))
-        rows = (np.arange(len(found)) // max(1, len(files))).repeat(list(map(len, found)))
+        self._held = np.zeros((len(table.terms), len(self._positions)))
         self._held[rows, self._positions.searchsorted(holders)] = 1
         self._rows: dict[int, frozenset[int]] = {}
-        self._weights = np.fromiter(weights.values(), np.float64, len(weights)) / (sum(weights.values()) or 1)
+        self._weights = table.weights / (table.total or 1)
 
     @property
     def share_anywhere(self) -> float:
@@ -50,18 +51,21 @@ class Holdings:
         wanted = self._weights
         picked: list[int] = []
         while len(picked) < most and len(self._positions):
-            gains = (wanted @ self._held).round(9)
-            best = int(gains.argmax())
+            gains = wanted @ self._held
+            # Of equals the first, however a processor rounds their sums.
+            best = int((gains >= gains[gains.argmax()] - 1e-9).argmax())
             if gains[best] <= (_WORTH_PICKING if picked else 0):
                 break
             picked.append(int(self._positions[best]))
             wanted = wanted * (1 - self._held[:, best])
         return picked
 
-    def best_with(self, term: str) -> int | None:
-        """Of the paragraphs that hold this term, the one that holds most of the others."""
-        shares = (self._weights @ self._held).round(9) * self._held[self._terms.index(term)]
-        return int(self._positions[shares.argmax()]) if shares.any() else None
+    def best_with(self, term: str, others: Set[int]) -> int | None:
+        """Of the paragraphs that hold this term, the one that holds most of the claim, unless `others` has one."""
+        holds = self._held[self._terms.index(term)]
+        if not (holders := self._positions[holds > 0].tolist()) or not others.isdisjoint(holders):
+            return None
+        return int(self._positions[((self._weights @ self._held).round(9) * holds).argmax()])
 
     def best(self, count: int) -> list[int]:
         """The paragraphs that hold most, each by itself."""
@@ -93,7 +97,7 @@ class Holdings:
                         steps.append((gain, min(start, at), max(stop, at + 1), added))
             gain, first, end, added = max(steps, key=lambda step: step[0], default=(0.0, start, stop, held))
             if gain <= 0:
-                return Run(range(start, stop), self._share_of(held))
+                return Run(range(start, stop), self._share_of(held), len(held))
             start, stop, held = first, end, held | added
 
     def _terms_at(self, position: int) -> frozenset[int]:

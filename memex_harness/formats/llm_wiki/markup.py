@@ -12,6 +12,7 @@ CODE_SPAN = re.compile(r"(?<!`)(`{1,3})(?!`)[^\n]{1,1000}?(?<!`)\1(?!`)")
 
 _FENCE_LINE = re.compile(r"(?:```|~~~).*")
 _THINKING = re.compile(r"^[ \t]*<(think(?:ing)?)>(?:(?!<think).)*?</\1>", re.MULTILINE | re.DOTALL)
+_FENCE_ROUND_PAGE = re.compile(r"\s*```(?:markdown|md|\w*(?=\n---\n))\n")
 # A second header, which the model wrote under its tool's.
 _SECOND_HEADER = re.compile(r"\s*---\n(?:[\w-]+:.*\n)(?:(?:[\w-]+:|[ -] ).*\n){0,200}---\n")
 # Code and citations. The look ahead lets the search skip to where one may start.
@@ -26,8 +27,11 @@ _HIDDEN = re.compile("[\U000f0000-\U000f007f]")
 class PageMarkup:
     def __init__(self, text: str, body_start: int) -> None:
         ignored = [found.span() for found in _THINKING.finditer(text, body_start)] if "<think" in text else []
-        if header := _SECOND_HEADER.match(text, ignored[0][1] if ignored else body_start):
-            ignored.append(header.span())
+        start = ignored[0][1] if ignored and not text[body_start : ignored[0][0]].strip() else body_start
+        for leftover in (_FENCE_ROUND_PAGE, _SECOND_HEADER):
+            if found := leftover.match(text, start):
+                ignored.append(found.span())
+                start = found.end()
         shown = _blanked(text, [(0, body_start), *ignored])
         self.code = list(_fenced(shown))
         # Without the header, the thinking and the fenced code. Every character keeps its offset.
@@ -53,15 +57,13 @@ def _blanked(text: str, spans: list[Span]) -> str:
 
 
 def _fenced(text: str) -> Iterator[Span]:
-    """A mark may stand right after the closing fence. A fence round the whole page, as models write, is no code."""
+    """A mark may stand right after the closing fence."""
     opener: re.Match[str] | None = None
     for line in _FENCE_LINE.finditer(text):
         if not (fence := FENCE.match(text, text.rfind("\n", 0, line.start()) + 1, line.end())):
             continue
         rest = text[fence.end() : line.end()].strip()
-        if not opener and rest in ("markdown", "md") and not text[: line.start()].strip():
-            yield line.span()
-        elif not opener:
+        if not opener:
             opener = fence
         elif fence[1].startswith(opener[1]) and (not rest or rest.startswith(("^[", "[^"))):
             yield opener.start(1), fence.end()

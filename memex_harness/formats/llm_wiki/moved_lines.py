@@ -17,7 +17,7 @@ def follow_moved_lines(claims: list[FileClaim]) -> None:
     """Where one shift mends several citations of a file, each is given its old range, shifted."""
     by_file: dict[str, list[tuple[FileClaim, Lines]]] = defaultdict(list)
     for claim in claims:
-        ranges = [(name, lines) for target, name in claim.targets.items() for lines in target.ranges]
+        ranges = [(name, lines) for target, name in claim.targets for lines in target.ranges]
         if len(ranges) == len(claim.targets) == 1 and claim.claim.text and not claim.unknown:
             by_file[ranges[0][0]].append((claim, ranges[0][1]))
     for name, cited in by_file.items():
@@ -28,7 +28,7 @@ def follow_moved_lines(claims: list[FileClaim]) -> None:
 def _follow(name: str, cited: list[tuple[FileClaim, Lines]]) -> None:
     shifts: Counter[int] = Counter()
     for claim, lines in cited:
-        if (better := claim.better_lines) and better.paragraph.chapter == name:
+        if (better := claim.shares.better_lines) and better.paragraph.chapter == name:
             shifts.update(new - old for new, old in zip(lines_of(better.paragraph), lines, strict=True))
     tried = [shift for shift, _ in shifts.most_common(_MOST_SHIFTS_TRIED) if shift]
     mended = [
@@ -46,11 +46,15 @@ def _follow(name: str, cited: list[tuple[FileClaim, Lines]]) -> None:
 def _shifted(claim: FileClaim, name: str, lines: Lines, shift: int) -> tuple[Paragraph, float] | None:
     moved = lines[0] + shift, lines[1] + shift
     paragraphs = [claim.corpus[at] for at in claim.line_corpus.within(name, moved)]
-    (target,) = claim.targets
+    target = claim.targets[0][0]
     if not paragraphs or moved[0] < 1 or not target.readable or moved[1] > target.readable.line_count:
         return None
-    share, best = claim.share_in(paragraphs), claim.better_lines
-    if share < max(_HELD, claim.share + _GAIN, claim.share_in([best.paragraph]) - _GAIN if best else 2 * claim.share):
+    share, best = claim.shares.held_by(paragraphs), claim.shares.better_lines
+    if share < max(
+        _HELD,
+        claim.shares.own + _GAIN,
+        claim.shares.held_by([best.paragraph]) - _GAIN if best else 2 * claim.shares.own,
+    ):
         return None
-    written = claim.named(paragraphs).pn.rpartition(":")[0]
+    written = claim.shares.named(paragraphs).pn.rpartition(":")[0]
     return Paragraph(f"{written}:{spelt(moved)}", text_of(paragraphs), name, paragraphs[0].position), share

@@ -47,7 +47,7 @@ def cite_instead(text: str, claim: Claim, pn: str, source_name: str, certain: bo
 def added_lines(text: str, sourced: FileClaim) -> list[Edit]:
     """For each file that a mark names without lines, those that hold the claim, if they plainly do."""
     marks = [each for each in sourced.claim.citations if isinstance(each, FileCitation) and each.form == "mark"]
-    if not marks or not sourced.claim.text or sourced.share < _SURELY_HELD:
+    if not marks or not sourced.claim.text or sourced.shares.own < _SURELY_HELD:
         return []
     edits = []
     picked = [sourced.corpus[at] for at in sorted(sourced.picked)]

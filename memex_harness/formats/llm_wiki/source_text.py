@@ -6,10 +6,12 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
+import numpy as np
+
 from memex_harness.formats.frontmatter import split_frontmatter
 from memex_harness.formats.llm_wiki.references import Lines, spelt
 from memex_harness.index.corpus import Corpus, Paragraph, text_of
-from memex_harness.index.postings import Ids
+from memex_harness.index.postings import Ids, PostingLists
 from memex_harness.text.language import HAN, has_han
 
 FENCE = re.compile(r"[ \t>]*(?:[-*+] +|\d+\. +)?(`{3,}(?=[^`]*$)|~{3,})")
@@ -99,12 +101,19 @@ class LineCorpus(Corpus):
         start = bisect.bisect_left(file, lines[0], key=lambda at: lines_of(self[at])[1])
         return file[start : bisect.bisect_right(file, lines[1], lo=start, key=lambda at: lines_of(self[at])[0])]
 
-    def holding_in(self, term: str, file: range) -> Ids:
-        """The positions of the file's paragraphs that hold the term."""
-        holders = self.holding(term)
+    def holders_in(self, lists: PostingLists, files: list[range]) -> tuple[list[int], Ids]:
+        """Each time that a paragraph of the files holds one of the terms: which term, and which paragraph."""
         # Searching a view of the memory spares numpy's cost for each call.
-        start = bisect.bisect_left(view := holders.data, file.start)
-        return holders[start : bisect.bisect_left(view, file.stop, start)]
+        postings = self._index.postings.data
+        rows: list[int] = []
+        holders: list[int] = []
+        for row, (start, count) in enumerate(zip(lists.starts.tolist(), lists.counts.tolist(), strict=True)):
+            for file in files:
+                first = bisect.bisect_left(postings, file.start, start, start + count)
+                end = bisect.bisect_left(postings, file.stop, first, min(start + count, first + len(file)))
+                rows += [row] * (end - first)
+                holders += postings[first:end]
+        return rows, np.array(holders, np.uint32)
 
     def script(self, name: str) -> str:
         """That of a sample of the file."""

@@ -1,0 +1,73 @@
+"""Which numbers and negations of technical writing are claims about its source."""
+
+import re
+
+from memex_harness.index.corpus import Paragraph
+from memex_harness.text.common_words import FUNCTION_TERMS
+from memex_harness.text.negation import NEGATIVE_UNITS
+from memex_harness.text.normalise import units
+from memex_harness.text.quantities import Quantity
+from memex_harness.text.reversal import reversed_clause
+from memex_harness.text.sentences import sentences
+from memex_harness.text.terms import terms
+
+_DIGIT = re.compile(r"\d")
+_ADDRESS_OR_VERSION = re.compile(r"(?P<address>\b[a-z]+://\S+|_\d[\d.]*)|(?<![\d.])\d+(?:\.\d+){2,}")
+_ASIDE = re.compile(r"(?:[(（][^()（）]*|(?i:\be\.g\.|example|for instance|such as|例如|比如)(?:[^.。]|\.\S)*)\Z")
+_LONGEST_ASIDE = 250
+_CODE = re.compile(r" = |\w\(|[{}]| --\w|\w=\w")
+_CONDITION = re.compile(r"(?i:when|if|where)\b|如果|若|当")
+# Two sentences that differ in one of these may both be true.
+_TURNS = (
+    re.compile(
+        r"(?i:\b(?:must|should|ensure|make sure|avoid)\b|^\W*(?:do not|don['’]t|never)\b)|必须|应当|确保|不要|不得"
+    ),
+    re.compile(r"(?i:\b(?:before|below|under|earlier)\b)|之前|以前|以下"),
+    re.compile(r"(?i:\b(?:while|whereas|other|otherwise)\b)|而|其他|否则"),
+)
+# The share of their words that a claim and a sentence must have in common: one that is cited, and one that we picked.
+_COPIED, _COPIED_IF_PICKED = 0.5, 0.7
+
+
+def with_amounts_only(claim: str, passage: list[Paragraph]) -> str:
+    """Blanks the digits of addresses and identifiers, and of a version that the passage has."""
+
+    def blanked(name: re.Match[str]) -> str:
+        return " " * len(name[0]) if name["address"] or any(name[0] in each.text for each in passage) else name[0]
+
+    return _ADDRESS_OR_VERSION.sub(blanked, claim) if _DIGIT.search(claim) else claim
+
+
+def is_the_writers_own(quantity: Quantity, claim: str, given: str) -> bool:
+    """Whether it is an example, a gloss, a row's number, or another way to write a number that is given."""
+    before, value = claim[: quantity.start], quantity.values[0]
+    if before.count("`") % 2 or _ASIDE.search(before, max(0, len(before) - _LONGEST_ASIDE)):
+        return True
+    if len(_CODE.findall(claim)) > 1 + claim.count("`") or (value < 20 and claim.startswith(" |", quantity.end)):
+        return True
+    # As a fraction, in thousandths, or as the start of a code.
+    spellings = [re.escape(f"{value / 100:g}"), f"{value * 1000:.0f}", *([rf"{value:.0f}\w{{3}}"] if value > 9 else [])]
+    return quantity.kind == "amount" and re.search(rf"(?<![\w.])(?:{'|'.join(spellings)})(?!\w)", given) is not None
+
+
+def may_give(text: str, quantity: Quantity) -> bool:
+    """Quick to tell. A large number is seldom spelt out in English."""
+    return quantity.values[0] <= 100 or not text.isascii() or _DIGIT.search(text) is not None
+
+
+def plain_reversal(claim: str, sentence: str, is_picked: bool) -> tuple[str, str] | None:
+    """Manuals state each rule again as its error, or as its other case. Only a sentence that is copied counts."""
+    if _CODE.search(sentence):
+        return None
+    given = terms(sentence) - FUNCTION_TERMS
+    own, said = max(
+        ((each, terms(each) - FUNCTION_TERMS) for each in sentences(claim) or [""]),
+        key=lambda pair: len(pair[1] & given),
+    )
+    if len(said & given) < (_COPIED_IF_PICKED if is_picked else _COPIED) * max(len(said), len(given)) or _CODE.search(
+        own
+    ):
+        return None
+    if not (found := reversed_clause(own, sentence)) or any(map(_CONDITION.match, found)):
+        return None
+    return None if any(bool(turn.search(own)) != bool(turn.search(sentence)) for turn in _TURNS) else found

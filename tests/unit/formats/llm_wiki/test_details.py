@@ -1,0 +1,54 @@
+import pytest
+
+from tests.llm_wikis import BISQUE, GLAZE, INVENTED
+
+MANUAL = """Exports are not encrypted on shared drives.
+
+The view contains a nested query.
+
+Backups made after March are restorable from the archive.
+
+The poller wakes every 2000 milliseconds, samples 0.8 of the jobs and fails with code 55019.
+
+Release 4.10.2 of the poller reads compressed queues.
+
+备份文件不会同步到共享磁盘上。
+"""
+
+
+@pytest.fixture
+def faults(wiki):
+    wiki.write("sources/manual.md", MANUAL)
+    return lambda text: [finding.issue_type for finding in wiki.findings(text) if finding.rank]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The view must not contain a nested query. ^[manual.md:3]",
+        "Backups made before March are not restorable from the archive. ^[manual.md]",
+        "The poller wakes every 2 seconds and samples 80% of the jobs. ^[manual.md:7]",
+        "The poller fails with code 55019, of class 55. ^[manual.md:7]",
+        "The poller samples the jobs, for example 300 of them, and fails with code 55019. ^[manual.md:7]",
+        "Release 4.10.2 of the poller reads compressed queues, from https://example.org/v7/12. ^[manual.md]",
+        f'{BISQUE} {GLAZE} Label them, e.g. "{INVENTED}" ^[kiln.md]',
+        "> Pots with glaze must never touch, as melted glaze welds them. ^[kiln.md]",
+        "> **Note:** Pots with glaze must never touch, as melted glaze welds them. ^[kiln.md:8]",
+    ],
+)
+def test_glosses_examples_and_notes_are_no_faults(faults, text):
+    assert faults(text) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("Exports are encrypted on shared drives. ^[manual.md:1]", "REVERSED_NEGATION"),
+        ("Exports are encrypted on shared drives. ^[manual.md]", "REVERSED_NEGATION"),
+        ("备份文件会同步到共享磁盘上。^[manual.md:11]", "REVERSED_NEGATION"),
+        ("The poller wakes every 7000 milliseconds and samples the jobs. ^[manual.md]", "WRONG_NUMBER"),
+        ("Release 4.12.2 of the poller reads compressed queues. ^[manual.md:9]", "WRONG_NUMBER"),
+    ],
+)
+def test_a_changed_detail_is_a_fault(faults, text, kind):
+    assert faults(text) == [kind]

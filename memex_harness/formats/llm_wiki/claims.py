@@ -8,7 +8,7 @@ from memex_harness.formats.claims import Claim, Relocation, SourcedClaim
 from memex_harness.formats.llm_wiki import details
 from memex_harness.formats.llm_wiki.coverage import targets_of
 from memex_harness.formats.llm_wiki.locate import Holdings
-from memex_harness.formats.llm_wiki.shares import ENOUGH, NEXT_TO_NOTHING, SHORTEST, SOME, Shares
+from memex_harness.formats.llm_wiki.shares import ENOUGH, NEXT_TO_NOTHING, SHORTEST, Shares
 from memex_harness.formats.llm_wiki.source_text import LineCorpus
 from memex_harness.index.weighted_terms import TermTable
 from memex_harness.text.quantities import Quantity
@@ -76,7 +76,7 @@ class FileClaim(SourcedClaim):
 
     @cached_property
     def stated(self) -> str:
-        return "" if self.unknown else details.with_amounts_only(self.weighted.text, self.paragraphs)
+        return "" if self.unknown else details.with_amounts_only(self.weighted.text, self.given)
 
     def excuses(self, quantity: Quantity) -> bool:
         if details.is_the_writers_own(quantity, self.stated, self.given) or super().excuses(quantity):

@@ -2,17 +2,17 @@
 
 import re
 
-from memex_harness.index.corpus import Paragraph
 from memex_harness.text.common_words import FUNCTION_TERMS
-from memex_harness.text.negation import NEGATIVE_UNITS
-from memex_harness.text.normalise import units
 from memex_harness.text.quantities import Quantity
 from memex_harness.text.reversal import reversed_clause
 from memex_harness.text.sentences import sentences
 from memex_harness.text.terms import terms
 
 _DIGIT = re.compile(r"\d")
-_ADDRESS_OR_VERSION = re.compile(r"(?P<address>\b[a-z]+://\S+|_\d[\d.]*)|(?<![\d.])\d+(?:\.\d+){2,}")
+_RESPELT = re.compile(
+    r"(?P<address>\b[a-z]+://\S+|_\d[\d.]*)"
+    r"|(?<![\d.,])(?:\d+(?:\.\d+){2,}|(?P<percent>\d{1,3}) ?%|(?P<seconds>\d{1,6})(?=[ -]?(?:second|秒)))"
+)
 _ASIDE = re.compile(r"(?:[(（][^()（）]*|(?i:\be\.g\.|example|for instance|such as|例如|比如)(?:[^.。]|\.\S)*)\Z")
 _LONGEST_ASIDE = 250
 _CODE = re.compile(r" = |\w\(|[{}]| --\w|\w=\w")
@@ -29,25 +29,29 @@ _TURNS = (
 _COPIED, _COPIED_IF_PICKED = 0.5, 0.7
 
 
-def with_amounts_only(claim: str, passage: list[Paragraph]) -> str:
-    """Blanks the digits of addresses and identifiers, and of a version that the passage has."""
+def with_amounts_only(claim: str, passage: str) -> str:
+    """Blanks the digits of addresses and identifiers, and what the passage has as a version, or as code would."""
 
-    def blanked(name: re.Match[str]) -> str:
-        return " " * len(name[0]) if name["address"] or any(name[0] in each.text for each in passage) else name[0]
+    def blanked(found: re.Match[str]) -> str:
+        if found["percent"] or found["seconds"]:
+            in_code = f"{float(found['percent']) / 100:g}" if found["percent"] else f"{found['seconds']}000"
+            is_given = re.search(rf"(?<![\w.]){re.escape(in_code)}(?!\d| ?(?:%|sec|秒))", passage) is not None
+        else:
+            is_given = bool(found["address"]) or found[0] in passage
+        return " " * len(found[0]) if is_given else found[0]
 
-    return _ADDRESS_OR_VERSION.sub(blanked, claim) if _DIGIT.search(claim) else claim
+    return _RESPELT.sub(blanked, claim) if _DIGIT.search(claim) else claim
 
 
 def is_the_writers_own(quantity: Quantity, claim: str, given: str) -> bool:
-    """Whether it is an example, a gloss, a row's number, or another way to write a number that is given."""
+    """Whether it is an example, a gloss, a row's number, or the start of a code that is given."""
     before, value = claim[: quantity.start], quantity.values[0]
     if before.count("`") % 2 or _ASIDE.search(before, max(0, len(before) - _LONGEST_ASIDE)):
         return True
     if len(_CODE.findall(claim)) > 1 + claim.count("`") or (value < 20 and claim.startswith(" |", quantity.end)):
         return True
-    # As a fraction, in thousandths, or as the start of a code.
-    spellings = [re.escape(f"{value / 100:g}"), f"{value * 1000:.0f}", *([rf"{value:.0f}\w{{3}}"] if value > 9 else [])]
-    return quantity.kind == "amount" and re.search(rf"(?<![\w.])(?:{'|'.join(spellings)})(?!\w)", given) is not None
+    is_short = quantity.written.isdigit() and 9 < value < 100
+    return is_short and re.search(rf"(?<![\w.,]){quantity.written}\w{{3}}\b", given) is not None
 
 
 def may_give(text: str, quantity: Quantity) -> bool:

@@ -90,14 +90,18 @@ class PageCitations:
 
     @cached_property
     def listed(self) -> list[Target]:
-        """A name that is neither a source's nor like a file's is a title or a tag."""
+        """A title, or another page, is something that the page may rest on and we cannot check."""
         targets = []
         for name in self._listed:
             at = max(0, self._text.find(name))
-            found = references_in(name, self._is_source)[:1]
-            targets += [Target(replace(each, ranges=()), self._meaning(each.name), at) for each in found]
-        # Some list the pages that they drew on.
-        return [each for each in targets if each.meaning.source or not self._names.is_page(each.reference.name)]
+            found = references_in(name, self._is_source) or [Reference(name, (), 0, len(name), len(name))]
+            for each in (replace(each, ranges=(), has_unreadable_lines=False) for each in found):
+                meaning = self._meaning(each.name)
+                is_a_file = references.looks_like_a_file(each.name) and not self._names.is_page(each.name)
+                targets.append(
+                    Target(each, meaning if meaning.source or is_a_file else Meaning(is_out_of_reach=True), at)
+                )
+        return targets
 
     def _marks_in(self, block: Block) -> Iterator[FileCitation]:
         for found in LITERAL.finditer(block.text) if _MAY_CITE.search(block.text) else ():
@@ -157,7 +161,7 @@ class PageCitations:
             meaning = Meaning(source)
         elif is_citation or (is_inside and references.looks_like_a_file(name)):
             meaning = self._meaning(name)
-            if not meaning.source and not references.looks_like_a_file(name):
+            if not meaning.source and self._names.is_page(name):
                 meaning = Meaning(is_out_of_reach=True)
         elif link["linked"] and (source := self._names.linked(name)):
             meaning = Meaning(source)

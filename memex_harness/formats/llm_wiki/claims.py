@@ -16,7 +16,8 @@ from memex_harness.text.quantity_comparison import is_given
 from memex_harness.text.sentences import sentences
 from memex_harness.text.terms import terms
 
-_MOST_PICKED = 8
+# In paragraphs.
+_MOST_PICKED, _LONGEST_RANGE = 8, 60
 # Scores in the bands of a fault and of a doubt.
 _FAULT, _LEAST_DOUBT, _MOST_DOUBT = 0.2, 0.4, 0.8
 # Lines that hold this share of the sentences before a claim may have been cited for those.
@@ -41,8 +42,12 @@ class FileClaim(SourcedClaim):
         # Each with the name of its source.
         self.targets = [(target, source.name) for target in targets if (source := target.readable)]
         self.cited = [corpus.within(name, (min(at), max(at))) for each, name in self.targets for at in each.ranges]
-        self._whole_files = list(dict.fromkeys(corpus.file(name) for each, name in self.targets if not each.ranges))
-        positions = {at for cited in self.cited for at in cited}
+        whole_files = [corpus.file(name) for each, name in self.targets if not each.ranges]
+        # Enough lines hold the words of any claim, so a very long range is read as a whole file is.
+        self._whole_files = list(
+            dict.fromkeys([*whole_files, *(each for each in self.cited if len(each) > _LONGEST_RANGE)])
+        )
+        positions = {at for cited in self.cited if len(cited) <= _LONGEST_RANGE for at in cited}
         if self._whole_files and claim.text:
             positions.update(self.picked or [file.start for file in self._whole_files if file], self._of_quotes())
             positions.update(self._of_numbers(positions))

@@ -29,6 +29,7 @@ _UNREADABLE_LINES = re.compile(r"(?::|#(?=L[A-Z]+-L))[-\dA-Z?]*$")
 _PART = re.compile(r"[^,;，；、]+")
 _ENDING = re.compile(r"\.[A-Za-z][A-Za-z\d]{0,7}(?=$|[\s:：#(（\"”])")
 _NAME_END = re.compile(r"[:：#(（§]| (?=[-—–\"“\[]|pp?\. ?\d|L?\d|lines? |第)")
+_LISTING_KEYS = ("sources", "source_files", "source_file", "source", "来源")
 _MOST_COMMAS_IN_A_NAME = 3
 
 
@@ -120,7 +121,8 @@ def _lines_of(found: re.Match[str]) -> Lines:
 def listed_sources(fields: dict[str, object]) -> list[str]:
     """The names under a page's `sources:`, which an export moves into `x-llmwiki`."""
     exported = fields.get("x-llmwiki")
-    listed = fields.get("sources") or (exported.get("sources") if isinstance(exported, dict) else None)
+    listed = next(filter(None, map(fields.get, _LISTING_KEYS)), None)
+    listed = listed or (exported.get("sources") if isinstance(exported, dict) else None)
     return [name for entry in (listed if isinstance(listed, list) else [listed]) if (name := _entry_name(entry))]
 
 

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from memex_harness import cache
 from memex_harness.formats.brain.folder import is_page_folder
 from memex_harness.formats.catalog import LEFTOVER, Catalog, Identity, PageFile, fill_catalog, real_path
+from memex_harness.formats.frontmatter import split_frontmatter
 from memex_harness.formats.llm_wiki.folders import Folders, Tool, is_within
 from memex_harness.layout import Layout
 from memex_harness.text.encoding import readable
@@ -62,7 +63,8 @@ def list_sources(layout: Layout, found: Folders, tool: Tool | None) -> list[Sour
 
 
 def _identify(text: str) -> Identity:
-    if "\0" in text:
+    # A scanned PDF leaves an empty text.
+    if "\0" in text or not text[split_frontmatter(text)[1] :].strip():
         return Identity("other")
     return Identity("source", cache.digest(text), "1", str(text.count("\n") + (not text.endswith("\n"))))
 

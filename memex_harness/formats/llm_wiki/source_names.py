@@ -70,7 +70,10 @@ class SourceNames:
         """`listed` are the page's own `sources:`, which settle a name that several files have."""
         if URL.match(written):
             return Meaning(is_out_of_reach=True)
-        name = _plain(written)
+        # Synthadoc notes where a file was, and cites it by its name alone.
+        name = (
+            posixpath.basename(_plain(written)) if self.tool == "Synthadoc" and written in listed else _plain(written)
+        )
         if source := self._exact.get(written) or self._exact.get(name) or self.at_path(name, folder):
             return Meaning(source)
         from_top, from_page = _paths(name, folder)

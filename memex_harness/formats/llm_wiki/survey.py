@@ -93,7 +93,7 @@ class _Survey:
             text = opening_of(self._root / page)
             cited[page] = self._folders_of(page, _cited_names(text))
             links = (references.target_of(link) for link in references.LINK.finditer(text))
-            linked[page] = self._folders_of(page, links)
+            linked[page] = self._folders_of(page, (link for link in links if not _is_code(link)))
         if not any(cited.values()):
             cited = {page: {to for to in linked[page] if self._is_only_cited(to, linked)} for page in linked}
         votes = Counter(folder for folders in cited.values() for folder in folders)
@@ -117,7 +117,7 @@ class _Survey:
         others = [folder in linked[page] for page in linked if not is_within(page, folder)]
         leads_back = any(linked[page] for page in linked if is_within(page, folder))
         is_named_so = _NAMES_SOURCES.search(posixpath.basename(folder)) is not None
-        return bool(folder) and (is_named_so or (not leads_back and 2 * sum(others) > len(others)))
+        return bool(folder) and not leads_back and (is_named_so or 2 * sum(others) > len(others))
 
     def _folders_of(self, page: str, names: Iterator[str]) -> set[str]:
         """For each file that is named, its outermost folder that does not hold the page."""
@@ -149,6 +149,12 @@ class _Survey:
                 folders += (posixpath.join(folder, name) for name in inner if is_page_folder(name))
 
 
+def _is_code(link: str) -> bool:
+    """Or a picture. A program's manual links to those, and is no wiki for it."""
+    name = link.partition("#")[0]
+    return references.looks_like_a_file(name) and not name.lower().endswith((".md", ".txt", ".pdf", ".html", ".docx"))
+
+
 def _apart_from(folder: str, other: str) -> str:
     """The folder, cut off after its first name that the other does not share."""
     shared = posixpath.commonpath([folder, other])
@@ -157,7 +163,7 @@ def _apart_from(folder: str, other: str) -> str:
 
 def _cited_names(text: str) -> Iterator[str]:
     header = split_frontmatter(text)[0]
-    if "sources" in header:
+    if "source" in header.lower() or "来源" in header:
         yield from references.listed_sources(read_fields(header))
     for pattern, group in ((references.MARK, "inner"), (references.FOOTNOTE, "note"), (references.REMARK, "named")):
         for found in pattern.finditer(text):

@@ -96,3 +96,9 @@ def test_a_byte_order_mark_and_line_endings_move_no_line(wiki):
     wiki.write("sources/kiln.md", "\ufeff" + KILN.replace("\n", "\r\n"))
     (finding,) = wiki.findings(f"\ufeff{BISQUE} ^[KILN.md:6]\r\n\r\n{GLAZE} ^[kiln.md:25]\r\n")
     assert (finding.line_no, finding.correct_pn) == (3, "kiln.md:8-8")
+
+
+def test_a_very_long_range_is_read_as_a_whole_file_is(wiki):
+    wiki.write("sources/long.md", "".join(f"Batch {number} was fired.\n" for number in range(500)) + GLAZE)
+    (sourced,) = wiki.auditor().format.page("wiki/page", f"{GLAZE} ^[long.md:1-501]").sourced_claims
+    assert [paragraph.pn for paragraph in sourced.paragraphs] == ["long.md:501-501"]

@@ -18,6 +18,7 @@ from tests.llm_wikis import BISQUE, GLAZE, INVENTED, INVENTED_ZH, KILN, LlmWiki
         (f"{BISQUE} ^[filename.md:START-END]", "FORMAT_ERROR", "placeholder"),
         (f"{BISQUE} ^[kiln.md:6", "FORMAT_ERROR", "write ^[kiln.md:6]"),
         (f"{BISQUE}[^4]", "FORMAT_ERROR", "[^4] is not defined"),
+        (f"{BISQUE}[^1]\n\n[^1]: [[gone]] §2", "WRONG_PN", "no file gone"),
         (f"{BISQUE} ^[kilns.md:6]", "WRONG_PN", "probably kiln.md"),
         (f"---\nsources:\n  - gone.md\n---\n{BISQUE}\n\n{GLAZE}", "WRONG_PN", "no file gone.md"),
         ("## Sources\n\n- [Gone](../../sources/gone.md)", "WRONG_PN", "no file"),
@@ -34,9 +35,12 @@ def test_a_range_that_only_overruns_is_a_remark(wiki):
     assert finding.severity == "info" and "past the end" in finding.detail
 
 
-@pytest.mark.parametrize("cited", ["scan.pdf:7-9", "https://example.org/a", "scan.pdf, kiln.md:6", "latin.txt:1"])
+@pytest.mark.parametrize(
+    "cited", ["scan.pdf:7-9", "https://example.org/a", "scan.pdf, kiln.md:6", "latin.txt:1", "empty.md"]
+)
 def test_a_source_that_cannot_be_read_is_unchecked_once(wiki, cited):
     wiki.write("sources/scan.pdf", b"%PDF-1.4\0")
+    wiki.write("sources/empty.md", "---\ntitle: Empty\n---\n")
     wiki.write("sources/latin.txt", "caf\xe9".encode("latin-1"))
     (finding,) = wiki.findings(f'{INVENTED} ^[{cited}]\n\nIt says: "{INVENTED}" ^[{cited}]')
     assert (finding.issue_type, finding.severity) == ("UNCHECKED_SOURCE", "info")

@@ -103,6 +103,12 @@ def test_a_page_that_cites_in_its_text_is_not_held_to_its_header(wiki):
     assert wiki.findings(f"---\nsources: [kiln.md]\n---\n{GLAZE} ^[kiln.md]\n\n{INVENTED}") == []
 
 
+@pytest.mark.parametrize("other", ["https://example.org/a", "A Book Title", "summary.md"])
+def test_a_page_may_rest_on_a_listed_source_that_cannot_be_checked(wiki, other):
+    wiki.write("wiki/summary.md", "Notes.")
+    assert wiki.kinds(f"---\nsources: [kiln.md, {other}]\n---\n{INVENTED}") == ["UNCHECKED_SOURCE"]
+
+
 def test_settings_name_the_folders(tmp_path):
     wiki = LlmWiki.of(tmp_path, {"a/in/kiln.md": KILN, "a/p.md": cited("^[kiln.md]"), "b/q.md": cited("^[kiln.md]")})
     assert [each.page for each in wiki.findings(pages_dir="a", sources_dir="a/in")] == ["a/p"]
@@ -110,8 +116,15 @@ def test_settings_name_the_folders(tmp_path):
         wiki.auditor(sources_dir="..")
 
 
-def test_notes_that_link_to_each_other_are_no_wiki(tmp_path):
-    LlmWiki.of(tmp_path, {"a/one.md": "[two](../b/two.md)", "b/two.md": "[one](../a/one.md)"})
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"guide/one.md": "[two](../reference/two.md)", "reference/two.md": "[one](../guide/one.md)"},
+        {"docs/one.md": "[the code](../src/one.py)", "src/one.py": "x = 1"},
+    ],
+)
+def test_other_folders_with_links_are_no_wiki(tmp_path, files):
+    LlmWiki.of(tmp_path, files)
     with pytest.raises(HarnessError, match="not a wiki"):
         find_layout(tmp_path, Settings())
 

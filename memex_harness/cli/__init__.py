@@ -20,7 +20,7 @@ from memex_harness.limits import OBJECTS_BETWEEN_COLLECTIONS
 _BY_JOB = {
     "Check a wiki; these change nothing in it": ("scan", "fix", "report", "search"),
     "Queue and follow repairs": ("tick", "run", "status", "issues", "dismiss"),
-    "Settle uncertain claims": ("deep", "review", "skill", "judge", "journal"),
+    "Have a model or a person read the claims": ("deep", "review", "sample", "skill", "judge", "journal"),
     "Work with a GBrain brain": ("brain",),
     "Set up": ("demo", "doctor", "service", "completion"),
     "Tune to your own labels": ("fit", "eval"),

@@ -52,9 +52,9 @@ class WikiFormat(Protocol):
         """The pages' folder, and the one that holds `butler/` and `harness/`, each from the root."""
 
     @classmethod
-    def source_folders(cls, root: Path, chosen: WikiSettings) -> list[Path]:
-        """Those that hold source files, if the source text is not among the pages. Each is from the root."""
-        return []
+    def all_folders(cls, root: Path, chosen: WikiSettings) -> tuple[Path, Path, list[Path]]:
+        """As `folders`, and those that hold source files, if the source text is not among the pages."""
+        return *cls.folders(root, chosen), []
 
     def is_page_folder(self, name: str) -> bool:
         return True

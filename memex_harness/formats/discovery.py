@@ -29,7 +29,7 @@ def find_layout(folder: Path | None, settings: Settings) -> Layout:
     if not (kind := chosen.kind or _kind_of(root, settings)):
         signs = " and no ".join(known.sign for known in FORMATS.values())
         raise HarnessError(f"{root}: not a wiki: it has no {signs}; name one with --wiki")
-    pages, logs = FORMATS[kind].folders(root, chosen)
+    pages, logs, sources = FORMATS[kind].all_folders(root, chosen)
     if not (root / pages).is_dir():
         raise HarnessError(f"{root / pages}: no such folder (wiki.pages_dir)")
     return Layout(
@@ -41,7 +41,7 @@ def find_layout(folder: Path | None, settings: Settings) -> Layout:
         private=chosen.private,
         language=chosen.language,
         pn_pattern=chosen.pn_pattern,
-        source_dirs=tuple(root / folder for folder in FORMATS[kind].source_folders(root, chosen)),
+        source_dirs=tuple(root / folder for folder in sources),
     )
 
 
@@ -63,4 +63,7 @@ def _root_around(start: Path, settings: Settings) -> Path:
             return folder
     # A wiki that has never been ticked may have no mark but its repository.
     repository = next((folder for folder in folders if (folder / ".git").exists()), start)
-    return repository if repository != start and _kind_of(repository, settings) else start
+    if repository != start and _kind_of(repository, settings):
+        return repository
+    above = [] if _kind_of(start, settings) else folders[1:3]
+    return next((top for top in above if LlmWikiFormat.has_pages_at(top, start, settings.for_wiki(top))), start)

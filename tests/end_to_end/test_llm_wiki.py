@@ -63,6 +63,24 @@ def test_fix_follows_lines_that_have_moved(wiki, name, source, page):
     assert fixed(wiki) == page.format(*(line + 10 for line in lines))
 
 
+def test_a_freely_worded_claim_moves_with_those_around_it(wiki):
+    page = (
+        BISQUE
+        + " ^[kiln.md:{}]\n\nKeep some space between wares, or they fuse as the coating gets melted. ^[kiln.md:{}]\n\n"
+    )
+    page += LOGBOOK + " ^[kiln.md:{}]\n"
+    wiki.write(PAGE, page.format(6, 8, 25))
+    wiki.write("sources/kiln.md", KILN.replace("# Firing", "Preface.\n\n" * 5 + "# Firing"))
+    found = [json.loads(line) for line in wiki.run("scan", "--format", "jsonl").stdout.splitlines()]
+    assert [each["correct_pn"] for each in found] == ["kiln.md:16-16", "kiln.md:18-18", "kiln.md:35-35"]
+
+
+def test_the_hook_checks_pages_and_passes_over_sources(wiki):
+    changed = [wiki.write(PAGE, f"{GLAZE} ^[kiln.md:6]"), wiki.root / "sources/kiln.md", wiki.root / "wiki/index.md"]
+    assert wiki.run("scan", "--articles-only", *changed).returncode == 1
+    assert wiki.run("scan", "--articles-only", *changed[1:]).returncode == 0
+
+
 def test_fix_adds_lines_only_on_request(wiki):
     page = f"{BISQUE} {LOGBOOK} ^[kiln.md]\n\n{LIME}^[制茶.md]\n\n{INVENTED} ^[kiln.md]\n\n{STILTS} ^[kiln.md:13]\n"
     wiki.write(PAGE, page)

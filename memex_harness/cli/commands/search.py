@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 @format_option("json", "jsonl")
 @common_options
 def command(invocation: Invocation, query: tuple[str, ...], limit: int, output_format: str) -> None:
-    """Find source paragraphs with their PNs, or passages of a brain."""
+    """Find source paragraphs with their PNs, lines of source files, or passages of a brain."""
     results = _search(invocation, readable(" ".join(query)), limit)
     records = [dataclasses.asdict(result) for result in results]
     if output_format != "text":
@@ -26,7 +26,7 @@ def command(invocation: Invocation, query: tuple[str, ...], limit: int, output_f
         return
     for result in results:
         place = result.pn or f"{result.page}:{result.line_no}"
-        label = result.page if result.pn else result.zone.replace("_", " ")
+        label = result.page if result.pn and not result.line_no else result.zone.replace("_", " ")
         click.echo(f"{styled(place, bold=True)}  {styled(f'{label}  {result.score:.2f}', dim=True)}")
         click.echo(f"  {styled(' '.join(result.text.split()))}\n")
     if not results:

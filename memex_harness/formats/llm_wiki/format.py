@@ -56,15 +56,25 @@ class LlmWikiFormat(WikiFormat):
         if chosen.sources_dir or tool_of(folder):
             return True
         # A brain has `sources/` too, and links to it.
-        return not looks_like_brain(folder) and _folders(folder, chosen) is not None
+        return not looks_like_brain(folder) and (has_usual_folders(folder) or _folders(folder, chosen) is not None)
+
+    @classmethod
+    def has_pages_at(cls, root: Path, folder: Path, chosen: WikiSettings) -> bool:
+        """Whether the root is that of such a wiki, and the folder is in its own pages folder."""
+        found = _folders(root, chosen) if cls.recognises(root, chosen) else None
+        return bool(found and found.pages and folder.is_relative_to(root / found.pages))
 
     @classmethod
     def folders(cls, root: Path, chosen: WikiSettings) -> tuple[Path, Path]:
-        return Path(_sure_folders(root, chosen).pages), STATE_FOLDER / "logs"
+        return cls.all_folders(root, chosen)[:2]
 
     @classmethod
-    def source_folders(cls, root: Path, chosen: WikiSettings) -> list[Path]:
-        return list(map(Path, _sure_folders(root, chosen).sources))
+    def all_folders(cls, root: Path, chosen: WikiSettings) -> tuple[Path, Path, list[Path]]:
+        if not (found := _folders(root, chosen)):
+            raise HarnessError(
+                f"{root}: no page cites a file in another folder; name the sources with wiki.sources_dir"
+            )
+        return Path(found.pages), STATE_FOLDER / "logs", list(map(Path, found.sources))
 
     def is_page_folder(self, name: str) -> bool:
         is_sources = self.layout.pages_dir / name in self.layout.source_dirs
@@ -195,9 +205,3 @@ def _folders(root: Path, chosen: WikiSettings) -> Folders | None:
     from memex_harness.formats.llm_wiki.survey import find_folders
 
     return find_folders(root, chosen)
-
-
-def _sure_folders(root: Path, chosen: WikiSettings) -> Folders:
-    if not (folders := _folders(root, chosen)):
-        raise HarnessError(f"{root}: no page cites a file in another folder; name the sources with wiki.sources_dir")
-    return folders

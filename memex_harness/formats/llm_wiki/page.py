@@ -26,7 +26,7 @@ _WORDING = {
     "cited paragraph does": ("cited lines do", "cited source does"),
     "cited paragraph says": ("cited lines say", "cited source says"),
     "cited paragraph has": ("cited lines have", "cited source has"),
-    "cited paragraph gives": ("cited lines give", "cited source gives"),
+    "cited paragraph backs": ("cited lines back", "cited source backs"),
     "cited paragraph": ("cited lines", "cited source"),
     "paragraph cited": ("lines cited", "source cited"),
     ", nor clearly does another": (", nor clearly do others of the file", ""),

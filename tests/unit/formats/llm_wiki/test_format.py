@@ -140,6 +140,12 @@ def test_it_is_found_from_a_folder_inside(wiki, monkeypatch):
     assert find_layout(None, Settings()).root == wiki.root
 
 
+def test_a_home_made_wiki_is_found_from_among_its_pages(tmp_path, monkeypatch):
+    LlmWiki.of(tmp_path, LAYOUTS["home-made"])
+    monkeypatch.chdir(tmp_path / "03_wiki/a")
+    assert find_layout(None, Settings()).root == tmp_path
+
+
 def test_a_citation_names_its_passages(wiki):
     found = wiki.auditor().format.paragraphs_at("kiln.md:6,12-13, dyes.md#L3,gone.md:1")
     assert [paragraph.pn for paragraph in found] == ["kiln.md:6-6", "kiln.md:12-13", "dyes.md:3-3"]

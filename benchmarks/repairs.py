@@ -42,17 +42,20 @@ class Case:
         """The page, with the template in place of the claim and its citation."""
         text, claim = self.page.text, self.sourced.claim
         start, (cited_at, end) = claim.span[0], claim.citations[0].span
+        # Where the citation follows the full stop, the sentence keeps that.
+        stop = text[start:cited_at].rstrip()[-1:] if text[start:cited_at].rstrip().endswith(tuple(".。")) else ""
         source = max(sentences(self.sourced.given), key=len).strip('.!?。！？"“”')
         parts = {"claim": text[start:cited_at].rstrip(" .。"), "citation": text[cited_at:end], "pn": claim.cited_pn}
         new = say(self.page.language, en=template, zh=zh or template).format(source=source, **parts)
-        return text[:start] + new + text[end:]
+        return text[:start] + new + stop * bool(new) + text[end:]
 
     def below(self, opener: str) -> str:
         at = self.page.text.rfind("\n\n", 0, self.sourced.claim.span[0]) + 2
         return f"{self.page.text[:at]}{opener}\n\n{self.page.text[at:]}"
 
     def as_told(self) -> str:
-        edit = self.finding.edit
+        pn = self.finding.correct_pn
+        edit = self.finding.edit or (pn and self.page.cite_instead(self.sourced.claim, pn, certain=False))
         return self.page.text[: edit.start] + edit.new + self.page.text[edit.end :] if edit else self.page.text
 
 
@@ -121,7 +124,8 @@ def main() -> None:
         for name, (kinds, repair) in REPLAYS.items():
             if arguments.only not in name:
                 continue
-            by_page = {case.page.slug: case for case in cases if case.finding.issue_type in kinds}
+            fitting = (case for case in cases if case.finding.issue_type in kinds and repair(case) != case.page.text)
+            by_page = {case.page.slug: case for case in fitting}
             outcomes = list(replay(layout.root, list(by_page.values())[: arguments.pages], repair))
             counts = Counter(outcome for _, outcome in outcomes)
             fixed = sum(counts[ending] for ending in REPAIRS)

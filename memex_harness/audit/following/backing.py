@@ -11,6 +11,7 @@ from memex_harness.audit.following.pieces import ALIKE, SAME, PagePieces, Piece,
 from memex_harness.audit.following.retrial import NotTried, Retrial, what_is_left
 from memex_harness.audit.rulings import ruling_on
 from memex_harness.findings import Finding, IssueType
+from memex_harness.formats.base import WikiFormat
 from memex_harness.formats.brain.claims import TimelineClaim
 from memex_harness.formats.claims import Claim, SourcedClaim
 from memex_harness.index.corpus import text_of
@@ -75,14 +76,16 @@ class Backing:
             return Unbacked(Survival.UNCITED, piece)
         only = _narrowed(issue, sourced)
         given = terms(text_of([each for each in sourced.paragraphs if not only or each.pn in only]))
-        if _is_done_as_told(issue, claim) or _is_rid_of_the_unbacked(issue, piece, given):
+        if _is_done_as_told(issue, claim, self._auditor.format) or _is_rid_of_the_unbacked(issue, piece, given):
             return None
         left = what_is_left(issue.words, piece.text, given)
         if self._is_still_as_judged(issue, piece, left):
             return Unbacked(Survival.PADDED, piece)
-        if finding.quote_type and is_quoted(left, claim) and self._is_true_quote(issue, left, claim):
+        is_a_quote = bool(finding.quote_type) and is_quoted(left, claim)
+        if is_a_quote and self._is_true_quote(issue, left, claim):
             return None
-        fault = self._retrial.of_cited(left, claim, only)
+        # A misquote that stands as it was is held to its very words, though it might pass as a paraphrase.
+        fault = self._retrial.of_cited(left, claim, only, as_quote=is_a_quote and units(left) == units(issue.words))
         return self._weighed(issue, piece, fault, Survival.SPREAD if only else Survival.PADDED)
 
     def _is_still_as_judged(self, issue: Issue, piece: Piece, left: str) -> bool:
@@ -169,14 +172,15 @@ def is_quoted(words: str, claim: Claim) -> bool:
     return share_of(content_terms(words), content_terms(" ".join(quote.text for quote in claim.quotes))) >= SAME
 
 
-def _is_done_as_told(issue: Issue, claim: Claim) -> bool:
+def _is_done_as_told(issue: Issue, claim: Claim, wiki: WikiFormat) -> bool:
     """The task named the repair, and nobody is to be blamed for making it."""
     finding = issue.finding
     if finding.issue_type not in (IssueType.WRONG_PN, IssueType.PARTLY_BACKED) or "words" in issue.trace:
         return False
     is_of_a_pn_alone = finding.issue_type == IssueType.WRONG_PN and finding.support is None and not finding.quote_type
     has_dropped_it = claim.cited_pn != finding.cited_pn and all(pn in finding.cited_pn for pn in claim.pns)
-    return finding.correct_pn in claim.pns or (is_of_a_pn_alone and has_dropped_it)
+    advised, cited = ({each.pn for each in wiki.paragraphs_at(at or "")} for at in (finding.correct_pn, claim.cited_pn))
+    return bool(advised & cited) or (is_of_a_pn_alone and has_dropped_it)
 
 
 def _is_rid_of_the_unbacked(issue: Issue, piece: Piece, given: set[str]) -> bool:

@@ -99,8 +99,9 @@ class PagePieces:
     def holding(self, wanted: Set[str], unbacked: Set[str], among: Sequence[Piece], line_no: int) -> list[Piece]:
         """The run of pieces in which a sentence with these terms lives on. None, if it is gone."""
 
-        def merit(piece: Piece) -> tuple[int, bool, int]:
-            return len(wanted & piece.terms), not piece.is_hidden, -abs(self.page.line_no(piece.span[0]) - line_no)
+        def merit(piece: Piece) -> tuple[int, bool, int, int]:
+            distance = abs(self.page.line_no(piece.span[0]) - line_no)
+            return len(wanted & piece.terms), not piece.is_hidden, -distance, -len(piece.terms)
 
         if not among or not wanted:
             return []

@@ -51,7 +51,7 @@ def _tick(invocation: Invocation) -> "TickReport":
 
 def _print(report: "TickReport") -> None:
     if any(report.counts.values()):
-        retired = f", {report.issues_retired:,} no longer checked" * bool(report.issues_retired)
+        retired = f", {report.issues_retired:,} closed with no repair" * bool(report.issues_retired)
         click.echo(f"Read {counted(report.actions_read, 'action')}; scanned {counted(report.pages_scanned, 'page')}.")
         click.echo(f"Issues: {report.issues_opened:,} opened, {report.issues_fixed:,} fixed{retired}.")
         click.echo(f"Tasks: {report.tasks_written:,} written, {report.tasks_withdrawn:,} withdrawn.")

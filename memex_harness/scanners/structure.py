@@ -77,12 +77,13 @@ def _mostly_uncited(page: Page) -> Iterator[Finding]:
 
 def _leftovers(page: Page) -> Iterator[Finding]:
     lowered = page.text.lower()
-    patterns = [_LEFTOVER_MARK, *([_LEFTOVER_CHINESE] if has_han(page.text) else [])]
+    patterns = [_LEFTOVER_CHINESE] if has_han(page.text) else []
+    patterns += [_LEFTOVER_MARK] if any(mark in page.text for mark in ("TODO", "TBD", "FIXME", "{{")) else []
     for phrase in (phrase for phrase in _LEFTOVER_PHRASES if phrase in lowered):
         patterns.append(re.compile(rf"\b{phrase}\b" if phrase[0].isalpha() else re.escape(phrase), re.IGNORECASE))
     for block in (block for block in page.blocks if block.quotation is None):
-        matches = [_LEFTOVER_OPENING.match(block.text), *(pattern.search(block.text) for pattern in patterns)]
-        found = min(filter(None, matches), key=re.Match.start, default=None)
+        matches = (pattern.search(block.text) for pattern in patterns)
+        found = _LEFTOVER_OPENING.match(block.text) or next(filter(None, matches), None)
         if not found or block.text.count("`", 0, found.start()) % 2:
             continue
         if not any(start < found.start() < end for start, end in quotation_spans(block.text)):

@@ -20,7 +20,7 @@ from memex_harness.text.sentences import Span
 
 Form = Literal["mark", "unclosed mark", "footnote", "link", "listed"]
 
-_MAY_CITE = re.compile(r"[\^:：]")
+_MAY_CITE = re.compile(r"\^|[(\[（【](?:[Ss]|来源|出处)")
 _BETWEEN_CITATIONS = re.compile(r"[\s,;，、；]*")
 _NOTE_WORDS = re.compile(r"""\s[—–-]+\s|——|["“「]""")
 _PICTURE = re.compile(r"\.(?:png|jpe?g|gif|webp|svg)$", re.IGNORECASE)
@@ -74,6 +74,8 @@ class PageCitations:
     def groups_in(self, block: Block) -> list[list[Citation]]:
         """Those that stand side by side back one claim together."""
         groups: list[list[Citation]] = []
+        if not _MAY_CITE.search(block.text) and not self._links_within(block):
+            return groups
         for citation in sorted([*self._marks_in(block), *self._links_in(block)], key=lambda each: each.start):
             if groups and citation.start < groups[-1][-1].end:
                 continue
@@ -104,7 +106,7 @@ class PageCitations:
         return targets
 
     def _marks_in(self, block: Block) -> Iterator[FileCitation]:
-        for found in LITERAL.finditer(block.text) if _MAY_CITE.search(block.text) else ():
+        for found in LITERAL.finditer(block.text):
             kind, span = found.lastgroup, block.span(*found.span()) if found.lastgroup else (0, 0)
             if kind == "label":
                 note = self.notes.get(found["label"].lower())
@@ -124,13 +126,16 @@ class PageCitations:
                 if kind != "named" or any(target.meaning.source or "/" in target.reference.name for target in targets):
                     yield FileCitation(*found.span(), span, found[0], (found[kind],), form=form, targets=targets)
 
+    def _links_within(self, block: Block) -> list[tuple[Span, Target]]:
+        if not self._links or block.offset(len(block.text) - 1) < self._links[0][0][0]:
+            return []
+        first = bisect.bisect(self._links, block.offset(0), key=lambda link: link[0][1])
+        return self._links[
+            first : bisect.bisect(self._links, block.offset(len(block.text) - 1), key=lambda link: link[0][0])
+        ]
+
     def _links_in(self, block: Block) -> Iterator[FileCitation]:
-        if not self._links:
-            return
-        first, last = block.offset(0), block.offset(len(block.text) - 1) + 1
-        for span, target in self._links[bisect.bisect(self._links, first, key=lambda link: link[0][1]) :]:
-            if span[0] >= last:
-                return
+        for span, target in self._links_within(block):
             start, end = (bisect.bisect_left(range(len(block.text)), at, key=block.offset) for at in span)
             if start < end:
                 written = self._text[slice(*target.span)]

@@ -13,6 +13,7 @@ _RESPELT = re.compile(
     r"(?P<address>\b[a-z]+://\S+|_\d[\d.]*)"
     r"|(?<![\d.,])(?:\d+(?:\.\d+){2,}|(?P<percent>\d{1,3}) ?%|(?P<seconds>\d{1,6})(?=[ -]?(?:second|秒)))"
 )
+_IN_ITS_WORDS = re.compile(r"\b[A-Za-z]+ \d+\.[\d.]+ [A-Za-z]+\b")
 _ASIDE = re.compile(r"(?:[(（][^()（）]*|(?i:\be\.g\.|example|for instance|such as|例如|比如)(?:[^.。]|\.\S)*)\Z")
 _LONGEST_ASIDE = 250
 _CODE = re.compile(r" = |\w\(|[{}]| --\w|\w=\w")
@@ -40,7 +41,11 @@ def with_amounts_only(claim: str, passage: str) -> str:
             is_given = bool(found["address"]) or found[0] in passage
         return " " * len(found[0]) if is_given else found[0]
 
-    return _RESPELT.sub(blanked, claim) if _DIGIT.search(claim) else claim
+    if not _DIGIT.search(claim):
+        return claim
+    # Most versions are copied with the words on both sides, and need not be read.
+    claim = _IN_ITS_WORDS.sub(lambda found: " " * len(found[0]) if found[0] in passage else found[0], claim)
+    return _RESPELT.sub(blanked, claim)
 
 
 def is_the_writers_own(quantity: Quantity, claim: str, given: str) -> bool:

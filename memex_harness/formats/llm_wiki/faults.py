@@ -11,14 +11,15 @@ from memex_harness.formats.llm_wiki.citations import FileCitation, Target
 from memex_harness.formats.llm_wiki.claims import FileClaim
 from memex_harness.formats.llm_wiki.rewriting import with_lines
 from memex_harness.formats.llm_wiki.source_files import Source
+from memex_harness.text.sentences import Span
 
 
 def file_faults(
     text: str, claims: list[Claim], sourced: Sequence[SourcedClaim], listed: list[Target]
 ) -> Iterator[CitationFault]:
-    """A file that is missing or unchecked is named once for each place where its name is written, or once a page."""
-    held = {each.claim.citations: each for each in sourced if isinstance(each, FileClaim)}
-    seen: set[Target] = set()
+    """A fault is reported once for each place where a name is written. An unchecked source is named once a page."""
+    held = {each.claim.span: each for each in sourced if isinstance(each, FileClaim)}
+    seen: set[Span] = set()
     unchecked: set[Source | str] = set()
     cited = [(claim, each) for claim in claims for each in claim.citations if isinstance(each, FileCitation)]
     for claim, citation in [
@@ -29,10 +30,10 @@ def file_faults(
             yield _undefined(citation)
         elif citation.form == "unclosed mark":
             yield _unclosed(citation)
-        for target in (target for target in citation.targets if target not in seen):
-            seen.add(target)
+        for target in (target for target in citation.targets if target.span not in seen):
+            seen.add(target.span)
             if not target.is_unchecked:
-                yield from _faults_of(text, claim, citation, target, held.get(claim.citations))
+                yield from _faults_of(text, claim, citation, target, held.get(claim.span))
             elif (source := target.meaning.source or target.reference.name) not in unchecked:
                 unchecked.add(source)
                 yield _unchecked(citation, target)

@@ -22,6 +22,8 @@ class Run:
     share: float
     # How many of the claim's terms it holds.
     terms: int
+    # The share of the paragraph that it was grown from.
+    core: float
 
     @property
     def worth(self) -> float:
@@ -97,7 +99,9 @@ class Holdings:
                         steps.append((gain, min(start, at), max(stop, at + 1), added))
             gain, first, end, added = max(steps, key=lambda step: step[0], default=(0.0, start, stop, held))
             if gain <= 0:
-                return Run(range(start, stop), self._share_of(held), len(held))
+                return Run(
+                    range(start, stop), self._share_of(held), len(held), self._share_of(self._terms_at(position))
+                )
             start, stop, held = first, end, held | added
 
     def _terms_at(self, position: int) -> frozenset[int]:

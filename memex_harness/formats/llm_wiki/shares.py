@@ -23,6 +23,7 @@ NEXT_TO_NOTHING, SOME, ENOUGH = 0.15, 0.3, 0.45
 _RIGHT_IN_TRANSLATION, _BETTER = 0.5, 0.25
 # They are surely so if they hold this much, and `_BETTER` more than any others.
 _PLAINLY_RIGHT = 0.75
+_MOST = 0.6
 # In words. Less says too little to be faulted for lacking them.
 SHORTEST = 5
 # How much the sentences before a claim count in the choice among lines.
@@ -79,7 +80,7 @@ class Shares:
         if self.cited and size_in_words(passage) < SHORTEST <= self.weighted.size / 2:
             return False
         # A translation keeps the Latin names, so lines with many, of which the claim has none, are about other things.
-        has_names = script == "Latin" and len(set(_LATIN_WORD.findall(passage))) >= SHORTEST
+        has_names = script == "Latin" and len(self._files) == 1 and len(set(_LATIN_WORD.findall(passage))) >= SHORTEST
         if self.cited and has_names and not self.own and self.of_lead < NEXT_TO_NOTHING:
             return False
         scripts = {self.corpus.script(name) for _, name in self.targets}
@@ -108,8 +109,9 @@ class Shares:
         is_foreign = any(self.corpus.script(name) != script_of(self.claim.text) for _, name in self.targets)
         if share < max(_RIGHT_IN_TRANSLATION if is_foreign else SOME, cited + _BETTER, 2 * cited):
             return None
-        # Any line may have two of a claim's words.
-        if runs[0].terms < 3 and share < _PLAINLY_RIGHT:
+        # Any line may have two of a claim's words, and any few lines together a part of it.
+        is_pieced = self.evened(runs[0].core) < max(SOME, cited + NEXT_TO_NOTHING) and share < _MOST
+        if is_pieced or (runs[0].terms < 3 and share < _PLAINLY_RIGHT):
             return None
         margin = max(0.0, share - max(others, default=0))
         is_plain = share >= _PLAINLY_RIGHT and margin >= _BETTER and self.weighted.size >= SHORTEST

@@ -12,7 +12,8 @@ from memex_harness.text.numerals import Numeral, numerals, with_figures_mended
 from memex_harness.text.terms import stem
 
 # `vague` is a number word that states no quantity: "one of them", "hundreds of", 十分, 第三.
-Kind = Literal["amount", "year", "century", "day", "month", "vague"]
+# A `code` is the digits of a name such as KX4410, and its unit is the letters before them.
+Kind = Literal["amount", "year", "century", "day", "month", "code", "vague"]
 
 TIMES = frozenset({"year", "century", "day", "month"})
 MONTHS = "January February March April May June July August September October November December".split()
@@ -68,6 +69,7 @@ _NOT_A_YEAR = re.compile(
 )
 _MONTH_BEFORE = re.compile(rf"\b(?:{MONTH})\s+(?:the )?$")
 _MONTH_AFTER = re.compile(rf"\s+(?:of )?(?:{MONTH})(?![a-z])")
+_CODE = re.compile(r"(?<![a-z\d])(?!ad$|bc$|us$|usd$|rmb$|eur$)[a-z]{2,3}$")
 _LABEL_BEFORE = re.compile(r"(?:\b(?:no\.|number|step|section|phase|version|line|page|room|chapter) |[#§]|\d[:/])$")
 _LABEL_AFTER = re.compile(r"号|[:/]\d")
 _INTERVAL_BEFORE = re.compile(r"[早晚]了?(?:大?约|近)?$")
@@ -126,14 +128,14 @@ def quantities(text: str) -> list[Quantity]:
             read.append(replace(quantity, kind=in_iso_dates[numeral.start], unit=""))
             continue
         gap = folded[numeral.end : following.start] if following else ""
-        if following and _RANGE_GAP.fullmatch(gap):
+        if following and quantity.kind != "code" and _RANGE_GAP.fullmatch(gap):
             # 5到10万年: the first shares the second's scale, and its unit.
             second = _quantity(text, folded, following)
             scaled = tuple(value * following.scale for value in quantity.values if numeral.scale < following.scale)
             kind = (
                 second.kind if "vague" not in {second.kind, quantity.kind} and second.kind != "day" else quantity.kind
             )
-            if not _short_year(quantity, second, folded):
+            if second.kind != "code" and not _short_year(quantity, second, folded):
                 quantity = replace(quantity, values=quantity.values + scaled, unit=second.unit, kind=kind)
         if read and (year := _short_year(read[-1], quantity, folded)):
             quantity = replace(quantity, values=(year,), kind="year")
@@ -188,6 +190,9 @@ def _short_year(last: Quantity, quantity: Quantity, folded: str) -> float:
 
 def _quantity(text: str, folded: str, numeral: Numeral) -> Quantity:
     before, after = folded[max(0, numeral.start - 24) : numeral.start], folded[numeral.end : numeral.end + 24]
+    if numeral.end - numeral.start > 2 and folded[numeral.start].isdigit() and (letters := _CODE.search(before)):
+        start, end = numeral.start - len(letters[0]), numeral.end
+        return Quantity(start, end, text[start:end], numeral.values, "code", letters[0], hedged=False, in_digits=True)
     unit = _UNIT.match(after)
     sign, sign_length = _sign(before, after) if _MAY_BE_SIGNED.search(f"{before[-7:]} {after[:20]}") else ("", 0)
     return Quantity(

@@ -133,6 +133,8 @@ def _counterpart(quantity: Quantity, claim: str, passage: str) -> Quantity | Non
 
 def _is_like(stated: Quantity, given: Quantity) -> bool:
     """A day may be written 12 or 12th, but the 12th ship is no count of ships."""
+    if stated.kind == "code":
+        return given.kind == "code" and stated.unit == given.unit
     return stated.kind == given.kind and (stated.kind != "amount" or stated.is_label == given.is_label)
 
 
@@ -160,16 +162,23 @@ def _counts(quantity: Quantity) -> str:
 
 def _may_be_inferred(quantity: Quantity, passage: str) -> bool:
     """A small count in words is as often the writer's own tally. So is the century or month of a story."""
-    if quantity.kind == "amount" and (quantity.is_label or _is_own_reckoning(quantity, passage)):
+    if quantity.kind == "code" or (quantity.kind == "amount" and _is_background(quantity, passage)):
         return True
     is_tally = quantity.kind == "amount" and quantity.values[0] <= 10 and not quantity.in_digits
     is_named_month = quantity.kind == "month" and quantity.written.isascii() and not quantity.in_digits
     return is_tally or is_named_month or quantity.kind == "century" or _follows_from(quantity, passage)
 
 
-def _is_own_reckoning(quantity: Quantity, passage: str) -> bool:
-    """An interval is worked out from two dates, unless the passage has one of its own."""
-    return quantity.is_interval and not any(given.is_interval for given in quantities(passage))
+def _is_background(quantity: Quantity, passage: str) -> bool:
+    """A label is known from elsewhere and an interval is worked out, unless the passage has one of its own."""
+    amounts = [given for given in quantities(passage) if given.kind == "amount"]
+    if quantity.is_label:
+        return not (_is_ordinal(quantity) and any(map(_is_ordinal, amounts)))
+    return quantity.is_interval and not any(given.is_interval for given in amounts)
+
+
+def _is_ordinal(quantity: Quantity) -> bool:
+    return quantity.written.endswith(("st", "nd", "rd", "th"))
 
 
 def _is_same_thing(stated: Quantity, given: Quantity) -> bool:
@@ -177,8 +186,7 @@ def _is_same_thing(stated: Quantity, given: Quantity) -> bool:
     if stated.kind != given.kind:
         if stated.kind == "month":
             return not (stated.date or given.date)
-        is_ordinal = stated.written.endswith(("st", "nd", "rd", "th"))
-        return not given.date or given.kind == "year" or (given.kind == "day" and is_ordinal)
+        return not given.date or given.kind == "year" or (given.kind == "day" and _is_ordinal(stated))
     if stated.kind == "amount":
         return stated.unit not in _UNITS or given.unit not in _UNITS or _UNITS[stated.unit] == _UNITS[given.unit]
     larger_parts = {"month": 1, "day": 2}.get(stated.kind, 0)

@@ -27,7 +27,7 @@ _OTHER_TIME = re.compile(
 # Digits that count nothing: a time of day or of a recording, a version, a ticket, an address.
 _NO_COUNT = re.compile(
     r"(?<![\d:])\d\d?(?:[:：]\d\d){1,2}(?: ?[ap]\.?m\b)?|\b\d\d? ?[ap]\.?m\b|\d\d?[点时](?:\d\d?分|半)?|\b\d+h\d+m\w*"
-    r"|\bv\d[\d.]*|\b\d+(?:\.\d+){2,}|#\d+|https?://\S+|\b(?=[a-f]*\d)(?=\d*[a-f])[\da-f]{7,40}\b",
+    r"|\bv\d[\d.]*|\b\d+(?:\.\d+){2,}|#\d+|(?<=[a-z]{2})\d{3,}|https?://\S+|\b(?=[a-f]*\d)(?=\d*[a-f])[\da-f]{7,40}\b",
     re.IGNORECASE | re.ASCII,
 )
 

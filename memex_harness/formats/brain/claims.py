@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from memex_harness.formats.brain.entries import parse_brain_page
+from memex_harness.formats.brain.entries import BrainPage, parse_brain_page, plain_text
 from memex_harness.formats.brain.statements import Assertion, assertions_of, without_label
 from memex_harness.formats.brain.timeline import Event, Timeline, content_words, numbers_in, only_counts
 from memex_harness.formats.brain.vocabulary import Vocabulary
@@ -25,6 +25,7 @@ _IMPLIED = re.compile(
     r"|(?<=\d)[年月日号][初底末中起]?|目前|现在|如今|此前|已经|曾经|最近|该?公司"
 )
 NAME = re.compile(r"(?<=.)\b[A-Z]\w+")
+_OPENING = re.compile(r"# +(.{1,60})$|[>* ]*(?!The |An? |In |On )([A-Z][a-z]+(?: [A-Z][a-z]+){1,2})\b", re.MULTILINE)
 _CLAUSE_END = re.compile(r"[;；，]|, | and | but ")
 _MOST_ENTRIES, _MOST_CANDIDATES = 4, 30
 # The share of the sentence that a further entry must add.
@@ -39,8 +40,15 @@ def timeline_claims(page: Page) -> Iterator["TimelineClaim"]:
     # A note with no timeline makes no promise; nor does a cited article that merely lists some years.
     has_days = any(len(entry.date) > len("YYYY-MM") for entry in brain.timeline_entries)
     if has_days or (brain.zones.timeline_span and not page.syntax):
-        timeline = Timeline(brain, page.names)
+        timeline = Timeline(brain, _subject_of(page, brain))
         yield from (TimelineClaim(assertion, timeline) for assertion in assertions_of(page, brain))
+
+
+def _subject_of(page: Page, brain: BrainPage) -> tuple[str, ...]:
+    """A page with no title is about what its first heading, or else the name that it opens with, says."""
+    has_title = page.fields.get("title") or page.fields.get("label")
+    opening = None if has_title else _OPENING.match(brain.zones.compiled_truth)
+    return (*page.names, plain_text(opening[1] or opening[2])) if opening else page.names
 
 
 class TimelineClaim(SourcedClaim):
@@ -75,7 +83,9 @@ class TimelineClaim(SourcedClaim):
     def stated(self) -> str:
         """With the page's subject blanked, which an entry leaves out."""
         words = {word for name in self.subject for word in [name, *name.split()[:6]] if len(word) > 1}
-        names = (rf"(?<![A-Za-z]){re.escape(word)}(?![A-Za-z])" for word in words if word[0].isupper() or has_han(word))
+        names = [rf"(?<![A-Za-z]){re.escape(word)}(?![A-Za-z])" for word in words if word[0].isupper() or has_han(word)]
+        # Fenn Mill is also "the mill".
+        names += [rf"\b[Tt]he {re.escape(word.lower())}\b" for word in words if word.istitle()]
         blanks = (named.span() for name in names for named in re.finditer(name, self.claim.text))
         return _blanked(only_counts(self.claim.text), blanks)
 
@@ -96,8 +106,8 @@ class TimelineClaim(SourcedClaim):
         return best if best in telling and is_copy else None
 
     def share_of(self, event: Event) -> float:
-        """How much of what the entry says the sentence says too."""
-        told = content_words(event.summary) - terms(" ".join(self.subject))
+        """The share of the entry's words that the sentence has."""
+        told = set(filter(str.isalpha, content_words(event.summary))) - terms(" ".join(self.subject))
         return len(told & (self.deed.terms | terms(self.claim.text))) / (len(told) or 1)
 
     def deed_around(self, quantity: Quantity) -> WeightedTerms:

@@ -71,10 +71,11 @@ class Event:
         """Without the citations, whose dates and hours are not the event's numbers."""
         return only_counts(CITATION.sub("", self.text)).strip()
 
-    @property
+    @cached_property
     def dated(self) -> str:
         """What it tells, after its date if that is when it happened."""
-        return self.told if _OTHER_TIME.search(self.told) else f"{self.date}: {self.told}"
+        has_own_time = _OTHER_TIME.search(self.told) or any(number.kind in TIMES for number in numbers_in(self.told))
+        return self.told if has_own_time else f"{self.date}: {self.told}"
 
     @cached_property
     def terms(self) -> set[str]:
@@ -92,14 +93,14 @@ class Timeline:
         dates = [entry.date for entry in listed if entry.date]
         in_order = listed[::-1] if dates and dates[0] > dates[-1] else listed
         self.events = [Event.of(entry) for entry in sorted(in_order, key=lambda entry: entry.date)]
-        self.names = names
+        self.names, self._positions = names, {event: at for at, event in enumerate(self.events)}
         # Each is a chapter of its own: an entry has no neighbours, and is picked for its topic.
         self.corpus = Corpus.of(Paragraph(str(at), event.text, str(at)) for at, event in enumerate(self.events))
         self.vocabulary = Vocabulary("\n".join([*names, *(event.text for event in self.events)]))
         self._languages = {language_of(event.told) for event in self.events}
 
     def after(self, event: Event) -> list[Event]:
-        return self.events[self.events.index(event) + 1 :]
+        return self.events[self._positions[event] + 1 :]
 
     def telling(self, said: WeightedTerms, least_share: float) -> list[Event]:
         """The entries that hold so much of what is said."""

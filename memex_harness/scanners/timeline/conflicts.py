@@ -90,7 +90,7 @@ def _excludes(event: Event, found: Mismatch, sourced: TimelineClaim) -> bool:
     if any(other.gives(stated) for other in _alike(sourced, event)):
         return False
     if stated.kind in TIMES:
-        return _dates_exclude(sourced, event, stated, given)
+        return _dates_exclude(sourced, event, stated)
     if _NO_TOTAL.search(sourced.stated[: stated.start]) or _NO_TOTAL.search(sourced.given[: given.start]):
         return False
     # Whose number it is stands before it, unless it opens its clause.
@@ -109,7 +109,8 @@ def _tells_the_same(sourced: TimelineClaim, event: Event, stated: Quantity) -> b
     if not _labels(sourced.quantities) <= _labels(numbers_in(event.told)):
         return False
     clause = sourced.deed_around(stated)
-    is_held = len(clause.weights) > 1 and clause.share_in(event.terms) >= _SAME_STATEMENT
+    says_enough = len(clause.weights) > 1 or sourced.share_of(event) == 1
+    is_held = says_enough and clause.share_in(event.terms) >= _SAME_STATEMENT
     return is_held and not sourced.names_another_than(event)
 
 
@@ -131,18 +132,19 @@ def _opens_alike(clause: str, sourced: TimelineClaim) -> bool:
     return not opening or bool(negations(opening[0])) or not _words_beyond(opening[0], sourced)
 
 
-def _dates_exclude(sourced: TimelineClaim, event: Event, stated: Quantity, given: Quantity) -> bool:
+def _dates_exclude(sourced: TimelineClaim, event: Event, stated: Quantity) -> bool:
     """A thing may happen twice, and an entry's date may be when it was written."""
     dates = {quantity.start for quantity in sourced.quantities if quantity.kind in TIMES}
     if len(dates) > 1 or stated.hedged or _AGAIN.search(f"{sourced.stated} {event.told}") or _alike(sourced, event):
         return False
-    told = {quantity.start for quantity in numbers_in(event.told) if quantity.kind in TIMES}
-    if given.written != event.date:
+    if not all(event.gives(quantity) for quantity in sourced.quantities if quantity.kind not in TIMES):
+        return False
+    if told := {quantity.start for quantity in numbers_in(event.told) if quantity.kind in TIMES}:
         return len(told) == 1
-    if told or stated.is_bound or sum(other.date == event.date for other in sourced.timeline.events) >= _BATCH:
+    if stated.is_bound or sum(other.date == event.date for other in sourced.timeline.events) >= _BATCH:
         return False
     # "Discussed the sale of the mill" does not date the sale.
-    return not may_be_written_up(stated, event) and sourced.share_of(event) >= _SAME_STATEMENT
+    return not may_be_written_up(stated, event) and sourced.share_of(event) > SAME_MATTER
 
 
 def may_be_written_up(stated: Quantity, event: Event) -> bool:
@@ -163,12 +165,13 @@ def _is_of_another_time(sourced: TimelineClaim, event: Event) -> bool:
 
 def _newer_total(sourced: TimelineClaim) -> tuple[Mismatch, Event] | None:
     """A count that is given as today's, and the latest entry that gives another total of the same thing."""
-    sentence, events = sourced.stated, sourced.timeline.events
+    sentence, timeline = sourced.stated, sourced.timeline
     if not _PRESENT.search(sentence) or any(quantity.kind in TIMES for quantity in sourced.quantities):
         return None
-    for count in sourced.quantities:
-        stated_at = [at for at in sourced.positions if events[at].gives(count)]
-        for event in reversed(events[max(stated_at) + 1 :]) if stated_at and not count.hedged else ():
+    for count in (count for count in sourced.quantities if not count.hedged):
+        telling = {*sourced.events, *timeline.telling(sourced.deed, _SAME_STATEMENT)}
+        stating = [event for event in telling if is_given(count, _OLD_TOTAL.sub("", event.told))]
+        for event in reversed(min(map(timeline.after, stating), key=len, default=[])):
             told = _OLD_TOTAL.sub("", event.told)
             if count.unit in event.terms and is_given(count, told):
                 break

@@ -7,19 +7,21 @@ from dataclasses import dataclass
 from memex_harness.formats.brain.claims import TimelineClaim
 from memex_harness.formats.brain.timeline import Event, Timeline, content_words
 from memex_harness.text.negation import negations
-from memex_harness.text.terms import terms
+from memex_harness.text.terms import placed_terms, terms
 
 _IS = r"\b(?:is|remains|serves as|works as|acts as)\b(?: (?:the|an?|our|its|still|also|now|current(?:ly)?))*"
 _WORKS = rf"\b(?:works|is employed) (?:at|for)|\b(?:leads|runs|heads)|{_IS}(?: [\w-]+){{1,4}} (?:at|of)"
-# How an entry ends each kind of state, and the words with which a sentence leads up to what was ended.
+# How an entry ends each kind of state, an office first, and how a sentence leads up to what was ended.
 _STATES = [
     (re.compile(ends, re.IGNORECASE), re.compile(f"(?:{holds})", re.IGNORECASE))
     for ends, holds in (
         (
             r"\b(?:step(?:s|ped) (?:down|aside|back)|resign(?:s|ed)|retire[sd]|quits?|leaves|left|depart(?:s|ed)|fired"
-            r"|ousted|removed|replaced|dismissed)(?: from)?(?: (?:his|her|the) (?:role|post|position))? (?:as|of) "
+            r"|ousted|removed|replaced|succeeded|dismissed)"
+            r"(?: from)?(?: (?:his|her|the) (?:role|post|position))? (?:as|of) "
             r"|\b(?:is )?no longer (?:serves as )?|辞去|辞任|卸任|不再担任|被免去",
-            rf"{_IS}(?: [\w'’-]+){{0,3}}? |^(?:role|title|position): |(?:是|为|担任|现任|出任|^职[位务]：)\w{{0,12}}?",
+            rf"{_IS}(?: [\w'’-]+){{0,3}}? |^(?:role|title|position): |^(?=(?:[\w-]+ and )?\w+ (?:of|at) )"
+            r"|(?:是|为|担任|现任|出任|^职[位务]：)\w{{0,12}}?",
         ),
         (
             r"\b(?:step(?:s|ped) down from|resign(?:s|ed) from|retire[sd] from|quits?|leaves|left"
@@ -35,7 +37,7 @@ _STATES = [
 ]
 _CLAUSE = re.compile(r"[^,;，；。()（）]+")
 _AFTER_THE_THING = re.compile(
-    r" (?:to|after|following|amid|citing|and|but|in|on|for|effective|because|due|with|[—–-]) |\.(?: |$)"
+    r" (?:to|after|following|amid|citing|and|but|in|on|for|effective|because|due|with|by|[—–-]) |\.(?: |$)"
     r"|职务|一职|[离辞]职|[搬迁][到至往]|[并后给]"
 )
 _WHERE = re.compile(r" (?:of|at) ")
@@ -48,7 +50,9 @@ _NOT_PRESENT = re.compile(
 _LASTING = re.compile(
     r"found(?:er|ing)|creator|author|investor|holder|owner|advis[eo]r|alum|veteran|critic|customer|fan", re.I
 )
-_OTHER_ROLE = re.compile(r"(?:\b(?:vice|deputy|assistant|to|for|with|by)[ -](?:the )?|[副前原])$", re.IGNORECASE)
+# Words around the ended thing that make it another: "an adviser to the CEO", "the CEO's driver".
+_ANOTHER_BEFORE = re.compile(r"(?:\b(?:vice|deputy|assistant|to|for|with|by)[ -](?:the )?|[副前原])$", re.IGNORECASE)
+_SAME_AFTER = re.compile(r"[\W_]*$| (?:of|at|and|as|for|in|on|since|with)\b|[兼和及、]|工作|任职|担任")
 # What may stand between a name and its verb, or in the name's place.
 _FILLER = re.compile(
     r"\b(?:[a-z]{4,}ly|(?i:has|was|is|s?he|they|its?|still|now|also|the company))\b"
@@ -68,6 +72,7 @@ class Ending:
     what: frozenset[str]
     where: frozenset[str]
     holds: re.Pattern[str]
+    is_office: bool
 
 
 def endings_in(timeline: Timeline) -> Iterator[Ending]:
@@ -82,7 +87,7 @@ def endings_in(timeline: Timeline) -> Iterator[Ending]:
                 what, *where = _WHERE.split(_AFTER_THE_THING.split(clause[verb.end() :])[0], maxsplit=1)
                 if _NAMES_ONLY.fullmatch(who) and not _UNDONE.search(who) and (ended := content_words(what)):
                     own = frozenset() if content_words(who) <= subject else content_words(who)
-                    yield Ending(event, own, ended, content_words("".join(where)), holds)
+                    yield Ending(event, own, ended, content_words("".join(where)), holds, holds is _STATES[0][1])
                 break
 
 
@@ -96,7 +101,10 @@ def is_ended(sourced: TimelineClaim, ending: Ending) -> bool:
     subject = content_words(" ".join(sourced.subject))
     for clause in _CLAUSE.findall(sentence)[:1]:
         for holds in ending.holds.finditer(clause):
-            who, state = content_words(_FILLER.sub("", clause[: holds.start()])), clause[holds.start() :]
+            lead, state = clause[: holds.start()], clause[holds.start() :]
+            # In "Ada founded the mill and is its CEO" the subject is that of the first verb.
+            opening = _NAMES_ONLY.match(lead) if lead.endswith(" and ") else None
+            who = content_words(_FILLER.sub("", opening[0] if opening and opening[0] != "The " else lead))
             is_same_one = bool(who) and (who <= ending.who or ending.who <= who) if ending.who else who <= subject
             if is_same_one and _gives(state, ending):
                 return not _is_restored(sourced, ending, content_words(state) - ending.what - subject)
@@ -107,11 +115,12 @@ def _gives(state: str, ending: Ending) -> bool:
     said = content_words(state)
     if not ending.what <= said or (ending.where and not (ending.where <= said or not _WHERE.search(state))):
         return False
-    # The words between the verb and the ended thing: "is an adviser to the" CEO, "is the founder of" Acme.
-    tokens = re.finditer(r"[A-Za-z]+|(?=(\w\w))", state)
-    lead = state[: next((token.start() for token in tokens if terms(token[1] or token[0]) & ending.what), 0)]
-    is_lasting = _LASTING.search(lead) and _WHERE.search(lead)
-    return not is_lasting and not _OTHER_ROLE.search(lead.removesuffix("works for "))
+    placed = [(start, end) for term, start, end in placed_terms(state) if term in ending.what]
+    before, after = state[: placed[0][0]], state[max(end for _, end in placed) :]
+    if _ANOTHER_BEFORE.search(before.removesuffix("works for ")) or not _SAME_AFTER.match(after):
+        return False
+    # "A friend of the" CEO holds no office, and "the founder of" a firm stays so.
+    return not (_WHERE.search(before) and (ending.is_office or _LASTING.search(before)))
 
 
 def _is_restored(sourced: TimelineClaim, ending: Ending, besides: frozenset[str]) -> bool:

@@ -166,6 +166,8 @@ def test_numbers_that_can_both_be_true_are_no_contradiction(truth, entries):
     ("truth", "entries"),
     [
         ("He is the CEO.", ["Steps down as CEO"]),
+        ("Maren founded Tarn Mills and is its CEO.", ["Succeeded as CEO by Piet Arden"]),
+        ("> Founder and CEO of Tarn Mills.", ["Steps down as CEO"]),
         (
             "Maren Holt is the founder and CEO of Tarn Mills.",
             ["Board — Holt resigned as CEO of Tarn Mills, in May"],
@@ -192,6 +194,10 @@ def test_an_entry_that_ends_a_state_overtakes_it_on_any_page(truth, entries):
     ("truth", "entries"),
     [
         ("He was the CEO.", ["Steps down as CEO"]),
+        ("He is a friend of the CEO.", ["Steps down as CEO"]),
+        ("He is a CEO coach.", ["Steps down as CEO"]),
+        ("Piet Arden bought the firm and is its CEO.", ["Steps down as CEO"]),
+        ("她是会长的助理。", ["辞去会长职务"]),
         ("He is the former CEO.", ["Steps down as CEO"]),
         ("He is an adviser to the CEO.", ["Steps down as CEO"]),
         ("Piet Arden is the CEO.", ["Steps down as CEO"]),
@@ -281,6 +287,21 @@ def test_a_correction_overtakes_the_old_claim_and_nothing_else(correction, stale
     entry = f"- 2032-01-05 | {correction}"
     assert (verdict(stale), verdict(stale, entry)) == ([], ["OVERTAKEN_CLAIM"])
     assert verdict(f"{mended} She closed Series A. She does not sell bread on Sundays.", entry) == []
+
+
+@pytest.mark.parametrize(
+    ("truth", "entries", "kind"),
+    [
+        ("Fenn Mill grinds rye. The mill employs 9 carters.", ["Employs 6 carters"], "CONTRADICTED_CLAIM"),
+        ("# Fenn Mill\nThe mill was founded in 1999.", ["The mill was founded in 1987"], "CONTRADICTED_CLAIM"),
+        ("The rent is 40 crowns.", ["Rent is 40 crowns", "Rent raised from 40 to 55 crowns"], "CONTRADICTED_CLAIM"),
+        ("Ada Venn is the manager.", ["Steps down as manager"], "OVERTAKEN_CLAIM"),
+    ],
+)
+def test_a_page_with_no_title_is_still_held_to_what_its_entries_say(truth, entries, kind):
+    timeline = "".join(f"- 203{year}-03-02 | {entry}\n" for year, entry in enumerate(entries))
+    found = scan(TimelineClaimScanner(), f"{truth}\n\n<!-- timeline -->\n{timeline}", "note", Settings())
+    assert [finding.issue_type for finding in found if finding.severity == "warning"] == [kind]
 
 
 def test_a_later_correction_overtakes_an_earlier_one():

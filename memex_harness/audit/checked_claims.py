@@ -34,6 +34,8 @@ class CheckedClaim:
     support: float | None = None
     # Those of the scan's findings about it that a verdict can settle.
     findings: tuple[Finding, ...] = ()
+    # The scan's slight remarks about its words, which go when a judge has read it.
+    remarks: tuple[Finding, ...] = ()
     # Where it stands. None for a doubt that is known only by its finding.
     place: tuple[Page, SourcedClaim] | None = None
 
@@ -71,9 +73,7 @@ class CheckedClaim:
 
 def checked_claims(result: PageResult, page: Page, claims: Sequence[SourcedClaim]) -> list[CheckedClaim]:
     """One for each of the page's `claims`, and one more for each inline quote that the scan faults or doubts."""
-    unplaced = [
-        finding for finding in result.findings if finding.doubt or (finding.rank and rule_for(finding.issue_type).basis)
-    ]
+    unplaced = [finding for finding in result.findings if finding.doubt or rule_for(finding.issue_type).basis]
     by_line: dict[int, list[Finding]] = {}
     for finding in unplaced:
         by_line.setdefault(finding.line_no, []).append(finding)
@@ -102,6 +102,8 @@ def _is_about(finding: Finding, sourced: SourcedClaim) -> bool:
 
 def _parts_of(page: Page, sourced: SourcedClaim, support: float | None, about: list[Finding]) -> Iterator[CheckedClaim]:
     claim = sourced.claim
+    remarks = tuple(finding for finding in about if not (finding.rank or finding.doubt))
+    about = [finding for finding in about if finding.rank or finding.doubt]
 
     def part(text: str, findings: list[Finding], kind: Literal["claim", "blockquote", "inline_quote"]) -> CheckedClaim:
         doubt = next((finding for finding in findings if finding.doubt), None)
@@ -118,6 +120,7 @@ def _parts_of(page: Page, sourced: SourcedClaim, support: float | None, about: l
             kind=kind,
             support=scored if kind == "claim" else None,
             findings=tuple(findings),
+            remarks=() if kind == "inline_quote" else remarks,
             place=(page, sourced),
         )
 

@@ -71,6 +71,8 @@ def ruled_findings(findings: Sequence[Finding], claims: Sequence[CheckedClaim], 
     for claim in claims:
         if not (verdict := ruling_on(claim, verdicts)):
             continue
+        if verdict.is_final:
+            outcomes |= dict.fromkeys(remark.id for remark in claim.remarks)
         if claim.findings:
             first, *others = sorted(claim.findings, key=lambda finding: -finding.rank)
             if (ruled := _ruled(first, claim, verdict)) is not first:

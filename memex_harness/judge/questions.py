@@ -99,6 +99,8 @@ class CitedClaim:
     is_quote: bool = False
     cited_pn: str = ""
     chapter: str = ""
+    # The citation names a whole file, and the passage is what we picked from it.
+    is_excerpt: bool = False
     others: tuple[OtherPassage, ...] = ()
 
     @property
@@ -113,7 +115,7 @@ class CitedClaim:
     def surroundings(self) -> dict[str, Any]:
         """For an engine that can be told what is evidence. One that only says yes or no would take it all to be."""
         fields: dict[str, Any] = {"is_quote": self.is_quote, "cited_pn": self.cited_pn, "chapter": self.chapter}
-        fields |= {"others": list(map(asdict, self.others))}
+        fields |= {"is_excerpt": self.is_excerpt, "others": list(map(asdict, self.others))}
         return {name: value for name, value in fields.items() if value}
 
 

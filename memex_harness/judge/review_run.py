@@ -58,7 +58,7 @@ class DeepRun:
     def in_full(self, case: Case) -> CitedClaim:
         """With all that a judge is shown beside it, which takes a search."""
         claim = self._docket.placed(self._claims[case][0])
-        return self._precedents.added_to(with_surroundings(claim_of(claim), claim))
+        return self._precedents.added_to(with_surroundings(claim_of(claim), claim, self._docket.auditor.format))
 
     def run(self, cases: Sequence[Case], may_go_on: Callable[[int, int], bool]) -> None:
         resting = {case for case in cases if self._is_resting(case)}

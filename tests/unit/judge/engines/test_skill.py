@@ -2,6 +2,7 @@ import json
 import re
 import shlex
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -10,7 +11,7 @@ import yaml
 from memex_harness.judge.engines import make_engine
 from memex_harness.judge.engines.base import EngineError, SetupError
 from memex_harness.judge.engines.worksheet import Worksheet, skill_text
-from memex_harness.judge.questions import Abstention, Answer, CitedClaim
+from memex_harness.judge.questions import Abstention, Answer, CitedClaim, OtherPassage
 from tests.judges import Agent, judge_settings
 from tests.wikis import CHINESE, ENGLISH
 
@@ -22,18 +23,19 @@ def ask(agent, claims=(CLAIM,), **settings):
     return engine.answer([claim.query() for claim in claims])
 
 
-def test_the_default_command_gets_batches_and_no_tools(tmp_path, monkeypatch):
-    agent, program = Agent(tmp_path), tmp_path / "bin" / "claude"
-    program.parent.mkdir()
+def test_the_default_command_is_found_off_the_path_and_gets_batches_no_tools_and_no_transcript(tmp_path, monkeypatch):
+    agent, program = Agent(tmp_path), tmp_path / ".local/bin/claude"
+    program.parent.mkdir(parents=True)
     program.write_text(f'#!/bin/sh\nexec {shlex.join(agent.command)} "$@"\n')
     program.chmod(0o755)
-    monkeypatch.setenv("PATH", str(program.parent))
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("PATH", str(tmp_path))
 
     answers = make_engine("skill", judge_settings()).answer([CLAIM.query()] * 12)
 
     assert len(answers) == 12
     first, second = agent.calls
-    assert first["arguments"][:4] == ["-p", "--tools", "", "--strict-mcp-config"]
+    assert first["arguments"][:5] == ["-p", "--tools", "", "--strict-mcp-config", "--no-session-persistence"]
     assert [json.loads(call["arguments"][-1])["properties"]["answers"]["maxItems"] for call in (first, second)] == [
         10,
         2,
@@ -120,3 +122,35 @@ def test_the_skill_has_its_frontmatter_and_its_examples_obey_its_rules():
     for claim, passage, answer, evidence in examples:
         reply = {"answers": [{"id": "a", "answer": answer, "confidence": 1, "evidence": evidence}]}
         assert isinstance(Worksheet({"a": CitedClaim(claim, passage).query()}).read(reply, "m")[0], Answer)
+
+
+def test_a_verbose_agent_prints_its_result_last(tmp_path):
+    twist = "print(json.dumps([{'type': 'system'}, {'type': 'result', 'structured_output': reply}])); sys.exit()"
+    assert ask(Agent(tmp_path, twist))[0].probabilities["true"] == 0.95
+
+
+@pytest.mark.parametrize("status", [0, 1])
+def test_the_errors_that_an_agent_lists_are_shown(tmp_path, status):
+    messages = [{"type": "system"}, {"is_error": True, "errors": ["Please log in"]}]
+    twist = f"print(json.dumps({messages})); sys.exit({status})"
+    with pytest.raises(EngineError, match=r": Please log in$"):
+        ask(Agent(tmp_path, twist))
+
+
+@pytest.mark.parametrize(
+    ("said", "fault"),
+    [
+        ({"answer": "partial", "unbacked": ["the ferry", "Ice"]}, None),
+        ({"answer": "partial"}, "needs the claim's unbacked words"),
+        ({"answer": "partial", "unbacked": "landing stage"}, "not in the claim"),
+        ({"answer": "confirmed", "correct_pn": "2", "evidence": "ended it"}, None),
+        ({"answer": "confirmed", "correct_pn": "2", "evidence": "the ice crushed"}, "not in 2"),
+        ({"answer": "confirmed", "correct_pn": "9", "evidence": "ended it"}, "one of the item's others"),
+        ({"answer": "cleared", "correct_pn": "2", "evidence": "ended it"}, "another passage"),
+        ({"answer": "cleared", "evidence": "ended it"}, "not in the passage"),
+    ],
+)
+def test_unbacked_words_and_a_better_passage_must_be_real(said, fault):
+    claim = replace(CLAIM, cited_pn="1", others=(OtherPassage("2", "after", "one", "Ice ended it."),))
+    (answer,) = Worksheet({"a": claim.query()}).read({"answers": [{"id": "a", "confidence": 0.9} | said]}, "m")
+    assert fault in answer.reason if fault else answer.unbacked or answer.correct_pn

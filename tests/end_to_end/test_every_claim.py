@@ -240,5 +240,5 @@ def test_lines_of_a_file_are_passages_too(tmp_path):
     done = wiki.run("skill", "answer", input=json.dumps({"answers": [answer | {"correct_pn": pn}]}))
 
     assert done.returncode == 0, done.stderr
-    assert pn.endswith("ferry.md:19")
+    assert pn == "sources/ferry.md:19-19"
     assert [(found["issue_type"], found["correct_pn"]) for found in wiki.scan()] == [("WRONG_PN", pn)]

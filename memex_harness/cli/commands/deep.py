@@ -43,7 +43,8 @@ def command(
     layout, settings = invocation.layout, invocation.settings
     if everything and not EngineRouter(settings.judge, private=layout.private, first=engine).judges:
         warn("--all adds nothing, since the local model reads every claim anyway; --engine names a stronger one")
-    before = tick_now(invocation, quiet=True)
+    # A wiki's first tasks wait for the review, which may withdraw some.
+    before = tick_now(invocation, quiet=True) if layout.harness_dir.is_dir() else {}
     with judging_progress() as advance:
         report = run_deep(layout, settings, engine=engine, scope=scope, progress=advance)
     ticked = tick_now(invocation)
@@ -52,7 +53,7 @@ def command(
         print_json_lines([report.to_record() | ticked])
         return
     print_report(report)
-    if any(totals := [before[name] + ticked[name] for name in ("issues_opened", "tasks_written")]):
+    if any(totals := [before.get(name, 0) + ticked[name] for name in ("issues_opened", "tasks_written")]):
         click.echo("Issues opened: {:,}. Tasks written: {:,}.".format(*totals))
 
 

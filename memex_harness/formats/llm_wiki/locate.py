@@ -13,7 +13,8 @@ _WIDEST_RUN = 7
 # The share of a claim that one more paragraph must add, to a run or to those picked from all over a file.
 _WORTH_A_LINE, _WORTH_PICKING = 0.04, 0.05
 _MOST_STARTS = 8
-_SHORT_FILE = 200
+_SHORT_FILE, _FEW_PARAGRAPHS, _NEAR = 200, 20, 3
+_WORDS_BY_CHANCE = 2.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +35,7 @@ class Holdings:
     """Which of a claim's terms each paragraph of some files holds."""
 
     def __init__(self, table: TermTable, corpus: LineCorpus, files: list[range]) -> None:
-        self._files, self._terms = files, table.terms
+        self._files, self._terms, self._words = files, table.terms, table.words
         rows, holders = corpus.holders_in(table.lists, files)
         # Of long files, only the paragraphs that hold something have a column.
         is_short = len(files) == 1 and len(files[0]) <= _SHORT_FILE
@@ -50,16 +51,23 @@ class Holdings:
 
     def pick(self, most: int) -> list[int]:
         """The few paragraphs that together hold most of the claim, the best first."""
-        wanted = self._weights
+        wanted, unmet = self._weights, self._words
         picked: list[int] = []
+        is_long = sum(map(len, self._files)) > _FEW_PARAGRAPHS
+        is_near = np.zeros(len(self._positions), np.bool_)
         while len(picked) < most and len(self._positions):
             gains = wanted @ self._held
+            # Some paragraph of a long file has any one word.
+            if picked and is_long:
+                is_near |= np.abs(self._positions.astype(np.int64) - picked[-1]) <= _NEAR
+                gains *= is_near | (unmet @ self._held > _WORDS_BY_CHANCE)
             # Of equals the first, however a processor rounds their sums.
             best = int((gains >= gains[gains.argmax()] - 1e-9).argmax())
             if gains[best] <= (_WORTH_PICKING if picked else 0):
                 break
             picked.append(int(self._positions[best]))
-            wanted = wanted * (1 - self._held[:, best])
+            left = 1 - self._held[:, best]
+            wanted, unmet = wanted * left, unmet * left
         return picked
 
     def best_with(self, term: str, others: Set[int]) -> int | None:

@@ -119,10 +119,10 @@ class Shares:
         return Relocation(self.named(self._paragraphs_of(runs[0])), probability, is_plain and len(self.cited) == 1)
 
     def _in_another_file(self) -> Relocation | None:
-        if self.own >= SOME or self.weighted.size < 2 * SHORTEST or self.of_lead >= SOME:
+        if self.own >= ENOUGH or self.weighted.size < 2 * SHORTEST or self.of_lead >= SOME:
             return None
         positions, shares = self.corpus.match(self.weighted.weights)
-        if not len(shares) or (share := float(shares.max())) < _PLAINLY_RIGHT:
+        if not len(shares) or (share := self.evened(float(shares.max()))) < max(_PLAINLY_RIGHT, self.own + ENOUGH):
             return None
         found = self.corpus[int(positions[shares.argmax()])]
         if any(found.chapter == name for _, name in self.targets) or len(found.text) > _FAR_LONGER * len(

@@ -102,3 +102,9 @@ def test_a_very_long_range_is_read_as_a_whole_file_is(wiki):
     wiki.write("sources/long.md", "".join(f"Batch {number} was fired.\n" for number in range(500)) + GLAZE)
     (sourced,) = wiki.auditor().format.page("wiki/page", f"{GLAZE} ^[long.md:1-501]").sourced_claims
     assert [paragraph.pn for paragraph in sourced.paragraphs] == ["long.md:501-501"]
+
+
+def test_words_that_are_scattered_over_a_long_file_do_not_back_a_claim(wiki):
+    filler = "The kiln was loaded.\n" * 6
+    wiki.write("sources/long.md", "".join(f"{filler}It was about {word}.\n" for word in INVENTED.split()))
+    assert wiki.kinds(f"{INVENTED} ^[long.md]") == ["UNCERTAIN"]

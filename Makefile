@@ -11,7 +11,7 @@ demo: .venv/.installed
 test: .venv/.installed-test
 	$(BIN)/pytest -n 2
 
-# Downloads the local judge's model once (0.6 GB).
+# Downloads the local judge's two models once (1 GB).
 test-models: .venv/.installed-test
 	$(BIN)/pytest --models
 

@@ -7,12 +7,14 @@ from typing import Any, Literal, Self
 
 import orjson
 
+from memex_harness.cache import digest
 from memex_harness.errors import HarnessError, cause_of
 from memex_harness.judge.questions import Abstention, Answer, CitedClaim, from_log_odds, log_odds
 from memex_harness.settings.judge import JudgeSettings
 from memex_harness.settings.sources import default_config_path
 from memex_harness.store.files import replace_file
 from memex_harness.store.lock import folder_lock
+from memex_harness.store.readings import NEVER, Bands
 from memex_harness.text.encoding import decode
 from memex_harness.text.language import Language
 
@@ -20,6 +22,8 @@ Direction = Literal["cleared", "confirmed"]
 DIRECTIONS: tuple[Direction, ...] = ("cleared", "confirmed")
 SHIPPED = Path(__file__).with_name("calibration.json")
 _VERSION = 1
+# In log-odds. However low the threshold, even odds settle nothing.
+_LEAST_MARGIN = 0.05
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -71,11 +75,34 @@ class Calibration:
     # For each direction, the log-odds taken off its confidence. In one that is left out, the engine abstains.
     discounts: dict[Direction, float]
     fitted_on: str = ""
+    # Whether it was fitted on all kinds of claim, and not only on the scan's doubts.
+    overrules_scan: bool = False
+    # From this `contradiction` signal, a claim is at best doubtful. The model sees one in too many good claims for
+    # it to be a fault, but nothing else shows a claim that is false in its passage's own words.
+    contradicted_from: float | None = None
+
+    def odds(self, opinion: Opinion, claim: CitedClaim) -> float:
+        odds = sum(self.weights.get(name, 0) * value for name, value in opinion.features(claim).items())
+        edge, contradiction = self.contradicted_from, opinion.signals.get("contradiction")
+        return min(0.0, odds) if edge is not None and contradiction is not None and contradiction >= edge else odds
+
+    def bands(self, threshold: float, *, may_confirm: bool = True) -> Bands:
+        """The probabilities at which a leaning's confidence reaches the threshold."""
+        sure = {
+            direction: from_log_odds(max(_LEAST_MARGIN, log_odds(threshold) + discount))
+            for direction, discount in self.discounts.items()
+        }
+        low = round(1 - sure.get("confirmed", 1), 4) if may_confirm else 0.0
+        high = round(sure.get("cleared", NEVER), 4)
+        if self.overrules_scan and may_confirm and high != NEVER:
+            # A claim that passed the scan may become a doubt, but never an issue on this model's word alone.
+            return Bands(low, high, raise_below=high, withdraw_from=low)
+        return Bands(low, high)
 
     def lean(self, opinion: Opinion, claim: CitedClaim) -> Leaning:
-        odds = sum(self.weights.get(name, 0) * value for name, value in opinion.features(claim).items())
+        odds = self.odds(opinion, claim)
         direction: Direction = "cleared" if odds >= 0 else "confirmed"
-        if direction not in self.discounts or (direction == "confirmed" and not opinion.may_confirm):
+        if not odds or direction not in self.discounts or (direction == "confirmed" and not opinion.may_confirm):
             return Leaning(direction, 0.5)
         return Leaning(direction, round(from_log_odds(max(0, abs(odds) - self.discounts[direction])), 4))
 
@@ -91,12 +118,27 @@ class Calibrations:
     def __init__(self, settings: JudgeSettings) -> None:
         self.path = (settings.calibration_file or default_config_path().with_name(SHIPPED.name)).expanduser()
         self._known = _read(SHIPPED) | _read(self.path)
+        self._threshold = settings.threshold
+
+    @property
+    def version(self) -> str:
+        """Changes with whatever would make `reading` answer differently."""
+        return digest(repr((self._known, self._threshold)))
 
     def lean(self, opinion: Opinion, claim: CitedClaim) -> Leaning | None:
+        return None if opinion.support is None else self._for(opinion, claim).lean(opinion, claim)
+
+    def reading(self, opinion: Opinion, claim: CitedClaim) -> tuple[float | None, Bands]:
+        """The probability that the passage backs the claim, and what is to be done at each probability."""
         if opinion.support is None:
-            return None
+            return None, Bands()
+        calibration = self._for(opinion, claim)
+        bands = calibration.bands(self._threshold, may_confirm=opinion.may_confirm)
+        return from_log_odds(calibration.odds(opinion, claim)), bands
+
+    def _for(self, opinion: Opinion, claim: CitedClaim) -> Calibration:
         unmeasured = _UNMEASURED_LOCAL if opinion.model.startswith("local:") else _AT_ITS_WORD
-        return self._known.get((opinion.model, claim.language), unmeasured).lean(opinion, claim)
+        return self._known.get((opinion.model, claim.language), unmeasured)
 
 
 def save_calibrations(path: Path, fitted: Mapping[tuple[str, Language], Calibration]) -> None:
@@ -126,4 +168,5 @@ def _read(path: Path) -> dict[tuple[str, Language], Calibration]:
 def _calibration(entry: dict[str, Any]) -> Calibration:
     weights = {name: float(weight) for name, weight in entry["weights"].items()}
     discounts = {name: float(entry["discounts"][name]) for name in DIRECTIONS if name in entry["discounts"]}
-    return Calibration(weights, discounts, entry.get("fitted_on", ""))
+    edge = None if entry.get("contradicted_from") is None else float(entry["contradicted_from"])
+    return Calibration(weights, discounts, entry.get("fitted_on", ""), entry.get("overrules_scan") is True, edge)

@@ -11,7 +11,7 @@ from memex_harness.formats.claims import Claim, SourcedClaim
 from memex_harness.index.corpus import Corpus, Paragraph
 from memex_harness.judge.calibration import Calibration, Calibrations, Opinion
 from memex_harness.judge.engines.base import Engine
-from memex_harness.judge.fitting import LEAST_CLAIMS, Sample, cross_validated, fit, tally
+from memex_harness.judge.fitting import Sample, can_fit, cross_validated, fit, tally
 from memex_harness.judge.questions import CitedClaim
 from memex_harness.scoring.assessment import assess
 from memex_harness.scoring.labels import Label
@@ -28,6 +28,10 @@ def claims_to_judge(
         if "claim" not in labels[0].fields and "page" in labels[0].fields
         else _spelt_out(labels)
     )
+    return scored_claims(labelled, scorer)
+
+
+def scored_claims(labelled: Sequence[tuple[SourcedClaim, Label]], scorer: Scorer) -> list[tuple[CitedClaim, bool]]:
     claims = []
     for assessed, (sourced, label) in zip(assess([sourced for sourced, _ in labelled], scorer), labelled, strict=True):
         support = label.number("support") if "support" in label.fields else assessed.probability
@@ -71,7 +75,6 @@ def evaluate(samples: Sequence[Sample], settings: JudgeSettings) -> tuple[dict[s
     answered = [sample for sample in samples if sample.opinion.support is not None]
     labels = [sample.supported for sample in answered]
     leanings = [calibrations.lean(sample.opinion, sample.claim) for sample in answered]
-    can_fit = len(answered) >= LEAST_CLAIMS and min(labels.count(True), labels.count(False)) >= LEAST_CLAIMS // 8
     threshold = settings.threshold
     figures = {
         "model": answered[0].opinion.model if answered else None,
@@ -79,6 +82,6 @@ def evaluate(samples: Sequence[Sample], settings: JudgeSettings) -> tuple[dict[s
         "supported": sum(sample.supported for sample in samples),
         "abstained": len(samples) - len(answered),
         "now": tally(leanings, labels, threshold),
-        "calibrated": tally(cross_validated(answered, threshold), labels, threshold) if can_fit else None,
+        "calibrated": tally(cross_validated(answered, threshold), labels, threshold) if can_fit(answered) else None,
     }
-    return figures, fit(answered, threshold) if can_fit else None
+    return figures, fit(answered, threshold) if can_fit(answered) else None

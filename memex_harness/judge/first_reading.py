@@ -11,16 +11,14 @@ from memex_harness.cache import digest
 from memex_harness.judge.calibration import Calibrations, Opinion
 from memex_harness.judge.docket import Docket, is_whole
 from memex_harness.judge.engines.base import EngineError
-from memex_harness.judge.questions import CitedClaim
 from memex_harness.judge.records import claim_of, entry_about
 from memex_harness.judge.report import DeepReport
 from memex_harness.judge.router import EngineRouter
 from memex_harness.store import cached
 from memex_harness.store.claim_keys import subject_key
-from memex_harness.store.files import read_file
 from memex_harness.store.journal import Call, Journal, JournalRecord
 from memex_harness.store.lock import folder_lock
-from memex_harness.store.readings import Bands, Reader, Reading
+from memex_harness.store.readings import Reader, Reading
 from memex_harness.store.verdicts import Verdicts
 
 _DIGITS = 4
@@ -47,8 +45,7 @@ class FirstReading:
         self._opened: list[PageResult] = []
         if engine := router.first_reader:
             self._engine = engine
-            calibration = read_file(self._calibrations.path.resolve())
-            self._method = digest(engine.identity, calibration, router.routing)
+            self._method = digest(engine.identity, self._calibrations.version, router.routing)
             self._survey()
 
     def run(self, report: DeepReport, may_go_on: Callable[[int, int], bool]) -> None:
@@ -147,16 +144,9 @@ class FirstReading:
         )
         rounded = tuple(round(value, _DIGITS) for value in values)
         reading = Reading(claim.slug, subject_key(claim.title), claim.key, reader, None, rounded)
-        score, bands = _scored(self._calibrations, _opinion_in(reading), claim_of(claim))
+        score, bands = self._calibrations.reading(_opinion_in(reading), claim_of(claim))
         score = None if score is None else round(score, _DIGITS)
         return reading._replace(reader=reader._replace(bands=bands), score=score)
-
-
-def _scored(calibrations: Calibrations, opinion: Opinion, claim: CitedClaim) -> tuple[float | None, Bands]:
-    if not (leaning := calibrations.lean(opinion, claim)):
-        return None, Bands()
-    score = leaning.confidence if leaning.direction == "cleared" else 1 - leaning.confidence
-    return score, Bands(confirm_below=0.2, clear_from=0.8)
 
 
 def _opinion_in(reading: Reading) -> Opinion:

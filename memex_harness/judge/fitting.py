@@ -23,21 +23,29 @@ class Sample:
     claim: CitedClaim
     opinion: Opinion
     supported: bool
-    # One that the scan would have settled informs the weights, but says nothing of what passes the gate.
-    reaches_judge: bool = True
+    is_contradicted: bool = False
+
+
+def can_fit(samples: Sequence[Sample]) -> bool:
+    good = sum(sample.supported for sample in samples)
+    return len(samples) >= LEAST_CLAIMS and min(good, len(samples) - good) >= LEAST_CLAIMS // 8
+
+
+def table_of(samples: Sequence[Sample]) -> tuple[list[str], Floats]:
+    """The names of the features, and a row of them for each sample."""
+    rows = [sample.opinion.features(sample.claim) for sample in samples]
+    names = sorted({name for row in rows for name in row})
+    return names, np.array([[row.get(name, 0) for name in names] for row in rows])
 
 
 def fit(samples: Sequence[Sample], threshold: float) -> Calibration:
-    names = sorted({name for sample in samples for name in sample.opinion.features(sample.claim)})
-    table = np.array([[sample.opinion.features(sample.claim).get(name, 0) for name in names] for sample in samples])
+    names, table = table_of(samples)
     supported = np.array([sample.supported for sample in samples])
     held_out = np.zeros(len(samples))
     for fold in _folds(len(samples)):
         held_out[fold] = table[fold] @ fit_logistic(table[~fold], supported[~fold], _RIDGE)
-    asked = np.array([sample.reaches_judge for sample in samples])
-    odds, good = held_out[asked], supported[asked]
     discounts: dict[Direction, float] = {}
-    for direction, margins, right in zip(DIRECTIONS, (odds, -odds), (good, ~good), strict=True):
+    for direction, margins, right in zip(DIRECTIONS, (held_out, -held_out), (supported, ~supported), strict=True):
         allowed = direction == "cleared" or samples[0].opinion.may_confirm
         if allowed and (discount := _discount(margins - log_odds(threshold), right)) is not None:
             discounts[direction] = round(discount, 3)

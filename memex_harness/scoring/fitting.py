@@ -7,13 +7,14 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from memex_harness.formats.claims import SourcedClaim
 from memex_harness.index.corpus import Corpus
 from memex_harness.scoring.features import Measurement, measure
 from memex_harness.scoring.labels import Label
 from memex_harness.scoring.overlap import Features
-from memex_harness.scoring.regression import area_under_curve, fit_logistic
+from memex_harness.scoring.regression import Floats, area_under_curve, fit_logistic
 from memex_harness.scoring.rivals import rival_features
 from memex_harness.scoring.scorer import LogisticScorer, Weights
 from memex_harness.settings.tables import ScanSettings
@@ -78,14 +79,15 @@ def fit(wikis: Sequence[Examples], otherwise: LogisticScorer) -> LogisticScorer:
     return LogisticScorer(_fit(support) or otherwise.support_weights, _fit(rivals) or otherwise.suggestion_weights)
 
 
+def held_out_scorers(wikis: Mapping[str, Examples], otherwise: LogisticScorer) -> dict[str, LogisticScorer]:
+    """For each wiki, weights that were fitted without it."""
+    return {name: fit([wikis[other] for other in wikis if other != name], otherwise) for name in wikis}
+
+
 def held_out(
     wikis: Mapping[str, Examples], otherwise: LogisticScorer, bands: ScanSettings
 ) -> dict[str, dict[str, float]]:
-    """Each wiki's counts under weights that were fitted without it."""
-    return {
-        name: _counts(wiki, fit([other for other in wikis.values() if other is not wiki], otherwise), bands)
-        for name, wiki in wikis.items()
-    }
+    return {name: _counts(wikis[name], scorer, bands) for name, scorer in held_out_scorers(wikis, otherwise).items()}
 
 
 def _moved(sourced: SourcedClaim, chance: random.Random) -> SourcedClaim:
@@ -126,8 +128,12 @@ def _fit(examples: Sequence[Example]) -> Weights | None:
 def _counts(wiki: Examples, scorer: LogisticScorer, bands: ScanSettings) -> dict[str, float]:
     scores = np.array(scorer.support([measured for measured, _ in wiki.claims]))
     good = np.array([is_good for _, is_good in wiki.claims])
-    flagged = scores < bands.support_certain_below
-    uncertain = ~flagged & (scores < bands.support_fine_from)
+    return band_counts(scores, good, bands.support_certain_below, bands.support_fine_from)
+
+
+def band_counts(scores: Floats, good: NDArray[np.bool_], flagged_below: float, fine_from: float) -> dict[str, float]:
+    flagged = scores < flagged_below
+    uncertain = ~flagged & (scores < fine_from)
     counts: dict[str, float] = {}
     for kind, among in (("bad", ~good), ("good", good)):
         counts[kind] = int(among.sum())

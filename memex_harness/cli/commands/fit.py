@@ -4,7 +4,7 @@ import click
 
 from memex_harness.cli.options import Invocation, common_options, format_option
 from memex_harness.errors import HarnessError
-from memex_harness.output.terminal import print_json_lines, styled
+from memex_harness.output.terminal import print_json_lines, progress, styled
 
 
 @click.command()
@@ -19,10 +19,11 @@ from memex_harness.output.terminal import print_json_lines, styled
     help="A wiki and a file of its labelled citations. May be repeated.",
 )
 @click.option("--output", "-o", type=click.Path(dir_okay=False, path_type=Path), help="Write the weights to this file.")
+@click.option("--judge", is_flag=True, help="Fit the local judge's calibration instead. Its model reads every claim.")
 @format_option("json")
 @common_options
 def command(
-    invocation: Invocation, sets: tuple[tuple[Path, Path], ...], output: Path | None, output_format: str
+    invocation: Invocation, sets: tuple[tuple[Path, Path], ...], output: Path | None, judge: bool, output_format: str
 ) -> None:
     """Fit the support score to labelled citations.
 
@@ -33,7 +34,10 @@ def command(
     from memex_harness.audit.labelled import labelled_claims
     from memex_harness.formats.claims import SourcedClaim
     from memex_harness.formats.discovery import find_layout
-    from memex_harness.scoring.fitting import examples_of, fit, held_out
+    from memex_harness.judge.calibration import save_calibrations
+    from memex_harness.judge.engines import make_engine
+    from memex_harness.judge.local.calibrating import ReadWikis
+    from memex_harness.scoring.fitting import examples_of, fit, held_out, held_out_scorers
     from memex_harness.scoring.labels import Label, read_labels
     from memex_harness.scoring.scorer import LogisticScorer
     from memex_harness.store.files import replace_file
@@ -46,9 +50,19 @@ def command(
         labelled.setdefault(str(wiki), []).extend(found)
     wikis = {name: examples_of(claims) for name, claims in labelled.items()}
     in_force = LogisticScorer.load(settings.scan.weights_file)
-    figures = held_out(wikis, in_force, settings.scan)
-    if output:
-        replace_file(output, fit(list(wikis.values()), in_force).to_json())
+    if judge:
+        if len(wikis) < 2:
+            raise HarnessError("--judge takes two wikis or more; for one, use `harness eval`")
+        engine, scorers = make_engine("local", settings.judge), held_out_scorers(wikis, in_force)
+        with progress("Reading") as advance:
+            read = ReadWikis.read(engine, labelled, scorers, settings.judge.threshold, advance)
+        figures = read.held_out()
+        if output:
+            save_calibrations(output, read.calibrations())
+    else:
+        figures = held_out(wikis, in_force, settings.scan)
+        if output:
+            replace_file(output, fit(list(wikis.values()), in_force).to_json())
     if output_format == "json":
         print_json_lines([figures])
         return

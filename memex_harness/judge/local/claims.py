@@ -71,11 +71,10 @@ def _answer(model: EntailmentModel, claim: CitedClaim, inferences: list[Inferenc
     whole, *clauses = inferences
     entailments = [clause.entailment for clause in clauses]
     signals = {
-        "contradiction": whole.contradiction,
         "weakest_clause": min(entailments),
         "mean_clause": fmean(entailments),
         "strongest_clause": max(entailments),
-        "clause_contradiction": max(clause.contradiction for clause in clauses),
+        "contradiction": max(inference.contradiction for inference in inferences),
     }
     support = from_log_odds(round(whole.entailment, 2))
     rounded = {name: round(odds, 2) for name, odds in signals.items()}

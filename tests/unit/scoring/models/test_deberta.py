@@ -6,8 +6,10 @@ import sys
 import numpy as np
 import pytest
 
-from memex_harness.scoring.models.checkpoint import Checkpoint
+from memex_harness.scoring.models.checkpoint import Checkpoint, fetch_checkpoint, find_checkpoint
 from memex_harness.scoring.models.deberta import Deberta
+from memex_harness.scoring.models.entailment import EntailmentModel, Pair
+from memex_harness.settings.local_engine import LocalSettings
 from tests.tiny_model import BUCKETS, HEADS, LAYERS, LONGEST, WIDTH, write_tiny_model
 
 
@@ -85,3 +87,16 @@ def test_the_runtimes_telemetry_is_off_before_it_is_imported(tmp_path):
     done = subprocess.run(command, env=environment, capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (0, "watched\n"), done.stderr
     assert list(home.iterdir()) == []
+
+
+@pytest.mark.models
+def test_the_real_model_answers_as_its_makers_code_does():
+    """The figures are those of transformers on torch, in float32. So they hold on any processor."""
+    expected = {
+        Pair("The ship left port on Monday.", "The ship stayed in port."): (-5.3805, 4.4261),
+        Pair("他昨天去了北京。" * 40, "他去过北京。"): (2.8131, -4.4886),
+    }
+    name = LocalSettings().model_zh
+    inferred = EntailmentModel(find_checkpoint(name) or fetch_checkpoint(name)).infer(expected)
+    for pair, odds in expected.items():
+        assert inferred[pair] == pytest.approx(odds, abs=0.002)

@@ -6,12 +6,14 @@ from typing import ClassVar, Literal
 
 from memex_harness.findings import QuoteType
 from memex_harness.index.corpus import Corpus, Paragraph, text_of
-from memex_harness.index.weighted_terms import Statement, WeightedTerms
+from memex_harness.index.weighted_terms import Statement, TermTable, WeightedTerms
+from memex_harness.text.framing import without_framing
 from memex_harness.text.normalise import size_in_words
 from memex_harness.text.quantities import Quantity, quantities
 from memex_harness.text.quantity_comparison import is_given
 from memex_harness.text.reversal import reversed_clause
 from memex_harness.text.sentences import Span
+from memex_harness.text.terms import terms
 
 # How many paragraphs on each side of a cited one are its neighbours.
 NEIGHBOURS = 2
@@ -128,6 +130,11 @@ class SourcedClaim:
     def weighted(self) -> WeightedTerms:
         """The words that its evidence should hold."""
         return WeightedTerms(Statement(self.claim.text, self.subject), self.corpus)
+
+    @cached_property
+    def lead_terms(self) -> TermTable | None:
+        """Of the uncited sentences before it."""
+        return TermTable(terms(without_framing(self.claim.lead)), self.corpus) if self.claim.lead else None
 
     @property
     def stated(self) -> str:

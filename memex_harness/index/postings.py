@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 
 from memex_harness.parallel import map_in_order
 from memex_harness.text.language import has_han
-from memex_harness.text.normalise import WORD, fold
-from memex_harness.text.terms import stem
+from memex_harness.text.normalise import fold
+from memex_harness.text.terms import spaced_words, stem
 
 Ids = NDArray[np.uint32]
 Floats = NDArray[np.float64]
@@ -32,14 +32,26 @@ _BATCHES_IN_MEMORY = 2**26
 # Candidates come from the rarest terms, up to this many postings, so a search costs the same in any corpus.
 _POSTINGS_BUDGET = 8_000
 _CANDIDATES = 50
+# From this many, which are mostly Chinese, ids are quicker to make as an array.
+_MANY_TERMS = 24
 
 
-@functools.lru_cache(maxsize=2**17)
 def term_id(term: str) -> int:
     """A Chinese character or pair is its own code points; any other term is a hash above them all."""
     if not _FIRST_HAN <= ord(term[0]) <= _LAST_HAN:
         return _WORD_IDS | zlib.crc32(term.encode())
     return ord(term) if len(term) == 1 else ord(term[0]) << 16 | ord(term[1])
+
+
+def _term_ids(wanted: Sequence[str]) -> Ids:
+    if len(wanted) < _MANY_TERMS:
+        return np.array(list(map(term_id, wanted)), np.uint32)
+    codes = np.array(wanted, "U2").view(np.uint32)
+    first, second = codes[::2], codes[1::2]
+    ids = np.where(second, first << 16 | second, first)
+    for at in (first - np.uint32(_FIRST_HAN) > _LAST_HAN - _FIRST_HAN).nonzero()[0].tolist():
+        ids[at] = term_id(wanted[at])
+    return ids
 
 
 class _WordIds(dict[str, int]):
@@ -117,7 +129,7 @@ class Index:
 
     def lists_of(self, wanted: Sequence[str]) -> PostingLists:
         """A term that no paragraph holds has an empty one."""
-        ids = np.fromiter(map(term_id, wanted), np.uint32, len(wanted))
+        ids = _term_ids(wanted)
         starts = self.starts[self.vocabulary.searchsorted(ids)]
         return PostingLists(ids, starts, self.starts[self.vocabulary.searchsorted(ids, "right")] - starts)
 
@@ -191,7 +203,7 @@ def _index_batch(word_ids: _WordIds, batch: tuple[int, list[str]]) -> _Batch:
     """The ids of `terms(text)` for many texts at once, how many texts hold each, and which."""
     first, texts = batch[0], list(map(fold, batch[1]))
     numbers = np.arange(len(texts), dtype=np.uint64)
-    words = list(map(WORD.findall, texts))
+    words = list(map(spaced_words, texts))
     ids = np.fromiter(map(word_ids.__getitem__, itertools.chain.from_iterable(words)), np.uint64)
     keys = [ids << 32 | np.repeat(numbers, np.fromiter(map(len, words), np.int64))]
     if has_han(joined := "\n".join(texts) + "\n"):

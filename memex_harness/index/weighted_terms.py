@@ -1,6 +1,6 @@
 """A claim as weighted terms."""
 
-import itertools
+import math
 from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -92,16 +92,17 @@ class WeightedTerms:
         return self.table.share_in(held)
 
     def weight_of(self, own_terms: Iterable[str]) -> float:
-        # Rounded, since a set's order differs from run to run and a sum's last bits with it.
-        return round(sum(map(self.weights.__getitem__, own_terms)), 9)
+        # Exact, since a set's order differs from run to run and a plain sum's last bits with it.
+        return math.fsum(map(self.weights.__getitem__, own_terms))
 
     def best_sentences(self, passage: Passage) -> tuple[float, int]:
         """The largest share that two adjacent sentences hold, and the better one of them."""
-        held = list(map((self.terms - FUNCTION_TERMS).intersection, passage.sentence_terms))
-        pairs = [self.weight_of(one | other) for one, other in itertools.pairwise([*held, set()])]
+        shared = passage.terms.intersection(self.table.terms)
+        held = list(map(shared.intersection, passage.sentence_terms))
+        pairs = list(map(self.weight_of, map(set.union, held, held[1:]))) or [self.weight_of(shared)]
         first = pairs.index(max(pairs))
-        best = max(range(len(held))[first : first + 2], key=lambda at: self.weight_of(held[at]))
-        return pairs[first] / (self.total or 1), best
+        is_second = len(held) > 1 and self.weight_of(held[first + 1]) > self.weight_of(held[first])
+        return pairs[first] / (self.total or 1), first + is_second
 
     def missing_from(self, held: Set[str]) -> tuple[str, ...]:
         """The weightiest whole words that are not held, as written and in order."""

@@ -32,7 +32,7 @@ class FactScanner:
 
 def number_finding(page: Page, claim: Claim, assessed: Assessment, wrong: list[Mismatch], issue_type: str) -> Finding:
     passage = text_of(assessed.sourced.paragraphs)
-    stated = [found.stated.written for found in wrong]
+    stated = list(dict.fromkeys(found.stated.written for found in wrong))
     differing = next((found for found in wrong if found.given), None)
     if differing and differing.given:
         ours, theirs = differing.wordings

@@ -12,7 +12,7 @@ from memex_harness.index.corpus import text_of
 from memex_harness.index.passage import Passage, passage_of
 from memex_harness.index.postings import Floats
 from memex_harness.index.weighted_terms import TermTable
-from memex_harness.scoring.overlap import Features, beyond_chance, lead_table, sought_terms
+from memex_harness.scoring.overlap import Features, beyond_chance, sought_terms
 from memex_harness.scoring.rivals import NO_RIVALS, Rival, rivalry_of
 from memex_harness.text.language import has_han, language_of
 from memex_harness.text.normalise import units, words_worth
@@ -90,16 +90,21 @@ class Measurement:
         weighted, held, rarest = self.sourced.weighted, self.passage.terms, self.sourced.corpus.greatest_rarity
         if len(self.passage.sentence_terms) > _REACH:
             held = set().union(*self.passage.sentence_terms[max(0, self._best - _REACH) : self._best + _REACH + 1])
+        # In a small corpus no word is rare and no rival speaks up, so one shared phrase proves little.
+        least = max(_UNTOUCHED, _UNTOUCHED_IN_A_SMALL_CORPUS / max(1, rarest / 2.5) ** 2)
+
+        def share(found: float, whole: float) -> float:
+            """Half of a rare word is granted, so that a clause of a word or two is never the one."""
+            return (found + rarest / 2) / (whole + rarest)
+
+        if share(0, weighted.weight_of(weighted.weights.keys() - held)) >= least:
+            return ""
         shares = []
         for start, end in clauses(weighted.text):
             said = weighted.weights.keys() & terms(weighted.text[start:end])
-            # Half of a rare word is granted, so that a clause of a word or two is never the one.
-            share = (weighted.weight_of(said & held) + rarest / 2) / (weighted.weight_of(said) + rarest)
-            shares.append((share, start, end))
-        share, start, end = min(shares, default=(1.0, 0, 0))
-        # In a small corpus no word is rare and no rival speaks up, so one shared phrase proves little.
-        least = max(_UNTOUCHED, _UNTOUCHED_IN_A_SMALL_CORPUS / max(1, rarest / 2.5) ** 2)
-        return weighted.statement.text[start:end] if share < least else ""
+            shares.append((share(weighted.weight_of(said & held), weighted.weight_of(said)), start, end))
+        lowest, start, end = min(shares, default=(1.0, 0, 0))
+        return weighted.statement.text[start:end] if lowest < least else ""
 
     @cached_property
     def _best(self) -> int:
@@ -121,7 +126,7 @@ def measure(sourced: SourcedClaim) -> Measurement:
     # In rare words. Another paragraph can hold more of a short claim by chance.
     substance = float(sought.words @ sought.weights) / corpus.greatest_rarity * (1.45 if has_han(weighted.text) else 1)
     standalone = bool(cited) and all(len(corpus.around(paragraph.position, 1)) == 1 for paragraph in cited)
-    has_lead = bool(sourced.claim.lead) and not is_plain
+    lead = None if is_plain else sourced.lead_terms
     features = {
         "borrowed": _borrowed(sought, held, expected + extent / 2, sought.among(weighted.subject_terms)),
         "missing": missing,
@@ -133,7 +138,7 @@ def measure(sourced: SourcedClaim) -> Measurement:
         "rival_stands_out": rivalry.standing_out * substance / (substance + 2),
         "subject_absent": _subject_absent(sourced, passage),
         # A citation after several sentences may be meant for the earlier ones.
-        "lead": lead_table(sourced).share_in(passage.terms) - _USUAL_LEAD if has_lead else 0.0,
+        "lead": lead.share_in(passage.terms) - _USUAL_LEAD if lead else 0.0,
         # A writer who adds clauses, or speaks about the source, uses words that no paragraph would have.
         "clauses": math.log(len(clauses(weighted.text)) or 1),
         "framed": float(weighted.text != weighted.statement.text),

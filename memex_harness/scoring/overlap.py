@@ -6,14 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz.distance import LCSseq
 
-from memex_harness.formats.claims import SourcedClaim
 from memex_harness.index.corpus import Corpus
 from memex_harness.index.passage import Passage
 from memex_harness.index.postings import Floats
 from memex_harness.index.weighted_terms import TermTable, WeightedTerms
-from memex_harness.text.framing import without_framing
 from memex_harness.text.normalise import units
-from memex_harness.text.terms import terms
 
 Features = dict[str, float]
 
@@ -40,10 +37,6 @@ def beyond_chance(sought: TermTable, held: NDArray[np.bool_], expected: Floats) 
 def in_order(weighted: WeightedTerms, sentence: str) -> float:
     """The share of the claim that follows the sentence word by word."""
     return LCSseq.similarity(weighted.units, units(sentence)) / max(1, len(weighted.units))
-
-
-def lead_table(sourced: SourcedClaim) -> TermTable:
-    return TermTable(terms(without_framing(sourced.claim.lead)), sourced.corpus)
 
 
 def subject_rarity(weighted: WeightedTerms, passage: Passage, corpus: Corpus) -> float:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from memex_harness.formats.claims import NEIGHBOURS, SourcedClaim
 from memex_harness.index.passage import passage_of
 from memex_harness.index.weighted_terms import TermTable
-from memex_harness.scoring.overlap import Features, beyond_chance, in_order, lead_table, subject_rarity
+from memex_harness.scoring.overlap import Features, beyond_chance, in_order, subject_rarity
 
 NEARBY = 15
 # A writer who slips mostly slips to a paragraph close by, and among so few a likeness is seldom chance.
@@ -63,7 +63,7 @@ def rival_features(sourced: SourcedClaim, rivals: list[Rival]) -> list[Features]
     passages = [passage_of(paragraph.text) for paragraph in paragraphs]
     best = list(map(weighted.best_sentences, passages))
     strengths = [(rival.fit + in_sentences) / 2 for rival, (in_sentences, _) in zip(rivals, best, strict=True)]
-    lead = lead_table(sourced) if sourced.claim.lead else None
+    lead = sourced.lead_terms
     measured = []
     for at, (paragraph, passage) in enumerate(zip(paragraphs, passages, strict=True)):
         cited = (own for own in sourced.paragraphs if own.chapter == paragraph.chapter)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from memex_harness.text.common_words import FUNCTION_TERMS
 from memex_harness.text.language import HAN
-from memex_harness.text.normalise import WORD, fold, words_worth
+from memex_harness.text.normalise import WORD, fold, units, words_worth
 from memex_harness.text.terms import stem
 
 # Punctuation is kept, since only within one run of words does their order give their roles.
@@ -22,6 +22,8 @@ _Party = tuple[str, ...]
 
 def swapped_roles(claim: str, evidence: str) -> tuple[str, str] | None:
     """Two parties of the claim, as it writes them, each of which stands where the evidence has the other."""
+    if _are_in_one_order(units(claim), units(evidence)):
+        return None
     tokens = _tokens(claim)
     said, given = ([stem(token[1]) for token in each] for each in (tokens, _tokens(evidence)))
     replaced = list(_replacements(said, given))
@@ -31,6 +33,19 @@ def swapped_roles(claim: str, evidence: str) -> tuple[str, str] | None:
             first, second = (claim[tokens[at].start() : tokens[at + count - 1].end()] for at, count in (one, other))
             return first, second
     return None
+
+
+def _are_in_one_order(said: list[str], given: list[str]) -> bool:
+    """Whether no two words of both have changed places around a third. Most claims are soon passed by this."""
+    places = {word: at for at, word in enumerate(given)}
+    highest = between = -1
+    for at in [places[word] for word in said if word in places and given.count(word) == 1]:
+        if at < between:
+            return False
+        if at < highest:
+            between = at
+        highest = max(highest, at)
+    return True
 
 
 def _tokens(text: str) -> list[re.Match[str]]:

@@ -6,7 +6,7 @@ import threading
 import Stemmer
 
 from memex_harness.text.language import HAN_RUN
-from memex_harness.text.normalise import WORD, fold, plain_word
+from memex_harness.text.normalise import WORD, fold, plain_word, units
 
 _STEMMER = Stemmer.Stemmer("english", 0)
 _STEMMING = threading.Lock()
@@ -30,11 +30,16 @@ stem = _Stems().__getitem__
 
 def terms(text: str) -> set[str]:
     folded = fold(text)
-    found = set(map(stem, WORD.findall(folded)))
+    found = set(map(stem, spaced_words(folded)))
     if not folded.isascii():
         for run in HAN_RUN.findall(folded):
             found.update(run, map(operator.add, run, run[1:]))
     return found
+
+
+def spaced_words(folded: str) -> list[str]:
+    """The words and numbers of a folded text that are not Chinese."""
+    return units(folded) if folded.isascii() else WORD.findall(folded)
 
 
 def placed_terms(text: str) -> list[tuple[str, int, int]]:

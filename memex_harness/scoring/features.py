@@ -24,7 +24,8 @@ _PLAINLY_HELD = 0.6
 # Chinese terms include the pairs that straddle two words, which any rewording loses.
 _CHINESE_GAIN = 1.3
 _TRACE = 0.1
-_NEXT_TO_NOTHING, _SOME_WORDS = 0.02, 5
+_OPENS_SPEECH = ("“", '"', "「", "‘", "『")
+_NEXT_TO_NOTHING = 0.02
 # The chance that a writer takes any one word of a claim from its passage.
 _BORROWED = 0.3
 # A word that only a neighbour has, such as the name of whoever is speaking, is half missing.
@@ -32,11 +33,11 @@ _IN_A_NEIGHBOUR = 0.5
 # The share of a lead that speaks neither for a passage nor against it.
 _USUAL_LEAD = 0.25
 # A passage that holds less of a clause than this says nothing of it.
-_UNTOUCHED, _UNTOUCHED_IN_A_SMALL_CORPUS = 0.13, 0.45
-# Words that stand more sentences than this from a claim's best one are there by chance.
-_REACH = 20
-# In words, and in paragraphs.
-_A_SAYING, _FEW_PLACES = 4, 3
+_UNTOUCHED, _UNTOUCHED_IN_A_SMALL_CORPUS = 0.125, 0.25
+_MANY_SENTENCES, _REACH = 60, 10
+# In words.
+_A_PHRASE, _A_SAYING, _A_STATEMENT = 2.5, 4, 5
+_FEW_PLACES = 3
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ class Measurement:
     @property
     def shares_nothing(self) -> bool:
         """Even a free summary of some length has a word of its passage, or follows a sentence that does."""
-        return self.fit < _NEXT_TO_NOTHING and self.features["lead"] <= 0 and self.sourced.weighted.size >= _SOME_WORDS
+        return self.fit < _NEXT_TO_NOTHING and self.features["lead"] <= 0 and self.sourced.weighted.size >= _A_STATEMENT
 
     @property
     def sentence(self) -> str:
@@ -73,6 +74,14 @@ class Measurement:
         return weighted.share_in(self.passage.terms) * (_CHINESE_GAIN if has_han(weighted.text) else 1)
 
     @property
+    def shares_one_phrase(self) -> bool:
+        """Beside the page's subject, as an invention on the passage's topic may."""
+        weighted, table = self.sourced.weighted, self.sourced.weighted.table
+        if weighted.share_in(self._within_reach) >= _PLAINLY_HELD:
+            return False
+        return float(table.words @ (table.among(self._within_reach) & ~table.among(weighted.subject_terms))) < _A_PHRASE
+
+    @property
     def is_quoted(self) -> bool:
         """Whether the claim quotes words that point to this passage, as a name or a term does not."""
         for quote in self.sourced.claim.quotes:
@@ -87,11 +96,9 @@ class Measurement:
     @cached_property
     def untouched_clause(self) -> str:
         """The clause of which the passage holds next to nothing, as the page has it; else empty."""
-        weighted, held, rarest = self.sourced.weighted, self.passage.terms, self.sourced.corpus.greatest_rarity
-        if len(self.passage.sentence_terms) > _REACH:
-            held = set().union(*self.passage.sentence_terms[max(0, self._best - _REACH) : self._best + _REACH + 1])
-        # In a small corpus no word is rare and no rival speaks up, so one shared phrase proves little.
-        least = max(_UNTOUCHED, _UNTOUCHED_IN_A_SMALL_CORPUS / max(1, rarest / 2.5) ** 2)
+        weighted, held, rarest = self.sourced.weighted, self._within_reach, self.sourced.corpus.greatest_rarity
+        # In a small corpus no word weighs much, and what is granted below would outweigh a clause.
+        least = max(_UNTOUCHED, _UNTOUCHED_IN_A_SMALL_CORPUS / max(1, rarest / 2.5))
 
         def share(found: float, whole: float) -> float:
             """Half of a rare word is granted, so that a clause of a word or two is never the one."""
@@ -105,6 +112,13 @@ class Measurement:
             shares.append((share(weighted.weight_of(said & held), weighted.weight_of(said)), start, end))
         lowest, start, end = min(shares, default=(1.0, 0, 0))
         return weighted.statement.text[start:end] if lowest < least else ""
+
+    @cached_property
+    def _within_reach(self) -> set[str]:
+        """The passage's terms. In a very long one, those far from the claim's best sentence are there by chance."""
+        if len(found := self.passage.sentence_terms) <= _MANY_SENTENCES:
+            return self.passage.terms
+        return set().union(*found[max(0, self._best - _REACH) : self._best + _REACH + 1])
 
     @cached_property
     def _best(self) -> int:
@@ -124,21 +138,24 @@ def measure(sourced: SourcedClaim) -> Measurement:
     rivalry = rivalry_of(sourced, sought, fit) if sourced.has_rivals and not is_plain else NO_RIVALS
     missing = _missing(sought, np.where(held, 0.0, 1 - _IN_A_NEIGHBOUR * rivalry.in_neighbours), corpus.greatest_rarity)
     # In rare words. Another paragraph can hold more of a short claim by chance.
-    substance = float(sought.words @ sought.weights) / corpus.greatest_rarity * (1.45 if has_han(weighted.text) else 1)
+    substance = float(sought.words @ sought.weights) / corpus.greatest_rarity
     standalone = bool(cited) and all(len(corpus.around(paragraph.position, 1)) == 1 for paragraph in cited)
-    lead = None if is_plain else sourced.lead_terms
+    # Near 1 if the passage holds nothing, whether or not another paragraph does.
+    outdone = (rivalry.gain + _TRACE) / (rivalry.gain + _TRACE + max(fit, 0)) * substance / (substance + 1)
+    lead, lead_elsewhere = (0.0, 0.0) if is_plain else _lead(sourced, passage, rivalry.rivals)
     features = {
         "borrowed": _borrowed(sought, held, expected + extent / 2, sought.among(weighted.subject_terms)),
         "missing": missing,
         # A source with no neighbours is a document picked for its topic, so shared words say less.
         "standalone": float(standalone),
         "missing_from_standalone": missing * standalone,
-        # Near 1 if the passage holds nothing, whether or not another paragraph does.
-        "outdone": (rivalry.gain + _TRACE) / (rivalry.gain + _TRACE + max(fit, 0)) * substance / (substance + 1),
+        "outdone": outdone,
+        # A line of dialogue leaves its speaker and its scene to the paragraphs around it.
+        "dialogue_outdone": outdone * passage.text.startswith(_OPENS_SPEECH),
         "rival_stands_out": rivalry.standing_out * substance / (substance + 2),
         "subject_absent": _subject_absent(sourced, passage),
-        # A citation after several sentences may be meant for the earlier ones.
-        "lead": lead.share_in(passage.terms) - _USUAL_LEAD if lead else 0.0,
+        "lead": lead,
+        "lead_elsewhere": lead_elsewhere,
         # A writer who adds clauses, or speaks about the source, uses words that no paragraph would have.
         "clauses": math.log(len(clauses(weighted.text)) or 1),
         "framed": float(weighted.text != weighted.statement.text),
@@ -160,6 +177,18 @@ def _missing(sought: TermTable, lacked: Floats, rarest: float) -> float:
     """How many rare words the passage lacks. The larger the corpus, the surer that one it never has is a paraphrase."""
     unseen = 0.6 * min(1, 3 / rarest) ** 2
     return math.log1p((lacked * sought.words * np.where(sought.lists.counts, 1, unseen)) @ sought.rarities / rarest)
+
+
+def _lead(sourced: SourcedClaim, passage: Passage, rivals: list[Rival]) -> tuple[float, float]:
+    """How well the passage fits the uncited sentences before the claim, and how much better the best rival does.
+
+    A citation after several sentences may be meant for all of them.
+    """
+    if not (lead := sourced.lead_terms):
+        return 0.0, 0.0
+    here = lead.share_in(passage.terms)
+    there = lead.share_in(passage_of(sourced.corpus[rivals[0].position].text).terms) if rivals else 0.0
+    return here - _USUAL_LEAD, max(0.0, there - here)
 
 
 def _subject_absent(sourced: SourcedClaim, passage: Passage) -> float:

@@ -23,9 +23,11 @@ from memex_harness.settings.tables import ScanSettings
 _RIDGE = 3.0
 # What a wiki's good claims count for together, and its bad ones, so that no wiki's own rate of faults sets the bias.
 # A false alarm damages a page, so good ones count for more.
-_ALL_GOOD, _ALL_BAD, _MOST_FOR_ONE = 280, 80, 1.5
+_ALL_GOOD, _ALL_BAD, _MOST_FOR_ONE = 205, 80, 1.5
 # What an example counts for, beside a citation as its writer made it.
 _MOVED, _IN_A_SMALL_CORPUS, _STANDALONE = 0.1, 0.25, 0.3
+# A wrong suggestion is worse than none.
+_WRONG_RIVAL = 1.5
 
 
 class Example(NamedTuple):
@@ -112,7 +114,8 @@ def _rivals(measured: Measurement, right: str) -> Iterator[Example]:
     corpus = measured.sourced.corpus
     wrong = [rival for rival in measured.rivals if corpus[rival.position].pn != right]
     for rivals in (measured.rivals, wrong):
-        yield from map(Example, rival_features(measured.sourced, rivals), (rival not in wrong for rival in rivals))
+        for rival, features in zip(rivals, rival_features(measured.sourced, rivals), strict=True):
+            yield Example(features, False, _WRONG_RIVAL) if rival in wrong else Example(features, True)
 
 
 def _fit(examples: Sequence[Example]) -> Weights | None:

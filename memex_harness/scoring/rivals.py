@@ -14,7 +14,8 @@ from memex_harness.scoring.overlap import Features, beyond_chance, in_order, sub
 NEARBY = 15
 # A writer who slips mostly slips to a paragraph close by, and among so few a likeness is seldom chance.
 _NEARBY_GAIN = 1.4
-_RIVALS = 5
+# The best few may be suggested, and the last of the run shows what a paragraph on the same topic holds.
+_RIVALS, _RUN = 3, 5
 _OUTCLASSED = 0.25
 
 
@@ -48,12 +49,12 @@ def rivalry_of(sourced: SourcedClaim, sought: TermTable, cited_fit: float) -> Ri
         for at, fit in zip(positions.tolist(), fits.tolist(), strict=True)
         if fit > 0 and at not in own
     ]
-    best = sorted(strengths)[:_RIVALS]
-    first, last = (-best[0][0] if best else 0.0), (-best[-1][0] if len(best) == _RIVALS else 0.0)
+    best = sorted(strengths)[:_RUN]
+    first, last = (-best[0][0] if best else 0.0), (-best[-1][0] if len(best) == _RUN else 0.0)
     rivals = [Rival(at, fit) for strength, at, fit in best if fit > cited_fit and -strength > first - _OUTCLASSED]
     around = corpus.around(own[0], NEIGHBOURS) if own else range(0)
     in_neighbours = holds @ ((around.start <= positions) & (positions < around.stop))
-    return Rivalry(rivals, max(0.0, first - cited_fit), max(0.0, first - max(last, cited_fit)), in_neighbours)
+    return Rivalry(rivals[:_RIVALS], max(0.0, first - cited_fit), max(0.0, first - max(last, cited_fit)), in_neighbours)
 
 
 def rival_features(sourced: SourcedClaim, rivals: list[Rival]) -> list[Features]:

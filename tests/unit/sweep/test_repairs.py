@@ -1,5 +1,6 @@
 """An issue closes when its words are backed or gone, and for no edit that only silences the scanners."""
 
+import json
 import re
 from dataclasses import dataclass, replace
 
@@ -281,6 +282,24 @@ def test_retyping_the_page_closes_nothing_until_the_words_go(wiki, w):
     wiki.write("ferry", "[[bridge]]", "redirect")
     wiki.tick()
     assert wiki.endings() == ["page_gone"]
+
+
+def test_words_that_are_removed_and_then_put_back_with_no_citation_are_an_issue_again(wiki, w):
+    wiki.edit(w.cite(w.false))
+    assert wiki.edit("").issues_fixed == 1
+    assert wiki.edit(w.say(w.false)).issues_opened == 1
+    assert [issue["survives"] for issue in wiki.standing()] == ["uncited"]
+
+
+def test_scan_issues_and_status_count_the_same_issues(wiki, w):
+    wiki.edit(w.cite(w.words(1)), "bridge")
+    wiki.edit(f"{w.cite(w.quote(w.false))}\n\n{w.cite(w.miscounted, 2)}")
+    wiki.edit(f"{w.say(w.quote(w.false))}\n\n{w.cite(w.miscounted, 2)}")
+    listed = json.loads(wiki.run("issues", "--format", "json", "--show", "warning").stdout)
+    scanned = [finding for finding in wiki.scan() if finding["severity"] != "info"]
+    assert sorted(each["id"] for each in listed) == sorted(each["id"] for each in scanned)
+    assert json.loads(wiki.run("status", "--format", "json").stdout)["issues"]["open"] == len(listed) == 3
+    assert [each["page"].removeprefix("wiki/") for each in listed] == ["ferry", "ferry", "bridge"]
 
 
 def test_marking_it_fixed_in_the_ledger_fixes_nothing(wiki, w):

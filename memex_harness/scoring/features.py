@@ -76,10 +76,18 @@ class Measurement:
     @property
     def shares_one_phrase(self) -> bool:
         """Beside the page's subject, as an invention on the passage's topic may."""
-        weighted, table = self.sourced.weighted, self.sourced.weighted.table
-        if weighted.share_in(self._within_reach) >= _PLAINLY_HELD:
+        if self.fit >= _PLAINLY_HELD:
             return False
-        return float(table.words @ (table.among(self._within_reach) & ~table.among(weighted.subject_terms))) < _A_PHRASE
+        weighted, table = self.sourced.weighted, self.sourced.weighted.table
+        return float(table.words @ (table.among(self.passage.terms) & ~table.among(weighted.subject_terms))) < _A_PHRASE
+
+    @property
+    def is_scattered(self) -> bool:
+        """Whether most of its words stand far apart in a very long passage, which may then have them by chance."""
+        if len(found := self.passage.sentence_terms) <= _MANY_SENTENCES:
+            return False
+        near = set().union(*found[max(0, self._best - _REACH) : self._best + _REACH + 1])
+        return 2 * self.sourced.weighted.share_in(near) < self.sourced.weighted.share_in(self.passage.terms)
 
     @property
     def is_quoted(self) -> bool:
@@ -96,7 +104,7 @@ class Measurement:
     @cached_property
     def untouched_clause(self) -> str:
         """The clause of which the passage holds next to nothing, as the page has it; else empty."""
-        weighted, held, rarest = self.sourced.weighted, self._within_reach, self.sourced.corpus.greatest_rarity
+        weighted, held, rarest = self.sourced.weighted, self.passage.terms, self.sourced.corpus.greatest_rarity
         # In a small corpus no word weighs much, and what is granted below would outweigh a clause.
         least = max(_UNTOUCHED, _UNTOUCHED_IN_A_SMALL_CORPUS / max(1, rarest / 2.5))
 
@@ -112,13 +120,6 @@ class Measurement:
             shares.append((share(weighted.weight_of(said & held), weighted.weight_of(said)), start, end))
         lowest, start, end = min(shares, default=(1.0, 0, 0))
         return weighted.statement.text[start:end] if lowest < least else ""
-
-    @cached_property
-    def _within_reach(self) -> set[str]:
-        """The passage's terms. In a very long one, those far from the claim's best sentence are there by chance."""
-        if len(found := self.passage.sentence_terms) <= _MANY_SENTENCES:
-            return self.passage.terms
-        return set().union(*found[max(0, self._best - _REACH) : self._best + _REACH + 1])
 
     @cached_property
     def _best(self) -> int:

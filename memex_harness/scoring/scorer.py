@@ -79,11 +79,9 @@ class LogisticScorer:
         # The labels have too few claims with nothing in common, and no rival either, for the fit to learn this.
         if claim.shares_nothing:
             return min(probability, _UNRELATED)
-        return (
-            _UNPROVEN
-            if probability > _UNPROVEN and (claim.shares_one_phrase or claim.untouched_clause)
-            else probability
-        )
+        if probability > _UNPROVEN and (claim.shares_one_phrase or claim.is_scattered or claim.untouched_clause):
+            return _UNPROVEN
+        return probability
 
 
 def _probability(weights: Weights, features: "Features") -> float:

@@ -3,6 +3,7 @@
 import re
 
 from memex_harness.text.common_words import FUNCTION_TERMS
+from memex_harness.text.negation import negations
 from memex_harness.text.quantities import Quantity
 from memex_harness.text.reversal import reversed_clause
 from memex_harness.text.sentences import sentences
@@ -66,7 +67,7 @@ def may_give(text: str, quantity: Quantity) -> bool:
 
 def plain_reversal(claim: str, sentence: str, is_picked: bool) -> tuple[str, str] | None:
     """Manuals state each rule again as its error, or as its other case. Only a sentence that is copied counts."""
-    if _CODE.search(sentence):
+    if not negations(f"{claim}\n{sentence}") or _CODE.search(sentence):
         return None
     given = terms(sentence) - FUNCTION_TERMS
     own, said = max(

@@ -121,8 +121,11 @@ class Shares:
     def _in_another_file(self) -> Relocation | None:
         if self.own >= ENOUGH or self.weighted.size < 2 * SHORTEST or self.of_lead >= SOME:
             return None
+        table, least = self.weighted.table, max(_PLAINLY_RIGHT, self.own + ENOUGH)
+        if self.evened(float(table.weights @ (table.lists.counts > 0)) / table.total) < least:
+            return None
         positions, shares = self.corpus.match(self.weighted.weights)
-        if not len(shares) or (share := self.evened(float(shares.max()))) < max(_PLAINLY_RIGHT, self.own + ENOUGH):
+        if not len(shares) or (share := self.evened(float(shares.max()))) < least:
             return None
         found = self.corpus[int(positions[shares.argmax()])]
         if any(found.chapter == name for _, name in self.targets) or len(found.text) > _FAR_LONGER * len(

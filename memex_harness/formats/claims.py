@@ -12,6 +12,7 @@ from memex_harness.text.normalise import size_in_words
 from memex_harness.text.quantities import Quantity, quantities
 from memex_harness.text.quantity_comparison import is_given
 from memex_harness.text.reversal import reversed_clause
+from memex_harness.text.roles import swapped_roles
 from memex_harness.text.sentences import Span
 from memex_harness.text.terms import terms
 
@@ -156,6 +157,10 @@ class SourcedClaim:
     def reversal_of(self, sentence: str) -> tuple[str, str] | None:
         """A clause of the claim, and the clause of this sentence of its passages that it reverses."""
         return reversed_clause(self.claim.own_words, sentence)
+
+    def roles_swapped_in(self, sentence: str) -> tuple[str, str] | None:
+        """Two parties of the claim that stand the other way round in this sentence of its passages."""
+        return swapped_roles(self.claim.own_words, sentence)
 
     def _is_story_time(self, quantity: Quantity) -> bool:
         """A chapter gives its year once, and a paragraph with no year of its own is taken to be in it."""

@@ -12,7 +12,6 @@ from memex_harness.scoring.names import unknown_names
 from memex_harness.scoring.rivals import rival_features
 from memex_harness.scoring.scorer import Scorer
 from memex_harness.text.quantity_comparison import Mismatch, mismatches
-from memex_harness.text.roles import swapped_roles
 
 _MOSTLY_HELD = 0.4
 # A suggestion below this is for someone to read first.
@@ -68,7 +67,7 @@ class Assessment:
     @property
     def swapped_roles(self) -> tuple[str, str] | None:
         """Two parties of the claim that stand the other way round in the passages."""
-        return swapped_roles(self.claim.own_words, self.sentence) if self.measurement.fit >= _MOSTLY_HELD else None
+        return self.sourced.roles_swapped_in(self.sentence) if self.measurement.fit >= _MOSTLY_HELD else None
 
     @property
     def unknown_names(self) -> list[str]:

@@ -10,10 +10,11 @@ from memex_harness.formats.llm_wiki.coverage import targets_of
 from memex_harness.formats.llm_wiki.locate import Holdings
 from memex_harness.formats.llm_wiki.shares import ENOUGH, NEXT_TO_NOTHING, SHORTEST, Shares
 from memex_harness.formats.llm_wiki.source_text import LineCorpus
+from memex_harness.index.passage import passage_of
 from memex_harness.index.weighted_terms import TermTable
 from memex_harness.text.quantities import Quantity
 from memex_harness.text.quantity_comparison import is_given
-from memex_harness.text.sentences import sentences
+from memex_harness.text.sentences import sentence_spans, sentences
 from memex_harness.text.terms import terms
 
 # In paragraphs.
@@ -22,6 +23,8 @@ _MOST_PICKED, _LONGEST_RANGE = 8, 60
 _FAULT, _LEAST_DOUBT, _MOST_DOUBT = 0.2, 0.4, 0.8
 # Lines that hold this share of the sentences before a claim may have been cited for those.
 _LEAD_EXCUSES = 0.2
+# A sentence of which the file holds this share is the file's, and its numbers should be.
+_RETOLD = 0.55
 # In paragraphs. Of a longer file, only those that have a number's very digits are read for it.
 _MOST_READ_FOR_A_NUMBER = 300
 # Words that bring in a list, or send the reader elsewhere, may rightly stand in no source.
@@ -77,11 +80,13 @@ class FileClaim(SourcedClaim):
         if probability <= _MOST_DOUBT:
             return max(probability, _LEAST_DOUBT)
         is_doubtful = max(self.shares.own, self.shares.of_lead) < ENOUGH or self.shares.is_outdone()
+        is_doubtful |= not self.cited and self._lacks_a_number
         return _MOST_DOUBT if is_doubtful else probability
 
     @cached_property
     def stated(self) -> str:
-        return "" if self.unknown else details.with_amounts_only(self.weighted.text, self.given)
+        text = "" if self.unknown else details.with_amounts_only(self.weighted.text, self.given)
+        return self._without_free_sentences(text) if not self.cited and self._lacks_a_number else text
 
     def excuses(self, quantity: Quantity) -> bool:
         if details.is_the_writers_own(quantity, self.stated, self.given) or super().excuses(quantity):
@@ -93,6 +98,26 @@ class FileClaim(SourcedClaim):
 
     def reversal_of(self, sentence: str) -> tuple[str, str] | None:
         return details.plain_reversal(self.claim.own_words, sentence, is_picked=not self.cited)
+
+    def roles_swapped_in(self, sentence: str) -> tuple[str, str] | None:
+        """A paragraph has its words in many roles, and a sentence that we picked for it is not the one it retells."""
+        return super().roles_swapped_in(sentence) if self.cited or len(self.claim.text) < 1.3 * len(sentence) else None
+
+    def _without_free_sentences(self, text: str) -> str:
+        """A number in a sentence that the file does not have is part of a larger doubt, which is the judge's."""
+        weights, held = self.weighted.weights, passage_of(self.given).terms
+        for start, end in sentence_spans(text):
+            said = {term for term in weights.keys() & terms(text[start:end]) if not term[0].isdigit()}
+            if (
+                self.shares.evened(self.weighted.weight_of(said & held) / (self.weighted.weight_of(said) or 1))
+                < _RETOLD
+            ):
+                text = f"{text[:start]}{' ' * (end - start)}{text[end:]}"
+        return text
+
+    @cached_property
+    def _lacks_a_number(self) -> bool:
+        return any(term[0].isdigit() and term not in passage_of(self.given).terms for term in self.weighted.weights)
 
     def _is_hopeless(self) -> bool:
         shares = self.shares

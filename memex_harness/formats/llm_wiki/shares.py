@@ -23,7 +23,8 @@ NEXT_TO_NOTHING, SOME, ENOUGH = 0.15, 0.3, 0.45
 _RIGHT_IN_TRANSLATION, _BETTER = 0.5, 0.25
 # They are surely so if they hold this much, and `_BETTER` more than any others.
 _PLAINLY_RIGHT = 0.75
-_MOST = 0.6
+# Several lines must together hold the first, and a line of another file the second.
+_MOST, _COPIED = 0.6, 0.85
 # In words. Less says too little to be faulted for lacking them.
 SHORTEST = 5
 # How much the sentences before a claim count in the choice among lines.
@@ -121,7 +122,7 @@ class Shares:
     def _in_another_file(self) -> Relocation | None:
         if self.own >= ENOUGH or self.weighted.size < 2 * SHORTEST or self.of_lead >= SOME:
             return None
-        table, least = self.weighted.table, max(_PLAINLY_RIGHT, self.own + ENOUGH)
+        table, least = self.weighted.table, max(_COPIED, self.own + ENOUGH)
         if self.evened(float(table.weights @ (table.lists.counts > 0)) / table.total) < least:
             return None
         positions, shares = self.corpus.match(self.weighted.weights)

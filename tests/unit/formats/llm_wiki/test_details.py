@@ -52,3 +52,7 @@ def test_glosses_examples_and_notes_are_no_faults(faults, text):
 )
 def test_a_changed_detail_is_a_fault(faults, text, kind):
     assert faults(text) == [kind]
+
+
+def test_a_number_in_a_sentence_that_a_whole_file_lacks_is_for_the_judge(wiki):
+    assert wiki.kinds(f"{BISQUE} {GLAZE} Most schools therefore keep pots 25 apart. ^[kiln.md]") == ["UNCERTAIN"]

@@ -6,6 +6,7 @@ from functools import cached_property
 from os import PathLike
 from pathlib import Path
 
+from memex_harness import cache
 from memex_harness.audit.auditor import Auditor
 from memex_harness.audit.dismissals import Dismissals
 from memex_harness.audit.results import PageResult
@@ -59,6 +60,11 @@ class Wiki:
         """A result of the auditor's, with verdicts and dismissals applied."""
         result = replace(result, findings=self.auditor.ruled(result, self._verdicts))
         return replace(result, findings=self._dismissals.standing(result, result.draft))
+
+    def key_of(self, result: PageResult) -> str:
+        """Changes with all that this page's standing findings depend on, but for plug-ins."""
+        ids = (finding.id for finding in result.findings)
+        return cache.digest(self.auditor.key_of(result), self._verdicts.digest_of(result.slug, result.title), *ids)
 
     @cached_property
     def _verdicts(self) -> Verdicts:

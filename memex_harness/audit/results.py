@@ -1,14 +1,12 @@
 """The result of scanning a page, and the cache of such results."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
-from memex_harness import cache
 from memex_harness.errors import Problem
 from memex_harness.findings import Finding
-from memex_harness.store import cached
+from memex_harness.store.page_cache import PageCache
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,42 +32,9 @@ class PageResult:
     draft: str | None = None
 
 
-class ResultCache:
-    """Results by slug, in 64 files, so that one page costs one small read."""
-
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        self._shards: dict[str, dict[str, Any]] = {}
-        self._changed: set[str] = set()
-
-    def get(self, slug: str, key: str) -> PageResult | None:
-        stored_key, result = self._shard(_shard_of(slug)).get(slug, (None, None))
-        if stored_key != key:
-            return None
-        if isinstance(result, PageResult):
-            return result
-        findings = list(map(Finding.from_record, result["findings"]))
+class ResultCache(PageCache[PageResult]):
+    def revived(self, stored: Any) -> PageResult:
+        findings = list(map(Finding.from_record, stored["findings"]))
         return PageResult(
-            **result | {"findings": findings, "cited": tuple(result["cited"]), "chapters": tuple(result["chapters"])}
+            **stored | {"findings": findings, "cited": tuple(stored["cited"]), "chapters": tuple(stored["chapters"])}
         )
-
-    def put(self, key: str, result: PageResult) -> None:
-        name = _shard_of(result.slug)
-        self._shard(name)[result.slug] = key, result
-        self._changed.add(name)
-
-    def save(self, slugs: Container[str]) -> None:
-        """Pages that are no longer among `slugs` are forgotten."""
-        while self._changed:
-            name = self._changed.pop()
-            kept = {slug: entry for slug, entry in self._shards[name].items() if slug in slugs}
-            cached.store_json(self._folder / name, kept)
-
-    def _shard(self, name: str) -> dict[str, Any]:
-        if name not in self._shards:
-            self._shards[name] = cached.load_json(self._folder / name) or {}
-        return self._shards[name]
-
-
-def _shard_of(slug: str) -> str:
-    return str(int(cache.digest(slug)[:2], 16) % 64)

@@ -12,13 +12,16 @@ _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _NEEDS_ESCAPE = re.compile(r'["\\\x00-\x1f\x7f]')
 
 
-def unified_diff(path: str, old: str, new: str) -> Iterator[str]:
+def unified_diff(path: str, changes: list[str]) -> list[str]:
     """Its lines. With no `diff --git` line, git reads the path from the current folder, as `patch` does."""
+    return [f"--- {_named(f'a/{path}')}\n", f"+++ {_named(f'b/{path}')}\n", *changes] if changes else []
+
+
+def hunks(old: str, new: str) -> Iterator[str]:
+    """The lines of a diff that follow the file's name."""
     before, after = _LINE.findall(old), _LINE.findall(new)
     if before == after:
         return
-    yield f"--- {_named(f'a/{path}')}\n"
-    yield f"+++ {_named(f'b/{path}')}\n"
     for hunk in _Matcher(before, after).get_grouped_opcodes():
         yield f"@@ -{_range(hunk[0][1], hunk[-1][2])} +{_range(hunk[0][3], hunk[-1][4])} @@\n"
         for tag, old_start, old_end, new_start, new_end in hunk:

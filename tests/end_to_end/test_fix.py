@@ -106,3 +106,15 @@ def test_a_dismissed_issue_is_not_repaired(wiki):
     (misplaced,) = (finding for finding in wiki.scan() if finding["issue_type"] == "WRONG_PN")
     assert wiki.run("dismiss", misplaced["id"]).returncode == 0
     assert fix(wiki, "ferry", "--text").stdout.decode().endswith(f"{MENDED}\n\n{MISPLACED}\n")
+
+
+def test_a_repeat_follows_a_change_of_the_page_the_source_or_the_options(wiki):
+    wiki.write("bridge", f"{MISPLACED}\n\n{MERGED}")
+    first = fix(wiki)
+    assert (fix(wiki).stdout, fix(wiki).stderr) == (first.stdout, b"2 repairs in 1 page.\n")
+    assert fix(wiki, "--only", "wrong-pn").stderr == b"1 repair in 1 page; 1 issue left.\n"
+    wiki.write("bridge", f"First.\n\n{MISPLACED}")
+    assert b"\n First.\n" in fix(wiki).stdout
+    chapter = wiki.path("chAB-001")
+    chapter.write_text(chapter.read_text().replace("AB-001-005", "AB-001-006"))
+    assert b"(AB-001-006)" in fix(wiki).stdout

@@ -27,7 +27,7 @@ def command(invocation: Invocation, pages: tuple[str, ...], output: Path) -> int
     A PAGE is a slug, a file or a folder; with none, the report covers every article.
     """
     from memex_harness.api import Wiki
-    from memex_harness.cli.page_repairs import PageRepairer, Wanted
+    from memex_harness.cli.page_repairs import PageRepairer, Wanted, repair_jobs
     from memex_harness.cli.survey import survey, warn_of
     from memex_harness.cli.targets import Targets
     from memex_harness.output.html.document import Subject, html_report
@@ -50,13 +50,10 @@ def command(invocation: Invocation, pages: tuple[str, ...], output: Path) -> int
         sample = None if pages else sampled_share(auditor.layout)
     except HarnessError as error:
         problems.append(Problem("the sample", str(error)))
-    subject, repairer = (
-        Subject(found.pages, not pages, recorded, problems, sample),
-        PageRepairer(wiki, Wanted(likely=True)),
-    )
-    repairer.warm_up()
+    outcomes = PageRepairer(wiki, Wanted(likely=True)).outcomes(repair_jobs(targets, found.pages))
+    subject = Subject(found.pages, not pages, recorded, problems, sample, [outcome.repairs for outcome in outcomes])
     with progress("Writing the report") as advance:
-        html = readable(html_report(auditor, subject, repairer.repairs_of, advance)).encode()
+        html = readable(html_report(auditor, subject, advance)).encode()
     if str(output) == "-":
         sys.stdout.buffer.write(html)
     else:

@@ -7,7 +7,7 @@ import hashlib
 import math
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 
@@ -47,6 +47,8 @@ class Subject:
     recorded: list[Issue]
     problems: list[Problem]
     sample: SampledShare | None
+    # What `fix --likely` would do in each of the pages.
+    repairs: list[list[Repair]]
 
 
 @dataclass(frozen=True)
@@ -75,17 +77,12 @@ class _RenderedPage:
     certain_repairs: int
 
 
-def html_report(
-    auditor: Auditor,
-    subject: Subject,
-    repairs_of: Callable[[ScannedPage], Iterable[Repair]],
-    progress: Callable[[int, int], None],
-) -> str:
+def html_report(auditor: Auditor, subject: Subject, progress: Callable[[int, int], None]) -> str:
     templates, pages, now = _templates(auditor.language), subject.pages, time.time()
-    render = functools.partial(_rendered, auditor, templates.get_template("card.html"), repairs_of)
+    render = functools.partial(_rendered, auditor, templates.get_template("card.html"))
     rendered: list[_RenderedPage] = []
     # Only numbers go to the workers, as a page's reader cannot be pickled.
-    for done in map_in_chunks(lambda number: render(pages[number]), range(len(pages))):
+    for done in map_in_chunks(lambda number: render(pages[number], subject.repairs[number]), range(len(pages))):
         rendered.append(done)
         progress(len(rendered), len(pages))
     found = [(page, finding) for page in pages for finding in page.result.findings]
@@ -143,13 +140,7 @@ def _templates(language: Language) -> jinja2.Environment:
     return environment
 
 
-def _rendered(
-    auditor: Auditor,
-    template: jinja2.Template,
-    repairs_of: Callable[[ScannedPage], Iterable[Repair]],
-    page: ScannedPage,
-) -> _RenderedPage:
-    repairs = list(repairs_of(page))
+def _rendered(auditor: Auditor, template: jinja2.Template, page: ScannedPage, repairs: list[Repair]) -> _RenderedPage:
     by_key = {repair.key: repair for repair in repairs}
     commands = CommandLines(pages=[page.result.slug])
     cards = [

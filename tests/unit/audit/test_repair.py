@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from memex_harness.audit.repair import improve, repair
 from memex_harness.audit.revision import Revision
 from memex_harness.findings import Edit, Finding
-from memex_harness.output.diff import unified_diff
+from memex_harness.output.diff import hunks, unified_diff
 
 STORED = st.builds(
     lambda bom, pieces: bom + "".join(pieces),
@@ -47,7 +47,7 @@ def test_each_line_keeps_its_own_ending_and_its_first_number():
 def test_a_diff_turns_one_text_into_the_other(tmp_path_factory, tool, old, new):
     page = tmp_path_factory.mktemp("diff") / "page.md"
     page.write_bytes(old.encode())
-    if diff := "".join(unified_diff("page.md", old, new)):
+    if diff := "".join(unified_diff("page.md", list(hunks(old, new)))):
         subprocess.run(tool, input=diff.encode(), cwd=page.parent, check=True, capture_output=True)
     assert page.read_bytes() == new.encode()
 

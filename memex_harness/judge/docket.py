@@ -1,6 +1,7 @@
 """The claims of some scanned pages, in the order in which a judge should read them."""
 
 import contextlib
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -42,6 +43,10 @@ class Docket:
         self.results = list(auditor.scan(None, lambda *_: heartbeat()) if results is None else results)
         self.verdicts = Verdicts(auditor.layout, in_cache=in_cache)
         self._saved = {result.slug: result for result in self.results if result.draft is None}
+        # A draft may share its slug with a saved page.
+        self._by_slug: dict[str, list[PageResult]] = defaultdict(list)
+        for result in self.results:
+            self._by_slug[result.slug].append(result)
         self._claims: dict[tuple[str, str], list[CheckedClaim]] = {}
 
     def reload_verdicts(self) -> None:
@@ -81,7 +86,7 @@ class Docket:
 
     def placed(self, claim: CheckedClaim) -> CheckedClaim:
         """The same claim with its place, if the page gives it one."""
-        results = [] if claim.place else [result for result in self.results if result.slug == claim.slug]
+        results = [] if claim.place else self._by_slug[claim.slug]
         return next((each for result in results for each in self.claims_of(result) if each.key == claim.key), claim)
 
     def is_current(self, claim: CheckedClaim) -> bool:

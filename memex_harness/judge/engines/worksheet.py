@@ -173,7 +173,7 @@ def _unbacked(given: object, claim: CitedClaim) -> str:
     pieces = list(map(as_text, given if isinstance(given, list) else [given]))
     if not any(map(units, pieces)):
         raise MisquotedError("a partial answer needs the claim's unbacked words")
-    if not all(is_quoted(piece, claim.text) for piece in pieces):
+    if not all(piece in claim.text or is_quoted(piece, claim.text) for piece in pieces):
         raise MisquotedError("the unbacked words are not in the claim")
     return shorten(" … ".join(pieces), _REMARK_LENGTH)
 

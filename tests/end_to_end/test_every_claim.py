@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from memex_harness.api import open_wiki
 from memex_harness.formats.discovery import find_layout
 from memex_harness.settings import Settings
 from memex_harness.store.sample import sampled_share
@@ -242,3 +243,19 @@ def test_lines_of_a_file_are_passages_too(tmp_path):
     assert done.returncode == 0, done.stderr
     assert pn == "sources/ferry.md:19-19"
     assert [(found["issue_type"], found["correct_pn"]) for found in wiki.scan()] == [("WRONG_PN", pn)]
+
+
+def test_words_that_outlive_a_repair_in_doubt_reach_the_judge(wiki, server):
+    """The padded claim passes the scan, so only the tick knows of the doubt."""
+    bands = ["--set", "scan.support_certain_below=0", "--set", "scan.support_fine_from=0.6"]
+    server.always = Response(chat_reply({"answer": "confirmed", "confidence": 0.9}))
+    wiki.write("valley", "A greedy green dragon swallowed the mayor whole (AB-002-002).")
+    deep(wiki, *bands)
+    padding = ENGLISH["AB-002-002"].rstrip(".")
+    wiki.write("valley", f"{padding}, a greedy green dragon swallowed the mayor (AB-002-002).")
+    wiki.run("tick", *bands)
+    (result,) = open_wiki(wiki.root).auditor.scan()
+    assert result.supports[0] >= 0.6
+
+    assert (deep(wiki, *bands)["confirmed"], len(open_issues(wiki))) == (1, 1)
+    assert "wax" not in items_in(server.requests[-1]["body"])[0]["claim"]

@@ -195,8 +195,7 @@ class Corpus:
 
     def holders(self, lists: PostingLists, weights: Floats, also: range = range(0)) -> tuple[Ids, NDArray[np.bool_]]:
         """The positions likely to hold most of the weight, with those in `also`; and which of them hold each term."""
-        positions = self._index.likeliest(lists, weights, self._scratch, also)
-        return positions, self._index.holds(lists, positions)
+        return self._index.holders(lists, weights, self._scratch, also)
 
     def match(self, weights: Mapping[str, float], also: range = range(0)) -> tuple[Ids, Floats]:
         """The positions likely to hold most of the weighted terms, and those in `also`, each with its share."""

@@ -133,46 +133,47 @@ class Index:
         starts = self.starts[self.vocabulary.searchsorted(ids)]
         return PostingLists(ids, starts, self.starts[self.vocabulary.searchsorted(ids, "right")] - starts)
 
-    def likeliest(self, lists: PostingLists, weights: Floats, scratch: Floats, also: range) -> Ids:
+    def holders(
+        self, lists: PostingLists, weights: Floats, scratch: Floats, also: range
+    ) -> tuple[Ids, NDArray[np.bool_]]:
         """The paragraphs that hold most of the rarer terms' weight, and those in `also`, in order.
 
+        With them comes a table, a row for each list and a column for each paragraph, of which is in which.
         `scratch` has a zero for each paragraph, and is left so.
         """
         order = lists.counts.argsort(kind="stable")[len(weights) - np.count_nonzero(lists.counts) :]
-        rare = order[: max(1, int(lists.counts[order].cumsum().searchsorted(_POSTINGS_BUDGET, "right")))]
-        counts, given = lists.counts[rare], np.arange(also.start, also.stop, dtype=np.uint32)
-        if not len(rare):
-            return given
-        places = zip(lists.starts[rare].tolist(), counts.tolist(), strict=True)
-        met = np.concatenate([self.postings[start : start + count] for start, count in places], dtype=np.intp)
-        np.add.at(scratch, met, weights[rare].repeat(counts))
-        best = scratch.nonzero()[0] if len(scratch) <= len(met) else _likeliest_among(met, scratch, len(rare))
-        sums = scratch[best]
-        scratch[best if len(scratch) <= len(met) else met] = 0
-        if len(best) > _CANDIDATES:
-            # Of equals, the earlier paragraphs, whatever the processor's way to partition.
-            enough = sums >= np.partition(sums, -_CANDIDATES)[-_CANDIDATES]
-            best = best[enough][np.argsort(-sums[enough], kind="stable")[:_CANDIDATES]]
-        return _distinct(np.concatenate([given, best.astype(np.uint32)]))
-
-    def holds(self, lists: PostingLists, paragraphs: Ids) -> NDArray[np.bool_]:
-        """A row for each list and a column for each paragraph, which says whether it is in that list."""
-        table = np.zeros((len(lists.ids), len(paragraphs)), np.bool_)
-        if len(rows := lists.counts.nonzero()[0]):
-            starts = lists.starts[rows]
-            # Searched without its last entry, a list gives a place that is always inside it.
-            spans = zip(starts.tolist(), (starts + lists.counts[rows] - 1).tolist(), strict=True)
-            places = np.array([self.postings[start:last].searchsorted(paragraphs) for start, last in spans])
-            table[rows] = self.postings[places + starts[:, None]] == paragraphs
-        return table
+        found = np.arange(also.start, also.stop, dtype=np.uint32)
+        if not len(order):
+            return found, np.zeros((len(weights), len(found)), np.bool_)
+        counts = lists.counts[order]
+        places = zip(lists.starts[order].tolist(), counts.tolist(), strict=True)
+        postings = [self.postings[start : start + count] for start, count in places]
+        rare = max(1, int(counts.cumsum().searchsorted(_POSTINGS_BUDGET, "right")))
+        met, rows = np.concatenate(postings[:rare], dtype=np.intp), order[:rare].repeat(counts[:rare])
+        np.add.at(scratch, met, weights.take(rows))
+        found = _distinct(np.concatenate([found, _heaviest(met, scratch, rare).astype(np.uint32)]))
+        scratch[met] = 0
+        # Each paragraph's column, counted from 1, takes the place of its sum.
+        scratch[found] = np.arange(1, len(found) + 1)
+        columns = scratch.take(met)
+        scratch[found] = 0
+        table, kept = np.zeros((len(weights), len(found)), np.bool_), (columns > 0).nonzero()[0]
+        table[rows[kept], columns[kept].astype(np.intp) - 1] = True
+        for row, common in zip(order[rare:].tolist(), postings[rare:], strict=True):
+            table[row] = contains(common, found)
+        return found, table
 
 
-def _likeliest_among(met: NDArray[np.intp], sums: Floats, most_repeats: int) -> NDArray[np.intp]:
-    """Each paragraph once, less those that cannot be among the best."""
-    if len(met) > (kept := _CANDIDATES * most_repeats):
-        of_each = sums[met]
-        met = met[of_each >= np.partition(of_each, -kept)[-kept]]
-    return _distinct(met.copy())
+def _heaviest(met: NDArray[np.intp], sums: Floats, most_repeats: int) -> NDArray[np.intp]:
+    """The paragraphs with the largest sums; of equals, the earlier ones, whatever the processor's way to partition."""
+
+    def narrowed(among: NDArray[np.intp], kept: int) -> NDArray[np.intp]:
+        of_each = sums.take(among)
+        return among[of_each >= np.partition(of_each, -kept)[-kept]] if len(among) > kept else among.copy()
+
+    best = (sums > 0).nonzero()[0] if len(sums) <= len(met) else _distinct(narrowed(met, _CANDIDATES * most_repeats))
+    best = narrowed(best, _CANDIDATES)
+    return best[np.argsort(-sums[best], kind="stable")[:_CANDIDATES]]
 
 
 def contains(postings: Ids, paragraphs: Ids) -> NDArray[np.bool_]:

@@ -10,12 +10,11 @@ from numpy.typing import NDArray
 
 from memex_harness.index.corpus import Corpus
 from memex_harness.index.passage import Passage
-from memex_harness.index.postings import Floats
 from memex_harness.text.common_words import FUNCTION_TERMS
 from memex_harness.text.framing import without_framing
 from memex_harness.text.language import has_han
 from memex_harness.text.names import han_words
-from memex_harness.text.normalise import WORD, fold, units, words_worth
+from memex_harness.text.normalise import WORD, fold, size_in_words, units
 from memex_harness.text.terms import stem, terms
 
 # What the corpus never says is mostly the writer's paraphrase, or a chance pair of characters across two words.
@@ -42,17 +41,20 @@ class TermTable:
     def __init__(self, found: Set[str], corpus: Corpus) -> None:
         self.terms = sorted(found - FUNCTION_TERMS)
         self.lists = lists = corpus.lists_of(self.terms)
-        self.rarities, is_pair = corpus.rarities(lists), lists.is_pair
-        self.weights = self.rarities * np.where(lists.counts, 1.0, np.where(is_pair, _UNSEEN_PAIR, _UNSEEN_WORD))
-        if is_pair.any():
-            characters = _IS_PARTICLE[lists.ids.view(np.uint16)]
-            self.weights[is_pair & (characters[::2] | characters[1::2])] *= _PAIR_WITH_PARTICLE
+        self.rarities = corpus.rarities(lists)
+        self.weights = self.rarities * np.where(lists.counts, 1.0, _UNSEEN_WORD)
+        # How much of a word each term is.
+        self.words = np.ones(len(self.terms))
+        if self.terms and not self.terms[-1].isascii():
+            self._weigh_chinese()
         self.total = float(self.weights.sum())
 
-    @cached_property
-    def words(self) -> Floats:
-        """How much of a word each term is."""
-        return np.where(self.lists.is_chinese, 1 / _TERMS_IN_A_CHINESE_WORD, 1.0)
+    def _weigh_chinese(self) -> None:
+        lists, is_pair = self.lists, self.lists.is_pair
+        characters = _IS_PARTICLE.take(lists.ids.view(np.uint16))
+        self.weights[is_pair & (lists.counts == 0)] *= _UNSEEN_PAIR / _UNSEEN_WORD
+        self.weights[is_pair & (characters[::2] | characters[1::2])] *= _PAIR_WITH_PARTICLE
+        self.words[lists.is_chinese] = 1 / _TERMS_IN_A_CHINESE_WORD
 
     def among(self, held: Set[str]) -> NDArray[np.bool_]:
         return np.fromiter(map(held.__contains__, self.terms), np.bool_, len(self.terms))
@@ -86,7 +88,7 @@ class WeightedTerms:
 
     @cached_property
     def size(self) -> float:
-        return words_worth(self.units)
+        return size_in_words(self.text)
 
     def share_in(self, held: Set[str]) -> float:
         return self.table.share_in(held)

@@ -12,10 +12,13 @@ from memex_harness.scoring.names import unknown_names
 from memex_harness.scoring.rivals import rival_features
 from memex_harness.scoring.scorer import Scorer
 from memex_harness.text.quantity_comparison import Mismatch, mismatches
+from memex_harness.text.terms import terms
 
 _MOSTLY_HELD = 0.4
 # A suggestion below this is for someone to read first.
 _LIKELY = 0.9
+# In words.
+_MORE_THAN_A_LABEL = 6
 # The share of a claim that the cited passage holds and a better one lacks, from which both are needed.
 _A_PART = 0.15
 
@@ -86,7 +89,10 @@ class Assessment:
         sentence = passage.sentences[self.sourced.weighted.best_sentences(passage)[1]]
         only_cited = self.sourced.weighted.share_in(self.measurement.passage.terms - passage.terms)
         chance = round(max(chances), 3)
-        return Suggestion(paragraph, sentence, chance, chance >= _LIKELY, keeps_cited=only_cited >= _A_PART)
+        quotes_it = any(terms(quote.text) <= self.measurement.passage.terms for quote in self.claim.quotes)
+        # A few words may be only a label for what the cited paragraph says.
+        is_likely = chance >= _LIKELY and self.sourced.weighted.size >= _MORE_THAN_A_LABEL
+        return Suggestion(paragraph, sentence, chance, is_likely, keeps_cited=quotes_it or only_cited >= _A_PART)
 
 
 def assess(claims: Sequence[SourcedClaim], scorer: Scorer) -> list[Assessment]:

@@ -12,7 +12,7 @@ from memex_harness.index.corpus import text_of
 from memex_harness.index.passage import Passage, passage_of
 from memex_harness.index.postings import Floats
 from memex_harness.index.weighted_terms import TermTable
-from memex_harness.scoring.overlap import Features, beyond_chance, sought_terms
+from memex_harness.scoring.overlap import DIGITS, Features, beyond_chance, sought_terms
 from memex_harness.scoring.rivals import NO_RIVALS, Rival, rivalry_of
 from memex_harness.text.language import has_han, language_of
 from memex_harness.text.normalise import units, words_worth
@@ -134,7 +134,7 @@ def measure(sourced: SourcedClaim) -> Measurement:
     # How often any text of the passage's length would have each term, going by the rest of the corpus.
     extent = max(1, len(passage.text.encode())) / corpus.size
     expected = np.maximum(sought.lists.counts - held, 0) * extent
-    fit = float(beyond_chance(sought, held, expected))
+    fit = round(float(beyond_chance(sought, held, expected)), DIGITS)
     is_plain = fit >= _PLAINLY_HELD
     rivalry = rivalry_of(sourced, sought, fit) if sourced.has_rivals and not is_plain else NO_RIVALS
     missing = _missing(sought, np.where(held, 0.0, 1 - _IN_A_NEIGHBOUR * rivalry.in_neighbours), corpus.greatest_rarity)

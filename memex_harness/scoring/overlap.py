@@ -13,6 +13,8 @@ from memex_harness.index.weighted_terms import TermTable, WeightedTerms
 from memex_harness.text.normalise import units
 
 Features = dict[str, float]
+# A share is rounded to these, so that two paragraphs which hold the same are equal on any processor.
+DIGITS = 6
 
 
 def sought_terms(weighted: WeightedTerms, passage: Passage, corpus: Corpus) -> TermTable:
@@ -28,9 +30,9 @@ def beyond_chance(sought: TermTable, held: NDArray[np.bool_], expected: Floats) 
 
     `expected` is how often such a text has each term. Both it and `held` may have a column for each of several texts.
     """
-    shares = sought.weights / (sought.total or 1)
-    by_chance = -(shares @ np.expm1(-expected))
-    found: Floats = ((shares @ held - by_chance) / (1 - by_chance + 1e-6)).round(6)
+    by_chance = sought.weights @ -np.expm1(-expected)
+    total = sought.total or 1
+    found: Floats = (sought.weights @ held - by_chance) / (total * (1 + 1e-6) - by_chance)
     return found
 
 

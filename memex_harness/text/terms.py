@@ -1,6 +1,7 @@
 """Terms, by which claims and paragraphs are compared: stems, numbers, Chinese characters and their pairs."""
 
 import operator
+import string
 import threading
 
 import Stemmer
@@ -13,6 +14,11 @@ _STEMMING = threading.Lock()
 
 
 _REMEMBERED_WORDS = 200_000
+# Plain letters need no pattern. Digits and apostrophes do, and become "0" to show it.
+_LETTERS_AND_SPACES = bytes(
+    code if chr(code) in string.ascii_lowercase else ord("0" if chr(code) in string.digits + "'" else " ")
+    for code in range(256)
+)
 
 
 class _Stems(dict[str, str]):
@@ -39,7 +45,10 @@ def terms(text: str) -> set[str]:
 
 def spaced_words(folded: str) -> list[str]:
     """The words and numbers of a folded text that are not Chinese."""
-    return units(folded) if folded.isascii() else WORD.findall(folded)
+    if not folded.isascii():
+        return WORD.findall(folded)
+    spaced = folded.encode().translate(_LETTERS_AND_SPACES).decode()
+    return units(folded) if "0" in spaced else spaced.split()
 
 
 def placed_terms(text: str) -> list[tuple[str, int, int]]:

@@ -1,3 +1,6 @@
+import string
+from unittest import mock
+
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -26,6 +29,27 @@ def test_the_index_holds_exactly_the_terms_of_each_paragraph(texts):
 def test_folding_keeps_offsets_and_placed_terms_are_the_terms(text):
     assert len(fold(text)) == len(text)
     assert {term for term, _, _ in placed_terms(text)} == terms(text)
+
+
+@given(st.lists(TEXT, min_size=1, max_size=8), TEXT, st.sampled_from([1, 5, 1000]))
+def test_the_table_of_holders_is_true_on_any_budget(texts, query, budget):
+    corpus, wanted = corpus_of(texts), sorted(terms(query))
+    lists = corpus.lists_of(wanted)
+    with mock.patch.object(index, "_POSTINGS_BUDGET", budget):
+        positions, table = corpus.holders(lists, corpus.rarities(lists), range(1))
+    assert 0 in positions
+    assert table.tolist() == [[term in terms(texts[at]) for at in positions] for term in wanted]
+
+
+def test_many_terms_at_once_have_the_frequencies_of_each():
+    text = "青石渡的渡船建于1874年，造船的是木匠 Edwin Thorne，木料取自北山 é 𠀀 한국"
+    corpus, wanted = corpus_of([text, "渡船 Edwin"]), sorted(terms(text) | {"没有", "absent"})
+    assert corpus.lists_of(wanted).counts.tolist() == list(map(corpus.frequency, wanted))
+
+
+@given(st.text(string.printable, max_size=30))
+def test_plain_letters_are_cut_as_the_pattern_cuts_them(text):
+    assert terms(text) == {term for term, _, _ in placed_terms(text)}
 
 
 def test_an_index_built_in_batches_and_searched_on_a_budget_finds_the_same(monkeypatch):

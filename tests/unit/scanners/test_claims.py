@@ -66,6 +66,12 @@ def test_a_paragraph_that_only_may_be_the_right_one_is_named_but_not_put_in(tmp_
     assert "if that does" in finding.detail
 
 
+def test_a_label_of_a_few_words_is_not_moved_to_where_its_words_are(tmp_path):
+    scan = Scanning(tmp_path, "en", None, "scan.suggest_from=0")
+    (finding,) = scan("The abbot's new queens (AB-001-004)")
+    assert (finding.correct_pn, finding.edit) == ("AB-002-003", None)
+
+
 def test_a_paragraph_that_backs_a_part_stays_cited(tmp_path):
     scan = Scanning(tmp_path, "en", None, "scan.support_certain_below=0.85")
     text = "Near the stone bridge Agnes Rowe taught the children to read in a loft above the granary (AB-001-005)"

@@ -7,7 +7,7 @@ from functools import cached_property
 from memex_harness.formats.claims import Claim, SourcedClaim
 from memex_harness.index.corpus import Paragraph
 from memex_harness.index.passage import passage_of
-from memex_harness.scoring.features import Measurement, measure
+from memex_harness.scoring.features import Measurement, measure_all
 from memex_harness.scoring.names import unknown_names
 from memex_harness.scoring.rivals import rival_features
 from memex_harness.scoring.scorer import Scorer
@@ -97,6 +97,6 @@ class Assessment:
 
 def assess(claims: Sequence[SourcedClaim], scorer: Scorer) -> list[Assessment]:
     """Measures each claim, and scores them in one batch."""
-    measured = list(map(measure, claims))
+    measured = measure_all(claims)
     scores = [sourced.bounded(score) for sourced, score in zip(claims, scorer.support(measured), strict=True)]
     return [Assessment(*parts, scorer) for parts in zip(claims, measured, scores, strict=True)]

@@ -1,19 +1,17 @@
 """The measurements from which support is judged. None names a language, a word or a wiki."""
 
+import itertools
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-
-import numpy as np
-from numpy.typing import NDArray
 
 from memex_harness.formats.claims import NEIGHBOURS, SourcedClaim
 from memex_harness.index.corpus import text_of
 from memex_harness.index.passage import Passage, passage_of
-from memex_harness.index.postings import Floats
-from memex_harness.index.weighted_terms import TermTable
-from memex_harness.scoring.overlap import DIGITS, Features, beyond_chance, sought_terms
-from memex_harness.scoring.rivals import NO_RIVALS, Rival, rivalry_of
+from memex_harness.scoring.overlap import Features
+from memex_harness.scoring.rivals import NO_RIVALS, Rival, Rivalry, rivalry_of
+from memex_harness.scoring.term_batch import TermBatch
 from memex_harness.text.language import has_han, language_of
 from memex_harness.text.normalise import units, words_worth
 from memex_harness.text.sentences import clauses
@@ -26,10 +24,6 @@ _CHINESE_GAIN = 1.3
 _TRACE = 0.1
 _OPENS_SPEECH = ("“", '"', "「", "‘", "『")
 _NEXT_TO_NOTHING = 0.02
-# The chance that a writer takes any one word of a claim from its passage.
-_BORROWED = 0.3
-# A word that only a neighbour has, such as the name of whoever is speaking, is half missing.
-_IN_A_NEIGHBOUR = 0.5
 # The share of a lead that speaks neither for a passage nor against it.
 _USUAL_LEAD = 0.25
 # A passage that holds less of a clause than this says nothing of it.
@@ -127,25 +121,41 @@ class Measurement:
 
 
 def measure(sourced: SourcedClaim) -> Measurement:
+    return measure_all([sourced])[0]
+
+
+def measure_all(claims: Sequence[SourcedClaim]) -> list[Measurement]:
+    if not claims:
+        return []
+    passages = [passage_of(text_of(sourced.paragraphs)) for sourced in claims]
+    batch = TermBatch(claims, passages)
+    fits = batch.fits()
+    rivalries = [
+        rivalry_of(sourced, sought, fit) if sourced.has_rivals and fit < _PLAINLY_HELD else NO_RIVALS
+        for sourced, sought, fit in zip(claims, batch.sought, fits, strict=True)
+    ]
+    missing = batch.missing([rivalry.in_neighbours for rivalry in rivalries])
+    parts = zip(claims, passages, rivalries, fits, batch.borrowed(), missing, batch.substances(), strict=True)
+    return list(itertools.starmap(_measurement, parts))
+
+
+def _measurement(
+    sourced: SourcedClaim,
+    passage: Passage,
+    rivalry: Rivalry,
+    fit: float,
+    borrowed: float,
+    missing: float,
+    substance: float,
+) -> Measurement:
     weighted, cited, corpus = sourced.weighted, sourced.paragraphs, sourced.corpus
-    passage = passage_of(text_of(cited))
-    sought = sought_terms(weighted, passage, corpus)
-    held = sought.among(passage.terms)
-    # How often any text of the passage's length would have each term, going by the rest of the corpus.
-    extent = max(1, len(passage.text.encode())) / corpus.size
-    expected = np.maximum(sought.lists.counts - held, 0) * extent
-    fit = round(float(beyond_chance(sought, held, expected)), DIGITS)
-    is_plain = fit >= _PLAINLY_HELD
-    rivalry = rivalry_of(sourced, sought, fit) if sourced.has_rivals and not is_plain else NO_RIVALS
-    missing = _missing(sought, np.where(held, 0.0, 1 - _IN_A_NEIGHBOUR * rivalry.in_neighbours), corpus.greatest_rarity)
-    # In rare words. Another paragraph can hold more of a short claim by chance.
-    substance = float(sought.words @ sought.weights) / corpus.greatest_rarity
     standalone = bool(cited) and all(len(corpus.around(paragraph.position, 1)) == 1 for paragraph in cited)
     # Near 1 if the passage holds nothing, whether or not another paragraph does.
+    # It is less for a claim of little substance, of which another paragraph can hold more by chance.
     outdone = (rivalry.gain + _TRACE) / (rivalry.gain + _TRACE + max(fit, 0)) * substance / (substance + 1)
-    lead, lead_elsewhere = (0.0, 0.0) if is_plain else _lead(sourced, passage, rivalry.rivals)
+    lead, lead_elsewhere = _lead(sourced, passage, rivalry.rivals) if fit < _PLAINLY_HELD else (0.0, 0.0)
     features = {
-        "borrowed": _borrowed(sought, held, expected + extent / 2, sought.among(weighted.subject_terms)),
+        "borrowed": borrowed,
         "missing": missing,
         # A source with no neighbours is a document picked for its topic, so shared words say less.
         "standalone": float(standalone),
@@ -162,22 +172,6 @@ def measure(sourced: SourcedClaim) -> Measurement:
         "framed": float(weighted.text != weighted.statement.text),
     }
     return Measurement(sourced, features, passage, rivalry.rivals, fit)
-
-
-def _borrowed(sought: TermTable, held: NDArray[np.bool_], expected: Floats, of_subject: NDArray[np.bool_]) -> float:
-    """How much likelier the claim's words are if it was written from the passage than if it was not.
-
-    Any paragraph that a page cites may name its subject, so that says nothing.
-    """
-    if_held = np.log(1 - _BORROWED - _BORROWED / np.expm1(-expected))
-    odds = np.where(held, if_held, math.log(1 - _BORROWED) * (sought.lists.counts > 0))
-    return math.asinh(odds @ (sought.words * ~of_subject))
-
-
-def _missing(sought: TermTable, lacked: Floats, rarest: float) -> float:
-    """How many rare words the passage lacks. The larger the corpus, the surer that one it never has is a paraphrase."""
-    unseen = 0.6 * min(1, 3 / rarest) ** 2
-    return math.log1p((lacked * sought.words * np.where(sought.lists.counts, 1, unseen)) @ sought.rarities / rarest)
 
 
 def _lead(sourced: SourcedClaim, passage: Passage, rivals: list[Rival]) -> tuple[float, float]:

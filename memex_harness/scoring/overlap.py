@@ -2,8 +2,6 @@
 
 import math
 
-import numpy as np
-from numpy.typing import NDArray
 from rapidfuzz.distance import LCSseq
 
 from memex_harness.index.corpus import Corpus
@@ -13,8 +11,6 @@ from memex_harness.index.weighted_terms import TermTable, WeightedTerms
 from memex_harness.text.normalise import units
 
 Features = dict[str, float]
-# A share is rounded to these, so that two paragraphs which hold the same are equal on any processor.
-DIGITS = 6
 
 
 def sought_terms(weighted: WeightedTerms, passage: Passage, corpus: Corpus) -> TermTable:
@@ -25,15 +21,10 @@ def sought_terms(weighted: WeightedTerms, passage: Passage, corpus: Corpus) -> T
     return TermTable(weighted.terms | max(used, key=len), corpus)
 
 
-def beyond_chance(sought: TermTable, held: NDArray[np.bool_], expected: Floats) -> Floats:
-    """The share of the terms that is held, where 0 is what any text of that length would hold.
-
-    `expected` is how often such a text has each term. Both it and `held` may have a column for each of several texts.
-    """
-    by_chance = sought.weights @ -np.expm1(-expected)
-    total = sought.total or 1
-    found: Floats = (sought.weights @ held - by_chance) / (total * (1 + 1e-6) - by_chance)
-    return found
+def beyond_chance(held: Floats, by_chance: Floats, total: Floats | float) -> Floats:
+    """The share of a total weight that is held, where 0 is what any text of that length would hold."""
+    # Rounded, so that two paragraphs which hold the same are equal on any processor.
+    return ((held - by_chance) / (total * (1 + 1e-6) - by_chance + 1e-12)).round(6)
 
 
 def in_order(weighted: WeightedTerms, sentence: str) -> float:

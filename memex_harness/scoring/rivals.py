@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from memex_harness.formats.claims import NEIGHBOURS, SourcedClaim
 from memex_harness.index.passage import passage_of
 from memex_harness.index.weighted_terms import TermTable
-from memex_harness.scoring.overlap import DIGITS, Features, beyond_chance, in_order, subject_rarity
+from memex_harness.scoring.overlap import Features, beyond_chance, in_order, subject_rarity
 
 NEARBY = 15
 # A writer who slips mostly slips to a paragraph close by, and among so few a likeness is seldom chance.
@@ -32,10 +32,10 @@ class Rivalry(NamedTuple):
     gain: float
     standing_out: float
     # For each of the claim's terms, whether a neighbour of the cited paragraphs holds it.
-    in_neighbours: NDArray[np.bool_] | bool
+    in_neighbours: NDArray[np.bool_] | None
 
 
-NO_RIVALS = Rivalry([], 0.0, 0.0, False)
+NO_RIVALS = Rivalry([], 0.0, 0.0, None)
 
 
 def rivalry_of(sourced: SourcedClaim, sought: TermTable, cited_fit: float) -> Rivalry:
@@ -43,7 +43,7 @@ def rivalry_of(sourced: SourcedClaim, sought: TermTable, cited_fit: float) -> Ri
     nearby = corpus.around(own[0], NEARBY) if own else range(0)
     positions, holds = corpus.holders(sought.lists, sought.weights, nearby)
     expected = np.maximum(sought.lists.counts - 1, 0)[:, None] * (corpus.sizes(positions) / corpus.size)
-    fits = beyond_chance(sought, holds, expected).round(DIGITS)
+    fits = beyond_chance(sought.weights @ holds, sought.weights @ -np.expm1(-expected), sought.total)
     strengths = [
         (-fit * (_NEARBY_GAIN if at in nearby else 1), at, fit)
         for at, fit in zip(positions.tolist(), fits.tolist(), strict=True)

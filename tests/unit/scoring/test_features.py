@@ -57,6 +57,22 @@ def test_a_speaker_that_only_a_neighbour_names_counts_for_less_than_a_stranger(t
     assert missing("Pilot Garrow") < missing("Agnes Rowe")
 
 
+def test_a_claim_measures_the_same_alone_as_among_others(en):
+    claims = [
+        "Floes wrecked the pier one winter (AB-001-004).",
+        "It was so (AB-001-001).",
+        "Monks kept hives (AB-009-009).",
+        "Agnes Rowe taught children to read (AB-001-002).",
+        "Honey was sold at the autumn market (AB-002-002).",
+    ]
+
+    def features(text):
+        assessments = en.auditor.evidence_for(en.auditor.format.page("page", text)).assessments
+        return [assessed.measurement.features for assessed in assessments]
+
+    assert features("\n\n".join(claims)) == [features(claim)[0] for claim in claims]
+
+
 @pytest.mark.parametrize("size", [100_000, 300_000])
 def test_a_very_long_paragraph_backs_its_own_sentences_and_not_its_scattered_words(tmp_path, size):
     chance = random.Random(size)

@@ -127,7 +127,8 @@ class PageCitations:
                     yield FileCitation(*found.span(), span, found[0], (found[kind],), form=form, targets=targets)
 
     def _links_within(self, block: Block) -> list[tuple[Span, Target]]:
-        if not self._links or block.offset(len(block.text) - 1) < self._links[0][0][0]:
+        # The parser takes no target with a space for a link.
+        if not (block.links or "](" in block.text) or not self._links:
             return []
         first = bisect.bisect(self._links, block.offset(0), key=lambda link: link[0][1])
         return self._links[

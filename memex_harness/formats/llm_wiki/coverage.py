@@ -119,6 +119,7 @@ class Coverage:
         whole = Block("paragraph", blocks[0].quotation)
         for block in blocks:
             whole.extend(block)
+            whole.links += block.links
         self._groups[id(whole)] = self._citations.groups_in(whole)
         return whole
 

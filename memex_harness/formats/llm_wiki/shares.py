@@ -120,13 +120,13 @@ class Shares:
         return Relocation(self.named(self._paragraphs_of(runs[0])), probability, is_plain and len(self.cited) == 1)
 
     def _in_another_file(self) -> Relocation | None:
-        if self.own >= ENOUGH or self.weighted.size < 2 * SHORTEST or self.of_lead >= SOME:
+        if self.own >= SOME or self.weighted.size < 2 * SHORTEST or self.of_lead >= SOME:
             return None
-        table, least = self.weighted.table, max(_COPIED, self.own + ENOUGH)
-        if self.evened(float(table.weights @ (table.lists.counts > 0)) / table.total) < least:
+        table = self.weighted.table
+        if self.evened(float(table.weights @ (table.lists.counts > 0)) / table.total) < _COPIED:
             return None
         positions, shares = self.corpus.match(self.weighted.weights)
-        if not len(shares) or (share := self.evened(float(shares.max()))) < least:
+        if not len(shares) or (share := self.evened(float(shares.max()))) < _COPIED:
             return None
         found = self.corpus[int(positions[shares.argmax()])]
         if any(found.chapter == name for _, name in self.targets) or len(found.text) > _FAR_LONGER * len(

@@ -108,7 +108,7 @@ class LineCorpus(Corpus):
         rows: list[int] = []
         holders: list[int] = []
         for row, (start, count) in enumerate(zip(lists.starts.tolist(), lists.counts.tolist(), strict=True)):
-            for file in files:
+            for file in files if count else ():
                 first = bisect.bisect_left(postings, file.start, start, start + count)
                 end = bisect.bisect_left(postings, file.stop, first, min(start + count, first + len(file)))
                 rows += [row] * (end - first)

@@ -2,7 +2,8 @@
 
 import contextlib
 import time
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -131,30 +132,38 @@ class Recorder:
             moves.note_departure(issue.page, issue.id, issue.words)
         # What an edit put in the place of a sentence has been weighed already.
         weighed = {(issue.id, issue.page) for issue in departed}
-        likely = [(gone, slug) for gone, slug in moves.likely() if (gone.issue_id, slug) not in weighed]
-        if likely:
-            state.ledger.recall({gone.issue_id for gone, _ in likely})
-        for gone, slug in likely:
-            for issue in state.ledger.recalled_of(gone.page):
-                if issue.id == gone.issue_id and issue.status == FIXED and slug in state.catalog.articles:
-                    with contextlib.suppress(OSError, UnicodeDecodeError, HarnessError):
-                        self._follow_to(slug, issue)
+        arrivals: dict[str, dict[str, str]] = defaultdict(dict)
+        for gone, slug in moves.likely():
+            if (gone.issue_id, slug) not in weighed and slug in state.catalog.articles:
+                arrivals[slug][gone.issue_id] = gone.page
+        if arrivals:
+            state.ledger.recall({issue_id for origins in arrivals.values() for issue_id in origins})
+        for slug, origins in arrivals.items():
+            with contextlib.suppress(OSError, UnicodeDecodeError, HarnessError):
+                self._follow_to(slug, origins)
         moves.save(set(state.catalog.articles))
 
-    def _follow_to(self, slug: str, issue: Issue) -> None:
+    def _follow_to(self, slug: str, origins: Mapping[str, str]) -> None:
+        """`origins` has, by id, the page that each issue's words have left. This page is read once for all of them."""
         state = self.state
         text = decode(read_page_file(state.catalog.articles[slug].path))
         (result,) = state.auditor.scan([slug])
+        if result.problems:
+            return
         dismissed = [each for each in state.ledger.current_of(slug) if each.is_dismissed]
         changes = PageChanges(
             state, replace(result, findings=state.auditor.ruled(result, state.verdicts)), text, dismissed
         )
-        outcome = None if result.problems else changes.follower.arrival_of(issue)
-        # Words that the scanners flag there have an issue of their own, which is this one only if they moved at once.
-        is_the_same = isinstance(outcome, Carried) and self.updates.are_both_news(issue, outcome.finding)
-        if outcome and (is_the_same or isinstance(outcome, Survivor)):
-            self.updates.settle(issue, outcome, changes, is_arrival=True)
-            self._to_scan_again.add(slug)
+        recalled = (
+            each for issue_id, page in origins.items() for each in state.ledger.recalled_of(page) if each.id == issue_id
+        )
+        for issue in recalled:
+            outcome = changes.follower.arrival_of(issue) if issue.status == FIXED else None
+            # Words that the scanners flag there have their own issue, which is this one only if they moved at once.
+            is_the_same = isinstance(outcome, Carried) and self.updates.are_both_news(issue, outcome.finding)
+            if outcome and (is_the_same or isinstance(outcome, Survivor)):
+                self.updates.settle(issue, outcome, changes, is_arrival=True)
+                self._to_scan_again.add(slug)
 
     def _save(self) -> None:
         """A page leaves the pending queue last, so that after a crash it is scanned again."""

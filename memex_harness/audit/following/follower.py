@@ -25,7 +25,8 @@ class Follower:
     def __init__(self, auditor: Auditor, verdicts: Verdicts, result: PageResult, text: str, matching: Matching) -> None:
         self._auditor, self._verdicts, self._result, self._text = auditor, verdicts, result, text
         self._findings = matching.standing
-        self._unrecorded = [each for each in matching.standing if each.rank and each.id not in matching.records]
+        self._all_unrecorded = [each for each in matching.standing if each.rank and each.id not in matching.records]
+        self._unrecorded = list(self._all_unrecorded)
         # Two issues of one kind with the same words cannot both live on in one piece.
         self._taken: set[tuple[str, str, Piece]] = set()
 
@@ -55,6 +56,8 @@ class Follower:
     def arrival_of(self, issue: Issue) -> Outcome | None:
         """For an issue whose words have left their page, and may have come to this one. None if they have not."""
         issue = replace(issue, record=issue.record | {"trace": issue.trace | {"lookalikes": ""}})
+        # Each is weighed as if it were the only one.
+        self._taken, self._unrecorded = set(), list(self._all_unrecorded)
         run = self.run_of(issue)
         held = set().union(*(piece.terms for piece in run))
         return self._outcome_in(issue, run) if share_of(content_terms(issue.words), held) >= MOVED else None

@@ -22,7 +22,7 @@ from memex_harness.text.language import Language
 _RIDGE = 3.0
 # The shares of the median wiki's good citations that may be flagged, doubted for their score, and doubted as
 # contradicted.
-_FLAGGED, _LOW_SCORING, _CONTRADICTED = 0.012, 0.08, 0.07
+_FLAGGED, _LOW_SCORING, _CONTRADICTED = 0.005, 0.08, 0.06
 # No wiki weighs more than this many claims.
 _LARGEST_WIKI = 250
 

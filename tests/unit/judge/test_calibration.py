@@ -35,7 +35,8 @@ def said(support, contradiction=0, **more):
         (said(0.9), [None, "cleared", "cleared"]),
         (said(0.6), ["waiting", None, "waiting"]),
         (said(0.25), ["waiting", "confirmed", None]),
-        (said(0.99, contradiction=2), ["waiting", None, "waiting"]),
+        (said(0.99, contradiction=2), ["waiting", None, None]),
+        (said(0.4), ["waiting", None, None]),
         (said(0.25, contradiction=2), ["waiting", "confirmed", None]),
         (said(0.01, may_confirm=False), [None, None, None]),
         (Opinion(), [None, None, None]),
@@ -59,7 +60,7 @@ def test_a_model_that_nobody_has_measured_only_clears_and_only_when_sure():
 
 def test_the_threshold_widens_the_doubt_and_changes_the_version(tmp_path):
     usual, strict, lax = (saved(tmp_path, JOINED, threshold=threshold) for threshold in (0.8, 0.95, 0.51))
-    assert usual.reading(said(0.5), CLAIM)[1] == Bands(0.2919, 0.8, raise_below=0.8, withdraw_from=0.2919)
+    assert usual.reading(said(0.5), CLAIM)[1] == Bands(0.2919, 0.8, raise_below=0.8, withdraw_from=0.5125)
     assert effects(strict, said(0.9))[1] is effects(strict, said(0.25))[1] is effects(lax, said(0.5))[1] is None
     assert len({usual.version, strict.version, saved(tmp_path, replace(JOINED, contradicted_from=3)).version}) == 3
 

@@ -18,6 +18,8 @@ _DENIES = re.compile(
     re.IGNORECASE,
 )
 _DENIES_NOTHING = re.compile(r"[?？]|\bno\s*[,!—-]|\bnothing of\b", re.IGNORECASE)
+# A question within a statement, as in 有没有.
+_ASKS = re.compile(r"(\w)[不没]\1")
 _AUXILIARIES = PARTICLES | frozenset("有 是 会 能 曾 从 来 还 可 以 ever any".split())
 # The words that the two clauses must share.
 _MATCHED = 3
@@ -43,7 +45,7 @@ def reversed_clause(claim: str, evidence: str) -> tuple[str, str] | None:
 
 def _reverses(clause: str, source: str) -> bool:
     plain, negated = sorted((clause, source), key=lambda text: len(negations(text)))
-    if len(negations(plain)) == len(negations(negated)) or _DENIES.search(plain):
+    if len(negations(plain)) == len(negations(negated)) or _DENIES.search(plain) or _ASKS.search(negated):
         return False
     ours, theirs = _stemmed(clause), _stemmed(source)
     fit = align(ours, theirs)

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 
 from memex_harness.text.language import HAN
-from memex_harness.text.normalise import fold, units
+from memex_harness.text.normalise import fold
 from memex_harness.text.sentences import sentences
 from memex_harness.text.terms import terms
 
@@ -16,10 +16,6 @@ class Passage:
     sentences: list[str]
     sentence_terms: list[set[str]]
     terms: set[str]
-
-    @functools.cached_property
-    def units(self) -> list[list[str]]:
-        return [units(sentence) for sentence in self.sentences]
 
 
 @functools.lru_cache(maxsize=1500)

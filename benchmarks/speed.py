@@ -129,6 +129,7 @@ CASES = [
     Case("review", "review --show unasked"),
     Case("journal", "journal"),
     Case("skill", "skill claims"),
+    Case("sample", "sample"),
     Case("service", "service"),
     Case("completion", "completion bash"),
     Case("brain", "brain show ../page.md"),

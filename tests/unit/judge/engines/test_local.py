@@ -1,7 +1,10 @@
 """The local engine: its mechanics on a tiny model, and its answers on the real one."""
 
+import json
+
 import pytest
 
+from memex_harness.judge.calibration import SHIPPED, Opinion
 from memex_harness.judge.engines.base import SetupError
 from memex_harness.judge.engines.local import LocalEngine
 from memex_harness.judge.questions import Abstention, CitedClaim, Inquiry, Question
@@ -72,6 +75,12 @@ def test_it_says_why_it_abstains_and_answers_the_rest(tiny, query, reason):
     abstention, answer = tiny.answer([query, CLAIM.query()])
     assert abstention == Abstention(reason)
     assert answer.signals
+
+
+def test_the_shipped_calibration_weighs_the_signals_that_a_reading_has(tiny):
+    features = Opinion.of(tiny.answer([CLAIM.query()])[0]).features(CLAIM)
+    shipped = json.loads(SHIPPED.read_text())["calibrations"]
+    assert [set(entry["weights"]) for entry in shipped] == [set(features)] * 2
 
 
 def test_a_model_with_two_labels_in_any_order_runs(tmp_path):

@@ -15,6 +15,7 @@ from memex_harness.scanners.timeline.conflicts import SAME_MATTER, contradiction
 from memex_harness.scanners.timeline.corrections import Correction, corrections_in, overtaking
 from memex_harness.scanners.timeline.endings import Ending, endings_in, is_ended
 from memex_harness.scanners.timeline.faults import Fault
+from memex_harness.scanners.timeline.passages import passage_with
 from memex_harness.scoring.assessment import Assessment
 from memex_harness.scoring.names import is_known_in_part
 from memex_harness.settings.tables import BrainSettings
@@ -22,8 +23,6 @@ from memex_harness.text.language import say
 from memex_harness.text.normalise import shorten
 from memex_harness.text.quantities import TIMES, Quantity
 
-# A judge sees the chosen entries, and then the newest others up to this many characters.
-_PASSAGE = 1500
 # A timeline is a page's evidence if it backs this many facts, and this share of those beside the one in question.
 _LEAST_TRACED, _MOST = 2, 0.6
 # A sentence in doubt counts as half traced from this score.
@@ -219,15 +218,4 @@ def _finding(page: Page, assessed: Assessment, sourced: TimelineClaim, fault: Fa
     )
     if fault.confidence:
         return finding
-    return uncertain(finding, page, sourced.claim, _passage(sourced, nearest))
-
-
-def _passage(sourced: TimelineClaim, nearest: list[Event]) -> str:
-    """Oldest first. An entry in other words shares none with its sentence, so the judge gets what else fits."""
-    shown = {*nearest, *sourced.events}
-    room = _PASSAGE - sum(len(event.text) for event in shown)
-    for event in reversed(sourced.timeline.events):
-        if (room := room - len(event.text)) < 0:
-            break
-        shown.add(event)
-    return "\n".join(str(event) for event in sorted(shown, key=lambda event: (event.date, event.text)))
+    return uncertain(finding, page, sourced.claim, passage_with(sourced, nearest))

@@ -12,7 +12,7 @@ from memex_harness.scanners.findings import claim_finding
 from memex_harness.scanners.registry import ScannerRegistry
 from memex_harness.scanners.rules import rule_for
 from memex_harness.store.readings import Reading
-from memex_harness.store.verdicts import Outcome, Verdict, Verdicts
+from memex_harness.store.verdicts import PERSON, Outcome, Verdict, Verdicts
 from memex_harness.text.language import Language, language_of, say
 from memex_harness.text.normalise import shorten
 
@@ -95,6 +95,9 @@ def _raised(
         start, end = sourced.claim.span
         # A claim that holds a misquote is one fault, and is already reported.
         if any(quote.span and start < quote.span[1] and quote.span[0] < end for quote in misquotes):
+            continue
+        # No engine has seen the part of its evidence that is missing.
+        if sourced.unknown and verdict.by != PERSON:
             continue
         (doubt,), _ = ScannerRegistry([_NewDoubt(claim, verdict)]).scan(page, Evidence())
         while doubt.id in taken:

@@ -16,6 +16,11 @@ _MALFORMED: dict[Malformation, tuple[str, str]] = {
     "brackets": ("The PN has the wrong brackets, or none", "段号的括号不对或缺失"),
     "spelling": ("The PN is not written as the source has it", "段号的写法与原文不一致"),
 }
+# A citation of a chapter or file that has been lost looks just like an invented one.
+IF_NONE_DOES = (
+    "If none does, leave the words for a person: a part of the source may be missing.",
+    "若找不到，请保留原话，留待人工处理：原文可能有缺失。",
+)
 
 
 @dataclass(frozen=True)
@@ -69,8 +74,8 @@ def _unknown(claim: Claim, pns: tuple[str, ...]) -> CitationFault:
         next(citation for citation in claim.citations if pns[0] in citation.pns).span[0],
         IssueType.WRONG_PN,
         claim.text,
-        en=f"The source has no paragraph {listed}; find the one that backs the claim.",
-        zh=f"原文没有 {listed} 这一段，请查出能支持该断言的段落。",
+        en=f"The source has no paragraph {listed}; cite the one that backs the claim. {IF_NONE_DOES[0]}",
+        zh=f"原文没有 {listed} 这一段，请改引能支持该断言的段落。{IF_NONE_DOES[1]}",
         # Beside a PN that does exist, this is a fault of its own, apart from any in the claim.
         details={"cited_pn": claim.cited_pn, "span": claim.span if len(pns) == len(claim.pns) else None},
     )

@@ -35,7 +35,9 @@ class Evidence:
     assessments: "Sequence[Assessment]" = ()
 
     def cited_claims(self) -> "Iterator[Assessment]":
-        return (assessed for assessed in self.assessments if assessed.claim.citations)
+        """Not those with a part of their evidence missing, which may be the part that backs them."""
+        cited = (assessed for assessed in self.assessments if assessed.claim.citations)
+        return (each for each in cited if not (each.sourced.unknown and each.sourced.paragraphs))
 
     def plausible_claims(self) -> "Iterator[Assessment]":
         """The cited claims whose details are worth checking: one that fails as a whole is reported as a whole."""

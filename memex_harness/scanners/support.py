@@ -81,7 +81,10 @@ def _unbacked(page: Page, claim: Claim, assessed: Assessment, is_certain: bool) 
 
 def _wrong_pn(page: Page, claim: Claim, assessed: Assessment, suggestion: Suggestion) -> Finding:
     pn = suggestion.paragraph.pn
-    if not suggestion.is_likely:
+    if not suggestion.is_likely and assessed.sourced.unknown:
+        en = f"What is cited does not exist; cite {pn} if that backs the claim, or else leave the words for a person."
+        zh = f"所引出处不存在；若 {pn} 支持该断言，请改引该段，否则请保留原话，留待人工处理。"
+    elif not suggestion.is_likely:
         en = f"The cited paragraph does not back the claim; cite {pn} if that does, or else rewrite the claim."
         zh = f"所引段落不支持该断言；若 {pn} 支持它，请改引该段，否则请改写断言。"
     elif suggestion.keeps_cited:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from memex_harness.findings import Edit, IssueType
-from memex_harness.formats.citation_faults import CitationFault
+from memex_harness.formats.citation_faults import IF_NONE_DOES, CitationFault
 from memex_harness.formats.claims import Claim, SourcedClaim
 from memex_harness.formats.llm_wiki.citations import FileCitation, Target
 from memex_harness.formats.llm_wiki.claims import FileClaim
@@ -63,8 +63,9 @@ def _faults_of(
         )
         yield fault(IssueType.FORMAT_ERROR, en, zh)
     elif not source:
-        en = f"The sources have no file {name}; cite the file that backs these words."
-        yield fault(IssueType.WRONG_PN, en, f"来源中没有 {name} 这个文件，请改引能支持这段话的文件。")
+        en = f"The sources have no file {name}; cite the file that backs these words. {IF_NONE_DOES[0]}"
+        zh = f"来源中没有 {name} 这个文件，请改引能支持这段话的文件。{IF_NONE_DOES[1]}"
+        yield fault(IssueType.WRONG_PN, en, zh)
     elif target.meaning.is_misspelt:
         right = posixpath.join(posixpath.dirname(name), posixpath.basename(source.name))
         start = target.span[0]

@@ -44,6 +44,8 @@ class CitationScanner:
 class _Citation:
     def __init__(self, page: Page, sourced: SourcedClaim) -> None:
         self.page, self.claim, self.corpus, self.cited = page, sourced.claim, sourced.corpus, sourced.paragraphs
+        # The quote may stand in what is missing, so it cannot be called invented, or a misquote of another paragraph.
+        self.lacks_evidence = bool(sourced.unknown)
 
     def check(self, quotes: list[Quote]) -> Iterator[Finding]:
         placed = list(map(self._place, quotes))
@@ -112,6 +114,8 @@ class _Citation:
         is_there = there.is_verbatim or (is_sound_there and there.similarity >= _CLOSE)
         if is_there and (is_asserted(quote) or len(places) == 1):
             return report.wrong_pn(places, bool(self.cited) and (is_needed or self._backs_the_rest(quote)))
+        if self.lacks_evidence:
+            return None
         if is_close_there and not is_there:
             return report.near_match(text, places[0])
         return report.fabricated() if is_asserted(quote) else None

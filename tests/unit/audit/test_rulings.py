@@ -47,6 +47,16 @@ def test_a_reading_clears_confirms_raises_and_withdraws(tmp_path, monkeypatch, s
     assert {score: outcome(tmp_path / str(score), monkeypatch, standing, score) for score in by_score} == by_score
 
 
+@pytest.mark.parametrize(("by", "kinds"), [("chat", {"WRONG_PN"}), ("person", {"WRONG_PN", "NOT_IN_CORPUS"})])
+def test_no_engine_faults_a_claim_whose_evidence_is_partly_missing(tmp_path, by, kinds):
+    Wiki.create(tmp_path).write("page", "The ferry was sold to a circus (AB-001-004)(AB-003-001).")
+    auditor = open_wiki(tmp_path).auditor
+    (claim,) = auditor.checked_claims(*auditor.scan())
+    verdict = Verdict(key=claim.key, page="page", subject=subject_key(claim.title), by=by, outcome="confirmed")
+    Verdicts(auditor.layout).record([verdict])
+    assert {found.issue_type for page in open_wiki(tmp_path).scan() for found in page.findings} == kinds
+
+
 @pytest.mark.parametrize("standing", CLAIMS)
 def test_a_verdict_stands_over_the_scan_and_the_reading(tmp_path, monkeypatch, standing):
     assert outcome(tmp_path / "cleared", monkeypatch, standing, 0.01, outcome="cleared") == "nothing"

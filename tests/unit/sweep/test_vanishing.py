@@ -7,7 +7,9 @@ import pytest
 
 from memex_harness.cache import cache_home
 from memex_harness.errors import HarnessError
+from memex_harness.formats.citation_faults import IF_NONE_DOES
 from tests.ticking import BEES, DOUBTFUL, INVENTED, INVENTED_TOO, MISPLACED, TRUE, TickedWiki, make_old
+from tests.wikis import CHINESE, ENGLISH
 
 
 @pytest.fixture
@@ -69,6 +71,28 @@ def test_a_chapter_that_stays_away_is_taken_to_be_removed(wiki):
     wiki.tick()
     assert not wiki.tick(corpus_grace_seconds=0).problems
     assert {"honey", "school"} <= {page for page, _ in wiki.issues()}
+
+
+@pytest.mark.parametrize("rule", ["coverage", "support"])
+@pytest.mark.parametrize("damage", ["absent", "cut short"])
+@pytest.mark.parametrize(("language", "source", "cite"), [("en", ENGLISH, " ({})"), ("zh", CHINESE, "（{}）")])
+def test_true_words_from_a_lost_chapter_are_never_ordered_changed(tmp_path, language, source, cite, damage, rule):
+    wiki = TickedWiki.create(tmp_path, language)
+    (kept, opening), (lost, words) = (list(source.items())[at] for at in (0, -1))
+    wiki.write("block", f"> {words}{cite.format(lost)}")
+    wiki.write("joined", f"> {opening} … {words}{cite.format(kept)}{cite.format(lost)}")
+    wiki.write("claim", f"{words[:-1]}{cite.format(kept)}{cite.format(lost)}{words[-1]}")
+    wiki.tick(scan={"rule": rule})
+    assert wiki.issues() == []
+    chapter = wiki.path(f"ch{lost.rpartition('-')[0]}")
+    data = chapter.read_text()
+    chapter.unlink() if damage == "absent" else chapter.write_text(data.partition(f"[{lost}]")[0])
+    wiki.tick(scan={"rule": rule}, corpus_grace_seconds=0)
+    assert wiki.issues() == [("block", "WRONG_PN"), ("claim", "WRONG_PN"), ("joined", "WRONG_PN")]
+    assert [IF_NONE_DOES[language == "zh"] in note for _, _, note in wiki.tasks()] == [True] * 3
+    chapter.write_text(data)
+    wiki.tick(scan={"rule": rule})
+    assert wiki.issues() == wiki.tasks() == []
 
 
 def test_a_last_paragraph_that_was_shortened_is_no_gap(wiki):

@@ -6,13 +6,13 @@ from typing import get_args
 
 from memex_harness.audit.auditor import Auditor
 from memex_harness.judge.calibration import Calibrations, Opinion
-from memex_harness.judge.docket import Docket, Scope
 from memex_harness.judge.engines.base import Engine
 from memex_harness.judge.first_reading import FirstReading
 from memex_harness.judge.questions import CitedClaim
 from memex_harness.judge.report import DeepReport
 from memex_harness.judge.review_run import DeepRun
 from memex_harness.judge.router import EngineRouter
+from memex_harness.judge.scanned_claims import ScannedClaims, Scope
 from memex_harness.settings.judge import EngineName, JudgeSettings
 from memex_harness.text.language import Language
 
@@ -55,11 +55,11 @@ class Estimate:
 def estimate(auditor: Auditor, engine: EngineName | None = None) -> Estimate:
     settings = auditor.settings.judge
     router = EngineRouter(settings, private=auditor.layout.private, first=engine)
-    docket = Docket(auditor)
-    run = DeepRun(docket, router, DeepReport())
+    scanned = ScannedClaims(auditor)
+    run = DeepRun(scanned, router, DeepReport())
 
     def cost_of(scope: Scope) -> Cost:
-        cases = run.cases_of(docket.within(scope))
+        cases = run.cases_of(scanned.within(scope))
         chains = (
             [e for e in router.judges_of(case.claim.query()) if e.identity not in case.opinions] for case in cases
         )
@@ -71,7 +71,7 @@ def estimate(auditor: Auditor, engine: EngineName | None = None) -> Estimate:
 
     used = [each for each in router.engines if each is router.first_reader or each in router.judges]
     return Estimate(
-        to_read=len(FirstReading(docket, router).unread),
+        to_read=len(FirstReading(scanned, router).unread),
         depths={"uncertain": cost_of("uncertain"), "all": cost_of("all")},
         engines={each.name: "; ".join([_ABILITIES[each.name], *_switched_off(each, settings)]) for each in used},
         budget_claims=run.budget.claims_left,

@@ -9,11 +9,11 @@ from memex_harness.audit.results import PageResult
 from memex_harness.audit.rulings import effect_of, verdict_on
 from memex_harness.cache import digest
 from memex_harness.judge.calibration import Calibrations, Opinion
-from memex_harness.judge.docket import Docket, is_whole
 from memex_harness.judge.engines.base import EngineError
 from memex_harness.judge.records import claim_of, entry_about
 from memex_harness.judge.report import DeepReport
 from memex_harness.judge.router import EngineRouter
+from memex_harness.judge.scanned_claims import ScannedClaims, is_whole
 from memex_harness.store import cached
 from memex_harness.store.claim_keys import subject_key
 from memex_harness.store.journal import Call, Journal, JournalRecord
@@ -34,11 +34,11 @@ class _Heard(NamedTuple):
 class FirstReading:
     """Making one finds what there is to read, and writes nothing."""
 
-    def __init__(self, docket: Docket, router: EngineRouter) -> None:
-        self._docket, self._router, self._settings = docket, router, docket.auditor.settings.judge
+    def __init__(self, scanned: ScannedClaims, router: EngineRouter) -> None:
+        self._scanned, self._router, self._settings = scanned, router, scanned.auditor.settings.judge
         self._calibrations = Calibrations(self._settings)
-        self._readings = docket.verdicts.readings
-        self._memo = docket.auditor.layout.cache_dir / f"pages-read-{int(docket.in_cache)}"
+        self._readings = scanned.verdicts.readings
+        self._memo = scanned.auditor.layout.cache_dir / f"pages-read-{int(scanned.in_cache)}"
         self._finished: dict[str, str] = cached.load_json(self._memo) or {}
         self.unread: list[CheckedClaim] = []
         self._remembered: list[_Heard] = []
@@ -74,15 +74,15 @@ class FirstReading:
         self._note_finished(missed | {claim.slug for claim in self.unread[done:]})
 
     def _survey(self) -> None:
-        docket = self._docket
+        scanned = self._scanned
         # `deep` takes over what `scan --deep` has read.
-        elsewhere = docket.verdicts if docket.in_cache else Verdicts(docket.auditor.layout, in_cache=True)
-        for page in docket.pages():
+        elsewhere = scanned.verdicts if scanned.in_cache else Verdicts(scanned.auditor.layout, in_cache=True)
+        for page in scanned.pages():
             if self._finished.get(page.slug) == self._state_of(page):
                 continue
             self._opened.append(page)
-            for claim in {claim.key: claim for claim in filter(self._is_for_us, docket.claims_of(page))}.values():
-                stored = (verdicts.readings.of(claim.slug, claim.key) for verdicts in (docket.verdicts, elsewhere))
+            for claim in {claim.key: claim for claim in filter(self._is_for_us, scanned.claims_of(page))}.values():
+                stored = (verdicts.readings.of(claim.slug, claim.key) for verdicts in (scanned.verdicts, elsewhere))
                 known = next((each for each in stored if each and each.reader.identity == self._engine.identity), None)
                 if known:
                     self._remembered.append(_Heard(claim, _opinion_in(known)))
@@ -96,22 +96,22 @@ class FirstReading:
         # No reading can change a fault that a comparison has proved, nor a judge's decision.
         if claim.kind != "claim" or not claim.place or not claim.passage or claim.standing == "proven":
             return False
-        verdict = verdict_on(claim, self._docket.verdicts)
+        verdict = verdict_on(claim, self._scanned.verdicts)
         return not (verdict and verdict.is_final) and self._router.chain(claim_of(claim).query())[0] is self._engine
 
     def _state_of(self, page: PageResult) -> str:
         """Changes with anything that may leave the page a claim to read, or a reading to score again."""
-        return digest(self._method, self._docket.auditor.key_of(page), *sorted(self._readings.keys_on(page.slug)))
+        return digest(self._method, self._scanned.auditor.key_of(page), *sorted(self._readings.keys_on(page.slug)))
 
     def _note_finished(self, unfinished: set[str]) -> None:
         for page in self._opened:
-            if page.draft is None and page.slug not in unfinished and is_whole(page, self._docket.claims_of(page)):
+            if page.draft is None and page.slug not in unfinished and is_whole(page, self._scanned.claims_of(page)):
                 self._finished[page.slug] = self._state_of(page)
-        articles = self._docket.auditor.catalog.articles
+        articles = self._scanned.auditor.catalog.articles
         cached.store_json(self._memo, {slug: state for slug, state in self._finished.items() if slug in articles})
 
     def _save(self, heard: Iterable[_Heard], report: DeepReport) -> None:
-        docket = self._docket
+        scanned = self._scanned
         news: list[Reading] = []
         entries: list[tuple[CheckedClaim, JournalRecord]] = []
         for claim, opinion, latency_ms in heard:
@@ -131,9 +131,9 @@ class FirstReading:
                 entries.append((claim, entry_about(claim, outcome=effect or "waiting", calls=(call,))))
         if not news:
             return
-        with folder_lock(docket.verdicts.folder):
-            if not docket.in_cache and (kept := [entry for claim, entry in entries if docket.is_current(claim)]):
-                Journal(docket.auditor.layout).add(kept, self._settings.journal)
+        with folder_lock(scanned.verdicts.folder):
+            if not scanned.in_cache and (kept := [entry for claim, entry in entries if scanned.is_current(claim)]):
+                Journal(scanned.auditor.layout).add(kept, self._settings.journal)
             self._readings.record(news)
 
     def _reading_of(self, claim: CheckedClaim, opinion: Opinion) -> Reading:

@@ -9,11 +9,11 @@ from collections.abc import Callable, Iterable, Iterator
 from memex_harness.audit.auditor import Auditor
 from memex_harness.audit.results import PageResult
 from memex_harness.errors import HarnessError, Problem
-from memex_harness.judge.docket import Docket, Scope
 from memex_harness.judge.first_reading import FirstReading
 from memex_harness.judge.report import DeepReport
 from memex_harness.judge.review_run import DeepRun
 from memex_harness.judge.router import EngineRouter
+from memex_harness.judge.scanned_claims import ScannedClaims, Scope
 from memex_harness.layout import Layout
 from memex_harness.logs import log
 from memex_harness.settings import Settings
@@ -45,14 +45,14 @@ def run_deep(
     router, pace = EngineRouter(settings.judge, private=layout.private, first=engine), _Pace(progress, should_stop)
     report = DeepReport()
     with one_review_at_a_time(layout, in_wiki=True), contextlib.suppress(_Stopped):
-        docket = Docket(Auditor(layout, settings), heartbeat=pace.beat)
-        _review(docket, router, scope, pace, report, contextlib.nullcontext())
+        scanned = ScannedClaims(Auditor(layout, settings), heartbeat=pace.beat)
+        _review(scanned, router, scope, pace, report, contextlib.nullcontext())
         if any(report.counts().values()) or report.problems:
             with wiki_lock(layout):
                 # Read afresh, since a person may have answered meanwhile.
                 verdicts = Verdicts(layout)
-                verdicts.compact(docket.keys_on)
-                verdicts.readings.compact(docket.keys_on)
+                verdicts.compact(scanned.keys_on)
+                verdicts.readings.compact(scanned.keys_on)
     return report
 
 
@@ -61,13 +61,13 @@ def review_in_cache(auditor: Auditor, results: Iterable[PageResult], progress: P
     layout, pace = auditor.layout, _Pace(progress, None)
     router = EngineRouter(auditor.settings.judge, private=layout.private)
     layout.cache_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-    docket = Docket(auditor, results, in_cache=True)
+    scanned = ScannedClaims(auditor, results, in_cache=True)
     report = DeepReport()
-    _review(docket, router, "uncertain", pace, report, one_review_at_a_time(layout, in_wiki=False))
+    _review(scanned, router, "uncertain", pace, report, one_review_at_a_time(layout, in_wiki=False))
     if report.deferred:
         log.warning("deep_budget_spent", claims_left_uncertain=report.deferred)
     # Whoever applies the verdicts reports the damaged lines.
-    return [problem for problem in report.problems if problem not in docket.verdicts.problems]
+    return [problem for problem in report.problems if problem not in scanned.verdicts.problems]
 
 
 @contextlib.contextmanager
@@ -113,7 +113,7 @@ class _Pace:
 
 
 def _review(
-    docket: Docket,
+    scanned: ScannedClaims,
     router: EngineRouter,
     scope: Scope,
     pace: _Pace,
@@ -121,27 +121,27 @@ def _review(
     spending: contextlib.AbstractContextManager[None],
 ) -> None:
     """`spending` is held while any engine but the local model is asked."""
-    report.problems += docket.verdicts.problems
+    report.problems += scanned.verdicts.problems
     with _unwinding_on_sigterm():
         # The local model's word does not count in a sample.
         if scope != "sample":
-            FirstReading(docket, router).run(report, pace.may_go_on)
+            FirstReading(scanned, router).run(report, pace.may_go_on)
         with spending if router.judges else contextlib.nullcontext():
-            docket.reload_verdicts()
+            scanned.reload_verdicts()
             if router.judges:
-                run = DeepRun(docket, router, report)
-                run.run(run.cases_of(docket.within(scope)), pace.may_go_on)
-            elif not docket.in_cache:
-                _count_waiting(docket, router, report)
+                run = DeepRun(scanned, router, report)
+                run.run(run.cases_of(scanned.within(scope)), pace.may_go_on)
+            elif not scanned.in_cache:
+                _count_waiting(scanned, router, report)
     report.failed_engines = list(router.errors)
     report.problems += [Problem(f"engine {name}", str(error)) for name, error in router.errors.items()]
 
 
-def _count_waiting(docket: Docket, router: EngineRouter, report: DeepReport) -> None:
-    for claim in docket.uncertain():
+def _count_waiting(scanned: ScannedClaims, router: EngineRouter, report: DeepReport) -> None:
+    for claim in scanned.uncertain():
         if claim.kind != "claim":
             cause = "local does not judge quotes"
-        elif docket.verdicts.readings.of(claim.slug, claim.key):
+        elif scanned.verdicts.readings.of(claim.slug, claim.key):
             cause = "local is not sure enough"
         else:
             continue

@@ -8,7 +8,6 @@ from memex_harness.audit.checked_claims import CheckedClaim
 from memex_harness.audit.rulings import verdict_on
 from memex_harness.errors import HarnessError
 from memex_harness.judge.calibration import Opinion
-from memex_harness.judge.docket import Docket, Scope
 from memex_harness.judge.engines.base import EngineError
 from memex_harness.judge.engines.skill import SkillEngine
 from memex_harness.judge.engines.worksheet import Worksheet, answers_in, checked_answer, is_quoted
@@ -17,6 +16,7 @@ from memex_harness.judge.redaction import REDACTED
 from memex_harness.judge.report import DeepReport
 from memex_harness.judge.review_run import DeepRun
 from memex_harness.judge.router import EngineRouter
+from memex_harness.judge.scanned_claims import ScannedClaims, Scope
 from memex_harness.layout import Layout
 from memex_harness.settings import Settings
 from memex_harness.store.journal import Journal, JournalRecord
@@ -39,16 +39,18 @@ class Review(NamedTuple):
 def review_groups(auditor: Auditor, *, with_sample: bool) -> dict[ReviewGroup, list[JournalRecord]]:
     """What a person can review, each claim with what the engines last said of it."""
     latest = {entry.key: entry for entry in Journal(auditor.layout).entries() if entry.outcome}
-    docket = Docket(auditor)
+    scanned = ScannedClaims(auditor)
     groups: dict[ReviewGroup, list[JournalRecord]] = {"waiting": [], "unasked": [], "sample": []}
-    for key, claim in _by_key(docket.uncertain()).items():
-        verdict = verdict_on(claim, docket.verdicts)
+    for key, claim in _by_key(scanned.uncertain()).items():
+        verdict = verdict_on(claim, scanned.verdicts)
         said = {"calls": latest[key].calls, "evidence": latest[key].evidence} if key in latest else {}
         entry = entry_about(claim, outcome="waiting", reason=verdict.reason if verdict else "", **said)
-        groups["waiting" if docket.verdicts.has_seen(claim.slug, key, claim.kind, verdict) else "unasked"].append(entry)
+        groups["waiting" if scanned.verdicts.has_seen(claim.slug, key, claim.kind, verdict) else "unasked"].append(
+            entry
+        )
     if with_sample and read_sample(auditor.layout):
         # Without the engines' leanings, which would sway the measure.
-        groups["sample"] = [entry_about(claim) for claim in _by_key(docket.within("sample")).values()]
+        groups["sample"] = [entry_about(claim) for claim in _by_key(scanned.within("sample")).values()]
     settled = [entry for entry in reversed(latest.values()) if entry.outcome != "waiting" and entry.scene != REDACTED]
     # Those that a person has ruled on come last: they are there so that a slip can be undone.
     groups["settled"] = sorted(settled, key=lambda entry: entry.type == "review")
@@ -82,8 +84,8 @@ def record_reviews(layout: Layout, settings: Settings, reviews: Sequence[Review]
 
 def skill_request(auditor: Auditor, scope: Scope, limit: int) -> str:
     """The next items for the skill, and how many more there are."""
-    docket, run = _run_by_hand(auditor, DeepReport())
-    unseen = [case for case in run.cases_of(docket.within(scope)) if _BY_HAND not in case.opinions]
+    scanned, run = _run_by_hand(auditor, DeepReport())
+    unseen = [case for case in run.cases_of(scanned.within(scope)) if _BY_HAND not in case.opinions]
     sheet = Worksheet({run.key_of(case): run.in_full(case).query() for case in unseen[:limit]})
     return sheet.request(remaining=len(unseen[limit:]))
 
@@ -94,10 +96,10 @@ def take_skill_reply(auditor: Auditor, reply: str) -> tuple[DeepReport, dict[str
     A refused answer leaves no trace, and an answer may be given again, so the mended reply can be sent whole.
     """
     report, answers = DeepReport(), answers_in(reply)
-    docket, run = _run_by_hand(auditor, report)
-    claims = [claim for claim in docket.uncertain() if claim.key in answers]
+    scanned, run = _run_by_hand(auditor, report)
+    claims = [claim for claim in scanned.uncertain() if claim.key in answers]
     if answers.keys() - {claim.key for claim in claims}:
-        claims = [claim for claim in docket.claims() if claim.key in answers and claim.passage]
+        claims = [claim for claim in scanned.claims() if claim.key in answers and claim.passage]
     cases = {run.key_of(case): case for case in run.cases_of(claims)}
     skill = SkillEngine(auditor.settings.judge.skill)
     skill.identity = _BY_HAND
@@ -116,11 +118,11 @@ def take_skill_reply(auditor: Auditor, reply: str) -> tuple[DeepReport, dict[str
     return report, refused
 
 
-def _run_by_hand(auditor: Auditor, report: DeepReport) -> tuple[Docket, DeepRun]:
+def _run_by_hand(auditor: Auditor, report: DeepReport) -> tuple[ScannedClaims, DeepRun]:
     if auditor.layout.private:
         raise HarnessError("this wiki is private, and the skill is remote")
-    docket = Docket(auditor)
-    return docket, DeepRun(docket, EngineRouter(auditor.settings.judge, private=False), report)
+    scanned = ScannedClaims(auditor)
+    return scanned, DeepRun(scanned, EngineRouter(auditor.settings.judge, private=False), report)
 
 
 def _by_key(claims: Sequence[CheckedClaim]) -> dict[str, CheckedClaim]:

@@ -10,7 +10,6 @@ from memex_harness.audit.checked_claims import CheckedClaim
 from memex_harness.audit.rulings import is_uncertain, verdict_on
 from memex_harness.cache import digest
 from memex_harness.judge.budget import Budget
-from memex_harness.judge.docket import Docket
 from memex_harness.judge.engines.base import Engine, QuestionError
 from memex_harness.judge.gate import Case, Gate
 from memex_harness.judge.precedents import Precedents
@@ -18,6 +17,7 @@ from memex_harness.judge.questions import CitedClaim
 from memex_harness.judge.records import case_of, claim_of, decision_of, verdict_of
 from memex_harness.judge.report import DeepReport
 from memex_harness.judge.router import EngineRouter
+from memex_harness.judge.scanned_claims import ScannedClaims
 from memex_harness.judge.surroundings import with_surroundings
 from memex_harness.store.journal import Journal
 from memex_harness.store.lock import folder_lock
@@ -28,11 +28,11 @@ _FAILURES_BEFORE_A_REST = 3
 
 
 class DeepRun:
-    def __init__(self, docket: Docket, router: EngineRouter, report: DeepReport) -> None:
-        """If the docket is `in_cache`, so are the verdicts and the spending, and there is no journal."""
-        self._docket, self._router, self._report = docket, router, report
-        self._layout, self._settings = docket.auditor.layout, docket.auditor.settings.judge
-        self.budget = Budget(self._layout, self._settings.budget, docket.verdicts.folder)
+    def __init__(self, scanned: ScannedClaims, router: EngineRouter, report: DeepReport) -> None:
+        """If the claims are judged `in_cache`, so are the verdicts and the spending, and there is no journal."""
+        self._scanned, self._router, self._report = scanned, router, report
+        self._layout, self._settings = scanned.auditor.layout, scanned.auditor.settings.judge
+        self.budget = Budget(self._layout, self._settings.budget, scanned.verdicts.folder)
         self.gate = Gate(router, self._settings, self._afford)
         self._today = f"{datetime.date.today()} {digest(repr(self._settings))[:8]}"
         # The same claim may stand twice, or on two pages of one title.
@@ -46,8 +46,8 @@ class DeepRun:
         by_key = defaultdict(list)
         for claim in claims:
             by_key[claim.key].append(claim)
-        own = self._docket.verdicts
-        stores = [own] if self._docket.in_cache else [Verdicts(self._layout, in_cache=True), own]
+        own = self._scanned.verdicts
+        stores = [own] if self._scanned.in_cache else [Verdicts(self._layout, in_cache=True), own]
         cases = {case_of(same[0], *(verdict_on(same[0], each) for each in stores)): same for same in by_key.values()}
         self._claims |= cases
         return list(cases)
@@ -57,8 +57,8 @@ class DeepRun:
 
     def in_full(self, case: Case) -> CitedClaim:
         """With all that a judge is shown beside it, which takes a search."""
-        claim = self._docket.placed(self._claims[case][0])
-        return self._precedents.added_to(with_surroundings(claim_of(claim), claim, self._docket.auditor.format))
+        claim = self._scanned.placed(self._claims[case][0])
+        return self._precedents.added_to(with_surroundings(claim_of(claim), claim, self._scanned.auditor.format))
 
     def run(self, cases: Sequence[Case], may_go_on: Callable[[int, int], bool]) -> None:
         resting = {case for case in cases if self._is_resting(case)}
@@ -77,23 +77,23 @@ class DeepRun:
         self._report.cost = self.budget.cost
 
     def save(self, cases: Sequence[Case]) -> None:
-        docket = self._docket
+        scanned = self._scanned
         if news := [case for case in cases if self._is_news(case)]:
-            with folder_lock(docket.verdicts.folder):
+            with folder_lock(scanned.verdicts.folder):
                 # While an engine thought, the text may have been changed, or redacted.
-                current = {case: list(filter(docket.is_current, self._claims[case])) for case in news}
+                current = {case: list(filter(scanned.is_current, self._claims[case])) for case in news}
                 self._gone |= {case for case in news if not current[case]}
                 decided = [case for case in news if current[case] and (case.answered or case.decided)]
-                if decided and not docket.in_cache:
+                if decided and not scanned.in_cache:
                     # The journal first: after a crash between the two, the repeat is merged.
                     entries = [decision_of(case, current[case][0]) for case in decided]
                     Journal(self._layout).add(entries, self._settings.journal)
-                docket.verdicts.record(self._verdict_of(case, claim) for case in news for claim in current[case])
+                scanned.verdicts.record(self._verdict_of(case, claim) for case in news for claim in current[case])
         for case in cases:
             self._count(case)
 
     def _stored(self, case: Case) -> Verdict | None:
-        return verdict_on(self._claims[case][0], self._docket.verdicts)
+        return verdict_on(self._claims[case][0], self._scanned.verdicts)
 
     def _is_news(self, case: Case) -> bool:
         return bool(case.answered or case.decided or case.error or (case.opinions and not self._stored(case)))
@@ -123,7 +123,7 @@ class DeepRun:
             report.deferred += 1
         elif case.failed and not case.rulings:
             report.failed += 1
-        elif is_uncertain(claim, self._docket.verdicts):
+        elif is_uncertain(claim, self._scanned.verdicts):
             report.doubted += case.answered and claim.standing == "passed"
             report.waiting += 1
             report.reasons[case.reason] += 1
@@ -139,7 +139,7 @@ class DeepRun:
             has_room = case in self._paid_for or new < self.budget.claims_left
             if not has_room or len(admitted) >= self.budget.questions_left(engine.cost_per_question):
                 continue
-            if not any(map(self._docket.is_current, self._claims[case])):
+            if not any(map(self._scanned.is_current, self._claims[case])):
                 self._gone.add(case)
                 continue
             admitted.append(case)

@@ -14,7 +14,7 @@ from memex_harness.cli.options import Invocation, common_options, format_option
 from memex_harness.output.terminal import counted, print_json_lines, warn
 
 if TYPE_CHECKING:
-    from memex_harness.judge.docket import Scope
+    from memex_harness.judge.scanned_claims import Scope
     from memex_harness.settings.judge import EngineName
 
 _DEPTHS = {"uncertain": "The uncertain claims", "all": "Every claim (--all)"}

@@ -27,7 +27,7 @@ from memex_harness.text.encoding import decode
 Scope = Literal["uncertain", "all", "sample"]
 
 
-class Docket:
+class ScannedClaims:
     """A page is parsed only when its claims are needed: its doubts are known from the scan's cache."""
 
     def __init__(

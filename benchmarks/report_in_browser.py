@@ -16,7 +16,7 @@ def main(report: Path) -> None:
     with chromium() as browser:
         steps = {
             "open": lambda: browser.open(report),
-            "tick info": lambda: browser.click("[name=severity][value=info]"),
+            "show doubts": lambda: browser.click("[name=level][value=uncertain]"),
             "first search": lambda: browser.type("#search", "001"),
             "next search": lambda: browser.type("#search", "002"),
             "show more": lambda: browser.click("#more"),

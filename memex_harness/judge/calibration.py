@@ -94,7 +94,7 @@ class Calibration:
         }
         low = round(1 - sure.get("confirmed", 1), 4) if may_confirm else 0.0
         high = round(sure.get("cleared", NEVER), 4)
-        if self.overrules_scan and may_confirm and high != NEVER:
+        if self.overrules_scan and high != NEVER:
             # A claim that passed the scan never becomes an issue on this model's word alone, and one that the scan
             # flagged stays so unless it is more likely backed than not.
             return Bands(low, high, raise_below=high, withdraw_from=round(from_log_odds(_LEAST_MARGIN), 4))

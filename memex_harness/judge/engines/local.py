@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from memex_harness.scoring.models.entailment import EntailmentModel
 
 # Raise it when the way of reading changes, so that claims are read again. The calibration is then due too.
-_METHOD = "3"
+_METHOD = "4"
 
 
 class LocalEngine:

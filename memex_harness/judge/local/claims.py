@@ -7,7 +7,7 @@ from statistics import fmean
 from memex_harness.judge.questions import Abstention, Answer, CitedClaim, from_log_odds
 from memex_harness.scoring.models.entailment import EntailmentModel, Inference, Pair
 from memex_harness.scoring.models.windows import pieces, window_on
-from memex_harness.text.language import has_han, language_of
+from memex_harness.text.language import HAN, has_han, language_of
 
 _CLAUSE_END = re.compile(r"(?<=[;,:.!?])(?=\s)|(?<=[；，：。！？])|(?<=[\u4e00-\u9fff][;,])")
 # In tokens. The model is no better for reading more of a passage, only slower.
@@ -17,6 +17,10 @@ _MOST_CLAUSES = 4
 _MOST_SENTENCES = 24
 # In characters.
 _LONGEST_TITLE = 60
+# A path, an identifier or a bit of code; and a word in neither Latin nor Chinese script.
+_NOT_OUR_PROSE = re.compile(rf"[a-zA-Z][/_\\][a-zA-Z]|[{{}}]| = |[^\W\d_a-zA-Z\u00aa-\u024f\uff00-\uff5e{HAN}]{{2,}}")
+# Prose has no more than one of those in this many characters.
+_PROSE_SPACING = 200
 
 # One hypothesis, against each place in the passage that may back it.
 Trial = list[Pair]
@@ -55,6 +59,12 @@ def _is_translation(claim: CitedClaim) -> bool:
     return len(set(map(has_han, texts))) > 1 and len(set(map(language_of, texts))) > 1
 
 
+def _may_confirm(claim: CitedClaim) -> bool:
+    """It is calibrated on prose. Across languages, and of code or technical notes, it denies much that is true."""
+    is_prose = len(_NOT_OUR_PROSE.findall(claim.passage)) * _PROSE_SPACING <= len(claim.passage)
+    return is_prose and not _is_translation(claim)
+
+
 def _clauses(model: EntailmentModel, text: str) -> list[str]:
     shortest = max(_SHORTEST_CLAUSE, model.length(text) // (_MOST_CLAUSES + 1) + 1)
     clauses = [""]
@@ -78,6 +88,5 @@ def _answer(model: EntailmentModel, claim: CitedClaim, inferences: list[Inferenc
     }
     support = from_log_odds(round(whole.entailment, 2))
     rounded = {name: round(odds, 2) for name, odds in signals.items()}
-    # Across languages, the model denies much that is true.
-    details = {"signals": rounded, "may_confirm": not _is_translation(claim)}
+    details = {"signals": rounded, "may_confirm": _may_confirm(claim)}
     return Answer.of(claim.query().question, [support, 1 - support], f"local:{model.fingerprint}", **details)

@@ -38,7 +38,7 @@ def said(support, contradiction=0, **more):
         (said(0.99, contradiction=2), ["waiting", None, None]),
         (said(0.4), ["waiting", None, None]),
         (said(0.25, contradiction=2), ["waiting", "confirmed", None]),
-        (said(0.01, may_confirm=False), [None, None, None]),
+        (said(0.01, may_confirm=False), ["waiting", None, None]),
         (Opinion(), [None, None, None]),
     ],
 )

@@ -83,6 +83,19 @@ def test_the_shipped_calibration_weighs_the_signals_that_a_reading_has(tiny):
     assert [set(entry["weights"]) for entry in shipped] == [set(features)] * 2
 
 
+@pytest.mark.parametrize(
+    ("passage", "may_confirm"),
+    [
+        ("The café of Señor Ruiz closed in _May_, after 3/4 of its guests had left.", True),
+        ("The limit is set in src/upload/limits.ts, and read at start.", False),
+        ('Set "retry": { "count": 3 } to try again.', False),
+        ("The upload is deleted after thirty minutes: 파일 삭제.", False),
+    ],
+)
+def test_it_may_confirm_only_on_prose_in_its_languages(tiny, passage, may_confirm):
+    assert tiny.answer([CitedClaim("Uploads are kept.", passage).query()])[0].may_confirm is may_confirm
+
+
 def test_a_model_with_two_labels_in_any_order_runs(tmp_path):
     answers = []
     for labels in (("ENTAILMENT", "not_entailment"), ("not_entailment", "entailment")):

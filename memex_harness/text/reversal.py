@@ -14,7 +14,7 @@ _CLAUSE = re.compile(r"[^,;:.!?，；：。！？—]+")
 _DENIES = re.compile(
     r"\b(?:fail|lack|refus|den[yi]|doubt|hardly|scarcely|rarely|seldom|unable|impossible|avoid|prevent|forb[aio]d"
     r"|(?:unless|until|till|rather than|instead|might|only|if|whether|few|little)\b)"
-    r"|[缺难仅只才]|拒绝|很少|极少|禁止|避免|如果|即使|是否",
+    r"|[缺难仅只才]|拒绝|失败|落空|很少|极少|禁止|避免|如果|即使|是否",
     re.IGNORECASE,
 )
 _DENIES_NOTHING = re.compile(r"[?？]|\bno\s*[,!—-]|\bnothing of\b", re.IGNORECASE)
@@ -38,9 +38,16 @@ def reversed_clause(claim: str, evidence: str) -> tuple[str, str] | None:
         alike = [source for source, held in closest if len(held & said) >= 0.4 * min(len(held), len(said))]
         reversal = next((source for source in alike if _reverses(clause, source)), None)
         # The evidence may say it both ways, of two things.
-        if reversal and not any(source != reversal and said <= held for source, held in closest):
+        if reversal and not any(_agrees_as_well(clause, source, reversal) for source, _ in closest):
             return clause, reversal
     return None
+
+
+def _agrees_as_well(clause: str, source: str, reversal: str) -> bool:
+    said = terms(clause)
+    shared = said & terms(source)
+    is_as_close = len(shared) >= len(said & terms(reversal)) and len(negations(source)) == len(negations(clause))
+    return source != reversal and (shared == said or is_as_close)
 
 
 def _reverses(clause: str, source: str) -> bool:

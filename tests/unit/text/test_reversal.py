@@ -4,3 +4,14 @@ from memex_harness.text.reversal import reversed_clause
 def test_a_question_within_a_statement_denies_nothing():
     assert reversed_clause("地名与青石有关系", "地名与青石没有关系。") == ("地名与青石有关系", "地名与青石没有关系")
     assert reversed_clause("地名与青石古镇有关", "地名与青石有没有关系谁也不知道。") is None
+
+
+def test_a_failure_may_be_told_as_a_negation():
+    assert reversed_clause("蜜蜂从未在山谷中过冬", "蜜蜂在山谷中过冬。")
+    assert reversed_clause("蜜蜂从未在山谷中过冬", "让蜜蜂在山谷中过冬的尝试失败了。") is None
+
+
+def test_evidence_that_says_it_both_ways_reverses_nothing():
+    claim, denial = "Some boats can cross the river in fog", "some Dutch boats can not cross the river in fog"
+    assert reversed_clause(claim, denial)
+    assert reversed_clause(claim + " safely", f"Some Danish boats can cross the river in fog, and {denial}") is None

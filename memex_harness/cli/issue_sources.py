@@ -12,13 +12,14 @@ from memex_harness.store.issue import Issue
 
 if TYPE_CHECKING:
     from memex_harness.formats.claims import SourcedClaim
-    from memex_harness.index.corpus import Paragraph
+    from memex_harness.index.corpus import Corpus, Paragraph
 
 # These are mended with no look at other paragraphs.
 _NAME_THEIR_REPAIR = {IssueType.NEAR_MATCH, IssueType.FORMAT_ERROR, IssueType.HIDDEN_TEXT, IssueType.TIMELINE_EDITED}
-_MOST_CITED, _MOST_OTHERS = 4, 3
+_MOST_CITED, _MOST_OTHERS, _CANDIDATES = 4, 3, 12
 # In characters of English. Chinese says as much in a third of them.
 _LONGEST_CITED, _LONGEST_OTHER = 3000, 1200
+_WORTH_CUTTING = 1.25
 
 
 @dataclass(frozen=True)
@@ -70,8 +71,7 @@ class SourceFinder:
         correct = next(iter(paragraphs_at(finding.correct_pn or "")), None)
         seen = {paragraph.pn for paragraph in (*cited, correct) if paragraph}
         needs_others = issue.issue_type not in _NAME_THEIR_REPAIR or not cited
-        hits = corpus.search(words, _MOST_OTHERS + len(seen)) if needs_others else []
-        others = [hit.paragraph for hit in hits if hit.paragraph.pn not in seen][: _MOST_OTHERS - bool(correct)]
+        others = _most_alike(words, corpus, seen)[: _MOST_OTHERS - bool(correct)] if needs_others else []
         return Sources(
             unknown,
             [_shown(paragraph, words, _LONGEST_CITED) for paragraph in cited[:_MOST_CITED]],
@@ -92,10 +92,20 @@ class SourceFinder:
         return max(alike, key=lambda sourced: issue.words in sourced.claim.text, default=None)
 
 
+def _most_alike(words: str, corpus: "Corpus", seen: set[str]) -> "list[Paragraph]":
+    from memex_harness.index.passage import passage_of
+    from memex_harness.index.weighted_terms import Statement, WeightedTerms
+
+    weighted = WeightedTerms(Statement(words), corpus)
+    hits = [hit.paragraph for hit in corpus.search(words, _CANDIDATES + len(seen)) if hit.paragraph.pn not in seen]
+    return sorted(hits, key=lambda paragraph: -weighted.likeness_to(passage_of(paragraph.text)))
+
+
 def _shown(paragraph: "Paragraph", words: str, longest: int) -> Shown:
     from memex_harness.output.excerpts import nearest_part
     from memex_harness.text.language import language_of
 
     whole = " ".join(paragraph.text.split())
-    text = nearest_part(whole, words, longest // 3 if language_of(whole) == "zh" else longest)
+    room = longest // 3 if language_of(whole) == "zh" else longest
+    text = nearest_part(whole, words, room) if len(whole) > room * _WORTH_CUTTING else whole
     return Shown(paragraph.pn, text, text != whole, len(whole))

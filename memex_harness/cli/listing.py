@@ -73,8 +73,8 @@ def issue_lines(invocation: Invocation, issues: list[Issue], stuck: Collection[s
                 if text:
                     yield f"    {styled(label, dim=True)}: {styled(shorten(text, 5000 if in_full else 160))}"
         yield ""
-    if to_mend := [*dict.fromkeys(issue.page for issue in issues if issue.needs_repair and issue.page in files)]:
-        yield from _next_steps(invocation, to_mend[0] if len(to_mend) == 1 else "PAGE")
+    if to_mend := [issue for issue in issues if issue.needs_repair and issue.page in files]:
+        yield from _next_steps(invocation, to_mend)
 
 
 def _state_of(issue: Issue) -> str:
@@ -113,10 +113,12 @@ def _row(role: str, passage: Shown) -> tuple[str, str]:
     return f"{role} {passage.pn}{excerpt}", passage.text
 
 
-def _next_steps(invocation: Invocation, slug: str) -> Iterator[str]:
+def _next_steps(invocation: Invocation, issues: list[Issue]) -> Iterator[str]:
+    slug = issues[0].page if len({issue.page for issue in issues}) == 1 else "PAGE"
+    diff = {"a diff of the likely repairs, if any": command_for("fix --likely", slug)}
     steps = {
         "search the source": "harness search WORDS",
-        "a diff of the repairs named above": command_for("fix --likely", slug),
+        **(diff if any(issue.finding.correct_pn or issue.finding.replacement for issue in issues) else {}),
         "check the page once it is saved": command_for("scan", slug),
         "if an issue is a false alarm": "harness dismiss ID --reason WHY",
     }

@@ -106,6 +106,10 @@ class WeightedTerms:
         is_second = len(held) > 1 and self.weight_of(held[first + 1]) > self.weight_of(held[first])
         return pairs[first] / (self.total or 1), first + is_second
 
+    def likeness_to(self, passage: Passage) -> float:
+        """For ranking passages to show. A long one holds many words by chance, but not within two sentences."""
+        return (self.share_in(passage.terms) + self.best_sentences(passage)[0]) / 2
+
     def missing_from(self, held: Set[str]) -> tuple[str, ...]:
         """The weightiest whole words that are not held, as written and in order."""
         lacking: dict[str, tuple[float, int, int]] = {}

@@ -64,9 +64,7 @@ def _rivals(sourced: SourcedClaim, shown: set[int]) -> list[Paragraph]:
     likely = sorted(held, key=lambda at: -held[at] - _NEARBY_BONUS * (at in nearby))
 
     def strength(paragraph: Paragraph) -> float:
-        """A long passage holds many words by chance, but not within two sentences."""
-        in_sentences = weighted.best_sentences(passage_of(paragraph.text))[0]
-        return float(held[paragraph.position] + in_sentences) / 2 + _NEARBY_BONUS * (paragraph.position in nearby)
+        return weighted.likeness_to(passage_of(paragraph.text)) + _NEARBY_BONUS * (paragraph.position in nearby)
 
     return sorted((corpus[at] for at in likely[: 4 * _RIVALS]), key=strength, reverse=True)
 

@@ -57,6 +57,10 @@ def test_a_named_page_comes_with_its_file_leads_and_commands_that_work(wiki):
     wiki.tick()
     shown = harness("issues", "--wiki", wiki.root, "--", "-a%7Cb", cwd=wiki.root)
     assert "file: docs/wiki/pages/xx/-a|b.md" in shown.stdout and "compare AB-002-002: Honey" in shown.stdout
+    assert "harness fix" not in shown.stdout
+    wiki.write("-a|b", "> In the winter of 1911 the ice crushed the landing stage (AB-002-004)")
+    wiki.tick()
+    shown = harness("issues", "--wiki", wiki.root, "--", "-a%7Cb", cwd=wiki.root)
     commands = [shlex.split(command) for command in re.findall(": harness (.*)", shown.stdout)]
     statuses = {command[0]: harness(*command).returncode for command in commands}
     assert statuses.keys() == {"search", "fix", "scan", "dismiss"} and (statuses["fix"], statuses["scan"]) == (0, 1)
@@ -177,3 +181,14 @@ def test_a_deep_tick_queues_what_the_judge_confirms(wiki, server, tmp_path):
     report = json.loads(done.stdout)
     assert (report["deep"]["confirmed"], report["issues_opened"], report["tasks_written"]) == (1, 1, 1)
     assert wiki.issues() == [("ferry", "NOT_IN_CORPUS")] and wiki.queued("deep_pending") == []
+
+
+def test_a_long_passage_with_the_words_scattered_is_not_the_first_lead(tmp_path):
+    filler = " Nothing else happened that year. Nobody wrote it down. "
+    scattered = filler.join(f"There was talk of {word}." for word in "lanterns otters copper weirs giraffes".split())
+    source = ENGLISH | {"AB-003-001": scattered, "AB-003-002": "Otters swam under the copper lanterns of the weirs."}
+    wiki = TickedWiki.create(tmp_path / "long", paragraphs=source)
+    wiki.write("page", "> Giraffes hung lanterns for otters whenever copper weirs collapsed in spring (AB-001-002)")
+    wiki.tick()
+    shown = harness("issues", "page", "--wiki", wiki.root).stdout
+    assert re.findall(r"compare (AB-[\d-]+)", shown)[:2] == ["AB-003-002", "AB-003-001"]

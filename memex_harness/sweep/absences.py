@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from memex_harness import cache
-from memex_harness.audit.following.matching import match
+from memex_harness.audit.following.matching import is_as_recorded, match
 from memex_harness.audit.results import PageResult
 from memex_harness.errors import HarnessError
 from memex_harness.formats.brain.branches import without_other_branches
 from memex_harness.formats.brain.folder import passed_over_slugs
 from memex_harness.formats.catalog import PageFile, read_page_file
-from memex_harness.store.issue import DISMISSED, OPEN, Ending, Survival
+from memex_harness.store.issue import DISMISSED, OPEN, Ending, Issue, Survival
 from memex_harness.sweep.issue_updates import PageChanges
 from memex_harness.sweep.page_snapshots import PageSnapshot
 from memex_harness.text.encoding import decode
@@ -100,8 +100,12 @@ class Absences:
             self._take_gone(slug)
             return
         for issue, run in zip(issues, runs, strict=True):
-            outcome = changes.follower.surviving(issue, Survival.RETYPED, run[0]) if run else Ending.PAGE_GONE
-            self._updates.settle(issue, outcome, changes)
+            if _was_never_an_article(issue, changes.result):
+                self._updates.close(issue, Ending.RETRACTED)
+            elif run:
+                self._updates.settle(issue, changes.follower.surviving(issue, Survival.RETYPED, run[0]), changes)
+            else:
+                self._updates.close(issue, Ending.PAGE_GONE)
         self.recorder.settled(slug, PageSnapshot(changes.result.digest, "", None, ""), data, [])
 
     def _take_deleted_timeline(self, slug: str, may_have_moved: bool) -> None:
@@ -137,3 +141,8 @@ class Absences:
     def _is_settled(self, slug: str, digest: str) -> bool:
         snapshot = self._state.snapshots.pages.get(slug)
         return snapshot is not None and snapshot.digest == digest and snapshot.context == self._state.context_of(slug)
+
+
+def _was_never_an_article(issue: Issue, result: PageResult) -> bool:
+    """Nobody has retyped the file: an earlier release misread it. The first one kept no digest to tell by."""
+    return not issue.record.get("survives") and (is_as_recorded(issue, result) or not issue.record.get("page_digest"))

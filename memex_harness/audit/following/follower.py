@@ -46,7 +46,7 @@ class Follower:
         if not is_followed(issue) or not content_terms(issue.words) or (is_of_form and "words" not in issue.trace):
             is_untouched = is_as_recorded(issue, self._result) or not issue.words
             is_old_note = not issue.rank and not issue.record.get("page_digest")
-            is_untouched |= (is_of_form or is_old_note) and issue.record["content"] in self._text
+            is_untouched |= is_old_note or (is_of_form and issue.record["content"] in self._text)
             return Ending.RETRACTED if is_untouched else Ending.RESCAN
         candidates = self._candidates(issue)
         if not (run := self.run_of(issue, candidates)):

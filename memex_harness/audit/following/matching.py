@@ -34,9 +34,11 @@ def match(findings: Sequence[Finding], issues: Iterable[Issue]) -> Matching:
     for issue in left.values():
         if _is_open(issue) or issue.is_dismissed:
             alike[_fault(issue)].append(issue)
+    quotes = [issue for issue in left.values() if issue.is_dismissed and issue.quote_type]
     # An issue has the first call on a record, before a doubt or a note.
     for finding in sorted(findings, key=lambda finding: -finding.rank) if alike else ():
-        fitting = (issue for issue in alike[_fault(finding)] if issue.id in left and _can_be(issue, finding))
+        near = (*alike[_fault(finding)], *(quote for quote in quotes if _is_claim_around(quote, finding)))
+        fitting = (issue for issue in near if issue.id in left and _can_be(issue, finding))
         if finding.id not in records and (found := next(fitting, None)):
             records[finding.id] = left.pop(found.id)
     standing = [finding for finding in findings if finding.id not in records or not records[finding.id].is_dismissed]
@@ -82,6 +84,14 @@ def _can_be(issue: Issue, finding: Finding) -> bool:
     if issue.is_dismissed and (issue.rank or issue.issue_type == IssueType.UNCERTAIN):
         return True
     return bool(issue.rank) == bool(finding.rank) and not is_doubt(finding)
+
+
+def _is_claim_around(quote: Issue, finding: Finding) -> bool:
+    """A quote and its claim get one finding between them, and which of the two is faulted may change."""
+    (quoted, cited), (words, cited_now) = _fault(quote), _fault(finding)
+    return (
+        finding.issue_type == IssueType.WRONG_PN and not finding.quote_type and cited == cited_now and quoted in words
+    )
 
 
 def _fault(found: Finding | Issue) -> tuple[str, str]:

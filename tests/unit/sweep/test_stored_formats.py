@@ -50,3 +50,10 @@ def test_a_tick_carries_on_from_them_and_a_dismissal_still_holds(wiki):
 def test_the_chapters_are_remembered(wiki):
     wiki.path("chAB-002").unlink()
     assert [problem.place for problem in wiki.tick().problems] == ["chAB-002"]
+
+
+def test_a_file_that_was_misread_as_an_article_loses_its_issues_and_its_task(wiki):
+    wiki.write("queued", PAGES["queued"], kind="redirect")
+    report = wiki.tick()
+    assert (report.issues_retired, report.issues_fixed, wiki.tasks()) == (1, 0, [])
+    assert [issue.ending for issue in Ledger(wiki.layout).of("queued")] == ["retracted"]

@@ -8,6 +8,7 @@ import pytest
 from memex_harness.cache import cache_home
 from memex_harness.errors import HarnessError
 from memex_harness.formats.citation_faults import IF_NONE_DOES
+from memex_harness.sweep.dismissal import dismiss
 from tests.ticking import BEES, DOUBTFUL, INVENTED, INVENTED_TOO, MISPLACED, TRUE, TickedWiki, make_old
 from tests.wikis import CHINESE, ENGLISH
 
@@ -93,6 +94,16 @@ def test_true_words_from_a_lost_chapter_are_never_ordered_changed(tmp_path, lang
     chapter.write_text(data)
     wiki.tick(scan={"rule": rule})
     assert wiki.issues() == wiki.tasks() == []
+
+
+def test_a_dismissed_quote_stays_quiet_when_its_chapter_goes(wiki):
+    wiki.write("said", 'The abbot said, "Purple giraffes recited tax law aboard a submarine" (AB-002-003).')
+    wiki.tick()
+    (record,) = (record for record in wiki.records() if record["page"] == "said")
+    dismiss(wiki.layout, wiki.settings(), [record["id"]], undo=False)
+    wiki.path("chAB-002").unlink()
+    wiki.tick(corpus_grace_seconds=0)
+    assert {page for page, _ in wiki.issues()} == {"ferry", "honey", "school", "stray"}
 
 
 def test_a_last_paragraph_that_was_shortened_is_no_gap(wiki):

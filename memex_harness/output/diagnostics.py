@@ -1,5 +1,7 @@
 """Findings for a terminal: the place, the source line, the evidence and the repair."""
 
+import bisect
+import itertools
 import shutil
 from collections.abc import Iterator
 
@@ -64,8 +66,9 @@ def _source_rows(page: ScannedPage, finding: Finding, width: int) -> list[tuple[
         text = styled(before + page.text[start:end].replace("\t", " ") + "…" * (end < line_end))
         at_fault = range(first - start + len(before), last - start + len(before))
         for left, right in _rows(text, width):
-            marks = (" ^"[at in at_fault] * get_character_cell_size(text[at]) for at in range(left, right))
-            rows.append(("" if left else str(line_no), text[left:right].rstrip(), "".join(marks)))
+            opening, closing = (min(max(left, edge), right) for edge in (at_fault.start, at_fault.stop))
+            carets = " " * _cells(text[left:opening]) + "^" * _cells(text[opening:closing])
+            rows.append(("" if left else str(line_no), text[left:right].rstrip(), carets))
     if len(rows) > _MOST_ROWS:
         rows[_MOST_ROWS // 2 : -(_MOST_ROWS // 2)] = [("", "…", "")]
     return rows
@@ -73,18 +76,23 @@ def _source_rows(page: ScannedPage, finding: Finding, width: int) -> list[tuple[
 
 def _rows(text: str, width: int) -> Iterator[tuple[int, int]]:
     """Cuts text into rows of at most `width` terminal cells, between words where it can."""
-    start = used = can_break = 0
-    for at, character in enumerate(text):
-        size = get_character_cell_size(character)
-        if at and size and character not in _NEVER_STARTS_A_ROW and (text[at - 1] == " " or size > 1):
-            can_break = at
-        if used + size > width:
-            end = can_break if can_break > start else at
-            yield start, end
-            start, used = end, sum(map(get_character_cell_size, text[end:at]))
-        used += size
+    edges = [0, *itertools.accumulate(map(get_character_cell_size, text))]
+    start = 0
+    while (overflow := bisect.bisect(edges, edges[start] + width) - 1) < len(text):
+        end = next((at for at in range(overflow, start, -1) if _can_break(text, at)), overflow)
+        yield start, end
+        start = end
     if text:
         yield start, len(text)
+
+
+def _can_break(text: str, at: int) -> bool:
+    size = get_character_cell_size(text[at])
+    return size > 0 and text[at] not in _NEVER_STARTS_A_ROW and (text[at - 1] == " " or size > 1)
+
+
+def _cells(text: str) -> int:
+    return sum(map(get_character_cell_size, text))
 
 
 def _notes(page: ScannedPage, finding: Finding, width: int) -> Iterator[tuple[str, str]]:

@@ -1,6 +1,7 @@
 """Output for people and for programs. Results go to stdout, everything else to stderr."""
 
 import contextlib
+import functools
 import os
 import re
 import sys
@@ -20,7 +21,12 @@ _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 def styled(text: str, **style: Any) -> str:
     """Text, from a page or ours, that cannot command the terminal; coloured unless NO_COLOR is set."""
     text = _CONTROL.sub("\ufffd", text)
-    return click.style(text, **style) if style and not os.environ.get("NO_COLOR") else text
+    return _template(**style).format(text) if style and not os.environ.get("NO_COLOR") else text
+
+
+@functools.cache
+def _template(**style: Any) -> str:
+    return click.style("{}", **style)
 
 
 def finding_heading(finding: "Finding") -> str:
@@ -29,8 +35,8 @@ def finding_heading(finding: "Finding") -> str:
 
 def shown_path(path: Path) -> str:
     """On one line, and from the current folder if it lies there."""
-    here = Path.cwd()
-    return str(path.relative_to(here) if path.is_relative_to(here) else path).replace("\n", "\ufffd")
+    here = os.getcwd().rstrip(os.sep) + os.sep  # noqa: PTH109
+    return (f"{path}{os.sep}".removeprefix(here)[:-1] or ".").replace("\n", "\ufffd")
 
 
 def counted(count: int, noun: str) -> str:

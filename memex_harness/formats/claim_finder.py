@@ -124,11 +124,12 @@ def _row_claim(block: Block, groups: list[list[Citation]]) -> Claim:
 class _Prose:
     def __init__(self, block: Block, groups: list[list[Citation]]) -> None:
         self.block, self.groups = block, groups
-        characters = list(block.text)
+        pieces, done = [], 0
         for group in groups:
-            characters[group[0].start : group[-1].end] = " " * (group[-1].end - group[0].start)
+            pieces += [block.text[done : group[0].start], " " * (group[-1].end - group[0].start)]
+            done = group[-1].end
         # The block without its citations, which would hide where sentences end.
-        self.text = "".join(characters)
+        self.text = "".join(pieces) + block.text[done:]
         self.quotations = quotation_spans(self.text)
         self.sentences = sentence_spans(self.text, self.quotations)
         self.sentence_starts = [start for start, _ in self.sentences]

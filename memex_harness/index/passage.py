@@ -25,10 +25,13 @@ def passage_of(text: str) -> Passage:
     return Passage(text, pieces, found, set().union(*found))
 
 
-_TOKEN = re.compile(f"[{HAN}]|[a-z]{{3,}}")
+_LONG_WORD = re.compile("[a-z][a-z]{2,}")
+_TOKEN = re.compile(f"[{HAN}]|{_LONG_WORD.pattern}")
 
 
 def coverage(claim: str, passage: str) -> float | None:
     """A token is a Chinese character or an English word of three letters or more. None if the claim has none."""
-    tokens = set(_TOKEN.findall(fold(claim)))
-    return round(len(tokens.intersection(_TOKEN.findall(fold(passage)))) / len(tokens), 3) if tokens else None
+    tokens, folded = set(_TOKEN.findall(fold(claim))), fold(passage)
+    words = set(_LONG_WORD.findall(folded))
+    held = [token for token in tokens if token in (folded if len(token) == 1 else words)]
+    return round(len(held) / len(tokens), 3) if tokens else None

@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 
 from memex_harness.parallel import map_in_order
 from memex_harness.text.language import has_han
-from memex_harness.text.normalise import fold
-from memex_harness.text.terms import spaced_words, stem
+from memex_harness.text.normalise import fold, spaced_words
+from memex_harness.text.terms import stem
 
 Ids = NDArray[np.uint32]
 Floats = NDArray[np.float64]

@@ -16,7 +16,7 @@ from memex_harness.scanners.findings import finding_at
 from memex_harness.text.normalise import shorten, size_in_words
 from memex_harness.text.sentences import Span
 
-_MAY_HIDE = re.compile(r"<!--|```|~~~|<(?:pre|code|script|style)\b|^<{7} ", re.IGNORECASE | re.MULTILINE)
+_MAY_HIDE = re.compile(r"<!--|```|~~~|<(?i:pre|code|script|style)\b|<(?<![^\n]<)<{6} ")
 _NOT_ASCII = re.compile(r"[^\x01-\x7f]")
 _FENCE = re.compile(r"`{3,}|~{3,}")
 _OPENER = re.compile(r"<!--|<(pre|code|script|style)\b", re.IGNORECASE)

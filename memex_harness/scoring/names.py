@@ -15,7 +15,7 @@ from memex_harness.text.terms import terms
 from memex_harness.text.word_diff import Wording, align
 
 # Series B is not Series A.
-_DESIGNATION = re.compile(r"\b[A-Z][a-z]+ ([A-H])\b(?![.'’&-]\w|\. [A-Z])")
+_DESIGNATION = re.compile(r"[A-Z](?<!\w.)[a-z]++ ([A-H])\b(?![.'’&-]\w|\. [A-Z])")
 # In characters.
 _LONGEST_HAN_NAME = 6
 

@@ -20,9 +20,9 @@ _DATES = [
         r"(?<![\w-])(?P<year>1[5-9]\d\d|20\d\d)-(?P<month>\d\d)-(?P<day>\d\d)(?![\w-])",
     )
 ]
-_MAY_HOLD_DATE = re.compile(r"月|\d(?:\w\w)? (?:of )?[A-Z]|[A-Z][a-z.]+ (?:the )?\d|\d{4}-\d\d-")
-_YEAR = re.compile(r"\d{3,4}")
-_MAY_HOLD_LIFE = re.compile(r"born|生|\d{4}年? ?[-—–~～－]+ ?\d{4}", re.IGNORECASE)
+_MAY_HOLD_DATE = re.compile(r"[月\d](?:(?<=月)|(?:\w\w)? (?:of )?[A-Z]|(?<=[a-z.] \d)|\d{3}-\d\d-)")
+_YEAR = re.compile(r"\d\d\d\d?")
+_MAY_HOLD_LIFE = re.compile(r"[Bb生\d](?:(?<=[Bb])(?i:orn)|(?<=生)|(?<=\d)\d{3}年? ?[-—–~～－]+ ?\d{4})")
 _LIVES = [
     re.compile(pattern)
     for pattern in (

@@ -108,5 +108,10 @@ def character_shares(tag: str, length: int, places: range) -> dict[str, float]:
 @functools.lru_cache(maxsize=1024)
 def interchangeability(one: str, other: str) -> float:
     """From 0 to 1, how far two characters make words with the same others, as 左 and 右 do: 左手 右手, 向左 向右."""
-    ours, theirs = _lines().pairs_with(one), _lines().pairs_with(other)
+    ours, theirs = _pairs_with(one), _pairs_with(other)
     return len(ours & theirs) / math.sqrt(len(ours) * len(theirs) + 1)
+
+
+@functools.lru_cache(maxsize=256)
+def _pairs_with(character: str) -> set[int]:
+    return _lines().pairs_with(character)

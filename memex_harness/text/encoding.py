@@ -1,12 +1,13 @@
 """Bytes to text, the same way everywhere."""
 
-import io
+import codecs
 import os
 
 
 def decode(data: bytes) -> str:
     """A file's text: UTF-8 without its BOM, and with every line ending as LF."""
-    return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig").read()
+    text = data.removeprefix(codecs.BOM_UTF8).decode()
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def readable(given: bytes | str) -> str:

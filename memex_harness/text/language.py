@@ -6,7 +6,8 @@ from typing import Literal
 Language = Literal["zh", "en"]
 
 HAN = "\u3400-\u9fff"
-HAN_RUN = re.compile(f"[{HAN}]+")
+# `re` skips ahead to the start of a match only if the pattern opens with one character or set, and not with `[…]+`.
+HAN_RUN = re.compile(f"[{HAN}][{HAN}]*+")
 _LATIN_WORD = re.compile("[A-Za-z]+")
 
 

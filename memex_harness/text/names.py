@@ -14,7 +14,7 @@ from memex_harness.text.sentences import Span
 from memex_harness.text.terms import stem
 
 _CAPITALISED = re.compile(
-    r"(?<![\w'’-])(?:Ma?c-?)?[A-ZÀ-Þ][a-zà-ÿ]++(?![\w-])(?: (?:(?:de|van|von|du) )?[A-ZÀ-Þ][a-zà-ÿ]+)*"
+    r"[A-ZÀ-Þ](?<![\w'’-].)(?:(?<=M)a?c-?[A-ZÀ-Þ])?[a-zà-ÿ]++(?![\w-])(?: (?:(?:de|van|von|du) )?[A-ZÀ-Þ][a-zà-ÿ]+)*"
 )
 TITLES = frozenset(
     "mr mrs ms miss dr sir lord lady captain doctor professor major colonel general lieutenant sergeant corporal count "
@@ -27,7 +27,9 @@ _SURNAMES = (
     "岳翟殷詹申欧耿兰焦俞左柳甘祝包尚符舒阮柯纪梅童凌毕季裴霍涂苗谷盛曲翁冉骆蓝辛靳柴蒙鲍喻祁蒲滕屈饶牟艾穆卓诸司"
 )
 _SOUNDS = "阿埃艾爱安奥巴拜班邦保贝本比彼波伯博布查茨达戴丹道德迪蒂顿多厄恩尔法菲费芬夫弗福盖冈哥戈格根古哈海汉赫亨华霍基吉加贾杰金卡凯坎康科克肯库拉莱兰朗劳勒雷里利莉林琳卢鲁伦罗洛马玛迈麦曼梅蒙米密摩莫姆穆纳娜奈内尼妮涅纽努诺欧帕佩彭皮珀普奇齐乔切琼瑞萨塞赛桑瑟森沙莎舍施什史斯丝松苏索塔泰坦汤特提图托瓦威韦维温沃乌西希锡谢辛休雅亚耶伊因尤约泽扎詹朱兹佐"  # noqa: E501
-_MAY_BE_NAME = re.compile(f"(?=([{_SURNAMES}][\u3400-\u9fff]|[{_SOUNDS}]{{2}}))")
+_MAY_BE_NAME = re.compile(
+    f"[{_SURNAMES}{_SOUNDS}](?:(?<=[{_SURNAMES}])(?=[\u3400-\u9fff])|(?<=[{_SOUNDS}])(?=[{_SOUNDS}]))"
+)
 _TRANSLITERATION = re.compile(f"[{_SOUNDS}]{{2,8}}")
 _FAMILIAR = "老小阿"
 _STARTS_NAME = frozenset(_SURNAMES + _SOUNDS + _FAMILIAR)
@@ -113,8 +115,8 @@ def _likeliest_reading(run: str) -> _Reading:
     for start in reversed(range(len(run))):
         surprise, tag = _as_a_word(run[start])
         choice = best[start + 1][0] + surprise, start + 1, tag
-        for word, (count, tag) in words_starting(run[start : start + 2]).items():
-            if len(word) > 1 and run.startswith(word, start):
+        for word, (count, tag) in words_starting(run[start : start + 2]).items() if start + 1 < len(run) else ():
+            if run.startswith(word, start):
                 end = start + len(word)
                 choice = min(choice, (best[end][0] - math.log(count / COUNTED_WORDS), end, tag))
         if run[start] in _STARTS_NAME:

@@ -2,6 +2,7 @@
 
 import functools
 import re
+import string
 import sys
 import unicodedata
 from typing import TYPE_CHECKING
@@ -15,15 +16,24 @@ if TYPE_CHECKING:
 
 # Letters of the scripts that space their words, with their accents, and kana, hangul and the rarest Han.
 _LETTER = "[a-zß-öø-\u1fff\u3040-\u30ff\uac00-\ud7ff\U00020000-\U0003ffff]"
-_FIRST_LETTER = _LETTER.replace("-\u1fff", "-\u02ff\u0370-\u1fff")
+_STARTS_WORD = _LETTER.replace("-\u1fff", "-\u02ff\u0370-\u1fff0-9")
 # A number keeps its decimal point, since 6.5 is not 65.
-WORD = re.compile(rf"{_FIRST_LETTER}{_LETTER}*+(?:'{_LETTER}++)*+|[0-9]++(?:,[0-9]{{3}}(?![0-9]))*+(?:\.[0-9]++)?+")
+WORD = re.compile(
+    rf"{_STARTS_WORD}(?:(?<![0-9]){_LETTER}*+(?:'{_LETTER}++)*+|[0-9]*+(?:,[0-9]{{3}}(?![0-9]))*+(?:\.[0-9]++)?+)"
+)
 _HAN_OR_WORD = re.compile(rf"([{HAN}]++)|({WORD.pattern})")
-_ASCII_WORD = re.compile(WORD.pattern.replace(_FIRST_LETTER, "[a-z]").replace(_LETTER, "[a-z]"))
-_STARTS_UNIT = re.compile(rf"[0-9{HAN}]|{_FIRST_LETTER}")
-_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+_ASCII_WORD = re.compile(WORD.pattern.replace(_STARTS_WORD, "[a-z0-9]").replace(_LETTER, "[a-z]"))
+_STARTS_UNIT = re.compile(f"[{HAN}{_STARTS_WORD[1:]}")
+_NOT_ASCII = re.compile(r"[^\x00-\x7f][^\x00-\x7f]*+")
+_MAY_BE_FOREIGN_LETTER = re.compile("[^\0-\xde\u2010-\u2027]")
+# Plain letters need no pattern. Digits do, and become "0" to show it.
+_LETTERS_AND_SPACES = bytes(
+    code if chr(code) in string.ascii_lowercase + "'" else ord("0" if chr(code) in string.digits else " ")
+    for code in range(256)
+)
+_LOOSE_APOSTROPHE = re.compile("'(?:(?![a-z])|(?<![a-z]'))")
 _WITHIN_WORD = re.compile("[,\u0300-\u036f]")
-_MAY_BE_WITHIN_WORD = re.compile(",[0-9]|[\u0300-\u036f]")
+_MAY_BE_WITHIN_WORD = re.compile("[,\u0300-\u036f](?:(?<!,)|[0-9])")
 # From this many characters, Chinese text is quicker to fold as an array.
 _LONG = 48
 _CHARACTERS_IN_WORD = 1.6
@@ -90,13 +100,23 @@ def plain_word(word: str) -> str:
 
 def units(text: str) -> list[str]:
     """The Chinese characters, words and numbers of the text, folded, without markup or punctuation."""
-    found: list[str] = []
-    if (folded := fold(text)).isascii():
-        found = _ASCII_WORD.findall(folded)
-    else:
+    if has_han(folded := fold(text)):
+        found: list[str] = []
         for characters, word in _HAN_OR_WORD.findall(folded):
             found += characters or (word,)
+    else:
+        found = spaced_words(folded)
     return list(map(plain_word, found)) if _MAY_BE_WITHIN_WORD.search(folded) else found
+
+
+def spaced_words(folded: str) -> list[str]:
+    """The words and numbers of a folded text that are not Chinese, as `WORD` finds them."""
+    if not folded.isascii() and _MAY_BE_FOREIGN_LETTER.search(folded):
+        return WORD.findall(folded)
+    spaced = folded.encode("ascii", "replace").translate(_LETTERS_AND_SPACES).decode()
+    if "0" in spaced:
+        return _ASCII_WORD.findall(folded)
+    return (_LOOSE_APOSTROPHE.sub(" ", spaced) if "'" in spaced else spaced).split()
 
 
 def unit_spans(text: str) -> list[tuple[int, int]]:
@@ -114,8 +134,8 @@ def has_words(text: str) -> bool:
 
 def size_in_words(text: str) -> float:
     if (folded := fold(text)).isascii():
-        return len(_ASCII_WORD.findall(folded))
-    return len(WORD.findall(folded)) + sum(map(len, HAN_RUN.findall(folded))) / _CHARACTERS_IN_WORD
+        return len(spaced_words(folded))
+    return len(spaced_words(folded)) + sum(map(len, HAN_RUN.findall(folded))) / _CHARACTERS_IN_WORD
 
 
 def words_worth(found: list[str]) -> float:

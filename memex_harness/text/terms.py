@@ -1,24 +1,18 @@
 """Terms, by which claims and paragraphs are compared: stems, numbers, Chinese characters and their pairs."""
 
 import operator
-import string
 import threading
 
 import Stemmer
 
 from memex_harness.text.language import HAN_RUN
-from memex_harness.text.normalise import WORD, fold, plain_word, units
+from memex_harness.text.normalise import WORD, fold, plain_word, spaced_words
 
 _STEMMER = Stemmer.Stemmer("english", 0)
 _STEMMING = threading.Lock()
 
 
 _REMEMBERED_WORDS = 200_000
-# Plain letters need no pattern. Digits and apostrophes do, and become "0" to show it.
-_LETTERS_AND_SPACES = bytes(
-    code if chr(code) in string.ascii_lowercase else ord("0" if chr(code) in string.digits + "'" else " ")
-    for code in range(256)
-)
 
 
 class _Stems(dict[str, str]):
@@ -41,14 +35,6 @@ def terms(text: str) -> set[str]:
         for run in HAN_RUN.findall(folded):
             found.update(run, map(operator.add, run, run[1:]))
     return found
-
-
-def spaced_words(folded: str) -> list[str]:
-    """The words and numbers of a folded text that are not Chinese."""
-    if not folded.isascii():
-        return WORD.findall(folded)
-    spaced = folded.encode().translate(_LETTERS_AND_SPACES).decode()
-    return units(folded) if "0" in spaced else spaced.split()
 
 
 def placed_terms(text: str) -> list[tuple[str, int, int]]:

@@ -13,12 +13,15 @@ from memex_harness.formats.memex.pn import ANY_PN
 from memex_harness.layout import Layout
 from memex_harness.store import cached
 
+_OPENS_WITH_BRACKET = re.compile(r"\n[ \t\u3000]*+\[(?!\[)")
 # The first line of each block that is no heading, rule or fence.
 _PARAGRAPH_START = re.compile(r"(?:\A|^(?:#.*|[ \t]*)\n)(?=[ \t\u3000]*+(?!#|---|:::|<!--)\S)", re.MULTILINE)
 
 
 def own_pns(body: str, pn_pattern: str | None) -> list[str]:
     """The PNs that open its paragraphs, if half of them open so, or the first and another. Else they are citations."""
+    if not _OPENS_WITH_BRACKET.search(f"\n{body}"):
+        return []
     marked = re.compile(rf"^[ \t\u3000]*+\[(?P<pn>{pn_pattern or ANY_PN})\](?![(:])[ \t\u3000]*+\S", re.MULTILINE)
     if not (pns := [mark["pn"] for mark in marked.finditer(body)]):
         return []

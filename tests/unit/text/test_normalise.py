@@ -1,7 +1,17 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memex_harness.text.normalise import fold, has_words, plain_word, size_in_words, unit_spans, units, words_worth
+from memex_harness.text.normalise import (
+    WORD,
+    fold,
+    has_words,
+    plain_word,
+    size_in_words,
+    spaced_words,
+    unit_spans,
+    units,
+    words_worth,
+)
 
 TEXTS = st.text(st.sampled_from("渡運船ＡÉé İß'’,.。１ 09az\n\0\ud800𠀀\u0301①…"), max_size=120)
 
@@ -18,3 +28,8 @@ def test_every_measure_of_a_text_counts_the_same_units(text):
     assert [plain_word(fold(text)[start:end]) for start, end in unit_spans(text)] == found
     assert size_in_words(text) == words_worth(found)
     assert has_words(text) == bool(found)
+
+
+@given(st.text(st.sampled_from("ab' ’“—…-?.,1ß渡"), max_size=12))
+def test_words_are_cut_as_the_pattern_cuts_them(text):
+    assert spaced_words(fold(text)) == WORD.findall(fold(text))

@@ -16,7 +16,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _MOST_WORKERS = 4
-_FEWEST_ITEMS = 3
+_FEWEST_ITEMS, _FEWEST_QUICK_ITEMS = 3, 48
 # Results are given in order, so this is how far the other workers can go on while one is in a slow item.
 _ITEMS_AHEAD_A_WORKER = 8
 # Forked workers inherit this, so the function and all that it refers to need no pickling.
@@ -39,9 +39,17 @@ def map_in_order(function: Callable[[Item], Result], items: Iterable[Item]) -> I
 
 def map_in_chunks(function: Callable[[Item], Result], items: Sequence[Item], size: int = 16) -> Iterator[Result]:
     """As `map_in_order`, for items so quick that a worker should take several at a time."""
-    if len(items) < _FEWEST_ITEMS * size or _possible_workers() == 1:
+    if not _is_worth_forking(items):
         return map(function, items)
-    return itertools.chain.from_iterable(map_in_order(lambda chunk: list(map(function, chunk)), _chunks(items, size)))
+    return map_chunks(lambda chunk: list(map(function, chunk)), items, size)
+
+
+def map_chunks(
+    function: Callable[[Sequence[Item]], list[Result]], items: Sequence[Item], size: int
+) -> Iterator[Result]:
+    """As `map_in_chunks`, for a function that takes a whole chunk and gives a result for each of its items."""
+    spread = map_in_order if _is_worth_forking(items) else map
+    return itertools.chain.from_iterable(spread(function, _chunks(items, size)))
 
 
 def when_parent_ends(action: Callable[[], object]) -> None:
@@ -54,6 +62,10 @@ def when_parent_ends(action: Callable[[], object]) -> None:
             action()
 
     threading.Thread(target=wait, name=_WAITING_THREAD, daemon=True).start()
+
+
+def _is_worth_forking(quick_items: Sequence[object]) -> bool:
+    return len(quick_items) >= _FEWEST_QUICK_ITEMS and _possible_workers() > 1
 
 
 def _possible_workers() -> int:

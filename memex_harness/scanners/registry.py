@@ -1,7 +1,8 @@
 """Runs scanners over a page, and makes one finding of each fault."""
 
+import itertools
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -38,14 +39,29 @@ class ScannerRegistry:
         self, page: "Page", evidence: Evidence, earlier: Iterable[Finding] = ()
     ) -> tuple[list[Finding], list[Problem]]:
         """The findings in line order, those of `earlier` scanners among them, and the scanners that failed."""
-        findings, problems = list(earlier), []
+        return _outcome([*earlier, *itertools.chain.from_iterable(self.reports(page, evidence))])
+
+    def reports(self, page: "Page", evidence: Evidence) -> Iterator[Sequence[Finding | Problem]]:
+        """Runs one scanner at each step, and gives its findings or else why it failed."""
         for scanner in self:
             try:
-                findings += [_stamped(finding, page, scanner) for finding in scanner.scan(page, evidence)]
+                yield [_stamped(finding, page, scanner) for finding in scanner.scan(page, evidence)]
             except Exception as error:
-                cause = f"scanner {scanner.name} failed: {cause_of(error)}"
-                problems.append(Problem(str(page.path or page.slug), cause))
-        return list(_with_ids(_one_for_each_fault(findings))), problems
+                yield [Problem(str(page.path or page.slug), f"scanner {scanner.name} failed: {cause_of(error)}")]
+
+
+def scan_together(
+    scans: Iterable[tuple[ScannerRegistry, "Page", Evidence]],
+) -> list[tuple[list[Finding], list[Problem]]]:
+    """As `ScannerRegistry.scan` of each page, but one scanner reads all the pages before the next starts."""
+    reports = [scanners.reports(page, evidence) for scanners, page, evidence in scans]
+    by_scanner = list(itertools.zip_longest(*reports, fillvalue=()))
+    return [_outcome([each for step in by_scanner for each in step[at]]) for at in range(len(reports))]
+
+
+def _outcome(reported: list[Finding | Problem]) -> tuple[list[Finding], list[Problem]]:
+    findings = [each for each in reported if not isinstance(each, Problem)]
+    return list(_with_ids(_one_for_each_fault(findings))), [each for each in reported if isinstance(each, Problem)]
 
 
 def _stamped(finding: Finding, page: "Page", scanner: PageScanner) -> Finding:

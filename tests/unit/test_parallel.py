@@ -19,7 +19,7 @@ def in_a_lone_process():
 
 
 def squares(_supervisor):
-    return [list(map_in_chunks(lambda number: number**2, range(count), 4)) for count in (0, 1, 11, 12, 13, 500)]
+    return [list(map_in_chunks(lambda number: number**2, range(count), 4)) for count in (0, 1, 47, 48, 49, 500)]
 
 
 def pids_beside_a_thread(_supervisor):
@@ -38,7 +38,7 @@ def killed_worker(_supervisor):
 
 
 def test_every_item_gives_its_result_in_order(in_a_lone_process):
-    assert in_a_lone_process(squares) == [[n**2 for n in range(count)] for count in (0, 1, 11, 12, 13, 500)]
+    assert in_a_lone_process(squares) == [[n**2 for n in range(count)] for count in (0, 1, 47, 48, 49, 500)]
 
 
 def test_nothing_is_forked_beside_a_thread(in_a_lone_process):

@@ -1,11 +1,12 @@
 """The one way to scan: `scan`, `tick` and the daemon all come through here."""
 
 import contextlib
-from collections.abc import Callable, Iterable, Iterator
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from memex_harness import cache
 from memex_harness.audit.results import PageResult, ResultCache
@@ -14,10 +15,10 @@ from memex_harness.formats.brain.seen_entries import SeenEntries
 from memex_harness.formats.catalog import read_page_file
 from memex_harness.formats.discovery import open_format
 from memex_harness.layout import Layout
-from memex_harness.parallel import map_in_chunks
+from memex_harness.parallel import map_chunks
 from memex_harness.scanners.base import Evidence, PageScanner
 from memex_harness.scanners.plugins import plugin_scanners
-from memex_harness.scanners.registry import ScannerRegistry
+from memex_harness.scanners.registry import ScannerRegistry, scan_together
 from memex_harness.scoring.scorer import LogisticScorer, Scorer
 from memex_harness.settings import Settings
 from memex_harness.text.encoding import decode
@@ -29,6 +30,17 @@ if TYPE_CHECKING:
     from memex_harness.formats.page import Page
     from memex_harness.index.corpus import Corpus
     from memex_harness.store.verdicts import Verdicts
+
+# The most that is parsed and held at one time, but for a single longer page.
+_BATCH_PAGES, _BATCH_CHARACTERS = 40, 100_000
+
+
+class _PageText(NamedTuple):
+    slug: str
+    text: str
+    digest: str
+    # None for a draft.
+    path: Path | None
 
 
 class Auditor:
@@ -84,7 +96,7 @@ class Auditor:
         if stale:
             # Loaded before any worker is forked, so that all share them.
             self.scan_text("", "")
-        fresh = map_in_chunks(self._scan_file, stale)
+        fresh = map_chunks(self._scan_files, stale, _BATCH_PAGES)
         try:
             for done, slug in enumerate(wanted, 1):
                 if not (result := known[slug]):
@@ -101,7 +113,8 @@ class Auditor:
 
     def scan_text(self, slug: str, text: str) -> PageResult:
         """A draft, as if it were saved under this slug."""
-        return self._with_plugins(replace(self._scan_builtin(slug, text, cache.digest(text), None), draft=text))
+        (result,) = self._scan_builtin([_PageText(slug, text, cache.digest(text), None)])
+        return self._with_plugins(replace(result, draft=text))
 
     def ruled(self, result: PageResult, verdicts: "Verdicts") -> "list[Finding]":
         """The page's findings once the verdicts of judges and people are applied."""
@@ -138,12 +151,7 @@ class Auditor:
 
     def evidence_for(self, page: "Page") -> Evidence:
         """With the page's claims measured and scored."""
-        from memex_harness.scoring.assessment import assess
-
-        claims = self.format.sourced_claims(page)
-        # A blockquote is held to its very words.
-        assessments = assess([sourced for sourced in claims if not sourced.claim.is_blockquote], self.scorer)
-        return replace(self._evidence(page), claims=claims, assessments=assessments)
+        return self._evidence_for_each([page])[0]
 
     def _page_of(self, result: PageResult) -> "Page | None":
         """None if it is no longer as it was scanned."""
@@ -157,44 +165,60 @@ class Auditor:
         file = self.catalog.articles.get(slug)
         return self._results.get(slug, self._key(slug, file.digest)) if file else None
 
-    def _scan_file(self, slug: str) -> PageResult:
-        if not (file := self.catalog.articles.get(slug)):
-            return PageResult(slug, "", [], [Problem(slug, "no such article")])
-        try:
-            data = read_page_file(file.path)
-            text = decode(data)
-        except (OSError, UnicodeDecodeError, HarnessError) as error:
-            return PageResult(slug, "", [], [Problem(file.location, cause_of(error))])
-        return self._scan_builtin(slug, text, cache.digest(data), file.path)
-
     def _key(self, slug: str, digest: str) -> str:
         return cache.digest(self.rules_digest, self.corpus_digest, self._seen.digest_of(slug), digest)
 
-    def _scan_builtin(self, slug: str, text: str, digest: str, path: Path | None) -> PageResult:
+    def _scan_files(self, slugs: Sequence[str]) -> list[PageResult]:
+        results: dict[str, PageResult] = {}
+        batch: list[_PageText] = []
+        for count, slug in enumerate(slugs, 1):
+            if isinstance(read := self._read(slug), Problem):
+                results[slug] = PageResult(slug, "", [], [read])
+            else:
+                batch.append(read)
+            if batch and (count == len(slugs) or sum(len(each.text) for each in batch) >= _BATCH_CHARACTERS):
+                results |= {result.slug: result for result in self._scan_builtin(batch)}
+                batch = []
+        return [results[slug] for slug in slugs]
+
+    def _read(self, slug: str) -> _PageText | Problem:
+        if not (file := self.catalog.articles.get(slug)):
+            return Problem(slug, "no such article")
+        try:
+            data = read_page_file(path := file.path)
+            return _PageText(slug, decode(data), cache.digest(data), path)
+        except (OSError, UnicodeDecodeError, HarnessError) as error:
+            return Problem(file.location, cause_of(error))
+
+    def _scan_builtin(self, texts: list[_PageText]) -> list[PageResult]:
+        """Each step is taken for all the pages before the next, which keeps its code in the processor's cache."""
         corpus = self.corpus
         try:
-            page = self.format.page(slug, text, path)
-            evidence = self.evidence_for(page)
+            pages = [self.format.page(each.slug, each.text, each.path) for each in texts]
+            evidence = self._evidence_for_each(pages)
         except Exception as error:
-            return PageResult(slug, digest, [], [Problem(str(path or slug), cause_of(error))])
-        findings, problems = self._scanners_for(page, evidence).scan(page, evidence)
-        cited = [sourced for sourced in evidence.claims if sourced.corpus is corpus]
-        paragraphs = [paragraph for sourced in cited for paragraph in sourced.paragraphs]
-        pns = {*(paragraph.pn for paragraph in paragraphs), *(pn for sourced in cited for pn in sourced.unknown)}
-        chapters = {paragraph.chapter for paragraph in paragraphs}
-        supports = {assessed.sourced: assessed.probability for assessed in evidence.assessments}
-        return PageResult(
-            slug,
-            digest,
-            findings,
-            problems,
-            cited=tuple(sorted(pns)),
-            chapters=tuple(sorted(chapters)),
-            citations=len(evidence.claims),
-            empty=not text[page.body_start :].strip(),
-            title=page.title,
-            supports=[supports.get(sourced) for sourced in evidence.claims],
-        )
+            if len(texts) > 1:
+                # One by one, so that only the page at fault fails.
+                return [result for each in texts for result in self._scan_builtin([each])]
+            slug, _, digest, path = texts[0]
+            return [PageResult(slug, digest, [], [Problem(str(path or slug), cause_of(error))])]
+        outcomes = scan_together(zip(map(self._scanners_for, pages, evidence), pages, evidence, strict=True))
+        return [
+            _result(page, text.digest, of_page, corpus, *outcome)
+            for page, text, of_page, outcome in zip(pages, texts, evidence, outcomes, strict=True)
+        ]
+
+    def _evidence_for_each(self, pages: list["Page"]) -> list[Evidence]:
+        from memex_harness.scoring.assessment import assess
+
+        claims = list(map(self.format.sourced_claims, pages))
+        # A blockquote is held to its very words.
+        scored = [[sourced for sourced in of_page if not sourced.claim.is_blockquote] for of_page in claims]
+        assessments = iter(assess(list(itertools.chain.from_iterable(scored)), self.scorer))
+        return [
+            replace(self._evidence(page), claims=of_page, assessments=list(itertools.islice(assessments, count)))
+            for page, of_page, count in zip(pages, claims, map(len, scored), strict=True)
+        ]
 
     def _scanners_for(self, page: "Page", evidence: Evidence) -> ScannerRegistry:
         from memex_harness.scanners.builtin import citation_scanners, timeline_scanners
@@ -226,3 +250,30 @@ class Auditor:
     @cached_property
     def _chapter_slugs(self) -> frozenset[str]:
         return frozenset(file.slug for file in self.catalog.sources.values()).union(self.catalog.others)
+
+
+def _result(
+    page: "Page",
+    digest: str,
+    evidence: Evidence,
+    corpus: "Corpus | None",
+    findings: "list[Finding]",
+    problems: list[Problem],
+) -> PageResult:
+    cited = [sourced for sourced in evidence.claims if sourced.corpus is corpus]
+    paragraphs = [paragraph for sourced in cited for paragraph in sourced.paragraphs]
+    pns = {*(paragraph.pn for paragraph in paragraphs), *(pn for sourced in cited for pn in sourced.unknown)}
+    chapters = {paragraph.chapter for paragraph in paragraphs}
+    supports = {assessed.sourced: assessed.probability for assessed in evidence.assessments}
+    return PageResult(
+        page.slug,
+        digest,
+        findings,
+        problems,
+        cited=tuple(sorted(pns)),
+        chapters=tuple(sorted(chapters)),
+        citations=len(evidence.claims),
+        empty=not page.text[page.body_start :].strip(),
+        title=page.title,
+        supports=[supports.get(sourced) for sourced in evidence.claims],
+    )

@@ -168,6 +168,15 @@ def test_workers_give_what_one_process_gives(wiki):
     assert [finding["id"] for finding in together] == [finding.id for result in alone for finding in result.findings]
 
 
+def test_a_page_that_fails_leaves_the_others_of_its_batch_as_they_are(wiki):
+    for number in range(20):
+        wiki.write(f"page{number}", FALSE)
+    wiki.write("page1", "> " * 1000 + FALSE)
+    results = list(auditor_of(wiki).scan())
+    assert [result.slug for result in results if result.problems] == ["page1"]
+    assert [result.slug for result in results if not result.findings] == ["page1"]
+
+
 def test_a_scorer_that_is_passed_in_gets_a_batch_and_its_own_results(tmp_path):
     batches = []
 

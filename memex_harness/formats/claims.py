@@ -10,7 +10,7 @@ from memex_harness.index.weighted_terms import Statement, TermTable, WeightedTer
 from memex_harness.text.framing import without_framing
 from memex_harness.text.normalise import size_in_words
 from memex_harness.text.quantities import Quantity, quantities
-from memex_harness.text.quantity_comparison import is_given
+from memex_harness.text.quantity_comparison import is_given, respelt
 from memex_harness.text.reversal import reversed_clause
 from memex_harness.text.roles import swapped_roles
 from memex_harness.text.sentences import Span
@@ -130,7 +130,7 @@ class SourcedClaim:
     @cached_property
     def weighted(self) -> WeightedTerms:
         """The words that its evidence should hold."""
-        return WeightedTerms(Statement(self.claim.text, self.subject), self.corpus)
+        return WeightedTerms(Statement(respelt(self.claim.text, self.given), self.subject), self.corpus)
 
     @cached_property
     def lead_terms(self) -> TermTable | None:
@@ -140,7 +140,14 @@ class SourcedClaim:
     @property
     def stated(self) -> str:
         """The text whose numbers and dates are checked."""
-        return self.weighted.text
+        return self._as_written
+
+    @cached_property
+    def _as_written(self) -> str:
+        """Without its framing, and with its own spelling of each number."""
+        text = self.claim.text
+        is_respelt = self.weighted.statement.text != text
+        return without_framing(text, self.corpus.headings.works_in(text)) if is_respelt else self.weighted.text
 
     @property
     def given(self) -> str:

@@ -32,12 +32,14 @@ class FactScanner:
 
 def number_finding(page: Page, claim: Claim, assessed: Assessment, wrong: list[Mismatch], issue_type: str) -> Finding:
     passage = text_of(assessed.sourced.paragraphs)
+    wrong = [found for found in wrong if found.is_sure] or wrong
     stated = list(dict.fromkeys(found.stated.written for found in wrong))
     differing = next((found for found in wrong if found.given), None)
     if differing and differing.given:
         ours, theirs = differing.wordings
-        en = f"The claim says {ours} where the cited paragraph says {theirs}; follow the source."
-        zh = f"断言写的是 {ours}，所引段落写的是 {theirs}，请以原文为准。"
+        en = f"The claim says {ours} where the cited paragraph says {theirs}; follow the source, "
+        en += f"or if that is another matter, cite a source for {ours}."
+        zh = f"断言写的是 {ours}，所引段落写的是 {theirs}，请以原文为准；若说的不是一回事，请补引 {ours} 的出处。"
         sentences = assessed.measurement.passage.sentences
         sentence = next(sentence for sentence in [assessed.sentence, *sentences, passage] if theirs in sentence)
     else:
@@ -45,9 +47,7 @@ def number_finding(page: Page, claim: Claim, assessed: Assessment, wrong: list[M
         zh = f"所引段落没有给出 {'、'.join(stated)}，请补引出处，或删去该数字。"
         sentence = assessed.sentence
     finding = claim_finding(page, claim, passage, issue_type, en=en, zh=zh)
-    return replace(
-        finding, evidence=shorten(sentence, 400), missing=tuple(stated), support=assessed.probability, confidence=0.9
-    )
+    return _unless_unsure(replace(finding, missing=tuple(stated)), page, assessed, sentence, wrong[0].is_sure)
 
 
 def _reversal_finding(page: Page, assessed: Assessment, ours: str, theirs: str) -> Finding:
@@ -69,7 +69,12 @@ def _roles_doubt(page: Page, assessed: Assessment, one: str, other: str) -> Find
 def _finding(page: Page, assessed: Assessment, issue_type: str, is_sure: bool, *, en: str, zh: str) -> Finding:
     claim, passage = assessed.claim, assessed.measurement.passage.text
     finding = claim_finding(page, claim, passage, issue_type, en=en, zh=zh)
-    finding = replace(finding, evidence=shorten(assessed.sentence, 400), support=assessed.probability, confidence=0.9)
+    return _unless_unsure(finding, page, assessed, assessed.sentence, is_sure)
+
+
+def _unless_unsure(finding: Finding, page: Page, assessed: Assessment, evidence: str, is_sure: bool) -> Finding:
+    claim, passage = assessed.claim, assessed.measurement.passage.text
+    finding = replace(finding, evidence=shorten(evidence, 400), support=assessed.probability, confidence=0.9)
     if is_sure:
         return finding
     return uncertain(replace(finding, support=min(assessed.probability, 0.5), confidence=0.5), page, claim, passage)

@@ -32,6 +32,8 @@ _MANY_SENTENCES, _REACH = 60, 10
 # In words.
 _A_PHRASE, _A_SAYING, _A_STATEMENT = 2.5, 4, 5
 _FEW_PLACES = 3
+# In paragraphs: so small a corpus lacks everyday words, which then weigh as much as rare ones.
+_SMALL_CORPUS = 50
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,17 @@ class Measurement:
             return False
         weighted, table = self.sourced.weighted, self.sourced.weighted.table
         return float(table.words @ (table.among(self.passage.terms) & ~table.among(weighted.subject_terms))) < _A_PHRASE
+
+    @property
+    def retells_a_small_source(self) -> bool:
+        """Whether one sentence has most of the claim's words, where counting them says more than weighing them."""
+        if len(self.sourced.corpus) >= _SMALL_CORPUS or not self.passage.sentences:
+            return False
+        table = self.sourced.weighted.table
+        held = float(table.words @ table.among(self.passage.sentence_terms[self._best]))
+        rivals = (passage_of(self.sourced.corpus[rival.position].text) for rival in self.rivals)
+        is_outdone = any(table.words @ table.among(rival.terms) > held for rival in rivals)
+        return held >= max(_A_PHRASE, float(table.words.sum()) / 2) and not is_outdone
 
     @property
     def is_scattered(self) -> bool:

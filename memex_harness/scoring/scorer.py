@@ -76,6 +76,8 @@ class LogisticScorer:
         # The writer had the passage in view, and the words around the quote may well be a fair account of its scene.
         if probability < _EVEN and claim.is_quoted:
             return _EVEN
+        if probability < _EVEN and claim.retells_a_small_source:
+            return _EVEN
         # The labels have too few claims with nothing in common, and no rival either, for the fit to learn this.
         if claim.shares_nothing:
             return min(probability, _UNRELATED)

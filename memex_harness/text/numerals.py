@@ -17,17 +17,22 @@ _DIGITS = {digit: value for value, digit in enumerate("零一二三四五六七�
 _ADDED = _CARDINALS | _ORDINALS | _DIGITS
 _SCALES = {"十": 10, "百": 100, "千": 1000, "万": 10**4, "亿": 10**8, "dozen": 12, "hundred": 100, "thousand": 1000}
 _SCALES |= {"million": 10**6, "billion": 10**9, "trillion": 10**12, "hundredth": 100, "thousandth": 1000}
+_SCALES |= {"score": 20}
 _SHORT_SCALES = {"k": 10**3, "m": 10**6, "mm": 10**6, "b": 10**9, "bn": 10**9}
 
-_WRITTEN = r"\d{1,3}(?:,\d{3}(?!\d)|, 000(?!\d)| \d{3}(?![\d,.]\d?))++(?:\.\d+)?|\d++(?:\.\d++)?+"
+# Thousands may be set off by points, but only a last group of zeros tells that from a version or an address.
+_WITH_POINTS = r"[1-9]\d{0,2}(?:\.\d{3}){1,3}\.000(?!\.?\d)"
+_WRITTEN = _WITH_POINTS + r"|\d{1,3}(?:,\d{3}(?!\d)|, 000(?!\d)| \d{3}(?![\d,.]\d?))++(?:\.\d+)?|\d++(?:\.\d++)?+"
 _WORD = "|".join(sorted((word for word in _ADDED | _SCALES if word.isascii()), key=len, reverse=True))
+# A score is twenty only where it is counted, as in "four score".
+_WORD = _WORD.replace("score", r"(?:(?<=two[ -])|(?<=three[ -])|(?<=four[ -]))score")
 _HAN = "".join(word for word in _ADDED | _SCALES if not word.isascii())
 _TOKEN = re.compile(rf"{_WRITTEN}|\b(?:{_WORD})(?:s(?= of))?(?![a-z])|[{_HAN}]", re.ASCII)
 # The forms used in accounts. Some are also ordinary words (队伍, 大陆), so a digit counts only beside a scale.
 _FINANCIAL = re.compile("(?:[壹贰叁肆伍陆柒捌玖][拾佰仟][万亿零]*|[壹贰叁柒捌玖][万亿]零?)+[壹贰叁肆伍陆柒捌玖]?")
 _MAY_BE_FINANCIAL = re.compile("[拾佰仟壹贰叁柒捌玖]")
 _PLAIN = str.maketrans("壹贰叁肆伍陆柒捌玖拾佰仟", "一二三四五六七八九十百千")
-_TELLING = frozenset([*_ADDED, *_SCALES, *"壹贰叁柒捌玖拾佰仟"]) - {"one", "first", "一"}
+_TELLING = frozenset([*_ADDED, *_SCALES, *"壹贰叁柒捌玖拾佰仟"]) - {"one", "first", "一", "score"}
 # What a scanner makes of 1, 0 and 千 among figures: `l922`, `19O5`, `l3日`, `三干米`.
 _MISREAD = re.compile(
     r"l(?:(?<![A-Za-z]l)(?=\d\d|\d[年月日])|(?<=\dl)(?=[\d年月日]))|I(?<![A-Za-z]I)(?=\d{3})|O(?<=\dO)(?=[\dO]|[年月日])"
@@ -94,6 +99,9 @@ def _continues(text: str, run: list[re.Match[str]], token: re.Match[str]) -> boo
     if not word.isascii() or not last.isascii():
         if word in _SCALES:
             return gap in {"", " ", "多", "余"} and (not gap or last not in _DIGITS)
+        # Classical Chinese says 五十有三.
+        if gap == "有":
+            return last == "十" and word in _DIGITS
         return not gap and (last in _SCALES or (last in _DIGITS and word in _DIGITS))
     if word in _SCALES:
         return gap in {" ", "-", "\n", " and a half "}
@@ -157,7 +165,9 @@ def _value(words: list[str]) -> float:
                 scaled.append(parts.pop())
             parts.append((sum(scaled) or 1) * _SCALES[word])
         else:
-            parts.append(_ADDED[word] if word in _ADDED else float(re.sub("[, ]", "", word)))
+            parts.append(
+                _ADDED[word] if word in _ADDED else float(re.sub("[, .]" if word.count(".") > 1 else "[, ]", "", word))
+            )
     # 两万五 and 13万2 leave their last scale unsaid.
     if len(words) > 2 and len(words[-1]) == 1 and words[-1] not in _SCALES and _SCALES.get(words[-2], 0) >= 100:
         parts[-1] *= _SCALES[words[-2]] / 10

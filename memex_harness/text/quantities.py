@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from memex_harness.text.common_words import FUNCTION_TERMS
 from memex_harness.text.language import HAN
 from memex_harness.text.normalise import fold
 from memex_harness.text.numerals import Numeral, numerals, with_figures_mended
@@ -14,6 +15,7 @@ from memex_harness.text.terms import stem
 # `vague` is a number word that states no quantity: "one of them", "hundreds of", 十分, 第三.
 # A `code` is the digits of a name such as KX4410, and its unit is the letters before them.
 Kind = Literal["amount", "year", "century", "day", "month", "code", "vague"]
+Limit = Literal["above", "below", ""]
 
 TIMES = frozenset({"year", "century", "day", "month"})
 MONTHS = "January February March April May June July August September October November December".split()
@@ -55,7 +57,27 @@ _MEASURE = re.compile(
     r"(?:多|余|来)?(?:个|名|位|人|年|月|日|号|天|岁|周|小时|分钟|秒|世纪|种|类|次|倍|只|头|匹|条|艘|架|辆|座|所|间|家|户|口|部|本|册"
     r"|张|块|件|颗|枚|棵|根|层|孔|级|代|度|米|公里|千米|厘米|毫米|英[里尺寸亩]|平方|光年|里|丈|尺|寸|亩|吨|斤|公斤|千克|克|磅|两|元|美元|%)"
 )
-_UNIT = re.compile(rf"[\s-]*(?:多|余)?(%|per ?cent|°|[a-z]+|(?:平方)?[英公千厘][{HAN}]|[{HAN}])")
+_UNIT = re.compile(rf"[\s-]*(?:多|余)?(%|per ?cent|°|[a-z]+|(?:平方)?[英公千厘][{HAN}]|个月|个?小时|分钟|[{HAN}])")
+_HALF_AFTER_UNIT = re.compile(r"[年天岁米斤里]半|个半|\s[a-z]+ and a half\b")
+_PARTS = {"third": 3, "quarter": 4, "fourth": 4, "fifth": 5, "tenth": 10}
+# 三成 is three tenths, where 成 opens no word of its own.
+_FRACTION = re.compile(rf"[ -]({'|'.join(_PARTS)})s?(?= of (?!an? )|[,.;]|$)|成(?![功为员立长了群年不本分绩果熟])")
+# What puts the true number above or below the one that is written. A negation may turn it round.
+_LIMITS: dict[Limit, tuple[re.Pattern[str], re.Pattern[str]]] = {
+    "above": (
+        re.compile(
+            r"(?<!no )(?<!not )\b(?:more than|over|at least|upwards of) (?:a |[$€£¥])?$"
+            r"|(?<![不未没有])(?:超过|至少|逾)[了有]?$"
+        ),
+        re.compile(r".{0,2}以上"),
+    ),
+    "below": (
+        re.compile(r"(?<!no )(?<!not )\b(?:(?:fewer|less) than|under|at most) (?:a |[$€£¥])?$|(?:不到|不足|至多)$"),
+        re.compile(r".{0,2}以下"),
+    ),
+}
+# The first year of the Republic of China was 1912.
+_BEFORE_THE_REPUBLIC = 1911
 _HEDGE_BEFORE = re.compile(
     r"(?:\b(?:about|around|some|nearly|almost|roughly|approximately|over|under|than|least|most|upwards of|close to"
     r"|circa)|~|约|近|将近|超过|不到|不足|至少|大概|逾|上|差不多)(?:有|为|在|于|是)?\s*(?:a |公元前?|距今|[$€£¥])?$"
@@ -65,7 +87,7 @@ _RANGE_GAP = re.compile(r"\s*(?:[-—–~]+|至|到|或|to|or|and)\s*")
 _ERA_BEFORE = re.compile(r"(?:公元前?|西元前?|\ba\.?d\.?|\bthe year)\s*约?$")
 _ERA_AFTER = re.compile(r"\s*(?:b\.?c\.?e?|a\.?d|c\.?e)\b")
 _NOT_A_YEAR = re.compile(
-    r"\s*(?:%|-?(?:[a-z]+s|feet|foot|men|people|ton|mile|pound|km|kg|square|cubic)\b)(?<!as)(?<!is)"
+    r"\s*(?:%|-?(?:[a-z]+s|feet|foot|men|people|ton|mile|pound|km|kg|[kmg]b|square|cubic)\b)(?<!as)(?<!is)"
 )
 _MONTH_BEFORE = re.compile(rf"\b(?:{MONTH})\s+(?:the )?$")
 _MONTH_AFTER = re.compile(rf"\s+(?:of )?(?:{MONTH})(?![a-z])")
@@ -78,6 +100,9 @@ _SHARES = {
     re.compile(r"\bhal(?:f|ved)\b|[一过近大小多对减各]半|半数"): 50,
     re.compile(r"\bquarter\b"): 25,
     re.compile(r"\ba third\b"): 100 / 3,
+    re.compile(r"\ba fifth\b"): 20,
+    re.compile(r"\ba tenth\b"): 10,
+    re.compile(r"\b(?:doubl(?:e[ds]?|ing)|twice as)\b|翻了?一?[番倍]|一倍"): 100,
 }
 _IDIOM = re.compile(
     r"十分(?![钟之])|万一|千万[别不要]|三三两两|十万火急|千百|百万富|[一两]两|独一无二|千篇一律|四分五裂|一五一十"
@@ -108,6 +133,8 @@ class Quantity:
     is_label: bool = False
     # It is how long before or after something else: eleven years earlier, 晚了5000年.
     is_interval: bool = False
+    # Whether the true number is above or below it: more than 200, 不足五百.
+    limit: Limit = ""
 
 
 @functools.lru_cache(maxsize=1024)
@@ -152,6 +179,9 @@ def quantities(text: str) -> list[Quantity]:
             written = text[whole.start : numeral.end]
             quantity = replace(whole, end=numeral.end, written=written, phrase=written, values=values)
             quantity = replace(quantity, unit="%", kind="amount", hedged=whole.values[0] != 100)
+        if read and numeral.start < read[-1].end:
+            # The "thirds" of "two thirds".
+            continue
         read.append(quantity)
     times = _with_dates(text, folded, read)
     return [replace(time, is_bound=_is_bound(folded, time)) if time.kind in TIMES else time for time in times]
@@ -159,14 +189,14 @@ def quantities(text: str) -> list[Quantity]:
 
 @functools.lru_cache(maxsize=64)
 def shares_in_words(text: str) -> list[float]:
-    """The percentages that "half", "a quarter", "two thirds" and 七成 stand for."""
+    """The percentages that "half", "a quarter", "two thirds", 七成 and 八折 stand for."""
     folded = fold(text)
     shares = [float(share) for words, share in _SHARES.items() if words.search(folded)]
     for numeral in numerals(folded):
-        if part := re.compile(r"[ -](third|quarter|fourth|fifth|tenth)|(成)").match(folded, numeral.end):
-            shares.append(
-                100 * numeral.values[0] / {"third": 3, "quarter": 4, "fourth": 4, "fifth": 5}.get(part[1], 10)
-            )
+        if part := re.compile(rf"[ -]({'|'.join(_PARTS)})|成|(折)").match(folded, numeral.end):
+            share = 100 * numeral.values[0] / _PARTS.get(part[1], 10)
+            # A price of 八折 is 20% off.
+            shares += [share, 100 - share] if part[2] else [share]
     return shares
 
 
@@ -195,21 +225,53 @@ def _quantity(text: str, folded: str, numeral: Numeral) -> Quantity:
         return Quantity(start, end, text[start:end], numeral.values, "code", letters[0], hedged=False, in_digits=True)
     unit = _UNIT.match(after)
     sign, sign_length = _sign(before, after) if _MAY_BE_SIGNED.search(f"{before[-7:]} {after[:20]}") else ("", 0)
-    return Quantity(
+    is_hedged = bool(_HEDGE_BEFORE.search(before) or _HEDGE_AFTER.match(after))
+    limit, ahead, behind = _limit(before, after) if is_hedged else ("", 0, 0)
+    counted = unit.end() if unit and stem(unit[1]) not in FUNCTION_TERMS - {"个"} else 0
+    quantity = Quantity(
         start=numeral.start,
         end=numeral.end,
         written=text[numeral.start : numeral.end],
         values=numeral.values,
         kind=_kind(numeral, folded[numeral.start : numeral.end], before, after),
         unit=stem(re.sub("per ?cent", "%", unit[1])) if unit else "",
-        hedged=bool(_HEDGE_BEFORE.search(before) or _HEDGE_AFTER.match(after) or len(numeral.values) > 1),
+        hedged=is_hedged or len(numeral.values) > 1,
         in_digits=folded[numeral.start].isdigit(),
         # A year yet to come is more likely one before our era, with a character lost.
         sign="" if sign == "AD" and numeral.values[0] > 2100 else sign,
-        phrase=text[numeral.start - sign_length : numeral.end + (unit.end() if unit else 0)],
+        phrase=text[numeral.start - max(sign_length, ahead) : numeral.end + max(counted, behind)],
         is_label=numeral.ordinal or bool(_LABEL_AFTER.match(after) or _LABEL_BEFORE.search(before[-9:])),
         is_interval=bool(_INTERVAL_AFTER.match(after) or _INTERVAL_BEFORE.search(before[-4:])),
+        limit=limit,
     )
+    return quantity if numeral.ordinal else _with_what_follows(quantity, text, before, after)
+
+
+def _with_what_follows(quantity: Quantity, text: str, before: str, after: str) -> Quantity:
+    """Where the words after a number change its value: two thirds, 三成, 两年半, 七旬, 民国二十六年."""
+    value = quantity.values[0]
+    if (part := _FRACTION.match(after)) and value < (parts := _PARTS.get(part[1], 10)) and not quantity.in_digits:
+        end, shares = quantity.end + part.end(), tuple(100 * each / parts for each in quantity.values)
+        written = text[quantity.start : end]
+        share = replace(quantity, end=end, written=written, phrase=written, values=shares)
+        return replace(share, kind="amount", unit="%", hedged=True)
+    if _HALF_AFTER_UNIT.match(after):
+        return replace(quantity, values=(value, value + 0.5))
+    if after.startswith("旬") and value < 10:
+        return replace(quantity, values=(10 * value,), unit="岁")
+    if before.endswith("民国") and after.startswith("年"):
+        return replace(quantity, values=(_BEFORE_THE_REPUBLIC + value, value), kind="year")
+    return quantity
+
+
+def _limit(before: str, after: str) -> tuple[Limit, int, int]:
+    """With how many characters of it stand before the number, and after it."""
+    for limit, (ahead, behind) in _LIMITS.items():
+        if found := ahead.search(before):
+            return limit, len(found[0]), 0
+        if found := behind.match(after):
+            return limit, 0, len(found[0])
+    return "", 0, 0
 
 
 def _sign(before: str, after: str) -> tuple[str, int]:
@@ -286,5 +348,5 @@ def _kind(numeral: Numeral, written: str, before: str, after: str) -> Kind:
         or after.startswith("几")
     ):
         return "vague"
-    is_spelt_out = len(written) > 2 and numeral.scale > 1
+    is_spelt_out = (len(written) > 2 and (numeral.scale > 1 or "有" in written)) or numeral.scale >= 100
     return "amount" if (_MEASURE.match(after) or is_spelt_out) and not _IDIOM.match(written + after) else "vague"

@@ -9,9 +9,11 @@ from dataclasses import dataclass, replace
 from memex_harness.text.common_words import FUNCTION_TERMS
 from memex_harness.text.language import has_han
 from memex_harness.text.normalise import units
+from memex_harness.text.number_roles import are_of_two_people, end_of_change, owner_of
 from memex_harness.text.numerals import may_hold_number
 from memex_harness.text.quantities import MONTHS, TIMES, Quantity, quantities, shares_in_words, spans_in_words
 from memex_harness.text.terms import stem, terms
+from memex_harness.text.worked_out import is_worked_out
 
 # Each unit's kind, and its size in one unit of that kind.
 _UNITS = {
@@ -23,23 +25,35 @@ _UNITS = {
             "foot feet 英尺": 0.3048,
             "yard": 0.9144,
         }
-        | {"m metre meter 米": 1, "inch 英寸": 0.0254, "cm centimetre centimeter 厘米": 0.01},
+        | {"m metre meter 米": 1, "里": 500, "inch 英寸": 0.0254, "cm centimetre centimeter 厘米": 0.01},
         "weight": {"pound lb lbs 磅": 0.4536, "kg kilogram 公斤 千克": 1, "斤": 0.5, "ton tonne 吨": 1000},
         "area": {"acre 英亩": 0.4047, "hectare 公顷": 1, "平方英里": 259, "平方公里": 100},
-        "time": {"minute": 1.0, "hour": 60, "day 天": 1440, "week 周": 10_080, "month": 43_830, "year 年": 525_960}
-        | {"fortnight": 20_160, "decade": 5_259_600, "century": 52_596_000},
+        "time": {"minute 分钟": 1.0, "hour 小时 个小时": 60, "day 天": 1440, "week 周": 10_080, "month 个月": 43_830}
+        | {"year 年": 525_960, "fortnight": 20_160, "decade": 5_259_600, "century 世纪": 52_596_000},
         "share": {"%": 1.0},
     }.items()
     for names, size in sizes.items()
     for unit in names.split()
 }
-_ONE_OF_A_UNIT = re.compile(r"\b(half )?an? ([a-z]+)")
+_ONE_OF_A_UNIT = re.compile(r"\b(half |(?:three[ -])?quarters? of )?an? (?=([a-z]+)( and a half)?)")
+_HALF_A_UNIT = re.compile("半(?:个(?=世纪))?(世纪|个?小时|个月|[年天])")
+_PARTS_OF_ONE = {"": 1, "half": 0.5, "quar": 0.25, "thre": 0.75}
+_MINUTES_IN_WORDS = {
+    minutes: re.compile(words)
+    for minutes, words in {"15": "quarter past|点一刻", "30": "half[ -]past|点半", "45": "quarter to|点三刻"}.items()
+}
 _ROUNDING, _HEDGED_ROUNDING = 0.1, 0.2
 # "5,000 years ago" is 3000 BC.
 _PRESENT = 2000
-_MOST_OPERANDS = 12
+# "Over 1,000" is a fair way to put any number up to twice that.
+_WITHIN_A_LIMIT = 2
+# In percentage points: how far from its value a share such as "a third" may be.
+_NEAR_A_FRACTION = 4
 # Another number is "what the source says instead" only with this share of the same words around it.
 _SAME_ROLE = 0.5
+# With this share, a number of another kind or unit may be the same one converted.
+_NEARLY_THE_ROLE = 0.3
+_ROMAN_YEAR = re.compile(r"\bM[MDCLXVI]{2,}\b")
 _AROUND_IN_CHINESE, _AROUND_IN_ENGLISH = 8, 36
 _SENTENCE_END = re.compile(r"[。！？；\n]|[.!?;] ")
 _MONTH_WORDS = frozenset(map(str.lower, MONTHS))
@@ -54,6 +68,8 @@ class Mismatch:
     stated: Quantity
     # The evidence's number in the same role; None if it has none.
     given: Quantity | None
+    # False where only a reader can tell: the evidence has the number in another role, or may have it in another form.
+    is_sure: bool = True
 
     @property
     def wordings(self) -> tuple[str, str]:
@@ -81,13 +97,39 @@ def mismatches(
             continue
         if is_given(quantity, passage):
             given = _counted_otherwise(quantity, claim, passage)
-            is_wrong = given is not None
+            is_wrong, is_sure = given is not None, True
+            if not is_wrong and (other := _in_its_role(quantity, claim, passage)):
+                yield Mismatch(quantity, other, is_sure=False)
         else:
             given = _counterpart(quantity, claim, passage)
             is_wrong = bool(given) or not (_may_be_inferred(quantity, passage) or excuses(quantity))
+            is_sure = is_wrong and not _may_be_converted(quantity, claim, given, passage)
         if is_wrong:
             reported = quantity.start
-            yield Mismatch(quantity if given else _lacking_part(quantity, passage), given)
+            yield Mismatch(quantity if given else _lacking_part(quantity, passage), given, is_sure)
+
+
+def respelt(claim: str, passage: str) -> str:
+    """The claim with each number as the passage spells it, or blanked if the passage only implies it.
+
+    A number that is right then counts as no missing word.
+    """
+    if not may_hold_number(units(claim)):
+        return claim
+    parts, end = [], 0
+    for quantity in quantities(claim):
+        if quantity.start < end or quantity.kind in {"vague", "code"} or quantity.written in passage:
+            continue
+        given = next((given for given in quantities(passage) if _agrees(quantity, given)), None)
+        if given and given.kind == quantity.kind and (not quantity.date or quantity.date == given.date):
+            spelling = given.written if given.written.isascii() else f" {given.written} "
+        elif quantity.kind == "amount" and (is_given(quantity, passage) or is_worked_out(quantity, passage)):
+            spelling = " "
+        else:
+            continue
+        parts += [claim[end : quantity.start], spelling]
+        end = quantity.end
+    return "".join([*parts, claim[end:]])
 
 
 def is_given(quantity: Quantity, text: str) -> bool:
@@ -98,17 +140,24 @@ def is_given(quantity: Quantity, text: str) -> bool:
     # A time of day, with either mark.
     if "." in quantity.written and quantity.written.replace(".", ":") in text:
         return True
+    if quantity.is_label and (minutes := _MINUTES_IN_WORDS.get(quantity.written)) and minutes.search(text):
+        return True
     if quantity.unit == "%":
-        return any(abs(share - quantity.values[0]) < 1 for share in shares_in_words(text))
+        return any(
+            abs(share - quantity.values[0]) < (_NEAR_A_FRACTION if quantity.hedged else 1)
+            for share in shares_in_words(text)
+        )
     return quantity.unit in _UNITS and _is_one_of_another_unit(quantity, text)
 
 
 def _is_one_of_another_unit(quantity: Quantity, text: str) -> bool:
     """As 14 days are "a fortnight", and 30 minutes "half an hour"."""
     kind, size = _UNITS[quantity.unit]
-    for half, unit in _ONE_OF_A_UNIT.findall(text.lower()):
+    halves = [("half", unit, "") for unit in _HALF_A_UNIT.findall(text)]
+    for part, unit, and_a_half in [*_ONE_OF_A_UNIT.findall(text.lower()), *halves]:
         other_kind, other_size = _UNITS.get(stem(unit), ("", 0))
-        if kind == other_kind and math.isclose(quantity.values[0] * size, other_size / (2 if half else 1)):
+        count = 1.5 if and_a_half else _PARTS_OF_ONE[part[:4]]
+        if kind == other_kind and math.isclose(quantity.values[0] * size, count * other_size):
             return True
     return False
 
@@ -125,17 +174,69 @@ def _lacking_part(quantity: Quantity, passage: str) -> Quantity:
 def _counterpart(quantity: Quantity, claim: str, passage: str) -> Quantity | None:
     """What the passage has in the place of a number that it does not give."""
     alike = (given for given in quantities(passage) if _is_like(quantity, given))
-    spare = (given for given in alike if not any(_agrees(stated, given) for stated in quantities(claim)))
+    spare = (given for given in alike if not _is_stated(given, claim))
     likenesses = ((_likeness(quantity, claim, given, passage), given) for given in spare)
     likeness, closest = max(likenesses, key=lambda pair: pair[0], default=(0.0, None))
-    return closest if likeness >= _SAME_ROLE else None
+    if not closest or likeness < _SAME_ROLE:
+        return None
+    return None if are_of_two_people(quantity, claim, closest, passage) else closest
+
+
+def _may_be_converted(quantity: Quantity, claim: str, counterpart: Quantity | None, passage: str) -> bool:
+    """Whether it may be the passage's number in a unit, calendar or notation that we do not know, or worked out."""
+    ours = _words_around(quantity, claim, 1)
+    if counterpart:
+        # What is left of a share is told in other words than the share.
+        is_retold = quantity.unit == "%" and ours <= _words_around(counterpart, passage, 2)
+        return not is_retold and is_worked_out(quantity, passage)
+    if quantity.kind == "year" and _ROMAN_YEAR.search(passage):
+        return True
+    others = (given for given in quantities(passage) if given.values[0] != 1 and _is_convertible(quantity, given))
+    # A gloss repeats the number that it explains: 贞观三年（629年）.
+    spare = (given for given in others if claim[quantity.start - 1] in "(（" or not _is_stated(given, claim))
+    return any(len(ours & _words_around(given, passage, 2)) >= _NEARLY_THE_ROLE * (len(ours) + 1) for given in spare)
+
+
+def _is_convertible(stated: Quantity, given: Quantity) -> bool:
+    """A year may come from that of a reign or from '89, an age from a year, and an amount from one in another unit."""
+    if stated.kind in TIMES:
+        is_yearly = given.unit in _YEARS or (not _counts(given) and given.unit not in _UNITS)
+        return stated.kind == "year" and given.kind not in TIMES and is_yearly
+    if given.kind in TIMES:
+        return stated.unit in _YEARS or not stated.unit
+    return not _is_like(stated, given) or stated.unit != given.unit or stated.unit == "年"
+
+
+def _in_its_role(quantity: Quantity, claim: str, passage: str) -> Quantity | None:
+    """The passage's number for the same person, or the same end of a change, where it gives this one for another."""
+    if quantity.kind != "amount" or quantity.is_label:
+        return None
+    alike = [given for given in quantities(passage) if _is_like(quantity, given) and given.unit == quantity.unit]
+    twins = [given for given in alike if _agrees(quantity, given)]
+    for role_of in (end_of_change, owner_of) if 0 < len(twins) < len(alike) else ():
+        role = role_of(quantity, claim)
+        if role and all(role_of(twin, passage) not in {role, ""} for twin in twins):
+            others = (given for given in alike if role_of(given, passage) == role)
+            if role_of is end_of_change:
+                return next(others, None)
+            # What looks like an owner may be any name that happens to come before the number.
+            fit = max(_likeness(quantity, claim, twin, passage) for twin in twins)
+            better = (given for given in others if _likeness(quantity, claim, given, passage) >= fit)
+            return next((given for given in better if not _is_stated(given, claim)), None)
+    return None
+
+
+def _is_stated(given: Quantity, claim: str) -> bool:
+    return any(_agrees(stated, given) for stated in quantities(claim))
 
 
 def _is_like(stated: Quantity, given: Quantity) -> bool:
     """A day may be written 12 or 12th, but the 12th ship is no count of ships."""
     if stated.kind == "code":
         return given.kind == "code" and stated.unit == given.unit
-    return stated.kind == given.kind and (stated.kind != "amount" or stated.is_label == given.is_label)
+    if stated.kind == given.kind == "amount":
+        return stated.is_label == given.is_label and (stated.unit == "%") == (given.unit == "%")
+    return stated.kind == given.kind
 
 
 def _counted_otherwise(quantity: Quantity, claim: str, passage: str) -> Quantity | None:
@@ -165,8 +266,10 @@ def _may_be_inferred(quantity: Quantity, passage: str) -> bool:
     if quantity.kind == "code" or (quantity.kind == "amount" and _is_background(quantity, passage)):
         return True
     is_tally = quantity.kind == "amount" and quantity.values[0] <= 10 and not quantity.in_digits
+    # So is a share such as "two thirds", which may put a writer's "most" into figures.
+    is_tally |= quantity.unit == "%" and quantity.hedged and not quantity.in_digits and "分之" not in quantity.written
     is_named_month = quantity.kind == "month" and quantity.written.isascii() and not quantity.in_digits
-    return is_tally or is_named_month or quantity.kind == "century" or _follows_from(quantity, passage)
+    return is_tally or is_named_month or quantity.kind == "century" or is_worked_out(quantity, passage)
 
 
 def _is_background(quantity: Quantity, passage: str) -> bool:
@@ -199,6 +302,8 @@ def _agrees(stated: Quantity, given: Quantity) -> bool:
         return False
     for value, other in itertools.product(stated.values, given.values):
         if value == other:
+            if {stated.limit, given.limit} == {"above", "below"}:
+                return False
             if _is_same_thing(stated, given):
                 return True
             continue
@@ -229,6 +334,12 @@ def _is_restated(stated: Quantity, value: float, given: Quantity, other: float) 
     if kind and other_kind and stated.kind == given.kind == "amount" and (kind, size) != (other_kind, other_size):
         converted = other * other_size / size
         return kind == other_kind and (math.isclose(converted, value, rel_tol=0.01) or _rounds(converted, value, True))
+    if stated.unit == given.unit == "%" and any(each.hedged and not each.in_digits for each in (stated, given)):
+        return abs(value - other) < _NEAR_A_FRACTION or _rounds(other, value, stated.hedged)
+    if stated.limit and stated.kind == given.kind == "amount" and stated.unit == given.unit:
+        low, high = (value, other) if stated.limit == "above" else (other, value)
+        if not given.hedged:
+            return low < high < _WITHIN_A_LIMIT * low
     if _rounds(other, value, stated.hedged) and (
         stated.hedged or "year" not in {stated.kind, given.kind} or value > 2100
     ):
@@ -278,17 +389,3 @@ def _words_around(quantity: Quantity, text: str, scale: int) -> set[str]:
         before, after, reach = "", _SENTENCE_END.sub(" ", text[quantity.end :].partition("\n")[0]), len(text)
     found = terms(f"{_SENTENCE_END.split(before[-reach:])[-1]} {_SENTENCE_END.split(after[:reach])[0]}")
     return {term for term in found - FUNCTION_TERMS if not term[0].isdigit() and term not in _CALENDAR}
-
-
-def _follows_from(quantity: Quantity, passage: str) -> bool:
-    """As the sum or the difference of two of the passage's amounts or years."""
-    if quantity.kind not in {"amount", "year"}:
-        return False
-    operands = [given for given in quantities(passage) if given.kind in {"amount", "year"}]
-    for one, other in itertools.combinations(operands, 2) if len(operands) <= _MOST_OPERANDS else ():
-        # A year follows from another and some years; an amount, from two of a kind.
-        is_of_years = one.kind != other.kind and (one if one.kind == "amount" else other).unit in _YEARS
-        is_sound = is_of_years if quantity.kind == "year" else one.kind == other.kind
-        if is_sound and quantity.values[0] in {one.values[0] + other.values[0], abs(one.values[0] - other.values[0])}:
-            return True
-    return False

@@ -11,7 +11,7 @@ from memex_harness.formats.brain.vocabulary import Vocabulary
 from memex_harness.formats.claims import SourcedClaim
 from memex_harness.formats.page import Page
 from memex_harness.index.weighted_terms import Statement, WeightedTerms
-from memex_harness.text.language import has_han
+from memex_harness.text.language import HAN, has_han
 from memex_harness.text.quantities import MONTHS, TIMES, Quantity
 from memex_harness.text.quantity_comparison import is_given
 from memex_harness.text.sentences import Span
@@ -25,7 +25,11 @@ _IMPLIED = re.compile(
     r"|(?<=\d)[年月日号][初底末中起]?|目前|现在|如今|此前|已经|曾经|最近|该?公司"
 )
 NAME = re.compile(r"(?<=.)\b[A-Z]\w+")
-_OPENING = re.compile(r"# +(.{1,60})$|[>* ]*(?!The |An? |In |On )([A-Z][a-z]+(?: [A-Z][a-z]+){1,2})\b", re.MULTILINE)
+_OPENING = re.compile(
+    r"# +(.{1,60})$|[>* ]*(?!The |An? |In |On )([A-Z][a-z]+(?: [A-Z][a-z]+){1,2})\b"
+    rf"|[>* ]*(?![他她它这那该本我])([{HAN}]{{2,6}}?)\**(?:是|现任)",
+    re.MULTILINE,
+)
 _CLAUSE_END = re.compile(r"[;；，]|, | and | but ")
 _MOST_ENTRIES, _MOST_CANDIDATES = 4, 30
 # The share of the sentence that a further entry must add.
@@ -45,10 +49,12 @@ def timeline_claims(page: Page) -> Iterator["TimelineClaim"]:
 
 
 def _subject_of(page: Page, brain: BrainPage) -> tuple[str, ...]:
-    """A page with no title is about what its first heading, or else the name that it opens with, says."""
-    has_title = page.fields.get("title") or page.fields.get("label")
-    opening = None if has_title else _OPENING.match(brain.zones.compiled_truth)
-    return (*page.names, plain_text(opening[1] or opening[2])) if opening else page.names
+    """A page's first heading, or else the name that it opens with, may name it better than its title does."""
+    if not (opening := _OPENING.match(brain.zones.compiled_truth)):
+        return page.names
+    name, title = plain_text(opening[opening.lastindex or 0]), page.fields.get("title") or page.fields.get("label")
+    is_its_own = not title or has_han(name) != has_han(page.title) or terms(page.title) < terms(name)
+    return (*page.names, name) if is_its_own else page.names
 
 
 class TimelineClaim(SourcedClaim):

@@ -13,7 +13,7 @@ _SECTION_HEADING = re.compile(r"##\s")
 _DATED_BULLET = re.compile(r"\s*[-*+]\s+\**[0-9]{4}(?![A-Za-z0-9_])")
 _DATED_HEADING = re.compile(r"###\s+[0-9]{4}")
 _CONTINUATION = re.compile(r"\s\s")
-_HINT = re.compile(r"<!-- ?timeline|(?:---|##)\s+(?i:timeline|history)")
+_HINT = re.compile(r"<!-- ?timeline|---\s+(?i:timeline|history)|##\s+(?i:timeline|history)")
 
 
 @dataclass(frozen=True, slots=True)

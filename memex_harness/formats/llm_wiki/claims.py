@@ -85,7 +85,7 @@ class FileClaim(SourcedClaim):
 
     @cached_property
     def stated(self) -> str:
-        text = "" if self.unknown else details.with_amounts_only(self.weighted.text, self.given)
+        text = "" if self.unknown else details.with_amounts_only(self._as_written, self.given)
         return self._without_free_sentences(text) if not self.cited and self._lacks_a_number else text
 
     def excuses(self, quantity: Quantity) -> bool:

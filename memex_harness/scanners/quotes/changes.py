@@ -67,6 +67,9 @@ def effect_of(change: Change, quote: Wording, source: Wording, frequency: Freque
     if is_filler:
         # "Too short to reach" says that it did not.
         is_excess = "too" in ours + theirs and not breaks_before(source, change.theirs[1])
+        # "A few" says that there were some, and "few" that there were hardly any.
+        if ours + theirs == ["a"] and source.units[change.theirs[1] : change.theirs[1] + 1] in (["few"], ["little"]):
+            return "wording"
         return "perhaps_harmless" if is_excess else "harmless"
     effect = _of_other_words(change, quote, source) if ours else _of_words_left_out(change.theirs, source)
     return "perhaps_mended" if verdict == "unsure" and effect != "harmless" else effect

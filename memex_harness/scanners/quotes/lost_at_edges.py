@@ -21,6 +21,11 @@ _IN_NO_NUMBER = re.compile("[^ -~\n零一二两三四五六七八九十廿卅百
 _AFTER_A_STOP = re.compile(r"[,;:.!?，；：。！？\n][\s\"“「]?\Z")
 _ALL_BUT_NEGATES = re.compile(r"(?:[不没未]|\b(?:hardly|scarcely|barely|seldom|rarely)\s*)$")
 _DISBELIEVES = re.compile(r"(?:不(?:认为|相信|觉得)|n[o'’]t (?:think|believe|suppose)(?: that)?)\s*$")
+# The source reports the words only to disown them.
+_DISOWNS = re.compile(
+    r"(?:\b(?:a lie|false|untrue|not true|a myth|den(?:y|ies|ied)|pretend(?:s|ed)?) that"
+    r"|造谣说?|谎称|诬告|误以为)\s*$"
+)
 # A negation further than this, in words, from where a quote resumes is taken to be about something else.
 _NEGATION_REACH = 3
 _LOOKED_AT = 40
@@ -61,6 +66,8 @@ def negation_before(text: str, start: int) -> int | None:
     if not start or _AFTER_A_STOP.search(text, max(0, start - 2), start):
         return None
     offset = max(0, start - _LOOKED_AT)
+    if disowning := _DISOWNS.search(text, offset, start):
+        return disowning.start()
     if disbelief := _DISBELIEVES.search(text, offset, start):
         # In "don't think", the negation is part of a word.
         return offset + len(text[offset : disbelief.start()].rstrip("abcdefghijklmnopqrstuvwxyzD"))
@@ -83,6 +90,8 @@ def negation_in(text: str, start: int, end: int, reach: int = _NEGATION_REACH) -
     return None if _spells_a_word(text, *found[-1]) else found[-1][0]
 
 
-def is_only_asked(text: str, at: int) -> bool:
-    """As in "I asked whether we could not try", which may deny nothing."""
-    return _ASKS_WHETHER.search(text, max(0, at - 4 * _LOOKED_AT), at) is not None
+def may_be_cut_fairly(text: str, at: int, start: int) -> bool:
+    """As in "I asked whether we could not try", which may deny nothing; or where the page may quote a lie as a lie."""
+    return (
+        bool(_DISOWNS.match(text, at, start)) or _ASKS_WHETHER.search(text, max(0, at - 4 * _LOOKED_AT), at) is not None
+    )

@@ -50,6 +50,8 @@ _NAME_OVER_MISPRINT = 20
 # No dictionary can tell one number from another, so here the shapes must: what a scanner reads in place of a numeral.
 _AS_DIGITS = str.maketrans("lio", "110")
 _AS_STROKES = {"一": "—-－―_", "二": "=＝"}
+# Characters that spell the same word, as in 好象 and 好像. They share their partners just as 左 and 右 do.
+_VARIANTS = [set(pair) for pair in "象像 帐账 惟唯 作做 分份 迭叠 词辞 画划 采彩".split()]
 # What stands for a character that could not be read.
 _LOST = re.compile("[?？□■\ufffd]{1,2}")
 _BLURRED = str.maketrans("bclu", "hein")
@@ -100,6 +102,9 @@ def may_be_misprint_of(written: str, text: str, span: Span, frequency: Frequency
         return printed in NEGATIVE_UNITS or (
             not theirs.is_in_name and _lead(ours, theirs, frequency) > _OVER_NONSENSE[0]
         )
+    if len(written) == len(printed) == 2 and tag_of(written) and tag_of(printed):
+        # A noun where the page has an adverb is no word that a writer chose.
+        return {tag_of(written)[0], tag_of(printed)[0]} == {"d", "n"}
     is_alike = written.isalpha() and 0 < len(printed) < len(written) and OSA.distance(printed, written) == 1
     if not is_alike or has_han(written) or written in FUNCTION_TERMS:
         return False
@@ -161,6 +166,8 @@ def _on_characters(change: Change, quote: Wording, source: Wording, frequency: F
     wider = _characters_around(source.text, source.span(*change.theirs) if printed else source.gap(*change.theirs))
     before, after = wider[0] if wider[0].endswith(before) else before, wider[1] if wider[1].startswith(after) else after
     ours, theirs = _Reading(before, written, after), _Reading(before, printed, after)
+    if {written, printed} in _VARIANTS and ours.makes_word:
+        return "mended"
     # The paragraph in hand is no witness for its own reading.
     our_counts, their_counts = ours.pair_counts(frequency), theirs.pair_counts(frequency, less=1)
     lead = _lead(ours, theirs, frequency)

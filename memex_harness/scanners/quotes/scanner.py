@@ -20,7 +20,7 @@ from memex_harness.scanners.quotes.findings import QuoteFindings
 from memex_harness.scanners.quotes.frames import is_tampered, quoted_parts
 from memex_harness.scanners.quotes.kinds import is_asserted, is_distinct, is_worth_checking
 from memex_harness.scanners.quotes.locate import Placing, place_in, places_elsewhere
-from memex_harness.scanners.quotes.lost_at_edges import is_only_asked
+from memex_harness.scanners.quotes.lost_at_edges import may_be_cut_fairly
 from memex_harness.text.negation import negations
 from memex_harness.text.normalise import units
 
@@ -132,7 +132,7 @@ def _from_negation(text: QuoteText, placing: Placing, negation: int) -> Placing:
     comparison = placing.comparison
     start, end = comparison.span
     dropped = len(placing.passage[negation:start].rstrip())
-    effect: Effect = "perhaps_harmless" if is_only_asked(placing.passage, negation) else "negation"
+    effect: Effect = "perhaps_harmless" if may_be_cut_fairly(placing.passage, negation, start) else "negation"
     opening = Difference(effect, (text.start, text.start), (negation, negation + dropped), opens=True)
     widened = replace(comparison, effect=effect, span=(negation, end), differences=(opening, *comparison.differences))
     return replace(placing, comparison=widened)

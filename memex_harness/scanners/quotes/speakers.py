@@ -1,5 +1,6 @@
 """A quote must go to the one who said it, where the source is explicit."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -46,6 +47,9 @@ def _check(page: Page, sourced: SourcedClaim, quote: Quote, signature: str) -> F
         return None
     # One whom the source never names may be its author, or its narrator.
     if not (ours and theirs) or not len(corpus.holding_all(terms(ours))) or may_be_one_person(ours, theirs, corpus):
+        return None
+    # In 刘先生听到周掌柜说 the page's speaker is not the first to be named.
+    if re.search(rf"(?<![对向跟朝冲问给诉和同])(?<!to ){re.escape(theirs)}$", named):
         return None
     if all(any(set(units(name)) & set(units(alias)) for alias in page.names) for name in (ours, theirs)):
         return None

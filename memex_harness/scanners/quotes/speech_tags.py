@@ -3,8 +3,9 @@
 import re
 
 from memex_harness.index.corpus import Corpus
+from memex_harness.text.dictionary import tag_of
 from memex_harness.text.language import has_han
-from memex_harness.text.names import TITLES, han_names, is_dictionary_word, latin_names, possible_han_names
+from memex_harness.text.names import TITLES, han_names, han_words, is_dictionary_word, latin_names, possible_han_names
 from memex_harness.text.normalise import fold, units
 from memex_harness.text.sentences import quotation_spans
 from memex_harness.text.terms import terms
@@ -67,6 +68,9 @@ def speaker_in(tag: str, corpus: Corpus) -> str:
         # The corpus knows its own people better than jieba: a third character belongs if it mostly follows.
         first, second = corpus.frequency(fold(tag[:2])), corpus.frequency(fold(tag[1:3])) if tag[2:] else 0
         name = tag[: 3 if second >= 0.6 * first and tag[2] not in "说道问的" else 2]
+    elif 0 in possible_han_names(tag) and han_words(tag)[:2] == [(0, 1), (1, 3)] and tag_of(tag[1:3]) == "n":
+        # A surname and a trade, as in 周掌柜.
+        name = tag[:3]
     else:
         # A role may come first, as in 船夫老周, but not a verb's object, as in 看着老周.
         start, end = (

@@ -27,6 +27,10 @@ from memex_harness.text.quantities import TIMES, Quantity
 _LEAST_TRACED, _MOST = 2, 0.6
 # A sentence in doubt counts as half traced from this score.
 _LIKELY = 0.4
+# A page is freely worded if this many of its backed facts, and this share, score less than a close restatement does.
+_LEAST_FREE, _FREE_SHARE, _CLOSE = 2, 1 / 3, 0.75
+# In words: so short a remark may be all that is left of any entry.
+_A_REMARK = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +38,8 @@ class _Checked:
     assessed: Assessment
     sourced: TimelineClaim
     fault: Fault | None
+    # The fault would be sure, but for an entry that may bear on it in other words.
+    is_doubted: bool = False
 
     @property
     def lacks_entry(self) -> bool:
@@ -54,7 +60,7 @@ class TimelineClaimScanner:
     name = "timeline_claims"
 
     def scan(self, page: Page, evidence: Evidence) -> Iterator[Finding]:
-        checked = list(_check(evidence))
+        checked = _allowing_for_other_words(list(_check(evidence)))
         facts = [each for each in checked if not each.sourced.is_opinion]
         is_strict = evidence.settings.brain.strict or _is_evidence_for(facts)
         opinions: list[Finding] = []
@@ -63,10 +69,11 @@ class TimelineClaimScanner:
                 continue
             if each.lacks_entry and not is_strict:
                 continue
-            if not each.sourced.is_opinion or (not each.lacks_entry and each.fault.confidence):
-                yield _finding(page, each.assessed, each.sourced, each.fault)
-            elif each.fault.confidence:
-                opinions.append(_finding(page, each.assessed, each.sourced, each.fault))
+            fault = replace(each.fault, confidence=None) if each.is_doubted else each.fault
+            if not each.sourced.is_opinion or (not each.lacks_entry and fault.confidence):
+                yield _finding(page, each.assessed, each.sourced, fault)
+            elif fault.confidence:
+                opinions.append(_finding(page, each.assessed, each.sourced, fault))
         if opinions:
             yield _opinions_note(page, opinions)
         untraced = next((fact for fact in facts if fact.lacks_entry and not fact.sourced.is_sourced), None)
@@ -86,6 +93,30 @@ def _check(evidence: Evidence) -> Iterator[_Checked]:
             fault = _overtaken(sourced, corrections) or _ended(sourced, endings) or contradiction(assessed, sourced)
             fault = fault or _unbacked(assessed, sourced, settings) or _echoed(sourced, echoes)
             yield _Checked(assessed, sourced, fault)
+
+
+def _allowing_for_other_words(checked: list[_Checked]) -> list[_Checked]:
+    """Leaves a fault to the judge where an entry that no sentence has claimed may say the same in other words."""
+    if not any(each.fault and each.fault.rests_on_words for each in checked):
+        return checked
+    backed = [each for each in checked if not (each.lacks_entry and each.fault and each.fault.confidence)]
+    claimed = {event for each in backed for event in each.sourced.events}
+    timeline = checked[0].sourced.timeline
+    unclaimed = [event for event in timeline.events if event not in claimed and not event.is_bookkeeping]
+    loose = sum(each.assessed.probability < _CLOSE for each in backed if not each.sourced.is_opinion)
+    is_free = loose >= max(_LEAST_FREE, _FREE_SHARE * len(backed))
+
+    def allowed(each: _Checked) -> _Checked:
+        if not (fault := each.fault) or not fault.rests_on_words:
+            return each
+        if fault.event:
+            # Where few sentences claim an entry, that one is left over says nothing.
+            is_open = len(backed) > _LEAST_TRACED and bool(unclaimed) and unclaimed[-1].date > fault.event.date
+        else:
+            is_open = is_free and (bool(unclaimed) or each.sourced.deed.size <= _A_REMARK)
+        return replace(each, is_doubted=is_open)
+
+    return list(map(allowed, checked))
 
 
 def _is_evidence_for(facts: list[_Checked]) -> bool:
@@ -186,7 +217,9 @@ def _unbacked(assessed: Assessment, sourced: TimelineClaim, bands: BrainSettings
         zh = f"时间线不支持这句话{lacks[1]}；请依据真实来源补一条，或删去。"
     else:
         en, zh = f"The timeline may not back this{lacks[0]}.", f"时间线未必支持这句话{lacks[1]}。"
-    return Fault(IssueType.UNBACKED_CLAIM, confidence, en, zh, missing=missing)
+    # A number has no other words; nor has a name, unless the rest of its sentence is backed ("the Midwest" for Ohio).
+    rests_on_words = bool(confidence) and not absent and (not names or probability >= _LIKELY)
+    return Fault(IssueType.UNBACKED_CLAIM, confidence, en, zh, missing=missing, rests_on_words=rests_on_words)
 
 
 def _is_unrecorded(quantity: Quantity, sourced: TimelineClaim) -> bool:

@@ -21,8 +21,9 @@ from memex_harness.text.terms import terms
 
 _PRESENT = re.compile(
     r"\b(?:now|currently|today|has|have|is|are|employs|manages|serves|holds|owns)\b(?! \w+ed\b)"
-    r"|现有|现在|目前|如今|持有"
+    r"|现有|现在|目前|如今|(?<![曾原时])有"
 )
+_PAST = re.compile(r"\b(?:did|didn['’]t|was|were|had|never)\b|(?<!\bis )(?<!not )(?<!are )\b\w{3,}ed\b|[了曾]")
 _TOTAL = re.compile(
     r"(?:\b(?:now(?: \w+)?|to|reach\w*|hits?|total\w*) [$€£¥]?|达到|[增扩减降]\w?[至到]|现持?有|共有)$", re.IGNORECASE
 )
@@ -54,6 +55,7 @@ def contradiction(assessed: Assessment, sourced: TimelineClaim) -> Fault | None:
     if not (conflict := next(conflicts, None)):
         return None
     ours, theirs, event = conflict
+    is_reversal = (ours, theirs) == assessed.reversal
     stated, given, date = shorten(ours, 60), shorten(theirs, 60), event.date
     if given == date:
         en = f"This says {stated}, but its entry is dated {date}"
@@ -62,7 +64,14 @@ def contradiction(assessed: Assessment, sourced: TimelineClaim) -> Fault | None:
         en = f"This says “{stated}” where the entry{f' of {date}' * bool(date)} says “{given}”"
         zh = f"这句话写的是“{stated}”，{f'{date} 的' * bool(date)}条目写的却是“{given}”"
     en, zh = f"{en}; follow the timeline, or add a correction.", f"{zh}；请以时间线为准，或另加一条更正。"
-    return Fault(IssueType.CONTRADICTED_CLAIM, 0.9, en, zh, event, (stated,))
+    # "Went vegetarian" undoes "serves meat" in other words, and "dropped it" does so without a negation.
+    may_change = is_reversal and not _PAST.search(ours)
+    is_revisited = may_change and any(
+        not later.terms.isdisjoint(content_words(sourced.deed.text)) and not reversed_clause(ours, later.told)
+        for later in sourced.timeline.after(event)
+        if not later.is_bookkeeping
+    )
+    return Fault(IssueType.CONTRADICTED_CLAIM, None if is_revisited else 0.9, en, zh, event, (stated,), may_change)
 
 
 def _conflicts(assessed: Assessment, sourced: TimelineClaim) -> Iterator[tuple[str, str, Event]]:
@@ -70,7 +79,7 @@ def _conflicts(assessed: Assessment, sourced: TimelineClaim) -> Iterator[tuple[s
     for found in assessed.mismatches:
         # The passage has a line for each of the page's names, and then one for each entry.
         at = sourced.given.count("\n", 0, found.given.start) - len(sourced.subject) if found.given else -1
-        if at >= 0 and _excludes(sourced.events[at], found, sourced):
+        if at >= 0 and found.is_sure and _excludes(sourced.events[at], found, sourced):
             yield *found.wordings, sourced.events[at]
     if outdated := _newer_total(sourced):
         yield *outdated[0].wordings, outdated[1]

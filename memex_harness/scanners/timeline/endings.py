@@ -10,6 +10,7 @@ from memex_harness.text.negation import negations
 from memex_harness.text.terms import placed_terms, terms
 
 _IS = r"\b(?:is|remains|serves as|works as|acts as)\b(?: (?:the|an?|our|its|still|also|now|current(?:ly)?))*"
+_NAME = r"[A-Z][\w.'’-]*(?: [A-Z][\w.'’-]*){0,2}"
 _WORKS = rf"\b(?:works|is employed) (?:at|for)|\b(?:leads|runs|heads)|{_IS}(?: [\w-]+){{1,4}} (?:at|of)"
 # How an entry ends each kind of state, an office first, and how a sentence leads up to what was ended.
 _STATES = [
@@ -21,6 +22,7 @@ _STATES = [
             r"(?: from)?(?: (?:his|her|the) (?:role|post|position))? (?:as|of) "
             r"|\b(?:is )?no longer (?:serves as )?|辞去|辞任|卸任|不再担任|被免去",
             rf"{_IS}(?: [\w'’-]+){{0,3}}? |^(?:role|title|position): |^(?=(?:[\w-]+ and )?\w+ (?:of|at) )"
+            r"|\b(?=(?:chair|head|lead)s )"
             r"|(?:是|为|担任|现任|出任|^职[位务]：)\w{{0,12}}?",
         ),
         (
@@ -33,6 +35,18 @@ _STATES = [
             r"\b(?:lives|resides|is (?:based|located|headquartered)|are) in |住在|位于|设在|定居于?",
         ),
         (r"\b(?:sold|sells)(?: off)? (?=(?:the|his|her|its) )|卖掉|出售", r"\bowns |拥有"),
+    )
+]
+# An entry that says who took an office over, and how it reads as one about who left it.
+_SUCCESSIONS = [
+    (re.compile(told), left)
+    for told, left in (
+        (rf"^(?:{_NAME} (?:has )?)(?:replace|succeed)(?:s|e?d) (?:him|her|them) as ", "left as "),
+        (rf"^(?:{_NAME} (?:has )?)?(?:[Rr]eplace|[Ss]ucceed)(?:s|e?d) ({_NAME}) as ", r"\1 left as "),
+        (rf"^(?:{_NAME} (?:has )?)?[Tt](?:akes|ook|aken) over from ({_NAME}) as ", r"\1 left as "),
+        (rf"\b([Rr]eplaced|[Ss]ucceeded) by {_NAME} as ", r"\1 as "),
+        (r"^(\w+?)(?:一职|职务)改?由(\w{2,4})(?:接任|接替)$", r"卸任\1"),
+        (r"^\w{2,4}接替([他她其]|\w{2,4}?)(?:出任|担任|任)", r"\1卸任"),
     )
 ]
 _CLAUSE = re.compile(r"[^,;，；。()（）]+")
@@ -78,7 +92,8 @@ class Ending:
 def endings_in(timeline: Timeline) -> Iterator[Ending]:
     subject = content_words(" ".join(timeline.names))
     for event in timeline.events:
-        for clause in () if event.is_bookkeeping else _CLAUSE.findall(event.summary.replace("的", ""))[:1]:
+        for told in () if event.is_bookkeeping else _CLAUSE.findall(event.summary.replace("的", ""))[:1]:
+            clause = _as_a_departure(told, subject)
             for ends, holds in _STATES:
                 if not (verb := ends.search(clause)):
                     continue
@@ -89,6 +104,16 @@ def endings_in(timeline: Timeline) -> Iterator[Ending]:
                     own = frozenset() if content_words(who) <= subject else content_words(who)
                     yield Ending(event, own, ended, content_words("".join(where)), holds, holds is _STATES[0][1])
                 break
+
+
+def _as_a_departure(clause: str, subject: frozenset[str]) -> str:
+    """With "Piet replaces her as manager" put as "left as manager", unless Piet is the page's subject."""
+    for succession, departure in _SUCCESSIONS:
+        if found := succession.search(clause):
+            leaver = found.expand(departure)
+            is_the_successor = not subject.isdisjoint(content_words(found[0]) - content_words(leaver))
+            return clause if is_the_successor else clause[: found.start()] + leaver + clause[found.end() :]
+    return clause
 
 
 def is_ended(sourced: TimelineClaim, ending: Ending) -> bool:
@@ -117,6 +142,9 @@ def _gives(state: str, ending: Ending) -> bool:
         return False
     placed = [(start, end) for term, start, end in placed_terms(state) if term in ending.what]
     before, after = state[: placed[0][0]], state[max(end for _, end in placed) :]
+    # She "chairs the" committee of which she was chair.
+    if not before and after.startswith(" the "):
+        return bool(ending.where) and ending.where <= said
     if _ANOTHER_BEFORE.search(before.removesuffix("works for ")) or not _SAME_AFTER.match(after):
         return False
     # "A friend of the" CEO holds no office, and "the founder of" a firm stays so.

@@ -15,3 +15,5 @@ class Fault:
     zh: str
     event: Event | None = None
     missing: tuple[str, ...] = ()
+    # Whether an entry in quite other words could show it to be none.
+    rests_on_words: bool = False

@@ -1,7 +1,8 @@
 import pytest
 
 from memex_harness.scanners.rules import rule_for
-from tests.scanning import Scanning
+from tests.scanning import Scanning, auditor_of
+from tests.wikis import Wiki
 
 
 @pytest.mark.parametrize(
@@ -191,3 +192,46 @@ def test_an_id_survives_moved_lines_and_markup_and_tells_twins_apart(en):
 
 def test_a_claim_in_another_language_than_its_source_goes_to_the_judge(en):
     assert [finding.issue_type for finding in en("浮冰撞毁了码头，渡口从此停航 (AB-001-004)")] == ["UNCERTAIN"]
+
+
+@pytest.mark.parametrize(
+    ("source", "claim", "expected"),
+    [
+        ("铁路于一九〇九年十月二日通车，沿线百姓都来观看。", "铁路于1909年10月2日通车，沿线百姓都来观看", []),
+        (
+            "铁路于一九〇九年十月二日通车，沿线百姓都来观看。",
+            "铁路于1909年10月20日通车，沿线百姓都来观看",
+            ["WRONG_DATE"],
+        ),
+        ("大军共有十二万五千人，分三路渡过了黄河。", "大军共12.5万人，分3路渡过黄河", []),
+        (
+            "Nobody doubted that the ferry would sail on time that morning.",
+            "Everybody was sure that the ferry would sail on time that morning",
+            [],
+        ),
+        (
+            "Nobody doubted that the ferry would sail on time that morning.",
+            "Smugglers hid French brandy under the chapel floor",
+            ["NOT_IN_CORPUS"],
+        ),
+    ],
+)
+def test_a_close_retelling_of_a_source_of_one_paragraph_is_no_invention(tmp_path, source, claim, expected):
+    language, pn, brackets = ("en", "AB-001-001", " ({})") if source.isascii() else ("zh", "001-001", "（{}）")
+    auditor = auditor_of(Wiki.create(tmp_path, language, {pn: source}))
+    findings = auditor.scan_text("page", claim + brackets.format(pn)).findings
+    assert [finding.issue_type for finding in findings if finding.rank] == expected
+
+
+def test_a_number_that_may_be_converted_goes_to_the_judge(tmp_path):
+    scan = Scanning(tmp_path, "en", {"AB-001-006": "The ship lay at anchor in 30 fathoms of water off the cape."})
+    findings = scan("The ship lay at anchor in 180 feet of water off the cape (AB-001-006).")
+    assert {finding.issue_type for finding in findings} == {"UNCERTAIN"}
+    assert "WRONG_NUMBER" in {finding.doubt.issue_type for finding in findings}
+
+
+@pytest.mark.parametrize(("tag", "expected"), [("刘先生说", ["WRONG_SPEAKER"]), ("刘先生听到周掌柜说", [])])
+def test_a_speaker_known_by_a_trade_or_named_second(tmp_path, tag, expected):
+    speech = "“这笔账到年底一定要结清。”"
+    scan = Scanning(tmp_path, "zh", {"001-006": f"周掌柜对刘先生说：{speech}刘先生点了点头。"})
+    assert scan.kinds(f"{tag}：{speech}（001-006）") == expected

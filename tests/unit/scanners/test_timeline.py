@@ -369,3 +369,55 @@ def test_each_kind_of_untidiness_is_one_remark(text, kind, line):
 def test_a_tidy_page_has_no_remarks(assessment):
     text = page(f"{TRUTH}\n\n{assessment}", OPENED, HIRED, "- 2030-03-01 | Rain [Source: Ann]", kind="person")
     assert scan(HousekeepingScanner(), text) == []
+
+
+@pytest.mark.parametrize(
+    ("truth", "summary", "is_ended"),
+    [
+        ("She is the manager of Tarn Mill.", "Piet replaces her as manager", True),
+        ("She is the manager of Tarn Mill.", "Piet Aker takes over from Maren Holt as manager", True),
+        ("She chairs the audit committee.", "Succeeded by Hal Brandt as chair of the audit committee", True),
+        ("她是糕点协会的会长。", "会长一职由孙丽接任", True),
+        ("She is the manager of Tarn Mill.", "Replaces Piet Aker as manager of Tarn Mill", False),
+        ("She is the manager of Tarn Mill.", "Maren replaces him as manager", False),
+        ("She is the manager of Tarn Mill.", "Piet may replace her as manager", False),
+        ("She chairs the audit committee.", "Succeeded by Hal Brandt as chair of the pay committee", False),
+    ],
+)
+def test_a_successor_ends_the_office_of_the_one_who_is_replaced(truth, summary, is_ended):
+    findings = by_default(truth, f"- **2032-01-05** | Minutes — {summary}")
+    assert ("OVERTAKEN_CLAIM" in {finding.issue_type for finding in findings}) == is_ended
+
+
+def test_a_later_entry_on_the_matter_leaves_a_reversed_state_to_the_judge():
+    entries = [
+        "- **2030-01-05** | Notes — The bakery uses coal ovens",
+        "- **2031-01-05** | Notes — Gave up coal for gas",
+    ]
+    truth = "The bakery does not use coal ovens."
+    assert [finding.issue_type for finding in by_default(truth, entries[0])] == ["CONTRADICTED_CLAIM"]
+    assert [finding.issue_type for finding in by_default(truth, *entries)] == ["UNCERTAIN"]
+
+
+def test_on_a_freely_worded_page_a_left_over_entry_may_back_a_sentence_in_other_words():
+    entries = [
+        "- **2030-01-05** | Register — Opened the bakery in Fennick",
+        "- **2030-02-05** | Guild — Won the county prize for rye bread",
+        "- **2030-03-05** | Bank — Borrowed from Quarry Savings for a second oven",
+        "- **2030-04-05** | Payroll — Employs twelve bakers",
+    ]
+    close = "She opened the bakery in Fennick. She employs twelve bakers. "
+    free = "Her famous rye loaves earned the county prize. Quarry Savings financed an additional oven. "
+    hobby, marathon = "She enjoys long distance running.", "- **2030-05-05** | Chat — Finished her fifth marathon"
+
+    def verdict_on_hobby(truth, *given):
+        return [finding.issue_type for finding in by_default(truth + hobby, *given) if finding.content == hobby]
+
+    assert verdict_on_hobby(close + free, *entries, marathon) == ["UNCERTAIN"]
+    assert verdict_on_hobby(close + free, *entries) == ["UNBACKED_CLAIM"]
+    assert verdict_on_hobby(close, *entries, marathon) == ["UNBACKED_CLAIM"]
+
+
+def test_the_name_that_a_page_opens_with_is_its_subject_though_the_title_spells_it_otherwise():
+    text = page("陈雨是糕点协会的会长。", *EVENTS)
+    assert scan(TimelineClaimScanner(), text) == []

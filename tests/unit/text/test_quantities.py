@@ -189,3 +189,72 @@ def test_any_text_gives_its_own_numbers(text, other):
     assert list(mismatches(text, text)) == []
     assert all(found.stated.written in text for found in mismatches(text, other))
     assert all(start < end for start, end in impossible_dates(text))
+
+
+@pytest.mark.parametrize(
+    ("claim", "passage"),
+    [
+        ("The harvest fell by 25%.", "The harvest fell from 800 sacks to 600 sacks."),
+        ("Pigs were kept by 75% of households.", "Pigs were kept by three out of four households."),
+        ("The mill employed 28 people.", "The mill employed 14 men, 9 women and 5 children."),
+        ("The price rose by 100%.", "The price doubled."),
+        ("The crossing took 90 minutes.", "The crossing took an hour and a half."),
+        ("The keeper was 87.", "The keeper was four score and seven."),
+        ("Two thirds of the crop was lost.", "68% of the crop was lost."),
+        ("It carried more than a thousand passengers.", "It carried 1,480 passengers."),
+        ("The bank lent 1.2 million euros.", "The bank lent 1.200.000 euros."),
+        ("1937年，学校迁到山里。", "民国二十六年，学校迁到山里。"),
+        ("他在岛上住了30个月。", "他在岛上住了两年半。"),
+        ("布匹降价20%出售。", "布匹打八折出售。"),
+        ("老人七十多岁。", "老人年过七旬。"),
+        ("他漂泊了50年。", "他漂泊了半个世纪。"),
+        ("终年53岁。", "年五十有三。"),
+    ],
+)
+def test_a_number_that_is_worked_out_or_put_another_way_agrees(claim, passage):
+    assert list(mismatches(claim, passage)) == []
+
+
+@pytest.mark.parametrize(
+    ("claim", "passage", "wordings"),
+    [
+        (
+            "More than 200 pilgrims came.",
+            "Fewer than 200 pilgrims came.",
+            ("More than 200 pilgrims", "Fewer than 200 pilgrims"),
+        ),
+        ("It carried over 1,000 passengers.", "It carried 950 passengers.", ("1,000", "950")),
+        (
+            "Fever killed one third of the garrison.",
+            "Fever killed two thirds of the garrison.",
+            ("one third", "two thirds"),
+        ),
+        ("全县的收成减了七成。", "全县的收成减了三成。", ("七成", "三成")),
+        ("将军率兵五千渡河。", "将军率兵三千渡河。", ("五千", "三千")),
+    ],
+)
+def test_a_limit_or_a_fraction_is_checked_like_any_number(claim, passage, wordings):
+    (found,) = mismatches(claim, passage)
+    assert (found.wordings, found.is_sure) == (wordings, True)
+
+
+@pytest.mark.parametrize(
+    ("claim", "passage"),
+    [
+        ("The ship lay in 180 feet of water off the cape.", "The ship lay in 30 fathoms of water off the cape."),
+        ("The abbey was dissolved in 1539.", "The abbey was dissolved in MDXXXIX."),
+        ("The fleet set out and lost 3 ships.", "The fleet set out with 42 ships and returned with 39 ships."),
+        ("1900年，县里办起了新式学堂。", "光绪二十六年，县里办起了新式学堂。"),
+        ("The toll rose from 6 pence to 4 pence.", "The toll rose from 4 pence to 6 pence."),
+        ("李将军率兵三千守西门。", "王将军率兵三千守东门，李将军率兵八百守西门。"),
+    ],
+)
+def test_a_number_that_may_be_converted_or_have_another_role_is_a_doubt(claim, passage):
+    assert {found.is_sure for found in mismatches(claim, passage)} == {False}
+
+
+def test_another_persons_number_is_not_offered_in_its_place():
+    claim = "Captain Mora led 600 soldiers up the pass."
+    (others,) = mismatches(claim, "Captain Ruiz led 168 soldiers up the pass.")
+    (own,) = mismatches(claim, "Captain Mora led 168 soldiers up the pass.")
+    assert (others.given, others.is_sure, own.given.written) == (None, True, "168")

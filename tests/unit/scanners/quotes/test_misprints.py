@@ -71,3 +71,14 @@ def test_a_power_is_no_footnote_mark(against):
         "> The lake covers about 10 acres in a wet year.@", "The lake covers about 10³ acres in a wet year."
     )
     assert kinds(findings) == [("NEAR_MATCH", "warning")]
+
+
+def test_another_spelling_of_the_same_chinese_word_is_no_fault(against):
+    findings, _ = against("> 他好像早就知道这件事，只是把账本合上了。@", "他好象早就知道这件事，只是把帐本合上了。")
+    assert kinds(findings) == [("NEAR_MATCH", "info")]
+
+
+def test_a_noun_that_stands_for_the_pages_adverb_is_not_copied(against):
+    page = "> 渡口的乡亲们都由衷地感谢那位老船工。@"
+    findings, repaired = against(page, "渡口的乡亲们都中心地感谢那位老船工。")
+    assert findings and repaired == page

@@ -69,7 +69,10 @@ class SourceFinder:
         if issue.issue_type == IssueType.FORMAT_ERROR and finding.replacement and not issue.record.get("survives"):
             return Sources(unknown)
         correct = next(iter(paragraphs_at(finding.correct_pn or "")), None)
-        seen = {paragraph.pn for paragraph in (*cited, correct) if paragraph}
+        # A range of lines reads better as one passage than line by line.
+        if (as_named := paragraphs_at(finding.cited_pn)) and all(_is_within(each, as_named) for each in cited):
+            cited = as_named
+        seen = [paragraph for paragraph in (*cited, correct) if paragraph]
         needs_others = issue.issue_type not in _NAME_THEIR_REPAIR or not cited
         others = _most_alike(words, corpus, seen)[: _MOST_OTHERS - bool(correct)] if needs_others else []
         return Sources(
@@ -92,13 +95,18 @@ class SourceFinder:
         return max(alike, key=lambda sourced: issue.words in sourced.claim.text, default=None)
 
 
-def _most_alike(words: str, corpus: "Corpus", seen: set[str]) -> "list[Paragraph]":
+def _most_alike(words: str, corpus: "Corpus", seen: "list[Paragraph]") -> "list[Paragraph]":
     from memex_harness.index.passage import passage_of
     from memex_harness.index.weighted_terms import Statement, WeightedTerms
 
     weighted = WeightedTerms(Statement(words), corpus)
-    hits = [hit.paragraph for hit in corpus.search(words, _CANDIDATES + len(seen)) if hit.paragraph.pn not in seen]
-    return sorted(hits, key=lambda paragraph: -weighted.likeness_to(passage_of(paragraph.text)))
+    hits = (hit.paragraph for hit in corpus.search(words, _CANDIDATES + len(seen)))
+    unseen = (paragraph for paragraph in hits if not _is_within(paragraph, seen))
+    return sorted(unseen, key=lambda paragraph: -weighted.likeness_to(passage_of(paragraph.text)))
+
+
+def _is_within(paragraph: "Paragraph", passages: "list[Paragraph]") -> bool:
+    return any(paragraph.chapter == passage.chapter and paragraph.text in passage.text for passage in passages)
 
 
 def _shown(paragraph: "Paragraph", words: str, longest: int) -> Shown:

@@ -103,3 +103,13 @@ def test_the_other_commands_show_files_and_lines(wiki, tmp_path):
     wiki.tick()
     items = json.loads(wiki.run("skill", "claims").stdout)["items"]
     assert any(INVENTED in item["claim"] and "trapped water" in item["passage"] for item in items)
+
+
+def test_the_butler_sees_a_cited_range_whole_and_once(wiki):
+    wiki.write(
+        "sources/log.md", "".join(f"Day {day} brought rain.\n\n" for day in "one two three four five six".split())
+    )
+    wiki.write(PAGE, "The rain dissolved 4,500 dragons. ^[log.md:1-11]\n")
+    wiki.tick()
+    shown = wiki.run("issues", "wiki/concepts/page").stdout
+    assert "cited log.md:1-11: Day one" in shown and shown.count("Day six") == 1

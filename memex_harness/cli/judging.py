@@ -78,6 +78,10 @@ def print_report(report: "DeepReport") -> None:
     cost = f", for about ${report.cost:.4f}" if report.cost else ""
     partial = f", {report.partial:,} partly backed" if report.partial else ""
     outcomes = f"{report.confirmed:,} confirmed, {report.cleared:,} cleared{partial}"
+    if report.asked and not (
+        report.confirmed or report.cleared or report.partial or report.doubted or report.withdrawn
+    ):
+        outcomes = "the scan's results stand"
     click.echo(f"{counted(report.asked, 'claim')} judged{cost}: {outcomes}.")
     if report.doubted:
         click.echo(f"Passed by the scan, and now in doubt: {report.doubted}")

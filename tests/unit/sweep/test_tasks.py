@@ -26,7 +26,7 @@ def test_a_page_gets_one_task_for_its_worst_issue(wiki):
     wiki.tick()
     ((page, verb, note),) = wiki.tasks()
     assert (page, verb) == ("ferry", "COR9-offline-citation-integrity")
-    assert "Line 8" in note and "Purple giraffes" in note and "all 3 issues in `harness issues ferry`" in note
+    assert "Line 8" in note and "Purple giraffes" in note and "`harness issues ferry` (3 when" in note
 
 
 def test_a_chinese_wiki_gets_chinese_notes(tmp_path):

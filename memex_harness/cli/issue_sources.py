@@ -1,6 +1,7 @@
 """The source text that whoever mends an issue needs to see."""
 
 import contextlib
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -20,6 +21,8 @@ _MOST_CITED, _MOST_OTHERS, _CANDIDATES = 4, 3, 12
 # In characters of English. Chinese says as much in a third of them.
 _LONGEST_CITED, _LONGEST_OTHER = 3000, 1200
 _WORTH_CUTTING = 1.25
+_CLEARLY_MORE_ALIKE = 0.05
+Likeness = Callable[[list["Paragraph"]], float]
 
 
 @dataclass(frozen=True)
@@ -74,7 +77,13 @@ class SourceFinder:
             cited = as_named
         seen = [paragraph for paragraph in (*cited, correct) if paragraph]
         needs_others = issue.issue_type not in _NAME_THEIR_REPAIR or not cited
-        others = _most_alike(words, corpus, seen)[: _MOST_OTHERS - bool(correct)] if needs_others else []
+        others: list[Paragraph] = []
+        if needs_others:
+            likeness = _likeness_to(words, corpus)
+            others = _likely_mix_up(self._invocation.auditor.format.mix_ups_of(finding.cited_pn), seen, likeness)
+            hits = (hit.paragraph for hit in corpus.search(words, _CANDIDATES + len(seen)))
+            unseen = [paragraph for paragraph in hits if not _is_within(paragraph, seen + others)]
+            others += sorted(unseen, key=lambda paragraph: -likeness([paragraph]))[: _MOST_OTHERS - bool(correct)]
         return Sources(
             unknown,
             [_shown(paragraph, words, _LONGEST_CITED) for paragraph in cited[:_MOST_CITED]],
@@ -95,14 +104,19 @@ class SourceFinder:
         return max(alike, key=lambda sourced: issue.words in sourced.claim.text, default=None)
 
 
-def _most_alike(words: str, corpus: "Corpus", seen: "list[Paragraph]") -> "list[Paragraph]":
+def _likeness_to(words: str, corpus: "Corpus") -> Likeness:
+    from memex_harness.index.corpus import text_of
     from memex_harness.index.passage import passage_of
     from memex_harness.index.weighted_terms import Statement, WeightedTerms
 
     weighted = WeightedTerms(Statement(words), corpus)
-    hits = (hit.paragraph for hit in corpus.search(words, _CANDIDATES + len(seen)))
-    unseen = (paragraph for paragraph in hits if not _is_within(paragraph, seen))
-    return sorted(unseen, key=lambda paragraph: -weighted.likeness_to(passage_of(paragraph.text)))
+    return lambda paragraphs: weighted.likeness_to(passage_of(text_of(paragraphs)))
+
+
+def _likely_mix_up(mix_ups: "list[list[Paragraph]]", seen: "list[Paragraph]", likeness: Likeness) -> "list[Paragraph]":
+    """A search misses it if it is code, or in another language, and so has few of the claim's words."""
+    best = max(mix_ups, key=likeness, default=[])
+    return best[:_MOST_CITED] if best and likeness(best) > likeness(seen) + _CLEARLY_MORE_ALIKE else []
 
 
 def _is_within(paragraph: "Paragraph", passages: "list[Paragraph]") -> bool:

@@ -97,6 +97,10 @@ class WikiFormat(Protocol):
         corpus = self.corpus
         return [found for pn in citation.split(",") if pn and (found := corpus.get(pn))] if corpus else []
 
+    def mix_ups_of(self, citation: str) -> "list[list[Paragraph]]":
+        """What it would name if its writer had confused one source with another: a list for each other source."""
+        return []
+
     def search(self, query: str, limit: int, settings: Settings) -> "tuple[list[SearchResult], list[Problem]]": ...
 
     def describe(self) -> dict[str, str]:

@@ -113,3 +113,13 @@ def test_the_butler_sees_a_cited_range_whole_and_once(wiki):
     wiki.tick()
     shown = wiki.run("issues", "wiki/concepts/page").stdout
     assert "cited log.md:1-11: Day one" in shown and shown.count("Day six") == 1
+
+
+def test_the_butler_is_shown_the_same_lines_of_the_file_that_was_probably_meant(wiki):
+    wiki.write("sources/diary.md", "Monday was wet.\n\nTuesday was dry.\n\nWednesday was cold.\n")
+    wiki.write("sources/setup.md", "Setup\n\nventilator = Fan()\n\nventilator.start(speed)\n")
+    wiki.write("sources/notes.md", "The workshop ventilator runs at a speed that nobody has measured lately.\n")
+    wiki.write(PAGE, "The workshop ventilator runs at a chosen speed, which is 4,500 turns. ^[diary.md:3-5]\n")
+    wiki.tick()
+    shown = wiki.run("issues", "wiki/concepts/page").stdout
+    assert 0 < shown.index("compare setup.md:3-5: ventilator") < shown.index("compare notes.md")

@@ -133,6 +133,18 @@ class LlmWikiFormat(WikiFormat):
         pns = (f"{source.name}:{spelt(lines)}" for source, ranges in named if source for lines in ranges)
         return [paragraph for pn in pns if (paragraph := self.corpus.get(pn))]
 
+    def mix_ups_of(self, citation: str) -> "list[list[Paragraph]]":
+        """The same lines of each other file."""
+        from memex_harness.formats.llm_wiki.references import references_in, spelt
+
+        def is_source(name: str) -> bool:
+            return bool(self._names.meaning(name, self._folders.pages).source)
+
+        ranges = [spelt(lines) for each in references_in(citation, is_source) for lines in each.ranges]
+        corpus, own = self.corpus, {paragraph.chapter for paragraph in self.paragraphs_at(citation)}
+        files = (name for name in corpus.chapters if name not in own)
+        return [found for name in files if (found := list(filter(None, (corpus.get(f"{name}:{at}") for at in ranges))))]
+
     def search(self, query: str, limit: int, settings: Settings) -> "tuple[list[SearchResult], list[Problem]]":
         from memex_harness.formats.llm_wiki.references import references_in
         from memex_harness.index.search import search_sources

@@ -18,8 +18,8 @@ _DENIES = re.compile(
     re.IGNORECASE,
 )
 _DENIES_NOTHING = re.compile(r"[?？]|\bno\s*[,!—-]|\bnothing of\b", re.IGNORECASE)
-# A question within a statement, as in 有没有.
-_ASKS = re.compile(r"(\w)[不没]\1")
+# A negation that denies nothing: 有没有 asks, 差点没赶上 says that he did, and 没有修桥之前 is 修桥之前.
+_IDLE = re.compile(r"(\w)[不没]\1|(?:差一?点儿?|险些)没|[没未]\w{1,10}[之以]前")
 _AUXILIARIES = PARTICLES | frozenset("有 是 会 能 曾 从 来 还 可 以 ever any".split())
 # The words that the two clauses must share.
 _MATCHED = 3
@@ -52,7 +52,8 @@ def _agrees_as_well(clause: str, source: str, reversal: str) -> bool:
 
 def _reverses(clause: str, source: str) -> bool:
     plain, negated = sorted((clause, source), key=lambda text: len(negations(text)))
-    if len(negations(plain)) == len(negations(negated)) or _DENIES.search(plain) or _ASKS.search(negated):
+    # Two negations cancel out, as in 没有人不佩服.
+    if (len(negations(negated)) - len(negations(plain))) % 2 == 0 or _DENIES.search(plain) or _IDLE.search(negated):
         return False
     ours, theirs = _stemmed(clause), _stemmed(source)
     fit = align(ours, theirs)

@@ -84,7 +84,7 @@ def looks_like_brain(root: Path) -> bool:
     for path in itertools.islice(_nearest_pages(root), _MOST_PAGES):
         try:
             with path.open("rb") as file:
-                text = readable(file.read(_MOST_BYTES))
+                text = readable(file.read(_MOST_BYTES)).replace("\r\n", "\n").replace("\r", "\n")
         except OSError:
             continue
         read += 1

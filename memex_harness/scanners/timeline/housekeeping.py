@@ -93,8 +93,9 @@ def _missing_assessment(page: Page, brain: BrainPage) -> list[Span]:
 def _appended_updates(page: Page, brain: BrainPage) -> list[Span]:
     if not brain.zones.timeline_span:
         return []
-    lines = (line for line in body_lines(page.text) if not line.in_code and not brain.zones.in_timeline(line.end - 1))
-    return [Span(line.start, line.end) for line in lines if _UPDATE.match(line.text)]
+    updates = (line for line in body_lines(page.text) if not line.in_code and _UPDATE.match(line.text))
+    last_letters = ((line, line.start + len(line.text.rstrip()) - 1) for line in updates)
+    return [Span(line.start, line.end) for line, last in last_letters if not brain.zones.in_timeline(last)]
 
 
 def _stale_truth(page: Page, brain: BrainPage) -> list[Span]:

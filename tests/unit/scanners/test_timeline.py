@@ -1,6 +1,7 @@
 import pytest
 
 from memex_harness.formats.brain.claims import timeline_claims
+from memex_harness.formats.brain.folder import looks_like_brain
 from memex_harness.formats.page import Page
 from memex_harness.scanners.base import Evidence
 from memex_harness.scanners.timeline.claims import TimelineClaimScanner
@@ -421,3 +422,17 @@ def test_on_a_freely_worded_page_a_left_over_entry_may_back_a_sentence_in_other_
 def test_the_name_that_a_page_opens_with_is_its_subject_though_the_title_spells_it_otherwise():
     text = page("陈雨是糕点协会的会长。", *EVENTS)
     assert scan(TimelineClaimScanner(), text) == []
+
+
+def test_spaces_at_the_ends_of_lines_change_no_remark():
+    text = page(TRUTH, OPENED, HIRED)
+    remarks = [
+        [found.issue_type for found in scan(HousekeepingScanner(), each)] for each in (text, text.replace("\n", " \n"))
+    ]
+    assert remarks[0] == remarks[1]
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_a_brain_is_known_by_its_timelines_whatever_their_line_ends(tmp_path, line_end):
+    (tmp_path / "maren.md").write_text(page(TRUTH, OPENED), encoding="utf-8", newline=line_end)
+    assert looks_like_brain(tmp_path)

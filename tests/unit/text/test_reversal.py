@@ -15,3 +15,10 @@ def test_evidence_that_says_it_both_ways_reverses_nothing():
     claim, denial = "Some boats can cross the river in fog", "some Dutch boats can not cross the river in fog"
     assert reversed_clause(claim, denial)
     assert reversed_clause(claim + " safely", f"Some Danish boats can cross the river in fog, and {denial}") is None
+
+
+def test_a_double_or_an_idle_negation_denies_nothing():
+    assert reversed_clause("人人都佩服老船工的胆量", "人人都不佩服老船工的胆量。")
+    assert reversed_clause("人人都佩服老船工的胆量", "没有人不佩服老船工的胆量。") is None
+    assert reversed_clause("他赶上了最后一班渡船", "他差点没赶上最后一班渡船。") is None
+    assert reversed_clause("在修桥之前，村民过河全靠渡船", "在没有修桥之前，村民过河全靠渡船。") is None

@@ -123,7 +123,12 @@ def _starts_anew(text: str, token: re.Match[str], scale: str) -> bool:
 def _read(text: str, run: list[re.Match[str]]) -> Numeral:
     words, end = [_word(token) for token in run], run[-1].end()
     readings = [words]
-    if len(words) > 2 and all(word in _DIGITS for word in words):
+    is_digits = all(word in _DIGITS for word in words)
+    # 八二年 is 1982, where 七八年 may be seven or eight years.
+    is_short_year = (
+        is_digits and len(words) == 2 and _DIGITS[words[0]] >= _DIGITS[words[1]] and text.startswith("年", end)
+    )
+    if is_digits and (len(words) > 2 or is_short_year):
         readings = [["".join(str(_DIGITS[word]) for word in words)]]
     elif len(words) > 1 and all(word in _CARDINALS for word in words) and _CARDINALS[words[1]] >= 10:
         readings = [[words[0], "hundred", *words[1:]]]

@@ -11,6 +11,7 @@ from memex_harness.formats.brain.vocabulary import Vocabulary
 from memex_harness.index.corpus import Corpus, Paragraph
 from memex_harness.index.weighted_terms import WeightedTerms
 from memex_harness.text.common_words import FUNCTION_TERMS
+from memex_harness.text.dictionary import tag_of
 from memex_harness.text.language import has_han, language_of
 from memex_harness.text.quantities import TIMES, Quantity, quantities
 from memex_harness.text.quantity_comparison import is_given
@@ -45,7 +46,12 @@ def numbers_in(text: str) -> list[Quantity]:
 def content_words(text: str) -> frozenset[str]:
     """Terms that mean something alone, as most single Chinese characters do not."""
     found = terms(text) - FUNCTION_TERMS
-    return frozenset(term for term in found if not has_han(term) or (term[1:] and FUNCTION_TERMS.isdisjoint(term)))
+    return frozenset(term for term in found if not has_han(term) or (term[1:] and _is_a_word(term)))
+
+
+def _is_a_word(pair: str) -> bool:
+    """A pair with a particle lies across two words, unless it names a place, as 上海 does."""
+    return FUNCTION_TERMS.isdisjoint(pair) or tag_of(pair) == "ns"
 
 
 @dataclass(frozen=True)

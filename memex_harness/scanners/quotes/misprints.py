@@ -51,7 +51,7 @@ _NAME_OVER_MISPRINT = 20
 _AS_DIGITS = str.maketrans("lio", "110")
 _AS_STROKES = {"一": "—-－―_", "二": "=＝"}
 # Characters that spell the same word, as in 好象 and 好像. They share their partners just as 左 and 右 do.
-_VARIANTS = [set(pair) for pair in "象像 帐账 惟唯 作做 分份 迭叠 词辞 画划 采彩".split()]
+_VARIANTS = [set(pair) for pair in "象像 帐账 惟唯 作做 分份 迭叠 词辞 画划 采彩".split()] + [{"其他", "其它"}]
 # What stands for a character that could not be read.
 _LOST = re.compile("[?？□■\ufffd]{1,2}")
 _BLURRED = str.maketrans("bclu", "hein")
@@ -166,7 +166,8 @@ def _on_characters(change: Change, quote: Wording, source: Wording, frequency: F
     wider = _characters_around(source.text, source.span(*change.theirs) if printed else source.gap(*change.theirs))
     before, after = wider[0] if wider[0].endswith(before) else before, wider[1] if wider[1].startswith(after) else after
     ours, theirs = _Reading(before, written, after), _Reading(before, printed, after)
-    if {written, printed} in _VARIANTS and ours.makes_word:
+    is_variant = {written, printed} in _VARIANTS or {before[-1:] + written, before[-1:] + printed} in _VARIANTS
+    if is_variant and ours.makes_word:
         return "mended"
     # The paragraph in hand is no witness for its own reading.
     our_counts, their_counts = ours.pair_counts(frequency), theirs.pair_counts(frequency, less=1)

@@ -3,12 +3,13 @@
 import datetime
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from memex_harness.findings import IssueType
 from memex_harness.formats.brain.claims import TimelineClaim
 from memex_harness.formats.brain.dates import first_day
 from memex_harness.formats.brain.timeline import Event, content_words, numbers_in
-from memex_harness.formats.brain.vocabulary import LIGHT_TERMS
+from memex_harness.formats.brain.vocabulary import LIGHT_TERMS, Vocabulary
 from memex_harness.scanners.timeline.faults import Fault
 from memex_harness.scoring.assessment import Assessment
 from memex_harness.text.language import has_han
@@ -39,7 +40,9 @@ _AGAIN = re.compile(r"\b(?:again|another|second|third|first|latest|each|every|an
 _CLAUSE_END = re.compile(r"[,;:.] |[，；：。\n]| [—–] | and ")
 # Words that lead up to any total, and say nothing of whose it is.
 _LEADS_TO_TOTAL = re.compile(
-    r"\b(?:now|currently|gr[eo]ws?|grown|reach\w*|hits?|total\w*|says|said|confirm\w*)\b|现在?|目前|已经?|达到|共", re.I
+    r"\b(?:now|currently|gr[eo]ws?|grown|reach\w*|hits?|total\w*|says|said|confirm\w*|\w+ +to(?= [$€£¥]?$))\b"
+    r"|现在?|目前|已经?|达到|共|[增扩减降]\w?[至到]",
+    re.IGNORECASE,
 )
 # The share of a sentence's words that one entry must hold.
 SAME_MATTER, _SAME_STATEMENT = 0.5, 0.7
@@ -54,7 +57,7 @@ def contradiction(assessed: Assessment, sourced: TimelineClaim) -> Fault | None:
     conflicts = (conflict for conflict in _conflicts(assessed, sourced) if sourced.source_date <= conflict[2].date)
     if not (conflict := next(conflicts, None)):
         return None
-    ours, theirs, event = conflict
+    ours, theirs, event, is_sure = conflict
     is_reversal = (ours, theirs) == assessed.reversal
     stated, given, date = shorten(ours, 60), shorten(theirs, 60), event.date
     if given == date:
@@ -71,24 +74,32 @@ def contradiction(assessed: Assessment, sourced: TimelineClaim) -> Fault | None:
         for later in sourced.timeline.after(event)
         if not later.is_bookkeeping
     )
-    return Fault(IssueType.CONTRADICTED_CLAIM, None if is_revisited else 0.9, en, zh, event, (stated,), may_change)
+    return Fault(
+        IssueType.CONTRADICTED_CLAIM,
+        0.9 if is_sure and not is_revisited else None,
+        en,
+        zh,
+        event,
+        (stated,),
+        may_change,
+    )
 
 
-def _conflicts(assessed: Assessment, sourced: TimelineClaim) -> Iterator[tuple[str, str, Event]]:
-    """The sentence's words, an entry's in their place, and that entry."""
+def _conflicts(assessed: Assessment, sourced: TimelineClaim) -> Iterator[tuple[str, str, Event, bool]]:
+    """The sentence's words, an entry's in their place, that entry, and whether both surely tell of one matter."""
     for found in assessed.mismatches:
         # The passage has a line for each of the page's names, and then one for each entry.
         at = sourced.given.count("\n", 0, found.given.start) - len(sourced.subject) if found.given else -1
         if at >= 0 and found.is_sure and _excludes(sourced.events[at], found, sourced):
-            yield *found.wordings, sourced.events[at]
+            yield *found.wordings, sourced.events[at], True
     if outdated := _newer_total(sourced):
-        yield *outdated[0].wordings, outdated[1]
+        yield *outdated[0].wordings, outdated[1], outdated[0].is_sure
     if reversal := assessed.reversal:
         for event in sourced.events:
             is_plain = not event.is_bookkeeping and not _is_of_another_time(sourced, event)
             is_plain = is_plain and reversal[1] in event.text and _opens_alike(reversal[1], sourced)
             if is_plain and not _agrees_later(sourced, event):
-                yield *reversal, event
+                yield *reversal, event, True
 
 
 def _excludes(event: Event, found: Mismatch, sourced: TimelineClaim) -> bool:
@@ -102,14 +113,17 @@ def _excludes(event: Event, found: Mismatch, sourced: TimelineClaim) -> bool:
         return _dates_exclude(sourced, event, stated)
     if _NO_TOTAL.search(sourced.stated[: stated.start]) or _NO_TOTAL.search(sourced.given[: given.start]):
         return False
-    # Whose number it is stands before it, unless it opens its clause.
-    before = _CLAUSE_END.split(sourced.given[: given.start])[-1]
-    after = _CLAUSE_END.split(sourced.given[given.end :])[0]
-    if _words_beyond(_LEADS_TO_TOTAL.sub(" ", before if before.strip(" $€£¥") else after), sourced):
+    if _words_beyond(_whose(given, sourced.given), sourced):
         return False
     # A count that the timeline gives time and again has merely moved on.
     is_series = sum(any(n.unit == given.unit for n in numbers_in(other.told)) for other in _alike(sourced, event)) > 1
     return not is_series and not _is_of_another_time(sourced, event)
+
+
+def _whose(number: Quantity, text: str) -> str:
+    """The words that say whose number it is. They stand before it, unless it opens its clause."""
+    before, after = _CLAUSE_END.split(text[: number.start])[-1], _CLAUSE_END.split(text[number.end :])[0]
+    return _LEADS_TO_TOTAL.sub(" ", before if before.strip(" $€£¥") else after)
 
 
 def _tells_the_same(sourced: TimelineClaim, event: Event, stated: Quantity) -> bool:
@@ -177,6 +191,7 @@ def _newer_total(sourced: TimelineClaim) -> tuple[Mismatch, Event] | None:
     sentence, timeline = sourced.stated, sourced.timeline
     if not _PRESENT.search(sentence) or any(quantity.kind in TIMES for quantity in sourced.quantities):
         return None
+    doubtful = None
     for count in (count for count in sourced.quantities if not count.hedged):
         telling = {*sourced.events, *timeline.telling(sourced.deed, _SAME_STATEMENT)}
         stating = [event for event in telling if is_given(count, _OLD_TOTAL.sub("", event.told))]
@@ -188,8 +203,12 @@ def _newer_total(sourced: TimelineClaim) -> tuple[Mismatch, Event] | None:
                 continue
             for found in mismatches(sentence, told):
                 if found.stated == count and found.given and _TOTAL.search(told[: found.given.start]):
-                    return found, event
-    return None
+                    # "The Berlin office grows to 15" may be the total of a part, or of someone else.
+                    whose = Vocabulary(sourced.claim.text).reworded(_whose(found.given, told))
+                    if not _words_beyond(whose, sourced):
+                        return replace(found, is_sure=True), event
+                    doubtful = doubtful or (replace(found, is_sure=False), event)
+    return doubtful
 
 
 def _agrees_later(sourced: TimelineClaim, event: Event) -> bool:

@@ -49,6 +49,7 @@ _SUCCESSIONS = [
         (r"^\w{2,4}接替([他她其]|\w{2,4}?)(?:出任|担任|任)", r"\1卸任"),
     )
 ]
+_OFFICE_FIRST = re.compile(rf"^(?:Its|The|Our) (?:current )?([\w-]+) is ({_NAME})(?<!\.)")
 _CLAUSE = re.compile(r"[^,;，；。()（）]+")
 _AFTER_THE_THING = re.compile(
     r" (?:to|after|following|amid|citing|and|but|in|on|for|effective|because|due|with|by|[—–-]) |\.(?: |$)"
@@ -118,7 +119,7 @@ def _as_a_departure(clause: str, subject: frozenset[str]) -> str:
 
 def is_ended(sourced: TimelineClaim, ending: Ending) -> bool:
     """Whether the sentence gives as present what the entry ended, and no later entry brings it back."""
-    sentence = sourced.claim.text.replace("的", "")
+    sentence = _OFFICE_FIRST.sub(r"\2 is the \1", sourced.claim.text.replace("的", ""))
     if not ending.what & terms(sentence) or _NOT_PRESENT.search(sentence) or negations(sentence):
         return False
     if any(ends.search(sentence) for ends, _ in _STATES) or sourced.source_date > ending.event.date:

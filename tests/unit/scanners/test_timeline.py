@@ -378,6 +378,8 @@ def test_a_tidy_page_has_no_remarks(assessment):
         ("She is the manager of Tarn Mill.", "Piet replaces her as manager", True),
         ("She is the manager of Tarn Mill.", "Piet Aker takes over from Maren Holt as manager", True),
         ("She chairs the audit committee.", "Succeeded by Hal Brandt as chair of the audit committee", True),
+        ("The manager is Piet Aker.", "Hal Brandt replaces Piet Aker as manager", True),
+        ("她住在上海。", "从上海搬到深圳", True),
         ("她是糕点协会的会长。", "会长一职由孙丽接任", True),
         ("She is the manager of Tarn Mill.", "Replaces Piet Aker as manager of Tarn Mill", False),
         ("She is the manager of Tarn Mill.", "Maren replaces him as manager", False),
@@ -436,3 +438,17 @@ def test_spaces_at_the_ends_of_lines_change_no_remark():
 def test_a_brain_is_known_by_its_timelines_whatever_their_line_ends(tmp_path, line_end):
     (tmp_path / "maren.md").write_text(page(TRUTH, OPENED), encoding="utf-8", newline=line_end)
     assert looks_like_brain(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("truth", "first", "later", "expected"),
+    [
+        ("She has 120 employees.", "Now 120 employees", "Headcount grows to 150 employees", "CONTRADICTED_CLAIM"),
+        ("She has 120 employees.", "Now 120 employees", "Berlin office grows to 15 employees", "UNCERTAIN"),
+        ("她有30家门店。", "共有30家门店", "现有38家门店", "CONTRADICTED_CLAIM"),
+        ("她有30家门店。", "共有30家门店", "深圳地区现有8家门店", "UNCERTAIN"),
+    ],
+)
+def test_a_later_total_that_may_be_of_a_part_goes_to_the_judge(truth, first, later, expected):
+    findings = by_default(truth, f"- **2030-01-05** | Notes — {first}", f"- **2031-01-05** | Notes — {later}")
+    assert [finding.issue_type for finding in findings] == [expected]

@@ -33,6 +33,7 @@ from memex_harness.text.quantity_comparison import mismatches
         ("百分之七十", 70),
         ("伍仟叁佰圆", 5300),
         ("13万2", 132_000),
+        ("八二年", 82),
         ("十万千米", 100_000),
         ("十四千米", 14),
         ("l922", 1922),

@@ -1,10 +1,12 @@
 """The one normaliser: what counts as the same character and the same word."""
 
 import functools
+import itertools
 import re
 import string
 import sys
 import unicodedata
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from memex_harness.text.language import HAN, HAN_RUN, has_han
@@ -37,6 +39,8 @@ _MAY_BE_WITHIN_WORD = re.compile("[,\u0300-\u036f](?:(?<!,)|[0-9])")
 # From this many characters, Chinese text is quicker to fold as an array.
 _LONG = 48
 _CHARACTERS_IN_WORD = 1.6
+# Their spans are the same in every text, and are made once.
+_FIRST_CHARACTERS = list(itertools.pairwise(range(2048)))
 
 
 @functools.cache
@@ -124,8 +128,14 @@ def unit_spans(text: str) -> list[tuple[int, int]]:
     spans: list[tuple[int, int]] = []
     for found in _HAN_OR_WORD.finditer(fold(text)):
         start, end = span = found.span()
-        spans += zip(range(start, end), range(start + 1, end + 1), strict=True) if found[1] else (span,)
+        spans += _spans_of_characters(start, end) if found[1] else (span,)
     return spans
+
+
+def _spans_of_characters(start: int, end: int) -> Iterable[tuple[int, int]]:
+    if end <= len(_FIRST_CHARACTERS):
+        return _FIRST_CHARACTERS[start:end]
+    return itertools.pairwise(range(start, end + 1))
 
 
 def has_words(text: str) -> bool:

@@ -33,3 +33,7 @@ def test_every_measure_of_a_text_counts_the_same_units(text):
 @given(st.text(st.sampled_from("ab' ’“—…-?.,1ß渡"), max_size=12))
 def test_words_are_cut_as_the_pattern_cuts_them(text):
     assert spaced_words(fold(text)) == WORD.findall(fold(text))
+
+
+def test_each_character_of_a_long_chinese_text_has_its_span():
+    assert unit_spans("渡船，" * 1000) == [(at, at + 1) for at in range(3000) if at % 3 < 2]

@@ -78,5 +78,6 @@ def _show_estimate(invocation: Invocation, engine: "EngineName | None", scope: "
     for depth, cost in plan.depths.items():
         firsts = ", ".join(f"{count:,} to {name}" for name, count in cost.first_engines.items()) or "none"
         price = f"from ${cost.least_cost:.4f} to ${cost.most_cost:.4f}"
-        click.echo(f"{_DEPTHS[depth]}: {cost.claims:,} undecided; yet to put {firsts}; {price}.")
+        price = price if cost.least_cost < cost.most_cost else f"about ${cost.most_cost:.4f}"
+        click.echo(f"{_DEPTHS[depth]}: {cost.claims:,} undecided. It would send {firsts}, and cost {price}.")
     click.echo(f"The budget leaves this run {counted(plan.budget_claims, 'claim')} and ${plan.budget_cost:.2f}.")

@@ -61,10 +61,10 @@ class Dismissals:
         from memex_harness.audit.following.outcomes import Survivor
 
         follower = Follower(auditor, self._verdicts, result, text, matching)
-        survivors = []
+        survivors: list[Finding] = []
         for issue in matching.unflagged:
             if isinstance(outcome := follower.outcome_of(issue), Survivor):
-                survivors.append(outcome.finding)
+                survivors += filter(None, (outcome.finding, outcome.doubt))
             elif outcome is None and issue.record.get("survives"):
                 survivors.append(issue.finding)
         if draft is None:

@@ -17,7 +17,7 @@ _QUOTED = re.compile("(?<=“)(?:(?!“|”).)*(?=”|$)".encode())
 _NOT_A_CODE = re.compile(r"[^\w,-]", re.ASCII)
 # No scanner can tell which sentences were written on the strength of an invented quote.
 LEANING_PROSE = {
-    "en": "then check the prose that leaned on the quote, and back it or remove it",
+    "en": "check the prose that leaned on the quote, and back it or remove it",
     "zh": "再检查依靠这段引文的前后文，补上依据或删去",
 }
 
@@ -68,7 +68,7 @@ def _repair_for(finding: Finding) -> dict[str, str]:
         return {"en": f"cite {pn} for these words", "zh": f"这段话应引 {pn}"}
     en, zh = rule_for(finding.issue_type).repair
     if finding.issue_type == IssueType.FABRICATED_QUOTE:
-        return {"en": f"{en}; {LEANING_PROSE['en']}", "zh": f"{zh}；{LEANING_PROSE['zh']}"}
+        return {"en": f"{en}; then {LEANING_PROSE['en']}", "zh": f"{zh}；{LEANING_PROSE['zh']}"}
     return {"en": en, "zh": zh}
 
 

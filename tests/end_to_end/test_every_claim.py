@@ -246,7 +246,7 @@ def test_lines_of_a_file_are_passages_too(tmp_path):
 
 
 def test_words_that_outlive_a_repair_in_doubt_reach_the_judge(wiki, server):
-    """The padded claim passes the scan, so only the tick knows of the doubt."""
+    """The padded claim passes the scan, so the doubt comes from following the issue."""
     bands = ["--set", "scan.support_certain_below=0", "--set", "scan.support_fine_from=0.6"]
     server.always = Response(chat_reply({"answer": "confirmed", "confidence": 0.9}))
     wiki.write("valley", "A greedy green dragon swallowed the mayor whole (AB-002-002).")
@@ -256,6 +256,7 @@ def test_words_that_outlive_a_repair_in_doubt_reach_the_judge(wiki, server):
     wiki.run("tick", *bands)
     (result,) = open_wiki(wiki.root).auditor.scan()
     assert result.supports[0] >= 0.6
+    assert wiki.run("scan", "--format", "jsonl", *bands).stdout.count('"UNCERTAIN"') == 1
 
     assert (deep(wiki, *bands)["confirmed"], len(open_issues(wiki))) == (1, 1)
     assert "wax" not in items_in(server.requests[-1]["body"])[0]["claim"]

@@ -123,3 +123,23 @@ def test_the_butler_is_shown_the_same_lines_of_the_file_that_was_probably_meant(
     wiki.tick()
     shown = wiki.run("issues", "wiki/concepts/page").stdout
     assert 0 < shown.index("compare setup.md:3-5: ventilator") < shown.index("compare notes.md")
+
+
+def test_citing_a_few_lines_of_the_right_file_is_an_honest_repair(wiki):
+    steps = ["Steps", "- open the flue", "- light the burners", "- stack the shelves", "- seal the door"]
+    wiki.write("sources/steps.md", "\n".join(steps) + "\n")
+    claim = "Open the flue, light the burners, stack the shelves and seal the door."
+    wiki.write(PAGE, f"{claim} ^[step-list.md:2-5]\n")
+    assert wiki.tick()["issues_opened"] == 1
+    wiki.write(PAGE, f"{claim} ^[steps.md:2-5]\n")
+    assert wiki.tick()["issues_fixed"] == 1
+
+
+def test_a_new_citation_that_is_in_doubt_goes_to_the_judge_and_not_back_to_the_butler(wiki):
+    wiki.write("sources/job.md", "Job\n\nworker.makeFolder(profile)\n\nfinally: worker.remove(profile)\n")
+    text = "The worker makes a profile folder. Afterwards everything gets tidied away, whatever went wrong meanwhile."
+    wiki.write(PAGE, f"{text} ^[kiln.md:6]\n")
+    assert wiki.tick()["tasks_written"] == 1
+    wiki.write(PAGE, f"{text} ^[job.md:3-5]\n")
+    report = wiki.tick()
+    assert (report["issues_fixed"], report["tasks_written"], report["tasks_withdrawn"]) == (0, 0, 1)

@@ -23,6 +23,8 @@ from memex_harness.text.terms import terms
 
 # More paragraphs than this hold most claims' words by chance.
 _MOST_PARAGRAPHS = 3
+# In UTF-8, which says about as much in either language.
+_BYTES_OF_A_PARAGRAPH = 1200
 # These fault a sentence as a whole, so a doubt about it is the same fault. The others fault one detail.
 _OF_THE_WHOLE = {IssueType.NOT_IN_CORPUS, IssueType.WRONG_PN, IssueType.UNBACKED_CLAIM, IssueType.PARTLY_BACKED}
 # Fewer words than this make no statement of their own.
@@ -74,7 +76,7 @@ class Backing:
             return None
         if not sourced.paragraphs:
             return Unbacked(Survival.UNCITED, piece)
-        only = _narrowed(issue, sourced)
+        only = _narrowed(issue, sourced, self._auditor.format)
         given = terms(text_of([each for each in sourced.paragraphs if not only or each.pn in only]))
         if _is_done_as_told(issue, claim, self._auditor.format) or _is_rid_of_the_unbacked(issue, piece, given):
             return None
@@ -132,6 +134,9 @@ class Backing:
             return None
         if not any(each.rank or is_doubt(each) for each in standing) and self._was_cleared(piece):
             return None
+        if doubt and why == Survival.PADDED and _is_only_recited(issue, piece):
+            # The retrial lacks the sentences before the claim, so it is harsher than the scan.
+            return Unbacked(Survival.DOUBTED, piece)
         if retried and retried.rank:
             return Unbacked(why, piece)
         confirmed_as = {each.doubt.issue_type for each in (retried, doubt) if each and each.doubt}
@@ -183,15 +188,26 @@ def _is_done_as_told(issue: Issue, claim: Claim, wiki: WikiFormat) -> bool:
     return bool(advised & cited) or (is_of_a_pn_alone and has_dropped_it)
 
 
+def _is_only_recited(issue: Issue, piece: Piece) -> bool:
+    is_cited_anew = piece.claim is not None and piece.claim.cited_pn != issue.finding.cited_pn
+    return is_cited_anew and issue.issue_type in _OF_THE_WHOLE and units(piece.text) == units(issue.words)
+
+
 def _is_rid_of_the_unbacked(issue: Issue, piece: Piece, given: set[str]) -> bool:
     """Whether the edit took out much of what the evidence lacks. What remains is a new claim, for the scan."""
     unbacked = content_terms(issue.words) - given
     return bool(unbacked) and share_of(unbacked, piece.terms) < SAME
 
 
-def _narrowed(issue: Issue, sourced: SourcedClaim) -> list[str]:
+def _narrowed(issue: Issue, sourced: SourcedClaim, wiki: WikiFormat) -> list[str]:
     """Of a citation that the edit has spread over many paragraphs, the one that holds most of the words."""
     if len(sourced.paragraphs) <= _MOST_PARAGRAPHS or sourced.claim.cited_pn == issue.finding.cited_pn:
+        return []
+    # A few lines of code, or of a list, are one passage.
+    passages = wiki.paragraphs_at(sourced.claim.cited_pn)
+    text = text_of(passages)
+    is_short = len(passages) <= _MOST_PARAGRAPHS and len(text.encode()) <= _BYTES_OF_A_PARAGRAPH
+    if is_short and all(paragraph.text in text for paragraph in sourced.paragraphs):
         return []
     wanted = content_terms(issue.words)
     return [max(sourced.paragraphs, key=lambda paragraph: len(wanted & terms(paragraph.text))).pn]

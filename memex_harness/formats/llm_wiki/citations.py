@@ -11,6 +11,7 @@ from typing import Literal
 from memex_harness.formats.claims import Citation
 from memex_harness.formats.llm_wiki import references
 from memex_harness.formats.llm_wiki.folders import is_within
+from memex_harness.formats.llm_wiki.links import Link, links_in
 from memex_harness.formats.llm_wiki.markup import LITERAL, PageMarkup
 from memex_harness.formats.llm_wiki.references import Reference, references_in
 from memex_harness.formats.llm_wiki.source_files import Source
@@ -34,6 +35,8 @@ class Target:
     meaning: Meaning
     # Where the reference's offsets count from in the page.
     base: int
+    # It is written once for several links, so other lines for one of them could be wrong for the rest.
+    is_shared: bool = False
 
     @property
     def readable(self) -> Source | None:
@@ -67,6 +70,7 @@ class PageCitations:
     def __init__(self, slug: str, text: str, markup: PageMarkup, listed: list[str], names: SourceNames) -> None:
         """`listed` is the page's `sources:`."""
         self._text, self._markup, self._listed, self._names = text, markup, tuple(listed), names
+        self._may_define_links = "]:" in markup.prose
         self._folder, self._source_folders = posixpath.dirname(slug), names.folders.sources
         holds_sources = any(is_within(folder, self._folder) for folder in self._source_folders)
         self._own_folder = ("#",) if holds_sources else ("#", f"/{self._folder}/")
@@ -127,8 +131,8 @@ class PageCitations:
                     yield FileCitation(*found.span(), span, found[0], (found[kind],), form=form, targets=targets)
 
     def _links_within(self, block: Block) -> list[tuple[Span, Target]]:
-        # The parser takes no target with a space for a link.
-        if not (block.links or "](" in block.text) or not self._links:
+        # The parser notes no link whose target has a space, or is defined apart.
+        if not (block.links or "](" in block.text or self._may_define_links) or not self._links:
             return []
         first = bisect.bisect(self._links, block.offset(0), key=lambda link: link[0][1])
         return self._links[
@@ -145,19 +149,21 @@ class PageCitations:
                 )
 
     @cached_property
+    def _all_links(self) -> list[Link]:
+        return links_in(self._markup.prose)
+
+    @cached_property
     def _links(self) -> list[tuple[Span, Target]]:
-        links = references.LINK.finditer(self._markup.prose)
-        found = ((link.span(), self._linked(link)) for link in links if not self._leads_to_a_page(link))
+        found = ((link.span, self._linked(link)) for link in self._all_links if not self._leads_to_a_page(link))
         return [(span, target) for span, target in found if target]
 
-    def _leads_to_a_page(self, link: re.Match[str]) -> bool:
+    def _leads_to_a_page(self, link: Link) -> bool:
         """As most links do, so it is worth telling quickly."""
-        target = link["target"] or ""
-        return target.startswith(self._own_folder) and ".." not in target
+        return not link.is_wikilink and link.target.startswith(self._own_folder) and ".." not in link.target
 
-    def _linked(self, link: re.Match[str], is_citation: bool = False) -> Target | None:
+    def _linked(self, link: Link, is_citation: bool = False) -> Target | None:
         """Most links lead to other pages, or to the web. In a footnote, `is_citation`, any may name a source."""
-        written = references.target_of(link)
+        written = link.target
         name = re.sub(r"#.*|:\d[\d-]*$", "", written)
         if not name or _PICTURE.search(name) or (references.URL.match(name) and not is_citation):
             return None
@@ -169,7 +175,7 @@ class PageCitations:
             meaning = self._meaning(name)
             if not meaning.source and self._names.is_page(name):
                 meaning = Meaning(is_out_of_reach=True)
-        elif link["linked"] and (source := self._names.linked(name)):
+        elif link.is_wikilink and (source := self._names.linked(name)):
             meaning = Meaning(source)
         else:
             return None
@@ -177,13 +183,13 @@ class PageCitations:
         if meaning.source and not is_citation and not posixpath.dirname(meaning.source.path):
             return None
         lines = references_in(f"x.md{written[len(name) :]}", bool)[0].ranges
-        at = link.string.index(written, link.end("words") if link["words"] else link.start())
-        return Target(Reference(name, lines, 0, len(name), len(written)), meaning, at)
+        return Target(Reference(name, lines, 0, len(name), len(written)), meaning, link.target_start, link.is_shared)
 
     def _named_in(self, note: re.Match[str]) -> tuple[Target, ...]:
         start, end = note.span("note")
-        links = list(references.LINK.finditer(note.string, start, end))
-        if links and links[0].start() == start:
+        first, last = (bisect.bisect_left(self._all_links, at, key=lambda link: link.span[0]) for at in (start, end))
+        links = self._all_links[first:last]
+        if links and links[0].span[0] == start:
             return tuple(target for link in links if (target := self._linked(link, is_citation=link is links[0])))
         words = _NOTE_WORDS.search(note.string, start + 1, end)
         for stop in (words.start() if words else end, end):

@@ -34,7 +34,7 @@ def cite_instead(text: str, claim: Claim, pn: str, source_name: str, certain: bo
     targets = [target for each in citations for target in each.targets]
     same = [each for each in targets if each.readable and each.readable.name == source_name and each.ranges]
     if same and not keep_cited:
-        return with_lines(text, same[0], [lines], certain)
+        return None if same[0].is_shared else with_lines(text, same[0], [lines], certain)
     last = citations[-1]
     if last.form != "mark" or not last.written.startswith("^") or not set(name).isdisjoint("[]"):
         return None

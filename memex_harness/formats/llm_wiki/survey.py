@@ -24,6 +24,7 @@ from memex_harness.formats.llm_wiki.folders import (
     opening_of,
     tool_of,
 )
+from memex_harness.formats.llm_wiki.links import links_in
 from memex_harness.settings.tables import WikiSettings
 
 _NAMES_SOURCES = re.compile(r"raw|source|reference|clipping|资料|来源|原文|原始|素材", re.IGNORECASE)
@@ -92,7 +93,7 @@ class _Survey:
         for page in self._sample:
             text = opening_of(self._root / page)
             cited[page] = self._folders_of(page, _cited_names(text))
-            links = (references.target_of(link) for link in references.LINK.finditer(text))
+            links = (link.target for link in links_in(text))
             linked[page] = self._folders_of(page, (link for link in links if not _is_code(link)))
         if not any(cited.values()):
             cited = {page: {to for to in linked[page] if self._is_only_cited(to, linked)} for page in linked}

@@ -74,6 +74,7 @@ LAYOUTS = {
     "home-made, with pages at the top": {"stuff/kiln.md": KILN, "p.md": cited("^[stuff/kiln.md]")},
     "home-made, with links": {"inbox/my kiln.md": KILN, "notes/p.md": cited("([handbook](../inbox/my%20kiln.md))")},
     "home-made, with loose links": {"in/my kiln.md": KILN, "out/p.md": cited('[it](../in/my kiln.md "Kiln")')},
+    "home-made, with defined links": {"in/kiln.md": KILN, "out/p.md": cited("[it][1]") + "\n[1]: ../in/kiln.md"},
     "home-made, with wikilinks": {"raw/kiln.md": KILN, "wiki/p.md": cited("[[kiln]]")},
     "home-made, with remarks": {"a/kiln.md": KILN, "b/p.md": cited("(source: a/kiln.md)")},
     "home-made, in Chinese": {

@@ -1,0 +1,61 @@
+"""A page's links, whether their target follows them, as in `[Tea](tea.md)`, or is defined apart, as for `[Tea][1]`."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from memex_harness.formats.llm_wiki.markup import CODE_SPAN
+from memex_harness.formats.llm_wiki.references import LINK, target_of
+from memex_harness.text.sentences import Span
+
+_DEFINITION = re.compile(
+    r"^ {0,3}\[(?!\^)(?P<label>[^\[\]\n]{1,300})\]:[ \t]*(?:<(?P<bracketed>[^<>\n]{1,500})>|(?P<target>\S{1,500}))"
+    r"(?:[ \t]+[\"'(].*[\"')])?[ \t]*$",
+    re.MULTILINE,
+)
+# Whoever writes `[1][2]` means two links.
+_LABELLED = re.compile(
+    rf"{CODE_SPAN.pattern}|(?<![!\[^\\])\[(?:(?!\d+\])(?P<words>[^\[\]\n]{{1,300}}+)\]\[)?"
+    r"(?P<label>[^\[\]\n]{0,300}+)\](?!\()"
+)
+
+
+class Link(NamedTuple):
+    span: Span
+    target: str
+    # Where the target is written.
+    target_start: int
+    is_wikilink: bool = False
+    # Other links have the same definition.
+    is_shared: bool = False
+
+
+def links_in(text: str) -> list[Link]:
+    """In the order of the text."""
+    links = [_link(found) for found in LINK.finditer(text)]
+    return sorted([*links, *_defined_apart(text)]) if "]:" in text else links
+
+
+def _link(found: re.Match[str]) -> Link:
+    target = target_of(found)
+    start = found.string.index(target, max(found.start(), found.end("words")))
+    return Link(found.span(), target, start, bool(found["linked"]))
+
+
+def _defined_apart(text: str) -> Iterator[Link]:
+    # The first definition of a label holds.
+    defined = {_folded(each["label"]): each for each in reversed(list(_DEFINITION.finditer(text)))}
+    if not defined:
+        return
+    rest = _DEFINITION.sub(lambda definition: " " * len(definition[0]), text)
+    uses = [(use.span(), _folded(use["label"] or use["words"] or "")) for use in _LABELLED.finditer(rest)]
+    counts = Counter(label for _, label in uses)
+    for span, label in uses:
+        if label and (definition := defined.get(label)):
+            group = "bracketed" if definition["bracketed"] else "target"
+            yield Link(span, definition[group], definition.start(group), is_shared=counts[label] > 1)
+
+
+def _folded(label: str) -> str:
+    return " ".join(label.casefold().split())

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from memex_harness.text.common_words import FUNCTION_TERMS
+from memex_harness.text.dictionary import look_up
 from memex_harness.text.language import HAN
 from memex_harness.text.normalise import fold
 from memex_harness.text.numerals import Numeral, numerals, with_figures_mended
@@ -82,6 +83,8 @@ _HEDGE_BEFORE = re.compile(
     r"(?:\b(?:about|around|some|nearly|almost|roughly|approximately|over|under|than|least|most|upwards of|close to"
     r"|circa)|~|约|近|将近|超过|不到|不足|至少|大概|逾|上|差不多)(?:有|为|在|于|是)?\s*(?:a |公元前?|距今|[$€£¥])?$"
 )
+# The dictionary's tags for the name of a place, a place, and a position.
+_PLACE_TAGS = frozenset({"ns", "s", "f"})
 _HEDGE_AFTER = re.compile(r"[多余来+]|.{0,4}(?:左右|前后|上下|以上|以下)|[\s-]*(?:or (?:so|more)|odd)\b")
 _RANGE_GAP = re.compile(r"\s*(?:[-—–~]+|至|到|或|to|or|and)\s*")
 _ERA_BEFORE = re.compile(r"(?:公元前?|西元前?|\ba\.?d\.?|\bthe year)\s*约?$")
@@ -225,7 +228,7 @@ def _quantity(text: str, folded: str, numeral: Numeral) -> Quantity:
         return Quantity(start, end, text[start:end], numeral.values, "code", letters[0], hedged=False, in_digits=True)
     unit = _UNIT.match(after)
     sign, sign_length = _sign(before, after) if _MAY_BE_SIGNED.search(f"{before[-7:]} {after[:20]}") else ("", 0)
-    is_hedged = bool(_HEDGE_BEFORE.search(before) or _HEDGE_AFTER.match(after))
+    is_hedged = _ends_in_a_hedge(before) or bool(_HEDGE_AFTER.match(after))
     limit, ahead, behind = _limit(before, after) if is_hedged else ("", 0, 0)
     counted = unit.end() if unit and stem(unit[1]) not in FUNCTION_TERMS - {"个"} else 0
     quantity = Quantity(
@@ -245,6 +248,19 @@ def _quantity(text: str, folded: str, numeral: Numeral) -> Quantity:
         limit=limit,
     )
     return quantity if numeral.ordinal else _with_what_follows(quantity, text, before, after)
+
+
+def _ends_in_a_hedge(before: str) -> bool:
+    """Not in the last character of a place, as in 纽约, 附近 and 船上."""
+    if not (hedge := _HEDGE_BEFORE.search(before)):
+        return False
+    first = before[: hedge.start()][-1:]
+    place = None if hedge[0].isascii() or not first else look_up(first + hedge[0][0])
+    if not place or place.tag not in _PLACE_TAGS:
+        return True
+    # A character that is commoner by itself may well stand so: 城北约三十里.
+    alone = look_up(first)
+    return hedge[0][0] != "上" and alone is not None and alone.frequency > place.frequency
 
 
 def _with_what_follows(quantity: Quantity, text: str, before: str, after: str) -> Quantity:

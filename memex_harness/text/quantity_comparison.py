@@ -3,6 +3,7 @@
 import itertools
 import math
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
@@ -56,6 +57,7 @@ _NEARLY_THE_ROLE = 0.3
 _ROMAN_YEAR = re.compile(r"\bM[MDCLXVI]{2,}\b")
 _AROUND_IN_CHINESE, _AROUND_IN_ENGLISH = 8, 36
 _SENTENCE_END = re.compile(r"[。！？；\n]|[.!?;] ")
+_CLAUSE_END = re.compile(rf"{_SENTENCE_END.pattern}|，|(?<!\d), |, (?!\d)| and | but ")
 _MONTH_WORDS = frozenset(map(str.lower, MONTHS))
 # Measure words that count the same thing; 个 counts anything.
 _COUNTS = dict.fromkeys("名位口", "人") | {"个": ""}
@@ -209,6 +211,8 @@ def _is_convertible(stated: Quantity, given: Quantity) -> bool:
 
 def _in_its_role(quantity: Quantity, claim: str, passage: str) -> Quantity | None:
     """The passage's number for the same person, or the same end of a change, where it gives this one for another."""
+    if _may_be_a_year(quantity):
+        return _swapped_year(quantity, claim, passage)
     if quantity.kind != "amount" or quantity.is_label:
         return None
     alike = [given for given in quantities(passage) if _is_like(quantity, given) and given.unit == quantity.unit]
@@ -224,6 +228,35 @@ def _in_its_role(quantity: Quantity, claim: str, passage: str) -> Quantity | Non
             better = (given for given in others if _likeness(quantity, claim, given, passage) >= fit)
             return next((given for given in better if not _is_stated(given, claim)), None)
     return None
+
+
+def _may_be_a_year(quantity: Quantity) -> bool:
+    """1871年的 is read as an amount, since it may be one."""
+    return quantity.kind == "year" or (quantity.unit == "年" and 1000 < quantity.values[0] < 2100)
+
+
+def _swapped_year(year: Quantity, claim: str, passage: str) -> Quantity | None:
+    """The claim's other year, if each of the two has just the words that the passage has for the other."""
+    if len(ours := _words_by_year(claim)) < 2:
+        return None
+    theirs = _words_by_year(passage)
+    if not (own := ours.get(year.values)) or not (told := theirs.get(year.values)) or own & told:
+        return None
+    for other in quantities(passage):
+        if _may_be_a_year(other) and own & theirs[other.values] and told & ours.get(other.values, set()):
+            return None if ours[other.values] & theirs[other.values] else other
+    return None
+
+
+def _words_by_year(text: str) -> dict[tuple[float, ...], set[str]]:
+    """The terms that only one year has in its clause."""
+    words: dict[tuple[float, ...], set[str]] = {}
+    for year in filter(_may_be_a_year, quantities(text)):
+        before, after = text[max(0, year.start - 80) : year.start], text[year.end : year.end + 80]
+        clause = f"{_CLAUSE_END.split(before)[-1]} {_CLAUSE_END.split(after)[0].removeprefix('年')}"
+        words.setdefault(year.values, set()).update(filter(str.isalpha, terms(clause) - FUNCTION_TERMS))
+    counts = Counter(itertools.chain(*words.values()))
+    return {year: {word for word in own if counts[word] == 1} for year, own in words.items()}
 
 
 def _is_stated(given: Quantity, claim: str) -> bool:

@@ -26,6 +26,8 @@ _DISOWNS = re.compile(
     r"(?:\b(?:a lie|false|untrue|not true|a myth|den(?:y|ies|ied)|pretend(?:s|ed)?) that"
     r"|造谣说?|谎称|诬告|误以为)\s*$"
 )
+# What follows did not quite happen, or is not quite so.
+_FALLS_SHORT = re.compile(r"(?:\b(?:[Aa]lmost|[Nn]early)|几乎|差点儿?|险些)\s*$")
 # A negation further than this, in words, from where a quote resumes is taken to be about something else.
 _NEGATION_REACH = 3
 _LOOKED_AT = 40
@@ -71,7 +73,10 @@ def negation_before(text: str, start: int) -> int | None:
     if disbelief := _DISBELIEVES.search(text, offset, start):
         # In "don't think", the negation is part of a word.
         return offset + len(text[offset : disbelief.start()].rstrip("abcdefghijklmnopqrstuvwxyzD"))
-    return negation_in(text, offset, start, reach=0)
+    negation = negation_in(text, offset, start, reach=0)
+    if negation is None and (falling_short := _FALLS_SHORT.search(text, max(0, start - 10), start)):
+        return falling_short.start()
+    return negation
 
 
 def negation_in(text: str, start: int, end: int, reach: int = _NEGATION_REACH) -> int | None:
@@ -91,7 +96,10 @@ def negation_in(text: str, start: int, end: int, reach: int = _NEGATION_REACH) -
 
 
 def may_be_cut_fairly(text: str, at: int, start: int) -> bool:
-    """As in "I asked whether we could not try", which may deny nothing; or where the page may quote a lie as a lie."""
-    return (
-        bool(_DISOWNS.match(text, at, start)) or _ASKS_WHETHER.search(text, max(0, at - 4 * _LOOKED_AT), at) is not None
-    )
+    """As in "I asked whether we could not try", which may deny nothing.
+
+    A page may also quote a lie as a lie, or put the source's "almost" in its own words.
+    """
+    if _DISOWNS.match(text, at, start) or _FALLS_SHORT.match(text, at, start):
+        return True
+    return _ASKS_WHETHER.search(text, max(0, at - 4 * _LOOKED_AT), at) is not None

@@ -12,7 +12,8 @@ from memex_harness.formats.brain.timeline import Event, content_words, numbers_i
 from memex_harness.formats.brain.vocabulary import LIGHT_TERMS, Vocabulary
 from memex_harness.scanners.timeline.faults import Fault
 from memex_harness.scoring.assessment import Assessment
-from memex_harness.text.language import has_han
+from memex_harness.text.common_words import FUNCTION_TERMS
+from memex_harness.text.language import HAN, has_han
 from memex_harness.text.negation import negations
 from memex_harness.text.normalise import shorten
 from memex_harness.text.quantities import TIMES, Quantity
@@ -26,7 +27,10 @@ _PRESENT = re.compile(
 )
 _PAST = re.compile(r"\b(?:did|didn['’]t|was|were|had|never)\b|(?<!\bis )(?<!not )(?<!are )\b\w{3,}ed\b|[了曾]")
 _TOTAL = re.compile(
-    r"(?:\b(?:now(?: \w+)?|to|reach\w*|hits?|total\w*) [$€£¥]?|达到|[增扩减降]\w?[至到]|现持?有|共有)$", re.IGNORECASE
+    r"(?:\b(?:now(?: \w+)?|to|reach\w*|hits?|total\w*) [$€£¥]?|达到|[增扩减降]\w?[至到]"
+    # Chinese may name what is counted before the number.
+    rf"|(?:现持?有|共有)[{HAN}]{{0,4}})$",
+    re.IGNORECASE,
 )
 _OLD_TOTAL = re.compile(r"\bfrom [$€£¥]?\d[\d,.]*\w?%? ?|[从由]\d[\d,.]*")
 # Such a number is a change, a limit or a part, which need not equal another count of the same thing.
@@ -208,7 +212,21 @@ def _newer_total(sourced: TimelineClaim) -> tuple[Mismatch, Event] | None:
                     if not _words_beyond(whose, sourced):
                         return replace(found, is_sure=True), event
                     doubtful = doubtful or (replace(found, is_sure=False), event)
+                elif found.stated == count and not found.given and (total := _reworded_total(count, told, sourced)):
+                    doubtful = doubtful or (Mismatch(count, total, is_sure=False), event)
     return doubtful
+
+
+def _reworded_total(count: Quantity, told: str, sourced: TimelineClaim) -> Quantity | None:
+    """An entry's total in the same unit, whose clause has some of the count's words but too few to be sure of."""
+    if not count.unit or count.unit in FUNCTION_TERMS:
+        return None
+    said = set(filter(str.isalpha, sourced.deed_around(count).terms)) - FUNCTION_TERMS - LIGHT_TERMS - {count.unit}
+    for total in numbers_in(told):
+        before, after = _CLAUSE_END.split(told[: total.start])[-1], _CLAUSE_END.split(told[total.end :])[0]
+        if total.unit == count.unit and _TOTAL.search(before) and not said.isdisjoint(terms(f"{before} {after}")):
+            return total
+    return None
 
 
 def _agrees_later(sourced: TimelineClaim, event: Event) -> bool:

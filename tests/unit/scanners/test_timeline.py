@@ -447,6 +447,9 @@ def test_a_brain_is_known_by_its_timelines_whatever_their_line_ends(tmp_path, li
         ("She has 120 employees.", "Now 120 employees", "Berlin office grows to 15 employees", "UNCERTAIN"),
         ("她有30家门店。", "共有30家门店", "现有38家门店", "CONTRADICTED_CLAIM"),
         ("她有30家门店。", "共有30家门店", "深圳地区现有8家门店", "UNCERTAIN"),
+        ("她有员工14人。", "共有员工14人", "裁员后，现有员工9人", "CONTRADICTED_CLAIM"),
+        ("她有员工14人。", "共有员工14人", "现有兼职员工3人", "UNCERTAIN"),
+        ("她持有茶庄60%的股份。", "持有茶庄60%的股份", "持股比例降至35%", "UNCERTAIN"),
     ],
 )
 def test_a_later_total_that_may_be_of_a_part_goes_to_the_judge(truth, first, later, expected):

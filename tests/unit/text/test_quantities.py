@@ -259,3 +259,24 @@ def test_another_persons_number_is_not_offered_in_its_place():
     (others,) = mismatches(claim, "Captain Ruiz led 168 soldiers up the pass.")
     (own,) = mismatches(claim, "Captain Mora led 168 soldiers up the pass.")
     assert (others.given, others.is_sure, own.given.written) == (None, True, "168")
+
+
+@pytest.mark.parametrize(
+    ("lead", "is_hedged"),
+    [("纽约", False), ("村子附近", False), ("船上有", False), ("城北约", True), ("大约", True), ("接近", True)],
+)
+def test_the_last_character_of_a_place_is_no_hedge(lead, is_hedged):
+    assert bool(list(mismatches(f"{lead}200户人家靠打鱼为生。", f"{lead}238户人家靠打鱼为生。"))) != is_hedged
+
+
+@pytest.mark.parametrize(
+    ("told", "reordered"),
+    [
+        ("The mill was built in {} and burned down in {}.", "The mill burned down in 1871, and was built in 1848."),
+        ("书院建于{}年，毁于{}年的一场大火。", "书院1871年毁于大火，1848年始建。"),
+    ],
+)
+def test_two_years_that_changed_places_are_a_doubt(told, reordered):
+    passage = told.format(1848, 1871)
+    assert {found.is_sure for found in mismatches(told.format(1871, 1848), passage)} == {False}
+    assert not list(mismatches(reordered, passage))

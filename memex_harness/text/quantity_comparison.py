@@ -23,11 +23,12 @@ _UNITS = {
         "length": {
             "mile 英里": 1609.3,
             "km kilometre kilometer 公里 千米": 1000,
-            "foot feet 英尺": 0.3048,
+            "foot feet ft 英尺": 0.3048,
             "yard": 0.9144,
         }
         | {"m metre meter 米": 1, "里": 500, "inch 英寸": 0.0254, "cm centimetre centimeter 厘米": 0.01},
-        "weight": {"pound lb lbs 磅": 0.4536, "kg kilogram 公斤 千克": 1, "斤": 0.5, "ton tonne 吨": 1000},
+        "weight": {"pound lb lbs 磅": 0.4536, "kg kilogram 公斤 千克": 1, "斤": 0.5, "ton tonne 吨": 1000}
+        | {"ounce oz 盎司": 0.02835},
         "area": {"acre 英亩": 0.4047, "hectare 公顷": 1, "平方英里": 259, "平方公里": 100},
         "time": {"minute 分钟": 1.0, "hour 小时 个小时": 60, "day 天": 1440, "week 周": 10_080, "month 个月": 43_830}
         | {"year 年": 525_960, "fortnight": 20_160, "decade": 5_259_600, "century 世纪": 52_596_000},
@@ -120,7 +121,13 @@ def respelt(claim: str, passage: str) -> str:
         return claim
     parts, end = [], 0
     for quantity in quantities(claim):
-        if quantity.start < end or quantity.kind in {"vague", "code"} or quantity.written in passage:
+        if quantity.start < end or quantity.kind in {"vague", "code"}:
+            continue
+        if measure := _in_another_spelling_of_its_unit(quantity, claim, passage):
+            parts += [claim[end : quantity.start], measure.phrase]
+            end = quantity.start + len(quantity.phrase)
+            continue
+        if quantity.written in passage:
             continue
         given = next((given for given in quantities(passage) if _agrees(quantity, given)), None)
         if given and given.kind == quantity.kind and (not quantity.date or quantity.date == given.date):
@@ -132,6 +139,14 @@ def respelt(claim: str, passage: str) -> str:
         parts += [claim[end : quantity.start], spelling]
         end = quantity.end
     return "".join([*parts, claim[end:]])
+
+
+def _in_another_spelling_of_its_unit(quantity: Quantity, claim: str, passage: str) -> Quantity | None:
+    """The passage's "3 lb" for the claim's "3 pounds"."""
+    if not (unit := _UNITS.get(quantity.unit)) or not claim.startswith(quantity.phrase, quantity.start):
+        return None
+    same = (given for given in quantities(passage) if given.unit != quantity.unit and _UNITS.get(given.unit) == unit)
+    return next((given for given in same if _agrees(quantity, given)), None)
 
 
 def is_given(quantity: Quantity, text: str) -> bool:

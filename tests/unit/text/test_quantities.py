@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from memex_harness.text.dates import impossible_dates, reversed_lives
 from memex_harness.text.quantities import quantities
-from memex_harness.text.quantity_comparison import mismatches
+from memex_harness.text.quantity_comparison import mismatches, respelt
 
 
 @pytest.mark.parametrize(
@@ -280,3 +280,15 @@ def test_two_years_that_changed_places_are_a_doubt(told, reordered):
     passage = told.format(1848, 1871)
     assert {found.is_sure for found in mismatches(told.format(1871, 1848), passage)} == {False}
     assert not list(mismatches(reordered, passage))
+
+
+@pytest.mark.parametrize(
+    ("claim", "passage", "expected"),
+    [
+        ("It weighed 3 pounds 4 ounces.", "The crate weighed 3 lb. 4 oz. at the quay.", "It weighed 3 lb 4 oz."),
+        ("水渠全长30千米。", "这条水渠全长30公里。", "水渠全长30公里。"),
+        ("It runs for 12 km.", "It runs for 12 miles.", "It runs for 12 km."),
+    ],
+)
+def test_another_spelling_of_a_unit_is_no_missing_word(claim, passage, expected):
+    assert respelt(claim, passage) == expected

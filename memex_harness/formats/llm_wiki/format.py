@@ -62,7 +62,12 @@ class LlmWikiFormat(WikiFormat):
     def has_pages_at(cls, root: Path, folder: Path, chosen: WikiSettings) -> bool:
         """Whether the root is that of such a wiki, and the folder is in its own pages folder."""
         found = _folders(root, chosen) if cls.recognises(root, chosen) else None
-        return bool(found and found.pages and folder.is_relative_to(root / found.pages))
+        if not (found and found.pages and folder.is_relative_to(root / found.pages)):
+            return False
+        # Sources that are kept beside some other folder's pages make that one a wiki, and not its neighbours.
+        return any(folder.is_relative_to((root / sources).parent) for sources in found.sources) or not all(
+            is_within(sources, found.pages) for sources in found.sources
+        )
 
     @classmethod
     def folders(cls, root: Path, chosen: WikiSettings) -> tuple[Path, Path]:

@@ -151,3 +151,11 @@ def test_a_home_made_wiki_is_found_from_among_its_pages(tmp_path, monkeypatch):
 def test_a_citation_names_its_passages(wiki):
     found = wiki.auditor().format.paragraphs_at("kiln.md:6,12-13, dyes.md#L3,gone.md:1")
     assert [paragraph.pn for paragraph in found] == ["kiln.md:6-6", "kiln.md:12-13", "dyes.md:3-3"]
+
+
+def test_a_folder_beside_wikis_is_not_taken_for_part_of_them(tmp_path, monkeypatch):
+    files = {f"all/{wiki}/{name}": text for wiki in "ab" for name, text in LAYOUTS["home-made, with links"].items()}
+    LlmWiki.of(tmp_path, {**files, "all/diary/monday.md": INVENTED})
+    monkeypatch.chdir(tmp_path / "all/diary")
+    with pytest.raises(HarnessError, match="diary: not a wiki"):
+        find_layout(None, Settings())

@@ -193,13 +193,20 @@ class Coverage:
             )
             words = self._text[start:end]
             spans = [] if "[synthesis]" in words else quotation_spans(words)
-            # The quoted name of a section is a locator.
-            spans = [span for span in spans if not re.search(r"(?:§|[Ss]ection|章节?) ?$", words[: span[0]])]
+            spans = [span for span in spans if not _is_a_title(words[span[0] + 1 : span[1] - 1], words[: span[0]])]
             for first, last in (trimmed(self._text, start + left + 1, start + right - 1) for left, right in spans):
                 quote = Quote(self._text[first:last], "blockquote", (first, last), "", "")
                 yield Claim(quote.text, quote.span, (citation,), (quote,) if size_in_words(quote.text) else ())
             if not spans and f"[^{label}]" not in self._text[: note.start()].lower():
                 yield Claim("", citation.span, (citation,))
+
+
+def _is_a_title(quoted: str, before: str) -> bool:
+    """In a footnote, the quoted name of a section or an article says where to look."""
+    long_words = re.findall(r"[^\W\d_]{4,}", quoted)
+    is_in_title_case = bool(long_words) and all(word.istitle() for word in long_words)
+    follows_a_dash = before.rstrip().endswith(("—", "–", "-"))
+    return bool(re.search(r"(?:§|[Ss]ection|章节?) ?$", before)) or (is_in_title_case and not follows_a_dash)
 
 
 def _is_a_link(citation: Citation) -> bool:

@@ -1,5 +1,6 @@
 """A page's links, whether their target follows them, as in `[Tea](tea.md)`, or is defined apart, as for `[Tea][1]`."""
 
+import bisect
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -32,9 +33,16 @@ class Link(NamedTuple):
 
 
 def links_in(text: str) -> list[Link]:
-    """In the order of the text."""
+    """In the order of the text. One in inline code is an example."""
     links = [_link(found) for found in LINK.finditer(text)]
-    return sorted([*links, *_defined_apart(text)]) if "]:" in text else links
+    links = sorted([*links, *_defined_apart(text)]) if "]:" in text else links
+    code = [found.span() for found in CODE_SPAN.finditer(text)] if links and "`" in text else []
+    return [link for link in links if not _is_within(link.span[0], code)]
+
+
+def _is_within(offset: int, spans: list[Span]) -> bool:
+    before = bisect.bisect(spans, (offset, 0))
+    return before > 0 and offset < spans[before - 1][1]
 
 
 def _link(found: re.Match[str]) -> Link:

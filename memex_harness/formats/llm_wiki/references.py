@@ -28,6 +28,12 @@ _LINES_AFTER_NAME = re.compile(rf"(?:[:：] ?|#(?=L\d)|[ (（]+(?=(?i:L\d|lines?
 # `:START-END`, `:7-`, and the like.
 _UNREADABLE_LINES = re.compile(r"(?::|#(?=L[A-Z]+-L))[-\dA-Z?]*$")
 _PART = re.compile(r"[^,;，；、]+")
+# What parts names as a comma does: a label before one, and a space or "and" between two.
+_LIKE_A_COMMA = re.compile(
+    r"(?i)^ *(?:sources?|来源|出处) ?[:：](?! ?L?\d+(?:-|$))"
+    r"|(?P<kept>\.(?:md|txt|pdf)(?:[:#][L\d-]+)?)"
+    r"(?: (?:and|&|[和与及]) | |[和与及])(?=\w[\w./-]{0,200}\.(?:md|txt|pdf)\b)"
+)
 _ENDING = re.compile(r"\.[A-Za-z][A-Za-z\d]{0,7}(?=$|[\s:：#(（\"”])")
 _NAME_END = re.compile(r"[:：#(（§]| (?=[-—–\"“\[]|pp?\. ?\d|L?\d|lines? |第)")
 _LISTING_KEYS = ("sources", "source_files", "source_file", "source", "来源")
@@ -56,8 +62,9 @@ def looks_like_a_file(name: str) -> bool:
 
 def references_in(written: str, is_source: Callable[[str], bool]) -> list[Reference]:
     """Words that name no file are the writer's remark, and are passed over."""
+    parted = _LIKE_A_COMMA.sub(lambda found: (found["kept"] or "").ljust(len(found[0]), ","), written)
     parts = [
-        (part.end() - len(part[0].lstrip()), part.start() + len(part[0].rstrip())) for part in _PART.finditer(written)
+        (part.end() - len(part[0].lstrip()), part.start() + len(part[0].rstrip())) for part in _PART.finditer(parted)
     ]
     parts = [(start, end) for start, end in parts if start < end]
     found: list[Reference] = []

@@ -17,6 +17,8 @@ from tests.llm_wikis import AIRING, BISQUE, FRYING, GLAZE, INVENTED, INVENTED_ZH
         f"{AIRING}^[制茶.md:6]{FRYING}^[制茶.md:8]",
         f"{AIRING}{LIME}^[制茶.md]",
         f"<think>\n{INVENTED} ^[gone.md:1]\n</think>\n\nWrite `^[gone.md:1]`.\n\n```\n{INVENTED} ^[gone.md]\n```",
+        "Link to a source as `[Tea](../../sources/gone.md)` does.",
+        f'{GLAZE}[^1]\n\n[^1]: kiln.md, "Notes on Loading Shelves", p.4',
         "A remark.^[which names no file] And a footnote.[^1]\n\n[^1]: It names none either.",
     ],
 )
@@ -53,6 +55,7 @@ def test_wrong_lines_are_given_the_right_ones(wiki, claim, cited, right, word):
         (f"{BISQUE.replace('950', '1200')} {GLAZE} ^[kiln.md]", "WRONG_NUMBER"),
         (f"{FRYING.replace('220', '180')}^[制茶.md:8]", "WRONG_NUMBER"),
         (f'The handbook says: "{INVENTED}" ^[kiln.md]', "FABRICATED_QUOTE"),
+        (f'{GLAZE}[^1]\n\n[^1]: kiln.md, "{INVENTED}", p.4', "FABRICATED_QUOTE"),
         (f'The handbook says: "{LOGBOOK}" ^[kiln.md:6]', "WRONG_PN"),
         ("书中写道：“老茶客喜欢用山泉水冲泡，第一道茶汤通常倒掉不喝。”^[制茶.md:6]", "WRONG_PN"),
         (f"{BISQUE} {GLAZE} {STILTS} {INVENTED} ^[kiln.md]", "UNCERTAIN"),

@@ -9,7 +9,7 @@ from typing import Any, Self
 from memex_harness import cache
 from memex_harness.api import Wiki
 from memex_harness.audit.causes import groups_of
-from memex_harness.audit.repair import Repair, can_repair, improve, repair
+from memex_harness.audit.repair import Repair, can_repair, improve, key_of, repair
 from memex_harness.audit.results import PageResult
 from memex_harness.cli.targets import Targets
 from memex_harness.errors import HarnessError, cause_of
@@ -20,6 +20,8 @@ from memex_harness.output.scanned_page import ScannedPage
 from memex_harness.output.terminal import progress
 from memex_harness.parallel import map_in_chunks
 from memex_harness.store.page_cache import PageCache
+
+_QUICKLY_TRIED_PAGES = 20
 
 
 @dataclass(frozen=True)
@@ -148,3 +150,13 @@ class PageRepairer:
         if result.problems:
             raise HarnessError(result.problems[0].cause)
         return result.findings
+
+
+def repairable_issues(wiki: Wiki, targets: Targets, pages: list[ScannedPage]) -> list[Finding] | None:
+    """Those that `fix --likely` mends. None where trying their repairs would hold up a scan."""
+    with_edits = sum(any(can_repair(finding, likely=True) for finding in page.result.findings) for page in pages)
+    if targets.drafts or with_edits > _QUICKLY_TRIED_PAGES:
+        return None
+    outcomes = PageRepairer(wiki, Wanted(likely=True)).outcomes(repair_jobs(targets, pages))
+    mended = {(outcome.slug, repair.key) for outcome in outcomes for repair in outcome.repairs}
+    return [finding for page in pages for finding in page.result.findings if (finding.page, key_of(finding)) in mended]

@@ -37,10 +37,15 @@ class _Step:
 
 
 class Overview:
-    def __init__(self, pages: list[ScannedPage], problems: int, commands: CommandLines) -> None:
+    def __init__(
+        self, pages: list[ScannedPage], problems: int, commands: CommandLines, repairable: list[Finding] | None
+    ) -> None:
+        """`repairable` has the issues that `fix --likely` mends, or is None if their repairs were not tried."""
         findings = [finding for page in pages for finding in page.result.findings]
         self._pages, self._problems, self._commands = len(pages), problems, commands
         self._issues = [finding for finding in findings if finding.rank]
+        self._repairable = [finding for finding in self._issues if finding.edit] if repairable is None else repairable
+        self._at_most = "up to " * (repairable is None)
         self._doubts = sum(finding.issue_type == IssueType.UNCERTAIN for finding in findings)
         self._notes = len(findings) - len(self._issues) - self._doubts
 
@@ -82,18 +87,19 @@ class Overview:
 
     def _steps(self) -> Iterator[_Step]:
         commands = self._commands
-        certain = sum(bool(finding.edit and finding.edit.certain) for finding in self._issues)
-        likely = [finding for finding in self._issues if finding.edit and not finding.edit.certain]
+        certain = sum(bool(finding.edit and finding.edit.certain) for finding in self._repairable)
+        likely = [finding for finding in self._repairable if finding.edit and not finding.edit.certain]
         if certain:
             fix = commands.for_pages("fix")
             applied = commands.for_pages("fix", "--text") if commands.has_drafts else f"{fix} | {commands.apply()}"
-            yield _Step(f"Apply {counted(certain, 'certain repair')}.", applied)
+            yield _Step(f"Apply {self._at_most}{counted(certain, 'certain repair')}.", applied)
         common = _common_causes(likely)
         for cause, count in common:
-            advice = f"Review {count:,} likely repairs with one cause: the citation {cause.meaning}."
+            advice = f"Review {self._at_most}{count:,} likely repairs with one cause: the citation {cause.meaning}."
             yield _Step(advice, self._review(f"{cause.name}.diff", "--only", cause.name))
         if others := len(likely) - sum(count for _, count in common):
-            yield _Step(f"Review {counted(others, 'other ' * bool(common) + 'likely repair')}.", self._review())
+            repairs = counted(others, "other " * bool(common) + "likely repair")
+            yield _Step(f"Review {self._at_most}{repairs}.", self._review())
         if self._doubts:
             command = commands.for_pages("scan", "--deep") if commands.has_drafts else commands.for_wiki("deep")
             yield _Step(f"Let the judge read {counted(self._doubts, 'uncertain claim')}.", command)

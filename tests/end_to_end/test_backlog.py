@@ -6,6 +6,7 @@ import pkgutil
 import re
 import shlex
 import subprocess
+import sys
 
 import pytest
 
@@ -61,6 +62,14 @@ def test_the_steps_can_be_pasted_and_leave_only_tasks(wiki, tmp_path):
 
     assert left == [8, 2, 1, 1]
     assert "zoo" in (wiki.root / "logs/butler/queue.md").read_text()
+
+
+def test_a_repair_that_fix_would_not_make_is_left_for_the_agent(wiki):
+    objection = json.dumps({"issue_type": "ODD", "content": "type", "detail": "No.", "line_no": 2})
+    program = f"import sys; print({objection!r}) if 'AB-002-003' in sys.stdin.read() else None"
+    scanner = f"scan.commands=[{{name='odd', command={json.dumps([sys.executable, '-c', program])}}}]"
+    screen = wiki.run("scan", "bees-0", "--set", scanner).stdout
+    assert ("Review" in screen, "Queue 1 issue for" in screen) == (False, True)
 
 
 def test_scan_and_status_count_the_same_issues(wiki):

@@ -59,11 +59,13 @@ def command(
     from memex_harness.cli.targets import Targets
 
     targets = Targets(invocation.auditor, pages, slug, articles_only)
-    found = survey(Wiki(invocation.auditor), targets, deep)
+    wiki = Wiki(invocation.auditor)
+    found = survey(wiki, targets, deep)
     least = show or ("info" if output_format == "jsonl" or fail_on == "info" else "warning")
     if output_format in ("jsonl", "sarif"):
         _print_records(invocation, found, SEVERITIES.index(least), output_format)
     else:
+        from memex_harness.cli.page_repairs import repairable_issues
         from memex_harness.output.overview import Overview
 
         if limit is None:
@@ -71,7 +73,8 @@ def command(
             limit = _FEW if is_backlog else 0
         left_out = _print_text(found, SEVERITIES.index(least), limit, output_format == "concise")
         commands = invocation.command_lines(pages, has_drafts=bool(targets.drafts))
-        click.echo(Overview(found.pages, len(found.problems), commands).text(left_out, info_is_shown=least == "info"))
+        overview = Overview(found.pages, len(found.problems), commands, repairable_issues(wiki, targets, found.pages))
+        click.echo(overview.text(left_out, info_is_shown=least == "info"))
     warn_of(targets, found.problems)
     failing = (*SEVERITIES, "never").index(fail_on)
     if any(finding.rank >= failing for page in found.pages for finding in page.result.findings):

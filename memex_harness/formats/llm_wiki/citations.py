@@ -24,6 +24,8 @@ Form = Literal["mark", "unclosed mark", "footnote", "link", "listed"]
 _MAY_CITE = re.compile(r"\^|[(\[（【](?:[Ss]|来源|出处)")
 _BETWEEN_CITATIONS = re.compile(r"[\s,;，、；]*")
 _NOTE_WORDS = re.compile(r"""\s[—–-]+\s|——|["“「]""")
+# As in a regular expression that was not set off as code.
+_CHARACTER_CLASS = re.compile(r"(?:a-z|A-Z|0-9)+[_.-]*")
 _PICTURE = re.compile(r"\.(?:png|jpe?g|gif|webp|svg)$", re.IGNORECASE)
 
 
@@ -113,22 +115,26 @@ class PageCitations:
         for found in LITERAL.finditer(block.text):
             kind, span = found.lastgroup, block.span(*found.span()) if found.lastgroup else (0, 0)
             if kind == "label":
-                note = self.notes.get(found["label"].lower())
-                # One that names no source is a plain footnote.
-                if not note or note[1]:
-                    yield FileCitation(
-                        *found.span(),
-                        span,
-                        found[0],
-                        (found[0][1:-1],),
-                        form="footnote",
-                        targets=note[1] if note else (),
-                    )
+                yield from self._footnote(found, block)
             elif kind and (targets := self._targets(found[kind], block.offset(found.start(kind)))):
                 form: Form = "unclosed mark" if kind == "unclosed" else "mark"
                 # "(Source: Smith et al.)" is no promise of a file.
                 if kind != "named" or any(target.meaning.source or "/" in target.reference.name for target in targets):
                     yield FileCitation(*found.span(), span, found[0], (found[kind],), form=form, targets=targets)
+
+    def _footnote(self, found: re.Match[str], block: Block) -> Iterator[FileCitation]:
+        label, span = found["label"], block.span(*found.span())
+        footnote = FileCitation(*found.span(), span, found[0], (found[0][1:-1],), form="footnote")
+        if note := self.notes.get(label.lower()):
+            # One that names no source is a plain footnote.
+            yield from [replace(footnote, targets=note[1])] if note[1] else []
+            return
+        targets = self._targets(label, block.offset(found.start("label"))) if "." in label else ()
+        if any(target.meaning.source for target in targets):
+            # Models also write a mark with its caret inside the bracket.
+            yield replace(footnote, pns=(label,), form="mark", targets=targets)
+        elif not _CHARACTER_CLASS.fullmatch(label):
+            yield footnote
 
     def _links_within(self, block: Block) -> list[tuple[Span, Target]]:
         # The parser notes no link whose target has a space, or is defined apart.

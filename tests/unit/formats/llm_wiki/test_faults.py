@@ -30,6 +30,12 @@ def test_each_fault_is_reported_once(wiki, text, kind, said):
     assert said in finding.detail
 
 
+def test_a_footnote_s_shape_may_be_a_mark_or_a_regular_expression(wiki):
+    assert wiki.kinds(f"{BISQUE}[^kiln.md:6]\n\nNames lose whatever matches [^a-z0-9].") == []
+    (finding,) = wiki.findings(text := f"{GLAZE}[^kiln.md:25]")
+    assert text[: finding.edit.start] + finding.edit.new + text[finding.edit.end :] == f"{GLAZE}[^kiln.md:8]"
+
+
 def test_a_range_that_only_overruns_is_a_remark(wiki):
     (finding,) = wiki.findings(f"{BISQUE} ^[kiln.md:4-40]")
     assert finding.severity == "info" and "past the end" in finding.detail

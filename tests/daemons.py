@@ -28,8 +28,10 @@ def eventually(condition):
 
 
 def has_ended(pid):
+    """A zombie's other threads may live a moment longer, and hold its pipes open."""
     try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2].startswith("Z")
+        status = Path(f"/proc/{pid}/status").read_text()
+        return "\nState:\tZ" in status and "\nThreads:\t1\n" in status
     except (FileNotFoundError, ProcessLookupError):
         return True
 

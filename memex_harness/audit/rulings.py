@@ -15,6 +15,7 @@ from memex_harness.store.readings import Reading
 from memex_harness.store.verdicts import PERSON, Outcome, Verdict, Verdicts
 from memex_harness.text.language import Language, language_of, say
 from memex_harness.text.normalise import shorten
+from memex_harness.text.spans import overlap
 
 _EVIDENCE_LENGTH = 400
 
@@ -92,9 +93,8 @@ def _raised(
     for claim, verdict in raised:
         assert claim.place
         page, sourced = claim.place
-        start, end = sourced.claim.span
         # A claim that holds a misquote is one fault, and is already reported.
-        if any(quote.span and start < quote.span[1] and quote.span[0] < end for quote in misquotes):
+        if any(quote.span and overlap(sourced.claim.span, quote.span) for quote in misquotes):
             continue
         # No engine has seen the part of its evidence that is missing.
         if sourced.unknown and verdict.by != PERSON:

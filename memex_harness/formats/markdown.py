@@ -55,6 +55,10 @@ class Block:
         piece = bisect.bisect_right(self._starts, index) - 1
         return self._offsets[piece] + index - self._starts[piece]
 
+    def index_of(self, offset: int) -> int:
+        """Of the first character of `text` that stands at this offset of the page, or after it."""
+        return bisect.bisect_left(range(len(self.text)), offset, key=self.offset)
+
     def span(self, start: int, end: int) -> Span:
         """Where `text[start:end]` stands in the page."""
         last = min(max(start, end - 1), len(self.text) - 1)

@@ -11,6 +11,7 @@ from memex_harness.errors import HarnessError, Problem, cause_of
 from memex_harness.findings import SEVERITIES, Finding, IssueType
 from memex_harness.scanners.base import Evidence, PageScanner
 from memex_harness.text.normalise import units
+from memex_harness.text.spans import overlap
 
 if TYPE_CHECKING:
     from memex_harness.formats.page import Page
@@ -104,7 +105,7 @@ def _is_same_fault(one: Finding, other: Finding) -> bool:
     if one.scanner == other.scanner:
         return False
     if one.span and other.span:
-        return one.span[0] < other.span[1] and other.span[0] < one.span[1]
+        return overlap(one.span, other.span)
     same_citation = not (one.cited_pn and other.cited_pn) or one.cited_pn == other.cited_pn
     return one.issue_type == other.issue_type and same_citation
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from memex_harness.audit.auditor import Auditor
 from memex_harness.audit.checked_claims import CheckedClaim
 from memex_harness.audit.following.matching import is_doubt
-from memex_harness.audit.following.pieces import ALIKE, SAME, PagePieces, Piece, content_terms, overlap, share_of
+from memex_harness.audit.following.pieces import ALIKE, SAME, PagePieces, Piece, content_terms, share_of
 from memex_harness.audit.following.retrial import NotTried, Retrial, what_is_left
 from memex_harness.audit.rulings import ruling_on
 from memex_harness.findings import Finding, IssueType
@@ -19,6 +19,7 @@ from memex_harness.store.issue import Issue, Survival
 from memex_harness.store.verdicts import Verdicts
 from memex_harness.text.normalise import size_in_words, units
 from memex_harness.text.sentences import quotation_spans
+from memex_harness.text.spans import overlap
 from memex_harness.text.terms import terms
 
 # More paragraphs than this hold most claims' words by chance.

@@ -8,7 +8,7 @@ from memex_harness.audit.auditor import Auditor
 from memex_harness.audit.following.backing import SHORTEST_PART, Backing, is_quoted
 from memex_harness.audit.following.matching import Matching, is_as_recorded
 from memex_harness.audit.following.outcomes import Carried, Outcome, Survivor, survivor
-from memex_harness.audit.following.pieces import ALIKE, MOVED, PagePieces, Piece, content_terms, overlap, share_of
+from memex_harness.audit.following.pieces import ALIKE, MOVED, PagePieces, Piece, content_terms, share_of
 from memex_harness.audit.following.retrial import NotTried
 from memex_harness.audit.following.traces import cites_the_same, is_followed, without_lookalikes
 from memex_harness.audit.results import PageResult
@@ -17,6 +17,7 @@ from memex_harness.formats.brain.entries import parse_brain_page
 from memex_harness.store.issue import Ending, Issue, Survival
 from memex_harness.store.verdicts import Verdicts
 from memex_harness.text.normalise import size_in_words, units
+from memex_harness.text.spans import overlap
 
 
 class Follower:

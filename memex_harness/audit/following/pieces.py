@@ -14,6 +14,7 @@ from memex_harness.formats.page import Page
 from memex_harness.text.common_words import FUNCTION_TERMS
 from memex_harness.text.normalise import size_in_words
 from memex_harness.text.sentences import Span, sentence_spans
+from memex_harness.text.spans import overlap
 from memex_harness.text.terms import terms
 
 # With this share of its terms left, a sentence is still the same sentence.
@@ -36,10 +37,6 @@ def content_terms(text: str) -> set[str]:
 
 def share_of(wanted: Set[str], held: Set[str]) -> float:
     return len(wanted & held) / len(wanted) if wanted else 0.0
-
-
-def overlap(one: Span, other: Span) -> bool:
-    return one[0] < other[1] and other[0] < one[1]
 
 
 @dataclass(eq=False)
@@ -129,12 +126,9 @@ class PagePieces:
 
 
 def _uncited_in(block: Block, taken: list[Span]) -> Iterator[Piece]:
-    def index_of(offset: int) -> int:
-        return bisect.bisect_left(range(len(block.text)), offset, key=block.offset)
-
     for start, end in _gaps(taken, *block.span(0, len(block.text))):
-        first = index_of(start)
-        text = block.text[first : index_of(end)]
+        first = block.index_of(start)
+        text = block.text[first : block.index_of(end)]
         for left, right in sentence_spans(text):
             yield Piece(text[left:right], block.span(first + left, first + right))
 

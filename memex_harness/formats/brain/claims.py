@@ -1,7 +1,7 @@
 """Chooses the entries that each sentence of compiled truth is held to."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 
 from memex_harness.formats.brain.entries import BrainPage, parse_brain_page, plain_text
@@ -14,7 +14,7 @@ from memex_harness.index.weighted_terms import Statement, WeightedTerms
 from memex_harness.text.language import HAN, has_han
 from memex_harness.text.quantities import MONTHS, TIMES, Quantity
 from memex_harness.text.quantity_comparison import is_given
-from memex_harness.text.sentences import Span
+from memex_harness.text.spans import blanked
 from memex_harness.text.terms import terms
 
 # Words of time, which an entry leaves to its date, and words for the page's subject, which it leaves out.
@@ -93,7 +93,7 @@ class TimelineClaim(SourcedClaim):
         # Fenn Mill is also "the mill".
         names += [rf"\b[Tt]he {re.escape(word.lower())}\b" for word in words if word.istitle()]
         blanks = (named.span() for name in names for named in re.finditer(name, self.claim.text))
-        return _blanked(only_counts(self.claim.text), blanks)
+        return blanked(only_counts(self.claim.text), blanks)
 
     @property
     def given(self) -> str:
@@ -169,14 +169,7 @@ class TimelineClaim(SourcedClaim):
         """The sentence with its subject, dates and numbers blanked."""
         blanks = [implied.span() for implied in _IMPLIED.finditer(self.stated)]
         blanks += [(quantity.start, quantity.end) for quantity in self.quantities]
-        return _blanked(without_label(self.stated), blanks)
-
-
-def _blanked(text: str, spans: Iterable[Span]) -> str:
-    characters = list(text)
-    for first, last in spans:
-        characters[first:last] = " " * (last - first)
-    return "".join(characters)
+        return blanked(without_label(self.stated), blanks)
 
 
 def _gain(event: Event, sought: WeightedTerms, wanted: dict[str, float], unmet: list[Quantity]) -> float:

@@ -12,6 +12,7 @@ from memex_harness.formats.markdown import Block, parse_blocks
 from memex_harness.formats.page import Page
 from memex_harness.text.normalise import size_in_words
 from memex_harness.text.sentences import Span, quotation_spans, sentence_spans
+from memex_harness.text.spans import blanked
 
 ASSESSMENT = r"(?i:assessments?)|评估|评价|評估|評價"
 _OPINION_HEADING = re.compile(
@@ -144,11 +145,9 @@ def _passage(text: str, block: Block) -> _Passage:
     first, last = block.span(0, len(block.text))
     start, end = text.rfind("\n", 0, first) + 1, text.find("\n", last)
     end = len(text) if end < 0 else end
-    marks, characters = list(source_marks(text, start, end)), list(block.text)
-    for mark in marks:
-        since, until = (bisect.bisect_left(range(len(characters)), at, key=block.offset) for at in mark[:2])
-        characters[since:until] = " " * (until - since)
-    return _Passage(block, "".join(characters), text[start:end], marks)
+    marks = list(source_marks(text, start, end))
+    unmarked = blanked(block.text, ((block.index_of(mark.start), block.index_of(mark.end)) for mark in marks))
+    return _Passage(block, unmarked, text[start:end], marks)
 
 
 def _is_prose(passage: _Passage) -> bool:

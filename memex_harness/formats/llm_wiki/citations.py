@@ -147,7 +147,7 @@ class PageCitations:
 
     def _links_in(self, block: Block) -> Iterator[FileCitation]:
         for span, target in self._links_within(block):
-            start, end = (bisect.bisect_left(range(len(block.text)), at, key=block.offset) for at in span)
+            start, end = map(block.index_of, span)
             if start < end:
                 written = self._text[slice(*target.span)]
                 yield FileCitation(

@@ -12,6 +12,7 @@ from memex_harness.formats.llm_wiki.markup import CODE_SPAN, PageMarkup
 from memex_harness.formats.markdown import Block
 from memex_harness.text.normalise import size_in_words
 from memex_harness.text.sentences import quotation_spans, trimmed
+from memex_harness.text.spans import blanked
 
 _LISTS_SOURCES = re.compile(
     r"\W*(?:(?:raw |primary )?sources?(?: files?| materials?)?|citations?|references?|bibliography|further reading"
@@ -225,10 +226,7 @@ def _states(block: Block) -> bool:
 
 def _around_links(block: Block, links: list[Citation]) -> Claim:
     """A link is woven into its paragraph, so it covers the words on both sides."""
-    characters = list(block.text)
-    for link in links:
-        characters[link.start : link.end] = " " * (link.end - link.start)
-    rest = replace(block, text="".join(characters))
+    rest = replace(block, text=blanked(block.text, ((link.start, link.end) for link in links)))
     end = len(rest.text)
     closing = [replace(link, start=end, end=end) for link in links]
     claim = find_claims([rest], lambda _: [closing], lambda _: True)[0]

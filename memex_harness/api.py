@@ -59,7 +59,7 @@ class Wiki:
     def ruled(self, result: PageResult) -> PageResult:
         """A result of the auditor's, with verdicts and dismissals applied."""
         result = replace(result, findings=self.auditor.ruled(result, self._verdicts))
-        return replace(result, findings=self._dismissals.standing(result, result.draft))
+        return replace(result, findings=self._dismissals.standing(result))
 
     def key_of(self, result: PageResult) -> str:
         """Changes with all that this page's standing findings depend on, but for plug-ins."""

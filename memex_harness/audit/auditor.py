@@ -12,7 +12,7 @@ from memex_harness import cache
 from memex_harness.audit.results import PageResult, ResultCache
 from memex_harness.errors import HarnessError, Problem, cause_of
 from memex_harness.formats.brain.seen_entries import SeenEntries
-from memex_harness.formats.catalog import read_page_file
+from memex_harness.formats.catalog import read_page_file, text_if_unchanged
 from memex_harness.formats.discovery import open_format
 from memex_harness.layout import Layout
 from memex_harness.parallel import map_chunks
@@ -158,8 +158,8 @@ class Auditor:
         if result.draft is not None:
             return self.format.page(result.slug, result.draft)
         path = self.catalog.articles[result.slug].path
-        data = read_page_file(path)
-        return self.format.page(result.slug, decode(data), path) if cache.digest(data) == result.digest else None
+        text = text_if_unchanged(path, result.digest)
+        return None if text is None else self.format.page(result.slug, text, path)
 
     def _cached(self, slug: str) -> PageResult | None:
         file = self.catalog.articles.get(slug)

@@ -1,6 +1,5 @@
 """Applies the ledger to a scan: dismissed findings go, and an open issue whose words survive an edit stays."""
 
-import contextlib
 import itertools
 from collections import defaultdict
 from dataclasses import replace
@@ -14,11 +13,10 @@ from memex_harness.audit.results import PageResult, ResultCache
 from memex_harness.errors import HarnessError, Problem, cause_of
 from memex_harness.findings import Finding
 from memex_harness.formats.brain.branches import without_other_branches
-from memex_harness.formats.catalog import read_page_file
+from memex_harness.formats.catalog import text_if_unchanged
 from memex_harness.scanners.conflicts import is_in_conflict
 from memex_harness.store.issue import OPEN, Issue, Survival
 from memex_harness.store.ledger import Ledger
-from memex_harness.text.encoding import decode
 
 if TYPE_CHECKING:
     from memex_harness.store.verdicts import Verdicts
@@ -31,8 +29,8 @@ class Dismissals:
         self._survivors = ResultCache(auditor.layout.cache_dir / "survivors")
         self._unscanned = set(auditor.catalog.articles)
 
-    def standing(self, result: PageResult, draft: str | None = None) -> list[Finding]:
-        """The page's findings as a tick would record them. `draft` is its text, if that is not the saved page's."""
+    def standing(self, result: PageResult) -> list[Finding]:
+        """The page's findings as a tick would record them."""
         self._note_scanned(result.slug)
         issues = self._records.get(result.slug) or self._gone.get(former_page(result, self._gone) or "", [])
         if is_in_conflict(result.problems):
@@ -42,10 +40,10 @@ class Dismissals:
         unflagged = [issue for issue in matching.unflagged if issue.rank and _may_survive(issue, result)]
         if not unflagged:
             return matching.standing
-        survivors = self._survivors_in(result, replace(matching, unflagged=unflagged), draft)
+        survivors = self._survivors_in(result, replace(matching, unflagged=unflagged))
         return sorted([*matching.standing, *survivors], key=lambda finding: finding.line_no)
 
-    def _survivors_in(self, result: PageResult, matching: Matching, draft: str | None) -> list[Finding]:
+    def _survivors_in(self, result: PageResult, matching: Matching) -> list[Finding]:
         as_recorded = [issue.finding for issue in matching.unflagged if issue.record.get("survives")]
         if result.problems:
             return as_recorded
@@ -55,7 +53,7 @@ class Dismissals:
         key = cache.digest(auditor.rules_digest, auditor.corpus_digest, result.digest, *stored)
         if known := self._survivors.get(slug, key):
             return known.findings
-        if (text := self._saved_text(result) if draft is None else draft) is None:
+        if (text := self._text_of(result)) is None:
             return []
         from memex_harness.audit.following.follower import Follower
         from memex_harness.audit.following.outcomes import Survivor
@@ -67,16 +65,16 @@ class Dismissals:
                 survivors += filter(None, (outcome.finding, outcome.doubt))
             elif outcome is None and issue.record.get("survives"):
                 survivors.append(issue.finding)
-        if draft is None:
+        if result.draft is None:
             self._survivors.put(key, replace(result, findings=survivors))
             self._survivors.save(auditor.catalog.articles)
         return survivors
 
-    def _saved_text(self, result: PageResult) -> str | None:
-        with contextlib.suppress(KeyError, OSError, HarnessError):
-            data = read_page_file(self.auditor.catalog.articles[result.slug].path)
-            return decode(data) if cache.digest(data) == result.digest else None
-        return None
+    def _text_of(self, result: PageResult) -> str | None:
+        if result.draft is not None:
+            return result.draft
+        file = self.auditor.catalog.articles.get(result.slug)
+        return text_if_unchanged(file.path, result.digest) if file else None
 
     def _note_scanned(self, slug: str) -> None:
         """A scan of the whole wiki names the open issues that it has no article to show on."""

@@ -19,6 +19,7 @@ from memex_harness.output.diff import hunks
 from memex_harness.output.scanned_page import ScannedPage
 from memex_harness.output.terminal import progress
 from memex_harness.parallel import map_in_chunks
+from memex_harness.store.issue import count_open
 from memex_harness.store.page_cache import PageCache
 
 _QUICKLY_TRIED_PAGES = 20
@@ -73,7 +74,7 @@ class Outcome:
     @classmethod
     def leaving(cls, slug: str, findings: list[Finding], **more: Any) -> Self:
         likely = sum(can_repair(finding, likely=True) and not can_repair(finding, likely=False) for finding in findings)
-        return cls(slug, sum(bool(finding.rank) for finding in findings), likely, **more)
+        return cls(slug, count_open(findings), likely, **more)
 
 
 class _OutcomeCache(PageCache[Outcome]):

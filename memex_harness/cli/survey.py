@@ -1,15 +1,12 @@
 """Scans what a command was asked about, for `scan`, `fix` and `report`."""
 
-import contextlib
 import functools
 from dataclasses import dataclass, replace
-from pathlib import Path
 
-from memex_harness import cache
 from memex_harness.api import Wiki
 from memex_harness.cli.targets import Targets
-from memex_harness.errors import HarnessError, Problem, grouped
-from memex_harness.formats.catalog import read_page_file
+from memex_harness.errors import Problem, grouped
+from memex_harness.formats.catalog import text_if_unchanged
 from memex_harness.output.scanned_page import ScannedPage
 from memex_harness.output.terminal import progress, warn
 from memex_harness.text.encoding import decode
@@ -27,7 +24,7 @@ def survey(wiki: Wiki, targets: Targets, deep: bool = False) -> Survey:
     known = len(wiki.problems)
     with progress("Scanning") as advance:
         pages = [
-            ScannedPage(result, path, functools.partial(_text_if_unchanged, path, result.digest))
+            ScannedPage(result, path, functools.partial(text_if_unchanged, path, result.digest))
             for result in wiki.scan(targets.slugs, advance)
             for path in [articles[result.slug].path]
         ]
@@ -45,13 +42,6 @@ def warn_of(targets: Targets, problems: list[Problem]) -> None:
         warn(f"passed over, as no article: {names[0]}{more}")
     for problem in grouped(problems):
         warn(problem)
-
-
-def _text_if_unchanged(path: Path, digest: str) -> str:
-    with contextlib.suppress(OSError, HarnessError):
-        if cache.digest(data := read_page_file(path)) == digest:
-            return decode(data)
-    return ""
 
 
 def _settled(wiki: Wiki, pages: list[ScannedPage]) -> tuple[list[ScannedPage], list[Problem]]:

@@ -1,5 +1,6 @@
 """Which pages a wiki has at this moment. Only files that changed since the last look are read."""
 
+import contextlib
 import os
 import re
 import stat
@@ -110,6 +111,14 @@ def read_page_file(path: Path, limit: int = ARTICLE_BYTES) -> bytes:
         if os.fstat(file.fileno()).st_size > limit:
             raise HarnessError(f"larger than the limit of {limit >> 20} MB")
         return file.read()
+
+
+def text_if_unchanged(path: Path, digest: str) -> str | None:
+    """None if the page cannot be read, or no longer has this digest."""
+    with contextlib.suppress(OSError, UnicodeDecodeError, HarnessError):
+        if cache.digest(data := read_page_file(path)) == digest:
+            return decode(data)
+    return None
 
 
 def stamp_of(status: os.stat_result) -> str:

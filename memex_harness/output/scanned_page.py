@@ -17,12 +17,12 @@ class ScannedPage:
     result: PageResult
     # None for standard input.
     path: Path | None
-    # Gives the text that was scanned, or nothing if the file has changed since.
-    read: Callable[[], str]
+    # Gives the text that was scanned, or None if the file has changed since.
+    read: Callable[[], str | None]
 
     @cached_property
     def text(self) -> str:
-        return self.read()
+        return self.read() or ""
 
     def span_of(self, finding: Finding) -> Span | None:
         """The characters at fault, where the scanner or the finding's words tell."""

@@ -2,7 +2,7 @@
 
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar, Protocol
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, Protocol
 
 from memex_harness.errors import Problem
 from memex_harness.formats.catalog import Catalog, Identity, read_catalog
@@ -16,6 +16,15 @@ if TYPE_CHECKING:
     from memex_harness.formats.page import Page
     from memex_harness.index.corpus import Corpus, Paragraph
     from memex_harness.index.search import SearchResult
+
+
+class Grounds(NamedTuple):
+    """What a page, or a citation, rests on."""
+
+    # Chapters of the corpus. None if it names no source, and so may rest on any.
+    sources: tuple[str, ...] | None = None
+    # Why each of the other sources that it names cannot be read. What we cannot find may stand in one of those.
+    unread: tuple[str, ...] = ()
 
 
 class WikiFormat(Protocol):
@@ -91,6 +100,10 @@ class WikiFormat(Protocol):
     def page(self, slug: str, text: str, path: Path | None = None) -> "Page": ...
 
     def sourced_claims(self, page: "Page") -> "list[SourcedClaim]": ...
+
+    def grounds(self, page: "Page") -> Grounds:
+        """Of the whole page, and so of its sentences that cite nothing."""
+        return Grounds()
 
     def paragraphs_at(self, citation: str) -> "list[Paragraph]":
         """The passages that a finding's `cited_pn` or `correct_pn` names, as far as they exist."""

@@ -159,6 +159,13 @@ class Corpus:
         first, end = self._chapter_starts[number : number + 2]
         return range(max(first, position - reach), min(end, position + reach + 1))
 
+    def positions_of(self, chapter: str) -> range:
+        return self._chapters.get(chapter, range(0))
+
+    def place(self, run: range) -> str:
+        """How a trace names these consecutive paragraphs."""
+        return str(self._pns[run.start].decode())
+
     def with_neighbours(self, paragraphs: list[Paragraph], reach: int) -> list[Paragraph]:
         own = {paragraph.position: paragraph for paragraph in paragraphs}
         positions = {at for position in own for at in self.around(position, reach)}
@@ -212,6 +219,10 @@ class Corpus:
         positions, shares = self._match(lists, self.rarities(lists))
         order = np.lexsort((self.sizes(positions), -shares))[:limit]
         return [Hit(self[int(positions[at])], float(shares[at])) for at in order]
+
+    @cached_property
+    def _chapters(self) -> dict[str, range]:
+        return dict(zip(self.chapters, map(range, self._chapter_starts, self._chapter_starts[1:]), strict=True))
 
     @cached_property
     def _scratch(self) -> Floats:

@@ -1,9 +1,8 @@
 """The two languages."""
 
 import re
-from typing import Literal
 
-Language = Literal["zh", "en"]
+from memex_harness.languages import Language as Language
 
 HAN = "\u3400-\u9fff"
 # `re` skips ahead to the start of a match only if the pattern opens with one character or set, and not with `[…]+`.

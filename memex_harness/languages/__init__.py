@@ -1,0 +1,34 @@
+"""All that we know of each language, as data. Each has a room, and every room has the same modules and names.
+
+A name such as `negation.WORDS` is a module of a room and a constant in it. Pages mix their languages, so a pattern or
+a word list is mostly wanted for all of them at once.
+"""
+
+import functools
+import importlib
+from typing import Any, Literal, get_args
+
+Language = Literal["zh", "en"]
+LANGUAGES: tuple[Language, ...] = get_args(Language)
+
+
+@functools.cache
+def known(language: Language, name: str) -> Any:
+    module, _, constant = name.rpartition(".")
+    return getattr(importlib.import_module(f"{__name__}.{language}.{module}"), constant)
+
+
+def pattern(name: str) -> str:
+    """A regular expression that matches what this one matches in any language. A room may leave its own empty."""
+    return f"(?:{'|'.join(filter(None, (known(language, name) for language in LANGUAGES)))})"
+
+
+def words(name: str) -> frozenset[str]:
+    """Those of every language, from strings that list them with spaces between."""
+    return frozenset(word for language in LANGUAGES for word in known(language, name).split())
+
+
+def say(language: Language, message: str, /, **values: object) -> str:
+    """A message of the catalogue, such as `claims.WRONG_NUMBER`, with its fields filled in."""
+    template: str = known(language, f"messages.{message}")
+    return template.format(**values)

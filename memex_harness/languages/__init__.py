@@ -28,6 +28,11 @@ def words(name: str) -> frozenset[str]:
     return frozenset(word for language in LANGUAGES for word in known(language, name).split())
 
 
+def characters(name: str) -> str:
+    """Those of every language, as one string."""
+    return "".join(known(language, name) for language in LANGUAGES)
+
+
 def say(language: Language, message: str, /, **values: object) -> str:
     """A message of the catalogue, such as `claims.WRONG_NUMBER`, with its fields filled in."""
     template: str = known(language, f"messages.{message}")

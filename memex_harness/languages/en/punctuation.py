@@ -1,0 +1,16 @@
+"""Where a sentence and a clause end, and the marks around a quotation."""
+
+# Characters.
+STOPS = ".!?"
+PAUSES = ",;:"
+OPENING_QUOTES = '"“'
+CLOSING_QUOTES = '"”'
+OPENING_BRACKETS = "(["
+CLOSING_BRACKETS = ")]"
+
+# The mark alone, and not the point of 3.5 or a.txt. `text.sentences` also tells an abbreviation's point from it.
+SENTENCE_END = r"[!?\n]|\.(?![A-Za-z0-9])"
+# Not the comma of 1,000, nor the colon of 10:30.
+CLAUSE_END = SENTENCE_END + r"|[;()—…]|--|[,:](?:(?<!\d.)|(?!\d))"
+# A word that opens a clause with no mark before it.
+CLAUSE_OPENER = r"\b(?:and|but|yet|so|which|who|whose|when|where|while|because)\b"

@@ -1,0 +1,12 @@
+"""Where a sentence and a clause end, and the marks around a quotation."""
+
+STOPS = "。！？"
+PAUSES = "，；："
+OPENING_QUOTES = "「『"
+CLOSING_QUOTES = "」』"
+OPENING_BRACKETS = "（【《"
+CLOSING_BRACKETS = "）】》"
+
+SENTENCE_END = f"[{STOPS}]"
+CLAUSE_END = f"[{STOPS}{PAUSES}（）]"
+CLAUSE_OPENER = "[但却而]"

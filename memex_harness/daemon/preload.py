@@ -9,6 +9,7 @@ from memex_harness.limits import OBJECTS_BETWEEN_COLLECTIONS
 gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
 for module in ("daemon.jobs", "formats.memex.syntax", "scanners.builtin", "scanners.timeline.claims"):
     importlib.import_module(f"memex_harness.{module}")
+importlib.import_module("filelock")
 importlib.import_module("yaml")
 # Of the program that is loaded, even if it is upgraded on disk later.
 code_digest()

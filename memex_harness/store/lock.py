@@ -1,7 +1,11 @@
-"""One writer at a time. Locking a folder leaves no file, holds between users and ends with the process."""
+"""One writer at a time.
+
+filelock is given our own descriptors, and never a path: `FileLock` opens its file for writing, which a folder does not
+allow, and some of its releases empty that file. A lock on a folder leaves nothing behind, holds between all who can
+read the folder, and ends with its process.
+"""
 
 import contextlib
-import fcntl
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -10,11 +14,25 @@ from memex_harness.errors import HarnessError
 from memex_harness.layout import Layout
 from memex_harness.store.files import make_folder, open_folder
 
-_POLL_SECONDS = 0.05
+_POLL_SECONDS = 0.01
 
 
 class GaveUpWaiting(HarnessError):
     pass
+
+
+@contextlib.contextmanager
+def lock_if_free(descriptor: int) -> Iterator[bool]:
+    """Whether the lock was had."""
+    # Here, since commands that only read import this module too.
+    import filelock
+
+    is_ours = filelock.lock_descriptor(descriptor, blocking=False)
+    try:
+        yield is_ours
+    finally:
+        # Closing would not be enough if a child that was forked meanwhile lives on.
+        filelock.unlock_descriptor(descriptor)
 
 
 @contextlib.contextmanager
@@ -24,19 +42,17 @@ def folder_lock(
     """Calls `on_wait` once if another holds it, and raises `GaveUpWaiting` once `give_up()`. It is not re-entrant."""
     make_folder(folder)
     with open_folder(folder) as descriptor:
-        if not try_lock(descriptor):
+        while True:
+            with lock_if_free(descriptor) as is_ours:
+                if is_ours:
+                    yield
+                    return
             if on_wait:
                 on_wait()
-            while give_up and not try_lock(descriptor):
-                if give_up():
-                    raise GaveUpWaiting(f"{folder}: stopped while waiting for another process")
-                time.sleep(_POLL_SECONDS)
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
-        try:
-            yield
-        finally:
-            # Closing would not be enough if a child that was forked meanwhile lives on.
-            fcntl.flock(descriptor, fcntl.LOCK_UN)
+                on_wait = None
+            if give_up and give_up():
+                raise GaveUpWaiting(f"{folder}: stopped while waiting for another process")
+            time.sleep(_POLL_SECONDS)
 
 
 def wiki_lock(
@@ -44,11 +60,3 @@ def wiki_lock(
 ) -> contextlib.AbstractContextManager[None]:
     """Held by whoever writes our files in a wiki."""
     return folder_lock(layout.harness_dir, on_wait, give_up)
-
-
-def try_lock(descriptor: int) -> bool:
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from memex_harness.errors import HarnessError
 from memex_harness.store.files import append_lines, lines_of, open_file, overwrite, read_file, read_utf8
-from memex_harness.store.lock import try_lock
+from memex_harness.store.lock import lock_if_free
 from memex_harness.text.encoding import readable
 
 HEADING = b"## P2 Citation repairs (memex-harness)"
@@ -94,8 +94,8 @@ def locked_task_file(path: Path, wait_seconds: float) -> Iterator[TaskFile]:
     """Under the engine's own lock. Raises `QueueBusy` if that cannot be had in time."""
     deadline = time.monotonic() + wait_seconds
     while True:
-        with open_file(path, os.O_RDONLY | os.O_CREAT) as descriptor:
-            if try_lock(descriptor):
+        with open_file(path, os.O_RDONLY | os.O_CREAT) as descriptor, lock_if_free(descriptor) as is_ours:
+            if is_ours:
                 file = TaskFile(path)
                 # A writer that takes no lock may be between emptying the file and filling it.
                 time.sleep(_QUIET_SECONDS)

@@ -11,7 +11,7 @@ import json
 import sys
 from pathlib import Path
 
-from memex_harness.formats.brain.entries import parts_of
+from memex_harness.formats.timeline.entries import parts_of
 
 
 def differences(case: dict) -> list[str]:

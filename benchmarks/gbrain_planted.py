@@ -21,10 +21,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from memex_harness.formats.brain.entries import TimelineEntry, parse_brain_page, plain_text
-from memex_harness.formats.brain.folder import is_page, slug_of
-from memex_harness.formats.brain.splice import NewEntry, with_entry, with_truth
 from memex_harness.formats.page import Page
+from memex_harness.formats.timeline.entries import TimelineEntry, parse_timeline_page, plain_text
+from memex_harness.formats.timeline.page_names import is_page, slug_of
+from memex_harness.formats.timeline.splice import NewEntry, with_entry, with_truth
 from memex_harness.text.encoding import decode
 from memex_harness.text.language import has_han
 
@@ -62,7 +62,7 @@ def claims_for(text: str, name: str, other: str, turn: int, chance: random.Rando
     is_english = turn % 4 != 3
     pairs = [pair for pair in SENTENCES["restated"] if has_han(pair[0]) != is_english]
     language = "en" if is_english else "zh"
-    own = list(dict.fromkeys(as_sentence(entry) for entry in parse_brain_page(text).timeline_entries))
+    own = list(dict.fromkeys(as_sentence(entry) for entry in parse_timeline_page(text).timeline_entries))
     chance.shuffle(own)
     chance.shuffle(pairs)
     for sentence in own[:OWN_WORDS]:
@@ -71,7 +71,11 @@ def claims_for(text: str, name: str, other: str, turn: int, chance: random.Rando
         yield f"sound: restated ({language})", sentence.format(name=name), entry
     invented = chance.choice([sentence for sentence in SENTENCES["unbacked"] if sentence.isascii() == is_english])
     yield f"unbacked: an invented fact ({language})", invented.format(name=name), ""
-    yield "unbacked: an entry of another page", as_sentence(chance.choice(parse_brain_page(other).timeline_entries)), ""
+    yield (
+        "unbacked: an entry of another page",
+        as_sentence(chance.choice(parse_timeline_page(other).timeline_entries)),
+        "",
+    )
     if changed := [sentence for entry in own[OWN_WORDS:] if (sentence := with_another_number(entry, chance))]:
         yield "number: changed in an entry's own words", changed[0], ""
     for entry, sentence in pairs[RESTATED:]:
@@ -89,7 +93,7 @@ def measure_claims(root: Path, pages: dict[Path, str], chance: random.Random, sh
         for date, _, summary in (entry.partition(" | ") for _, _, entry in claims if entry):
             text = with_entry(text, NewEntry.typed(date, "notes", summary, ""))
         text = with_truth(text, "\n\n".join(claim[1] for claim in claims))
-        last = text.count("\n", 0, parse_brain_page(text).zones.truth_spans[0].end) + 1
+        last = text.count("\n", 0, parse_timeline_page(text).zones.truth_spans[0].end) + 1
         planted |= {(slug, last - 2 * back): claim for back, claim in enumerate(reversed(claims))}
         (root / path).write_text(text, encoding="utf-8")
     found = defaultdict(set)
@@ -128,7 +132,7 @@ def measure_edits(root: Path, pages: dict[Path, str], chance: random.Random) -> 
     harness(root, "tick")
     edited = set()
     for turn, (path, text) in enumerate(pages.items()):
-        entries = parse_brain_page(text).timeline_entries
+        entries = parse_timeline_page(text).timeline_entries
         old, *kept = chance.sample([entry.text for entry in entries], len(entries))
         edits = edits_of(old, chance)
         lines = [edits[turn % len(edits)], *kept, "- **2031-01-01** | notes — Something new"]
@@ -138,7 +142,7 @@ def measure_edits(root: Path, pages: dict[Path, str], chance: random.Random) -> 
         edited.add((slug_of(path.as_posix()), old))
     findings = harness(root, "scan", "--format", "jsonl")
     found = {(found["page"], found["content"]) for found in findings if found["issue_type"] == "TIMELINE_EDITED"}
-    untouched = sum(len(parse_brain_page(text).timeline_entries) - 1 for text in pages.values())
+    untouched = sum(len(parse_timeline_page(text).timeline_entries) - 1 for text in pages.values())
     print(f"\nEdited entries found: {len(found & edited)} of {len(edited)}")
     print(f"Entries only moved and reflowed, taken for edits: {len(found - edited)} of {untouched}")
 
@@ -166,7 +170,7 @@ def main() -> None:
 
 
 def is_plain_list(text: str) -> bool:
-    page = parse_brain_page(text)
+    page = parse_timeline_page(text)
     entries = page.timeline_entries
     return bool(page.zones.sentinel_span and entries) and all(e.form == "bullet" and "|" in e.text for e in entries)
 

@@ -7,10 +7,10 @@ import argparse
 import random
 from pathlib import Path
 
-from memex_harness.formats.brain.entries import entry_words, parse_brain_page
 from memex_harness.formats.brain.search import BrainIndex
 from memex_harness.formats.discovery import find_layout, open_format
 from memex_harness.formats.page import Page
+from memex_harness.formats.timeline.entries import entry_words, parse_timeline_page
 from memex_harness.settings import Settings
 from memex_harness.text.encoding import decode
 from memex_harness.text.terms import terms
@@ -30,10 +30,10 @@ def main() -> None:
         if page.type == "person":
             first = index.search(page.title, 1, settings.brain.truth_weight)[0]
             people.append((titles[first.page], first.zone) == (page.title, "compiled_truth"))
-        for entry in parse_brain_page(page.text).timeline_entries:
+        for entry in parse_timeline_page(page.text).timeline_entries:
             words = [word for word in entry_words(entry.text).split() if len(word) > 3]
             query = " ".join([page.title, *chance.sample(words, min(3, len(words)))])
-            if terms(query) <= terms(f"{page.title} {parse_brain_page(page.text).zones.compiled_truth}"):
+            if terms(query) <= terms(f"{page.title} {parse_timeline_page(page.text).zones.compiled_truth}"):
                 continue
             found = [(hit.page, hit.line_no) for hit in index.search(query, 10, settings.brain.truth_weight)]
             place = page.slug, page.line_no(entry.span.start)

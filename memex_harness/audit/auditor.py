@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from memex_harness import cache
 from memex_harness.audit.results import PageResult, ResultCache
 from memex_harness.errors import HarnessError, Problem, cause_of
-from memex_harness.formats.brain.seen_entries import SeenEntries
 from memex_harness.formats.catalog import read_page_file, text_if_unchanged
 from memex_harness.formats.discovery import open_format
+from memex_harness.formats.timeline.seen_entries import SeenEntries
 from memex_harness.layout import Layout
 from memex_harness.parallel import map_chunks
 from memex_harness.scanners.base import Evidence, PageScanner

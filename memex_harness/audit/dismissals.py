@@ -12,8 +12,8 @@ from memex_harness.audit.following.matching import Matching, former_page, is_as_
 from memex_harness.audit.results import PageResult, ResultCache
 from memex_harness.errors import HarnessError, Problem, cause_of
 from memex_harness.findings import Finding
-from memex_harness.formats.brain.branches import without_other_branches
 from memex_harness.formats.catalog import text_if_unchanged
+from memex_harness.formats.timeline.branches import without_other_branches
 from memex_harness.scanners.conflicts import is_in_conflict
 from memex_harness.store.issue import OPEN, Issue, Survival
 from memex_harness.store.ledger import Ledger

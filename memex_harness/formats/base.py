@@ -38,6 +38,8 @@ class WikiFormat(Protocol):
     sign: ClassVar[str]
     # Whether its agent logs its edits in `actions.jsonl`.
     logs_actions: ClassVar[bool] = False
+    # The program through which alone its pages may be written, if there is one.
+    written_by: ClassVar[str] = ""
     # Whether an edit to a source renumbers what follows it, as with lines. A paragraph keeps its PN.
     renumbers: ClassVar[bool] = False
     # What a citation names, in English and in Chinese.
@@ -70,6 +72,14 @@ class WikiFormat(Protocol):
 
     def slug_at(self, relative: str) -> str | None:
         """The slug of the file at this path below the pages' folder; None if it is no page."""
+
+    def slug_named(self, name: str) -> str:
+        """The slug that a person means by a slug, or by a path below the pages' folder. The page need not exist."""
+        return self.slug_at(name) or name
+
+    def passed_over_slugs(self) -> set[str]:
+        """Of the files that are there, and that an earlier release took for pages."""
+        return set()
 
     def identify(self, text: str) -> Identity:
         return Identity("article")

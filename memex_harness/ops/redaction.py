@@ -6,12 +6,12 @@ from collections.abc import Callable, Collection
 from memex_harness import cache
 from memex_harness.errors import HarnessError, cause_of
 from memex_harness.findings import IssueType
-from memex_harness.formats.brain.dates import typed_date
-from memex_harness.formats.brain.edits import EntryChange, compare
-from memex_harness.formats.brain.entries import entry_words
-from memex_harness.formats.brain.seen_entries import SeenEntries
 from memex_harness.formats.catalog import Catalog, read_page_file
 from memex_harness.formats.discovery import open_format
+from memex_harness.formats.timeline.dates import typed_date
+from memex_harness.formats.timeline.edits import EntryChange, compare
+from memex_harness.formats.timeline.entries import entry_words
+from memex_harness.formats.timeline.seen_entries import SeenEntries
 from memex_harness.judge.redaction import purge_text
 from memex_harness.layout import Layout
 from memex_harness.settings import Settings

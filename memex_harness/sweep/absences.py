@@ -8,9 +8,8 @@ from memex_harness import cache
 from memex_harness.audit.following.matching import is_as_recorded, match
 from memex_harness.audit.results import PageResult
 from memex_harness.errors import HarnessError
-from memex_harness.formats.brain.branches import without_other_branches
-from memex_harness.formats.brain.folder import passed_over_slugs
 from memex_harness.formats.catalog import PageFile, read_page_file
+from memex_harness.formats.timeline.branches import without_other_branches
 from memex_harness.store.issue import DISMISSED, OPEN, Ending, Issue, Survival
 from memex_harness.sweep.issue_updates import PageChanges
 from memex_harness.sweep.page_snapshots import PageSnapshot
@@ -50,7 +49,7 @@ class Absences:
         """A file that an earlier release took for a page is still there, so it has lost no entry."""
         seen, catalog = self._state.seen, self._state.catalog
         if gone := seen.slugs() - catalog.articles.keys() - catalog.withheld:
-            for slug in gone & passed_over_slugs(self._state.layout.pages_dir):
+            for slug in gone & self._state.auditor.format.passed_over_slugs():
                 seen.forget(slug, {entry.text for entry in seen.of(slug)})
 
     def _has_stayed_away(self, slug: str) -> bool:

@@ -13,8 +13,8 @@ from memex_harness.audit.following.outcomes import Carried, Survivor
 from memex_harness.audit.results import PageResult
 from memex_harness.errors import HarnessError, Problem, cause_of
 from memex_harness.findings import Finding, IssueType
-from memex_harness.formats.brain.branches import without_other_branches
 from memex_harness.formats.catalog import read_page_file
+from memex_harness.formats.timeline.branches import without_other_branches
 from memex_harness.scanners.conflicts import is_in_conflict
 from memex_harness.store.issue import FIXED, OPEN, Ending, Issue
 from memex_harness.sweep.absences import Absences

@@ -6,7 +6,7 @@ from functools import cached_property
 from memex_harness import cache
 from memex_harness.audit.auditor import Auditor
 from memex_harness.audit.results import PageResult
-from memex_harness.formats.brain.seen_entries import SeenEntries
+from memex_harness.formats.timeline.seen_entries import SeenEntries
 from memex_harness.layout import Layout
 from memex_harness.settings import Settings
 from memex_harness.store.deep_pending import DeepPending

@@ -7,8 +7,8 @@ import time
 
 import pytest
 
-from memex_harness.formats.brain.page_lock import lock_path
-from memex_harness.formats.brain.writer import change_page
+from memex_harness.formats.timeline.page_lock import lock_path
+from memex_harness.formats.timeline.writer import change_page
 from tests.brains import HIRED, OPENED, TRUTH, Brain, page
 from tests.wikis import HARNESS, Wiki, harness
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from memex_harness.formats.brain.folder import passed_over_slugs
+from memex_harness.formats.timeline.page_names import passed_over_slugs
 from tests.brains import HIRED, OPENED, TRUTH, Brain, page
 from tests.wikis import Wiki
 

@@ -12,8 +12,8 @@ from memex_harness.audit.following.retrial import NotTried, Retrial, what_is_lef
 from memex_harness.audit.rulings import ruling_on
 from memex_harness.findings import Finding, IssueType
 from memex_harness.formats.base import WikiFormat
-from memex_harness.formats.brain.claims import TimelineClaim
 from memex_harness.formats.claims import Claim, SourcedClaim
+from memex_harness.formats.timeline.claims import TimelineClaim
 from memex_harness.index.corpus import text_of
 from memex_harness.store.issue import Issue, Survival
 from memex_harness.store.verdicts import Verdicts

@@ -13,7 +13,7 @@ from memex_harness.audit.following.retrial import NotTried
 from memex_harness.audit.following.traces import cites_the_same, is_followed, without_lookalikes
 from memex_harness.audit.results import PageResult
 from memex_harness.findings import Finding, IssueType
-from memex_harness.formats.brain.entries import parse_brain_page
+from memex_harness.formats.timeline.entries import parse_timeline_page
 from memex_harness.store.issue import Ending, Issue, Survival
 from memex_harness.store.verdicts import Verdicts
 from memex_harness.text.normalise import size_in_words, units
@@ -149,7 +149,7 @@ class Follower:
 
     @cached_property
     def _entries(self) -> list[tuple[int, int]]:
-        return [(entry.span.start, entry.span.end) for entry in parse_brain_page(self._text).timeline_entries]
+        return [(entry.span.start, entry.span.end) for entry in parse_timeline_page(self._text).timeline_entries]
 
 
 def _has_its_words(issue: Issue, run: Sequence[Piece]) -> bool:

@@ -29,8 +29,8 @@ def command() -> None:
 @common_options
 def show(invocation: Invocation, page: str, output_format: str) -> None:
     """Print a page's compiled truth, timeline and entries."""
-    from memex_harness.formats.brain.entries import parts_of
-    from memex_harness.formats.brain.writer import read_exactly
+    from memex_harness.formats.timeline.entries import parts_of
+    from memex_harness.formats.timeline.writer import read_exactly
 
     parts = parts_of(read_exactly(_find(invocation, page)))
     if output_format == "json":
@@ -63,7 +63,7 @@ def add(
 
     Afterwards commit the page, then run `gbrain sync`.
     """
-    from memex_harness.formats.brain.splice import NewEntry, with_entry
+    from memex_harness.formats.timeline.splice import NewEntry, with_entry
 
     entry = NewEntry.typed(datetime.date.today().isoformat() if date is None else date, source, summary, detail)
     added = _change(invocation, page, lambda text: with_entry(text, entry), create)
@@ -79,7 +79,7 @@ def put(invocation: Invocation, page: str, file: BinaryIO) -> None:
 
     Afterwards commit the page, then run `gbrain sync`.
     """
-    from memex_harness.formats.brain.splice import with_truth
+    from memex_harness.formats.timeline.splice import with_truth
     from memex_harness.text.encoding import decode
 
     try:
@@ -126,20 +126,18 @@ def _layout_of(invocation: Invocation, path: Path) -> "Layout | None":
 
 def _slug_of(layout: "Layout", page: str) -> str:
     """Also of a page that has been deleted."""
-    from memex_harness.formats.brain.folder import slug_of
+    from memex_harness.formats.discovery import open_format
 
-    if layout.kind == "memex":
-        return Path(page).name.removesuffix(".md")
     path, pages = Path(page).resolve(), layout.pages_dir.resolve()
     is_file = path.suffix.lower() in (".md", ".mdx") and path.is_relative_to(pages)
-    return slug_of(path.relative_to(pages).as_posix() if is_file else page)
+    return open_format(layout).slug_named(path.relative_to(pages).as_posix() if is_file else page)
 
 
 def _find(invocation: Invocation, page: str, may_be_new: bool = False) -> Path:
     if Path(page).is_file() and not invocation.wiki:
         return Path(page)
-    from memex_harness.formats.brain.folder import slug_of
     from memex_harness.formats.discovery import open_format
+    from memex_harness.formats.timeline.page_names import slug_of
 
     layout = _layout_of(invocation, Path(page))
     folder = layout.pages_dir if layout else invocation.wiki or Path()
@@ -159,12 +157,14 @@ def _find(invocation: Invocation, page: str, may_be_new: bool = False) -> Path:
 
 
 def _change(invocation: Invocation, page: str, change: Callable[[str], str], may_create: bool = False) -> bool:
-    from memex_harness.formats.brain.writer import change_page
+    from memex_harness.formats.discovery import open_format
+    from memex_harness.formats.timeline.writer import change_page
 
     path = _find(invocation, page, may_create)
     layout = _layout_of(invocation, path)
-    if layout and layout.kind == "memex" and path.resolve().is_relative_to(layout.pages_dir.resolve()):
-        raise HarnessError(f"{path}: a memex page is written only through its engine's edit_page.py")
+    is_inside = layout and path.resolve().is_relative_to(layout.pages_dir.resolve())
+    if layout and is_inside and (program := open_format(layout).written_by):
+        raise HarnessError(f"{path}: a {layout.kind} page is written only through {program}")
     root = invocation.wiki or (layout.root if layout and Path(page).resolve() != path.resolve() else None)
     # Left to themselves these signals would end the process with GBrain's locks still taken.
     for ending in (signal.SIGTERM, signal.SIGHUP):

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 from memex_harness.errors import Problem
 from memex_harness.formats.base import WikiFormat
-from memex_harness.formats.brain import folder as brain_folder
+from memex_harness.formats.brain.folder import looks_like_brain
+from memex_harness.formats.timeline import page_names
 from memex_harness.layout import STATE_FOLDER
 from memex_harness.settings import Settings
 from memex_harness.settings.tables import WikiSettings
@@ -29,22 +30,28 @@ class BrainFormat(WikiFormat):
 
     @classmethod
     def recognises(cls, folder: Path, chosen: WikiSettings) -> bool:
-        return cls.is_marked(folder, chosen) or brain_folder.looks_like_brain(folder)
+        return cls.is_marked(folder, chosen) or looks_like_brain(folder)
 
     @classmethod
     def folders(cls, root: Path, chosen: WikiSettings) -> tuple[Path, Path]:
         return chosen.pages_dir or Path(), STATE_FOLDER / "logs"
 
     def is_page_folder(self, name: str) -> bool:
-        return brain_folder.is_page_folder(name)
+        return page_names.is_page_folder(name)
 
     def slug_at(self, relative: str) -> str | None:
-        is_page = brain_folder.is_page(relative) and not self._is_in_submodule(relative.rpartition("/")[0])
-        return brain_folder.slug_of(relative) if is_page else None
+        is_page = page_names.is_page(relative) and not self._is_in_submodule(relative.rpartition("/")[0])
+        return page_names.slug_of(relative) if is_page else None
+
+    def slug_named(self, name: str) -> str:
+        return page_names.slug_of(name)
+
+    def passed_over_slugs(self) -> set[str]:
+        return page_names.passed_over_slugs(self.layout.pages_dir)
 
     @functools.cached_property
     def _is_in_submodule(self) -> Callable[[str], bool]:
-        return functools.cache(functools.partial(brain_folder.is_in_submodule, self.layout.pages_dir))
+        return functools.cache(functools.partial(page_names.is_in_submodule, self.layout.pages_dir))
 
     def keeps_timeline(self, text: str) -> bool:
         return True
@@ -55,7 +62,7 @@ class BrainFormat(WikiFormat):
         return Page(slug, text, self.language or language_of(text), None, path)
 
     def sourced_claims(self, page: "Page") -> "list[SourcedClaim]":
-        from memex_harness.formats.brain.claims import timeline_claims
+        from memex_harness.formats.timeline.claims import timeline_claims
 
         return list(timeline_claims(page))
 

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from memex_harness import cache
 from memex_harness.errors import HarnessError, Problem, cause_of
-from memex_harness.formats.brain.entries import parse_brain_page, plain_text
 from memex_harness.formats.catalog import Catalog, PageFile, read_page_file
 from memex_harness.formats.markdown import parse_blocks
 from memex_harness.formats.page import Page
+from memex_harness.formats.timeline.entries import parse_timeline_page, plain_text
 from memex_harness.index.corpus import Corpus, Paragraph
 from memex_harness.index.search import SearchResult, Zone
 from memex_harness.layout import Layout
@@ -154,7 +154,7 @@ class Chunks:
 
 
 def chunks_of(page: Page) -> Chunks:
-    brain = parse_brain_page(page.text)
+    brain = parse_timeline_page(page.text)
     truth = list(_truth_chunks(page))
     timeline = [
         (page.line_no(entry.span.start), plain_text(entry.text).lstrip("-+# ")) for entry in brain.timeline_texts
@@ -181,7 +181,7 @@ def _truth_chunks(page: Page) -> Iterator[tuple[int, str]]:
 
 
 def _pieces(page: Page) -> Iterator[tuple[int, str]]:
-    for span in parse_brain_page(page.text).zones.truth_spans:
+    for span in parse_timeline_page(page.text).zones.truth_spans:
         for block in parse_blocks(page.text, *span):
             if block.kind == "heading":
                 yield block.offset(0), f"{block.text}:"

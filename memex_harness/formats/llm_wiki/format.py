@@ -12,10 +12,11 @@ from typing import TYPE_CHECKING, cast
 from memex_harness import cache
 from memex_harness.errors import HarnessError, Problem
 from memex_harness.formats.base import WikiFormat
-from memex_harness.formats.brain.folder import is_page_folder, looks_like_brain
+from memex_harness.formats.brain.folder import looks_like_brain
 from memex_harness.formats.catalog import Catalog, Identity, read_catalog
 from memex_harness.formats.llm_wiki.folders import Folders, Tool, has_usual_folders, is_page, is_within, tool_of
 from memex_harness.formats.memex.format import MemexFormat
+from memex_harness.formats.timeline.page_names import is_page_folder
 from memex_harness.layout import STATE_FOLDER
 from memex_harness.settings import Settings
 from memex_harness.settings.tables import WikiSettings

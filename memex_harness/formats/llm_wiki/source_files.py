@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from memex_harness import cache
-from memex_harness.formats.brain.folder import is_page_folder
 from memex_harness.formats.catalog import LEFTOVER, Catalog, Identity, PageFile, fill_catalog, real_path
 from memex_harness.formats.frontmatter import split_frontmatter
 from memex_harness.formats.llm_wiki.folders import Folders, Tool, is_within
+from memex_harness.formats.timeline.page_names import is_page_folder
 from memex_harness.layout import Layout
 from memex_harness.text.encoding import readable
 

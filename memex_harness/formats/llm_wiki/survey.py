@@ -9,7 +9,6 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from memex_harness.errors import HarnessError
-from memex_harness.formats.brain.folder import is_page_folder
 from memex_harness.formats.catalog import real_path
 from memex_harness.formats.frontmatter import read_fields, split_frontmatter
 from memex_harness.formats.llm_wiki import references
@@ -25,6 +24,7 @@ from memex_harness.formats.llm_wiki.folders import (
     tool_of,
 )
 from memex_harness.formats.llm_wiki.links import links_in
+from memex_harness.formats.timeline.page_names import is_page_folder
 from memex_harness.settings.tables import WikiSettings
 
 _NAMES_SOURCES = re.compile(r"raw|source|reference|clipping|资料|来源|原文|原始|素材", re.IGNORECASE)

@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING
 from memex_harness import cache
 from memex_harness.errors import HarnessError, Problem
 from memex_harness.formats.base import WikiFormat
-from memex_harness.formats.brain.zones import has_timeline
 from memex_harness.formats.catalog import NUMBERED, Catalog, Identity, read_catalog, stamp_of
 from memex_harness.formats.frontmatter import page_types, split_frontmatter
 from memex_harness.formats.memex.chapters import headings_in, paragraphs_in, read_pn_source
 from memex_harness.formats.memex.numbering import Numbering, cites_as_an_article, find_clashes, own_pns
+from memex_harness.formats.timeline.zones import has_timeline
 from memex_harness.settings import Settings
 from memex_harness.settings.tables import WikiSettings
 from memex_harness.text.language import Language, language_of
@@ -40,6 +40,7 @@ class MemexFormat(WikiFormat):
     kind = "memex"
     sign = f"{' or '.join(_LAYOUTS)} folder"
     logs_actions = True
+    written_by = "its engine's edit_page.py"
 
     @classmethod
     def is_marked(cls, folder: Path, chosen: WikiSettings) -> bool:
@@ -133,7 +134,7 @@ class MemexFormat(WikiFormat):
         cited = [self._syntax.sourced(claim, page) for claim in page.claims]
         if not has_timeline(page.text):
             return cited
-        from memex_harness.formats.brain.claims import timeline_claims
+        from memex_harness.formats.timeline.claims import timeline_claims
 
         return [*cited, *timeline_claims(page)]
 

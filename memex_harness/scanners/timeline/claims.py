@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from memex_harness.findings import Finding, IssueType
-from memex_harness.formats.brain.claims import TimelineClaim
-from memex_harness.formats.brain.timeline import Event, Timeline
 from memex_harness.formats.claims import Claim
 from memex_harness.formats.page import Page
+from memex_harness.formats.timeline.claims import TimelineClaim
+from memex_harness.formats.timeline.events import Event, Timeline
 from memex_harness.index.passage import coverage
 from memex_harness.scanners.base import Evidence
 from memex_harness.scanners.findings import finding_at, uncertain

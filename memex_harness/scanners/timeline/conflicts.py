@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from memex_harness.findings import IssueType
-from memex_harness.formats.brain.claims import TimelineClaim
-from memex_harness.formats.brain.dates import first_day
-from memex_harness.formats.brain.timeline import Event, content_words, numbers_in
-from memex_harness.formats.brain.vocabulary import LIGHT_TERMS, Vocabulary
+from memex_harness.formats.timeline.claims import TimelineClaim
+from memex_harness.formats.timeline.dates import first_day
+from memex_harness.formats.timeline.events import Event, content_words, numbers_in
+from memex_harness.formats.timeline.vocabulary import LIGHT_TERMS, Vocabulary
 from memex_harness.scanners.timeline.faults import Fault
 from memex_harness.scoring.assessment import Assessment
 from memex_harness.text.common_words import FUNCTION_TERMS

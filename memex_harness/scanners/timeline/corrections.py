@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from memex_harness.formats.brain.claims import NAME, TimelineClaim
-from memex_harness.formats.brain.dates import FULL_DATE, to_iso
-from memex_harness.formats.brain.timeline import Event, Timeline, content_words, numbers_in
+from memex_harness.formats.timeline.claims import NAME, TimelineClaim
+from memex_harness.formats.timeline.dates import FULL_DATE, to_iso
+from memex_harness.formats.timeline.events import Event, Timeline, content_words, numbers_in
 from memex_harness.scanners.timeline.conflicts import SAME_MATTER
 from memex_harness.text.negation import negations
 from memex_harness.text.quantity_comparison import is_given, mismatches

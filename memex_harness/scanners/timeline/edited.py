@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from memex_harness.findings import Finding, IssueType
-from memex_harness.formats.brain.edits import compare
-from memex_harness.formats.brain.entries import parse_brain_page
 from memex_harness.formats.page import Page
+from memex_harness.formats.timeline.edits import compare
+from memex_harness.formats.timeline.entries import parse_timeline_page
 from memex_harness.scanners.base import Evidence
 from memex_harness.scanners.findings import finding_at
 
@@ -16,7 +16,7 @@ class TimelineEditScanner:
     def scan(self, page: Page, evidence: Evidence) -> Iterator[Finding]:
         if not evidence.seen_entries:
             return
-        timeline = parse_brain_page(page.text).zones.timeline_span
+        timeline = parse_timeline_page(page.text).zones.timeline_span
         for change in compare(evidence.seen_entries, page.text).changes:
             old, date = change.old.text, change.old.date
             if change.new:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from memex_harness.formats.brain.claims import TimelineClaim
-from memex_harness.formats.brain.timeline import Event, Timeline, content_words
+from memex_harness.formats.timeline.claims import TimelineClaim
+from memex_harness.formats.timeline.events import Event, Timeline, content_words
 from memex_harness.text.negation import negations
 from memex_harness.text.terms import placed_terms, terms
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from memex_harness.findings import IssueType
-from memex_harness.formats.brain.timeline import Event
+from memex_harness.formats.timeline.events import Event
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,14 +4,14 @@ import re
 from collections.abc import Callable, Iterator
 
 from memex_harness.findings import Finding, IssueType
-from memex_harness.formats.brain.citations import CITATION, dated_sources
-from memex_harness.formats.brain.dates import FULL_DATE, PARTIAL_DATE, first_day, to_iso
-from memex_harness.formats.brain.edits import wording
-from memex_harness.formats.brain.entries import STAMP, BrainPage, TimelineEntry, parse_brain_page, plain_text
-from memex_harness.formats.brain.lines import Span, body_lines
-from memex_harness.formats.brain.statements import ASSESSMENT
-from memex_harness.formats.brain.zones import SENTINEL, is_sentinel
 from memex_harness.formats.page import Page
+from memex_harness.formats.timeline.dates import FULL_DATE, PARTIAL_DATE, first_day, to_iso
+from memex_harness.formats.timeline.edits import wording
+from memex_harness.formats.timeline.entries import STAMP, TimelineEntry, TimelinePage, parse_timeline_page, plain_text
+from memex_harness.formats.timeline.lines import Span, body_lines
+from memex_harness.formats.timeline.source_marks import CITATION, dated_sources
+from memex_harness.formats.timeline.statements import ASSESSMENT
+from memex_harness.formats.timeline.zones import SENTINEL, is_sentinel
 from memex_harness.scanners.base import Evidence
 from memex_harness.scanners.findings import finding_at
 from memex_harness.text.normalise import shorten
@@ -23,7 +23,7 @@ _STAMP_FIELDS = ("updated", "updated_at", "last_updated")
 _REFLECTED = 0.6
 
 
-def unreflected_entries(page: Page, brain: BrainPage) -> list[TimelineEntry]:
+def unreflected_entries(page: Page, brain: TimelinePage) -> list[TimelineEntry]:
     """The entries later than the compiled truth, newest first."""
     truth = brain.zones.compiled_truth
     dated = (entry for entry in brain.timeline_entries if first_day(entry.date) and not entry.is_bookkeeping)
@@ -56,20 +56,20 @@ _MISSPELT_SENTINEL = re.compile(r"^[^\w\n]*+(?:timeline|时间线)[^\w\n]*$", re
 _GBRAIN_ENTRY = re.compile(r"(?:-\s+\*\*|###\s+)\d{4}-\d\d-\d\d")
 
 
-def _without_source(_: Page, brain: BrainPage) -> list[Span]:
+def _without_source(_: Page, brain: TimelinePage) -> list[Span]:
     return [entry.span for entry in brain.timeline_entries if not entry.has_source and not entry.is_bookkeeping]
 
 
-def _impossible_dates(_: Page, brain: BrainPage) -> list[Span]:
+def _impossible_dates(_: Page, brain: TimelinePage) -> list[Span]:
     return [entry.span for entry in brain.timeline_entries if not first_day(entry.date)]
 
 
-def _duplicates(_: Page, brain: BrainPage) -> list[Span]:
+def _duplicates(_: Page, brain: TimelinePage) -> list[Span]:
     first: dict[str, Span] = {}
     return [e.span for e in brain.timeline_entries if first.setdefault(wording(e.text), e.span) != e.span]
 
 
-def _lost_sentinel(page: Page, brain: BrainPage) -> list[Span]:
+def _lost_sentinel(page: Page, brain: TimelinePage) -> list[Span]:
     if brain.zones.sentinel_span:
         return []
     entries = brain.timeline_entries
@@ -79,18 +79,18 @@ def _lost_sentinel(page: Page, brain: BrainPage) -> list[Span]:
     return [entry.span for entry in entries if brain.zones.timeline_span or _GBRAIN_ENTRY.match(entry.text)][:1]
 
 
-def _doubled_sentinels(page: Page, brain: BrainPage) -> list[Span]:
+def _doubled_sentinels(page: Page, brain: TimelinePage) -> list[Span]:
     lines = (line for line in body_lines(page.text) if is_sentinel(line))
     return [Span(line.start, line.end) for line in lines if brain.zones.in_timeline(line.start + line.text.index("-"))]
 
 
-def _missing_assessment(page: Page, brain: BrainPage) -> list[Span]:
+def _missing_assessment(page: Page, brain: TimelinePage) -> list[Span]:
     is_person = page.type == "person" if page.type else bool({"people", "person"} & set(page.slug.split("/")[:-1]))
     is_missing = is_person and brain.zones.compiled_truth and not _HAS_ASSESSMENT.search(brain.zones.compiled_truth)
     return list(brain.zones.truth_spans[:1]) if is_missing else []
 
 
-def _appended_updates(page: Page, brain: BrainPage) -> list[Span]:
+def _appended_updates(page: Page, brain: TimelinePage) -> list[Span]:
     if not brain.zones.timeline_span:
         return []
     updates = (line for line in body_lines(page.text) if not line.in_code and _UPDATE.match(line.text))
@@ -98,17 +98,17 @@ def _appended_updates(page: Page, brain: BrainPage) -> list[Span]:
     return [Span(line.start, line.end) for line, last in last_letters if not brain.zones.in_timeline(last)]
 
 
-def _stale_truth(page: Page, brain: BrainPage) -> list[Span]:
+def _stale_truth(page: Page, brain: TimelinePage) -> list[Span]:
     return [entry.span for entry in unreflected_entries(page, brain)]
 
 
-def _citations_in_truth(page: Page, brain: BrainPage) -> list[Span]:
+def _citations_in_truth(page: Page, brain: TimelinePage) -> list[Span]:
     above = {e.span for e in brain.entries if e.form == "citation" and not brain.zones.in_timeline(e.span.start)}
     citations = (citation for span in sorted(above) for citation in CITATION.finditer(page.text, *span))
     return [Span(*citation.span()) for citation in citations if any(dated_sources(citation[0]))]
 
 
-_CHECKS: dict[IssueType, tuple[Callable[[Page, BrainPage], list[Span]], str, str]] = {
+_CHECKS: dict[IssueType, tuple[Callable[[Page, TimelinePage], list[Span]], str, str]] = {
     IssueType.ENTRY_WITHOUT_SOURCE: (
         _without_source,
         "Entries that name no source: {count}. Leave them, and give new entries one.",
@@ -161,7 +161,7 @@ class HousekeepingScanner:
     name = "timeline_housekeeping"
 
     def scan(self, page: Page, evidence: Evidence) -> Iterator[Finding]:
-        brain = parse_brain_page(page.text)
+        brain = parse_timeline_page(page.text)
         for kind, (find, en, zh) in _CHECKS.items():
             if spans := find(page, brain):
                 first = shorten(spans[0].of(page.text).partition("\n")[0], 200)

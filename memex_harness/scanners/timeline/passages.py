@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from memex_harness.findings import Finding
-from memex_harness.formats.brain.claims import TimelineClaim
-from memex_harness.formats.brain.timeline import Event
 from memex_harness.formats.claims import SourcedClaim
+from memex_harness.formats.timeline.claims import TimelineClaim
+from memex_harness.formats.timeline.events import Event
 from memex_harness.text.normalise import shorten
 
 # A judge sees the chosen entries, and then the newest others up to this many characters.

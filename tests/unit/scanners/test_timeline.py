@@ -1,8 +1,8 @@
 import pytest
 
-from memex_harness.formats.brain.claims import timeline_claims
 from memex_harness.formats.brain.folder import looks_like_brain
 from memex_harness.formats.page import Page
+from memex_harness.formats.timeline.claims import timeline_claims
 from memex_harness.scanners.base import Evidence
 from memex_harness.scanners.timeline.claims import TimelineClaimScanner
 from memex_harness.scanners.timeline.housekeeping import HousekeepingScanner

@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from memex_harness.formats.brain.citations import SourceMark, source_marks
-from memex_harness.formats.brain.entries import LINK, BrainPage
 from memex_harness.formats.claims import Claim
 from memex_harness.formats.markdown import Block, parse_blocks
 from memex_harness.formats.page import Page
+from memex_harness.formats.timeline.entries import LINK, TimelinePage
+from memex_harness.formats.timeline.source_marks import SourceMark, source_marks
 from memex_harness.text.normalise import size_in_words
 from memex_harness.text.sentences import Span, quotation_spans, sentence_spans
 from memex_harness.text.spans import blanked
@@ -78,7 +78,7 @@ class _Passage:
     marks: list[SourceMark]
 
 
-def assertions_of(page: Page, brain: BrainPage) -> Iterator[Assertion]:
+def assertions_of(page: Page, brain: TimelinePage) -> Iterator[Assertion]:
     # What cites a paragraph is checked against that, and an entry that has lost its sentinel is still no claim.
     cited = [claim.span for claim in page.claims]
     taken = sorted([*cited, *(entry.span for entry in brain.timeline_entries)])
@@ -122,7 +122,7 @@ def _lists_sources(page: Page) -> bool:
     return any(re.search(r"\w", source) and not _PLACEHOLDER.match(source.strip("_")) for source in named)
 
 
-def _sections(page: Page, brain: BrainPage) -> Iterator[tuple[list[str], list[_Passage]]]:
+def _sections(page: Page, brain: TimelinePage) -> Iterator[tuple[list[str], list[_Passage]]]:
     """The passages between two headings, with the headings that they stand under."""
     for truth in brain.zones.truth_spans:
         headings: dict[int, str] = {}

@@ -7,9 +7,9 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from memex_harness.formats.brain.citations import CITATION
-from memex_harness.formats.brain.dates import to_iso
-from memex_harness.formats.brain.entries import ENTRY_OPENING, STAMP_LINE, TimelineEntry, parse_brain_page
+from memex_harness.formats.timeline.dates import to_iso
+from memex_harness.formats.timeline.entries import ENTRY_OPENING, STAMP_LINE, TimelineEntry, parse_timeline_page
+from memex_harness.formats.timeline.source_marks import CITATION
 
 # Wrapping a line can put a space anywhere but inside a Latin word or a number.
 _MOVABLE_SPACE = re.compile(r"(?<![0-9A-Za-z]) | (?![0-9A-Za-z])")
@@ -58,7 +58,7 @@ def wording(text: str) -> str:
 
 
 def compare(seen: Sequence[SeenEntry], text: str) -> TimelineComparison:
-    entries = (entry for entry in parse_brain_page(text).timeline_entries if not entry.is_backlink)
+    entries = (entry for entry in parse_timeline_page(text).timeline_entries if not entry.is_backlink)
     present = {wording(entry.text): entry for entry in entries}
     grown = {part for entry in present.values() for part in _earlier_forms(entry)}
     # Only a writer that went on to end the line was still writing; any other has changed the entry.

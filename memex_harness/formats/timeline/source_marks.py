@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from memex_harness.formats.brain.dates import FULL_DATE, to_iso
+from memex_harness.formats.timeline.dates import FULL_DATE, to_iso
 
 _TARGET = r"(?:\([^()\s]{0,2000}+\))?"
 CITATION = re.compile(

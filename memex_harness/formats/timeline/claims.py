@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from memex_harness.formats.brain.entries import BrainPage, parse_brain_page, plain_text
-from memex_harness.formats.brain.statements import Assertion, assertions_of, without_label
-from memex_harness.formats.brain.timeline import Event, Timeline, content_words, numbers_in, only_counts
-from memex_harness.formats.brain.vocabulary import Vocabulary
 from memex_harness.formats.claims import SourcedClaim
 from memex_harness.formats.page import Page
+from memex_harness.formats.timeline.entries import TimelinePage, parse_timeline_page, plain_text
+from memex_harness.formats.timeline.events import Event, Timeline, content_words, numbers_in, only_counts
+from memex_harness.formats.timeline.statements import Assertion, assertions_of, without_label
+from memex_harness.formats.timeline.vocabulary import Vocabulary
 from memex_harness.index.weighted_terms import Statement, WeightedTerms
 from memex_harness.text.language import HAN, has_han
 from memex_harness.text.quantities import MONTHS, TIMES, Quantity
@@ -40,7 +40,7 @@ _NUMBER_BONUS, _DATE_BONUS = 0.2, 0.08
 
 
 def timeline_claims(page: Page) -> Iterator["TimelineClaim"]:
-    brain = parse_brain_page(page.text)
+    brain = parse_timeline_page(page.text)
     # A note with no timeline makes no promise; nor does a cited article that merely lists some years.
     has_days = any(len(entry.date) > len("YYYY-MM") for entry in brain.timeline_entries)
     if has_days or (brain.zones.timeline_span and not page.syntax):
@@ -48,7 +48,7 @@ def timeline_claims(page: Page) -> Iterator["TimelineClaim"]:
         yield from (TimelineClaim(assertion, timeline) for assertion in assertions_of(page, brain))
 
 
-def _subject_of(page: Page, brain: BrainPage) -> tuple[str, ...]:
+def _subject_of(page: Page, brain: TimelinePage) -> tuple[str, ...]:
     """A page's first heading, or else the name that it opens with, may name it better than its title does."""
     if not (opening := _OPENING.match(brain.zones.compiled_truth)):
         return page.names

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import Self
 
 from memex_harness.errors import HarnessError
-from memex_harness.formats.brain.dates import FULL_DATE, first_day, to_iso
-from memex_harness.formats.brain.entries import BrainPage, TimelineEntry, parse_brain_page
-from memex_harness.formats.brain.lines import body_start, trim
-from memex_harness.formats.brain.zones import SENTINEL, TIMELINE_HEADING
+from memex_harness.formats.timeline.dates import FULL_DATE, first_day, to_iso
+from memex_harness.formats.timeline.entries import TimelineEntry, TimelinePage, parse_timeline_page
+from memex_harness.formats.timeline.lines import body_start, trim
+from memex_harness.formats.timeline.zones import SENTINEL, TIMELINE_HEADING
 
 _YEARS = range(1900, 2200)
 _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\ud800-\udfff]")
@@ -49,7 +49,7 @@ class NewEntry:
 
 def with_entry(text: str, new: NewEntry) -> str:
     """The page with the entry in its place, or as it was if it has the entry already."""
-    before = parse_brain_page(text)
+    before = parse_timeline_page(text)
     if twins := [entry for entry in before.timeline_entries if new.is_same_event(entry)]:
         if not new.detail or any(map(new.is_read_as, twins)):
             return text
@@ -59,7 +59,7 @@ def with_entry(text: str, new: NewEntry) -> str:
     if offset and text[offset - 1] not in "\n\ufeff":
         lines = ["", *lines]
     changed = text[:offset] + newline.join([*lines, ""]) + text[offset:]
-    after = parse_brain_page(changed)
+    after = parse_timeline_page(changed)
     added = next((entry for entry in after.timeline_entries if new.is_read_as(entry)), None)
     if not added:
         cause = "a spaced dash or an open bracket in its source"
@@ -74,7 +74,7 @@ def with_entry(text: str, new: NewEntry) -> str:
 
 def with_truth(text: str, truth: str) -> str:
     """The page with new compiled truth. Its frontmatter and its timeline keep every byte."""
-    before = parse_brain_page(text)
+    before = parse_timeline_page(text)
     newline = _newline_of(text)
     if not trim(truth):
         raise HarnessError("the new compiled truth is empty")
@@ -89,7 +89,7 @@ def with_truth(text: str, truth: str) -> str:
         # Compiled truth may go on below a timeline that has no sentinel, and is replaced too.
         end = kept.end if len(before.zones.truth_spans) > 1 else len(text)
         tail = ("" if old.of(text) else newline * 2) + text[old.end : end] + (newline if end < len(text) else "")
-    after = parse_brain_page(changed := head + truth + tail)
+    after = parse_timeline_page(changed := head + truth + tail)
     if (after.zones.compiled_truth, after.zones.timeline) != (truth, before.zones.timeline):
         raise HarnessError(
             "the new text has a sentinel, a timeline or an open code fence; give the compiled truth alone"
@@ -99,7 +99,7 @@ def with_truth(text: str, truth: str) -> str:
     return changed
 
 
-def _texts(page: BrainPage) -> Counter[str]:
+def _texts(page: TimelinePage) -> Counter[str]:
     return Counter(entry.text for entry in page.timeline_entries)
 
 
@@ -107,7 +107,7 @@ def _newline_of(text: str) -> str:
     return "\r\n" if 2 * text.count("\r\n") > text.count("\n") else "\n"
 
 
-def _place(page: BrainPage, new: NewEntry) -> tuple[int, list[str]]:
+def _place(page: TimelinePage, new: NewEntry) -> tuple[int, list[str]]:
     """Where the entry goes, and its lines with the empty ones that it needs around it."""
     text, entries = page.zones.text, page.timeline_entries
     if not entries:
@@ -124,7 +124,7 @@ def _place(page: BrainPage, new: NewEntry) -> tuple[int, list[str]]:
     return mark.start() if mark else offset, [*new.lines, *gap]
 
 
-def _first_place(page: BrainPage, new: NewEntry) -> tuple[int, list[str]]:
+def _first_place(page: TimelinePage, new: NewEntry) -> tuple[int, list[str]]:
     text, timeline, sentinel = page.zones.text, page.zones.timeline_span, page.zones.sentinel_span
     if not timeline:
         return len(text), ["", SENTINEL, "", "## Timeline", "", *new.lines]

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from memex_harness.formats.brain.citations import CITATION, dated_sources, source_marks, without_code
-from memex_harness.formats.brain.dates import FULL_DATE, PARTIAL_DATE, TIME, first_day, to_iso
-from memex_harness.formats.brain.lines import Line, Span, body_lines, trim, trimmed
-from memex_harness.formats.brain.zones import Zones, is_sentinel, split_zones
+from memex_harness.formats.timeline.dates import FULL_DATE, PARTIAL_DATE, TIME, first_day, to_iso
+from memex_harness.formats.timeline.lines import Line, Span, body_lines, trim, trimmed
+from memex_harness.formats.timeline.source_marks import CITATION, dated_sources, source_marks, without_code
+from memex_harness.formats.timeline.zones import Zones, is_sentinel, split_zones
 
 # What GBrain calls the source of an entry that names none.
 NO_SOURCE = "markdown"
@@ -78,7 +78,7 @@ class TimelineEntry:
 
 
 @dataclass(frozen=True, slots=True)
-class BrainPage:
+class TimelinePage:
     zones: Zones
     # Of both zones, in the page's order.
     entries: tuple[TimelineEntry, ...]
@@ -99,10 +99,10 @@ class BrainPage:
 
 
 @functools.lru_cache(maxsize=4)
-def parse_brain_page(text: str) -> BrainPage:
+def parse_timeline_page(text: str) -> TimelinePage:
     zones = split_zones(text)
     read = [entry for block in _blocks(zones) for entry in _entries_of(block, zones)]
-    return BrainPage(zones, tuple(e for e in read if e.form != "note"), tuple(e for e in read if e.form == "note"))
+    return TimelinePage(zones, tuple(e for e in read if e.form != "note"), tuple(e for e in read if e.form == "note"))
 
 
 def _opening(line: Line, zones: Zones) -> re.Match[str] | None:
@@ -218,7 +218,7 @@ def entry_words(text: str) -> str:
 
 
 def parts_of(text: str) -> dict[str, Any]:
-    page = parse_brain_page(text)
+    page = parse_timeline_page(text)
     real: list[dict[str, str]] = []
     misdated: list[dict[str, str]] = []
     # As in GBrain, the entries that citations make come last.

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memex_harness.errors import HarnessError
-from memex_harness.formats.brain.entries import parse_brain_page
-from memex_harness.formats.brain.splice import NewEntry, with_entry, with_truth
+from memex_harness.formats.timeline.entries import parse_timeline_page
+from memex_harness.formats.timeline.splice import NewEntry, with_entry, with_truth
 from tests.brains import HIRED, OPENED, TRUTH, page
 
 MILL = NewEntry.typed("2030-09-01", "Deed", "Bought the mill", "")
@@ -52,7 +52,7 @@ def test_adding_only_inserts_and_a_repeat_changes_nothing(text, days):
         assert changed.endswith(text[kept:])
         assert ("\r\n" in text) == ("\n" not in changed.replace("\r\n", ""))
         assert with_entry(changed, entry) == changed
-        dates = [found.date for found in parse_brain_page(changed).timeline_entries]
+        dates = [found.date for found in parse_timeline_page(changed).timeline_entries]
         assert dates in (sorted(dates), sorted(dates, reverse=True))
         text = changed
 
@@ -83,7 +83,10 @@ def test_an_entry_that_would_not_read_back_is_refused(given_as, cause):
 
 @pytest.mark.parametrize("text", [shape for shape in SHAPES if "时间线" not in shape] + [page(""), "---\na: b\n---"])
 def test_new_truth_leaves_the_frontmatter_and_the_timeline_as_they_were(text):
-    before, after = parse_brain_page(text).zones, parse_brain_page(with_truth(text, "Rye.\n\n---\n\nWheat.\n")).zones
+    before, after = (
+        parse_timeline_page(text).zones,
+        parse_timeline_page(with_truth(text, "Rye.\n\n---\n\nWheat.\n")).zones,
+    )
     assert after.compiled_truth.splitlines() == ["Rye.", "", "---", "", "Wheat."]
     assert after.timeline == before.timeline
     assert after.text.startswith(text[: before.truth_spans[0].start])

@@ -2,14 +2,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memex_harness.formats.brain.entries import parse_brain_page, parts_of
-from memex_harness.formats.brain.folder import is_page, looks_like_brain, slug_of
-from memex_harness.formats.brain.zones import has_timeline, split_zones
+from memex_harness.formats.brain.folder import looks_like_brain
+from memex_harness.formats.timeline.entries import parse_timeline_page, parts_of
+from memex_harness.formats.timeline.page_names import is_page, slug_of
+from memex_harness.formats.timeline.zones import has_timeline, split_zones
 from tests.brains import HIRED, OPENED, TRUTH, Brain, page
 
 
 def entries(timeline):
-    found = parse_brain_page(f"{TRUTH}\n\n<!-- timeline -->\n\n{timeline}\n").entries
+    found = parse_timeline_page(f"{TRUTH}\n\n<!-- timeline -->\n\n{timeline}\n").entries
     return [(entry.date, entry.source, entry.summary, entry.detail) for entry in found]
 
 
@@ -111,7 +112,7 @@ def test_a_dated_citation_makes_an_entry_of_its_paragraph(citation, expected):
 
 
 def test_code_and_frontmatter_hold_no_entries():
-    assert parse_brain_page(f'---\nnote: "x [Source: Ann, 2030-02-11]"\n---\n```\n{OPENED}\n```\n').entries == ()
+    assert parse_timeline_page(f'---\nnote: "x [Source: Ann, 2030-02-11]"\n---\n```\n{OPENED}\n```\n').entries == ()
 
 
 def test_a_date_that_is_impossible_or_ambiguous_is_set_apart():
@@ -121,7 +122,7 @@ def test_a_date_that_is_impossible_or_ambiguous_is_set_apart():
 
 
 def test_a_citation_in_compiled_truth_is_an_entry_but_no_evidence():
-    read = parse_brain_page(page("She sold the van. [Source: Ann, 2030-02-11]"))
+    read = parse_timeline_page(page("She sold the van. [Source: Ann, 2030-02-11]"))
     assert len(read.entries) == 3
     assert [entry.text for entry in read.timeline_entries] == [OPENED, HIRED]
 
@@ -144,7 +145,7 @@ PIECES = [
 
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=5)).map("\n".join))
 def test_any_text_can_be_read_and_every_offset_is_true(text):
-    read = parse_brain_page(text)
+    read = parse_timeline_page(text)
     assert has_timeline(text) == (read.zones.timeline_span is not None)
     assert all(entry.span.of(text) == entry.text for entry in read.entries)
 

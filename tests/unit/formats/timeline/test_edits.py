@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memex_harness.formats.brain.edits import compare
+from memex_harness.formats.timeline.edits import compare
 from tests.brains import HIRED, OPENED, TRUTH, page
 
 FLOOD = "### 2031-08-01 — Flood\nThe cellar filled - and 40 sacks of stone-ground flour were lost."

@@ -9,8 +9,8 @@ from typing import Any
 import orjson
 
 from memex_harness import cache
-from memex_harness.formats.brain.edits import EntryChange, SeenEntry, compare, wording
 from memex_harness.formats.catalog import Catalog
+from memex_harness.formats.timeline.edits import EntryChange, SeenEntry, compare, wording
 from memex_harness.layout import Layout
 from memex_harness.logs import log
 from memex_harness.store.files import read_utf8

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memex_harness.findings import Finding, IssueType
-from memex_harness.formats.brain.edits import SeenEntry, compare
+from memex_harness.formats.timeline.edits import SeenEntry, compare
 from memex_harness.text.encoding import readable
 
 if TYPE_CHECKING:

@@ -5,9 +5,9 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from memex_harness.formats.brain.citations import CITATION
-from memex_harness.formats.brain.entries import BrainPage, TimelineEntry, entry_words, plain_text
-from memex_harness.formats.brain.vocabulary import Vocabulary
+from memex_harness.formats.timeline.entries import TimelineEntry, TimelinePage, entry_words, plain_text
+from memex_harness.formats.timeline.source_marks import CITATION
+from memex_harness.formats.timeline.vocabulary import Vocabulary
 from memex_harness.index.corpus import Corpus, Paragraph
 from memex_harness.index.weighted_terms import WeightedTerms
 from memex_harness.text.common_words import FUNCTION_TERMS
@@ -93,7 +93,7 @@ class Event:
 
 
 class Timeline:
-    def __init__(self, brain: BrainPage, names: tuple[str, ...]) -> None:
+    def __init__(self, brain: TimelinePage, names: tuple[str, ...]) -> None:
         # Oldest first; and of one day's entries, the one that was added last comes last.
         listed = brain.timeline_texts
         dates = [entry.date for entry in listed if entry.date]

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from memex_harness.errors import HarnessError, cause_of
-from memex_harness.formats.brain.folder import is_in_submodule, is_page, slug_of
-from memex_harness.formats.brain.page_lock import page_lock
+from memex_harness.formats.timeline.page_lock import page_lock
+from memex_harness.formats.timeline.page_names import is_in_submodule, is_page, slug_of
 from memex_harness.store.files import replace_file
 from memex_harness.store.lock import folder_lock
 

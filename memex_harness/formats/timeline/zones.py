@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from memex_harness.formats.brain.lines import Line, Span, body_lines, trim, trimmed
+from memex_harness.formats.timeline.lines import Line, Span, body_lines, trim, trimmed
 
 SENTINEL = "<!-- timeline -->"
 _SENTINEL = re.compile(r"<!-- timeline -->|<!--timeline-->|---\s+(?i:timeline)\s+---")

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from memex_harness import cache
-from memex_harness.audit.results import PageResult, ResultCache
+from memex_harness.audit.results import PageResult
 from memex_harness.errors import HarnessError, Problem, cause_of
 from memex_harness.formats.catalog import read_page_file, text_if_unchanged
 from memex_harness.formats.discovery import open_format
@@ -21,6 +21,7 @@ from memex_harness.scanners.plugins import plugin_scanners
 from memex_harness.scanners.registry import ScannerRegistry, scan_together
 from memex_harness.scoring.scorer import LogisticScorer, Scorer
 from memex_harness.settings import Settings
+from memex_harness.store.cached import Cache
 from memex_harness.text.encoding import decode
 from memex_harness.text.language import Language
 
@@ -55,8 +56,8 @@ class Auditor:
         self.scorer = scorer or LogisticScorer.load(settings.scan.weights_file)
         self._plugins = self._enabled([*plugin_scanners(settings.scan), *scanners])
         self._seen = SeenEntries(layout)
-        self._results = ResultCache(layout.cache_dir / "results")
-        self._ruled = ResultCache(layout.cache_dir / "ruled")
+        self._results = Cache(layout, "results", PageResult.from_json)
+        self._ruled = Cache(layout, "ruled", PageResult.from_json)
 
     @property
     def has_plugins(self) -> bool:
@@ -102,7 +103,7 @@ class Auditor:
                 if not (result := known[slug]):
                     result = next(fresh)
                     if not result.problems:
-                        self._results.put(self._key(slug, result.digest), result)
+                        self._results.put(result, self._key(slug, result.digest), slug)
                 yield self._with_plugins(result)
                 if progress:
                     progress(done, len(wanted))
@@ -122,14 +123,14 @@ class Auditor:
             return result.findings
         is_repeatable = result.draft is None and not result.problems and not self._plugins
         key = cache.digest(self.key_of(result), stored)
-        if is_repeatable and (known := self._ruled.get(result.slug, key)):
+        if is_repeatable and (known := self._ruled.get(key, result.slug)):
             return known.findings
         from memex_harness.audit.rulings import ruled_findings
 
         claims = self.checked_claims(result)
         findings = ruled_findings(result.findings, claims, verdicts)
         if is_repeatable and any(claim.place for claim in claims):
-            self._ruled.put(key, PageResult(result.slug, result.digest, findings, []))
+            self._ruled.put(PageResult(result.slug, result.digest, findings, []), key, result.slug)
         return findings
 
     def key_of(self, result: PageResult) -> str:
@@ -163,7 +164,7 @@ class Auditor:
 
     def _cached(self, slug: str) -> PageResult | None:
         file = self.catalog.articles.get(slug)
-        return self._results.get(slug, self._key(slug, file.digest)) if file else None
+        return self._results.get(self._key(slug, file.digest), slug) if file else None
 
     def _key(self, slug: str, digest: str) -> str:
         return cache.digest(self.rules_digest, self.corpus_digest, self._seen.digest_of(slug), digest)

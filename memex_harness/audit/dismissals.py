@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING
 from memex_harness import cache
 from memex_harness.audit.auditor import Auditor
 from memex_harness.audit.following.matching import Matching, former_page, is_as_recorded, match, pages_that_are_gone
-from memex_harness.audit.results import PageResult, ResultCache
+from memex_harness.audit.results import PageResult
 from memex_harness.errors import HarnessError, Problem, cause_of
 from memex_harness.findings import Finding
 from memex_harness.formats.catalog import text_if_unchanged
 from memex_harness.formats.timeline.branches import without_other_branches
 from memex_harness.scanners.conflicts import is_in_conflict
+from memex_harness.store.cached import Cache
 from memex_harness.store.issue import OPEN, Issue, Survival
 from memex_harness.store.ledger import Ledger
 
@@ -26,7 +27,7 @@ class Dismissals:
     def __init__(self, auditor: Auditor, problems: list[Problem]) -> None:
         """What cannot be read of the ledger is added to `problems`."""
         self.auditor, self.problems = auditor, problems
-        self._survivors = ResultCache(auditor.layout.cache_dir / "survivors")
+        self._survivors = Cache(auditor.layout, "survivors", PageResult.from_json)
         self._unscanned = set(auditor.catalog.articles)
 
     def standing(self, result: PageResult) -> list[Finding]:
@@ -51,7 +52,7 @@ class Dismissals:
         lines = cache.digest(*(issue.line for issue in matching.unflagged))
         stored = (lines, self._verdicts.digest_of(slug), *matching.records)
         key = cache.digest(auditor.rules_digest, auditor.corpus_digest, result.digest, *stored)
-        if known := self._survivors.get(slug, key):
+        if known := self._survivors.get(key, slug):
             return known.findings
         if (text := self._text_of(result)) is None:
             return []
@@ -66,7 +67,7 @@ class Dismissals:
             elif outcome is None and issue.record.get("survives"):
                 survivors.append(issue.finding)
         if result.draft is None:
-            self._survivors.put(key, replace(result, findings=survivors))
+            self._survivors.put(replace(result, findings=survivors), key, slug)
             self._survivors.save(auditor.catalog.articles)
         return survivors
 

@@ -1,12 +1,11 @@
-"""The result of scanning a page, and the cache of such results."""
+"""The result of scanning a page."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 from memex_harness.errors import Problem
 from memex_harness.findings import Finding
-from memex_harness.store.page_cache import PageCache
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,10 +30,9 @@ class PageResult:
     # The text that was scanned, if it is not the saved page's.
     draft: str | None = None
 
-
-class ResultCache(PageCache[PageResult]):
-    def revived(self, stored: Any) -> PageResult:
+    @classmethod
+    def from_json(cls, stored: Any) -> Self:
         findings = list(map(Finding.from_record, stored["findings"]))
-        return PageResult(
+        return cls(
             **stored | {"findings": findings, "cited": tuple(stored["cited"]), "chapters": tuple(stored["chapters"])}
         )

@@ -19,8 +19,8 @@ from memex_harness.output.diff import hunks
 from memex_harness.output.scanned_page import ScannedPage
 from memex_harness.output.terminal import progress
 from memex_harness.parallel import map_in_chunks
+from memex_harness.store.cached import Cache
 from memex_harness.store.issue import count_open
-from memex_harness.store.page_cache import PageCache
 
 _QUICKLY_TRIED_PAGES = 20
 
@@ -76,17 +76,16 @@ class Outcome:
         likely = sum(can_repair(finding, likely=True) and not can_repair(finding, likely=False) for finding in findings)
         return cls(slug, count_open(findings), likely, **more)
 
-
-class _OutcomeCache(PageCache[Outcome]):
-    def revived(self, stored: Any) -> Outcome:
+    @classmethod
+    def from_json(cls, stored: Any) -> Self:
         repairs = [Repair(**each | {"key": tuple(each["key"])}) for each in stored["repairs"]]
-        return Outcome(**stored | {"repairs": repairs})
+        return cls(**stored | {"repairs": repairs})
 
 
 class PageRepairer:
     def __init__(self, wiki: Wiki, wanted: Wanted) -> None:
         self._wiki, self._wanted = wiki, wanted
-        self._cache = _OutcomeCache(wiki.auditor.layout.cache_dir / ("likely-repairs" if wanted.likely else "repairs"))
+        self._cache = Cache(wiki.auditor.layout, "likely-repairs" if wanted.likely else "repairs", Outcome.from_json)
 
     def outcomes(self, jobs: Sequence[RepairJob]) -> list[Outcome]:
         """One for each job."""
@@ -99,7 +98,7 @@ class PageRepairer:
             for done, (outcome, number) in enumerate(zip(tried, untried, strict=True), 1):
                 known[number], job = outcome, jobs[number]
                 if outcome.digest == job.result.digest and (key := self._key(job)):
-                    self._cache.put(key, outcome)
+                    self._cache.put(outcome, key, outcome.slug)
                 advance(done, len(untried))
         self._cache.save(self._wiki.auditor.catalog.articles)
         return [known[number] for number in range(len(jobs))]
@@ -130,7 +129,7 @@ class PageRepairer:
         if not self._has_work_in(job.result):
             return Outcome.leaving(job.result.slug, job.result.findings)
         key = self._key(job)
-        return self._cache.get(job.result.slug, key) if key else None
+        return self._cache.get(key, job.result.slug) if key else None
 
     def _key(self, job: RepairJob) -> str | None:
         if job.draft is not None or self._wiki.auditor.has_plugins:

@@ -2,18 +2,75 @@
 
 import contextlib
 import mmap
-from collections.abc import Sequence
+from collections.abc import Callable, Container, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import orjson
 import xxhash
 
 from memex_harness import cache
+from memex_harness.layout import Layout
 from memex_harness.store.files import replace_file, withdraw_access
 
 _DIGEST_LENGTH = 32
 _CHECKED_AT_ONCE = 2**25
+_FILES_A_CACHE = 64
+
+Value = TypeVar("Value")
+
+
+class Cache(Generic[Value]):
+    """Values that can be worked out again: one for each page, or just one.
+
+    Each is kept with a key, a digest of all that it was made from, and is found only under that key and by the same
+    version of this program. The pages are spread over several files, so that one page costs one small read.
+    """
+
+    def __init__(
+        self, layout: Layout, name: str, revive: Callable[[Any], Value] = lambda stored: stored, *, version: str = ""
+    ) -> None:
+        """`revive` makes a value from its JSON form. With a `version` of their own, values outlive an upgrade."""
+        self._path, self._revive, self._version = layout.cache_dir / name, revive, version
+        self._stored: dict[str, dict[str, Any]] = {}
+        self._unsaved: dict[str, tuple[str, Value]] = {}
+
+    def get(self, key: str = "", slug: str = "") -> Value | None:
+        if unsaved := self._unsaved.get(slug):
+            return unsaved[1] if unsaved[0] == key else None
+        stored_key, value = self._entries(_file_of(slug)).get(slug, (None, None))
+        return self._revive(value) if stored_key == key else None
+
+    def put(self, value: Value, key: str = "", slug: str = "") -> None:
+        """The one value is written at once, a page's at `save`."""
+        self._unsaved[slug] = key, value
+        if not slug:
+            self.save([slug])
+
+    def get_or_make(self, key: str, make: Callable[[], Value]) -> Value:
+        if (value := self.get(key)) is None:
+            self.put(value := make(), key)
+        return value
+
+    def save(self, slugs: Container[str]) -> None:
+        """Pages that are no longer among `slugs` are forgotten."""
+        changed: dict[str, dict[str, Any]] = {}
+        for slug, entry in self._unsaved.items():
+            changed.setdefault(_file_of(slug), {})[slug] = entry
+        for file, news in changed.items():
+            kept = {slug: entry for slug, entry in (self._entries(file) | news).items() if slug in slugs}
+            store_json(Path(f"{self._path}{file}"), kept, self._version)
+            del self._stored[file]
+        self._unsaved.clear()
+
+    def _entries(self, file: str) -> dict[str, Any]:
+        if file not in self._stored:
+            self._stored[file] = load_json(Path(f"{self._path}{file}"), self._version) or {}
+        return self._stored[file]
+
+
+def _file_of(slug: str) -> str:
+    return f".{int(cache.digest(slug)[:2], 16) % _FILES_A_CACHE}" if slug else ".json"
 
 
 def store(path: Path, chunks: Sequence[bytes | memoryview]) -> bool:

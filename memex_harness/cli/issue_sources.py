@@ -18,9 +18,8 @@ if TYPE_CHECKING:
 # These are mended with no look at other paragraphs.
 _NAME_THEIR_REPAIR = {IssueType.NEAR_MATCH, IssueType.FORMAT_ERROR, IssueType.HIDDEN_TEXT, IssueType.TIMELINE_EDITED}
 _MOST_CITED, _MOST_OTHERS, _CANDIDATES = 4, 3, 12
-# In characters of English. Chinese says as much in a third of them.
-_LONGEST_CITED, _LONGEST_OTHER = 3000, 1200
-_WORTH_CUTTING = 1.25
+# In bytes of UTF-8.
+_LONGEST_CITED, _LONGEST_OTHER = 3600, 1400
 _CLEARLY_MORE_ALIKE = 0.05
 Likeness = Callable[[list["Paragraph"]], float]
 
@@ -124,10 +123,8 @@ def _is_within(paragraph: "Paragraph", passages: "list[Paragraph]") -> bool:
 
 
 def _shown(paragraph: "Paragraph", words: str, longest: int) -> Shown:
-    from memex_harness.output.excerpts import nearest_part
-    from memex_harness.text.language import language_of
+    from memex_harness.text.excerpts import excerpt
 
     whole = " ".join(paragraph.text.split())
-    room = longest // 3 if language_of(whole) == "zh" else longest
-    text = nearest_part(whole, words, room) if len(whole) > room * _WORTH_CUTTING else whole
+    text = excerpt(whole, words, longest)
     return Shown(paragraph.pn, text, text != whole, len(whole))

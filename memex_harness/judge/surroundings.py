@@ -9,6 +9,7 @@ from memex_harness.formats.claims import SourcedClaim
 from memex_harness.index.corpus import Paragraph
 from memex_harness.index.passage import passage_of
 from memex_harness.judge.questions import CitedClaim, OtherPassage
+from memex_harness.text.excerpts import excerpt
 
 _RIVALS = 3
 # A rival this near the cited passage is likelier than one with a little more of the claim's words.
@@ -70,20 +71,5 @@ def _rivals(sourced: SourcedClaim, shown: set[int]) -> list[Paragraph]:
 
 
 def _other(sourced: SourcedClaim, paragraph: Paragraph, where: Literal["before", "after", "elsewhere"]) -> OtherPassage:
-    return OtherPassage(paragraph.pn, where, paragraph.chapter, _excerpt(sourced, paragraph.text))
-
-
-def _excerpt(sourced: SourcedClaim, text: str) -> str:
-    """Of a long passage, the sentences around the one that is most like the claim."""
-    if len(text.encode()) <= _LONGEST_BYTES:
-        return text
-    passage = passage_of(text)
-    best, room = sourced.weighted.best_sentences(passage)[1], _LONGEST_BYTES
-    kept: list[int] = []
-    for at in sorted(range(len(passage.sentences)), key=lambda at: abs(at - best)):
-        if (room := room - len(passage.sentences[at].encode())) < 0 and kept:
-            break
-        kept.append(at)
-    first, end = min(kept), max(kept) + 1
-    excerpt = " ".join(passage.sentences[first:end])[: 2 * _LONGEST_BYTES]
-    return f"{'… ' * (first > 0)}{excerpt}{' …' * (end < len(passage.sentences))}"
+    text = excerpt(paragraph.text, sourced.claim.text, _LONGEST_BYTES)
+    return OtherPassage(paragraph.pn, where, paragraph.chapter, text)

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from rich.cells import get_character_cell_size
 
 from memex_harness.findings import Finding
-from memex_harness.output.excerpts import nearest_part, word_start
 from memex_harness.output.scanned_page import ScannedPage
 from memex_harness.output.terminal import SEVERITY_COLOURS, finding_heading, shown_path, styled
+from memex_harness.text.excerpts import excerpt, word_start
 from memex_harness.text.language import has_han
 from memex_harness.text.normalise import shorten
 
@@ -98,8 +98,7 @@ def _cells(text: str) -> int:
 def _notes(page: ScannedPage, finding: Finding, width: int) -> Iterator[tuple[str, str]]:
     if finding.evidence:
         label = f"source {finding.correct_pn}" if finding.correct_pn else "source" if finding.cited_pn else "evidence"
-        length = (width - 20) * 3 // (2 if has_han(finding.evidence) else 1)
-        yield label, nearest_part(finding.evidence, finding.content, length)
+        yield label, excerpt(finding.evidence, finding.content, (width - 20) * 3, _cells)
     if finding.missing and not finding.correct_pn:
         yield "lacks", ", ".join(finding.missing)
     if edit := finding.edit:

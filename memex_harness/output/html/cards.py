@@ -9,7 +9,6 @@ from memex_harness.audit.repair import Repair
 from memex_harness.findings import Finding, IssueType
 from memex_harness.formats.base import WikiFormat
 from memex_harness.index.corpus import Paragraph
-from memex_harness.output.excerpts import nearest_span, telling_terms, whole_sentences, word_start
 from memex_harness.output.html.highlights import (
     Marked,
     differences,
@@ -21,6 +20,7 @@ from memex_harness.output.html.highlights import (
     shared,
 )
 from memex_harness.output.scanned_page import ScannedPage
+from memex_harness.text.excerpts import excerpt_spans, telling_terms, word_start
 from memex_harness.text.language import has_han
 from memex_harness.text.negation import negations
 from memex_harness.text.normalise import fold, shorten
@@ -29,7 +29,7 @@ from memex_harness.text.sentences import Span
 from memex_harness.text.terms import terms
 
 # In English characters; Chinese says as much in two fifths of them.
-_SHOWN_WHOLE, _PASSAGE, _LONGEST_SENTENCE, _CONTEXT = 800, 300, 400, 160
+_SHOWN_WHOLE, _CONTEXT = 800, 160
 _LONGEST_CLAIM, _LONGEST_REST = 3000, 4000
 _MOST_PARAGRAPHS = 6
 _ABOUT_NUMBERS = {IssueType.WRONG_NUMBER, IssueType.WRONG_DATE}
@@ -127,10 +127,8 @@ def _excerpt(paragraph: Paragraph, finding: Finding, claim: str, evidence: str) 
     """`evidence` is what the scanner picked out, which is never folded away."""
     text = _spaced(paragraph.text)
     picked = _place_of(evidence, text)
-    start, end = 0, len(text)
-    if len(text) > _scaled(_SHOWN_WHOLE, text):
-        nearest = picked or nearest_span(text, claim, _scaled(_PASSAGE, text))
-        start, end = whole_sentences(text, nearest, _scaled(_LONGEST_SENTENCE, text))
+    spans = excerpt_spans(text, evidence if picked else claim, _SHOWN_WHOLE)
+    start, end = min([*spans, picked or spans[0]])[0], max(end for _, end in [*spans, picked or spans[0]])
     low, high = max(0, start - _LONGEST_REST), min(len(text), end + _LONGEST_REST)
     instead = _instead(finding, claim, text[slice(*picked)]) if picked else []
     if picked and instead:

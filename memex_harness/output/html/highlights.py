@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable
 from typing import Literal
 
-from memex_harness.output.excerpts import telling_terms
 from memex_harness.text.common_words import FUNCTION_TERMS
+from memex_harness.text.excerpts import telling_terms
 from memex_harness.text.language import has_han
 from memex_harness.text.names import han_words
 from memex_harness.text.normalise import fold, unit_spans, units

@@ -1,11 +1,9 @@
 import time
 
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from memex_harness.errors import Problem, grouped
-from memex_harness.output.excerpts import nearest_part
 from memex_harness.output.html.highlights import differences, lacking, marked, out_of_phrase, places_of, shared
 from memex_harness.output.html.history import history
 from memex_harness.store.ledger import Issue
@@ -62,16 +60,6 @@ def test_only_the_words_that_the_source_lacks_are_marked():
     ]
     assert marked("铁路出现", "del", lacking("铁路出现", "路上出现了马")) == [("铁路", "del"), ("出现", "")]
     assert places_of(["40"], "240 or 40") == [(7, 9)]
-
-
-@pytest.mark.parametrize(
-    ("filler", "wanted"),
-    [("Nothing happened that week. ", "the ice crushed the stage"), ("那一周无事发生。", "浮冰撞毁了码头")],
-)
-def test_a_long_passage_is_cut_around_the_claim(filler, wanted):
-    part = nearest_part(f"{filler * 50}{wanted} {filler * 50}", wanted, 80)
-    assert wanted in part
-    assert (part[0], part[-1], len(part) <= 100) == ("…", "…", True)
 
 
 def test_many_problems_with_one_cause_are_counted_and_hide_no_other():

@@ -86,6 +86,11 @@ class Page:
         return find_claims(self.blocks, lambda block: syntax.citation_groups(block, self)) if syntax else []
 
     @property
+    def unit(self) -> str:
+        """What a message calls the text that a citation names: `paragraph` or `passage`."""
+        return "paragraph" if self.syntax else "passage"
+
+    @property
     def can_cite(self) -> bool:
         return self.syntax is not None
 

@@ -35,5 +35,22 @@ def characters(name: str) -> str:
 
 def say(language: Language, message: str, /, **values: object) -> str:
     """A message of the catalogue, such as `claims.WRONG_NUMBER`, with its fields filled in."""
-    template: str = known(language, f"messages.{message}")
-    return template.format(**values)
+    return Message(message, **values).say(language)
+
+
+class Message:
+    """A message whose language is not yet chosen. A field may be another message, or a list."""
+
+    def __init__(self, name: str, /, **fields: object) -> None:
+        self.name, self.fields = name, fields
+
+    def say(self, language: Language, **shared: object) -> str:
+        """The `shared` fields serve the messages within this one too."""
+
+        def written(value: object) -> object:
+            if isinstance(value, list):
+                return known(language, "punctuation.LIST_SEPARATOR").join(str(written(each)) for each in value)
+            return value.say(language, **shared) if isinstance(value, Message) else value
+
+        template: str = known(language, f"messages.{self.name}")
+        return template.format_map(shared | {name: written(value) for name, value in self.fields.items()})

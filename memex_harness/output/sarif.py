@@ -9,7 +9,7 @@ from memex_harness import __version__
 from memex_harness.errors import Problem
 from memex_harness.findings import Finding
 from memex_harness.output.scanned_page import ScannedPage
-from memex_harness.scanners.rules import RULES, rule_for
+from memex_harness.scanners.rules import RULES, kind_label, repair_words, rule_for
 from memex_harness.text.sentences import Span
 
 Json = dict[str, Any]
@@ -45,7 +45,7 @@ def sarif_log(findings: Iterable[tuple[ScannedPage, Finding]], problems: list[Pr
 def _rule(issue_type: str) -> Json:
     """GitHub requires all three texts."""
     rule = rule_for(issue_type)
-    label, repair = rule.label[0], rule.repair[0]
+    label, repair = kind_label(issue_type, "en"), repair_words(issue_type, "en")
     if issue_type not in RULES:
         description, advice = "A plug-in scanner reports this.", "The result's message says what is wrong."
     elif rule.severity == "info":

@@ -6,6 +6,7 @@ from dataclasses import replace
 from memex_harness.findings import Finding, IssueType
 from memex_harness.formats.claims import Claim
 from memex_harness.formats.page import Page
+from memex_harness.languages import Message
 from memex_harness.scanners.base import Evidence
 from memex_harness.scanners.findings import claim_finding, uncertain
 from memex_harness.scanners.quotes.speakers import wrong_speakers
@@ -38,12 +39,11 @@ def _unknown_name(page: Page, claim: Claim, assessed: Assessment) -> Finding | N
         return None
     for name in names:
         if other := name_in_place_of(name, claim.text, assessed.sentence):
-            en = f"The source never mentions {name}; the cited paragraph says {other}."
-            zh = f"原文从未提到“{name}”，所引段落写的是“{other}”。"
-            return _finding(page, claim, assessed, IssueType.UNKNOWN_NAME, names, en=en, zh=zh)
-    en, zh = f"The source never mentions {', '.join(names)}.", f"原文从未提到“{'”“'.join(names)}”。"
+            message = Message("claims.UNKNOWN_NAME_FOR_ANOTHER", name=name, other=other)
+            return _finding(page, claim, assessed, IssueType.UNKNOWN_NAME, names, message)
+    message = Message("claims.UNKNOWN_NAMES", names=[Message("claims.NAME", name=name) for name in names])
     # A name from outside the book that ousts none of the source's is usually an author's, or a gloss.
-    finding = _finding(page, claim, assessed, IssueType.UNKNOWN_NAME, names, en=en, zh=zh)
+    finding = _finding(page, claim, assessed, IssueType.UNKNOWN_NAME, names, message)
     return replace(finding, severity="info", confidence=0.3)
 
 
@@ -64,18 +64,15 @@ def _swapped_name(page: Page, claim: Claim, assessed: Assessment) -> Finding | N
             and not may_be_one_person(name, other, assessed.sourced.corpus)
             and {name, other}.isdisjoint(page.names)
         ):
-            en = f"The claim says {name} where the cited paragraph says {other}."
-            zh = f"断言写的是“{name}”，所引段落写的是“{other}”。"
-            finding = _finding(page, claim, assessed, IssueType.WRONG_NAME, [name], en=en, zh=zh)
+            message = Message("claims.OTHER_NAME", name=name, other=other)
+            finding = _finding(page, claim, assessed, IssueType.WRONG_NAME, [name], message)
             # It may be another name for the same one, which only a reader can tell.
             doubt = replace(finding, support=min(assessed.probability, 0.5), confidence=0.5)
             return uncertain(doubt, page, claim, passage.text)
     return None
 
 
-def _finding(
-    page: Page, claim: Claim, assessed: Assessment, kind: str, names: list[str], *, en: str, zh: str
-) -> Finding:
-    finding = claim_finding(page, claim, assessed.measurement.passage.text, kind, en=en, zh=zh)
+def _finding(page: Page, claim: Claim, assessed: Assessment, kind: str, names: list[str], message: Message) -> Finding:
+    finding = claim_finding(page, claim, assessed.measurement.passage.text, kind, message)
     evidence = shorten(assessed.sentence, 400)
     return replace(finding, evidence=evidence, missing=tuple(names), support=assessed.probability, confidence=0.9)

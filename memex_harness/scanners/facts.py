@@ -7,6 +7,7 @@ from memex_harness.findings import Finding, IssueType
 from memex_harness.formats.claims import Claim
 from memex_harness.formats.page import Page
 from memex_harness.index.corpus import text_of
+from memex_harness.languages import Message
 from memex_harness.scanners.base import Evidence
 from memex_harness.scanners.findings import claim_finding, uncertain
 from memex_harness.scoring.assessment import Assessment
@@ -37,38 +38,32 @@ def number_finding(page: Page, claim: Claim, assessed: Assessment, wrong: list[M
     differing = next((found for found in wrong if found.given), None)
     if differing and differing.given:
         ours, theirs = differing.wordings
-        en = f"The claim says {ours} where the cited paragraph says {theirs}; follow the source, "
-        en += f"or if that is another matter, cite a source for {ours}."
-        zh = f"断言写的是 {ours}，所引段落写的是 {theirs}，请以原文为准；若说的不是一回事，请补引 {ours} 的出处。"
+        message = Message("claims.OTHER_NUMBER", ours=ours, theirs=theirs)
         sentences = assessed.measurement.passage.sentences
         sentence = next(sentence for sentence in [assessed.sentence, *sentences, passage] if theirs in sentence)
     else:
-        en = f"The cited paragraph does not give {', '.join(stated)}; cite the one that does, or leave it out."
-        zh = f"所引段落没有给出 {'、'.join(stated)}，请补引出处，或删去该数字。"
+        message = Message("claims.NUMBER_NOT_GIVEN", numbers=stated)
         sentence = assessed.sentence
-    finding = claim_finding(page, claim, passage, issue_type, en=en, zh=zh)
+    finding = claim_finding(page, claim, passage, issue_type, message)
     return _unless_unsure(replace(finding, missing=tuple(stated)), page, assessed, sentence, wrong[0].is_sure)
 
 
 def _reversal_finding(page: Page, assessed: Assessment, ours: str, theirs: str) -> Finding:
     # A clause that goes on to say much more may deny something else.
     is_sure = 2 * len(terms(ours) & terms(theirs)) > len(terms(ours))
-    ours, theirs = shorten(ours, 60), shorten(theirs, 60)
-    en = f"The claim says “{ours}” where the cited paragraph says “{theirs}”; follow the source."
-    zh = f"断言说“{ours}”，所引段落说的却是“{theirs}”，请以原文为准。"
-    return _finding(page, assessed, IssueType.REVERSED_NEGATION, is_sure, en=en, zh=zh)
+    message = Message("claims.REVERSED", ours=shorten(ours, 60), theirs=shorten(theirs, 60))
+    return _finding(page, assessed, IssueType.REVERSED_NEGATION, is_sure, message)
 
 
 def _roles_doubt(page: Page, assessed: Assessment, one: str, other: str) -> Finding:
     """Only a reader can tell whether it matters: "Ann met Bob" is as true as "Bob met Ann"."""
-    en = f"“{one}” and “{other}” stand the other way round in the cited paragraph."
-    zh = f"“{one}”和“{other}”在所引段落里的位置正好相反。"
-    return _finding(page, assessed, IssueType.NOT_IN_CORPUS, False, en=en, zh=zh)
+    message = Message("claims.SWAPPED_ROLES", one=one, other=other)
+    return _finding(page, assessed, IssueType.NOT_IN_CORPUS, False, message)
 
 
-def _finding(page: Page, assessed: Assessment, issue_type: str, is_sure: bool, *, en: str, zh: str) -> Finding:
+def _finding(page: Page, assessed: Assessment, issue_type: str, is_sure: bool, message: Message) -> Finding:
     claim, passage = assessed.claim, assessed.measurement.passage.text
-    finding = claim_finding(page, claim, passage, issue_type, en=en, zh=zh)
+    finding = claim_finding(page, claim, passage, issue_type, message)
     return _unless_unsure(finding, page, assessed, assessed.sentence, is_sure)
 
 

@@ -7,25 +7,42 @@ from memex_harness.findings import Doubt, Finding, IssueType
 from memex_harness.formats.claims import Claim
 from memex_harness.formats.page import Page
 from memex_harness.index.passage import coverage
+from memex_harness.languages import Message
 from memex_harness.scanners.rules import RULES
 from memex_harness.text.language import say
 
 
-def finding_at(page: Page, offset: int, issue_type: str, content: str, *, en: str, zh: str, **details: Any) -> Finding:
+def finding_at(
+    page: Page, offset: int, issue_type: str, content: str, message: Message | None = None, **details: Any
+) -> Finding:
+    if message:
+        detail = said_on(page, message, is_cited=bool(details.get("cited_pn")))
+    else:
+        detail = say(page.language, en=details.pop("en"), zh=details.pop("zh"))
+        detail = page.reworded(detail, details.get("cited_pn", ""))
     return Finding(
         page=page.slug,
         issue_type=issue_type,
         severity=details.pop("severity", RULES[issue_type].severity),
         line_no=page.line_no(offset),
         content=content,
-        detail=page.reworded(say(page.language, en=en, zh=zh), details.get("cited_pn", "")),
+        detail=detail,
         **details,
     )
 
 
-def claim_finding(page: Page, claim: Claim, passage: str, issue_type: str, *, en: str, zh: str) -> Finding:
+def said_on(page: Page, message: Message, *, is_cited: bool) -> str:
+    """In the page's language, and with its own word for what it cites."""
+    place = Message(f"places.{page.unit.upper()}").say(page.language)
+    cited = Message("places.CITED" if is_cited else "places.CLOSEST", place=place).say(page.language)
+    return message.say(page.language, cited=cited, place=place)
+
+
+def claim_finding(
+    page: Page, claim: Claim, passage: str, issue_type: str, message: Message | None = None, **words: str
+) -> Finding:
     details = {"cited_pn": claim.cited_pn, "coverage": coverage(claim.text, passage), "span": claim.span}
-    return finding_at(page, claim.offset, issue_type, claim.text, en=en, zh=zh, **details)
+    return finding_at(page, claim.offset, issue_type, claim.text, message, **words, **details)
 
 
 def uncertain(finding: Finding, page: Page, claim: Claim, passage: str) -> Finding:

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 
 from memex_harness.findings import Finding, IssueType
 from memex_harness.formats.page import Page
+from memex_harness.languages import Message
 from memex_harness.scanners.base import Evidence
 from memex_harness.scanners.findings import finding_at
 from memex_harness.text.language import has_han
@@ -65,14 +66,8 @@ def _mostly_uncited(page: Page) -> Iterator[Finding]:
                 assertions.append((start, end))
                 uncited += [block.offset(start)] if block.offset(start) >= covered else []
     if len(assertions) >= _FEWEST_ASSERTIONS and 2 * len(uncited) > len(assertions):
-        yield finding_at(
-            page,
-            uncited[0],
-            IssueType.MOSTLY_UNCITED,
-            page.title,
-            en=f"{len(uncited)} of the page's {len(assertions)} assertions cite nothing.",
-            zh=f"全页 {len(assertions)} 句断言中有 {len(uncited)} 句没有引注。",
-        )
+        message = Message("pages.MOSTLY_UNCITED", uncited=len(uncited), total=len(assertions))
+        yield finding_at(page, uncited[0], IssueType.MOSTLY_UNCITED, page.title, message)
 
 
 def _leftovers(page: Page) -> Iterator[Finding]:
@@ -87,14 +82,8 @@ def _leftovers(page: Page) -> Iterator[Finding]:
         if not found or block.text.count("`", 0, found.start()) % 2:
             continue
         if not any(start < found.start() < end for start, end in quotation_spans(block.text)):
-            yield finding_at(
-                page,
-                block.offset(found.start()),
-                IssueType.LEFTOVER_TEXT,
-                shorten(block.text[found.start() :], 80),
-                en="A placeholder or an assistant's remark was left in the page.",
-                zh="页面里留有占位文字或助手的对话。",
-            )
+            at, words = block.offset(found.start()), shorten(block.text[found.start() :], 80)
+            yield finding_at(page, at, IssueType.LEFTOVER_TEXT, words, Message("pages.LEFTOVER"))
 
 
 @functools.lru_cache(maxsize=8)
@@ -114,10 +103,5 @@ def _broken_links(page: Page, chapter_slugs: frozenset[str]) -> Iterator[Finding
         looks_like_chapter = any(name[: number.start()] in stems for number in re.finditer(r"\d+(?![\d年世])", name))
         if looks_like_chapter and name not in names:
             yield finding_at(
-                page,
-                offset,
-                IssueType.BROKEN_LINK,
-                target,
-                en=f"There is no chapter {target} to link to.",
-                zh=f"链接指向的章节 {target} 不存在。",
+                page, offset, IssueType.BROKEN_LINK, target, Message("pages.NO_SUCH_CHAPTER", target=target)
             )

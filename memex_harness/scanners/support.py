@@ -7,6 +7,7 @@ from memex_harness.findings import Finding, IssueType
 from memex_harness.formats.claims import Claim
 from memex_harness.formats.page import Page
 from memex_harness.index.passage import coverage
+from memex_harness.languages import Message
 from memex_harness.scanners.base import Evidence
 from memex_harness.scanners.findings import claim_finding, uncertain
 from memex_harness.scanners.quotes.kinds import is_asserted
@@ -54,9 +55,9 @@ def _cites_a_quote(claim: Claim, assessed: Assessment) -> bool:
     )
 
 
-def _finding(page: Page, claim: Claim, assessed: Assessment, issue_type: str, *, en: str, zh: str) -> Finding:
+def _finding(page: Page, claim: Claim, assessed: Assessment, issue_type: str, message: Message) -> Finding:
     return replace(
-        claim_finding(page, claim, assessed.measurement.passage.text, issue_type, en=en, zh=zh),
+        claim_finding(page, claim, assessed.measurement.passage.text, issue_type, message),
         evidence=shorten(assessed.sentence, 400),
         missing=assessed.missing,
         support=assessed.probability,
@@ -65,37 +66,26 @@ def _finding(page: Page, claim: Claim, assessed: Assessment, issue_type: str, *,
 
 
 def _unbacked(page: Page, claim: Claim, assessed: Assessment, is_certain: bool) -> Finding:
-    words = assessed.missing[:5]
-    in_en, in_zh = (f" (it lacks: {', '.join(words)})", f"（缺：{'、'.join(words)}）") if words else ("", "")
+    lacks = Message("claims.LACKS", words=list(assessed.missing[:5])) if assessed.missing else ""
     if is_certain:
-        en = f"The cited paragraph does not back the claim{in_en}, nor clearly does another; "
-        en += "find a source or rewrite it."
-        zh = f"所引段落不支持该断言{in_zh}，也没有别的段落明确支持它；请查明出处，或改写断言。"
+        message = Message("claims.NOT_BACKED", lacks=lacks)
     elif assessed.probability > 0.5 and (clause := shorten(assessed.measurement.untouched_clause, 80)):
-        en, zh = f"The cited paragraph may not back “{clause}”.", f"所引段落未必支持“{clause}”。"
+        message = Message("claims.MAY_NOT_BACK_CLAUSE", clause=clause)
     else:
-        en, zh = f"The cited paragraph may not back the claim{in_en}.", f"所引段落未必支持该断言{in_zh}。"
-    finding = _finding(page, claim, assessed, IssueType.NOT_IN_CORPUS, en=en, zh=zh)
+        message = Message("claims.MAY_NOT_BACK", lacks=lacks)
+    finding = _finding(page, claim, assessed, IssueType.NOT_IN_CORPUS, message)
     return finding if is_certain else uncertain(finding, page, claim, assessed.measurement.passage.text)
 
 
 def _wrong_pn(page: Page, claim: Claim, assessed: Assessment, suggestion: Suggestion) -> Finding:
     pn = suggestion.paragraph.pn
-    if not suggestion.is_likely and assessed.sourced.unknown:
-        en = f"What is cited does not exist; cite {pn} if that backs the claim, or else leave the words for a person."
-        zh = f"所引出处不存在；若 {pn} 支持该断言，请改引该段，否则请保留原话，留待人工处理。"
-    elif not suggestion.is_likely:
-        en = f"The cited paragraph does not back the claim; cite {pn} if that does, or else rewrite the claim."
-        zh = f"所引段落不支持该断言；若 {pn} 支持它，请改引该段，否则请改写断言。"
-    elif suggestion.keeps_cited:
-        en = f"The cited paragraph backs only a part of the claim, and {pn} backs more; cite that too."
-        zh = f"所引段落只支持该断言的一部分，更多内容出自 {pn}，请补引该段。"
+    if suggestion.is_likely:
+        message = "claims.BACKED_MORE_ELSEWHERE" if suggestion.keeps_cited else "claims.BACKED_ELSEWHERE"
     else:
-        en = f"The claim is backed by {pn}, not by the paragraph cited; cite that."
-        zh = f"支持该断言的是 {pn}，而不是所引段落，请改引该段。"
+        message = "claims.CITES_NOTHING_REAL" if assessed.sourced.unknown else "claims.MAY_BE_BACKED_ELSEWHERE"
     edit = page.cite_instead(claim, pn, suggestion.is_certain, suggestion.keeps_cited) if suggestion.is_likely else None
     return replace(
-        _finding(page, claim, assessed, IssueType.WRONG_PN, en=en, zh=zh),
+        _finding(page, claim, assessed, IssueType.WRONG_PN, Message(message, pn=pn)),
         correct_pn=pn,
         evidence=shorten(suggestion.sentence, 400),
         confidence=suggestion.probability,
@@ -113,13 +103,7 @@ class CoverageScanner:
             share = coverage(claim.text, passage)
             if not assessed.sourced.paragraphs or share is None or share >= bands.coverage_fine_from:
                 continue
-            finding = claim_finding(
-                page,
-                claim,
-                passage,
-                IssueType.NOT_IN_CORPUS,
-                en=f"The cited paragraph has {share:.0%} of the claim's words; cite one that backs it, or rewrite it.",
-                zh=f"所引段落只含断言用字的 {share:.0%}，请改引能支持它的段落，或改写断言。",
-            )
+            message = Message("claims.FEW_WORDS_SHARED", share=share)
+            finding = claim_finding(page, claim, passage, IssueType.NOT_IN_CORPUS, message)
             finding = replace(finding, evidence=shorten(passage, 300), confidence=1 - share)
             yield finding if share < bands.coverage_certain_below else uncertain(finding, page, claim, passage)

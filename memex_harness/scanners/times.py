@@ -7,6 +7,7 @@ from dataclasses import replace
 from memex_harness.findings import Finding, IssueType
 from memex_harness.formats.claims import SourcedClaim
 from memex_harness.formats.page import Page
+from memex_harness.languages import Message
 from memex_harness.scanners.base import Evidence
 from memex_harness.scanners.facts import number_finding
 from memex_harness.scanners.findings import finding_at
@@ -49,9 +50,7 @@ def _impossible(page: Page) -> Iterator[Finding]:
     for block in page.blocks:
         for start, end in impossible_dates(block.text):
             date = block.text[start:end]
-            yield _finding(
-                page, block.span(start, end), date, en=f"There is no such day as {date}", zh=f"没有{date}这一天"
-            )
+            yield _finding(page, block.span(start, end), date, Message("pages.NO_SUCH_DAY", date=date))
         for start, end in reversed_lives(block.text):
             yield _reversed(page, block.span(start, end), block.text[start:end].strip(",，()（） "))
     fields = {bool(field["birth"]): field for field in _LIFE_FIELD.finditer(page.text, 0, page.body_start)}
@@ -60,18 +59,8 @@ def _impossible(page: Page) -> Iterator[Finding]:
 
 
 def _reversed(page: Page, span: Span, years: str) -> Finding:
-    return _finding(
-        page, span, years, en=f"The end comes before the beginning ({years})", zh=f"终年早于始年（{years}）"
-    )
+    return _finding(page, span, years, Message("pages.REVERSED_YEARS", years=years))
 
 
-def _finding(page: Page, span: Span, content: str, *, en: str, zh: str) -> Finding:
-    return finding_at(
-        page,
-        span[0],
-        IssueType.IMPOSSIBLE_DATE,
-        content,
-        en=f"{en}; check it against the source.",
-        zh=f"{zh}，请对照原文更正。",
-        span=span,
-    )
+def _finding(page: Page, span: Span, content: str, message: Message) -> Finding:
+    return finding_at(page, span[0], IssueType.IMPOSSIBLE_DATE, content, message, span=span)

@@ -10,6 +10,7 @@ import pyromark
 from memex_harness.errors import HarnessError
 from memex_harness.findings import Finding, IssueType
 from memex_harness.formats.page import Page
+from memex_harness.languages import Message
 from memex_harness.scanners.base import Evidence
 from memex_harness.scanners.conflicts import UNFINISHED_MERGE, conflict_at
 from memex_harness.scanners.findings import finding_at
@@ -38,15 +39,9 @@ class UncheckedTextScanner:
         for opener, end in unclosed:
             if size_in_words(hidden := page.text[opener.end() : end]) >= _FEWEST_HIDDEN_WORDS:
                 last = page.line_no(opener.end() + len(hidden.rstrip()))
-                yield finding_at(
-                    page,
-                    opener.start(),
-                    IssueType.HIDDEN_TEXT,
-                    shorten(page.text[opener.start() : end], 60),
-                    en=f"This {opener[0]} is never closed, so the text down to line {last} is hidden and unchecked; "
-                    "close it or remove it.",
-                    zh=f"这处 {opener[0]} 没有闭合，到第 {last} 行为止的文字都被隐藏、未经核查；请闭合或删去它。",
-                )
+                message = Message("pages.NEVER_CLOSED", opener=opener[0], last=last)
+                words = shorten(page.text[opener.start() : end], 60)
+                yield finding_at(page, opener.start(), IssueType.HIDDEN_TEXT, words, message)
 
 
 def _raw_blocks(page: Page) -> tuple[list[Span], list[Span]]:

@@ -5,7 +5,7 @@ import shlex
 from urllib.parse import quote
 
 from memex_harness.findings import Finding, IssueType
-from memex_harness.scanners.rules import rule_for
+from memex_harness.scanners.rules import repair_words
 from memex_harness.text.language import Language, say
 from memex_harness.text.normalise import shorten
 
@@ -66,7 +66,7 @@ def _repair_for(finding: Finding) -> dict[str, str]:
     if finding.correct_pn and finding.issue_type == IssueType.WRONG_PN:
         pn = _citation(finding.correct_pn)
         return {"en": f"cite {pn} for these words", "zh": f"这段话应引 {pn}"}
-    en, zh = rule_for(finding.issue_type).repair
+    en, zh = repair_words(finding.issue_type, "en"), repair_words(finding.issue_type, "zh")
     if finding.issue_type == IssueType.FABRICATED_QUOTE:
         return {"en": f"{en}; then {LEANING_PROSE['en']}", "zh": f"{zh}；{LEANING_PROSE['zh']}"}
     return {"en": en, "zh": zh}

@@ -1,0 +1,11 @@
+"""What a task tells the butler to do."""
+
+MEND_CLAIM = "make the claim agree with its source, or cite what backs it"
+MEND_TRUTH = "make the compiled truth agree with the timeline"
+QUOTE_OR_DROP = "quote the source's real words, or drop the quotation"
+RESTORE_WORDING = "restore the source's wording"
+CITE_THE_PASSAGE = "find the passage meant and cite it"
+CORRECT_THE_FORM = "write the citation in the correct form"
+RESTORE_ENTRY = "put the timeline entry back as it was"
+CITE_OR_TRIM = "cite a source for the unbacked words, or trim them"
+CLOSE_OR_REMOVE = "close or remove the comment or code fence"

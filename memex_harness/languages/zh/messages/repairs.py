@@ -1,0 +1,11 @@
+"""What a task tells the butler to do."""
+
+MEND_CLAIM = "按原文改正断言，或改引能支持它的原文"
+MEND_TRUTH = "改写这句综述，使它与时间线一致"
+QUOTE_OR_DROP = "改引真实原文，或删去这处引文"
+RESTORE_WORDING = "把引文改回原文"
+CITE_THE_PASSAGE = "查出所指的原文并改引"
+CORRECT_THE_FORM = "把引注改成规范格式"
+RESTORE_ENTRY = "恢复这条时间线条目的原文"
+CITE_OR_TRIM = "为没有依据的部分补引出处，或删去"
+CLOSE_OR_REMOVE = "闭合或删去这处注释或代码围栏"

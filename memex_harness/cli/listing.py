@@ -1,7 +1,6 @@
 """The ledger's issues for a terminal. A named page gets all that the butler needs to mend it."""
 
 import os
-import shlex
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import asdict
@@ -21,7 +20,7 @@ from memex_harness.store.issue import OPEN, Issue, is_open_issue
 from memex_harness.store.ledger import Ledger
 from memex_harness.store.records import Record
 from memex_harness.sweep.ranking import worst_pages
-from memex_harness.sweep.task_text import LEANING_PROSE, command_for
+from memex_harness.sweep.task_text import LEANING_PROSE, task_name
 from memex_harness.text.language import language_of
 from memex_harness.text.normalise import shorten
 
@@ -115,18 +114,17 @@ def _row(role: str, passage: Shown) -> tuple[str, str]:
 
 def _next_steps(invocation: Invocation, issues: list[Issue]) -> Iterator[str]:
     slug = issues[0].page if len({issue.page for issue in issues}) == 1 else "PAGE"
-    diff = {"a diff of the likely repairs, if any": command_for("fix --likely", slug)}
+    commands = invocation.command_lines([task_name(slug)], has_drafts=False)
+    diff = {"a diff of the likely repairs, if any": commands.for_pages("fix", "--likely")}
     steps = {
-        "search the source": "harness search WORDS",
+        "search the source": commands.for_wiki("search", "WORDS"),
         **(diff if any(issue.finding.correct_pn or issue.finding.replacement for issue in issues) else {}),
-        "check the page once it is saved": command_for("scan", slug),
-        "if an issue is a false alarm": "harness dismiss ID --reason WHY",
+        "check the page once it is saved": commands.for_pages("scan"),
+        "if an issue is a false alarm": commands.for_wiki("dismiss", "ID", "--reason", "WHY"),
     }
     yield styled(
         "An issue closes when its words are backed or gone. Dropping or widening a citation closes none.", dim=True
     )
-    wiki = f"--wiki {shlex.quote(str(invocation.wiki))} " if invocation.wiki else ""
     for purpose, command in steps.items():
-        program, name, arguments = command.split(" ", 2)
-        yield f"{styled(purpose.capitalize(), dim=True)}: {styled(f'{program} {name} {wiki}{arguments}')}"
+        yield f"{styled(purpose.capitalize(), dim=True)}: {styled(command)}"
     yield ""

@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
 
     from memex_harness.audit.auditor import Auditor
+    from memex_harness.command_lines import CommandLines
     from memex_harness.layout import Layout
-    from memex_harness.output.command_lines import CommandLines
     from memex_harness.settings import Settings
 
 
@@ -45,7 +45,7 @@ class Invocation:
         return Auditor(self.layout, self.settings)
 
     def command_lines(self, pages: Sequence[str], has_drafts: bool) -> "CommandLines":
-        from memex_harness.output.command_lines import CommandLines
+        from memex_harness.command_lines import CommandLines
 
         options = [f"--{name}={value}" for name, value in (("wiki", self.wiki), ("config", self.config)) if value]
         options += [f"--set={assignment}" for assignment in self.assignments]

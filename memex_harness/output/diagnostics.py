@@ -4,6 +4,7 @@ import bisect
 import itertools
 import shutil
 from collections.abc import Iterator
+from unicodedata import category
 
 from rich.cells import get_character_cell_size
 
@@ -17,7 +18,8 @@ from memex_harness.text.normalise import shorten
 _NARROWEST, _WIDEST = 40, 140
 _CONTEXT = 28
 _MOST_ROWS = 4
-_NEVER_STARTS_A_ROW = "，。、；：！？）”」』》"
+# The Unicode categories of stops, commas and closing marks.
+_NEVER_STARTS_A_ROW = ("Po", "Pe", "Pf")
 
 
 def one_line(page: ScannedPage, finding: Finding) -> str:
@@ -88,7 +90,7 @@ def _rows(text: str, width: int) -> Iterator[tuple[int, int]]:
 
 def _can_break(text: str, at: int) -> bool:
     size = get_character_cell_size(text[at])
-    return size > 0 and text[at] not in _NEVER_STARTS_A_ROW and (text[at - 1] == " " or size > 1)
+    return size > 0 and (text[at - 1] == " " or (size > 1 and category(text[at]) not in _NEVER_STARTS_A_ROW))
 
 
 def _cells(text: str) -> int:

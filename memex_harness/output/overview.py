@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from memex_harness.audit.causes import Cause, cause_of_miscitation
+from memex_harness.command_lines import CommandLines
 from memex_harness.findings import Finding, IssueType
-from memex_harness.output.command_lines import CommandLines
 from memex_harness.output.scanned_page import ScannedPage
 from memex_harness.output.terminal import counted, styled
 from memex_harness.scanners.rules import kind_label, rank_of

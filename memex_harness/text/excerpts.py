@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterator
 
+from memex_harness.languages import characters
 from memex_harness.text.common_words import FUNCTION_TERMS
 from memex_harness.text.sentences import Span, sentence_spans, trimmed
 from memex_harness.text.terms import terms
@@ -79,7 +80,7 @@ def _halved(text: str, start: int, end: int, length: Length, longest: int) -> It
         yield start, end
         return
     middle, reach = (start + end) // 2, (end - start) // 4
-    breaks = (text.find(mark, middle - reach, middle + reach) for mark in "；;，, ")
+    breaks = (text.find(mark, middle - reach, middle + reach) for mark in characters("punctuation.PAUSES") + " ")
     cut = next((at + 1 for at in breaks if at > start), middle)
     for half in (trimmed(text, start, cut), trimmed(text, cut, end)):
         yield from _halved(text, *half, length, longest)

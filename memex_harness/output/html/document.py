@@ -17,9 +17,9 @@ from markupsafe import Markup
 from memex_harness import __version__
 from memex_harness.audit.auditor import Auditor
 from memex_harness.audit.repair import Repair, key_of
+from memex_harness.command_lines import CommandLines
 from memex_harness.errors import Problem, grouped
 from memex_harness.findings import Finding, IssueType
-from memex_harness.output.command_lines import CommandLines
 from memex_harness.output.html.cards import card_of
 from memex_harness.output.html.history import history
 from memex_harness.output.html.tally import Tally, tally

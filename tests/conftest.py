@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests import warm_command
 from tests.scanning import Scanning
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
@@ -22,6 +23,7 @@ def pytest_configure(config):
     else:
         nowhere = str(Path(os.devnull) / "no-models")
         os.environ.update(HF_HUB_OFFLINE="1", HF_HOME=nowhere, HF_HUB_CACHE=nowhere)
+    warm_command.remember_environment()
 
 
 def pytest_collection_modifyitems(config, items):

@@ -1,5 +1,6 @@
 """A real `harness run`, and what it logs. Name this in `pytest_plugins` for `start`. PYTEST_DONT_REWRITE"""
 
+import inspect
 import json
 import os
 import signal
@@ -19,10 +20,17 @@ SOUND = "> The villagers afterwards raised money for a stone bridge with five ar
 NEVER = 86400
 
 
-def eventually(condition):
-    deadline = time.monotonic() + 120
+def patience():
+    """Seconds to wait for what takes one or two; more on a machine that has more to run than it has cores."""
+    return 20 * max(1, os.getloadavg()[0] / len(os.sched_getaffinity(0)))
+
+
+def eventually(condition, describe=None):
+    """The condition's first true value. A failure gives `describe()`, or else the condition's source."""
+    deadline = time.monotonic() + patience()
     while not (found := condition()):
-        assert time.monotonic() < deadline, "it never happened"
+        if time.monotonic() > deadline:
+            pytest.fail(f"waited in vain for {describe() if describe else inspect.getsource(condition).strip()}")
         time.sleep(0.02)
     return found
 
@@ -60,7 +68,7 @@ class Daemon:
             assert self.process.poll() is None, self.log_file.read_text(encoding="utf-8")
             return [event for event in self.events(key) if fields.items() <= event.items()]
 
-        return eventually(found)[-1]
+        return eventually(found, lambda: f"{key} with {fields} in:\n{self.log_file.read_text(encoding='utf-8')}")[-1]
 
     def workers(self):
         """They are children of its fork server."""
@@ -71,7 +79,7 @@ class Daemon:
 
     def stop(self, number=signal.SIGTERM):
         self.process.send_signal(number)
-        return self.process.wait(120)
+        return self.process.wait(patience())
 
 
 @pytest.fixture

@@ -6,6 +6,8 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from tests import warm_command
+
 HARNESS = [sys.executable, "-m", "memex_harness"]
 
 ENGLISH = {
@@ -35,8 +37,12 @@ CHINESE = {
 }
 
 
-def harness(*arguments, **options):
-    command = [*HARNESS, *map(str, arguments)]
+def harness(*arguments, fresh=False, **options):
+    """With `fresh`, in a new interpreter, which takes many times as long."""
+    words = list(map(str, arguments))
+    if not fresh and warm_command.can_run(options):
+        return warm_command.run(words, **options)
+    command = [*HARNESS, *words]
     return subprocess.run(command, capture_output=True, encoding="utf-8", timeout=600, check=False, **options)
 
 

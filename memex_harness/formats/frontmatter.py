@@ -5,7 +5,12 @@ from typing import Any
 
 from memex_harness.limits import FRONTMATTER_CHARACTERS, NESTING_DEPTH
 
-_HEADER = re.compile(r"\s*+---[ \t]*\n((?:.*\n)*?)(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
+_OPENING = re.compile(r"\ufeff?\s*+---[ \t]*\r?\n")
+_CLOSING = re.compile(r"^(?:---.*|\.\.\.[ \t\r]*$)\n?", re.MULTILINE)
+_KEY = re.compile(r"""["']?[\w-]+["']?[ \t]*[:：]""")
+_BLANK_LINE = re.compile(r"^[ \t\r]*\n", re.MULTILINE)
+# After an empty line, a line that YAML could not take for a key, an item or a comment.
+_PROSE = re.compile(rf"\n[ \t\r]*\n(?![\s#\]}}-]|{_KEY.pattern}|[^\n:]{{1,40}}:\s).")
 _FIELD = re.compile(r"^([A-Za-z_][\w-]*)[ \t]*[:：][ \t]*(.*)", re.MULTILINE)
 # One word after a bare key, with another key or nothing below it: YAML can read this in no other way.
 _PLAIN_TYPE = re.compile(r"^type: +([\w-]+) *\n(?=\w|\Z)", re.MULTILINE)
@@ -13,12 +18,19 @@ _LOOSE_TYPE = re.compile(r"""^["']?type["']?[ \t]*[:：](?:\s*- )?[\["' \t]*([\w
 
 
 def split_frontmatter(text: str) -> tuple[str, int]:
-    """The header's text, and where the body starts."""
-    header = _HEADER.match(text, 0, FRONTMATTER_CHARACTERS)
-    # Prose between two horizontal rules is no header.
-    if header and (_FIELD.search(header[1]) or "type" in (_yaml_fields(header[1]) or ())):
-        return header[1], header.end()
-    return "", 0
+    """The header's text, and where the body starts. A header stays one even if its YAML is broken."""
+    if opening := _OPENING.match(text):
+        start, limit = opening.end(), FRONTMATTER_CHARACTERS
+        closing = _CLOSING.search(text, start, limit)
+        if closing and not _PROSE.search(text, start, closing.start()):
+            header = text[start : closing.start()]
+            # Prose between two horizontal rules is no header.
+            if _FIELD.search(header) or not header.strip() or _yaml_fields(header):
+                return header, closing.end()
+        elif _KEY.match(text, start) and (blank := _BLANK_LINE.search(text, start, limit)):
+            # It was never closed, so it is the keys above the first empty line.
+            return text[start : blank.start()], blank.end()
+    return "", int(text.startswith("\ufeff"))
 
 
 def page_types(header: str) -> list[str]:

@@ -8,10 +8,10 @@ from typing import Any, Literal
 import pyromark
 
 from memex_harness.errors import HarnessError
+from memex_harness.formats.markup import WIKILINK
 from memex_harness.limits import NESTING_DEPTH
 from memex_harness.text.sentences import Span
 
-WIKILINK = re.compile(r"\[\[(?:([^\[\]|\n]{1,300}?)\\?\|)?([^\[\]\n]{1,300})\]\]")
 CELL_BREAK = " | "
 
 _OPTIONS = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_FOOTNOTES

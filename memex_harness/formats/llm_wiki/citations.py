@@ -113,7 +113,7 @@ class PageCitations:
 
     def _marks_in(self, block: Block) -> Iterator[FileCitation]:
         for found in LITERAL.finditer(block.text):
-            kind, span = found.lastgroup, block.span(*found.span()) if found.lastgroup else (0, 0)
+            kind, span = None if found["ticks"] else found.lastgroup, block.span(*found.span())
             if kind == "label":
                 yield from self._footnote(found, block)
             elif kind and (targets := self._targets(found[kind], block.offset(found.start(kind)))):

@@ -8,8 +8,9 @@ from dataclasses import replace
 from memex_harness.formats.claim_finder import find_claims
 from memex_harness.formats.claims import Citation, Claim, Quote
 from memex_harness.formats.llm_wiki.citations import FileCitation, PageCitations, Target
-from memex_harness.formats.llm_wiki.markup import CODE_SPAN, PageMarkup
+from memex_harness.formats.llm_wiki.markup import PageMarkup
 from memex_harness.formats.markdown import Block
+from memex_harness.formats.markup import CODE_SPAN
 from memex_harness.text.normalise import size_in_words
 from memex_harness.text.sentences import quotation_spans, trimmed
 from memex_harness.text.spans import blanked

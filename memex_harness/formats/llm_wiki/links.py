@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from memex_harness.formats.llm_wiki.markup import CODE_SPAN
 from memex_harness.formats.llm_wiki.references import LINK, target_of
+from memex_harness.formats.markup import CODE_SPAN
 from memex_harness.text.sentences import Span
 
 _DEFINITION = re.compile(

@@ -1,16 +1,12 @@
 """An LLM wiki page as blocks. Code is part of what such a page says, and a model's thinking is not."""
 
 import re
-from collections.abc import Iterator
 
 from memex_harness.formats.llm_wiki.references import FOOTNOTE, FOOTNOTE_LABEL, MARK, REMARK
-from memex_harness.formats.llm_wiki.source_text import FENCE
 from memex_harness.formats.markdown import parse_blocks
+from memex_harness.formats.markup import CODE_SPAN, fences
 from memex_harness.text.sentences import Span
 
-CODE_SPAN = re.compile(r"(?<!`)(`{1,3})(?!`)[^\n]{1,1000}?(?<!`)\1(?!`)")
-
-_FENCE_LINE = re.compile(r"(?:```|~~~).*")
 _THINKING = re.compile(r"^[ \t]*<(think(?:ing)?)>(?:(?!<think).)*?</\1>", re.MULTILINE | re.DOTALL)
 _FENCE_ROUND_PAGE = re.compile(r"\s*```(?:markdown|md|\w*(?=\n---\n))\n")
 # A second header, which the model wrote under its tool's.
@@ -33,7 +29,7 @@ class PageMarkup:
                 ignored.append(found.span())
                 start = found.end()
         shown = _blanked(text, [(0, body_start), *ignored])
-        self.code = list(_fenced(shown))
+        self.code = [(fence.start, fence.end) for fence in fences(shown)]
         # Without the header, the thinking and the fenced code. Every character keeps its offset.
         self.prose = _blanked(shown, self.code)
         self.footnotes = list(FOOTNOTE.finditer(self.prose)) if "[^" in self.prose else []
@@ -54,19 +50,3 @@ def _blanked(text: str, spans: list[Span]) -> str:
         pieces += [text[done:start], "\n".join(" " * len(line) for line in text[start:end].split("\n"))]
         done = max(start, end)
     return "".join(pieces) + text[done:]
-
-
-def _fenced(text: str) -> Iterator[Span]:
-    """A mark may stand right after the closing fence."""
-    opener: re.Match[str] | None = None
-    for line in _FENCE_LINE.finditer(text):
-        if not (fence := FENCE.match(text, text.rfind("\n", 0, line.start()) + 1, line.end())):
-            continue
-        rest = text[fence.end() : line.end()].strip()
-        if not opener:
-            opener = fence
-        elif fence[1].startswith(opener[1]) and (not rest or rest.startswith(("^[", "[^"))):
-            yield opener.start(1), fence.end()
-            opener = None
-    if opener:
-        yield opener.start(1), len(text)

@@ -3,7 +3,7 @@
 import bisect
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
@@ -43,7 +43,7 @@ class Corpus:
     def __init__(self, arrays: Mapping[str, NDArray[Any]], notes: dict[str, list[str]]) -> None:
         self._arrays, self._notes = arrays, notes
         self._pns, self._sorted_pns, self._by_pn = arrays["pns"], arrays["sorted_pns"], arrays["by_pn"]
-        self._index = Index(arrays["vocabulary"], arrays["starts"], arrays["postings"])
+        self._index = self.index = Index(*(arrays[field.name] for field in fields(Index)))
         # The positions of the paragraphs that hold a term.
         self.holding = lru_cache(maxsize=_REMEMBERED_TERMS)(self._index.list_of)
         self.count_holding_all = lru_cache(maxsize=256)(self._count_holding_all)

@@ -1,7 +1,6 @@
 """An inverted index from terms to the paragraphs that hold them."""
 
 import bisect
-import functools
 import itertools
 import pickle
 import tempfile
@@ -19,6 +18,7 @@ from memex_harness.text.normalise import fold, spaced_words
 from memex_harness.text.terms import stem
 
 Ids = NDArray[np.uint32]
+Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
 
 _FIRST_HAN, _LAST_HAN = 0x3400, 0x9FFF
@@ -34,6 +34,7 @@ _POSTINGS_BUDGET = 8_000
 _CANDIDATES = 50
 # From this many, which are mostly Chinese, ids are quicker to make as an array.
 _MANY_TERMS = 24
+_REMEMBERED_WORDS = 200_000
 
 
 def term_id(term: str) -> int:
@@ -43,7 +44,7 @@ def term_id(term: str) -> int:
     return ord(term) if len(term) == 1 else ord(term[0]) << 16 | ord(term[1])
 
 
-def _term_ids(wanted: Sequence[str]) -> Ids:
+def term_ids(wanted: Sequence[str]) -> Ids:
     if len(wanted) < _MANY_TERMS:
         return np.array(list(map(term_id, wanted)), np.uint32)
     codes = np.array(wanted, "U2").view(np.uint32)
@@ -56,8 +57,13 @@ def _term_ids(wanted: Sequence[str]) -> Ids:
 
 class _WordIds(dict[str, int]):
     def __missing__(self, word: str) -> int:
-        self[word] = term_id(stem(word))
-        return self[word]
+        if len(self) > _REMEMBERED_WORDS:
+            self.clear()
+        found = self[word] = term_id(stem(word))
+        return found
+
+
+_word_ids = _WordIds()
 
 
 class PostingLists(NamedTuple):
@@ -67,13 +73,13 @@ class PostingLists(NamedTuple):
     starts: NDArray[np.int64]
     counts: NDArray[np.int64]
 
-    @property
-    def is_chinese(self) -> NDArray[np.bool_]:
-        return self.ids < _WORD_IDS
 
-    @property
-    def is_pair(self) -> NDArray[np.bool_]:
-        return self.is_chinese & (self.ids > _LAST_HAN)
+def are_chinese(ids: Ids) -> NDArray[np.bool_]:
+    return ids < _WORD_IDS
+
+
+def are_pairs(ids: Ids) -> NDArray[np.bool_]:
+    return are_chinese(ids) & (ids > _LAST_HAN)
 
 
 class _Batch(NamedTuple):
@@ -83,6 +89,9 @@ class _Batch(NamedTuple):
     ids: Ids
     counts: NDArray[np.uint16]
     holders: NDArray[np.uint16]
+    # How many terms each paragraph has, and their places in `ids`.
+    sizes: NDArray[np.intp]
+    contents: Ids
 
 
 @dataclass(frozen=True)
@@ -91,22 +100,25 @@ class Index:
     vocabulary: Ids
     starts: NDArray[np.int64]
     postings: Ids
+    # The other way round: `contents[content_starts[p] : content_starts[p + 1]]` are the `i` of paragraph `p`'s terms.
+    content_starts: NDArray[np.int64]
+    contents: Ids
 
     @classmethod
     def build(cls, texts: Iterable[str]) -> "Index":
         with tempfile.SpooledTemporaryFile(_BATCHES_IN_MEMORY) as spool:
             count, ids = 0, [np.empty(0, np.uint32)]
-            for batch in map_in_order(functools.partial(_index_batch, _WordIds()), _batches(texts)):
+            for batch in map_in_order(_index_batch, _batches(texts)):
                 pickle.dump(batch, spool)
                 count, ids = count + 1, [*ids, batch.ids]
                 if len(ids) > _MERGED_AT_ONCE:
-                    ids = [_distinct(np.concatenate(ids))]
+                    ids = [distinct(np.concatenate(ids))]
 
             def batches() -> Iterator[_Batch]:
                 spool.seek(0)
                 return (pickle.load(spool) for _ in range(count))
 
-            return cls._merge(_distinct(np.concatenate(ids)), batches)
+            return cls._merge(distinct(np.concatenate(ids)), batches)
 
     @classmethod
     def _merge(cls, vocabulary: Ids, batches: Callable[[], Iterator[_Batch]]) -> "Index":
@@ -115,12 +127,15 @@ class Index:
             starts[vocabulary.searchsorted(batch.ids) + 1] += batch.counts
         starts.cumsum(out=starts)
         postings, filled = np.empty(starts[-1], np.uint32), starts[:-1].copy()
+        contents, sizes, done = np.empty_like(postings), [np.zeros(1, np.intp)], 0
         for batch in batches():
             slots, counts = vocabulary.searchsorted(batch.ids), batch.counts.astype(np.int64)
-            places = np.repeat(filled[slots] - counts.cumsum() + counts, counts) + np.arange(len(batch.holders))
+            places = spread(filled[slots], counts)
             postings[places] = batch.holders + np.uint32(batch.first)
             filled[slots] += counts
-        return cls(vocabulary, starts, postings)
+            contents[done : (done := done + len(places))] = slots[batch.contents]
+            sizes.append(batch.sizes)
+        return cls(vocabulary, starts, postings, np.concatenate(sizes).cumsum(), contents)
 
     def list_of(self, term: str) -> Ids:
         at = bisect.bisect_left(self.vocabulary.data, wanted := term_id(term))
@@ -129,7 +144,7 @@ class Index:
 
     def lists_of(self, wanted: Sequence[str]) -> PostingLists:
         """A term that no paragraph holds has an empty one."""
-        ids = _term_ids(wanted)
+        ids = term_ids(wanted)
         starts = self.starts[self.vocabulary.searchsorted(ids)]
         return PostingLists(ids, starts, self.starts[self.vocabulary.searchsorted(ids, "right")] - starts)
 
@@ -151,7 +166,7 @@ class Index:
         rare = max(1, int(counts.cumsum().searchsorted(_POSTINGS_BUDGET, "right")))
         met, rows = np.concatenate(postings[:rare], dtype=np.intp), order[:rare].repeat(counts[:rare])
         np.add.at(scratch, met, weights.take(rows))
-        found = _distinct(np.concatenate([found, _heaviest(met, scratch, rare).astype(np.uint32)]))
+        found = distinct(np.concatenate([found, _heaviest(met, scratch, rare).astype(np.uint32)]))
         scratch[met] = 0
         # Each paragraph's column, counted from 1, takes the place of its sum.
         scratch[found] = np.arange(1, len(found) + 1)
@@ -171,7 +186,7 @@ def _heaviest(met: NDArray[np.intp], sums: Floats, most_repeats: int) -> NDArray
         of_each = sums.take(among)
         return among[of_each >= np.partition(of_each, -kept)[-kept]] if len(among) > kept else among.copy()
 
-    best = (sums > 0).nonzero()[0] if len(sums) <= len(met) else _distinct(narrowed(met, _CANDIDATES * most_repeats))
+    best = (sums > 0).nonzero()[0] if len(sums) <= len(met) else distinct(narrowed(met, _CANDIDATES * most_repeats))
     best = narrowed(best, _CANDIDATES)
     return best[np.argsort(-sums[best], kind="stable")[:_CANDIDATES]]
 
@@ -182,9 +197,9 @@ def contains(postings: Ids, paragraphs: Ids) -> NDArray[np.bool_]:
     return found
 
 
-def _distinct(values: NDArray[Any]) -> NDArray[Any]:
+def distinct(values: NDArray[Any]) -> NDArray[Any]:
     values.sort()
-    return np.compress(np.concatenate([[True], values[1:] != values[:-1]])[: len(values)], values)
+    return np.compress(_opens_run(values), values)
 
 
 def _batches(texts: Iterable[str]) -> Iterator[tuple[int, list[str]]]:
@@ -200,18 +215,45 @@ def _batches(texts: Iterable[str]) -> Iterator[tuple[int, list[str]]]:
     yield first, batch
 
 
-def _index_batch(word_ids: _WordIds, batch: tuple[int, list[str]]) -> _Batch:
-    """The ids of `terms(text)` for many texts at once, how many texts hold each, and which."""
-    first, texts = batch[0], list(map(fold, batch[1]))
+def terms_of_each(texts: Sequence[str]) -> tuple[Ids, Ids]:
+    """The ids of `terms(text)` for many texts at once, in order, and for each the number of the text that has it."""
+    texts = list(map(fold, texts))
     numbers = np.arange(len(texts), dtype=np.uint64)
     words = list(map(spaced_words, texts))
-    ids = np.fromiter(map(word_ids.__getitem__, itertools.chain.from_iterable(words)), np.uint64)
+    ids = np.fromiter(map(_word_ids.__getitem__, itertools.chain.from_iterable(words)), np.uint64)
     keys = [ids << 32 | np.repeat(numbers, np.fromiter(map(len, words), np.int64))]
     if has_han(joined := "\n".join(texts) + "\n"):
         codes = np.frombuffer(joined.encode("utf-32-le"), np.uint32).astype(np.uint64)
         owners = np.repeat(numbers, [len(text) + 1 for text in texts])
         han = (codes >= _FIRST_HAN) & (codes <= _LAST_HAN)
         keys += [(codes << 32 | owners)[han], (codes[:-1] << 48 | codes[1:] << 32 | owners[1:])[han[:-1] & han[1:]]]
-    pairs = _distinct(np.concatenate(keys))
-    distinct, counts = np.unique((pairs >> 32).astype(np.uint32), return_counts=True)
-    return _Batch(first, distinct, counts.astype(np.uint16), pairs.astype(np.uint16))
+    pairs = distinct(np.concatenate(keys))
+    return (pairs >> 32).astype(np.uint32), pairs.astype(np.uint32)
+
+
+def spread(starts: Ints, counts: Ints) -> Ints:
+    """`range(start, start + count)` of each, one after another."""
+    ends = counts.cumsum()
+    spread: Ints = np.repeat(starts - ends + counts, counts) + np.arange(ends[-1] if len(ends) else 0)
+    return spread
+
+
+def runs(ordered: NDArray[Any]) -> tuple[Ints, Ints]:
+    """Where each run of equal values starts, and its length."""
+    starts = _opens_run(ordered).nonzero()[0]
+    return starts, np.concatenate([starts[1:], [len(ordered)]])[: len(starts)] - starts
+
+
+def _opens_run(ordered: NDArray[Any]) -> NDArray[np.bool_]:
+    opens = np.ones(len(ordered), np.bool_)
+    np.not_equal(ordered[1:], ordered[:-1], out=opens[1:])
+    return opens
+
+
+def _index_batch(batch: tuple[int, list[str]]) -> _Batch:
+    first, texts = batch
+    ids, owners = terms_of_each(texts)
+    (starts, counts), holders = runs(ids), owners.astype(np.uint16)
+    contents = np.arange(len(starts), dtype=np.uint32).repeat(counts)[holders.argsort(kind="stable")]
+    sizes = np.bincount(holders, minlength=len(texts))
+    return _Batch(first, ids[starts], counts.astype(np.uint16), holders, sizes, contents)

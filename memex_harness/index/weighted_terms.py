@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from memex_harness.index.corpus import Corpus
 from memex_harness.index.passage import Passage
+from memex_harness.index.postings import Floats, Ids, Ints, are_chinese, are_pairs
 from memex_harness.text.common_words import FUNCTION_TERMS
 from memex_harness.text.framing import without_framing
 from memex_harness.text.language import has_han
@@ -35,6 +36,16 @@ class Statement:
     subject: tuple[str, ...] = ()
 
 
+def discounts(ids: Ids, counts: Ints) -> Floats:
+    """How much less than its rarity each term weighs."""
+    factors = np.where(counts, 1.0, _UNSEEN_WORD)
+    if (is_pair := are_pairs(ids)).any():
+        characters = _IS_PARTICLE.take(ids.view(np.uint16))
+        factors[is_pair & (counts == 0)] = _UNSEEN_PAIR
+        factors[is_pair & (characters[::2] | characters[1::2])] *= _PAIR_WITH_PARTICLE
+    return factors
+
+
 class TermTable:
     """Terms, but for function words, with their posting lists and weights in arrays of the same order."""
 
@@ -42,19 +53,10 @@ class TermTable:
         self.terms = sorted(found - FUNCTION_TERMS)
         self.lists = lists = corpus.lists_of(self.terms)
         self.rarities = corpus.rarities(lists)
-        self.weights = self.rarities * np.where(lists.counts, 1.0, _UNSEEN_WORD)
+        self.weights = self.rarities * discounts(lists.ids, lists.counts)
         # How much of a word each term is.
-        self.words = np.ones(len(self.terms))
-        if self.terms and not self.terms[-1].isascii():
-            self._weigh_chinese()
+        self.words = np.where(are_chinese(lists.ids), 1 / _TERMS_IN_A_CHINESE_WORD, 1.0)
         self.total = float(self.weights.sum())
-
-    def _weigh_chinese(self) -> None:
-        lists, is_pair = self.lists, self.lists.is_pair
-        characters = _IS_PARTICLE.take(lists.ids.view(np.uint16))
-        self.weights[is_pair & (lists.counts == 0)] *= _UNSEEN_PAIR / _UNSEEN_WORD
-        self.weights[is_pair & (characters[::2] | characters[1::2])] *= _PAIR_WITH_PARTICLE
-        self.words[lists.is_chinese] = 1 / _TERMS_IN_A_CHINESE_WORD
 
     def among(self, held: Set[str]) -> NDArray[np.bool_]:
         return np.fromiter(map(held.__contains__, self.terms), np.bool_, len(self.terms))

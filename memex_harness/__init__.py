@@ -4,12 +4,12 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from memex_harness.api import Wiki, open_wiki
     from memex_harness.audit.results import PageResult
     from memex_harness.errors import HarnessError
     from memex_harness.findings import Edit, Finding
     from memex_harness.formats.page import Page
     from memex_harness.scanners.base import Evidence, PageScanner
+    from memex_harness.wiki import Wiki, open_wiki
 
 __version__ = "0.2.0"
 __all__ = ["Edit", "Evidence", "Finding", "HarnessError", "Page", "PageResult", "PageScanner", "Wiki", "open_wiki"]
@@ -22,8 +22,8 @@ _HOMES = {
     "Page": "formats.page",
     "PageResult": "audit.results",
     "PageScanner": "scanners.base",
-    "Wiki": "api",
-    "open_wiki": "api",
+    "Wiki": "wiki",
+    "open_wiki": "wiki",
 }
 
 if not TYPE_CHECKING:

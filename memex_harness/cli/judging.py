@@ -61,8 +61,8 @@ def judging_progress() -> Iterator[Callable[[int, int], None]]:
 
 def judged(auditor: "Auditor", results: Sequence["PageResult"]) -> tuple[list["PageResult"], list[Problem]]:
     """The same pages once the judge has read them. Nothing is written in the wiki."""
-    from memex_harness.api import Wiki
     from memex_harness.judge.review import review_in_cache
+    from memex_harness.wiki import Wiki
 
     # The judge starts from the scan's own findings, which these may no longer be.
     saved = auditor.scan([result.slug for result in results if result.draft is None])

@@ -1,5 +1,6 @@
 """The ledger's issues for a terminal. A named page gets all that the butler needs to mend it."""
 
+import contextlib
 import os
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
@@ -7,9 +8,7 @@ from dataclasses import asdict
 from itertools import groupby
 from pathlib import Path
 
-from memex_harness.cli.issue_sources import Shown, SourceFinder, Sources
 from memex_harness.cli.options import Invocation
-from memex_harness.cli.page_names import PageNames
 from memex_harness.errors import HarnessError
 from memex_harness.findings import IssueType
 from memex_harness.formats.catalog import Catalog
@@ -23,20 +22,23 @@ from memex_harness.sweep.ranking import worst_pages
 from memex_harness.sweep.task_text import LEANING_PROSE, task_name
 from memex_harness.text.language import language_of
 from memex_harness.text.normalise import shorten
+from memex_harness.wiki.issue_sources import IssueSources, ShownPassage, SourceFinder
+from memex_harness.wiki.page_names import PageNames
 
 
 def slugs_named(names: Sequence[str], layout: Layout, ledger: Ledger) -> list[str]:
     """Pages that are gone count too, since the ledger remembers them."""
-    catalog = open_format(layout).catalog
+    wiki = open_format(layout)
+    catalog = wiki.catalog
     present = {*catalog.articles, *catalog.withheld, *catalog.others, *(issue.page for issue in ledger.current())}
-    known, slugs = PageNames(layout, present), []
+    known, slugs = PageNames(wiki, present), []
     for name in names:
         slug = known.find(name)
         # Unlike `Path.is_file`, this does not raise on a name that is too long to be a file's.
         if slug is None and os.path.isfile(name):  # noqa: PTH113
             slug = known.find(known.slug_at(known.as_listed(Path(name))))
         if slug is None:
-            slug = PageNames(layout, {issue.page for issue in ledger.issues()}).find(name)
+            slug = PageNames(wiki, {issue.page for issue in ledger.issues()}).find(name)
         if slug is None:
             raise HarnessError(f"{name}: no such page")
         slugs.append(slug)
@@ -53,14 +55,14 @@ def listed_issues(issues: Sequence[Issue], slugs: Sequence[str] | None) -> Itera
 
 
 def issue_records(invocation: Invocation, issues: list[Issue], in_full: bool) -> Iterator[Record]:
-    finder = SourceFinder(invocation)
+    finder = _source_finder(invocation) if in_full else None
     for issue in issues:
-        yield issue.record | ({"sources": asdict(finder.of(issue))} if in_full and is_open_issue(issue) else {})
+        yield issue.record | ({"sources": asdict(_sources(issue, finder))} if in_full and is_open_issue(issue) else {})
 
 
 def issue_lines(invocation: Invocation, issues: list[Issue], stuck: Collection[str], in_full: bool) -> Iterator[str]:
     catalog = open_format(invocation.layout).catalog if in_full else Catalog()
-    files, finder = catalog.others | catalog.articles, SourceFinder(invocation)
+    files, finder = catalog.others | catalog.articles, _source_finder(invocation) if in_full else None
     for slug, of_page in groupby(issues, key=lambda issue: issue.page):
         yield styled(slug.replace("\n", "\ufffd"), bold=True) + "  (waits for a person)" * (slug in stuck)
         if slug in files:
@@ -68,12 +70,26 @@ def issue_lines(invocation: Invocation, issues: list[Issue], stuck: Collection[s
         for issue in of_page:
             heading = f"{finding_heading(issue.finding)}  {styled(f'id {issue.id}', dim=True)}"
             yield f"  line {issue.line_no}: {heading}{styled(_state_of(issue))}"
-            for label, text in _rows(issue, finder if in_full else None):
+            for label, text in _rows(issue, _sources(issue, finder) if in_full else None):
                 if text:
                     yield f"    {styled(label, dim=True)}: {styled(shorten(text, 5000 if in_full else 160))}"
         yield ""
     if to_mend := [issue for issue in issues if issue.needs_repair and issue.page in files]:
         yield from _next_steps(invocation, to_mend)
+
+
+def _source_finder(invocation: Invocation) -> SourceFinder | None:
+    """None while the sources are away: the ledger can be read without them."""
+    with contextlib.suppress(HarnessError):
+        return SourceFinder(invocation.auditor)
+    return None
+
+
+def _sources(issue: Issue, finder: SourceFinder | None) -> IssueSources:
+    with contextlib.suppress(HarnessError):
+        if finder and is_open_issue(issue):
+            return finder.of(issue.finding, issue.words, bool(issue.record.get("survives")))
+    return IssueSources()
 
 
 def _state_of(issue: Issue) -> str:
@@ -84,16 +100,15 @@ def _state_of(issue: Issue) -> str:
     return f"  {issue.status}" + f" ({issue.ending})" * (issue.ending != issue.status)
 
 
-def _rows(issue: Issue, finder: SourceFinder | None) -> Iterator[tuple[str, str]]:
+def _rows(issue: Issue, sources: IssueSources | None) -> Iterator[tuple[str, str]]:
     finding = issue.finding
     yield "fault", finding.detail
     yield "page", finding.content
-    yield "sentence", issue.words if issue.words != finding.content and finder else ""
+    yield "sentence", issue.words if issue.words != finding.content and sources else ""
     yield "first cited" if issue.record.get("survives") else "cites", finding.cited_pn
     yield "reason", str(issue.record.get("reason") or "")
-    if not finder:
+    if not sources:
         return
-    sources = finder.of(issue) if is_open_issue(issue) else Sources()
     yield from ((f"cited {pn}", "does not exist in the source") for pn in sources.unknown)
     yield from (_row("cited", passage) for passage in sources.cited)
     yield "not shown", counted(sources.more_cited, "more cited passage") if sources.more_cited else ""
@@ -107,7 +122,7 @@ def _rows(issue: Issue, finder: SourceFinder | None) -> Iterator[tuple[str, str]
         yield "also", LEANING_PROSE[language_of(finding.detail)]
 
 
-def _row(role: str, passage: Shown) -> tuple[str, str]:
+def _row(role: str, passage: ShownPassage) -> tuple[str, str]:
     excerpt = f" (excerpt; the whole has {passage.length:,} characters)" * passage.is_excerpt
     return f"{role} {passage.pn}{excerpt}", passage.text
 

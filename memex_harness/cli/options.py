@@ -9,6 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from memex_harness.errors import HarnessError, grouped
+from memex_harness.output.terminal import progress, warn
+
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
 
@@ -16,6 +19,7 @@ if TYPE_CHECKING:
     from memex_harness.command_lines import CommandLines
     from memex_harness.layout import Layout
     from memex_harness.settings import Settings
+    from memex_harness.wiki import Survey, Wiki
 
 
 @dataclass(frozen=True)
@@ -44,12 +48,34 @@ class Invocation:
 
         return Auditor(self.layout, self.settings)
 
+    @functools.cached_property
+    def opened(self) -> "Wiki":
+        from memex_harness.wiki import Wiki
+
+        return Wiki(self.auditor)
+
+    def survey(self, pages: Sequence[str], draft_slug: str | None = None, articles_only: bool = False) -> "Survey":
+        """Scans what the PAGE arguments name, with a progress bar."""
+        from memex_harness.wiki.selection import Selection
+
+        with progress("Scanning") as advance:
+            return self.opened.survey(Selection(self.auditor, pages, draft_slug, articles_only), advance)
+
     def command_lines(self, pages: Sequence[str], has_drafts: bool) -> "CommandLines":
         from memex_harness.command_lines import CommandLines
 
         options = [f"--{name}={value}" for name, value in (("wiki", self.wiki), ("config", self.config)) if value]
         options += [f"--set={assignment}" for assignment in self.assignments]
         return CommandLines(options, pages, os.path.relpath(self.layout.root), has_drafts)
+
+
+def warn_of(survey: "Survey") -> None:
+    """Says what was not checked."""
+    if names := survey.selection.passed_over:
+        more = f" and {len(names) - 1} more" if len(names) > 1 else ""
+        warn(f"passed over, as no article: {names[0]}{more}")
+    for problem in grouped(survey.problems):
+        warn(problem)
 
 
 def common_options(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -80,7 +106,6 @@ def _complete_page(context: click.Context, _: click.Parameter, typed: str) -> li
     """The slugs that start this way, or else the shell's own file names."""
     from click.shell_completion import CompletionItem
 
-    from memex_harness.errors import HarnessError
     from memex_harness.formats.discovery import open_format
 
     given = context.params

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from memex_harness.api import open_wiki
+from memex_harness import open_wiki
 from memex_harness.formats.discovery import find_layout
 from memex_harness.settings import Settings
 from memex_harness.store.sample import sampled_share

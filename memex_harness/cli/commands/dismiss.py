@@ -16,14 +16,16 @@ def command(invocation: Invocation, ids: tuple[str, ...], reason: str, undo: boo
 
     An ID is one that `scan`, `issues` or the report shows, or its first few characters.
     """
-    from memex_harness.api import Wiki
     from memex_harness.sweep.dismissal import dismiss
+    from memex_harness.wiki import Wiki
 
     def scan() -> list[Finding]:
         """As `scan` shows them, with or without --deep."""
         with progress("Scanning") as advance:
             results = [
-                each for deep in (True, False) for each in Wiki(invocation.auditor, deep=deep).scan(None, advance)
+                page.result
+                for deep in (True, False)
+                for page in Wiki(invocation.auditor, deep=deep).survey(None, advance).pages
             ]
         return list({finding.id: finding for result in results for finding in result.findings}.values())
 

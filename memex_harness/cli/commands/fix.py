@@ -1,10 +1,22 @@
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
 import click
 
 from memex_harness.audit.causes import CAUSES, group_name
-from memex_harness.cli.options import Invocation, common_options, pages_argument, slug_option
+from memex_harness.cli.options import Invocation, common_options, pages_argument, slug_option, warn_of
+from memex_harness.errors import HarnessError, Problem
 from memex_harness.findings import IssueType
+from memex_harness.output.terminal import counted, progress, styled
+
+if TYPE_CHECKING:
+    from memex_harness.output.scanned_page import ScannedPage
+    from memex_harness.wiki.repairs import PageRepairs
 
 _CAUSES = [cause.name for cause in CAUSES]
+_COLOURS = {"-": "red", "+": "green", "@": "cyan"}
 
 
 def _known_groups(_: click.Context, __: click.Parameter, typed: tuple[str, ...]) -> set[str]:
@@ -45,18 +57,50 @@ def command(
     A PAGE is a slug, a file, a folder, or - for a draft on standard input; with none, every article is repaired.
     Apply the diff from the wiki's top folder, with `git apply` or `patch -p1`.
     """
-    from memex_harness.api import Wiki
-    from memex_harness.cli.fixing import Fixer
-    from memex_harness.cli.page_repairs import Wanted
-    from memex_harness.cli.survey import warn_of
-    from memex_harness.cli.targets import Targets
+    from memex_harness.wiki.repairs import WantedRepairs
 
-    targets = Targets(invocation.auditor, pages, slug)
-    fixer = Fixer(Wiki(invocation.auditor), targets, Wanted(likely, frozenset(groups), add_lines))
-    if whole_text:
-        fixer.print_text()
-    else:
-        fixer.print_diff()
-    warn_of(targets, fixer.problems)
-    click.echo(fixer.summary(), err=True)
-    return 2 if fixer.problems else 0
+    found = invocation.survey(pages, slug)
+    if whole_text and len(found.pages) != 1:
+        raise HarnessError(str(found.problems[0]) if found.problems else "--text needs exactly one page")
+    with progress("Repairing") as advance:
+        repairs = invocation.opened.repairs(found, WantedRepairs(likely, frozenset(groups), add_lines), advance)
+    # Two slugs that are links to one file must not patch it twice.
+    files = {_name_of(page, invocation.layout.root): (page, of) for page, of in zip(found.pages, repairs, strict=True)}
+    for name, (page, repaired) in files.items():
+        if repaired.failure:
+            found.problems.append(Problem(str(page.path or page.result.slug), repaired.failure))
+        if whole_text:
+            # A page that cannot be repaired is printed as it is, since what reads this will save it.
+            sys.stdout.buffer.write((repaired.text or found.stored_text(page)).encode())
+        elif repaired.text:
+            _print_diff(name, found.stored_text(page), repaired.text)
+    warn_of(found)
+    click.echo(_summary([repaired for _, repaired in files.values()], likely), err=True)
+    return 2 if found.problems else 0
+
+
+def _name_of(page: "ScannedPage", root: Path) -> str:
+    if page.path is None:
+        return f"{page.result.slug}.md"
+    real = page.path.resolve()
+    return os.path.relpath(real, root if real.is_relative_to(root) else Path.cwd())
+
+
+def _print_diff(name: str, old: str, new: str) -> None:
+    from memex_harness.output.diff import hunks, unified_diff
+
+    lines = unified_diff(name, list(hunks(old, new)))
+    if not sys.stdout.isatty():
+        sys.stdout.buffer.writelines(map(os.fsencode, lines))
+        return
+    for line in lines:
+        click.echo(styled(line.rstrip("\r\n"), fg=_COLOURS.get(line[0])))
+
+
+def _summary(pages: "list[PageRepairs]", likely_are_made: bool) -> str:
+    counts = [len(page.repairs) for page in pages if page.repairs]
+    done = f"{counted(sum(counts), 'repair')} in {counted(len(counts), 'page')}" if counts else "No repairs"
+    issues = sum(page.issues_left for page in pages)
+    likely = 0 if likely_are_made else sum(page.likely_left for page in pages)
+    left = f"; {counted(issues, 'issue')} left" * bool(issues)
+    return f"{done}{left}{f', {likely:,} with a likely repair (--likely)' * bool(likely)}."

@@ -1,10 +1,11 @@
 import os
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import click
 
-from memex_harness.cli.options import Invocation, common_options, pages_argument
+from memex_harness.cli.options import Invocation, common_options, pages_argument, warn_of
 from memex_harness.errors import HarnessError, Problem
 from memex_harness.output.terminal import progress, styled
 from memex_harness.text.encoding import readable
@@ -26,23 +27,18 @@ def command(invocation: Invocation, pages: tuple[str, ...], output: Path) -> int
 
     A PAGE is a slug, a file or a folder; with none, the report covers every article.
     """
-    from memex_harness.api import Wiki
-    from memex_harness.cli.page_repairs import PageRepairer, Wanted, repair_jobs
-    from memex_harness.cli.survey import survey, warn_of
-    from memex_harness.cli.targets import Targets
     from memex_harness.output.html.document import Subject, html_report
     from memex_harness.store.files import replace_file
     from memex_harness.store.ledger import Ledger
     from memex_harness.store.sample import sampled_share
     from memex_harness.sweep.privacy import make_as_private
+    from memex_harness.wiki.repairs import WantedRepairs
 
     if str(output) != "-" and os.path.lexists(output) and output.suffix.lower() not in {".html", ".htm"}:
         raise HarnessError(f"{output}: exists and is not an .html file, so it is left as it is")
     auditor = invocation.auditor
-    targets = Targets(auditor, pages)
-    wiki = Wiki(auditor)
-    found, ledger = survey(wiki, targets), Ledger(auditor.layout)
-    recorded = [issue for slug in targets.slugs for issue in ledger.of(slug)] if pages else ledger.issues()
+    found, ledger = invocation.survey(pages), Ledger(auditor.layout)
+    recorded = [issue for slug in found.selection.slugs for issue in ledger.of(slug)] if pages else ledger.issues()
     problems = list(dict.fromkeys([*found.problems, *ledger.problems]))
     sample = None
     try:
@@ -50,7 +46,8 @@ def command(invocation: Invocation, pages: tuple[str, ...], output: Path) -> int
         sample = None if pages else sampled_share(auditor.layout)
     except HarnessError as error:
         problems.append(Problem("the sample", str(error)))
-    outcomes = PageRepairer(wiki, Wanted(likely=True)).outcomes(repair_jobs(targets, found.pages))
+    with progress("Repairing") as advance:
+        outcomes = invocation.opened.repairs(found, WantedRepairs(likely=True), advance)
     subject = Subject(found.pages, not pages, recorded, problems, sample, [outcome.repairs for outcome in outcomes])
     with progress("Writing the report") as advance:
         html = readable(html_report(auditor, subject, advance)).encode()
@@ -62,5 +59,5 @@ def command(invocation: Invocation, pages: tuple[str, ...], output: Path) -> int
         make_as_private(output, auditor.catalog)
         replace_file(output, html)
         click.echo(styled(str(output.resolve())))
-    warn_of(targets, problems)
+    warn_of(replace(found, problems=problems))
     return 2 if problems else 0

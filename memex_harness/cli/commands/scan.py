@@ -1,14 +1,15 @@
 import sys
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import click
 
-from memex_harness.cli.options import Invocation, common_options, format_option, pages_argument, slug_option
+from memex_harness.cli.options import Invocation, common_options, format_option, pages_argument, slug_option, warn_of
 from memex_harness.findings import SEVERITIES
 from memex_harness.output.terminal import print_json_lines
 
 if TYPE_CHECKING:
-    from memex_harness.cli.survey import Survey
+    from memex_harness.wiki import Survey
 
 _FEW = 5
 
@@ -54,32 +55,35 @@ def command(
     A PAGE is a slug, a file, a folder, or - for a draft on standard input; with none, every article is checked.
     Exits 1 if there are issues; otherwise 2 if something could not be checked; otherwise 0.
     """
-    from memex_harness.api import Wiki
-    from memex_harness.cli.survey import survey, warn_of
-    from memex_harness.cli.targets import Targets
-
-    targets = Targets(invocation.auditor, pages, slug, articles_only)
-    wiki = Wiki(invocation.auditor)
-    found = survey(wiki, targets, deep)
+    found = invocation.survey(pages, slug, articles_only)
+    found = _judged(invocation, found) if deep else found
     least = show or ("info" if output_format == "jsonl" or fail_on == "info" else "warning")
     if output_format in ("jsonl", "sarif"):
         _print_records(invocation, found, SEVERITIES.index(least), output_format)
     else:
-        from memex_harness.cli.page_repairs import repairable_issues
         from memex_harness.output.overview import Overview
+        from memex_harness.wiki.repairs import repairable_issues
 
         if limit is None:
             is_backlog = sys.stdout.isatty() and output_format == "text" and len(found.pages) > 1 and not show
             limit = _FEW if is_backlog else 0
         left_out = _print_text(found, SEVERITIES.index(least), limit, output_format == "concise")
-        commands = invocation.command_lines(pages, has_drafts=bool(targets.drafts))
-        overview = Overview(found.pages, len(found.problems), commands, repairable_issues(wiki, targets, found.pages))
+        commands = invocation.command_lines(pages, has_drafts=bool(found.selection.drafts))
+        overview = Overview(found.pages, len(found.problems), commands, repairable_issues(invocation.opened, found))
         click.echo(overview.text(left_out, info_is_shown=least == "info"))
-    warn_of(targets, found.problems)
+    warn_of(found)
     failing = (*SEVERITIES, "never").index(fail_on)
     if any(finding.rank >= failing for page in found.pages for finding in page.result.findings):
         return 1
     return 2 if found.problems else 0
+
+
+def _judged(invocation: Invocation, found: "Survey") -> "Survey":
+    from memex_harness.cli.judging import judged
+
+    results, failures = judged(invocation.auditor, [page.result for page in found.pages])
+    pages = [replace(page, result=result) for page, result in zip(found.pages, results, strict=True)]
+    return replace(found, pages=pages, problems=[*found.problems, *failures])
 
 
 def _print_records(invocation: Invocation, found: "Survey", least: int, output_format: str) -> None:

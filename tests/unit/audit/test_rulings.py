@@ -2,7 +2,7 @@
 
 import pytest
 
-from memex_harness.api import open_wiki
+from memex_harness import open_wiki
 from memex_harness.store.claim_keys import subject_key
 from memex_harness.store.readings import Bands, Reader, Reading
 from memex_harness.store.verdicts import Verdict, Verdicts

@@ -2,7 +2,7 @@
 
 import pytest
 
-from memex_harness.api import open_wiki
+from memex_harness import open_wiki
 from memex_harness.judge.estimate import estimate
 from memex_harness.judge.review import review_in_cache, run_deep
 from memex_harness.store.verdicts import Verdicts

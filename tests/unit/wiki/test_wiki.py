@@ -34,9 +34,26 @@ def test_a_folder_that_is_no_wiki_is_refused(tmp_path):
 
 def test_the_documented_example_runs(tmp_path, monkeypatch, capsys):
     Wiki.create(tmp_path / "my-wiki").write("bridge", f"{MISPLACED}\n\nIt is obviously the finest.")
-    manual = (Path(__file__).parents[2] / "docs/python.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[3] / "docs/python.md").read_text(encoding="utf-8")
     monkeypatch.chdir(tmp_path)
     exec("\n".join(re.findall(r"```python\n(.*?)```", manual, re.DOTALL)), {})
     printed = capsys.readouterr().out
     assert "bridge 4 WRONG_PN" in printed
     assert "bridge 4 WRONG_PN" in printed
+
+
+def test_an_open_wiki_sees_new_pages_edited_sources_and_dismissals(tmp_path):
+    files = Wiki.create(tmp_path)
+    wiki = memex_harness.open_wiki(tmp_path)
+    assert not list(wiki.scan())
+
+    files.write("bridge", MISPLACED)
+    assert [finding.correct_pn for finding in next(wiki.scan()).findings] == ["AB-001-005"]
+
+    chapter = files.path("chAB-001")
+    chapter.write_text(chapter.read_text().replace("AB-001-005", "AB-001-006"))
+    (finding,) = next(wiki.scan()).findings
+    assert finding.correct_pn == "AB-001-006"
+
+    assert files.run("dismiss", finding.id).returncode == 0
+    assert not next(wiki.scan()).findings

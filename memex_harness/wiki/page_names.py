@@ -7,14 +7,13 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from memex_harness.errors import HarnessError
+from memex_harness.formats.base import WikiFormat
 from memex_harness.formats.catalog import real_path
-from memex_harness.formats.discovery import open_format
-from memex_harness.layout import Layout
 
 
 class PageNames:
-    def __init__(self, layout: Layout, slugs: Collection[str]) -> None:
-        self._layout, self._format, self._slugs = layout, open_format(layout), slugs
+    def __init__(self, wiki: WikiFormat, slugs: Collection[str]) -> None:
+        self._layout, self._format, self._slugs = wiki.layout, wiki, slugs
 
     def find(self, name: str) -> str | None:
         """A slug however it was typed, a link, or a task's page field. Letter case counts only where it has to."""

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from memex_harness.audit.auditor import Auditor
-from memex_harness.cli.page_names import PageNames
 from memex_harness.errors import HarnessError, Problem, cause_of
 from memex_harness.formats.catalog import read_page_file
 from memex_harness.limits import ARTICLE_BYTES
 from memex_harness.text.encoding import readable
+from memex_harness.wiki.page_names import PageNames
 
 STANDARD_INPUT = "-"
 _MARKDOWN = {".md", ".mdx", ".markdown"}
@@ -25,14 +25,14 @@ class Draft:
     path: Path | None
 
 
-class Targets:
+class Selection:
     def __init__(
-        self, auditor: Auditor, names: Sequence[str], draft_slug: str | None = None, articles_only: bool = False
+        self, auditor: Auditor, names: Sequence[str] = (), draft_slug: str | None = None, articles_only: bool = False
     ) -> None:
         """No names mean every article. With `articles_only`, any other file is passed over and is no draft."""
-        self._layout, self._catalog = auditor.layout, auditor.catalog
-        self._names = PageNames(self._layout, {*self._catalog.articles, *self._catalog.withheld})
-        self._draft_slug, self._articles_only, self._is_everything = draft_slug, articles_only, not names
+        self._layout, self._format, self._catalog = auditor.layout, auditor.format, auditor.catalog
+        self._names = PageNames(self._format, {*self._catalog.articles, *self._catalog.withheld})
+        self._draft_slug, self._articles_only, self.is_everything = draft_slug, articles_only, not names
         self._slugs = dict.fromkeys(() if names else self._catalog.articles)
         self._folders: list[Path] = []
         self.drafts: list[Draft] = []
@@ -53,7 +53,7 @@ class Targets:
     @property
     def problems(self) -> list[Problem]:
         """Why some of what was named cannot be checked. A missing chapter bears on every page."""
-        is_all = self._is_everything or not self._catalog.sources_complete
+        is_all = self.is_everything or not self._catalog.sources_complete
         return self._unread + [problem for problem in self._catalog.problems if is_all or self._concerns(problem)]
 
     def _concerns(self, problem: Problem) -> bool:
@@ -105,7 +105,7 @@ class Targets:
     def _add_slug(self, name: str) -> None:
         if slug := self._names.find(name):
             self._slugs[slug] = None
-        elif PageNames(self._layout, {*self._catalog.sources, *self._catalog.others}).find(name):
+        elif PageNames(self._format, {*self._catalog.sources, *self._catalog.others}).find(name):
             self.passed_over.append(name)
         else:
             near = self._names.nearest(name)

@@ -1,0 +1,143 @@
+"""The long-lived wiki, over which the commands, the hook and the MCP server are thin."""
+
+import functools
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from memex_harness import cache
+from memex_harness.audit.auditor import Auditor
+from memex_harness.audit.dismissals import Dismissals
+from memex_harness.audit.results import PageResult
+from memex_harness.errors import HarnessError, Problem
+from memex_harness.formats.catalog import read_page_file, text_if_unchanged
+from memex_harness.formats.discovery import find_layout
+from memex_harness.limits import ARTICLE_BYTES
+from memex_harness.output.scanned_page import ScannedPage
+from memex_harness.scanners.base import PageScanner
+from memex_harness.settings.sources import load_settings
+from memex_harness.store.verdicts import Verdicts
+from memex_harness.text.encoding import decode
+from memex_harness.wiki.selection import Selection
+
+if TYPE_CHECKING:
+    from memex_harness.wiki.repairs import PageRepairs, WantedRepairs
+
+# Is told how many pages are done, and of how many.
+Progress = Callable[[int, int], None]
+
+
+def open_wiki(
+    folder: str | PathLike[str] | None = None,
+    *,
+    scanners: Iterable[PageScanner] = (),
+    config: str | PathLike[str] | None = None,
+) -> "Wiki":
+    """The wiki in this folder, or around the current one, with the operator's settings and these extra scanners."""
+    settings, scanners = load_settings(Path(config) if config else None), tuple(scanners)
+    return Wiki(Auditor(find_layout(Path(folder) if folder else None, settings), settings, scanners), scanners)
+
+
+@dataclass(frozen=True)
+class Survey:
+    """The scan of the pages that a user named."""
+
+    selection: Selection
+    # The saved pages, and then the drafts.
+    pages: list[ScannedPage]
+    # All that kept something from being checked.
+    problems: list[Problem]
+
+    def stored_text(self, page: ScannedPage) -> str:
+        """The text that was scanned, with its own BOM and line endings."""
+        if page.result.draft is not None or page.path is None:
+            return next(draft.text for draft in self.selection.drafts if draft.path == page.path)
+        if cache.digest(data := read_page_file(page.path)) != page.result.digest:
+            raise HarnessError("it has changed since it was checked")
+        return data.decode()
+
+
+class Wiki:
+    """Gives findings as they stand: what the scanners say, less what people and judges have ruled out.
+
+    `scan` and `scan_text` look at the files anew. The other methods answer as of the last look, so that their answers
+    fit together; `refresh` takes a new one. Nothing here writes in the wiki.
+    """
+
+    def __init__(self, auditor: Auditor, scanners: Sequence[PageScanner] = (), *, deep: bool = False) -> None:
+        """`scanners` are the auditor's extra ones. With `deep`, the answers that `scan --deep` keeps count too."""
+        self._scanners, self._is_deep = scanners, deep
+        self._look_through(auditor)
+
+    def refresh(self) -> None:
+        """Sees new and edited pages, sources, verdicts and dismissals. Only files that changed are read again."""
+        settings = self.auditor.settings
+        self._look_through(Auditor(find_layout(self.auditor.layout.root, settings), settings, self._scanners))
+
+    def scan(self, slugs: Iterable[str] | None = None, progress: Progress | None = None) -> Iterator[PageResult]:
+        """One result for each of these articles, or for all."""
+        self.refresh()
+        return self._scan([slugs] if isinstance(slugs, str) else slugs, progress)
+
+    def scan_text(self, slug: str, text: str) -> PageResult:
+        """A draft, as if it were saved under this slug."""
+        self.refresh()
+        return self.check_draft(slug, text)
+
+    def check_draft(self, slug: str, text: str) -> PageResult:
+        data = text.encode()
+        if len(data) > ARTICLE_BYTES:
+            raise HarnessError(f"{slug}: larger than the limit of {ARTICLE_BYTES >> 20} MB")
+        return self.ruled(self.auditor.scan_text(slug, decode(data)))
+
+    def survey(self, selection: Selection | None = None, progress: Progress | None = None) -> Survey:
+        """By default of every article."""
+        selection = selection or Selection(self.auditor)
+        articles, known = self.auditor.catalog.articles, len(self.problems)
+        pages = [
+            ScannedPage(result, path, functools.partial(text_if_unchanged, path, result.digest))
+            for result in self._scan(selection.slugs, progress)
+            for path in [articles[result.slug].path]
+        ]
+        for draft in selection.drafts:
+            read = functools.partial(decode, draft.text.encode())
+            pages.append(ScannedPage(self.check_draft(draft.slug, draft.text), draft.path, read))
+        problems = [problem for page in pages for problem in page.result.problems]
+        return Survey(selection, pages, [*selection.problems, *problems, *self.problems[known:]])
+
+    def repairs(self, survey: Survey, wanted: "WantedRepairs", progress: Progress | None = None) -> "list[PageRepairs]":
+        """Proposed, and not made: one for each of the survey's pages."""
+        from memex_harness.wiki.repairs import Repairer
+
+        return Repairer(self, survey, wanted).repair_all(progress)
+
+    def ruled(self, result: PageResult) -> PageResult:
+        """A result of the auditor's, with verdicts and dismissals applied."""
+        result = replace(result, findings=self.auditor.ruled(result, self._verdicts))
+        return replace(result, findings=self._dismissals.standing(result))
+
+    def key_of(self, result: PageResult) -> str:
+        """Changes with all that this page's standing findings depend on, but for plug-ins."""
+        ids = (finding.id for finding in result.findings)
+        return cache.digest(self.auditor.key_of(result), self._verdicts.digest_of(result.slug, result.title), *ids)
+
+    def _look_through(self, auditor: Auditor) -> None:
+        self.auditor = auditor
+        # Files that cannot be used: pages that `scan()` leaves out, chapters, and damaged records of rulings.
+        self.problems: list[Problem] = list(auditor.catalog.problems)
+        self._dismissals = Dismissals(auditor, self.problems)
+        vars(self).pop("_verdicts", None)
+
+    def _scan(self, slugs: Iterable[str] | None, progress: Progress | None) -> Iterator[PageResult]:
+        try:
+            yield from map(self.ruled, self.auditor.scan(slugs, progress))
+        finally:
+            self.auditor.save_ruled()
+
+    @functools.cached_property
+    def _verdicts(self) -> Verdicts:
+        verdicts = Verdicts(self.auditor.layout, in_cache=self._is_deep)
+        self.problems += verdicts.problems
+        return verdicts

@@ -31,7 +31,7 @@ _CONTEXT = 400
 def find_claims(
     blocks: list[Block],
     groups_in: Callable[[Block], list[list[Citation]]],
-    covers_paragraph: Callable[[list[Citation]], bool] = lambda _group: False,
+    covers_paragraph: Callable[[list[Citation]], bool] | None = None,
 ) -> list[Claim]:
     """A group of citations covers its sentence, or if `covers_paragraph` all that stands since the last group."""
     claims: list[Claim] = []
@@ -121,6 +121,14 @@ def _row_claim(block: Block, groups: list[list[Citation]]) -> Claim:
     return Claim(text, block.span(0, len(block.text)), tuple(citations), quotes)
 
 
+def sentence_claims(block: Block) -> Iterator[Claim]:
+    """Each sentence of a block that has no citations in it, or the whole of a table's row."""
+    prose = _Prose(block, [])
+    for start, end in [trimmed(block.text, 0, len(block.text), "|")] if block.kind == "row" else prose.sentences:
+        text, preceding = prose.words(start, end), prose.words(max(0, start - _CONTEXT), start)
+        yield Claim(text, block.span(start, end), quotes=prose.quotes_in(start, end, []), preceding=preceding)
+
+
 class _Prose:
     def __init__(self, block: Block, groups: list[list[Citation]]) -> None:
         self.block, self.groups = block, groups
@@ -134,14 +142,17 @@ class _Prose:
         self.sentences = sentence_spans(self.text, self.quotations)
         self.sentence_starts = [start for start, _ in self.sentences]
 
-    def claims(self, covers_paragraph: Callable[[list[Citation]], bool]) -> Iterator[Claim]:
+    def claims(self, covers_paragraph: Callable[[list[Citation]], bool] | None) -> Iterator[Claim]:
         done = 0
         for group, following in zip(self.groups, [*self.groups[1:], None], strict=True):
             limit = following[0].start if following else len(self.text)
-            claim, done = self._claim(group, done, limit, covers_paragraph(group))
+            is_whole = covers_paragraph is not None and covers_paragraph(group)
+            claim, done = self._claim(group, done, limit, is_whole, covers_paragraph is not None)
             yield claim
 
-    def _claim(self, group: list[Citation], done: int, limit: int, is_whole: bool) -> tuple[Claim, int]:
+    def _claim(
+        self, group: list[Citation], done: int, limit: int, is_whole: bool, covers_lead: bool
+    ) -> tuple[Claim, int]:
         """The claim of a group that may use the text from `done` to `limit`, and where the next may start."""
         at, after = group[0].start, group[-1].end
         done, end = trimmed(self.text, done, at, _JOINING)
@@ -164,11 +175,12 @@ class _Prose:
             if inside or _INTRODUCES.match(self.text, after):
                 end = after = sentence_end
         claim = Claim(
-            text=self._words(start, end),
+            text=self.words(start, end),
             span=self.block.span(start, end),
             citations=tuple(group),
-            lead=self._words(done, start),
-            preceding=self._words(max(0, start - _CONTEXT), start),
+            lead=self.words(done, start),
+            preceding=self.words(max(0, start - _CONTEXT), start),
+            covered_from=self.block.offset(done) if covers_lead and done < start else None,
         )
         return replace(claim, quotes=self.quotes_in(start, end, group)), after
 
@@ -182,8 +194,8 @@ class _Prose:
                 text=self.text[opening + 1 : closing - 1].strip(),
                 kind="inline_quote",
                 span=self.block.span(*trimmed(self.text, opening + 1, closing - 1)),
-                before=self._words(edges[2 * index], opening),
-                after=self._words(closing, edges[2 * index + 3]),
+                before=self.words(edges[2 * index], opening),
+                after=self.words(closing, edges[2 * index + 3]),
             )
             for index, (opening, closing) in enumerate(inside)
             if has_words(self.text[opening:closing])
@@ -193,5 +205,5 @@ class _Prose:
         first = bisect.bisect_left(self.quotations, (start, 0))
         return self.quotations[max(0, first - 1) : bisect.bisect_left(self.quotations, (end, 0))]
 
-    def _words(self, start: int, end: int) -> str:
+    def words(self, start: int, end: int) -> str:
         return " ".join(self.text[start:end].split())

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import ClassVar, Literal
 
 from memex_harness.findings import QuoteType
+from memex_harness.formats.base import Grounds
 from memex_harness.index.corpus import Corpus, Paragraph, text_of
 from memex_harness.index.weighted_terms import Statement, TermTable, WeightedTerms
 from memex_harness.text.framing import without_framing
@@ -61,6 +62,17 @@ class Claim:
     lead: str = ""
     # The block before `text`, cited or not.
     preceding: str = ""
+    # The sources that its citations name. None where they name paragraphs of the one source that all pages share.
+    grounds: Grounds | None = None
+    # Whether its citations name places (PNs, lines or a PDF's pages), and not just whole sources.
+    names_places: bool = True
+    # Where the text that its citations cover starts in the page, if that is before `span`.
+    covered_from: int | None = None
+
+    @property
+    def covers(self) -> Span:
+        """What rests on its `grounds`: its own words, and any sentences that share its citations."""
+        return self.span if self.covered_from is None else (self.covered_from, self.span[1])
 
     @cached_property
     def pns(self) -> tuple[str, ...]:

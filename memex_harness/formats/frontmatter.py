@@ -12,6 +12,9 @@ _BLANK_LINE = re.compile(r"^[ \t\r]*\n", re.MULTILINE)
 # After an empty line, a line that YAML could not take for a key, an item or a comment.
 _PROSE = re.compile(rf"\n[ \t\r]*\n(?![\s#\]}}-]|{_KEY.pattern}|[^\n:]{{1,40}}:\s).")
 _FIELD = re.compile(r"^([A-Za-z_][\w-]*)[ \t]*[:：][ \t]*(.*)", re.MULTILINE)
+# A field, with the lines below it that are indented or are items of its list.
+_ENTRY = re.compile(rf"{_FIELD.pattern}((?:\n[ \t-].*)*)", re.MULTILINE)
+_ITEM = re.compile(r"^[ \t]*- +(.+)", re.MULTILINE)
 # One word after a bare key, with another key or nothing below it: YAML can read this in no other way.
 _PLAIN_TYPE = re.compile(r"^type: +([\w-]+) *\n(?=\w|\Z)", re.MULTILINE)
 _LOOSE_TYPE = re.compile(r"""^["']?type["']?[ \t]*[:：](?:\s*- )?[\["' \t]*([\w-]+)""", re.MULTILINE | re.IGNORECASE)
@@ -48,8 +51,11 @@ def page_types(header: str) -> list[str]:
 
 
 def read_fields(header: str) -> dict[str, Any]:
-    """Keys in lower case, scalars as text. Invalid YAML still gives its one-line fields."""
-    return _yaml_fields(header) or {key.lower(): _loose_value(value.strip()) for key, value in _FIELD.findall(header)}
+    """Keys in lower case, scalars as text. Invalid YAML still gives each field that can be read by itself."""
+    if fields := _yaml_fields(header):
+        return fields
+    entries = _ENTRY.findall(header)
+    return {key.lower(): _loose_value(value.strip(), below) for key, value, below in entries}
 
 
 def _yaml_fields(header: str) -> dict[str, Any] | None:
@@ -70,7 +76,11 @@ def _yaml_fields(header: str) -> dict[str, Any] | None:
     return {str(key).lower(): value for part in (*reversed(inherited), fields) for key, value in part.items()}
 
 
-def _loose_value(value: str) -> str | list[str]:
+def _loose_value(value: str, below: str) -> Any:
+    if below and not value:
+        return (_yaml_fields(f"key:{below}") or {}).get("key") or [
+            each.strip(" '\"\r") for each in _ITEM.findall(below)
+        ]
     if value.startswith("["):
         return [item.strip(" '\"") for item in value.strip("[]").split(",")]
     return value.strip("'\"")

@@ -2,7 +2,9 @@
 
 import bisect
 import re
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import Any, Literal
 
 import pyromark
@@ -11,6 +13,7 @@ from memex_harness.errors import HarnessError
 from memex_harness.formats.markup import WIKILINK
 from memex_harness.limits import NESTING_DEPTH
 from memex_harness.text.sentences import Span
+from memex_harness.text.spans import blanked
 
 CELL_BREAK = " | "
 
@@ -47,6 +50,9 @@ class Block:
     text: str = ""
     # Each link's target, and its offset in the page.
     links: list[tuple[str, int]] = field(default_factory=list)
+    # The last heading above it.
+    heading: str = ""
+    is_footnote: bool = False
     _starts: list[int] = field(default_factory=list)
     _offsets: list[int] = field(default_factory=list)
 
@@ -63,6 +69,11 @@ class Block:
         """Where `text[start:end]` stands in the page."""
         last = min(max(start, end - 1), len(self.text) - 1)
         return self.offset(min(start, last)), self.offset(last) + 1
+
+    def without(self, spans: Iterable[Span]) -> "Block":
+        """With spaces for whatever stands in these spans of the page."""
+        within = [(self.index_of(start), self.index_of(end)) for start, end in spans]
+        return replace(self, text=blanked(self.text, within)) if within else self
 
     def add(self, text: str, offset: int) -> None:
         self._starts.append(len(self.text))
@@ -140,7 +151,10 @@ class _Reader:
                 self._add("\n", start)
             elif name == "Code":
                 self._add(self.text[start:end] if self.keep_code else " ", start)
-        return [block for block in self.blocks if block.text.strip()]
+        blocks = [block for block in self.blocks if block.text.strip()]
+        for above, block in pairwise(blocks):
+            block.heading = above.text if above.kind == "heading" else above.heading
+        return blocks
 
     def _open(self, tag: str, value: Any, start: int, end: int) -> None:
         self.open_tags.append((tag, start))
@@ -184,6 +198,7 @@ class _Reader:
                 start, end = self.quote_directives[index - 1]
                 quotations = [start] if at < end else quotations
             self.block = Block(kind, self.base + quotations[0] if quotations else None)
+            self.block.is_footnote = any(tag == "FootnoteDefinition" for tag, _ in self.open_tags)
             self.blocks.append(self.block)
         return self.block
 

@@ -11,12 +11,15 @@ from typing import Any, Protocol
 from memex_harness.errors import HarnessError
 from memex_harness.findings import Edit
 from memex_harness.formats.citation_faults import CitationFault, pn_faults
-from memex_harness.formats.claim_finder import find_claims
+from memex_harness.formats.claim_finder import find_claims, sentence_claims
 from memex_harness.formats.claims import Citation, Claim, SourcedClaim
 from memex_harness.formats.frontmatter import page_types, read_fields, split_frontmatter
 from memex_harness.formats.markdown import Block, parse_blocks
+from memex_harness.formats.prose import prose_of, thinking_in
 from memex_harness.limits import LINE_CHARACTERS
 from memex_harness.text.language import Language
+from memex_harness.text.sentences import Span
+from memex_harness.text.spans import blanked
 
 
 class CitationSyntax(Protocol):
@@ -84,6 +87,29 @@ class Page:
         """Everything that is cited, blockquotes included, in the page's order."""
         syntax = self.syntax
         return find_claims(self.blocks, lambda block: syntax.citation_groups(block, self)) if syntax else []
+
+    @cached_property
+    def prose(self) -> list[Block]:
+        """The blocks that may state something. Inline code is kept, and citations are spaces."""
+        return prose_of(self._blocks_with_code(), self._citation_marks())
+
+    def sentences_of(self, block: Block) -> Iterator[Claim]:
+        """Those of a block of `prose`, each with the words that it gives as quotes. A table's row is one."""
+        return sentence_claims(block)
+
+    def _blocks_with_code(self) -> list[Block]:
+        thinking = thinking_in(self.text, self.body_start)
+        if not thinking and "`" not in self.text:
+            return self.blocks
+        return parse_blocks(blanked(self.text, thinking, keep_lines=True), self.body_start, keep_code=True)
+
+    def _citation_marks(self) -> Iterator[Span]:
+        for claim in self.claims:
+            done = 0
+            for citation in claim.citations:
+                # The word between the two ends of a range goes too.
+                ends_range = done and citation.pns and citation.pns[0] in citation.range_ends
+                yield done if ends_range else citation.span[0], (done := citation.span[1])
 
     @property
     def unit(self) -> str:

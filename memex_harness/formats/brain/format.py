@@ -57,9 +57,9 @@ class BrainFormat(WikiFormat):
         return True
 
     def page(self, slug: str, text: str, path: Path | None = None) -> "Page":
-        from memex_harness.formats.page import Page
+        from memex_harness.formats.brain.page import BrainPage
 
-        return Page(slug, text, self.language or language_of(text), None, path)
+        return BrainPage(slug, text, self.language or language_of(text), None, path)
 
     def sourced_claims(self, page: "Page") -> "list[SourcedClaim]":
         from memex_harness.formats.timeline.claims import timeline_claims

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from memex_harness.formats.base import Grounds
 from memex_harness.formats.claim_finder import find_claims
 from memex_harness.formats.claims import Citation, Claim, Quote
 from memex_harness.formats.llm_wiki.citations import FileCitation, PageCitations, Target
@@ -44,6 +45,13 @@ def targets_of(claim: Claim) -> list[Target]:
     return [target for each in claim.citations if isinstance(each, FileCitation) for target in each.targets]
 
 
+def _with_grounds(claim: Claim) -> Claim:
+    targets = targets_of(claim)
+    sources = tuple(dict.fromkeys(source.name for target in targets if (source := target.readable)))
+    unread = tuple(f"{target.reference.name} cannot be read" for target in targets if not target.readable)
+    return replace(claim, grounds=Grounds(sources, unread), names_places=all(target.ranges for target in targets))
+
+
 class Coverage:
     def __init__(self, text: str, markup: PageMarkup, citations: PageCitations, ranges_end_paragraphs: bool) -> None:
         self._text, self._markup, self._citations = text, markup, citations
@@ -67,13 +75,13 @@ class Coverage:
             if not groups and not _LEADS_ELSEWHERE.match(heading):
                 uncited.append(block)
         passages = list(self._passages(body))
-        cited = [self._as_meant(claim) for claim in self._with_leads(passages)]
+        cited = [self.as_meant(claim) for claim in self._with_leads(passages)]
         page_wide = [*self._citations.listed, *(target for claim in listed for target in targets_of(claim))]
         # A page that cites in its text has said which words rest on which source.
         if page_wide and all(_is_a_link(each) for claim in cited for each in claim.citations):
             covered = {id(block) for block in passages}
             cited += [self._page_wide(block, page_wide) for block in uncited if id(block) in covered and _states(block)]
-        return sorted([*cited, *listed, *self._quoted_in_notes()], key=lambda claim: claim.offset)
+        return sorted(map(_with_grounds, [*cited, *listed, *self._quoted_in_notes()]), key=lambda claim: claim.offset)
 
     def _passages(self, blocks: list[Block]) -> Iterator[Block]:
         """A citation that stands alone is joined to the paragraph, list, table or code above it."""
@@ -153,7 +161,7 @@ class Coverage:
         targets = (target for each in group if isinstance(each, FileCitation) for target in each.targets)
         return self._ranges_end_paragraphs or not all(target.reference.ranges for target in targets)
 
-    def _as_meant(self, claim: Claim) -> Claim:
+    def as_meant(self, claim: Claim) -> Claim:
         """Technical pages put strings, examples and glosses in quotation marks, and set notes off as blockquotes."""
         if not claim.quotes:
             return claim
@@ -183,7 +191,7 @@ class Coverage:
         citation = FileCitation(end, end, (at, at), "", (names,), form="listed", targets=whole)
         is_quoted = block.quotation is not None and block.text.startswith(_OPENS_QUOTATION)
         block = block if is_quoted else replace(block, quotation=None)
-        return self._as_meant(find_claims([block], lambda _: [[citation]], lambda _: True)[0])
+        return self.as_meant(find_claims([block], lambda _: [[citation]], lambda _: True)[0])
 
     def _quoted_in_notes(self) -> Iterator[Claim]:
         for label, (note, targets) in self._citations.notes.items():

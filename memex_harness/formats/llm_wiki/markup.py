@@ -5,9 +5,9 @@ import re
 from memex_harness.formats.llm_wiki.references import FOOTNOTE, FOOTNOTE_LABEL, MARK, REMARK
 from memex_harness.formats.markdown import parse_blocks
 from memex_harness.formats.markup import CODE_SPAN, fences
-from memex_harness.text.sentences import Span
+from memex_harness.formats.prose import thinking_in
+from memex_harness.text.spans import blanked
 
-_THINKING = re.compile(r"^[ \t]*<(think(?:ing)?)>(?:(?!<think).)*?</\1>", re.MULTILINE | re.DOTALL)
 _FENCE_ROUND_PAGE = re.compile(r"\s*```(?:markdown|md|\w*(?=\n---\n))\n")
 # A second header, which the model wrote under its tool's.
 _SECOND_HEADER = re.compile(r"\s*---\n(?:[\w-]+:.*\n)(?:(?:[\w-]+:|[ -] ).*\n){0,200}---\n")
@@ -22,18 +22,18 @@ _HIDDEN = re.compile("[\U000f0000-\U000f007f]")
 
 class PageMarkup:
     def __init__(self, text: str, body_start: int) -> None:
-        ignored = [found.span() for found in _THINKING.finditer(text, body_start)] if "<think" in text else []
+        ignored = thinking_in(text, body_start)
         start = ignored[0][1] if ignored and not text[body_start : ignored[0][0]].strip() else body_start
         for leftover in (_FENCE_ROUND_PAGE, _SECOND_HEADER):
             if found := leftover.match(text, start):
                 ignored.append(found.span())
                 start = found.end()
-        shown = _blanked(text, [(0, body_start), *ignored])
+        shown = blanked(text, [(0, body_start), *ignored], keep_lines=True)
         self.code = [(fence.start, fence.end) for fence in fences(shown)]
         # Without the header, the thinking and the fenced code. Every character keeps its offset.
-        self.prose = _blanked(shown, self.code)
+        self.prose = blanked(shown, self.code, keep_lines=True)
         self.footnotes = list(FOOTNOTE.finditer(self.prose)) if "[^" in self.prose else []
-        body = _blanked(self.prose, [footnote.span() for footnote in self.footnotes])
+        body = blanked(self.prose, [footnote.span() for footnote in self.footnotes], keep_lines=True)
         self.blocks = parse_blocks(LITERAL.sub(lambda literal: literal[0].translate(_HIDE), body), body_start)
         for block in self.blocks:
             block.text = block.text if block.text.isascii() else _HIDDEN.sub(_shown, block.text)
@@ -41,12 +41,3 @@ class PageMarkup:
 
 def _shown(hidden: re.Match[str]) -> str:
     return hidden[0].translate(_SHOW)
-
-
-def _blanked(text: str, spans: list[Span]) -> str:
-    pieces, done = [], 0
-    for start, end in sorted(spans):
-        start = max(start, done)
-        pieces += [text[done:start], "\n".join(" " * len(line) for line in text[start:end].split("\n"))]
-        done = max(start, end)
-    return "".join(pieces) + text[done:]

@@ -58,7 +58,17 @@ class LinePage(Page):
 
     @cached_property
     def claims(self) -> list[Claim]:
-        return Coverage(self.text, self._markup, self._citations, self.source_names.tool == "Synthadoc").claims()
+        return self._coverage.claims()
+
+    def sentences_of(self, block: Block) -> Iterator[Claim]:
+        return map(self._coverage.as_meant, super().sentences_of(block))
+
+    def _blocks_with_code(self) -> list[Block]:
+        return self.blocks
+
+    @cached_property
+    def _coverage(self) -> Coverage:
+        return Coverage(self.text, self._markup, self._citations, self.source_names.tool == "Synthadoc")
 
     @cached_property
     def sourced_claims(self) -> list[FileClaim]:

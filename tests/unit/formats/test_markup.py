@@ -1,6 +1,6 @@
 import pytest
 
-from memex_harness.formats.frontmatter import split_frontmatter
+from memex_harness.formats.frontmatter import read_fields, split_frontmatter
 from memex_harness.formats.markup import fenced_lines, fences, plain_text
 
 
@@ -52,3 +52,9 @@ def test_plain_text(markdown, plain):
 )
 def test_where_the_body_starts(text, body):
     assert text[split_frontmatter(text)[1] :] == body
+
+
+def test_a_broken_header_keeps_its_lists():
+    header = "title: A: b\nsources:\n  - id: log\n    file: a.md\nraw:\n- [[b]] and: [c\n- 'd.md'\n"
+    fields = {"title": "A: b", "sources": [{"id": "log", "file": "a.md"}], "raw": ["[[b]] and: [c", "d.md"]}
+    assert read_fields(header) == fields

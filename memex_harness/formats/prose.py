@@ -1,0 +1,51 @@
+"""The parts of a page that may state something: not its lists of sources, and not what a model left behind."""
+
+import bisect
+import re
+from collections.abc import Iterable, Iterator
+
+from memex_harness import languages
+from memex_harness.formats.markdown import Block
+from memex_harness.text.normalise import has_words
+from memex_harness.text.sentences import Span
+
+_THINKING = re.compile(r"^[ \t]*<(think(?:ing)?)>(?:(?!<think).)*?</\1>", re.MULTILINE | re.DOTALL)
+_SOURCES_HEADING = re.compile(rf"[\W\d]*{languages.pattern('sources.HEADING')}\W*")
+_SOURCES_LABEL = re.compile(rf"\W*(?:{languages.pattern('sources.LABEL')}|{languages.pattern('citing.RAW')}) ?[:：]")
+_FILE_OR_ADDRESS = re.compile(r"\w\.[a-z]{1,4}\b|\w/\w|\^\[")
+
+
+def thinking_in(text: str, start: int) -> list[Span]:
+    """The `<think>` blocks of the model that wrote the page."""
+    return [found.span() for found in _THINKING.finditer(text, start)] if "<think" in text else []
+
+
+def is_sources_line(block: Block) -> bool:
+    """As "Source: tea.md" is, and "Source: a spring in the hills" is not."""
+    return bool(_SOURCES_LABEL.match(block.text) and (block.links or _FILE_OR_ADDRESS.search(block.text)))
+
+
+def source_lists(blocks: Iterable[Block]) -> Iterator[bool]:
+    """For each block, whether it is in a list of sources. A heading opens one, and so does a line that reads as one."""
+    is_under_heading = is_under_line = False
+    for block in blocks:
+        is_title = _SOURCES_HEADING.fullmatch(block.text) is not None
+        if block.kind == "heading":
+            is_under_heading, is_under_line = is_title, False
+        elif block.kind == "paragraph":
+            is_under_line = is_title or (is_under_line and block.text.endswith((":", "：")))
+        yield is_under_heading or is_under_line
+
+
+def prose_of(blocks: list[Block], marks: Iterable[Span]) -> list[Block]:
+    """The paragraphs, items and rows that are left with words once these spans of the page are blanked."""
+    ordered, prose = sorted(marks), []
+    for block, is_listed in zip(blocks, source_lists(blocks), strict=True):
+        if is_listed or block.kind in ("heading", "header") or block.is_footnote or is_sources_line(block):
+            continue
+        start, end = block.span(0, len(block.text))
+        first = bisect.bisect(ordered, start, key=lambda mark: mark[1])
+        unmarked = block.without(ordered[first : bisect.bisect_left(ordered, (end, 0))])
+        if has_words(unmarked.text):
+            prose.append(unmarked)
+    return prose

@@ -1,0 +1,3 @@
+"""The words in and around the citations of files."""
+
+RAW = "原文|原始(?:文件|资料)"

@@ -29,12 +29,12 @@ def test_sound_pages_have_no_findings(wiki, text):
 @pytest.mark.parametrize(
     ("claim", "cited", "right", "word"),
     [
-        (GLAZE, "kiln.md:12-13", "kiln.md:8-8", "lines"),
-        (GLAZE, "kiln.md#L1-L3", "kiln.md:8-8", "lines"),
-        (GLAZE, "kiln.md:90-95", "kiln.md:8-8", "lines"),
-        (GLAZE, "dyes.md:1", "kiln.md:8-8", "lines"),
-        (BISQUE, "dyes.md", "kiln.md:6-6", "source"),
-        (LIME, "制茶.md:6", "制茶.md:13-13", "行"),
+        (GLAZE, "kiln.md:12-13", "kiln.md:8-8", "passage"),
+        (GLAZE, "kiln.md#L1-L3", "kiln.md:8-8", "passage"),
+        (GLAZE, "kiln.md:90-95", "kiln.md:8-8", "passage"),
+        (GLAZE, "dyes.md:1", "kiln.md:8-8", "passage"),
+        (BISQUE, "dyes.md", "kiln.md:6-6", "passage"),
+        (LIME, "制茶.md:6", "制茶.md:13-13", "原文"),
     ],
 )
 def test_wrong_lines_are_given_the_right_ones(wiki, claim, cited, right, word):

@@ -8,6 +8,7 @@ from dataclasses import asdict
 from itertools import groupby
 from pathlib import Path
 
+from memex_harness.audit.ranking import worst_pages
 from memex_harness.cli.options import Invocation
 from memex_harness.errors import HarnessError
 from memex_harness.findings import IssueType
@@ -18,7 +19,6 @@ from memex_harness.output.terminal import counted, finding_heading, shown_path, 
 from memex_harness.store.issue import OPEN, Issue, is_open_issue
 from memex_harness.store.ledger import Ledger
 from memex_harness.store.records import Record
-from memex_harness.sweep.ranking import worst_pages
 from memex_harness.sweep.task_text import LEANING_PROSE, task_name
 from memex_harness.text.language import language_of
 from memex_harness.text.normalise import shorten

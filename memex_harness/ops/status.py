@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from typing import Any
 
+from memex_harness.audit.ranking import repairs_by_page
 from memex_harness.cache import cache_home
 from memex_harness.errors import HarnessError, Problem
 from memex_harness.layout import Layout
@@ -21,7 +22,6 @@ from memex_harness.store.records import timestamp
 from memex_harness.store.sample import SampledShare, sampled_share
 from memex_harness.store.task_file import TaskFile
 from memex_harness.store.verdicts import waiting_for_a_person
-from memex_harness.sweep.ranking import repairs_by_page
 from memex_harness.sweep.tick_report import Failure, TickReport, last_failure, last_tick
 
 

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from memex_harness.audit.causes import Cause, cause_of_miscitation
+from memex_harness.audit.ranking import worst_pages
 from memex_harness.command_lines import CommandLines
 from memex_harness.findings import Finding, IssueType
 from memex_harness.output.scanned_page import ScannedPage
 from memex_harness.output.terminal import counted, styled
 from memex_harness.scanners.rules import kind_label, rank_of
-from memex_harness.sweep.ranking import worst_pages
 
 _MOST_KINDS, _MOST_PAGES, _MOST_CAUSES = 5, 3, 2
 # Fewer repairs than this are no common cause, and need no review of their own.

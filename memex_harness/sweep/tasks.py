@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from memex_harness.audit.ranking import grade, repairs_by_page
 from memex_harness.errors import Problem
 from memex_harness.layout import Layout
 from memex_harness.scanners.rules import Rank, rule_for
@@ -12,7 +13,6 @@ from memex_harness.settings.tables import SweepSettings
 from memex_harness.store.attempts import Attempt, Attempts
 from memex_harness.store.ledger import Issue, Ledger
 from memex_harness.store.task_file import QueueBusy, Task, TaskFile, locked_task_file, task_line, with_plain_spaces
-from memex_harness.sweep.ranking import grade, repairs_by_page
 from memex_harness.sweep.task_text import note_for, quoted_fault, task_name
 from memex_harness.text.language import Language
 

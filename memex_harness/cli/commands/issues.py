@@ -34,12 +34,12 @@ def command(
 
     A PAGE is a slug, a page's file, or the page field of a task.
     """
+    from memex_harness.audit.ranking import repairs_by_page
     from memex_harness.cli.listing import issue_lines, issue_records, listed_issues, slugs_named
     from memex_harness.ops.status import waiting_for_person
     from memex_harness.store.issue import OPEN
     from memex_harness.store.ledger import Ledger
     from memex_harness.store.pending import has_been_ticked
-    from memex_harness.sweep.ranking import repairs_by_page
 
     layout = invocation.layout
     ledger = Ledger(layout)

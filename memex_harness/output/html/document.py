@@ -16,6 +16,7 @@ from markupsafe import Markup
 
 from memex_harness import __version__
 from memex_harness.audit.auditor import Auditor
+from memex_harness.audit.ranking import worst_pages
 from memex_harness.audit.repair import Repair, key_of
 from memex_harness.command_lines import CommandLines
 from memex_harness.errors import Problem, grouped
@@ -29,7 +30,6 @@ from memex_harness.parallel import map_in_chunks
 from memex_harness.scanners.rules import kind_label
 from memex_harness.store.issue import Issue, count_endings
 from memex_harness.store.sample import SampledShare
-from memex_harness.sweep.ranking import worst_pages
 from memex_harness.text.language import Language, has_han, say
 from memex_harness.text.normalise import fold
 

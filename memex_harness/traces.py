@@ -1,10 +1,18 @@
 """What became of each sentence of a page."""
 
-from typing import Literal, NamedTuple, get_args
+import bisect
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, Self, get_args
+
+from memex_harness.findings import Finding, IssueType
 
 Status = Literal["traced", "uncertain", "unbacked", "unchecked", "comment"]
 STATUSES: tuple[Status, ...] = get_args(Status)
 SentenceKind = Literal["quote", "cited", "uncited"]
+# These say nothing of whether a sentence is backed.
+_OF_FORM = {IssueType.FORMAT_ERROR, IssueType.HIDDEN_TEXT}
 
 
 class Trace(NamedTuple):
@@ -20,3 +28,43 @@ class Trace(NamedTuple):
     kind: SentenceKind = "uncited"
     # Why it is unchecked.
     cause: str = ""
+
+
+def with_findings(traces: list[Trace], findings: Iterable[Finding]) -> list[Trace]:
+    """A sentence with an issue is unbacked, and one with a doubt uncertain. The traces are in the page's order."""
+    traces, ends = list(traces), [trace.span[1] for trace in traces]
+    for finding in findings:
+        if not finding.span or not (finding.rank or finding.doubt) or finding.issue_type in _OF_FORM:
+            continue
+        at = bisect.bisect(ends, finding.span[0])
+        while at < len(traces) and (trace := traces[at]).span[0] < finding.span[1]:
+            if finding.rank or trace.status != "unbacked":
+                traces[at] = Trace(*trace[:2], "unbacked" if finding.rank else "uncertain", *trace[3:5])
+            at += 1
+    return traces
+
+
+@dataclass(frozen=True, slots=True)
+class Tally:
+    """How many sentences have each status, and why the unchecked ones are so."""
+
+    statuses: dict[Status, int]
+    causes: dict[str, int]
+
+    @classmethod
+    def of(cls, traces: Sequence[Trace]) -> Self:
+        causes = Counter(trace.cause for trace in traces if trace.status == "unchecked")
+        return cls(dict.fromkeys(STATUSES, 0) | Counter(trace.status for trace in traces), dict(causes))
+
+    @classmethod
+    def sum(cls, tallies: Iterable["Tally"]) -> Self:
+        """With the commonest cause first."""
+        statuses, causes = Counter(dict.fromkeys(STATUSES, 0)), Counter[str]()
+        for tally in tallies:
+            statuses.update(tally.statuses)
+            causes.update(tally.causes)
+        return cls(dict(statuses), dict(causes.most_common()))
+
+    @property
+    def checked(self) -> int:
+        return sum(self.statuses.get(status, 0) for status in ("traced", "uncertain", "unbacked"))

@@ -8,6 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+import orjson
+
 from memex_harness import cache
 from memex_harness.audit.results import PageResult
 from memex_harness.errors import HarnessError, Problem, cause_of
@@ -24,16 +26,19 @@ from memex_harness.settings import Settings
 from memex_harness.store.cached import Cache
 from memex_harness.text.encoding import decode
 from memex_harness.text.language import Language
+from memex_harness.traces import Tally, with_findings
 
 if TYPE_CHECKING:
     from memex_harness.audit.checked_claims import CheckedClaim
     from memex_harness.findings import Finding
+    from memex_harness.formats.claims import SourcedClaim
     from memex_harness.formats.page import Page
     from memex_harness.index.corpus import Corpus
     from memex_harness.store.verdicts import Verdicts
 
 # The most that is parsed and held at one time, but for a single longer page.
 _BATCH_PAGES, _BATCH_CHARACTERS = 40, 100_000
+_EVEN = 0.5
 
 
 class _PageText(NamedTuple):
@@ -146,9 +151,21 @@ class Auditor:
         from memex_harness.audit.checked_claims import checked_claims, doubts_among
 
         with contextlib.suppress(OSError, UnicodeDecodeError, HarnessError):
-            if result.citations and (page := self._page_of(result)):
-                return checked_claims(result, page, self.format.sourced_claims(page))
+            if (result.citations or result.tally.checked) and (page := self._page_of(result)):
+                claims = self.claims_of(page)
+                supports = [*result.supports, *[None] * (len(claims) - len(result.supports))]
+                return checked_claims(replace(result, supports=supports), page, claims)
         return doubts_among(result.findings)
+
+    def claims_of(self, page: "Page") -> "list[SourcedClaim]":
+        """Those that name their places, and then each other sentence that states something, with the best found."""
+        from memex_harness.tracing.tracer import sought_claims, trace_page
+
+        held = self._held_claims(page)
+        return [
+            *held,
+            *sought_claims(page, trace_page(page, held, self.format.grounds(page), self.corpus), self.corpus),
+        ]
 
     def evidence_for(self, page: "Page") -> Evidence:
         """With the page's claims measured and scored."""
@@ -211,15 +228,26 @@ class Auditor:
 
     def _evidence_for_each(self, pages: list["Page"]) -> list[Evidence]:
         from memex_harness.scoring.assessment import assess
+        from memex_harness.tracing.quotes import sought_quotes
+        from memex_harness.tracing.tracer import trace_page
 
-        claims = list(map(self.format.sourced_claims, pages))
+        claims = list(map(self._held_claims, pages))
         # A blockquote is held to its very words.
         scored = [[sourced for sourced in of_page if not sourced.claim.is_blockquote] for of_page in claims]
         assessments = iter(assess(list(itertools.chain.from_iterable(scored)), self.scorer))
         return [
-            replace(self._evidence(page), claims=of_page, assessments=list(itertools.islice(assessments, count)))
-            for page, of_page, count in zip(pages, claims, map(len, scored), strict=True)
+            replace(
+                self._evidence(page),
+                claims=held,
+                assessments=list(itertools.islice(assessments, count)),
+                sentences=(sentences := trace_page(page, held, self.format.grounds(page), self.corpus)),
+                sought_quotes=list(sought_quotes(page, sentences, self.corpus)),
+            )
+            for page, held, count in zip(pages, claims, map(len, scored), strict=True)
         ]
+
+    def _held_claims(self, page: "Page") -> "list[SourcedClaim]":
+        return [each for each in self.format.sourced_claims(page) if each.claim.names_places or not each.claim.text]
 
     def _scanners_for(self, page: "Page", evidence: Evidence) -> ScannerRegistry:
         from memex_harness.scanners.builtin import citation_scanners, timeline_scanners
@@ -261,11 +289,15 @@ def _result(
     findings: "list[Finding]",
     problems: list[Problem],
 ) -> PageResult:
+    from memex_harness.tracing.account import traces_of
+
     cited = [sourced for sourced in evidence.claims if sourced.corpus is corpus]
     paragraphs = [paragraph for sourced in cited for paragraph in sourced.paragraphs]
     pns = {*(paragraph.pn for paragraph in paragraphs), *(pn for sourced in cited for pn in sourced.unknown)}
     chapters = {paragraph.chapter for paragraph in paragraphs}
     supports = {assessed.sourced: assessed.probability for assessed in evidence.assessments}
+    unproven = {each for each, support in supports.items() if each.is_picked and support < _EVEN}
+    traces = traces_of(evidence.sentences, corpus, unproven)
     return PageResult(
         page.slug,
         digest,
@@ -277,4 +309,6 @@ def _result(
         empty=not page.text[page.body_start :].strip(),
         title=page.title,
         supports=[supports.get(sourced) for sourced in evidence.claims],
+        sentences=orjson.dumps(list(map(tuple, traces))).decode(),
+        tally=Tally.of(with_findings(traces, findings)),
     )

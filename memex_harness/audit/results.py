@@ -4,8 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
+import orjson
+
 from memex_harness.errors import Problem
 from memex_harness.findings import Finding
+from memex_harness.traces import Tally, Trace, with_findings
+
+NO_SENTENCES = Tally.of([])
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,12 +32,19 @@ class PageResult:
     title: str = ""
     # For each of the page's claims, the probability that its passage backs it. None for a blockquote.
     supports: Sequence[float | None] = ()
+    # Its traces before any finding is laid over them, as JSON: most commands want only their tally.
+    sentences: str = "[]"
+    tally: Tally = NO_SENTENCES
     # The text that was scanned, if it is not the saved page's.
     draft: str | None = None
 
     @classmethod
     def from_json(cls, stored: Any) -> Self:
         findings = list(map(Finding.from_record, stored["findings"]))
-        return cls(
-            **stored | {"findings": findings, "cited": tuple(stored["cited"]), "chapters": tuple(stored["chapters"])}
-        )
+        named = {"cited": tuple(stored["cited"]), "chapters": tuple(stored["chapters"])}
+        return cls(**stored | named | {"findings": findings, "tally": Tally(**stored["tally"])})
+
+    def traces(self) -> list[Trace]:
+        rows = orjson.loads(self.sentences)
+        bare = [Trace(tuple(span), text, status, tuple(places), *rest) for span, text, status, places, *rest in rows]
+        return with_findings(bare, self.findings)

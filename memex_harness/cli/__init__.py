@@ -18,7 +18,7 @@ from memex_harness.errors import HarnessError, with_file
 from memex_harness.limits import OBJECTS_BETWEEN_COLLECTIONS
 
 _BY_JOB = {
-    "Check a wiki; these change nothing in it": ("scan", "fix", "report", "search"),
+    "Check a wiki; these change nothing in it": ("scan", "trace", "fix", "report", "search"),
     "Queue and follow repairs": ("tick", "run", "status", "issues", "dismiss"),
     "Have a model or a person read the claims": ("deep", "review", "sample", "skill", "judge", "journal"),
     "Work with a GBrain brain": ("brain",),

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from memex_harness import cache
 from memex_harness.index.headings import Headings
-from memex_harness.index.postings import Floats, Ids, Index, PostingLists, contains
+from memex_harness.index.postings import Floats, Ids, Index, Ints, PostingLists, contains
 from memex_harness.store import cached
 from memex_harness.text.terms import terms
 
@@ -162,9 +162,9 @@ class Corpus:
     def positions_of(self, chapter: str) -> range:
         return self._chapters.get(chapter, range(0))
 
-    def place(self, run: range) -> str:
-        """How a trace names these consecutive paragraphs."""
-        return str(self._pns[run.start].decode())
+    def place(self, run: range, best: int) -> str:
+        """How a trace names these consecutive paragraphs, or as many of them around the `best` as one place can be."""
+        return str(self._pns[best].decode())
 
     def with_neighbours(self, paragraphs: list[Paragraph], reach: int) -> list[Paragraph]:
         own = {paragraph.position: paragraph for paragraph in paragraphs}
@@ -208,10 +208,13 @@ class Corpus:
         """The positions likely to hold most of the weighted terms, and those in `also`, each with its share."""
         return self._match(self.lists_of(list(weights)), np.fromiter(weights.values(), float, len(weights)), also)
 
-    def sizes(self, positions: Ids) -> NDArray[np.int64]:
+    def sizes(self, positions: Ids | Ints) -> NDArray[np.int64]:
         """The paragraphs' lengths in bytes."""
         ends: NDArray[np.int64] = self._arrays["ends"]
         return ends[positions + 1] - ends[positions]
+
+    def chapter_numbers(self, positions: Ints) -> Ints:
+        return self._arrays["chapter_starts"].searchsorted(positions, "right") - 1
 
     def search(self, text: str, limit: int = 10) -> list[Hit]:
         """The paragraphs that hold most of the text; of equals, the shorter first."""

@@ -191,7 +191,7 @@ def _heaviest(met: NDArray[np.intp], sums: Floats, most_repeats: int) -> NDArray
     return best[np.argsort(-sums[best], kind="stable")[:_CANDIDATES]]
 
 
-def contains(postings: Ids, paragraphs: Ids) -> NDArray[np.bool_]:
+def contains(postings: Ids | Ints, paragraphs: Ids | Ints) -> NDArray[np.bool_]:
     """Which of the paragraphs are in a posting list that is not empty."""
     found: NDArray[np.bool_] = postings.take(postings.searchsorted(paragraphs), mode="clip") == paragraphs
     return found

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from memex_harness.formats.timeline.edits import SeenEntry
     from memex_harness.index.corpus import Corpus
     from memex_harness.scoring.assessment import Assessment
+    from memex_harness.tracing.sentences import Sentence
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,9 @@ class Evidence:
     # The page's claims with their passages; and, but for blockquotes, each measured and scored.
     claims: "Sequence[SourcedClaim]" = ()
     assessments: "Sequence[Assessment]" = ()
+    # All its sentences; and the quotes among those that name no place, each with the places that were found for it.
+    sentences: "Sequence[Sentence]" = ()
+    sought_quotes: "Sequence[SourcedClaim]" = ()
 
     def cited_claims(self) -> "Iterator[Assessment]":
         """Not those with a part of their evidence missing, which may be the part that backs them."""

@@ -5,6 +5,7 @@ from memex_harness.scanners.entities import EntityScanner
 from memex_harness.scanners.facts import FactScanner
 from memex_harness.scanners.pns import PnScanner
 from memex_harness.scanners.quotes.scanner import CitationScanner
+from memex_harness.scanners.sentences import SentenceScanner
 from memex_harness.scanners.structure import StructureScanner
 from memex_harness.scanners.support import CoverageScanner, SupportScanner
 from memex_harness.scanners.times import TimeScanner
@@ -15,7 +16,7 @@ from memex_harness.settings.tables import ScanSettings
 def citation_scanners(settings: ScanSettings) -> list[PageScanner]:
     """The surest first, since of two that fault the same words the earlier is heard."""
     claims = SupportScanner() if settings.rule == "support" else CoverageScanner()
-    details: list[PageScanner] = [FactScanner(), TimeScanner(), EntityScanner()]
+    details: list[PageScanner] = [FactScanner(), TimeScanner(), EntityScanner(), SentenceScanner()]
     return [CitationScanner(), claims, PnScanner(), *details, StructureScanner(), UncheckedTextScanner()]
 
 

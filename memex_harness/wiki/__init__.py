@@ -20,6 +20,7 @@ from memex_harness.scanners.base import PageScanner
 from memex_harness.settings.sources import load_settings
 from memex_harness.store.verdicts import Verdicts
 from memex_harness.text.encoding import decode
+from memex_harness.traces import Tally, Trace
 from memex_harness.wiki.selection import Selection
 
 if TYPE_CHECKING:
@@ -115,8 +116,13 @@ class Wiki:
 
     def ruled(self, result: PageResult) -> PageResult:
         """A result of the auditor's, with verdicts and dismissals applied."""
-        result = replace(result, findings=self.auditor.ruled(result, self._verdicts))
-        return replace(result, findings=self._dismissals.standing(result))
+        ruled = replace(result, findings=self.auditor.ruled(result, self._verdicts))
+        ruled = replace(ruled, findings=self._dismissals.standing(ruled))
+        return ruled if ruled.findings == result.findings else replace(ruled, tally=Tally.of(ruled.traces()))
+
+    def traces_of(self, result: PageResult) -> list[Trace]:
+        """Each sentence of a page that `scan` or `survey` gave."""
+        return result.traces()
 
     def key_of(self, result: PageResult) -> str:
         """Changes with all that this page's standing findings depend on, but for plug-ins."""

@@ -36,7 +36,7 @@ class CitationScanner:
     name = "citation"
 
     def scan(self, page: Page, evidence: Evidence) -> Iterator[Finding]:
-        for sourced in evidence.claims:
+        for sourced in (*evidence.claims, *evidence.sought_quotes):
             if quotes := list(filter(is_worth_checking, sourced.claim.quotes)):
                 yield from _Citation(page, sourced).check(quotes)
 

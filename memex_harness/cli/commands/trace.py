@@ -1,0 +1,30 @@
+import os
+
+import click
+
+from memex_harness.cli.options import Invocation, common_options, format_option, pages_argument, slug_option, warn_of
+from memex_harness.output.terminal import print_json_lines, styled
+
+
+@click.command()
+@pages_argument
+@slug_option
+@format_option("jsonl")
+@common_options
+def command(invocation: Invocation, pages: tuple[str, ...], slug: str | None, output_format: str) -> int:
+    """Show every sentence with its status and its best places in the sources.
+
+    A PAGE is a slug, a file, a folder, or - for a draft on standard input; with none, every article is traced.
+    Exits 2 if something could not be checked; otherwise 0.
+    """
+    found = invocation.survey(pages, slug)
+    for page in found.pages:
+        path = os.path.relpath(page.path, invocation.layout.root) if page.path else page.result.slug
+        traces = invocation.opened.traces_of(page.result)
+        if output_format == "jsonl":
+            print_json_lines({"path": path, **trace._asdict()} for trace in traces)
+        else:
+            for trace in traces:
+                click.echo(styled(f"{path}: {trace.status}: {trace.text} [{', '.join(trace.evidence)}]"))
+    warn_of(found)
+    return 2 if found.problems else 0

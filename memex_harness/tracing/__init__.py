@@ -1,0 +1,1 @@
+"""Finds the place of every sentence in its sources, and compares the two."""

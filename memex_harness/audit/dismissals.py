@@ -44,6 +44,12 @@ class Dismissals:
         survivors = self._survivors_in(result, replace(matching, unflagged=unflagged))
         return sorted([*matching.standing, *survivors], key=lambda finding: finding.line_no)
 
+    def dismissed(self, result: PageResult) -> list[tuple[Finding, str]]:
+        """Those of the page's findings that `standing` leaves out, each with the reason that was given."""
+        records = match(result.findings, self._records.get(result.slug, [])).records
+        found = ((finding, records[finding.id]) for finding in result.findings if finding.id in records)
+        return [(finding, str(issue.record.get("reason") or "")) for finding, issue in found if issue.is_dismissed]
+
     def _survivors_in(self, result: PageResult, matching: Matching) -> list[Finding]:
         as_recorded = [issue.finding for issue in matching.unflagged if issue.record.get("survives")]
         if result.problems:

@@ -14,12 +14,13 @@ from memex_harness.errors import HarnessError
 from memex_harness.findings import IssueType
 from memex_harness.formats.catalog import Catalog
 from memex_harness.formats.discovery import open_format
+from memex_harness.languages import say
 from memex_harness.layout import Layout
 from memex_harness.output.terminal import counted, finding_heading, shown_path, styled
 from memex_harness.store.issue import OPEN, Issue, is_open_issue
 from memex_harness.store.ledger import Ledger
 from memex_harness.store.records import Record
-from memex_harness.sweep.task_text import LEANING_PROSE, task_name
+from memex_harness.sweep.task_text import task_name
 from memex_harness.text.language import language_of
 from memex_harness.text.normalise import shorten
 from memex_harness.wiki.issue_sources import IssueSources, ShownPassage, SourceFinder
@@ -119,7 +120,7 @@ def _rows(issue: Issue, sources: IssueSources | None) -> Iterator[tuple[str, str
     yield "should read", finding.replacement or ""
     yield from (_row("compare", passage) for passage in sources.others)
     if finding.issue_type == IssueType.FABRICATED_QUOTE and issue.needs_repair:
-        yield "also", LEANING_PROSE[language_of(finding.detail)]
+        yield "also", say(language_of(finding.detail), "tasks.LEANING_PROSE")
 
 
 def _row(role: str, passage: ShownPassage) -> tuple[str, str]:

@@ -11,6 +11,7 @@ from memex_harness.formats.memex.format import MemexFormat
 from memex_harness.layout import Layout
 from memex_harness.settings import Settings
 from memex_harness.settings.tables import WikiKind
+from memex_harness.store.own_folder import refuse_links_out
 
 # A folder has the first format that recognises it.
 FORMATS: dict[WikiKind, type[WikiFormat]] = {known.kind: known for known in (LlmWikiFormat, MemexFormat, BrainFormat)}
@@ -32,7 +33,7 @@ def find_layout(folder: Path | None, settings: Settings) -> Layout:
     pages, logs, sources = FORMATS[kind].all_folders(root, chosen)
     if not (root / pages).is_dir():
         raise HarnessError(f"{root / pages}: no such folder (wiki.pages_dir)")
-    return Layout(
+    layout = Layout(
         root=root,
         kind=kind,
         pages_dir=root / pages,
@@ -43,6 +44,8 @@ def find_layout(folder: Path | None, settings: Settings) -> Layout:
         pn_pattern=chosen.pn_pattern,
         source_dirs=tuple(root / folder for folder in sources),
     )
+    refuse_links_out(layout)
+    return layout
 
 
 def wiki_roots(named: Path | None, settings: Settings) -> list[Path]:

@@ -16,6 +16,12 @@ from memex_harness.settings import Settings
 from memex_harness.settings.sources import ENV_PREFIX, default_config_path
 from memex_harness.store.files import make_folder
 
+# Without these, the service would ask another host than the command line does.
+_WHERE_TO_CONNECT = frozenset(
+    "HF_ENDPOINT HF_HUB_OFFLINE OPENAI_BASE_URL TYPESAFE_BASE_URL TYPESAFE_DEFAULT_MODEL "
+    "HTTP_PROXY HTTPS_PROXY ALL_PROXY NO_PROXY REQUESTS_CA_BUNDLE SSL_CERT_FILE".split()
+)
+
 
 def describe(
     wiki: Path | None,
@@ -35,7 +41,7 @@ def describe(
         names_wiki=wiki is not None or not settings.wikis,
         config=config.absolute() if config.exists() else None,
         assignments=assignments,
-        environment={name: value for name, value in os.environ.items() if name.upper().startswith(ENV_PREFIX)},
+        environment={name: value for name, value in os.environ.items() if _goes_along(name, value)},
         metrics_file=settings.daemon.metrics_file,
         account=account,
         agent=_agent_of(settings, account),
@@ -62,6 +68,16 @@ def install(installation: Installation, units: Mapping[str, str], folder: Path, 
     for missing in missing_folders(installation):
         make_folder(missing)
     return list(files)
+
+
+def _goes_along(variable: str, value: str) -> bool:
+    """Anyone can read a unit, so a proxy's address with a password in it stays behind, as keys do."""
+    return variable.upper().startswith(ENV_PREFIX) or (variable.upper() in _WHERE_TO_CONNECT and "@" not in value)
+
+
+def left_behind(installation: Installation) -> list[str]:
+    """The variables that the service needs, and that the operator has to put in its environment file."""
+    return [name for name in os.environ if name.upper() in _WHERE_TO_CONNECT and name not in installation.environment]
 
 
 def _agent_of(settings: Settings, account: str | None) -> tuple[Path, Path] | None:

@@ -16,12 +16,14 @@ from memex_harness.judge.redaction import purge_text
 from memex_harness.layout import Layout
 from memex_harness.settings import Settings
 from memex_harness.store.deep_pending import DeepPending
-from memex_harness.store.ledger import FIXED, OPEN, Ledger
+from memex_harness.store.issue import FIXED, OPEN
+from memex_harness.store.ledger import Ledger
 from memex_harness.store.lock import wiki_lock
 from memex_harness.store.task_file import QueueBusy, TaskFile, locked_task_file
 from memex_harness.sweep.task_text import task_name, without_quoted_text
 from memex_harness.sweep.tasks import DONE_FILE
 from memex_harness.sweep.tick import tick
+from memex_harness.sweep.tick_report import is_left_behind
 from memex_harness.text.encoding import decode
 
 # Findings shorten what they quote, but keep its start.
@@ -82,9 +84,8 @@ def _purge(layout: Layout, settings: Settings, slug: str, changes: list[EntryCha
         purge_page_text(layout, settings, page)
     for text in sorted(old_texts):
         purge_text(layout, entry_words(text), {slug, *former})
-    # A cache is named after its wiki's path, so a brain that was moved has left one behind, which names the page.
-    names = (name for page in (slug, *former) for name in (f'"{page}"', f"{page}.md"))
-    for folder in {layout.cache_dir, *cache.wiki_caches_holding({*names, *openings} - {""})}:
+    # A cache is named after its wiki's path, so a brain that was moved has left one behind.
+    for folder in {layout.cache_dir, *filter(is_left_behind, cache.wiki_caches_holding(openings - {""}))}:
         if folder.is_dir():
             shutil.rmtree(folder)
 

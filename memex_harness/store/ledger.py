@@ -15,13 +15,20 @@ import orjson
 
 from memex_harness.cache import digest
 from memex_harness.errors import HarnessError, Problem
-from memex_harness.findings import SEVERITIES, Finding
+from memex_harness.findings import SEVERITIES, Finding, IssueType
 from memex_harness.layout import Layout
 from memex_harness.store.files import append_lines, lines_of, open_utf8, overwrite
 from memex_harness.store.issue import DISMISSED, FIXED, OPEN, Ending, Issue, count_endings, ending_of
-from memex_harness.store.records import VERSION, Record, check_version, json_object, timestamp
-
-__all__ = ["DISMISSED", "FIXED", "OPEN", "Issue", "Ledger"]
+from memex_harness.store.own_folder import is_out_of_git
+from memex_harness.store.records import (
+    VERSION,
+    Record,
+    check_version,
+    json_object,
+    read_records,
+    timestamp,
+    write_records,
+)
 
 _OUR_START = b'{"harness":'
 _THIS_VERSION = (b'{"harness":%d,' % VERSION, b'{"harness": %d,' % VERSION)
@@ -57,6 +64,8 @@ class Ledger:
 
     def __init__(self, layout: Layout) -> None:
         self.path = layout.issues_file
+        # Where git ignores the ledger, this file carries the dismissals to other clones.
+        self._shared_path = layout.harness_dir / "dismissals.jsonl" if is_out_of_git(layout) else None
         self._load()
 
     def current(self) -> list[Issue]:
@@ -98,9 +107,13 @@ class Ledger:
                 counts[ending] += count
         return counts
 
+    def dismissed_critical(self) -> list[Issue]:
+        """Anyone can run `dismiss`, so these stay in sight."""
+        return [issue for issue in self.current() if issue.is_dismissed and issue.severity == "critical"]
+
     def digest_of(self, slug: str) -> str:
         """Changes if anyone changes the page's current records, as a checkout does."""
-        lines = [issue.line for issue in self.current_of(slug)]
+        lines = [issue.line + issue.status.encode() for issue in self.current_of(slug)]
         return digest(*lines) if lines else ""
 
     def refresh(self) -> None:
@@ -120,11 +133,20 @@ class Ledger:
         closing = {"status": status, "closed_ts": timestamp(time.time()), "resolution": resolution}
         self.amend(issue, closing | ({"reason": reason} if reason else {}))
 
+    def take_back(self, dismissed: Issue) -> None:
+        """An uncertain claim has no place here, and the next tick queues it for the judge."""
+        if dismissed.issue_type == IssueType.UNCERTAIN:
+            self.amend(dismissed, {"status": DISMISSED, "resolution": Ending.RETRACTED.value, "reason": None})
+        else:
+            self.amend(dismissed, {"status": OPEN, "closed_ts": None, "resolution": None, "reason": None})
+
     def amend(self, issue: Issue, fields: Record) -> Issue:
         """The fields may give it another page or id. A record that had those gives way to it."""
         outdated = _OF_THE_CONTENT if "content" in fields else ()
         kept = {name: value for name, value in issue.record.items() if name not in outdated}
         amended = Issue(kept | fields, issue.offset, issue.line)
+        if not amended.is_dismissed:
+            amended.record.pop("shared", None)
         if issue.record and (issue.page, issue.id) != (amended.page, amended.id):
             self._pages[issue.page].pop(issue.id, None)
             self._changed.pop((issue.page, issue.id), None)
@@ -135,6 +157,7 @@ class Ledger:
 
     def save(self) -> set[str]:
         """Returns the pages of records that someone moved meanwhile, and that are therefore as they were."""
+        self._share_dismissals()
         added, rewritten = [], [(offset, line, _void(len(line))) for offset, line in self._surplus.items()]
         for issue in self._changed.values():
             line = _encode(issue.record)
@@ -183,6 +206,39 @@ class Ledger:
             if issue:
                 parsed[line] = issue
         Ledger._last_parsed = parsed
+        self._take_shared_dismissals()
+
+    def _take_shared_dismissals(self) -> None:
+        """Those that were made in another clone, and those that were taken back there."""
+        self._shared: dict[tuple[str, str], Record] | None = {}
+        if not self._shared_path or not self._shared_path.exists():
+            return
+        records, problems = read_records(self._shared_path, _whole)
+        if problems:
+            # It may be in the middle of a merge. Nothing is taken from it or written over it.
+            self.problems.append(Problem(problems[0].place, "damaged line; no dismissal is shared until it is mended"))
+            self._shared = None
+            return
+        self._shared = {(record["page"], record["id"]): record for record in records}
+        for issue in self.current():
+            if issue.is_dismissed and issue.record.get("shared") and (issue.page, issue.id) not in self._shared:
+                self.take_back(issue)
+        for (page, issue_id), record in self._shared.items():
+            if not (issue := self._pages[page].get(issue_id, Issue({}))).record or not issue.is_dismissed:
+                self.amend(issue, record)
+
+    def _share_dismissals(self) -> None:
+        """Before the ledger is written, which the next load makes agree with this file."""
+        if not self._shared_path or self._shared is None:
+            return
+        before, shared = self._shared, {}
+        for issue in sorted(self.current(), key=lambda issue: (issue.page, issue.id)):
+            if issue.is_dismissed:
+                kept = issue if issue.record.get("shared") else self.amend(issue, {"shared": True})
+                shared[issue.page, issue.id] = {key: kept.record[key] for key in sorted(kept.record.keys() - {"trace"})}
+        is_news = any(key in self._changed and before.get(key) != record for key, record in shared.items())
+        if is_news or before.keys() - shared.keys():
+            write_records(self._shared_path, shared.values())
 
     def _is_current(self, line: bytes) -> bool:
         """Counts the line if it is history."""
@@ -265,6 +321,12 @@ def _is_whole(record: Record) -> bool:
     has_texts = all(isinstance(record.get(name), str) for name in _TEXTS)
     has_texts &= all(isinstance(record[name], kind) for name, kind in _OPTIONAL.items() if name in record)
     return has_texts and record.get("severity") in SEVERITIES and isinstance(record.get("line_no"), int)
+
+
+def _whole(record: Record) -> Record:
+    if not _is_whole(record) or not Issue(record).is_dismissed:
+        raise ValueError
+    return {name: value for name, value in record.items() if name != "version"}
 
 
 def _encode(record: Record) -> bytes:

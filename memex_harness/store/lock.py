@@ -13,6 +13,7 @@ from pathlib import Path
 from memex_harness.errors import HarnessError
 from memex_harness.layout import Layout
 from memex_harness.store.files import make_folder, open_folder
+from memex_harness.store.own_folder import keep_out_of_git
 
 _POLL_SECONDS = 0.01
 
@@ -55,8 +56,11 @@ def folder_lock(
             time.sleep(_POLL_SECONDS)
 
 
+@contextlib.contextmanager
 def wiki_lock(
     layout: Layout, on_wait: Callable[[], object] | None = None, give_up: Callable[[], bool] | None = None
-) -> contextlib.AbstractContextManager[None]:
+) -> Iterator[None]:
     """Held by whoever writes our files in a wiki."""
-    return folder_lock(layout.harness_dir, on_wait, give_up)
+    with folder_lock(layout.harness_dir, on_wait, give_up):
+        keep_out_of_git(layout)
+        yield

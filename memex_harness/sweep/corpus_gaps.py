@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from memex_harness.audit.auditor import Auditor
 from memex_harness.errors import Problem
 from memex_harness.formats.catalog import Catalog
+from memex_harness.languages import characters
 from memex_harness.store.records import Record, read_records, seconds_of, timestamp, typed, write_records
 
 if TYPE_CHECKING:
@@ -23,6 +24,8 @@ class _End:
     chapter: str
     last_pn: str
     length: int
+    # Of its file, in bytes.
+    size: int = 0
     missing_since: str | None = None
 
 
@@ -31,7 +34,8 @@ class Gaps:
     """The default is a corpus that lacks nothing."""
 
     found: bool = False
-    # The last PNs of the chapters that are absent or cut short.
+    # The chapters that are absent or cut short, and their last PNs.
+    chapters: frozenset[str] = frozenset()
     pns: frozenset[str] = frozenset()
     problems: list[Problem] = field(default_factory=list)
 
@@ -44,15 +48,19 @@ def find_gaps(auditor: Auditor) -> Gaps:
     path = auditor.layout.harness_dir / "hallucin_chapters.jsonl"
     known, problems = read_records(path, _parse)
     grace, now = auditor.settings.sweep.corpus_grace_seconds, time.time()
-    # Where an edit renumbers what follows it, a chapter's end says nothing.
-    chapters = set(corpus.chapters)
+    present = {end.chapter: end for end in _ends_of(corpus, catalog)}
+
+    def is_gap(end: _End) -> bool:
+        if auditor.format.renumbers:
+            return _is_cut(end, present.get(end.chapter), catalog)
+        return _is_lost(end, corpus, catalog)
+
     lost = [
         replace(end, missing_since=timestamp(_missing_since(end, now)))
         for end in known
-        if (end.chapter not in chapters if auditor.format.renumbers else _is_lost(end, corpus, catalog))
-        and (end.chapter in catalog.withheld or now - _missing_since(end, now) < grace)
+        if is_gap(end) and (end.chapter in catalog.withheld or now - _missing_since(end, now) < grace)
     ]
-    ends = {end.chapter: end for end in _ends_of(corpus)} | {end.chapter: end for end in lost}
+    ends = present | {end.chapter: end for end in lost}
     write_records(path, (_to_record(ends[chapter]) for chapter in sorted(ends)))
     if lost:
         more = f" (and {len(lost) - 1} more)" * (len(lost) > 1)
@@ -61,23 +69,28 @@ def find_gaps(auditor: Auditor) -> Gaps:
             "if that is meant, tick once with --set sweep.corpus_grace_seconds=0"
         )
         problems.append(Problem(lost[0].chapter, cause))
-    return Gaps(bool(lost) or not catalog.sources_complete, frozenset(end.last_pn for end in lost), problems)
+    chapters = frozenset(end.chapter for end in lost)
+    return Gaps(bool(lost) or not catalog.sources_complete, chapters, frozenset(end.last_pn for end in lost), problems)
 
 
 def _is_lost(end: _End, corpus: "Corpus", catalog: Catalog) -> bool:
     paragraph = corpus.get(end.last_pn)
     if not paragraph:
         return True
-    if len(paragraph.text) >= end.length or not _stops_in_mid_sentence(paragraph.text):
-        return False
-    # A paragraph that was only shortened still has its line ending.
+    is_finished = paragraph.text.endswith(tuple(characters("punctuation.STOPS")))
+    return len(paragraph.text) < end.length and not is_finished and _stops_in_mid_line(paragraph.chapter, catalog)
+
+
+def _is_cut(end: _End, now: _End | None, catalog: Catalog) -> bool:
+    """Where an edit renumbers what follows it, the last PN says nothing."""
+    return not now or (now.size < end.size and now.length != end.length and _stops_in_mid_line(end.chapter, catalog))
+
+
+def _stops_in_mid_line(chapter: str, catalog: Catalog) -> bool:
+    """A text that was only shortened still has its line ending."""
     with contextlib.suppress(KeyError, OSError):
-        return not catalog.sources[paragraph.chapter].path.read_bytes().endswith(b"\n")
+        return not catalog.sources[chapter].path.read_bytes().endswith((b"\n", b"\r"))
     return True
-
-
-def _stops_in_mid_sentence(text: str) -> bool:
-    return not text or text[-1].isalnum() or text[-1] in " ,，、-(（[“「"
 
 
 def _missing_since(end: _End, now: float) -> float:
@@ -85,18 +98,22 @@ def _missing_since(end: _End, now: float) -> float:
     return min(now, seconds_of(end.missing_since)) if end.missing_since else now
 
 
-def _ends_of(corpus: "Corpus") -> Iterator[_End]:
+def _ends_of(corpus: "Corpus", catalog: Catalog) -> Iterator[_End]:
     position = 0
     while position < len(corpus):
         position = corpus.around(position, len(corpus)).stop
         last = corpus[position - 1]
-        yield _End(last.chapter, last.pn, len(last.text))
+        size = 0
+        with contextlib.suppress(KeyError, OSError):
+            size = catalog.sources[last.chapter].path.stat().st_size
+        yield _End(last.chapter, last.pn, len(last.text), size)
 
 
 def _parse(record: Record) -> _End:
     if since := record.get("missing_since"):
         seconds_of(since)
-    return _End(typed(record["chapter"], str), typed(record["last_pn"], str), typed(record["length"], int), since)
+    length, size = typed(record["length"], int), typed(record.get("size", 0), int)
+    return _End(typed(record["chapter"], str), typed(record["last_pn"], str), length, size, since)
 
 
 def _to_record(end: _End) -> Record:

@@ -1,15 +1,15 @@
 """A person says that a finding is a false alarm, or takes that back."""
 
 from collections.abc import Callable, Sequence
-from typing import NoReturn, TypeVar
+from typing import NamedTuple, TypeVar
 
 from memex_harness.errors import HarnessError
-from memex_harness.findings import Finding, IssueType
+from memex_harness.findings import Finding
 from memex_harness.formats.discovery import open_format
 from memex_harness.layout import Layout
 from memex_harness.settings import Settings
 from memex_harness.store.deep_pending import DeepPending
-from memex_harness.store.issue import DISMISSED, OPEN, Ending, Issue
+from memex_harness.store.issue import DISMISSED, Ending, Issue
 from memex_harness.store.ledger import Ledger
 from memex_harness.store.lock import wiki_lock
 from memex_harness.sweep.privacy import shut_out_other_readers
@@ -19,36 +19,49 @@ _SHORTEST_PREFIX = 4
 Found = TypeVar("Found", Finding, Issue)
 
 
+class Dismissed(NamedTuple):
+    # As they were before.
+    issues: list[Issue]
+    tasks: TaskChanges
+    # The ids that no finding has.
+    unknown: list[str]
+
+
 def dismiss(
     layout: Layout,
     settings: Settings,
     ids: Sequence[str],
-    undo: bool,
+    undo: bool = False,
     on_wait: Callable[[], object] | None = None,
     reason: str = "",
     scan: Callable[[], Sequence[Finding]] = tuple,
-) -> tuple[list[Issue], TaskChanges]:
-    """All of them or, if one is not known, none. Returns them as they were.
+    all_or_none: bool = True,
+) -> Dismissed:
+    """With `all_or_none`, an unknown id raises before anything is changed.
 
     `scan` gives the wiki's findings. It is called only for an id that the ledger lacks, such as an uncertain claim's.
     """
     # Before the lock, which would make our folder even for a mistyped id, and keep ticks waiting for a scan.
     recorded = Ledger(layout).current()
     unrecorded = [prefix for prefix in ids if not _one_of(recorded, prefix)]
-    findings = scan() if unrecorded else ()
-    new = {prefix: _one_of(findings, prefix) or _refuse(prefix) for prefix in unrecorded}
+    findings = scan() if unrecorded and not undo else ()
+    new = {prefix: finding for prefix in unrecorded if (finding := _one_of(findings, prefix))}
+    if (unknown := [prefix for prefix in unrecorded if prefix not in new]) and all_or_none:
+        raise HarnessError(
+            f"{unknown[0]}: no open or dismissed finding has this id; `harness scan --show info` lists them"
+        )
     with wiki_lock(layout, on_wait):
         ledger = Ledger(layout)
         if new and not undo:
             _record(layout, ledger, list(new.values()))
         current = ledger.current()
-        issues = [_one_of(current, new[each].id if each in new else each) or _refuse(each) for each in ids]
+        issues = [issue for each in ids if (issue := _one_of(current, new[each].id if each in new else each))]
         for issue in issues:
             _rule(ledger, issue, undo, reason)
         ledger.save_all()
         if not undo:
             _drop_from_deep_queue(layout, issues)
-        return issues, reconcile_tasks(layout, settings.sweep, ledger, ScanState())
+        return Dismissed(issues, reconcile_tasks(layout, settings.sweep, ledger, ScanState()), unknown)
 
 
 def _one_of(found: Sequence[Found], prefix: str) -> Found | None:
@@ -58,10 +71,6 @@ def _one_of(found: Sequence[Found], prefix: str) -> Found | None:
     if len(matches) > 1:
         raise HarnessError(f"{prefix}: {len(matches)} ids start so; give more of it")
     return matches[0] if matches else None
-
-
-def _refuse(prefix: str) -> NoReturn:
-    raise HarnessError(f"{prefix}: no open or dismissed finding has this id; `harness scan --show info` lists them")
 
 
 def _record(layout: Layout, ledger: Ledger, findings: list[Finding]) -> None:
@@ -78,11 +87,8 @@ def _rule(ledger: Ledger, issue: Issue, undo: bool, reason: str) -> None:
         ledger.close(issue, DISMISSED, Ending.DISMISSED.value, reason)
     elif not undo and reason:
         ledger.amend(issue, {"reason": reason})
-    elif undo and issue.is_dismissed and issue.issue_type == IssueType.UNCERTAIN:
-        # Its place is in the deep queue, where the next tick puts it.
-        ledger.amend(issue, {"status": DISMISSED, "resolution": Ending.RETRACTED.value, "reason": None})
     elif undo and issue.is_dismissed:
-        ledger.amend(issue, {"status": OPEN, "closed_ts": None, "resolution": None, "reason": None})
+        ledger.take_back(issue)
 
 
 def _drop_from_deep_queue(layout: Layout, issues: list[Issue]) -> None:

@@ -4,11 +4,12 @@ import re
 import unicodedata
 from collections.abc import Container, Iterator
 
+from memex_harness.languages import characters
 from memex_harness.store.action_log import ActionLog, Tail, Watermark
 from memex_harness.sweep.state import WikiState
 
 # Tried in turn, since a slug may hold any of the later separators itself.
-_SEPARATORS = tuple(map(re.compile, (r"[,;，；、]|\s[/+]\s", r"[+|]", r"/", r"\s+")))
+_SEPARATORS = tuple(map(re.compile, (rf"[{characters('punctuation.LIST_MARKS')}]|\s[/+]\s", r"[+|]", r"/", r"\s+")))
 
 
 def harvest(state: WikiState) -> Tail:

@@ -7,10 +7,11 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from memex_harness.audit.following.pieces import MOVED, content_terms, share_of
 from memex_harness.layout import Layout
-from memex_harness.store import cached
+from memex_harness.store.cached import Cache
 from memex_harness.text.normalise import size_in_words
 from memex_harness.text.sentences import sentences
 
@@ -36,8 +37,8 @@ class Moves:
     """The caller holds `wiki_lock`."""
 
     def __init__(self, layout: Layout) -> None:
-        self._path = layout.cache_dir / "moves"
-        stored = [Words(*fields) for fields in cached.load_json(self._path) or ()]
+        self._cache: Cache[list[list[Any]]] = Cache(layout, "moves")
+        stored = [Words(*fields) for fields in self._cache.get() or ()]
         self._earlier = [words for words in stored if abs(time.time() - words.seconds) < _SECONDS_KEPT]
         self._new: list[Words] = []
 
@@ -68,4 +69,4 @@ class Moves:
             if (words.issue_id or words.page in pages) and len(words.text) <= room:
                 kept.append([words.seconds, words.page, words.text, words.issue_id])
                 room -= len(words.text)
-        cached.store_json(self._path, kept[::-1])
+        self._cache.put(kept[::-1])

@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from memex_harness import cache
 from memex_harness.formats.frontmatter import split_frontmatter
@@ -23,8 +23,9 @@ class PageSnapshot(NamedTuple):
 
 class PageSnapshots:
     def __init__(self, layout: Layout) -> None:
-        self._path = layout.cache_dir / "page-snapshots"
-        whole_corpus, pages = cached.load_json(self._path) or ("", {})
+        self._folder = layout.cache_dir
+        self._cache: cached.Cache[Any] = cached.Cache(layout, "page-snapshots")
+        whole_corpus, pages = self._cache.get() or ("", {})
         # The digest of the last corpus that was found to lack nothing.
         self.whole_corpus: str = whole_corpus
         self.pages: dict[str, PageSnapshot] = {slug: PageSnapshot(*snapshot) for slug, snapshot in pages.items()}
@@ -32,7 +33,7 @@ class PageSnapshots:
         self._has_folder = False
 
     def can_be_kept(self) -> bool:
-        return cached.store(self._path.with_name("writable"), [])
+        return cached.store(self._folder / "writable", [])
 
     def text_of(self, slug: str) -> str | None:
         """The page as it was at its snapshot, if the copy is still there and whole."""
@@ -58,12 +59,12 @@ class PageSnapshots:
                 self._copy_of(slug).unlink()
 
     def _copy_of(self, slug: str) -> Path:
-        return self._path.with_name("page-copies") / cache.digest(slug)
+        return self._folder / "page-copies" / cache.digest(slug)
 
     def save(self) -> None:
         if (self.whole_corpus, self.pages) != self._stored:
             pages = {slug: tuple(snapshot) for slug, snapshot in self.pages.items()}
-            cached.store_json(self._path, [self.whole_corpus, pages])
+            self._cache.put([self.whole_corpus, pages])
 
 
 def is_cut_from(text: str, before: str) -> bool:

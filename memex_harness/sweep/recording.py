@@ -197,6 +197,8 @@ class Recorder:
         if any(finding.issue_type in _NEED_WHOLE_CORPUS for key, finding in new.items() if key not in old):
             return True
         wiki, cut_short = self.state.auditor.format, self.state.gaps.pns
+        if wiki.renumbers and self.state.gaps.chapters.intersection(changes.result.chapters):
+            return True
         if any(pn not in (wiki.corpus or ()) or pn in cut_short for pn in changes.result.cited):
             return True
         advised = (wiki.paragraphs_at(finding.correct_pn) for finding in (old | new).values() if finding.correct_pn)

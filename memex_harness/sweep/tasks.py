@@ -7,14 +7,15 @@ from functools import cached_property
 
 from memex_harness.audit.ranking import grade, repairs_by_page
 from memex_harness.errors import Problem
+from memex_harness.languages import Language
 from memex_harness.layout import Layout
-from memex_harness.scanners.rules import Rank, rule_for
+from memex_harness.scanners.rules import Rank
 from memex_harness.settings.tables import SweepSettings
 from memex_harness.store.attempts import Attempt, Attempts
-from memex_harness.store.ledger import Issue, Ledger
+from memex_harness.store.issue import Issue
+from memex_harness.store.ledger import Ledger
 from memex_harness.store.task_file import QueueBusy, Task, TaskFile, locked_task_file, task_line, with_plain_spaces
-from memex_harness.sweep.task_text import note_for, quoted_fault, task_name
-from memex_harness.text.language import Language
+from memex_harness.sweep.task_text import note_for, quoted_fault, task_name, verb_for
 
 DONE_FILE = "queue_done.md"
 
@@ -28,6 +29,8 @@ class ScanState:
     # Whether the page's file is still the one that was scanned.
     is_current: Callable[[str], bool] = lambda _slug: False
     language_of: Callable[[str], Language] = lambda _slug: "en"
+    # Whether no memex engine reads the tasks.
+    is_plain: bool = False
 
 
 @dataclass
@@ -130,8 +133,8 @@ class _Plan:
         self.attempts[slug] = attempt = Attempt(ids, failures)
         if has_room and failures < limit:
             worst = issues[0].finding
-            verb = rule_for(worst.issue_type).verb
-            note = note_for(worst, len(issues), self._scans.language_of(slug))
+            verb = verb_for(worst, self._scans.is_plain)
+            note = note_for(worst, len(issues), self._scans.language_of(slug), self._scans.is_plain)
             self.lines.append(task_line(verb, task_name(slug), worst.id, note))
             self.attempts[slug] = self._sent(attempt, slug, verb)
 

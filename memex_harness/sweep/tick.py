@@ -66,7 +66,7 @@ def tick(
         # The worst pages go first, and which they are is not known while a backlog is being worked off.
         unscanned = state.pending.due()
         is_current = (lambda _slug: False) if unscanned and is_wanted else partial(_is_current, state)
-        scans = ScanState(unscanned, is_current, partial(_language_of, state))
+        scans = ScanState(unscanned, is_current, partial(_language_of, state), not state.auditor.format.logs_actions)
         tasks = reconcile_tasks(layout, settings.sweep, state.ledger, scans)
 
         sources = state.catalog, state.gaps, tail, state.pending, state.deep, state.ledger, recorder, tasks

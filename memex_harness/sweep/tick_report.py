@@ -1,8 +1,10 @@
 """What a tick did."""
 
 import contextlib
+import os
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
 from typing import Any, Self
 
 from memex_harness.errors import Problem, cause_of, with_file
@@ -13,8 +15,8 @@ from memex_harness.store.records import timestamp
 from memex_harness.text.encoding import readable
 
 # Outlives an upgrade, so that `status` can still tell that the daemon has stopped. Change it with the fields.
-_FORMAT = "1"
-_FAILURE = "failed_tick"
+_FORMAT = "2"
+_FAILURE, _ROOT = "failed_tick", "root"
 _COUNTS = (
     "actions_read",
     "pages_scanned",
@@ -64,9 +66,18 @@ class TickReport:
 
 def remember_tick(layout: Layout, report: TickReport) -> None:
     """In the cache, since a tick with nothing new writes nothing in the wiki."""
-    cached.store_json(layout.cache_dir / "last_tick", asdict(report), _FORMAT)
+    _last_tick(layout).put(report)
     with contextlib.suppress(OSError):
-        (layout.cache_dir / _FAILURE).unlink()
+        (layout.cache_dir / _FAILURE).unlink(missing_ok=True)
+        if not (note := layout.cache_dir / _ROOT).is_file():
+            note.write_bytes(bytes(layout.root))
+
+
+def is_left_behind(cache_dir: Path) -> bool:
+    """Whether the wiki that was ticked with this cache has been moved or deleted."""
+    with contextlib.suppress(OSError):
+        return not os.path.lexists((cache_dir / _ROOT).read_bytes())
+    return False
 
 
 @dataclass(frozen=True)
@@ -101,8 +112,13 @@ def last_failure(layout: Layout) -> Failure | None:
 
 def last_tick(layout: Layout) -> TickReport | None:
     """None if no tick has finished with this cache."""
-    stored = cached.load_json(layout.cache_dir / "last_tick", _FORMAT)
-    if not stored:
-        return None
+    return _last_tick(layout).get()
+
+
+def _last_tick(layout: Layout) -> cached.Cache[TickReport]:
+    return cached.Cache(layout, "last_tick", _revived, version=_FORMAT)
+
+
+def _revived(stored: dict[str, Any]) -> TickReport:
     problems = [Problem(**problem) for problem in stored["problems"]]
-    return TickReport(**stored | {"backlog": Backlog(**stored["backlog"]), "problems": problems})
+    return replace(TickReport(**stored), backlog=Backlog(**stored["backlog"]), problems=problems)

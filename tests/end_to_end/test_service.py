@@ -81,7 +81,11 @@ def test_the_timers_command_runs_with_the_settings_in_force(wiki, tmp_path):
 
 def test_settings_of_the_environment_go_along_and_keys_do_not(wiki):
     environment = os.environ | {"MEMEX_HARNESS_WIKI__PRIVATE": "true", "OPENAI_API_KEY": "sk-hush"}
-    unit = wiki.run("service", env=environment).stdout
+    environment |= {"HF_ENDPOINT": "https://mirror.example", "HF_TOKEN": "sk-hush"}
+    done = wiki.run("service", env=environment | {"https_proxy": "http://ada:sk-hush@proxy.example"})
+    unit = done.stdout
+    assert "HF_ENDPOINT=https://mirror.example" in values(unit, "Environment")
+    assert "https_proxy holds a password" in done.stderr
     assert "MEMEX_HARNESS_WIKI__PRIVATE=true" in values(unit, "Environment")
     assert "sk-hush" not in unit
 

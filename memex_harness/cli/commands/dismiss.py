@@ -32,7 +32,7 @@ def command(invocation: Invocation, ids: tuple[str, ...], reason: str, undo: boo
     if undo and reason:
         raise click.UsageError("--reason says why an issue is dismissed, so it does not go with --undo")
     reason = " ".join(readable(reason).split())
-    issues, tasks = dismiss(invocation.layout, invocation.settings, ids, undo, say_waiting, reason, scan)
+    issues, tasks, _ = dismiss(invocation.layout, invocation.settings, ids, undo, say_waiting, reason, scan)
     for issue in issues:
         was_dismissed = issue.is_dismissed
         if undo:

@@ -39,6 +39,8 @@ def command(
     installation = installing.describe(
         invocation.wiki, invocation.config, assignments, invocation.settings, user=user, account=run_as
     )
+    for name in installing.left_behind(installation):
+        warn(f"{name} holds a password, so the unit lacks it; put it in the file that EnvironmentFile= names")
     units = installation.timer_units() if timer else installation.daemon_units()
     if not (install or folder):
         click.echo("\n".join(f"# {name}\n{text}" for name, text in units.items()), nl=False)

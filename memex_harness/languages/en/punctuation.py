@@ -7,6 +7,7 @@ OPENING_QUOTES = '"“'
 CLOSING_QUOTES = '"”'
 OPENING_BRACKETS = "(["
 CLOSING_BRACKETS = ")]"
+LIST_MARKS = ",;"
 LIST_SEPARATOR = ", "
 
 # The mark alone, and not the point of 3.5 or a.txt. `text.sentences` also tells an abbreviation's point from it.

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from memex_harness.errors import Problem, grouped
 from memex_harness.output.html.highlights import differences, lacking, marked, out_of_phrase, places_of, shared
 from memex_harness.output.html.history import history
-from memex_harness.store.ledger import Issue
+from memex_harness.store.issue import Issue
 from memex_harness.store.records import timestamp
 
 DAY = 86_400

@@ -56,6 +56,8 @@ class Edit:
     end: int
     new: str
     certain: bool
+    # A judge's rewrite of the sentence.
+    judged: bool = False
 
 
 @dataclass(frozen=True, slots=True)

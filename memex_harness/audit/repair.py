@@ -9,18 +9,19 @@ from memex_harness.findings import Edit, Finding
 
 # Scans a text of the page. It raises if the scan is incomplete.
 Scan = Callable[[str], list[Finding]]
-Choice = Callable[[Finding], bool]
 # An issue's first line, kind and words. Unlike its id, this outlives a change of the PN beside it.
-_Key = tuple[int, str, str]
+IssueKey = tuple[int, str, str]
+# Whether to make a finding's edit.
+Choice = Callable[[Finding, IssueKey], bool]
 
 _MOST_ROUNDS = 8
-# Stands for an edit that is wished for, until it is made.
+# The kind of a made-up finding that carries an edit which no real one asks for.
 _WISH = "WISH"
 
 
 @dataclass(frozen=True, slots=True)
 class Repair:
-    key: _Key
+    key: IssueKey
     # Whether plain `fix` makes it.
     certain: bool
     # The line or lines as they read afterwards: the new text, and what stands on each side of it.
@@ -36,26 +37,28 @@ class RepairedPage:
     findings: list[Finding]
     repairs: tuple[Repair, ...] = ()
 
-    def key(self, finding: Finding) -> _Key:
+    def key(self, finding: Finding) -> IssueKey:
         return key_of(finding, self.revision.origin_of(finding.line_no))
 
-    def issues(self) -> Counter[_Key]:
+    def issues(self) -> Counter[IssueKey]:
         return Counter(self.key(finding) for finding in self.findings if finding.rank)
 
 
-def key_of(finding: Finding, first_line: int | None = None) -> _Key:
+def key_of(finding: Finding, first_line: int | None = None) -> IssueKey:
     return first_line or finding.line_no, finding.issue_type, finding.content
 
 
-def can_repair(finding: Finding, likely: bool) -> bool:
-    return bool(finding.rank and finding.edit and (likely or finding.edit.certain))
+def is_certain(finding: Finding, _: IssueKey | None = None) -> bool:
+    return bool(finding.edit and finding.edit.certain)
 
 
-def repair(stored: str, scan: Scan, likely: bool = False, is_chosen: Choice = bool) -> RepairedPage:
-    """`stored` is the page with its own BOM and line endings, which are kept."""
+def repair(stored: str, scan: Scan, is_chosen: Choice = is_certain) -> RepairedPage:
+    """`stored` is the page with its own BOM and line endings, which are kept. The certain repairs are made first."""
     revision = Revision.of(stored)
-    page = _harmless(RepairedPage(revision, scan(revision.text)), scan, False, is_chosen)
-    return _harmless(page, scan, True, is_chosen) if likely else page
+    start = RepairedPage(revision, scan(revision.text))
+    page = _harmless(start, scan, lambda finding, key: is_certain(finding) and is_chosen(finding, key), certain=True)
+    is_left = any(not is_certain(found) and found.edit and is_chosen(found, page.key(found)) for found in page.findings)
+    return _harmless(page, scan, is_chosen, certain=False) if is_left else page
 
 
 def improve(page: RepairedPage, scan: Scan, edits_for: Callable[[str], list[Edit]]) -> RepairedPage:
@@ -68,23 +71,23 @@ def improve(page: RepairedPage, scan: Scan, edits_for: Callable[[str], list[Edit
                 page="", issue_type=_WISH, severity="warning", line_no=line_no, content="", detail="", edit=edit
             )
 
-    def is_wish(finding: Finding) -> bool:
+    def is_wish(finding: Finding, _: IssueKey | None = None) -> bool:
         return finding.issue_type == _WISH
 
     start = replace(page, findings=[*page.findings, *wishes(page.revision)])
-    end = _harmless(start, lambda text: [*scan(text), *wishes(Revision.of(text))], True, is_wish)
+    end = _harmless(start, lambda text: [*scan(text), *wishes(Revision.of(text))], is_wish, certain=False)
     return replace(end, findings=[finding for finding in end.findings if not is_wish(finding)])
 
 
-def _harmless(start: RepairedPage, scan: Scan, likely: bool, is_chosen: Choice) -> RepairedPage:
-    """Repairs all it can; wherever that did harm, starts again and leaves that line alone."""
+def _harmless(start: RepairedPage, scan: Scan, is_chosen: Choice, certain: bool) -> RepairedPage:
+    """Makes the chosen edits. If one leaves its issue or opens another, starts again without that line's edits."""
     spared: set[int] = set()
 
-    def is_wanted(finding: Finding, line: int) -> bool:
-        return can_repair(finding, likely) and line not in spared and is_chosen(finding)
+    def is_wanted(finding: Finding, key: IssueKey) -> bool:
+        return bool(finding.rank) and key[0] not in spared and is_chosen(finding, key)
 
     while True:
-        end = _repaired(start, scan, is_wanted, certain=not likely)
+        end = _repaired(start, scan, is_wanted, certain)
         applied, left = [each.key for each in end.repairs[len(start.repairs) :]], end.issues()
         if not applied:
             return start
@@ -95,11 +98,12 @@ def _harmless(start: RepairedPage, scan: Scan, likely: bool, is_chosen: Choice) 
         spared |= {line if line in touched else min(touched, key=lambda at: abs(at - line)) for line, _, _ in harms}
 
 
-def _repaired(page: RepairedPage, scan: Scan, is_wanted: Callable[[Finding, int], bool], certain: bool) -> RepairedPage:
+def _repaired(page: RepairedPage, scan: Scan, is_wanted: Choice, certain: bool) -> RepairedPage:
     """Edits may overlap, or uncover others, so each round applies those that stand apart and scans again."""
     for _ in range(_MOST_ROUNDS):
-        wanted = [finding for finding in page.findings if is_wanted(finding, page.key(finding)[0])]
-        edits = [(found.edit, page.key(found)) for found in wanted if found.edit]
+        edits = [
+            (found.edit, key) for found in page.findings if found.edit and is_wanted(found, key := page.key(found))
+        ]
         if not (chosen := list(_apart(edits, len(page.revision.text)))):
             break
         revision = page.revision.edited(edit for edit, _ in chosen)
@@ -107,7 +111,7 @@ def _repaired(page: RepairedPage, scan: Scan, is_wanted: Callable[[Finding, int]
     return page
 
 
-def _apart(edits: list[tuple[Edit, _Key]], length: int) -> Iterator[tuple[Edit, _Key]]:
+def _apart(edits: list[tuple[Edit, IssueKey]], length: int) -> Iterator[tuple[Edit, IssueKey]]:
     """Two that only touch are not apart either: both may add the same PN."""
     done = -1
     for edit, key in sorted(edits, key=lambda pair: pair[0].start):
@@ -116,7 +120,7 @@ def _apart(edits: list[tuple[Edit, _Key]], length: int) -> Iterator[tuple[Edit, 
             yield edit, key
 
 
-def _as_made(edits: list[tuple[Edit, _Key]], edited: str, certain: bool, reach: int = 400) -> Iterator[Repair]:
+def _as_made(edits: list[tuple[Edit, IssueKey]], edited: str, certain: bool, reach: int = 400) -> Iterator[Repair]:
     growth = 0
     for edit, key in edits:
         start = edit.start + growth

@@ -10,6 +10,23 @@ from memex_harness.findings import Edit
 from memex_harness.text.encoding import decode
 
 _LINE_END = re.compile(r"\r\n|\r|\n")
+# The start and end of a run of a text's lines, and what takes its place.
+LineChanges = list[tuple[int, int, str]]
+
+
+def line_changes(old: str, new: str) -> LineChanges:
+    from rapidfuzz.distance import Levenshtein
+
+    lines = new.splitlines(keepends=True)
+    steps = (step for step in Levenshtein.opcodes(old.splitlines(keepends=True), lines) if step.tag != "equal")
+    return [(step.src_start, step.src_end, "".join(lines[step.dest_start : step.dest_end])) for step in steps]
+
+
+def with_line_changes(old: str, changes: LineChanges) -> str:
+    lines = old.splitlines(keepends=True)
+    for start, end, new in reversed(changes):
+        lines[start:end] = [new]
+    return "".join(lines)
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from memex_harness.formats.catalog import Catalog, Identity, read_catalog
 from memex_harness.layout import Layout
 from memex_harness.settings import Settings
 from memex_harness.settings.tables import WikiKind, WikiSettings
+from memex_harness.store.files import replace_file
 from memex_harness.text.language import Language
 
 if TYPE_CHECKING:
@@ -38,7 +39,7 @@ class WikiFormat(Protocol):
     sign: ClassVar[str]
     # Whether its agent logs its edits in `actions.jsonl`.
     logs_actions: ClassVar[bool] = False
-    # The program through which alone its pages may be written, if there is one.
+    # The program through which its pages are written, if there is one.
     written_by: ClassVar[str] = ""
     # Whether an edit to a source renumbers what follows it, as with lines. A paragraph keeps its PN.
     renumbers: ClassVar[bool] = False
@@ -125,6 +126,15 @@ class WikiFormat(Protocol):
         return []
 
     def search(self, query: str, limit: int, settings: Settings) -> "tuple[list[SearchResult], list[Problem]]": ...
+
+    @property
+    def history_dir(self) -> Path | None:
+        """Where the program that it is `written_by` records each edit, if it does so in this copy of the wiki."""
+        return None
+
+    def save_page(self, path: Path, old: str, new: str, settings: Settings) -> bool:
+        """All at once. False if the file no longer holds `old`."""
+        return replace_file(path, new.encode(), only_if=lambda: path.read_bytes() == old.encode())
 
     def describe(self) -> dict[str, str]:
         """What was discovered about the evidence, by subject, for `harness doctor`."""

@@ -1,13 +1,17 @@
 """Repairs scanned pages in memory. A repeat tries only the pages that have changed."""
 
 import functools
+import os
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from memex_harness import cache
 from memex_harness.audit.causes import groups_of
-from memex_harness.audit.repair import Repair, can_repair, improve, key_of, repair
+from memex_harness.audit.repair import IssueKey, Repair, improve, key_of, repair
 from memex_harness.audit.results import PageResult
+from memex_harness.audit.revision import LineChanges, line_changes, with_line_changes
 from memex_harness.errors import HarnessError, cause_of
 from memex_harness.findings import Finding
 from memex_harness.output.scanned_page import ScannedPage
@@ -19,6 +23,7 @@ if TYPE_CHECKING:
     from memex_harness.wiki import Progress, Survey, Wiki
 
 _QUICKLY_TRIED_PAGES = 20
+_SHORTEST_ID = 4
 
 
 @dataclass(frozen=True)
@@ -26,29 +31,38 @@ class WantedRepairs:
     """Which repairs to make, beside the certain ones."""
 
     likely: bool = False
+    judged: bool = False
     # Names of kinds and causes. With any, no other repair is made.
     groups: frozenset[str] = frozenset()
+    # By slug. With any, just these issues are repaired, however sure the repair.
+    issues: frozenset[tuple[str, IssueKey]] = frozenset()
     added_lines: bool = False
 
-    def is_chosen(self, finding: Finding) -> bool:
-        return not self.groups or bool(self.groups & groups_of(finding))
+    def is_chosen(self, finding: Finding, key: IssueKey | None = None) -> bool:
+        if not (finding.rank and (edit := finding.edit)) or (self.groups and not self.groups & groups_of(finding)):
+            return False
+        if self.issues:
+            return (finding.page, key or key_of(finding)) in self.issues
+        return edit.certain or (self.judged if edit.judged else self.likely)
 
 
 @dataclass(frozen=True)
 class PageRepairs:
     issues_left: int
-    # Those of them that have a likely repair.
+    # Those of them that have a likely repair, and a judge's rewrite.
     likely_left: int
+    judged_left: int
     repairs: list[Repair] = field(default_factory=list)
-    # The page with those repairs, and with its own BOM and line endings. Empty if there are none.
-    text: str = ""
+    # To the page as it is stored.
+    changes: LineChanges = field(default_factory=list)
     # Why the page was left as it is.
     failure: str = ""
 
     @classmethod
     def leaving(cls, findings: list[Finding], **more: Any) -> Self:
-        likely = sum(can_repair(finding, likely=True) and not can_repair(finding, likely=False) for finding in findings)
-        return cls(count_open(findings), likely, **more)
+        edits = [found.edit for found in findings if found.rank and found.edit and not found.edit.certain]
+        judged = sum(edit.judged for edit in edits)
+        return cls(count_open(findings), len(edits) - judged, judged, **more)
 
     @classmethod
     def from_json(cls, stored: Any) -> Self:
@@ -56,10 +70,42 @@ class PageRepairs:
         return cls(**stored | {"repairs": repairs})
 
 
+@dataclass
+class RepairedFile:
+    page: ScannedPage
+    # From the wiki's folder, or for a draft elsewhere from the current one.
+    name: str
+    repairs: PageRepairs
+    # With the page's own BOM and line endings. Both are empty if it has no repairs.
+    old: str = ""
+    new: str = ""
+
+    def give_up(self, cause: str) -> None:
+        self.repairs, self.old, self.new = PageRepairs.leaving(self.page.result.findings, failure=cause), "", ""
+
+
+def repaired_files(survey: "Survey", repairs: list[PageRepairs], root: Path) -> list[RepairedFile]:
+    """Those with repairs or issues. Two pages that are links to one file give it once."""
+    files: dict[str, RepairedFile] = {}
+    for page, of_page in zip(survey.pages, repairs, strict=True):
+        if not (of_page.repairs or of_page.issues_left or of_page.failure):
+            continue
+        real = page.path and page.path.resolve()
+        name = os.path.relpath(real, root if real.is_relative_to(root) else None) if real else f"{page.result.slug}.md"
+        file = files[name] = RepairedFile(page, name, of_page)
+        try:
+            if of_page.repairs:
+                file.old = survey.stored_text(page)
+                file.new = with_line_changes(file.old, of_page.changes)
+        except (OSError, HarnessError) as error:
+            file.give_up(f"not repaired: {cause_of(error)}")
+    return list(files.values())
+
+
 class Repairer:
     def __init__(self, wiki: "Wiki", survey: "Survey", wanted: WantedRepairs) -> None:
         self._wiki, self._survey, self._wanted = wiki, survey, wanted
-        name = "likely-repairs" if wanted.likely else "repairs"
+        name = "repairs" + "-likely" * wanted.likely + "-judged" * wanted.judged
         self._cache = Cache(wiki.auditor.layout, name, PageRepairs.from_json)
 
     def repair_all(self, progress: "Progress | None") -> list[PageRepairs]:
@@ -89,11 +135,10 @@ class Repairer:
         if result.problems or not self._wiki.auditor.catalog.sources_complete:
             return False
         wanted = self._wanted
-        chosen = (can_repair(found, wanted.likely) and wanted.is_chosen(found) for found in result.findings)
-        return any(chosen) or (wanted.added_lines and result.citations > 0)
+        return any(map(wanted.is_chosen, result.findings)) or (wanted.added_lines and result.citations > 0)
 
     def _key(self, result: PageResult) -> str | None:
-        if result.draft is not None or self._wiki.auditor.has_plugins:
+        if result.draft is not None or self._wiki.auditor.has_plugins or self._wanted.issues:
             return None
         return cache.digest(self._wiki.key_of(result), str(self._wanted.added_lines), *sorted(self._wanted.groups))
 
@@ -101,13 +146,13 @@ class Repairer:
         result, wanted, page_of = scanned.result, self._wanted, self._wiki.auditor.format.page
         scan = functools.partial(self._scan, result)
         try:
-            page = repair(self._survey.stored_text(scanned), scan, wanted.likely, wanted.is_chosen)
+            page = repair(stored := self._survey.stored_text(scanned), scan, wanted.is_chosen)
             if wanted.added_lines:
                 page = improve(page, scan, lambda text: page_of(result.slug, text).line_edits())
         except (OSError, HarnessError) as error:
             return PageRepairs.leaving(result.findings, failure=f"not repaired: {cause_of(error)}")
-        text = page.revision.stored if page.repairs else ""
-        return PageRepairs.leaving(page.findings, repairs=list(page.repairs), text=text)
+        changes = line_changes(stored, page.revision.stored)
+        return PageRepairs.leaving(page.findings, repairs=list(page.repairs), changes=changes)
 
     def _scan(self, result: PageResult, text: str) -> list[Finding]:
         if result.digest != cache.digest(text):
@@ -117,15 +162,32 @@ class Repairer:
         return result.findings
 
 
+def issues_with_ids(survey: "Survey", ids: Iterable[str]) -> frozenset[tuple[str, IssueKey]]:
+    """Each id, or its first characters, must name one issue that has a repair."""
+    findings = {finding.id: finding for page in survey.pages for finding in page.result.findings}
+    issues = set()
+    for typed in ids:
+        found = [finding for name, finding in findings.items() if name.startswith(typed.strip().lower())]
+        if len(typed.strip()) < _SHORTEST_ID or len(found) > 1:
+            raise HarnessError(f"{typed}: too little of an id to tell which finding is meant")
+        if not found:
+            raise HarnessError(f"{typed}: no finding has this id; it may have been repaired or dismissed")
+        if not (found[0].rank and found[0].edit):
+            raise HarnessError(f"{typed}: no repair is known for this finding; edit {found[0].page} yourself")
+        issues.add((found[0].page, key_of(found[0])))
+    return frozenset(issues)
+
+
 def repairable_issues(wiki: "Wiki", survey: "Survey") -> list[Finding] | None:
     """Those that `fix --likely` mends. None where trying their repairs would hold up a scan."""
     results = [page.result for page in survey.pages]
-    with_edits = sum(any(can_repair(finding, likely=True) for finding in result.findings) for result in results)
+    wanted = WantedRepairs(likely=True)
+    with_edits = sum(any(map(wanted.is_chosen, result.findings)) for result in results)
     if survey.selection.drafts or with_edits > _QUICKLY_TRIED_PAGES:
         return None
     return [
         finding
-        for result, page in zip(results, wiki.repairs(survey, WantedRepairs(likely=True)), strict=True)
+        for result, page in zip(results, wiki.repairs(survey, wanted), strict=True)
         for mended in [{repair.key for repair in page.repairs}]
         for finding in result.findings
         if key_of(finding) in mended

@@ -1,6 +1,5 @@
 import os
 import sys
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -9,11 +8,10 @@ from memex_harness.audit.causes import CAUSES, group_name
 from memex_harness.cli.options import Invocation, common_options, pages_argument, slug_option, warn_of
 from memex_harness.errors import HarnessError, Problem
 from memex_harness.findings import IssueType
-from memex_harness.output.terminal import counted, progress, styled
+from memex_harness.output.terminal import counted, progress, styled, warn
 
 if TYPE_CHECKING:
-    from memex_harness.output.scanned_page import ScannedPage
-    from memex_harness.wiki.repairs import PageRepairs
+    from memex_harness.wiki.repairs import PageRepairs, RepairedFile, WantedRepairs
 
 _CAUSES = [cause.name for cause in CAUSES]
 _COLOURS = {"-": "red", "+": "green", "@": "cyan"}
@@ -32,6 +30,7 @@ def _known_groups(_: click.Context, __: click.Parameter, typed: tuple[str, ...])
 @click.option(
     "--likely", is_flag=True, help="Add the likely repairs: a claim's better citation, a near quote's true wording."
 )
+@click.option("--judged", is_flag=True, help="Add the judge's rewrites of the sentences that it found at fault.")
 @click.option(
     "--only",
     "groups",
@@ -40,56 +39,101 @@ def _known_groups(_: click.Context, __: click.Parameter, typed: tuple[str, ...])
     callback=_known_groups,
     help=f"Repair only this kind of issue, such as WRONG_PN, or this cause: {', '.join(_CAUSES)}. May be repeated.",
 )
+@click.option(
+    "--id",
+    "ids",
+    multiple=True,
+    metavar="ID",
+    help="Repair only this finding, however sure its repair. May be repeated.",
+)
 @click.option("--add-lines", is_flag=True, help="In an LLM wiki, add lines to citations that name only a file.")
 @click.option("--text", "whole_text", is_flag=True, help="Print one page's whole repaired text instead of a diff.")
+@click.option("--write", is_flag=True, help="Make the repairs in the pages, instead of printing a diff.")
+@click.option("--undo", is_flag=True, help="Take back the last --write. Run it again to go further back.")
+@click.option(
+    "--through",
+    metavar="COMMAND",
+    help="With --write or --undo, save each page by `COMMAND SLUG -`, such as a memex engine's edit_page.py.",
+)
 @common_options
 def command(
     invocation: Invocation,
     pages: tuple[str, ...],
     slug: str | None,
     likely: bool,
+    judged: bool,
     groups: set[str],
+    ids: tuple[str, ...],
     add_lines: bool,
     whole_text: bool,
+    write: bool,
+    undo: bool,
+    through: str | None,
 ) -> int:
-    """Print the certain repairs as a diff. Never writes a page.
+    """Print the certain repairs as a diff, or make them with --write.
 
     A PAGE is a slug, a file, a folder, or - for a draft on standard input; with none, every article is repaired.
-    Apply the diff from the wiki's top folder, with `git apply` or `patch -p1`.
+    A repair is offered only if a new scan finds its issue gone, and no other in its place.
     """
-    from memex_harness.wiki.repairs import WantedRepairs
+    from memex_harness.wiki.repairs import WantedRepairs, issues_with_ids, repaired_files
 
+    if undo and any((pages, slug, likely, judged, groups, ids, add_lines, whole_text, write)):
+        raise click.UsageError("--undo takes back a whole run, so it goes with no page and no choice of repairs")
+    if through and not (write or undo):
+        raise click.UsageError("--through needs --write or --undo")
+    if write and whole_text:
+        raise click.UsageError("give --write or --text, not both")
+    if undo:
+        return _undo(invocation, through)
     found = invocation.survey(pages, slug)
     if whole_text and len(found.pages) != 1:
         raise HarnessError(str(found.problems[0]) if found.problems else "--text needs exactly one page")
+    if write and (drafts := found.selection.drafts):
+        raise HarnessError(f"{drafts[0].path or 'standard input'}: not a page of the wiki; --text prints it repaired")
+    wanted = WantedRepairs(likely, judged, frozenset(groups), issues_with_ids(found, ids), add_lines)
     with progress("Repairing") as advance:
-        repairs = invocation.opened.repairs(found, WantedRepairs(likely, frozenset(groups), add_lines), advance)
-    # Two slugs that are links to one file must not patch it twice.
-    files = {_name_of(page, invocation.layout.root): (page, of) for page, of in zip(found.pages, repairs, strict=True)}
-    for name, (page, repaired) in files.items():
-        if repaired.failure:
-            found.problems.append(Problem(str(page.path or page.result.slug), repaired.failure))
-        if whole_text:
-            # A page that cannot be repaired is printed as it is, since what reads this will save it.
-            sys.stdout.buffer.write((repaired.text or found.stored_text(page)).encode())
-        elif repaired.text:
-            _print_diff(name, found.stored_text(page), repaired.text)
+        repairs = invocation.opened.repairs(found, wanted, advance)
+    files = repaired_files(found, repairs, invocation.layout.root)
+    if whole_text:
+        # A page that cannot be repaired is printed as it is, since what reads this will save it.
+        sys.stdout.buffer.write(("".join(file.new for file in files) or found.stored_text(found.pages[0])).encode())
+    elif write:
+        _write(invocation, through, files)
+    else:
+        _print_diff(files)
+    found.problems.extend(Problem(file.name, file.repairs.failure) for file in files if file.repairs.failure)
     warn_of(found)
-    click.echo(_summary([repaired for _, repaired in files.values()], likely), err=True)
+    click.echo(_summary([file.repairs for file in files], wanted), err=True)
+    if ids and not found.problems and not any(file.repairs.repairs for file in files):
+        raise HarnessError("the repair was not made: it would leave the issue open, or open another")
     return 2 if found.problems else 0
 
 
-def _name_of(page: "ScannedPage", root: Path) -> str:
-    if page.path is None:
-        return f"{page.result.slug}.md"
-    real = page.path.resolve()
-    return os.path.relpath(real, root if real.is_relative_to(root) else Path.cwd())
+def _write(invocation: Invocation, through: str | None, files: "list[RepairedFile]") -> None:
+    from memex_harness.sweep.page_writer import PageWriter
+
+    PageWriter(invocation.auditor, through).write(files)
+    if written := [file for file in files if file.old != file.new]:
+        click.echo("\n".join(styled(f"Repaired {file.name}") for file in written))
+        options = ["--through", through] if through else []
+        again = invocation.command_lines([], has_drafts=False).for_wiki("fix", "--undo", *options)
+        click.echo(styled(f"To take it back: {again}"))
 
 
-def _print_diff(name: str, old: str, new: str) -> None:
+def _undo(invocation: Invocation, through: str | None) -> int:
+    from memex_harness.sweep.page_writer import PageWriter
+
+    restored, problems = PageWriter(invocation.auditor, through).undo()
+    for problem in problems:
+        warn(problem)
+    click.echo(f"Restored {counted(restored, 'page')}.", err=True)
+    return 2 if problems else 0
+
+
+def _print_diff(files: "list[RepairedFile]") -> None:
     from memex_harness.output.diff import hunks, unified_diff
 
-    lines = unified_diff(name, list(hunks(old, new)))
+    lines = [line for file in files for line in unified_diff(file.name, list(hunks(file.old, file.new)))]
     if not sys.stdout.isatty():
         sys.stdout.buffer.writelines(map(os.fsencode, lines))
         return
@@ -97,10 +141,13 @@ def _print_diff(name: str, old: str, new: str) -> None:
         click.echo(styled(line.rstrip("\r\n"), fg=_COLOURS.get(line[0])))
 
 
-def _summary(pages: "list[PageRepairs]", likely_are_made: bool) -> str:
+def _summary(pages: "list[PageRepairs]", wanted: "WantedRepairs") -> str:
     counts = [len(page.repairs) for page in pages if page.repairs]
-    done = f"{counted(sum(counts), 'repair')} in {counted(len(counts), 'page')}" if counts else "No repairs"
-    issues = sum(page.issues_left for page in pages)
-    likely = 0 if likely_are_made else sum(page.likely_left for page in pages)
-    left = f"; {counted(issues, 'issue')} left" * bool(issues)
-    return f"{done}{left}{f', {likely:,} with a likely repair (--likely)' * bool(likely)}."
+    summary = f"{counted(sum(counts), 'repair')} in {counted(len(counts), 'page')}" if counts else "No repairs"
+    if issues := sum(page.issues_left for page in pages):
+        summary += f"; {counted(issues, 'issue')} left"
+    if not wanted.likely and (likely := sum(page.likely_left for page in pages)):
+        summary += f", {likely:,} with a likely repair (--likely)"
+    if not wanted.judged and (judged := sum(page.judged_left for page in pages)):
+        summary += f", {judged:,} with a judge's rewrite (--judged)"
+    return f"{summary}."

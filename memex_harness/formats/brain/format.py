@@ -72,5 +72,11 @@ class BrainFormat(WikiFormat):
         index = BrainIndex.open(self.layout, self.catalog)
         return index.search(query, limit, settings.brain.truth_weight), index.problems
 
+    def save_page(self, path: Path, old: str, new: str, settings: Settings) -> bool:
+        from memex_harness.formats.timeline.writer import change_page
+
+        wait = settings.brain.lock_wait_seconds
+        return change_page(path, self.layout.pages_dir, lambda text: new if text == old else text, wait)
+
     def describe(self) -> dict[str, str]:
         return {"corpus": "each page's own timeline"}

@@ -55,6 +55,11 @@ class MemexFormat(WikiFormat):
         pages = chosen.pages_dir or Path(max(_LAYOUTS, key=lambda pages: (root / pages).is_dir()))
         return pages, Path(_LAYOUTS.get(pages.as_posix(), "logs"))
 
+    @property
+    def history_dir(self) -> Path | None:
+        folder = self.layout.pages_dir.with_name("history")
+        return folder if folder.is_dir() else None
+
     def slug_at(self, relative: str) -> str | None:
         name = relative.rpartition("/")[2]
         return unicodedata.normalize("NFC", name[:-3]) if name.lower().endswith(".md") else None

@@ -91,7 +91,7 @@ def test_a_citation_that_would_prove_wrong_once_readable_is_left_for_the_butler(
 
 def test_each_repair_tells_how_its_line_will_read():
     scan = scanner(("a", "WRONG_PN", "AAA", True), ("b", "NEAR_MATCH", "B", False))
-    repairs = repair("x\r\n1a2a3\r\nb\r\n", scan, likely=True).repairs
+    repairs = repair("x\r\n1a2a3\r\nb\r\n", scan, lambda *_: True).repairs
     assert [(each.certain, each.before, each.new, each.after) for each in repairs] == [
         (True, "1", "AAA", "2AAA3"),
         (True, "1AAA2", "AAA", "3"),
@@ -114,7 +114,7 @@ def test_a_repair_that_never_closes_its_issue_is_left_out(rules):
 def test_likely_repairs_are_made_on_request_and_never_cost_a_certain_one():
     scan = scanner(("a", "WRONG_PN", "A", True), ("b", "NEAR_MATCH", "B", False), ("AB", "WRONG_NUMBER", None, False))
     assert repair("ab\nb\n", scan).revision.stored == "Ab\nb\n"
-    assert repair("ab\nb\n", scan, likely=True).revision.stored == "Ab\nB\n"
+    assert repair("ab\nb\n", scan, lambda *_: True).revision.stored == "Ab\nB\n"
 
 
 def test_an_edit_that_no_finding_asks_for_is_kept_unless_it_opens_an_issue():

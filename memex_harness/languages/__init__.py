@@ -28,6 +28,11 @@ def words(name: str) -> frozenset[str]:
     return frozenset(word for language in LANGUAGES for word in known(language, name).split())
 
 
+def table(name: str) -> dict[str, Any]:
+    """The entries of every language, from dictionaries."""
+    return {key: value for language in LANGUAGES for key, value in known(language, name).items()}
+
+
 def characters(name: str) -> str:
     """Those of every language, as one string."""
     return "".join(known(language, name) for language in LANGUAGES)

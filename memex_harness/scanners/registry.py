@@ -40,7 +40,7 @@ class ScannerRegistry:
         self, page: "Page", evidence: Evidence, earlier: Iterable[Finding] = ()
     ) -> tuple[list[Finding], list[Problem]]:
         """The findings in line order, those of `earlier` scanners among them, and the scanners that failed."""
-        return _outcome([*earlier, *itertools.chain.from_iterable(self.reports(page, evidence))])
+        return _findings_and_problems([*earlier, *itertools.chain.from_iterable(self.reports(page, evidence))])
 
     def reports(self, page: "Page", evidence: Evidence) -> Iterator[Sequence[Finding | Problem]]:
         """Runs one scanner at each step, and gives its findings or else why it failed."""
@@ -57,10 +57,10 @@ def scan_together(
     """As `ScannerRegistry.scan` of each page, but one scanner reads all the pages before the next starts."""
     reports = [scanners.reports(page, evidence) for scanners, page, evidence in scans]
     by_scanner = list(itertools.zip_longest(*reports, fillvalue=()))
-    return [_outcome([each for step in by_scanner for each in step[at]]) for at in range(len(reports))]
+    return [_findings_and_problems([each for step in by_scanner for each in step[at]]) for at in range(len(reports))]
 
 
-def _outcome(reported: list[Finding | Problem]) -> tuple[list[Finding], list[Problem]]:
+def _findings_and_problems(reported: list[Finding | Problem]) -> tuple[list[Finding], list[Problem]]:
     findings = [each for each in reported if not isinstance(each, Problem)]
     return list(_with_ids(_one_for_each_fault(findings))), [each for each in reported if isinstance(each, Problem)]
 

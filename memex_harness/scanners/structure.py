@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from memex_harness.findings import Finding, IssueType
 from memex_harness.formats.page import Page
-from memex_harness.languages import Message
+from memex_harness.languages import LANGUAGES, Message, known, pattern
 from memex_harness.scanners.base import Evidence
 from memex_harness.scanners.findings import finding_at
 from memex_harness.text.language import has_han
@@ -18,23 +18,11 @@ from memex_harness.text.sentences import Span, quotation_spans, sentence_spans
 
 _FEWEST_ASSERTIONS = 5
 _SHORTEST_ASSERTION = 5
-# One pattern for all leftovers would be tried at every character, and take a tenth of a scan.
-_LEFTOVER_PHRASES = (
-    *("lorem ipsum", "[citation needed]", "[placeholder]", "[insert ", "[to be written]", "[to be added]"),
-    *("as an ai", "as a language model", "i hope this helps", "let me know if you", "would you like me to"),
-    *("i'm sorry, but i", "i am sorry, but i", "my knowledge cutoff", "my training data"),
-)
-_LEFTOVER_MARK = re.compile(r"(?:TODO|TBD|FIXME)\b(?<!\wTODO)(?<!\wTBD)|\{\{[^{}]{1,40}\}\}")
-_LEFTOVER_OPENING = re.compile(
-    r"(?:好的|当然)[，！,].{0,12}(?:以下|下面|我来|我将|为您)|(?:以下|下面)是.{0,12}为[你您]"
-    r"|(?i:(?:(?:sure|certainly|of course)[,!] )?"
-    r"here(?:'s| is) (?:the|a|an|your) [\w ]{0,30}(?:page|article|entry|draft)\b)"
-)
-_LEFTOVER_CHINESE = re.compile(
-    r"[（(\[【]?待(?:补充|完善|填写|续写)|此处(?:插入|填写|补充)|占位(?:符|文本)"
-    r"|作为一?[个名]?(?:AI|人工智能|大?语言模型)(?:助手|语言模型)?[，,]我"
-    r"|希望.{0,12}对[你您]有所?帮助|如果[你您]还?需要.{0,16}(?:告诉我|请随时)|抱歉[，,]我无法"
-)
+_LEFTOVER_PHRASES = [phrase for language in LANGUAGES for phrase in known(language, "leftovers.PHRASES")]
+_LEFTOVER_CHINESE, _LEFTOVER_MARK = (re.compile(known(language, "leftovers.ANYWHERE")) for language in ("zh", "en"))
+_LEFTOVER_OPENING = re.compile(pattern("leftovers.OPENING"))
+_NUMBERED_CHAPTER = re.compile(rf"(.*\D)\d+{pattern('framing.AFTER_CHAPTER_NUMBER')}?$")
+_CHAPTER_NUMBER = re.compile(rf"\d++(?!{pattern('framing.AFTER_OTHER_NUMBER')})")
 
 
 class StructureScanner:
@@ -77,7 +65,7 @@ def _leftovers(page: Page) -> Iterator[Finding]:
     for phrase in (phrase for phrase in _LEFTOVER_PHRASES if phrase in lowered):
         patterns.append(re.compile(rf"\b{phrase}\b" if phrase[0].isalpha() else re.escape(phrase), re.IGNORECASE))
     for block in (block for block in page.blocks if block.quotation is None):
-        matches = (pattern.search(block.text) for pattern in patterns)
+        matches = (each.search(block.text) for each in patterns)
         found = _LEFTOVER_OPENING.match(block.text) or next(filter(None, matches), None)
         if not found or block.text.count("`", 0, found.start()) % 2:
             continue
@@ -88,9 +76,9 @@ def _leftovers(page: Page) -> Iterator[Finding]:
 
 @functools.lru_cache(maxsize=8)
 def _chapter_names(slugs: frozenset[str]) -> tuple[set[str], set[str]]:
-    """The slugs in lower case, and what numbered ones have before their number: `ch`, `ttlu-ch`, `第`."""
+    """The slugs in lower case, and what numbered ones have before their number: `ch`, `book2-ch`."""
     names = {slug.lower() for slug in slugs}
-    return names, {numbered[1] for name in names if (numbered := re.match(r"(.*\D)\d+(?:-\D.*|[章回]\D*)?$", name))}
+    return names, {numbered[1] for name in names if (numbered := _NUMBERED_CHAPTER.match(name))}
 
 
 def _broken_links(page: Page, chapter_slugs: frozenset[str]) -> Iterator[Finding]:
@@ -100,7 +88,7 @@ def _broken_links(page: Page, chapter_slugs: frozenset[str]) -> Iterator[Finding
     for written, offset in (link for block in page.blocks for link in block.links if "://" not in link[0]):
         target = unicodedata.normalize("NFC", unquote(written)).partition("#")[0].rpartition("/")[2].removesuffix(".md")
         name = target.lower()
-        looks_like_chapter = any(name[: number.start()] in stems for number in re.finditer(r"\d+(?![\d年世])", name))
+        looks_like_chapter = any(name[: number.start()] in stems for number in _CHAPTER_NUMBER.finditer(name))
         if looks_like_chapter and name not in names:
             yield finding_at(
                 page, offset, IssueType.BROKEN_LINK, target, Message("pages.NO_SUCH_CHAPTER", target=target)

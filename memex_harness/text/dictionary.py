@@ -1,4 +1,4 @@
-"""The Chinese dictionary that jieba ships, read in place.
+"""jieba, and its Chinese dictionary, which is read in place.
 
 jieba itself takes a second to load it into Python objects. Here one pass over the file's bytes finds where each line
 starts, and a line is parsed only when a text asks for it, so there is nothing to build or to cache.
@@ -7,13 +7,11 @@ starts, and a line is parsed only when a text asks for it, so there is nothing t
 import bisect
 import functools
 import math
-from importlib.util import find_spec
-from pathlib import Path
-from typing import NamedTuple
+import sys
+import warnings
+from typing import Any, NamedTuple
 
 import numpy as np
-
-from memex_harness.errors import HarnessError
 
 # Lines are ordered by their first bytes: two Chinese characters, of three bytes each.
 _CHARACTER_BYTES, _KEY_BYTES = 3, 6
@@ -21,19 +19,31 @@ _CHARACTER_BYTES, _KEY_BYTES = 3, 6
 COUNTED_WORDS = 60_000_000
 
 
-class Entry(NamedTuple):
+class DictionaryWord(NamedTuple):
     frequency: int
     # The part of speech, in jieba's codes.
     tag: str
+
+
+@functools.cache
+def jieba() -> Any:
+    # jieba does without `pkg_resources`, which takes a tenth of a second to import and warns that it is deprecated.
+    hidden = sys.modules.setdefault("pkg_resources", None) is None  # type: ignore[arg-type]
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            import jieba as package
+    finally:
+        if hidden:
+            sys.modules.pop("pkg_resources", None)
+    return package
 
 
 class _Lines:
     """Each line of the file is `word count tag`."""
 
     def __init__(self) -> None:
-        if not (package := find_spec("jieba")) or not package.origin:
-            raise HarnessError("the jieba package, which holds the Chinese dictionary, is not installed")
-        self._data = Path(package.origin).with_name("dict.txt").read_bytes() + bytes(16)
+        with jieba().get_dict_file() as file:
+            self._data: bytes = file.read() + bytes(16)
         # The eight bytes from each offset, as one number that sorts as they do.
         self._windows = np.ndarray(len(self._data) - 7, ">u8", self._data, strides=(1,))
         self._ends = np.flatnonzero(np.frombuffer(self._data, np.uint8) == ord("\n"))
@@ -42,7 +52,7 @@ class _Lines:
         order = keys.argsort(kind="stable")
         self._keys, self._sorted_starts = keys[order].data, self._starts[order].data
 
-    def starting_with(self, prefix: str) -> dict[str, Entry]:
+    def starting_with(self, prefix: str) -> dict[str, DictionaryWord]:
         key = prefix.encode()[:_KEY_BYTES]
         first = bisect.bisect_left(self._keys, int.from_bytes(key.ljust(_KEY_BYTES, b"\0")))
         last_key = int.from_bytes(key.ljust(_KEY_BYTES, b"\xff"))
@@ -50,7 +60,7 @@ class _Lines:
         while first < len(self._keys) and self._keys[first] <= last_key:
             start = self._sorted_starts[first]
             word, count, tag = self._data[start : self._data.index(b"\n", start)].decode().split()
-            entries[word] = Entry(int(count), tag)
+            entries[word] = DictionaryWord(int(count), tag)
             first += 1
         return entries
 
@@ -84,12 +94,12 @@ _lines = functools.cache(_Lines)
 
 
 @functools.lru_cache(maxsize=2**17)
-def words_starting(opening: str) -> dict[str, Entry]:
+def words_starting(opening: str) -> dict[str, DictionaryWord]:
     """The words that open with these two characters or, given one, the word that it is by itself."""
     return _lines().starting_with(opening.ljust(2))
 
 
-def look_up(word: str) -> Entry | None:
+def look_up(word: str) -> DictionaryWord | None:
     return words_starting(word[:2]).get(word)
 
 
@@ -107,7 +117,7 @@ def character_shares(tag: str, length: int, places: range) -> dict[str, float]:
 
 @functools.lru_cache(maxsize=1024)
 def interchangeability(one: str, other: str) -> float:
-    """From 0 to 1, how far two characters make words with the same others, as 左 and 右 do: 左手 右手, 向左 向右."""
+    """From 0 to 1, how far two characters make words with the same others, as those for left and right do."""
     ours, theirs = _pairs_with(one), _pairs_with(other)
     return len(ours & theirs) / math.sqrt(len(ours) * len(theirs) + 1)
 

@@ -7,10 +7,9 @@ from importlib import resources
 
 import orjson
 
-_SPELLINGS = [(re.compile(british), american) for british, american in [
-    ("our", "or"), ("is(?=e|ing|ation)", "iz"), (r"re(?=s?$)", "er"), ("ll", "l"), ("ae|oe", "e"), ("ence", "ense"),
-    ("grey", "gray"), ("ough$", "ow"), ("'", ""),
-]]  # fmt: skip
+from memex_harness.languages import table
+
+_SPELLINGS = [(re.compile(british), american) for british, american in table("words.SPELLINGS").items()]
 
 
 def english_count(word: str) -> int:

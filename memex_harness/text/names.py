@@ -1,37 +1,25 @@
 """Proper names, and the words of a Chinese text, among which they are found."""
 
 import functools
-import math
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from memex_harness import languages
 from memex_harness.text.common_words import FUNCTION_TERMS
-from memex_harness.text.dictionary import COUNTED_WORDS, character_shares, look_up, words_starting
+from memex_harness.text.dictionary import COUNTED_WORDS, character_shares, jieba, look_up, words_starting
 from memex_harness.text.language import HAN_RUN
 from memex_harness.text.normalise import fold
 from memex_harness.text.sentences import Span
 from memex_harness.text.terms import stem
 
-_CAPITALISED = re.compile(
-    r"[A-ZÀ-Þ](?<![\w'’-].)(?:(?<=M)a?c-?[A-ZÀ-Þ])?[a-zà-ÿ]++(?![\w-])(?: (?:(?:de|van|von|du) )?[A-ZÀ-Þ][a-zà-ÿ]+)*"
-)
-TITLES = frozenset(
-    "mr mrs ms miss dr sir lord lady captain doctor professor major colonel general lieutenant sergeant corporal count "
-    "king queen prince president uncle aunt master madame monsieur father saint st col capt gen prof".split()
-)
-
-_SURNAMES = (
-    "王李张刘陈杨黄赵吴周徐孙马朱胡郭何林高罗郑梁谢宋唐许邓冯韩曹曾彭萧肖蔡潘田董袁余叶蒋杜苏魏程吕丁沈任姚卢傅钟姜崔谭廖范汪"
-    "陆金石戴贾韦夏邱方侯邹熊孟秦白江阎薛尹段雷黎史龙陶贺顾毛郝龚邵万钱严赖覃洪武莫孔汤常温康施牛樊葛邢齐易乔伍庞颜倪庄聂章鲁"
-    "岳翟殷詹申欧耿兰焦俞左柳甘祝包尚符舒阮柯纪梅童凌毕季裴霍涂苗谷盛曲翁冉骆蓝辛靳柴蒙鲍喻祁蒲滕屈饶牟艾穆卓诸司"
-)
-_SOUNDS = "阿埃艾爱安奥巴拜班邦保贝本比彼波伯博布查茨达戴丹道德迪蒂顿多厄恩尔法菲费芬夫弗福盖冈哥戈格根古哈海汉赫亨华霍基吉加贾杰金卡凯坎康科克肯库拉莱兰朗劳勒雷里利莉林琳卢鲁伦罗洛马玛迈麦曼梅蒙米密摩莫姆穆纳娜奈内尼妮涅纽努诺欧帕佩彭皮珀普奇齐乔切琼瑞萨塞赛桑瑟森沙莎舍施什史斯丝松苏索塔泰坦汤特提图托瓦威韦维温沃乌西希锡谢辛休雅亚耶伊因尤约泽扎詹朱兹佐"  # noqa: E501
+TITLES = languages.words("names.TITLES")
+_CAPITALISED = re.compile(languages.pattern("names.CAPITALISED"))
+_SURNAMES, _SOUNDS, _FAMILIAR = (languages.characters(f"names.{name}") for name in ("SURNAMES", "SOUNDS", "FAMILIAR"))
 _MAY_BE_NAME = re.compile(
     f"[{_SURNAMES}{_SOUNDS}](?:(?<=[{_SURNAMES}])(?=[\u3400-\u9fff])|(?<=[{_SOUNDS}])(?=[{_SOUNDS}]))"
 )
 _TRANSLITERATION = re.compile(f"[{_SOUNDS}]{{2,8}}")
-_FAMILIAR = "老小阿"
 _STARTS_NAME = frozenset(_SURNAMES + _SOUNDS + _FAMILIAR)
 _NAME_TAGS = {"nr", "nrt", "nrfg", "ns", "nt"}
 # The share of a text's words that are names which the dictionary lacks: Chinese ones by their length, and others.
@@ -40,7 +28,7 @@ _NEW_CHINESE_NAMES, _NEW_NAMES = {2: 0.02, 3: 0.01}, 0.002
 _RARE_IN_NAMES = 2e-5
 
 
-class _Reading(NamedTuple):
+class _Cut(NamedTuple):
     """A way to cut a run of characters into words."""
 
     # How unlikely it is: minus the logarithm of its probability.
@@ -87,7 +75,7 @@ def han_words(text: str) -> list[Span]:
 
 def han_surprise(text: str) -> float:
     """How unlikely the text's Chinese words are, as minus the logarithm of their probability. A misprint raises it."""
-    return sum(_likeliest_reading(run).surprise for run in HAN_RUN.findall(fold(text)))
+    return sum(_likeliest_cut(run).surprise for run in HAN_RUN.findall(fold(text)))
 
 
 def is_dictionary_word(word: str) -> bool:
@@ -103,38 +91,38 @@ def word_count(word: str) -> int:
 def _tagged_words(text: str) -> Iterator[tuple[Span, str]]:
     for run in HAN_RUN.finditer(fold(text)):
         start = run.start()
-        for end, tag in _likeliest_reading(run[0]).words:
+        for end, tag in _likeliest_cut(run[0]).words:
             yield (start, run.start() + end), tag
             start = run.start() + end
 
 
 @functools.lru_cache(maxsize=4096)
-def _likeliest_reading(run: str) -> _Reading:
-    # For each place, the least surprise of the rest of the run, and the end and tag of the word that starts it.
-    best = [(0.0, len(run), "")] * (len(run) + 1)
-    for start in reversed(range(len(run))):
-        surprise, tag = _as_a_word(run[start])
-        choice = best[start + 1][0] + surprise, start + 1, tag
-        for word, (count, tag) in words_starting(run[start : start + 2]).items() if start + 1 < len(run) else ():
+def _likeliest_cut(run: str) -> _Cut:
+    """jieba picks among the words that the run may hold: the dictionary's, and names that it lacks."""
+    tokenizer, tags = jieba().Tokenizer(), {}
+    counts: dict[str, float] = {}
+    # For each character, the last character of each word that may start with it.
+    choices: dict[int, list[int]] = {}
+    for start, character in enumerate(run):
+        counts[character], tags[character] = look_up(character) or (1, "x")
+        choices[start] = [start]
+        for word, entry in words_starting(run[start : start + 2]).items() if start + 1 < len(run) else ():
             if run.startswith(word, start):
-                end = start + len(word)
-                choice = min(choice, (best[end][0] - math.log(count / COUNTED_WORDS), end, tag))
-        if run[start] in _STARTS_NAME:
-            for end, share, tag in _new_names_at(run, start):
-                choice = min(choice, (best[end][0] - math.log(share), end, tag))
-        best[start] = choice
-    words, at = [], 0
-    while at < len(run):
-        _, at, tag = best[at]
-        words.append((at, tag))
-    return _Reading(best[0][0], tuple(words))
-
-
-@functools.cache
-def _as_a_word(character: str) -> tuple[float, str]:
-    """Its surprise and its tag."""
-    count, tag = look_up(character) or (1, "x")
-    return -math.log(count / COUNTED_WORDS), tag
+                counts[word], tags[word] = entry
+                choices[start].append(start + len(word) - 1)
+        for end, share, tag in _new_names_at(run, start) if character in _STARTS_NAME else ():
+            choices[start].append(end - 1)
+            if share * COUNTED_WORDS > counts.get(name := run[start:end], 0):
+                counts[name], tags[name] = share * COUNTED_WORDS, tag
+    route: dict[int, tuple[float, int]] = {}
+    tokenizer.FREQ, tokenizer.total = counts, COUNTED_WORDS
+    tokenizer.calc(run, choices, route)
+    words, start = [], 0
+    while start < len(run):
+        end = route[start][1] + 1
+        words.append((end, tags[run[start:end]]))
+        start = end
+    return _Cut(-route[0][0], tuple(words))
 
 
 def _new_names_at(run: str, start: int) -> Iterator[tuple[int, float, str]]:
@@ -158,5 +146,4 @@ def _chinese_names_at(run: str, start: int) -> Iterator[tuple[int, float, str]]:
 
 
 def _is_familiar_name(word: str) -> bool:
-    """As 老周 is."""
     return len(word) == 2 and word[0] in _FAMILIAR and word[1] in _SURNAMES

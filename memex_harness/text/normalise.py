@@ -9,6 +9,7 @@ import unicodedata
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from memex_harness.languages import table
 from memex_harness.text.language import HAN, HAN_RUN, has_han
 
 if TYPE_CHECKING:
@@ -62,7 +63,7 @@ class _Folding(dict[int, str]):
         return self[code]
 
 
-_FOLDING = _Folding({ord("’"): "'", ord("‘"): "'", ord("−"): "-", ord("‑"): "-", ord("‐"): "-", ord("〇"): "零"})
+_FOLDING = _Folding(str.maketrans(table("words.SAME_CHARACTERS")))
 
 
 def fold(text: str) -> str:
@@ -81,12 +82,12 @@ def _translated_at_once(text: str) -> str:
     """As `text.translate(_FOLDING)`, which makes an object of every character."""
     import numpy as np
 
-    table = _folding_array()
+    array = _folding_array()
     codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
-    if np.count_nonzero(folded := table.take(codes)) < len(codes):
+    if np.count_nonzero(folded := array.take(codes)) < len(codes):
         for code in set(codes[folded == 0].tolist()):
-            table[code] = ord(_FOLDING[code])
-        folded = table.take(codes)
+            array[code] = ord(_FOLDING[code])
+        folded = array.take(codes)
     return folded.tobytes().decode("utf-32-le", "surrogatepass")
 
 

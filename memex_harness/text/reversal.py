@@ -3,24 +3,17 @@
 import itertools
 import re
 
+from memex_harness.languages import pattern, words
 from memex_harness.text.common_words import PARTICLES
 from memex_harness.text.negation import NEGATIVE_UNITS, negations
-from memex_harness.text.normalise import words_worth
+from memex_harness.text.normalise import fold, words_worth
 from memex_harness.text.terms import stem, terms
 from memex_harness.text.word_diff import Change, Wording, align
 
-_CLAUSE = re.compile(r"[^,;:.!?，；：。！？—]+")
-# Words that deny without being a negation, and so may honestly stand for one.
-_DENIES = re.compile(
-    r"\b(?:fail|lack|refus|den[yi]|doubt|hardly|scarcely|rarely|seldom|unable|impossible|avoid|prevent|forb[aio]d"
-    r"|(?:unless|until|till|rather than|instead|might|only|if|whether|few|little)\b)"
-    r"|[缺难仅只才]|拒绝|失败|落空|很少|极少|禁止|避免|如果|即使|是否",
-    re.IGNORECASE,
-)
-_DENIES_NOTHING = re.compile(r"[?？]|\bno\s*[,!—-]|\bnothing of\b", re.IGNORECASE)
-# A negation that denies nothing: 有没有 asks, 差点没赶上 says that he did, and 没有修桥之前 is 修桥之前.
-_IDLE = re.compile(r"(\w)[不没]\1|(?:差一?点儿?|险些)没|[没未]\w{1,10}[之以]前")
-_AUXILIARIES = PARTICLES | frozenset("有 是 会 能 曾 从 来 还 可 以 ever any".split())
+_CLAUSE_END = re.compile(pattern("punctuation.CLAUSE_END"))
+_DENIAL, _NO_STATEMENT, _IDLE = (re.compile(pattern(f"negation.{name}")) for name in ("DENIAL", "NO_STATEMENT", "IDLE"))
+_AUXILIARIES = PARTICLES | words("negation.AUXILIARIES")
+_UNSTEMMED = _AUXILIARIES | NEGATIVE_UNITS
 # The words that the two clauses must share.
 _MATCHED = 3
 
@@ -28,11 +21,10 @@ _MATCHED = 3
 def reversed_clause(claim: str, evidence: str) -> tuple[str, str] | None:
     """A clause of the claim, and the clause of the evidence that it reverses."""
     # A negation that both have, though in different clauses, has only moved.
-    # A question, or a bare "no", denies nothing.
-    if len(negations(claim)) == len(negations(evidence)) or _DENIES_NOTHING.search(evidence):
+    if len(negations(claim)) == len(negations(evidence)) or _NO_STATEMENT.search(fold(evidence)):
         return None
-    given = [(clause.strip(), terms(clause)) for clause in _CLAUSE.findall(evidence)]
-    for clause in (found.strip() for found in _CLAUSE.findall(claim) if given):
+    given = [(clause, terms(clause)) for clause in _clauses(evidence)]
+    for clause in _clauses(claim):
         said = terms(clause)
         closest = sorted(given, key=lambda pair: -len(pair[1] & said))[:2]
         alike = [source for source, held in closest if len(held & said) >= 0.4 * min(len(held), len(said))]
@@ -41,6 +33,10 @@ def reversed_clause(claim: str, evidence: str) -> tuple[str, str] | None:
         if reversal and not any(_agrees_as_well(clause, source, reversal) for source, _ in closest):
             return clause, reversal
     return None
+
+
+def _clauses(text: str) -> list[str]:
+    return [clause for part in _CLAUSE_END.split(text) if (clause := part.strip())]
 
 
 def _agrees_as_well(clause: str, source: str, reversal: str) -> bool:
@@ -53,7 +49,11 @@ def _agrees_as_well(clause: str, source: str, reversal: str) -> bool:
 def _reverses(clause: str, source: str) -> bool:
     plain, negated = sorted((clause, source), key=lambda text: len(negations(text)))
     # Two negations cancel out, as in 没有人不佩服.
-    if (len(negations(negated)) - len(negations(plain))) % 2 == 0 or _DENIES.search(plain) or _IDLE.search(negated):
+    if (
+        (len(negations(negated)) - len(negations(plain))) % 2 == 0
+        or _DENIAL.search(fold(plain))
+        or _IDLE.search(negated)
+    ):
         return False
     ours, theirs = _stemmed(clause), _stemmed(source)
     fit = align(ours, theirs)
@@ -65,7 +65,7 @@ def _reverses(clause: str, source: str) -> bool:
 
 def _stemmed(text: str) -> Wording:
     wording = Wording(text)
-    wording.units = [unit if unit in _AUXILIARIES | NEGATIVE_UNITS else stem(unit) for unit in wording.units]
+    wording.units = [unit if unit in _UNSTEMMED else stem(unit) for unit in wording.units]
     return wording
 
 

@@ -5,15 +5,17 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from memex_harness import languages
 from memex_harness.text.common_words import FUNCTION_TERMS
 from memex_harness.text.language import HAN
 from memex_harness.text.normalise import WORD, fold, units, words_worth
 from memex_harness.text.terms import stem
 
 # Punctuation is kept, since only within one run of words does their order give their roles.
-_TOKEN = re.compile(rf"\b(?:the|an?)\b|({WORD.pattern}|[{HAN}]|[,;:.!?()、。—|])")
-# What stands on the two sides of these may change places freely.
-_EITHER_WAY = frozenset(map(stem, "and or nor with is are was were as of 和 与 及 或 跟 同 是 为 即 的 在".split()))
+_TOKEN = re.compile(
+    rf"{languages.pattern('words.ARTICLE')}|({WORD.pattern}|[{HAN}]|{languages.pattern('punctuation.CLAUSE_END')}|[、|])"
+)
+_EITHER_WAY = frozenset(map(stem, languages.words("words.EITHER_WAY")))
 # In words and Chinese characters.
 _LONGEST_NAME, _LONGEST_TEXT = 3, 200
 

@@ -4,20 +4,23 @@ import bisect
 import re
 from collections.abc import Sequence
 
+from memex_harness.languages import characters, known, pattern, words
 from memex_harness.text.language import has_han
 
 Span = tuple[int, int]
 
+_WIDE_STOPS = known("zh", "punctuation.STOPS")
+# A narrow stop ends a sentence only before a space and no small letter, or, as ! and ? do, before Chinese.
 _END = re.compile(
-    r"[。！？.!?](?:(?<=[。！？])[。！？]*+[”’」』）]*+"
+    rf"[{characters('punctuation.STOPS')}](?:(?<=[{_WIDE_STOPS}])[{_WIDE_STOPS}]*+[”’」』）]*+"
     r"""|[.!?]*+["'”’)]*+(?=\s+["'“‘(\[]*[^\sa-z])"""
     r"|(?<=[!?])[!?]*+(?=[^\x00-\x7f“”]))"
 )
-_ABBREVIATIONS = frozenset(
-    "Mr Mrs Ms Messrs MM Mme Mlle Dr Drs St Mt Ft Jr Sr Prof Capt Col Gen Lt Lieut Sgt Rev Hon No Nos Vol vol "
-    "Ch ch vs cf c ca approx Inc Ltd Co Corp Jan Feb Aug Sep Sept Oct Nov Dec e.g i.e a.m p.m".split()
-)
-_CLAUSE_END = re.compile(r"[，；;：—（）()。]|[,:](?!\d)| (?:and|which|while|whose|as|where|but) ")
+_ABBREVIATIONS = words("punctuation.ABBREVIATIONS")
+_ABBREVIATIONS_BEFORE_A_NUMBER = words("punctuation.ABBREVIATIONS_BEFORE_A_NUMBER")
+# The last word before a point, which may have points of its own.
+_LAST_WORD = re.compile(r"(?<![^\s\"“‘'(\[_*（，、])[A-Za-z.]+\Z")
+_CLAUSE_END = re.compile(f"{pattern('punctuation.CLAUSE_END')}| {known('en', 'punctuation.CLAUSE_OPENER')} ")
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 _CLOSERS = {"“": "”", "「": "」", "『": "』"}
 _MARK = re.compile('[“”「」『』"＂]')
@@ -46,9 +49,13 @@ def sentence_spans(text: str, whole: Sequence[Span] = ()) -> list[Span]:
 
 
 def _is_abbreviated(text: str, stop: int) -> bool:
-    word = text[max(0, stop - 8) : stop].rpartition(" ")[2].lstrip("\"“‘'([_\n")
-    initial = word.rpartition(".")[2]
-    return word in _ABBREVIATIONS or (len(initial) == 1 and initial.isupper())
+    if not (found := _LAST_WORD.search(text, max(0, stop - 8), stop)):
+        return False
+    before, _, last = found[0].rpartition(".")
+    # An initial, or the last letter of e.g. or a.k.a.
+    if found[0] in _ABBREVIATIONS or (len(last) == 1 and (last.isupper() or len(before.rpartition(".")[2]) == 1)):
+        return True
+    return found[0].lower() in _ABBREVIATIONS_BEFORE_A_NUMBER and text[stop + 2 : stop + 3].isdigit()
 
 
 def sentences(text: str) -> list[str]:

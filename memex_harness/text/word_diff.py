@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
 
+from memex_harness.languages import pattern, table
 from memex_harness.text.normalise import unit_spans, units
 from memex_harness.text.sentences import Span
 
-_CONTRACTION = re.compile(r"(.+?)(n't|'s|'re|'m|'ve|'ll|'d|(?<=^can)not)")
-_IN_FULL = {"n't": "not", "'s": "is", "'re": "are", "'m": "am", "'ve": "have", "'ll": "will", "'d": "would"}
-_CLIPPED = {"ca": "can", "wo": "will", "sha": "shall"}
-_SENTENCE_END = re.compile(r"[.!?。！？\n]")
+_IN_FULL, _CLIPPED = table("words.CONTRACTED_ENDINGS"), table("words.CONTRACTED_STEMS")
+_CONTRACTION = re.compile(rf"(.+?)({'|'.join(_IN_FULL)}|(?<=^can)not)")
+_SENTENCE_END = re.compile(pattern("punctuation.SENTENCE_END"))
 # A run of this many units is part of the quote however far it lies from the rest.
 _SURE_MATCH = 5
 _LONG_QUOTE = 400
@@ -89,7 +89,7 @@ class Alignment:
     changes: tuple[Change, ...] = ()
 
 
-class _Match(NamedTuple):
+class _SharedRun(NamedTuple):
     """A run of units that stands at `ours` in the quote and at `theirs` in the source."""
 
     ours: int
@@ -109,7 +109,7 @@ def align(quote: Wording, source: Wording, start: int = 0) -> Alignment | None:
     first = _reach(source, blocks[0].theirs, -blocks[0].ours)
     end = _reach(source, blocks[-1].theirs + blocks[-1].size, len(quote) - blocks[-1].ours - blocks[-1].size)
     changes, ours, theirs, matched = [], 0, first, 0
-    for block in [*blocks, _Match(len(quote), end, 0)]:
+    for block in [*blocks, _SharedRun(len(quote), end, 0)]:
         if (block.ours, block.theirs) != (ours, theirs):
             changes.append(Change((ours, block.ours), (theirs, block.theirs)))
         is_chance = block.size == 1 and max(block.ours - ours, block.theirs - theirs) > 2
@@ -125,7 +125,7 @@ def changes_between(quote: Wording, source: Wording) -> list[Change]:
     return [Change((0, 0), (0, fit.first)), *fit.changes, Change((len(quote), len(quote)), (fit.end, len(source)))]
 
 
-def _matches(quote: Wording, source: Wording, start: int) -> list[_Match]:
+def _matches(quote: Wording, source: Wording, start: int) -> list[_SharedRun]:
     # With a character for each unit, the search for a run is one for a substring.
     letters = {unit: chr(code) for code, unit in enumerate(dict.fromkeys(quote.units), 1)}
     ours = "".join(map(letters.__getitem__, quote.units))
@@ -133,7 +133,7 @@ def _matches(quote: Wording, source: Wording, start: int) -> list[_Match]:
     return _longest_first(ours, theirs, start) if len(ours) <= _LONG_QUOTE else _most_in_order(ours, theirs, start)
 
 
-def _longest_first(ours: str, theirs: str, start: int) -> list[_Match]:
+def _longest_first(ours: str, theirs: str, start: int) -> list[_SharedRun]:
     """The longest run, and then the same on each side of it. That suits a short quote, and is slow for a long one."""
     matches = []
     pending = [(0, len(ours), start, len(theirs))]
@@ -147,12 +147,12 @@ def _longest_first(ours: str, theirs: str, start: int) -> list[_Match]:
                 at += 1
         if size:
             found = their_start + stretch.index(ours[best : best + size])
-            matches.append(_Match(best, found, size))
+            matches.append(_SharedRun(best, found, size))
             pending += (our_start, best, their_start, found), (best + size, our_end, found + size, their_end)
     return sorted(matches)
 
 
-def _most_in_order(ours: str, theirs: str, start: int) -> list[_Match]:
+def _most_in_order(ours: str, theirs: str, start: int) -> list[_SharedRun]:
     """The longest common subsequence. In a far longer source it would scatter, so only the likely stretch is read."""
     samples = range(0, len(ours) - _ANCHOR, len(ours) // 50)
     starts = sorted(found - at for at in samples if (found := theirs.find(ours[at : at + _ANCHOR], start)) >= 0)
@@ -160,17 +160,17 @@ def _most_in_order(ours: str, theirs: str, start: int) -> list[_Match]:
     start = max(start, middle - len(ours))
     stretch = theirs[start : middle + 2 * len(ours)]
     runs = Indel.opcodes(ours, stretch).as_matching_blocks()
-    return [_Match(run.a, start + run.b, run.size) for run in runs if run.size]
+    return [_SharedRun(run.a, start + run.b, run.size) for run in runs if run.size]
 
 
-def _slid_towards(block: _Match, following: _Match, source: Wording) -> _Match:
+def _slid_towards(block: _SharedRun, following: _SharedRun, source: Wording) -> _SharedRun:
     """The matcher takes the first of equal matches; the one meant is the closest to the rest of the quote."""
     wanted = source.units[block.theirs : block.theirs + block.size]
     starts = range(following.theirs - block.size, block.theirs - 1, -1)
     return block._replace(theirs=next(at for at in starts if source.units[at : at + block.size] == wanted))
 
 
-def _connected(blocks: list[_Match]) -> list[_Match]:
+def _connected(blocks: list[_SharedRun]) -> list[_SharedRun]:
     """The first match, and those beyond it that are too long or too close to be chance."""
     kept = blocks[:1]
     for block in blocks[1:]:

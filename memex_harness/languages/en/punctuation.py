@@ -16,3 +16,14 @@ SENTENCE_END = r"[!?\n]|\.(?![A-Za-z0-9])"
 CLAUSE_END = SENTENCE_END + r"|[;()—…]|--|[,:](?:(?<!\d.)|(?!\d))"
 # A word that opens a clause with no mark before it.
 CLAUSE_OPENER = r"\b(?:and|but|yet|so|which|who|whose|when|where|while|because)\b"
+
+# Their point ends no sentence.
+ABBREVIATIONS = (
+    "Mr Mrs Ms Messrs MM Mme Mlle Dr Drs St Mt Ft Jr Sr Prof Capt Col Gen Lt Lieut Sgt Rev Hon Vol vol Ch ch vs cf c "
+    "ca al approx incl excl esp resp viz Inc Ltd Co Corp Jan Feb Aug Sep Sept Oct Nov Dec"
+)
+# Nor does theirs, if a number follows.
+ABBREVIATIONS_BEFORE_A_NUMBER = (
+    "mar apr jun jul jan feb aug sep sept oct nov dec no nos fig figs eq eqs tab sec sect chap art para ref refs "
+    "p pp v ver rev max min avg est b d fl"
+)

@@ -1,9 +1,8 @@
-from importlib.util import find_spec
-from pathlib import Path
-
 import pytest
+from spellchecker import SpellChecker
 
-from memex_harness.text.dictionary import COUNTED_WORDS, look_up
+from memex_harness.text.dictionary import COUNTED_WORDS, jieba, look_up
+from memex_harness.text.english_words import english_count
 from memex_harness.text.names import han_names, han_surprise, han_words, is_dictionary_word, word_count
 
 
@@ -12,12 +11,16 @@ def words_of(text):
 
 
 def test_the_dictionary_is_read_as_its_file_has_it():
-    lines = [
-        line.split() for line in Path(find_spec("jieba").origin).with_name("dict.txt").read_text("utf-8").splitlines()
-    ]
+    with jieba().get_dict_file() as file:
+        lines = [line.split() for line in file.read().decode().splitlines()]
     for word, count, tag in [*lines[::97], lines[-1]]:
         assert look_up(word) == (int(count), tag)
     assert sum(int(count) for _, count, _ in lines) == pytest.approx(COUNTED_WORDS, rel=0.01)
+
+
+def test_english_words_are_counted_as_their_library_counts_them():
+    checker = SpellChecker()
+    assert [english_count(word) for word in ("ferry", "the", "xqzt")] == [checker["ferry"], checker["the"], 0]
 
 
 @pytest.mark.parametrize("word", ["", "渡渡渡", "ferry", "𠀀𠀁"])

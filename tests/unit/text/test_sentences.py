@@ -1,4 +1,22 @@
+import pytest
+
 from memex_harness.text.sentences import clauses, quotation_spans, sentences
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "She sailed on Apr. 3 with salt.",
+        "Orrin et al. (2021) show it in Fig. 4 and on p. 12.",
+        "The kiln (a.k.a. Old Smoky) burns at max. 900 degrees, e.g. In winter.",
+        "Dr. J. R. Quill took No. 7.",
+        "The answer was no.",
+        "It was built from main.c.",
+        "They fed the dog a fig.",
+    ],
+)
+def test_an_abbreviation_ends_no_sentence_but_a_word_like_it_does(sentence):
+    assert sentences(f"{sentence} Then it rained.") == [sentence, "Then it rained."]
 
 
 def test_a_run_of_stops_is_no_run_of_sentences():

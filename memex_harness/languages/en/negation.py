@@ -1,0 +1,22 @@
+"""Words that negate. The patterns match folded text."""
+
+WORDS = "not no never none neither nor nothing nobody nowhere without cannot"
+NEGATION = rf"\b(?:{WORDS.replace(' ', '|')}|\w+n't)\b"
+# A quick test that no negation escapes.
+MAY_NEGATE = r"n(?:o(?:t|ne|r|thing|body|where)?|ever|either|'t)\b|without"
+# These hold a negative word and negate nothing.
+SET_PHRASE = (
+    r"\b(?:not (?:only|just|merely|to mention)\b|no (?:doubt|sooner|less|fewer|more than|matter)\b|no\.\s*\d"
+    r"|without (?:a )?doubt\b|nothing (?:but|less|more)\b|or not\b|none other\b|can(?:not|'t) (?:but|help)\b)"
+)
+# These deny without being a negation, and so may honestly stand for one.
+DENIAL = (
+    r"\b(?:fail|lack|refus|den[yi]|doubt|hardly|scarcely|rarely|seldom|unable|impossible|avoid|prevent|forb[aio]d"
+    r"|(?:unless|until|till|rather than|instead|might|only|if|whether|few|little)\b)"
+)
+# A sentence with one of these, such as a question or a bare "no", denies nothing.
+NO_STATEMENT = r"\?|\bno\s*[,!—-]|\bnothing of\b"
+# A clause with one of these says the same with its negation as without it.
+IDLE = ""
+# These come and go with a negation.
+AUXILIARIES = "ever any"

@@ -23,6 +23,7 @@ def pattern(name: str) -> str:
     return f"(?:{'|'.join(filter(None, (known(language, name) for language in LANGUAGES)))})"
 
 
+@functools.cache
 def words(name: str) -> frozenset[str]:
     """Those of every language, from strings that list them with spaces between."""
     return frozenset(word for language in LANGUAGES for word in known(language, name).split())

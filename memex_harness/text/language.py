@@ -1,13 +1,20 @@
-"""The two languages."""
+"""Which language a text is in."""
 
 import re
 
+from memex_harness import languages
 from memex_harness.languages import Language as Language
+from memex_harness.languages import others
 
 HAN = "\u3400-\u9fff"
 # `re` skips ahead to the start of a match only if the pattern opens with one character or set, and not with `[…]+`.
 HAN_RUN = re.compile(f"[{HAN}][{HAN}]*+")
 _LATIN_WORD = re.compile("[A-Za-z]+")
+# A Greek letter alone is a symbol, as in β-amylase.
+_OTHER_SCRIPT = rf"[{others.LETTERS}](?:[{others.LETTERS}]+|(?<![\u0370-\u03ff]))"
+_OTHER_WORDS = frozenset(others.COMMON_WORDS.split())
+# A gloss or a borrowed term is a smaller share of a text than this.
+_FOREIGN_SHARE = 0.2
 
 
 def has_han(text: str) -> bool:
@@ -15,9 +22,30 @@ def has_han(text: str) -> bool:
 
 
 def language_of(text: str) -> Language:
-    """The language that most of the text is in."""
+    """The language that most of the text is in. One that has no room is spoken to in English."""
     characters = sum(map(len, HAN_RUN.findall(text)))
-    return "zh" if characters and characters >= len(_LATIN_WORD.findall(text)) else "en"
+    is_chinese = characters and characters >= len(_LATIN_WORD.findall(text))
+    return "zh" if is_chinese and not _is_in_another_script(text) else "en"
+
+
+def is_foreign(text: str) -> bool:
+    """Whether it is in neither English nor Chinese, so that we cannot see its negations, names and number words."""
+    if not text.isascii() and _is_in_another_script(text):
+        return True
+    if _OTHER_WORDS.isdisjoint(words := text.split()) or has_han(text):
+        return False
+    english = languages.words("words.FUNCTION_WORDS")
+    # Other languages have "in", "a" and "so" as well.
+    return sum(word in _OTHER_WORDS for word in words) > sum(
+        word.lower() in english and len(word) > 2 for word in words
+    )
+
+
+def _is_in_another_script(text: str) -> bool:
+    if not (letters := sum(map(len, re.findall(_OTHER_SCRIPT, text)))):
+        return False
+    known = sum(map(len, HAN_RUN.findall(text))) + 2 * len(_LATIN_WORD.findall(text))
+    return letters >= _FOREIGN_SHARE * (letters + known)
 
 
 def say(language: Language, *, en: str, zh: str) -> str:

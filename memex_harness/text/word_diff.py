@@ -24,7 +24,7 @@ _ANCHOR = 8
 
 def _in_full(unit: str) -> tuple[str, ...]:
     if ("'" in unit or unit == "cannot") and (parts := _CONTRACTION.fullmatch(unit)):
-        return _CLIPPED.get(parts[1], parts[1]), _IN_FULL.get(parts[2], parts[2])
+        return _CLIPPED.get(parts[1]) or parts[1], _IN_FULL.get(parts[2]) or parts[2]
     return (unit,)
 
 

@@ -20,4 +20,6 @@ class LocalSettings(Section):
     model_zh: _Model = setting(_MULTILINGUAL, min_length=1)
     # For English questions other than claims.
     question_model: _Model = setting(_ENGLISH, min_length=1)
+    # Finds the place of a sentence that is in another language than its source. Empty for none.
+    encoder: str = setting("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2")
     threads: int = setting(0, ge=0)

@@ -2,9 +2,10 @@
 
 import contextlib
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import orjson
 
@@ -31,16 +32,33 @@ _DEBERTA_V3 = {
 }
 
 
+class ModelKind(NamedTuple):
+    """The models that some part of the program can run."""
+
+    fits: Callable[[dict[str, Any]], bool]
+    refusal: str
+
+
+def _is_entailment_model(config: dict[str, Any]) -> bool:
+    is_deberta_v3 = _DEBERTA_V3.items() <= config.items() and not config.get("conv_kernel_size")
+    return is_deberta_v3 and "entailment" in label_places(config)
+
+
+_ENTAILMENT = ModelKind(
+    _is_entailment_model, "the local engine runs only DeBERTa-v3 models that have an entailment label"
+)
+
+
 @dataclass(frozen=True, slots=True)
 class Checkpoint:
     folder: Path
     config: dict[str, Any]
 
     @classmethod
-    def in_folder(cls, folder: Path) -> Self:
+    def in_folder(cls, folder: Path, kind: ModelKind = _ENTAILMENT) -> Self:
         if not _has_all_files(folder):
             raise HarnessError(f"{folder}: not a model: it needs {CONFIG}, {TOKENIZER} and {WEIGHTS}")
-        return cls(folder, _read_config(folder))
+        return cls(folder, _read_config(folder, kind))
 
     @property
     def fingerprint(self) -> str:
@@ -58,15 +76,15 @@ def label_places(config: dict[str, Any]) -> dict[str, int]:
     return {label.lower(): int(place) for place, label in config.get("id2label", {}).items()}
 
 
-def find_checkpoint(name: str) -> Checkpoint | None:
+def find_checkpoint(name: str, kind: ModelKind = _ENTAILMENT) -> Checkpoint | None:
     """None if it has yet to be fetched. This asks no server, so a model that is here works offline."""
     if name.startswith(_FOLDER_STARTS):
-        return Checkpoint.in_folder(Path(name).expanduser())
+        return Checkpoint.in_folder(Path(name).expanduser(), kind)
     from huggingface_hub import try_to_load_from_cache
 
     config = try_to_load_from_cache(name, CONFIG)
     if isinstance(config, str) and _has_all_files(Path(config).parent):
-        return Checkpoint.in_folder(Path(config).parent)
+        return Checkpoint.in_folder(Path(config).parent, kind)
     return None
 
 
@@ -79,11 +97,11 @@ def version_of(name: str) -> str:
     return name
 
 
-def fetch_checkpoint(name: str) -> Checkpoint:
+def fetch_checkpoint(name: str, kind: ModelKind = _ENTAILMENT) -> Checkpoint:
     log.info("model_fetching", model=name)
     # A model that cannot run is refused before its weights are fetched.
-    _read_config(_download(name, [CONFIG]))
-    return Checkpoint.in_folder(_download(name, _FILES))
+    _read_config(_download(name, [CONFIG]), kind)
+    return Checkpoint.in_folder(_download(name, _FILES), kind)
 
 
 def _has_all_files(folder: Path) -> bool:
@@ -100,14 +118,13 @@ def _download(name: str, files: list[str]) -> Path:
         raise HarnessError(f"{name}: the model could not be fetched ({cause_of(error)[:200]})") from None
 
 
-def _read_config(folder: Path) -> dict[str, Any]:
+def _read_config(folder: Path, kind: ModelKind) -> dict[str, Any]:
     path = folder / CONFIG
     try:
         config: dict[str, Any] = orjson.loads(read_text(path))
-        is_deberta_v3 = _DEBERTA_V3.items() <= config.items() and not config.get("conv_kernel_size")
-        labels = label_places(config)
+        fits = kind.fits(config)
     except (ValueError, AttributeError) as error:
         raise HarnessError(f"{path}: not a model's settings: {cause_of(error)}") from None
-    if not is_deberta_v3 or "entailment" not in labels:
-        raise HarnessError(f"{folder}: the local engine runs only DeBERTa-v3 models that have an entailment label")
+    if not fits:
+        raise HarnessError(f"{folder}: {kind.refusal}")
     return config

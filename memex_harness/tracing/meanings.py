@@ -1,0 +1,52 @@
+"""Helps to place a sentence that is in another language than its sources, and so shares few words with them."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from memex_harness import cache
+from memex_harness.index.corpus import Corpus
+from memex_harness.index.postings import Floats, Ints
+from memex_harness.layout import Layout
+from memex_harness.scoring.models.checkpoint import fetch_checkpoint, find_checkpoint
+from memex_harness.scoring.models.encoder import BERT, SentenceEncoder, Vectors
+from memex_harness.settings.local_engine import LocalSettings
+from memex_harness.store import cached
+
+# The encoder reads a few hundred paragraphs a second, so it is not set to read a whole library for one page.
+MOST_ENCODED = 6000
+# How much each standard deviation of likeness counts, beside the share of a sentence's words.
+_WEIGHT = 0.15
+
+
+class Meanings:
+    """The model is loaded, or first fetched, only when a sentence needs it."""
+
+    def __init__(self, layout: Layout, settings: LocalSettings) -> None:
+        self._folder, self._settings = layout.cache_dir / "vectors", settings
+        self._vectors_of = lru_cache(maxsize=64)(self._stored_vectors)
+
+    def merits(self, texts: Sequence[str], corpus: Corpus, files: Sequence[range]) -> Callable[[Ints], Floats]:
+        """How much like each text some paragraphs of the files are. An empty text is like none."""
+        files = sorted(files, key=lambda file: file.start)
+        vectors = np.concatenate([self._vectors_of(tuple(corpus[at].text for at in file)) for file in files])
+        positions = np.concatenate([np.arange(file.start, file.stop) for file in files])
+        likeness, rows = np.zeros((len(texts), len(vectors))), [at for at, text in enumerate(texts) if text]
+        likeness[rows] = self._encoder.encode([texts[at] for at in rows]) @ vectors.T
+        standard = (likeness - likeness.mean(axis=1, keepdims=True)) / (likeness.std(axis=1, keepdims=True) + 1e-9)
+        return lambda wanted: _WEIGHT * standard[:, positions.searchsorted(wanted)]
+
+    def _stored_vectors(self, paragraphs: tuple[str, ...]) -> Vectors:
+        path = self._folder / cache.digest(self._encoder.fingerprint, *paragraphs)
+        if stored := cached.load(path):
+            halves = np.frombuffer(stored, np.float16, len(paragraphs) * self._encoder.width)
+        else:
+            halves = self._encoder.encode(paragraphs).astype(np.float16)
+            cached.store(path, [halves.tobytes()])
+        return halves.astype(np.float32).reshape(len(paragraphs), self._encoder.width)
+
+    @cached_property
+    def _encoder(self) -> SentenceEncoder:
+        name = self._settings.encoder
+        return SentenceEncoder(find_checkpoint(name, BERT) or fetch_checkpoint(name, BERT), self._settings.threads)

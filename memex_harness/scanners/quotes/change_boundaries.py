@@ -3,26 +3,23 @@
 import re
 from dataclasses import replace
 
-from memex_harness.text.normalise import words_worth
+from memex_harness import languages
 from memex_harness.text.word_diff import Alignment, Change, Wording, align
 
-CLAUSE_END = re.compile(r"[,;:.!?，；：。！？…—\n“”「」『』\"（）()]|--")
+_QUOTES = languages.characters("punctuation.OPENING_QUOTES") + languages.characters("punctuation.CLOSING_QUOTES")
+# A quotation mark parts a speech from its tag, as a comma parts two clauses.
+CLAUSE_BREAK = re.compile(f"{languages.pattern('punctuation.CLAUSE_END')}|[{_QUOTES}]")
 # In units: how far from the rest of a quote its first or last clause may stand, as before "said Hale to the crowd".
 _DETACHED = 80
 # A word may be split in this many pieces, as "to-mor-row" is.
 _PIECES = 3
-# In words. A match this short beside a difference may be chance.
-CHANCE = 1.5
 
 
-def fit(quote: Wording, source: Wording, after: int = 0) -> Alignment | None:
-    """The best fit; of equally good ones, that which starts at the unit `after` or later."""
+def fit(quote: Wording, source: Wording) -> Alignment | None:
     best = align(quote, source)
-    if best and best.first < after and (later := align(quote, source, after)) and later.matched >= best.matched - 1:
-        best = later
     if not best or not best.changes:
         return best
-    best = _with_end(_without_chance_end(_with_start(best, quote, source), quote, source), quote, source)
+    best = _with_end(_with_start(best, quote, source), quote, source)
     limits = [0, *(edge for change in best.changes for edge in change.ours), len(quote)]
     changes = (
         _slid(change, limits[2 * at], limits[2 * at + 3], quote, source) for at, change in enumerate(best.changes)
@@ -32,7 +29,7 @@ def fit(quote: Wording, source: Wording, after: int = 0) -> Alignment | None:
 
 def breaks_before(wording: Wording, unit: int) -> bool:
     """Whether a clause ends before this unit."""
-    return not 0 < unit < len(wording) or CLAUSE_END.search(wording.marks_before(unit)) is not None
+    return not 0 < unit < len(wording) or CLAUSE_BREAK.search(wording.marks_before(unit)) is not None
 
 
 def _is_split(ours: list[str], theirs: list[str]) -> bool:
@@ -67,21 +64,8 @@ def _with_start(found: Alignment, quote: Wording, source: Wording) -> Alignment:
     return replace(found, first=first, changes=(replace(change, theirs=(first, anchor)), *others))
 
 
-def _without_chance_end(found: Alignment, quote: Wording, source: Wording) -> Alignment:
-    """The quote's last word is no match if it stands in the middle of some later clause of the source."""
-    *others, change = found.changes
-    (start, stop), (first, end) = change.ours, change.theirs
-    if not (start and 0 < words_worth(quote.units[stop:]) <= CHANCE) or breaks_before(source, found.end):
-        return found
-    leaves_clause = any(breaks_before(source, at) for at in range(first, end))
-    if not leaves_clause or any(breaks_before(quote, at) for at in range(start, stop + 1)):
-        return found
-    widened = Change((start, len(quote)), (first, found.end))
-    return replace(found, matched=max(1, found.matched - len(quote) + stop), changes=(*others, widened))
-
-
 def _with_end(found: Alignment, quote: Wording, source: Wording) -> Alignment:
-    """The same for the quote's last words."""
+    """What the source has in place of the quote's last words, if they match nothing."""
     *others, change = found.changes
     if change.ours[1] < len(quote):
         return found

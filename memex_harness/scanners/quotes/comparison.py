@@ -8,16 +8,17 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
+from memex_harness import languages
 from memex_harness.limits import QUOTE_ELISIONS
 from memex_harness.scanners.quotes.change_boundaries import fit
-from memex_harness.scanners.quotes.changes import EFFECTS, FAULTS, Effect, effect_of
+from memex_harness.scanners.quotes.changes import EFFECTS, Effect, effect_of
 from memex_harness.scanners.quotes.lost_at_edges import negation_before, negation_in, whole_numbers
 from memex_harness.scanners.quotes.misprints import Frequency
 from memex_harness.scanners.quotes.print_marks import without_marks
-from memex_harness.text.common_words import FUNCTION_TERMS, PARTICLES
+from memex_harness.text.common_words import FUNCTION_TERMS
 from memex_harness.text.negation import NEGATIVE_UNITS, negations
-from memex_harness.text.normalise import fold, size_in_words, words_worth
-from memex_harness.text.sentences import Span, sentence_spans
+from memex_harness.text.normalise import fold
+from memex_harness.text.sentences import Span
 from memex_harness.text.terms import stem
 from memex_harness.text.word_diff import Alignment, Wording
 
@@ -25,8 +26,8 @@ from memex_harness.text.word_diff import Alignment, Wording
 SEPARATELY = "\n…"
 # An elision, or an editor's insertion, which may stand for any words of the source or, after a stem, for its ending.
 _GAP = re.compile(
-    r"(?:…|⋯|\.\s?\.\s?\.|。。。|···)+\.*|[（(][中下]?略[）)]"
-    r"|(?<![A-Za-z])(?P<stem>[A-Za-z]++)\[[a-z]{0,6}\]|[\[［〔][^\[\]［］〔〕]{0,200}[\]］〕]"
+    rf"(?:…|⋯|\.\s?\.\s?\.|···|{languages.pattern('quoting.ELISION')})+\.*"
+    r"|(?<![A-Za-z])[A-Za-z]++\[[a-z]{0,6}\]|[\[［〔][^\[\]［］〔〕]{0,200}[\]］〕]"
 )
 # "[T]he" changes a letter's case, and is no gap.
 _ALTERED_START = re.compile(r"\[([A-Za-z]{1,3})\](?=[a-z])")
@@ -34,6 +35,7 @@ _JOINED = re.compile(r"(?<=[A-Za-zÀ-ž\d'’])[A-Za-zÀ-ž\d'’]|(?<=\d)[.,．
 # Marks that are no punctuation: a minus, a percentage, a currency and a comparison.
 _SIGN = re.compile(r"(?<![^\s(\u3400-\u9fff])-(?=\d)|%|[$€£¥](?=\d)|[<>!]=|[≤≥]|(?<=\s)[<>](?=\s?\d)")
 _OUTER_MARKS = '.,;:!?。，；：！？…"“”「」『』 '
+_JOINING = FUNCTION_TERMS - NEGATIVE_UNITS
 _MOST_PLACES = 20
 # Below this share of its units, a quote is not a version of the passage.
 NEAR = 0.6
@@ -96,10 +98,10 @@ class QuoteText:
 
     @cached_property
     def _parts(self) -> list[_Part]:
-        if not self._gaps:
-            return [self._whole]
         edges = [0, *(edge for gap in self._gaps for edge in gap.span()), len(self.text)]
-        return self._parts_at(list(zip(edges[::2], edges[1::2], strict=True))) or [self._whole]
+        spans = zip(edges[::2], edges[1::2], strict=True) if self._gaps else ()
+        parts = (_Part(Wording(self.text[start:end]), start) for start, end in spans)
+        return [part for part in parts if len(part.wording)] or [self._whole]
 
     @property
     def words(self) -> str:
@@ -113,11 +115,6 @@ class QuoteText:
     @property
     def is_elided(self) -> bool:
         return len(self._parts) > 1
-
-    def size_beside(self, span: Span) -> float:
-        """In words, of the rest of the part that holds this span."""
-        part = next((part for part in reversed(self._parts) if part.offset <= span[0]), self._parts[0])
-        return words_worth(part.wording.units) - size_in_words(self.text[slice(*span)])
 
     def find_copied(self, source: str) -> Comparison | None:
         """Most quotes are copied to the letter from between two words, and need no closer look."""
@@ -139,23 +136,8 @@ class QuoteText:
     def compare(self, source: Wording) -> Comparison:
         if verbatim := self.find_verbatim(source):
             return verbatim
-        parts: list[_Part] = []
-        chain: list[Alignment] = []
-        for part in self._parts:
-            if alignment := fit(part.wording, source, chain[-1].end if chain else 0):
-                parts.append(part)
-                chain.append(alignment)
-        comparison = self._judge(parts, chain, source) if parts else NO_MATCH
-        if comparison.effect in FAULTS and not self._gaps:
-            # Its sentences may all be the source's, in another order.
-            sentences = self._parts_at(sentence_spans(self.text)[:QUOTE_ELISIONS])
-            shuffled = self._find_parts(sentences, source) if 1 < len(sentences) < QUOTE_ELISIONS else None
-            return shuffled if shuffled and shuffled.effect == "order" else comparison
-        return comparison
-
-    def _parts_at(self, spans: list[Span]) -> list[_Part]:
-        parts = (_Part(Wording(self.text[start:end]), start) for start, end in spans)
-        return [part for part in parts if len(part.wording)]
+        fitted = {part: alignment for part in self._parts if (alignment := fit(part.wording, source))}
+        return self._judge(list(fitted), list(fitted.values()), source) if fitted else NO_MATCH
 
     def _find_parts(self, parts: list[_Part], source: Wording) -> Comparison | None:
         choices = [source.places_of(part.wording) for part in parts]
@@ -175,11 +157,10 @@ class QuoteText:
             for change in alignment.changes:
                 effect = effect_of(change, part.wording, source, self.frequency)
                 ours, theirs = part.span(*change.ours), _characters(source, change.theirs)
-                closes = change.ours[1] == len(part.wording)
-                if closes and self._is_cut_short(ours, source.text[slice(*theirs)]):
-                    effect = "none"
                 matched += len(range(*change.ours)) if effect in ("none", "mended") else 0
-                differences.append(Difference(effect, ours, theirs, change.ours[0] == 0, closes))
+                differences.append(
+                    Difference(effect, ours, theirs, change.ours[0] == 0, change.ours[1] == len(part.wording))
+                )
         spans = [source.span(alignment.first, alignment.end) for alignment in chain]
         differences += self._cut_words(parts, chain, spans, source)
         differences += self._dropped_negations(parts, spans, source.text)
@@ -198,11 +179,6 @@ class QuoteText:
             differences=tuple(sorted(differences, key=lambda difference: difference.ours)),
             negation_before=negation_before(source.text, start),
         )
-
-    def _is_cut_short(self, ours: Span, theirs: str) -> bool:
-        """As in "the 21st of Dec..."."""
-        words = self.text[slice(*ours)]
-        return words.isalpha() and theirs.startswith(words) and any(gap.start() == ours[1] for gap in self._gaps)
 
     def _cut_words(
         self, parts: list[_Part], chain: list[Alignment], spans: list[Span], source: Wording
@@ -242,24 +218,18 @@ class QuoteText:
             elided = (source[before[1] : after[0]] for before, after in pairwise(spans))
             if self._inserted_negations > sum(len(negations(text)) for text in elided):
                 yield "negation"
-        for opening in (gap["stem"] for gap in self._gaps if gap["stem"]):
-            # The word that the stem opens must be the source's, though "g[ave]" says too little to tell.
-            nearby = fold(source[max(0, min(spans)[0] - 40) : max(spans)[1] + 40])
-            if len(opening) > 2 and not re.search(rf"\b{opening.lower()[:-1]}", nearby):
-                yield "wording"
 
     def _effect_of_swapping(self, one: _Part, other: _Part) -> Effect:
         between = self.text[one.span(0, len(one.wording))[1] : other.span(0, 1)[0]]
-        both = one.wording.units, other.wording.units
-        if SEPARATELY in between or any(map(PARTICLES.issuperset, both)):
-            return "harmless"
         # A lone "with" stands all over the source, so the page more likely added it than moved it.
-        only_joins = any(len(units) == 1 and stem(units[0]) in FUNCTION_TERMS - NEGATIVE_UNITS for units in both)
-        return "perhaps_harmless" if only_joins else "order"
+        only_joins = any(
+            _JOINING.issuperset(map(stem, part.wording.units)) for part in (one, other) if len(part.wording) == 1
+        )
+        return "harmless" if SEPARATELY in between or only_joins else "order"
 
     @cached_property
     def _inserted_negations(self) -> int:
-        return sum(len(negations(gap[0].replace("[", "", 1) if gap["stem"] else gap[0])) for gap in self._gaps)
+        return sum(len(negations(gap[0].replace("[", "", 1))) for gap in self._gaps)
 
 
 def _characters(wording: Wording, units: Span) -> Span:

@@ -10,39 +10,15 @@ from memex_harness.formats.claims import Claim, Quote
 from memex_harness.formats.page import Page
 from memex_harness.index.corpus import Paragraph, text_of
 from memex_harness.index.passage import coverage
+from memex_harness.languages import Message
 from memex_harness.scanners.findings import finding_at, uncertain
-from memex_harness.scanners.quotes.changes import DOUBTFUL, FAULTS, SLIGHT, Effect
-from memex_harness.scanners.quotes.comparison import SEPARATELY, QuoteText
-from memex_harness.scanners.quotes.kinds import is_asserted, stands_alone
+from memex_harness.scanners.quotes.changes import DOUBTFUL, FAULTS, SLIGHT
+from memex_harness.scanners.quotes.comparison import QuoteText
+from memex_harness.scanners.quotes.kinds import is_asserted
 from memex_harness.scanners.quotes.locate import Placing
 from memex_harness.scanners.quotes.proposal import faults_in, proposed_wording
 from memex_harness.text.normalise import shorten
 
-_DIFFERS: dict[Effect, tuple[str, str]] = {
-    "mended": ("The quote corrects a misprint of {pn}", "引文改正了 {pn} 原文的错字"),
-    "harmless": ("The quote differs from {pn} without changing the sense", "引文与 {pn} 原文略有出入，意思未变"),
-    "perhaps_mended": (
-        "The quote either corrects a misprint of {pn} or changes its wording",
-        "引文与 {pn} 原文用字不同，可能是改正错字，也可能是改动原文",
-    ),
-    "perhaps_harmless": (
-        "The quote differs from {pn}, which may change the sense",
-        "引文与 {pn} 原文有出入，可能改变了原意",
-    ),
-    "wording": ("The quote changes the wording of {pn}", "引文改动了 {pn} 的原文"),
-    "order": ("The quote gives the words of {pn} in another order", "引文颠倒了 {pn} 原文的先后顺序"),
-    "number": ("The quote changes a number in {pn}", "引文改动了 {pn} 原文的数字"),
-    "negation": ("The quote adds or drops a negation of {pn}", "引文增删了 {pn} 原文的否定词"),
-}
-_USE_WORDING = ("; use the wording given", "，请照给出的文字改正")
-_QUOTE_AGAIN = (
-    "; quote the source again without copying its misprints or footnote marks, or drop the quotation marks",
-    "，请重新摘引（不要照抄原文的错字和注码），或改为转述",
-)
-_IF_CHANGED = (
-    "; if the sense is changed, quote the source again without copying its misprints",
-    "；若意思有变，请重新摘引，不要照抄原文的错字",
-)
 # In characters: how much of a long passage a judge is given on each side of the quote.
 _JUDGED_AROUND = 1500
 
@@ -55,11 +31,7 @@ class QuoteFindings:
     cited: list[Paragraph]
 
     def fabricated(self) -> Finding:
-        finding = self._finding(
-            IssueType.FABRICATED_QUOTE,
-            en="The source has no such words; quote what it does say, or drop the quotation.",
-            zh="原文中没有这段话，请改引真实原文，或删去这处引文。",
-        )
+        finding = self._finding(IssueType.FABRICATED_QUOTE, Message("quotes.FABRICATED"))
         return replace(finding, evidence=shorten(text_of(self.cited)[:1000], 300))
 
     def near_match(self, text: QuoteText, placing: Placing) -> Finding:
@@ -68,17 +40,18 @@ class QuoteFindings:
         is_elsewhere = not any(paragraph in self.cited for paragraph in placing.paragraphs)
         is_slight = comparison.effect in SLIGHT or self._is_loose(placing)
         is_fault = comparison.effect in FAULTS and not is_slight
-        replacement = self._replacement(text, placing) if is_fault else None
-        en, zh = (template.format(pn=pn) for template in _DIFFERS[comparison.effect])
-        if changes := _listed(text, placing):
-            en, zh = f"{en} ({changes})", f"{zh}（{changes}）"
-        if is_fault:
-            in_en, in_zh = _USE_WORDING if replacement else _QUOTE_AGAIN
-            en, zh = en + in_en + f", and cite {pn}" * is_elsewhere, zh + in_zh + f"，并改引 {pn}" * is_elsewhere
-        elif not is_slight:
-            en, zh = en + _IF_CHANGED[0], zh + _IF_CHANGED[1]
+        replacement = proposed_wording(self.quote, text, placing) if is_fault else None
+        advice = "USE_WORDING" if replacement else "QUOTE_AGAIN" if is_fault else "IF_CHANGED"
+        changes = _listed(text, placing)
+        message = Message(
+            "quotes.DIFFERS",
+            how=Message(f"quotes.{comparison.effect.upper()}", pn=pn),
+            changes=changes and Message("quotes.CHANGES", changes=changes),
+            advice="" if is_slight else Message(f"quotes.{advice}"),
+            recite=Message("quotes.RECITE", pn=pn) if is_fault and is_elsewhere else "",
+        )
         finding = replace(
-            self._finding(IssueType.NEAR_MATCH, en=f"{en}.", zh=f"{zh}。"),
+            self._finding(IssueType.NEAR_MATCH, message),
             correct_pn=pn if is_elsewhere else None,
             replacement=replacement,
             evidence=placing.wording,
@@ -98,32 +71,22 @@ class QuoteFindings:
         likely = [place for place in places if place.paragraphs[0].chapter in chapters] or places
         pn, *others = (place.paragraphs[0].pn for place in likely)
         if others:
-            listed = ", ".join([pn, *others[:4]])
-            finding = self._finding(
-                IssueType.WRONG_PN,
-                en=f"The quote is not in the cited paragraph but in several others ({listed}); cite the one meant.",
-                zh=f"引文不在所引段落，而见于另外几段（{listed}），请改引所指的一段。",
-            )
+            finding = self._finding(IssueType.WRONG_PN, Message("quotes.IN_SEVERAL", pns=[pn, *others[:4]]))
             return replace(finding, evidence=likely[0].wording)
-        how = "as well" if keep_cited else "instead"
-        finding = self._finding(
-            IssueType.WRONG_PN,
-            en=f"The quote is not in the cited paragraph but in {pn}; cite that {how}.",
-            zh=f"引文不在所引段落，而在 {pn}，请{'补' if keep_cited else '改'}引该段。",
-        )
+        message = Message("quotes.ALSO_ELSEWHERE" if keep_cited else "quotes.ELSEWHERE", pn=pn)
+        finding = self._finding(IssueType.WRONG_PN, message)
         certain = len(places) == 1 and places[0].comparison.is_verbatim and is_asserted(self.quote)
         edit = self.page.cite_instead(self.claim, pn, certain, keep_cited)
         return replace(finding, correct_pn=pn, evidence=likely[0].wording, edit=edit)
 
-    def _finding(self, issue_type: str, *, en: str, zh: str) -> Finding:
+    def _finding(self, issue_type: str, message: Message) -> Finding:
         quote = self.quote
         return finding_at(
             self.page,
             (quote.span if quote.kind == "blockquote" else self.claim.citations[0].span)[0],
             issue_type,
             quote.text,
-            en=en,
-            zh=zh,
+            message,
             cited_pn=self.claim.cited_pn,
             quote_type=quote.kind,
             coverage=coverage(quote.text, text_of(self.cited)),
@@ -135,17 +98,6 @@ class QuoteFindings:
         comparison = placing.comparison
         is_rough = comparison.effect == "wording" and comparison.similarity < 0.7
         return not is_asserted(self.quote) and (is_rough or comparison.effect in DOUBTFUL)
-
-    def _replacement(self, text: QuoteText, placing: Placing) -> str | None:
-        is_alone = stands_alone(self.quote)
-        # The page's sentence may rest on the negation, and would then say the opposite of what it means.
-        if placing.comparison.effect == "negation" and not is_alone:
-            return None
-        wording = proposed_wording(text, placing.comparison, placing.passage, is_alone)
-        if not wording or not placing.is_met_by(QuoteText(wording, text.frequency)):
-            return None
-        has_more_marks = len(re.findall('["“「『]', wording)) > len(re.findall('["“「『]', text.text))
-        return None if has_more_marks and self.quote.kind != "blockquote" else wording.replace(SEPARATELY, " … ")
 
     def _edit(self, replacement: str) -> Edit | None:
         """Of the words that differ alone, so that the links and emphasis around them stay."""
@@ -169,7 +121,7 @@ def _listed(text: QuoteText, placing: Placing) -> str:
     """The first few differences of the most serious kind, each as the quote's words and the source's."""
     comparison = placing.comparison
     if comparison.effect in FAULTS:
-        differences = faults_in(text, comparison, placing.passage)
+        differences = faults_in(text, placing)
     else:
         differences = [each for each in comparison.differences if each.effect == comparison.effect]
     pairs = ((text.text[slice(*each.ours)], placing.passage[slice(*each.theirs)]) for each in differences[:3])

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
+from memex_harness import languages
 from memex_harness.formats.claims import Quote
 from memex_harness.scanners.quotes.changes import FAULTS
 from memex_harness.scanners.quotes.comparison import QuoteText
@@ -12,11 +13,11 @@ from memex_harness.text.negation import negations
 from memex_harness.text.normalise import has_words, size_in_words, units
 from memex_harness.text.sentences import quotation_spans
 
-_OWN_LINE = re.compile(r"(?:—|―|–|--|(?:出处|来源|出自|source|from)\s*[:：]).*|[（(].*[）)]", re.IGNORECASE)
+_OWN_LINE = re.compile(rf"(?:—|―|–|--|{languages.pattern('sources.LABEL')}\s*[:：]).*|[（(].*[）)]")
 _LABEL = re.compile(r"[①-⑳]\s*|【[^【】]{1,8}】|[^。！？.!?，,“「\"]{1,24}?(?<!\d)[:：]\s*")
 _SIGNATURE = re.compile(r"(?:——|—| --? )[^，。！？,.!?—]{1,12}$|[（(][^（）()]{1,20}[）)]$")
 _ENDS_A_CLAUSE = re.compile(r"[。！？，；.!?,;…]")
-_SAYS = re.compile(r"[说道问答喊叫曰着]+|\b(?:says|said|asked|cried|replied|answered)\b", re.IGNORECASE)
+_SAYS = re.compile(languages.pattern("speech.SAYS"))
 # In words. A longer line with no punctuation is text, not a title or a name.
 _LONGEST_TITLE = 6
 

@@ -2,21 +2,17 @@
 
 import re
 
+from memex_harness import languages
 from memex_harness.formats.claims import Quote
 from memex_harness.text.language import has_han
 from memex_harness.text.normalise import size_in_words
 
 _SAYS = re.compile(
-    r"(?:(?<![小学传假游据来])说|(?<![知街渠轨通味])道|[曰云喊答问]|写着"
-    r"|\b(?:says?|said|writes?|wrote|repl(?:y|ies|ied)|crie[sd]|ask(?:s|ed)|answer(?:s|ed)|declare[sd]"
-    r"|exclaim(?:s|ed)|reads?))[\s,，:：]*(?:that\s*)?$"
+    rf"(?:{languages.pattern('speech.SAYS')}|{languages.pattern('quoting.BRINGS_IN')})"
+    rf"[\s,，:：]*(?:{languages.pattern('quoting.AFTER_SAYS')}\s*)?$"
 )
-_NAMES_A_TERM = re.compile(
-    r"(?:所谓的?|[称叫](?:之?[为作做])|题为|名为|第.{1,4}[章回节篇]"
-    r"|\b(?:so-called|called|named|titled|entitled|known as|termed|chapter \w+))[\s,，:：]*$",
-    re.IGNORECASE,
-)
-_IS_A_TERM = re.compile(r"这[一个种]|一词|的?(?:概念|主题|命题|理论|原则|思想)")
+_NAMES_A_TERM = re.compile(rf"{languages.pattern('quoting.BEFORE_A_TERM')}[\s,，:：]*$")
+_IS_A_TERM = re.compile(languages.pattern("quoting.AFTER_A_TERM"))
 # Marked words shorter than this, and not given as speech, are a term or a scare quote.
 _SHORTEST_QUOTE = 4
 _SHORTEST_SPEECH = 2.5

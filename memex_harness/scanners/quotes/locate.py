@@ -2,7 +2,6 @@
 
 import functools
 import itertools
-import re
 from dataclasses import dataclass
 
 from memex_harness.index.corpus import Corpus, Paragraph
@@ -17,7 +16,6 @@ _RUN_ON, _RUN_ON_ELIDED = 3, 12
 _CANDIDATES = 12
 _CLOSEST = 3
 _WELL_PLACED = 0.9
-_SENTENCE_BREAK = re.compile(r"""[.!?:;。！？：；…\n"“”「」]""")
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,10 +35,6 @@ class Placing:
     def quality(self) -> tuple[bool, float, int]:
         return self.comparison.is_verbatim, self.comparison.similarity, -EFFECTS.index(self.comparison.effect)
 
-    def is_met_by(self, other: QuoteText) -> bool:
-        """Whether another wording of the quote has no fault against the same passage."""
-        return _compared(other, self.passage).effect not in FAULTS
-
 
 NOWHERE = Placing([], NO_MATCH, "")
 
@@ -55,8 +49,7 @@ def place_in(quote: QuoteText, paragraphs: list[Paragraph], corpus: Corpus) -> P
     reach = (_RUN_ON_ELIDED if quote.is_elided else _RUN_ON) + min(quote.text.count("\n") + 1, RANGE_PARAGRAPHS)
     wider = _fit(quote, corpus.with_neighbours(paragraphs, reach))
     touches = any(paragraph in paragraphs for paragraph in wider.paragraphs)
-    is_joined_up = touches and not _leaps_within_a_sentence(quote, wider)
-    return wider if is_joined_up and _runs_on(wider.comparison, own.comparison) else own
+    return wider if touches and _runs_on(wider.comparison, own.comparison) else own
 
 
 def places_elsewhere(quote: QuoteText, corpus: Corpus) -> list[Placing]:
@@ -86,15 +79,6 @@ def _may_run_on(quote: QuoteText, own: Placing) -> bool:
     return ((opens or is_rough) and before < len(quote.text)) or ((closes or is_rough) and after < len(quote.text))
 
 
-def _leaps_within_a_sentence(quote: QuoteText, placing: Placing) -> bool:
-    """No sentence of a quote goes on after a whole paragraph, so the words beyond it match by chance."""
-    return any(
-        placing.passage.count("\n", *difference.theirs) > 1
-        and not _SENTENCE_BREAK.search(quote.text, max(0, difference.ours[0] - 2), difference.ours[1] + 2)
-        for difference in placing.comparison.differences
-    )
-
-
 def _runs_on(wider: Comparison, own: Comparison) -> bool:
     is_cleared = wider.effect not in FAULTS and own.effect in FAULTS and wider.similarity > own.similarity
     return wider.is_verbatim or is_cleared or wider.similarity > max(own.similarity + 0.1, 0.75)
@@ -103,7 +87,7 @@ def _runs_on(wider: Comparison, own: Comparison) -> bool:
 def _fit(quote: QuoteText, paragraphs: list[Paragraph]) -> Placing:
     texts = [without_marks(paragraph.text) for paragraph in paragraphs]
     passage = "\n".join(texts)
-    comparison = _compared(quote, passage)
+    comparison = compared(quote, passage)
     start, end = comparison.span
     limits = itertools.accumulate(len(text) + 1 for text in texts)
     covered = [
@@ -114,7 +98,7 @@ def _fit(quote: QuoteText, paragraphs: list[Paragraph]) -> Placing:
     return Placing(covered, comparison, passage)
 
 
-def _compared(quote: QuoteText, passage: str) -> Comparison:
+def compared(quote: QuoteText, passage: str) -> Comparison:
     return quote.find_copied(passage) or quote.compare(_wording_of(passage))
 
 

@@ -13,6 +13,7 @@ from typing import Literal
 
 from rapidfuzz.distance import OSA
 
+from memex_harness import languages
 from memex_harness.text.common_words import FUNCTION_TERMS, PARTICLES, PRONOUNS
 from memex_harness.text.dictionary import interchangeability, tag_of
 from memex_harness.text.english_words import english_count
@@ -27,7 +28,7 @@ from memex_harness.text.word_diff import Change, Wording
 
 # The number of source paragraphs that hold a term.
 Frequency = Callable[[str], int]
-Verdict = Literal["mended", "unsure", "changed"]
+Mending = Literal["mended", "unsure", "changed"]
 
 # The characters on each side that a Chinese reading is judged in.
 _HAN_BEFORE, _HAN_AFTER = re.compile(rf"[{HAN}]{{0,6}}\Z"), re.compile(f"[{HAN}]{{0,6}}")
@@ -48,16 +49,15 @@ _USUAL = 5
 # A name is this many times as common as any misprint of it.
 _NAME_OVER_MISPRINT = 20
 # No dictionary can tell one number from another, so here the shapes must: what a scanner reads in place of a numeral.
-_AS_DIGITS = str.maketrans("lio", "110")
-_AS_STROKES = {"一": "—-－―_", "二": "=＝"}
-# Characters that spell the same word, as in 好象 and 好像. They share their partners just as 左 and 右 do.
-_VARIANTS = [set(pair) for pair in "象像 帐账 惟唯 作做 分份 迭叠 词辞 画划 采彩".split()] + [{"其他", "其它"}]
+_LOOKALIKES = {misread: each[0] for each in languages.words("quoting.NUMERAL_LOOKALIKES") for misread in each[1:]}
+# Variants share their partners just as "left" and "right" do, so nothing but a list can tell them from a change.
+_VARIANTS = [set(pair) for pair in languages.words("quoting.VARIANTS")]
 # What stands for a character that could not be read.
 _LOST = re.compile("[?？□■\ufffd]{1,2}")
 _BLURRED = str.maketrans("bclu", "hein")
 
 
-def verdict_on(change: Change, quote: Wording, source: Wording, frequency: Frequency) -> Verdict:
+def misprint_or_change(change: Change, quote: Wording, source: Wording, frequency: Frequency) -> Mending:
     ours, theirs = quote.units[slice(*change.ours)], source.units[slice(*change.theirs)]
     written, printed = "".join(ours), "".join(theirs)
     if _mends_number(written, printed, source.marks_before(change.theirs[0])):
@@ -85,7 +85,7 @@ def may_hold_misprint(text: str, span: Span, frequency: Frequency) -> bool:
     before, after = _characters_around(text, span)
     run = before + folded + after
     lone = (at for at, stop in han_words(run) if stop == at + 1 and len(before) <= at < len(run) - len(after))
-    return any(_is_out_of_place(_Reading(run[:at], run[at], run[at + 1 :]), frequency) for at in lone)
+    return any(_is_out_of_place(_Spelling(run[:at], run[at], run[at + 1 :]), frequency) for at in lone)
 
 
 def may_be_misprint_of(written: str, text: str, span: Span, frequency: Frequency) -> bool:
@@ -94,11 +94,15 @@ def may_be_misprint_of(written: str, text: str, span: Span, frequency: Frequency
     if len(written) == 1 and not printed:
         # A scanner loses characters, and nothing shows it where they are part of a number or a unit.
         return written not in NEGATIVE_UNITS and (written.isascii() or any(numerals(written)))
+    if not written and has_han(printed):
+        # It also doubles words, and reads a speck as a stroke.
+        is_doubled = printed in (fold(text[: span[0]][-len(printed) :]), fold(text[span[1] :][: len(printed)]))
+        return is_doubled or printed in _LOOKALIKES.values()
     if len(written) == len(printed) == 1 and has_han(written) and has_han(printed):
         if any(numerals(printed)) or interchangeability(written, printed) >= _INTERCHANGEABLE:
             return False
         before, after = _characters_around(text, span)
-        ours, theirs = _Reading(before, written, after), _Reading(before, printed, after)
+        ours, theirs = _Spelling(before, written, after), _Spelling(before, printed, after)
         return printed in NEGATIVE_UNITS or (
             not theirs.is_in_name and _lead(ours, theirs, frequency) > _OVER_NONSENSE[0]
         )
@@ -112,19 +116,13 @@ def may_be_misprint_of(written: str, text: str, span: Span, frequency: Frequency
 
 
 def _mends_number(written: str, printed: str, marks: str) -> bool:
-    """As 1966 mends `l966`, and 一半 mends `—半`."""
-    if not printed:
-        return len(marks) == 1 and marks in _AS_STROKES.get(written, "")
-    digits = written.replace(".", "")
-    return (
-        digits.isdigit()
-        and not printed.replace(".", "").isdigit()
-        and (printed.replace(".", "").translate(_AS_DIGITS) == digits)
-    )
+    """As 1966 mends `l966`. Where a numeral was read as a dash, the source has only marks."""
+    ours, theirs = written.replace(".", ""), printed.replace(".", "") or marks
+    return ours != theirs and ours == "".join(_LOOKALIKES.get(character, character) for character in theirs)
 
 
 @dataclass(frozen=True)
-class _Reading:
+class _Spelling:
     """Some Chinese characters, or none, between their neighbours."""
 
     before: str
@@ -154,7 +152,7 @@ class _Reading:
         return [max(0, frequency(pair) - less) for pair in pairs if all(map(has_han, pair))]
 
 
-def _on_characters(change: Change, quote: Wording, source: Wording, frequency: Frequency) -> Verdict:
+def _on_characters(change: Change, quote: Wording, source: Wording, frequency: Frequency) -> Mending:
     written, printed = ("".join(side.units[slice(*at)]) for side, at in ((quote, change.ours), (source, change.theirs)))
     if not all(map(has_han, written + printed)):
         # A Latin letter in the middle of a Chinese word may be what a scanner made of the character.
@@ -165,9 +163,8 @@ def _on_characters(change: Change, quote: Wording, source: Wording, frequency: F
     # A quote may start or stop inside the word that tells.
     wider = _characters_around(source.text, source.span(*change.theirs) if printed else source.gap(*change.theirs))
     before, after = wider[0] if wider[0].endswith(before) else before, wider[1] if wider[1].startswith(after) else after
-    ours, theirs = _Reading(before, written, after), _Reading(before, printed, after)
-    is_variant = {written, printed} in _VARIANTS or {before[-1:] + written, before[-1:] + printed} in _VARIANTS
-    if is_variant and ours.makes_word:
+    ours, theirs = _Spelling(before, written, after), _Spelling(before, printed, after)
+    if {written, printed} in _VARIANTS and ours.makes_word:
         return "mended"
     # The paragraph in hand is no witness for its own reading.
     our_counts, their_counts = ours.pair_counts(frequency), theirs.pair_counts(frequency, less=1)
@@ -188,13 +185,13 @@ def _on_characters(change: Change, quote: Wording, source: Wording, frequency: F
     return "unsure" if lead >= unsure_from or (is_the_usual_one and theirs.is_in_name) else "changed"
 
 
-def _lead(ours: _Reading, theirs: _Reading, frequency: Frequency) -> float:
+def _lead(ours: _Spelling, theirs: _Spelling, frequency: Frequency) -> float:
     """How much likelier the quote's reading is than the source's, by the dictionary and by the corpus."""
     in_corpus = _mean_log(ours.pair_counts(frequency)) - _mean_log(theirs.pair_counts(frequency, less=1))
     return han_surprise(theirs.text) - han_surprise(ours.text) + _CORPUS_WEIGHT * in_corpus
 
 
-def _leads_needed(ours: _Reading, theirs: _Reading, witnesses: int) -> tuple[float, float]:
+def _leads_needed(ours: _Spelling, theirs: _Spelling, witnesses: int) -> tuple[float, float]:
     """The less that a writer could have meant the source's reading, the less the quote's needs to lead it by."""
     if len(ours.characters) > 1:
         return (math.inf, math.inf) if theirs.makes_word or theirs.is_in_name or witnesses else _OVER_A_CHOICE
@@ -208,7 +205,7 @@ def _leads_needed(ours: _Reading, theirs: _Reading, witnesses: int) -> tuple[flo
     return _OVER_A_WORD if theirs.makes_word or (witnesses >= _USUAL and not ours.makes_word) else _OVER_NONSENSE
 
 
-def _on_lost_or_extra(ours: _Reading, theirs: _Reading, lead: float, their_counts: list[int]) -> Verdict:
+def _on_lost_or_extra(ours: _Spelling, theirs: _Spelling, lead: float, their_counts: list[int]) -> Mending:
     """One reading has a character that the other lacks. A scanner drops some, doubles some and makes some of specks."""
     character = ours.characters + theirs.characters
     is_doubled = theirs.characters in (theirs.before[-1:], theirs.after[:1]) and len(theirs.characters) == 1
@@ -222,7 +219,7 @@ def _on_lost_or_extra(ours: _Reading, theirs: _Reading, lead: float, their_count
     return "mended" if is_doubled or is_speck else "changed"
 
 
-def _is_out_of_place(lone: _Reading, frequency: Frequency) -> bool:
+def _is_out_of_place(lone: _Spelling, frequency: Frequency) -> bool:
     is_plain = lone.characters in FUNCTION_TERMS or lone.characters in PRONOUNS or _is_weighty(lone.characters)
     counts = lone.pair_counts(frequency, less=1)
     is_everyday = word_count(lone.characters) >= _EVERYDAY
@@ -244,7 +241,7 @@ def _mean_log(counts: list[int]) -> float:
     return sum(math.log(count + 0.5) for count in counts) / max(1, len(counts))
 
 
-def _on_words(ours: list[str], theirs: list[str], is_capitalised: bool, frequency: Frequency) -> Verdict:
+def _on_words(ours: list[str], theirs: list[str], is_capitalised: bool, frequency: Frequency) -> Mending:
     written, printed = "".join(ours), "".join(theirs)
     looks_alike = _as_scanned(written) == _as_scanned(printed)
     if not looks_alike and OSA.distance(written, printed) > (1 if len(written) < 7 else 2):

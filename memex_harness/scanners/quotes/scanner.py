@@ -14,13 +14,12 @@ from memex_harness.index.passage import passage_of
 from memex_harness.index.weighted_terms import Statement, WeightedTerms
 from memex_harness.limits import QUOTE_CHARACTERS
 from memex_harness.scanners.base import Evidence
-from memex_harness.scanners.quotes.changes import DOUBTFUL, FAULTS, SLIGHT, Effect
+from memex_harness.scanners.quotes.changes import DOUBTFUL, FAULTS, SLIGHT
 from memex_harness.scanners.quotes.comparison import SEPARATELY, Difference, QuoteText
 from memex_harness.scanners.quotes.findings import QuoteFindings
 from memex_harness.scanners.quotes.frames import is_tampered, quoted_parts
 from memex_harness.scanners.quotes.kinds import is_asserted, is_distinct, is_worth_checking
 from memex_harness.scanners.quotes.locate import Placing, place_in, places_elsewhere
-from memex_harness.scanners.quotes.lost_at_edges import may_be_cut_fairly
 from memex_harness.text.negation import negations
 from memex_harness.text.normalise import units
 
@@ -65,9 +64,6 @@ class _Citation:
         if len(parts) == 1 and units(words[0]) == units(quote.text):
             return quote, text, placing
         if not parts or ("\n" not in quote.text and is_tampered(text, placing, parts)):
-            return quote, text, placing
-        # Moved whole to another PN, it is best found whole.
-        if not placing.comparison.is_near and places_elsewhere(text, self.corpus)[0].comparison.is_verbatim:
             return quote, text, placing
         return replace(quote, text=" … ".join(words)), *self._fit(SEPARATELY.join(words))
 
@@ -132,7 +128,8 @@ def _from_negation(text: QuoteText, placing: Placing, negation: int) -> Placing:
     comparison = placing.comparison
     start, end = comparison.span
     dropped = len(placing.passage[negation:start].rstrip())
-    effect: Effect = "perhaps_harmless" if may_be_cut_fairly(placing.passage, negation, start) else "negation"
-    opening = Difference(effect, (text.start, text.start), (negation, negation + dropped), opens=True)
-    widened = replace(comparison, effect=effect, span=(negation, end), differences=(opening, *comparison.differences))
+    opening = Difference("negation", (text.start, text.start), (negation, negation + dropped), opens=True)
+    widened = replace(
+        comparison, effect="negation", span=(negation, end), differences=(opening, *comparison.differences)
+    )
     return replace(placing, comparison=widened)

@@ -1,12 +1,12 @@
 """A quote must go to the one who said it, where the source is explicit."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 from memex_harness.findings import Finding, IssueType
 from memex_harness.formats.claims import Quote, SourcedClaim
 from memex_harness.formats.page import Page
+from memex_harness.languages import Message
 from memex_harness.scanners.findings import claim_finding
 from memex_harness.scanners.quotes.frames import quoted_parts
 from memex_harness.scanners.quotes.speech_tags import (
@@ -48,18 +48,9 @@ def _check(page: Page, sourced: SourcedClaim, quote: Quote, signature: str) -> F
     # One whom the source never names may be its author, or its narrator.
     if not (ours and theirs) or not len(corpus.holding_all(terms(ours))) or may_be_one_person(ours, theirs, corpus):
         return None
-    # In 刘先生听到周掌柜说 the page's speaker is not the first to be named.
-    if re.search(rf"(?<![对向跟朝冲问给诉和同])(?<!to ){re.escape(theirs)}$", named):
-        return None
     if all(any(set(units(name)) & set(units(alias)) for alias in page.names) for name in (ours, theirs)):
         return None
-    finding = claim_finding(
-        page,
-        claim,
-        source.text,
-        IssueType.WRONG_SPEAKER,
-        en=f"The source gives these words to {theirs}, not to {ours}.",
-        zh=f"原文中说这句话的是{theirs}，不是{ours}。",
-    )
+    message = Message("quotes.WRONG_SPEAKER", ours=ours, theirs=theirs)
+    finding = claim_finding(page, claim, source.text, IssueType.WRONG_SPEAKER, message)
     line_no = page.line_no(quote.span[0]) if quote.kind == "blockquote" else finding.line_no
     return replace(finding, line_no=line_no, evidence=shorten(source.text, 400), quote_type=quote.kind, confidence=0.9)

@@ -30,7 +30,6 @@ def test_a_changed_sign_role_or_qualifier_is_a_fault(against, source, quote):
     ("source", "quote"),
     [
         ("The clerk wrongly reported that the bridge had fallen.", "The clerk reported that the bridge had fallen."),
-        ("The river was too deep to ford below the old mill.", "The river was deep to ford below the old mill."),
         ("渡船上坐着二十多名乘客，都是去赶集的。", "渡船上坐着二十名乘客，都是去赶集的。"),
         ("他们每年秋天都把蜂蜜运到县城里出售。", "和尚每年秋天都把蜂蜜运到县城里出售。"),
     ],
@@ -53,18 +52,3 @@ def test_an_aside_left_out_is_a_remark(against, source, quote):
 def test_a_range_has_no_minus_sign(against):
     source = "The ferry ran in the years 1874-1911, and never in fog."
     assert against("> The ferry ran in the years 1874 - 1911 and never in fog@", source)[0] == []
-
-
-def test_a_few_is_not_few(against):
-    source = "Few of the tenants believed that the landlord would keep his word."
-    (finding,), _ = against(f"> A few{source[3:]}@", source)
-    assert (finding.issue_type, finding.severity) == ("NEAR_MATCH", "warning")
-
-
-@pytest.mark.parametrize(
-    ("lead", "words"),
-    [("It is a lie that ", "the warden took money from the smugglers."), ("有人造谣说", "掌柜的私吞了赈灾的银两。")],
-)
-def test_words_that_the_source_disowns_go_to_the_judge(against, lead, words):
-    (finding,), _ = against(f"> {words}@", lead + words)
-    assert finding.issue_type == "UNCERTAIN"

@@ -1,0 +1,23 @@
+"""What is wrong with a quote."""
+
+FABRICATED = "原文中没有这段话，请改引真实原文，或删去这处引文。"
+ELSEWHERE = "引文不在{cited}，而在 {pn}，请改引该段。"
+ALSO_ELSEWHERE = "引文不在{cited}，而在 {pn}，请补引该段。"
+IN_SEVERAL = "引文不在{cited}，而见于另外几段（{pns}），请改引所指的一段。"
+WRONG_SPEAKER = "原文中说这句话的是{theirs}，不是{ours}。"
+
+DIFFERS = "{how}{changes}{advice}{recite}。"
+CHANGES = "（{changes}）"
+MENDED = "引文改正了 {pn} 原文的错字"
+HARMLESS = "引文与 {pn} 原文略有出入，意思未变"
+PERHAPS_MENDED = "引文与 {pn} 原文用字不同，可能是改正错字，也可能是改动原文"
+PERHAPS_HARMLESS = "引文与 {pn} 原文有出入，可能改变了原意"
+WORDING = "引文改动了 {pn} 的原文"
+ORDER = "引文颠倒了 {pn} 原文的先后顺序"
+NUMBER = "引文改动了 {pn} 原文的数字"
+NEGATION = "引文增删了 {pn} 原文的否定词"
+
+USE_WORDING = "，请照给出的文字改正"
+QUOTE_AGAIN = "，请重新摘引（不要照抄原文的错字和注码），或改为转述"
+IF_CHANGED = "；若意思有变，请重新摘引，不要照抄原文的错字"
+RECITE = "，并改引 {pn}"

@@ -1,0 +1,25 @@
+"""What tells a quotation from a term, and a fair cut from a misquotation."""
+
+BEFORE_A_TERM = "所谓的?|[称叫](?:之?[为作做])|题为|名为|第.{1,4}[章回节篇]"
+AFTER_A_TERM = "这[一个种]|一词|的?(?:概念|主题|命题|理论|原则|思想)"
+BRINGS_IN = "写[着道]"
+AFTER_SAYS = ""
+ELISION = "。。。|[（(][中下]?略[）)]"
+NOTE = "注"
+
+CONDITION = "如果|假如|假设|倘若|要是|除非|除了|只要|只有"
+QUALIFIER = "几乎|差点|险些|很少|难以|可能|也许|或许|似乎|好像|据说|假装|拒绝|试图|企图"
+ALL_BUT_DENIES = "[不没未]|不(?:认为|相信|觉得)"
+ENDS_A_NEGATION = "有"
+SUBORDINATES = "、"
+
+VARIANTS = "象像 帐账 惟唯 作做 分份 迭叠 词辞 画划 采彩"
+NUMERAL_LOOKALIKES = "一—-－―_ 二=＝"
+
+_CLAUSE = r"[\u3400-\u9fff·][^。！？；：“”「」\s]"
+TAG_BEFORE = rf"(?:^|[。！？；])\s*({_CLAUSE}{{1,30}}?)(?:{{says}}[：，:]?|[：:])\s*$"
+TAG_AFTER = rf"\s*({_CLAUSE}{{1,20}}?){{says}}(?:[。，]|\s*$)"
+SPOKEN_TO = "[对向跟朝冲问给和同]|告诉"
+ANOTHER_SUBJECT = "[，,].*[他她我你]|[，,][^，,]*的声音|[听看][到见]"
+POSSESSIVE = "的"
+FAMILIAR = "老 小 阿"

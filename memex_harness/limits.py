@@ -2,6 +2,11 @@
 
 ARTICLE_BYTES = 2 * 2**20
 CHAPTER_BYTES = 32 * 2**20
+PDF_BYTES = 128 * 2**20
+# Of processor time and of memory, to read one PDF or HTML file.
+READING_SECONDS, READING_BYTES = 20, 448 * 2**20
+# Sources that no page names are indexed only while all the sources together have less text than this.
+UNNAMED_SOURCES_BYTES = 32 * 2**20
 LINE_CHARACTERS = 100_000
 NESTING_DEPTH = 64
 FRONTMATTER_CHARACTERS = 100_000

@@ -2,7 +2,7 @@
 
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar, NamedTuple, Protocol
+from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple, Protocol
 
 from memex_harness.errors import Problem
 from memex_harness.formats.catalog import Catalog, Identity, read_catalog
@@ -17,6 +17,10 @@ if TYPE_CHECKING:
     from memex_harness.formats.page import Page
     from memex_harness.index.corpus import Corpus, Paragraph
     from memex_harness.index.search import SearchResult
+
+
+# How a folder shows that it is a wiki, the surest first. Only `pages` and `citations` take the reading of files.
+Clue = Literal["mark", "pages", "folder names", "citations", "our own files"]
 
 
 class Grounds(NamedTuple):
@@ -51,13 +55,13 @@ class WikiFormat(Protocol):
         self.layout = layout
 
     @classmethod
-    def is_marked(cls, folder: Path, chosen: WikiSettings) -> bool:
-        """Whether the folder is surely the top of such a wiki. It is asked of every folder above the current one."""
+    def recognises(cls, folder: Path, chosen: WikiSettings, by: Clue) -> bool:
+        """Whether this kind of clue shows the folder to be the top of such a wiki."""
 
     @classmethod
-    def recognises(cls, folder: Path, chosen: WikiSettings) -> bool:
-        """As `is_marked`, but it may read pages to tell."""
-        return cls.is_marked(folder, chosen)
+    def has_pages_at(cls, root: Path, folder: Path, chosen: WikiSettings) -> bool:
+        """For a wiki that only its pages give away: whether the folder is among them, and so part of it."""
+        return False
 
     @classmethod
     def folders(cls, root: Path, chosen: WikiSettings) -> tuple[Path, Path]:
@@ -68,7 +72,8 @@ class WikiFormat(Protocol):
         """As `folders`, and those that hold source files, if the source text is not among the pages."""
         return *cls.folders(root, chosen), []
 
-    def is_page_folder(self, name: str) -> bool:
+    def is_page_folder(self, relative: str) -> bool:
+        """Whether to look for pages in the folder at this path below the pages' folder."""
         return True
 
     def slug_at(self, relative: str) -> str | None:
@@ -97,6 +102,10 @@ class WikiFormat(Protocol):
     def corpus_digest(self) -> str:
         """Changes with the source text. It raises if the wiki should have one and has none."""
         return ""
+
+    def evidence_digest(self, slug: str) -> str:
+        """Changes with all the source text that this page's findings depend on, which may be less than the whole."""
+        return self.corpus_digest
 
     @property
     def corpus(self) -> "Corpus | None":
@@ -135,6 +144,10 @@ class WikiFormat(Protocol):
     def save_page(self, path: Path, old: str, new: str, settings: Settings) -> bool:
         """All at once. False if the file no longer holds `old`."""
         return replace_file(path, new.encode(), only_if=lambda: path.read_bytes() == old.encode())
+
+    def ways_to_sources(self) -> dict[str, str]:
+        """For each page, how it reaches its sources and which it does not, for `harness doctor`."""
+        return {}
 
     def describe(self) -> dict[str, str]:
         """What was discovered about the evidence, by subject, for `harness doctor`."""

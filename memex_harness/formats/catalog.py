@@ -3,20 +3,20 @@
 import contextlib
 import os
 import re
-import stat
-import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from memex_harness import cache
+from memex_harness import cache, languages
 from memex_harness.errors import HarnessError, Problem, cause_of
+from memex_harness.formats.file_facts import FileFacts, is_file_within, real_path
 from memex_harness.formats.frontmatter import split_frontmatter
+from memex_harness.formats.walk import files_under
 from memex_harness.layout import Layout
 from memex_harness.limits import ARTICLE_BYTES, CHAPTER_BYTES
-from memex_harness.store import cached
+from memex_harness.store.cached import Cache
 from memex_harness.text.encoding import decode, readable
 from memex_harness.text.language import Language, language_of
 
@@ -25,22 +25,23 @@ if TYPE_CHECKING:
 
 # A `numbered` page has paragraph numbers of its own, and does not say that it is source text.
 Role = Literal["article", "source", "numbered", "other"]
-# A file's path below the folder that is listed, its slug, and the file.
-Entry = tuple[str, str, os.DirEntry[str]]
 NUMBERED = "its paragraphs open with their own PNs, as a chapter's do, so it is neither checked nor repaired"
 # What programs leave beside a file, or in its place, with the file's own ending.
-LEFTOVER = re.compile(
+_LEFTOVER = re.compile(
     r"^~\$"  # Office's lock
     r"|[._](?:BACKUP|BASE|LOCAL|REMOTE)[._]\d+\.\w+$"  # git mergetool
     r"|\.(?i:bak|backup|orig|old)\.\w+$"
-    r"| - (?:Copy|副本)(?: \(\d+\))?\.\w+$"  # Windows
+    rf"| - {languages.pattern('files.COPY')}(?: \(\d+\))?\.\w+$"  # Windows
     r"|[._](?:sync-)?conflict-\d{8}-\d{6}"  # Syncthing, ownCloud
-    r"|[(（][^()（）]*(?i:conflicted copy|case conflict|SFConflict|冲突副本)"  # Dropbox, Nextcloud, Obsidian, Seafile
+    rf"|{languages.pattern('files.CONFLICTED_COPY')}"  # Dropbox, Nextcloud, Obsidian, Seafile
 )
+# How iCloud, Google Drive and OneDrive name a second version. A real page may have such a name too.
+_NUMBERED_COPY = re.compile(r"(?: \d{1,2}| ?\(\d{1,2}\)|-(?:DESKTOP|LAPTOP)-[A-Z\d]{4,10}(?:-\d+)?)(\.\w+)$")
+_TITLE = re.compile(r"^(?:title:|label:|# ).*", re.MULTILINE)
+# Of 100.
+_NEAR_COPY = 75
 _NOT_ASCII = bytes([0, *range(128, 256)])
 _SAMPLE_FILES, _SAMPLE_BYTES = 12, 8_000
-# A file can change again within the tick of a coarse clock and keep its times, so a fresh one is always read.
-_SETTLED_NS = 2_100_000_000
 
 
 class Identity(NamedTuple):
@@ -67,14 +68,17 @@ class PageFile(NamedTuple):
         return Path(self.location)
 
     def chapter_text(self) -> str:
-        """As it was when it was listed."""
+        return decode(self.contents(CHAPTER_BYTES))
+
+    def contents(self, limit: int) -> bytes:
+        """As they were when it was listed."""
         try:
-            data = read_page_file(self.path, CHAPTER_BYTES)
+            data = read_page_file(self.path, limit)
         except OSError as error:
             raise HarnessError(f"{self.location}: {cause_of(error)}") from None
         if cache.digest(data) != self.digest:
             raise HarnessError(f"{self.location}: changed while the corpus was being read; try again")
-        return decode(data)
+        return data
 
 
 @dataclass
@@ -87,6 +91,8 @@ class Catalog:
     # Pages that exist and cannot be scanned; `problems` says why.
     withheld: set[str] = field(default_factory=set)
     problems: list[Problem] = field(default_factory=list)
+    # Sources that pages rest on and that have no text for us, such as a scanned PDF. They fail no command.
+    notes: list[Problem] = field(default_factory=list)
     # Those of `others` whose paragraphs open with their own PNs.
     numbered: list[PageFile] = field(default_factory=list)
     # Backups, conflicted copies and lock files. They are no pages.
@@ -103,7 +109,8 @@ class Catalog:
     def language(self) -> Language:
         """That of a sample of the source text, or else of the articles."""
         files = list((self.sources or self.articles).values())
-        return language_of(" ".join(map(_opening_of, files[:: max(1, len(files) // _SAMPLE_FILES)])))
+        openings = map(_opening_of, files[:: max(1, len(files) // _SAMPLE_FILES)])
+        return language_of(" ".join(text[split_frontmatter(text)[1] :] for text in openings))
 
 
 def read_page_file(path: Path, limit: int = ARTICLE_BYTES) -> bytes:
@@ -121,56 +128,50 @@ def text_if_unchanged(path: Path, digest: str) -> str | None:
     return None
 
 
-def stamp_of(status: os.stat_result) -> str:
-    """The change time moves with every write, and unlike the modification time it cannot be set back."""
-    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
-
-
-def real_path(path: str | Path) -> Path:
-    """Unlike `Path.resolve`, it does not raise at a link that loops."""
-    return Path(os.path.realpath(path))
-
-
 def read_catalog(wiki: "WikiFormat") -> Catalog:
-    catalog = Catalog()
-    return fill_catalog(catalog, wiki.layout, "catalog", _page_entries(wiki, catalog), wiki.identify)
-
-
-def fill_catalog(
-    catalog: Catalog, layout: Layout, name: str, entries: Iterable[Entry], identify: Callable[[str], Identity]
-) -> Catalog:
-    """What is learnt of the files is kept in the cache under `name`."""
-    store = layout.cache_dir / name
-    settings = [layout.kind, str(layout.pages_dir), layout.pn_pattern]
-    stored = cached.load_json(store)
-    before: dict[str, list[str]] = stored[1] if stored and stored[0] == settings else {}
-    now: dict[str, list[str]] = {}
-    settled = time.time_ns() - _SETTLED_NS
+    catalog, layout = Catalog(), wiki.layout
+    entries = list(_page_entries(wiki, catalog))
+    facts = FileFacts(layout, "catalog", layout.kind, str(layout.pages_dir), layout.pn_pattern or "")
     found: dict[str, list[tuple[str, PageFile]]] = defaultdict(list)
     for relative, slug, entry in entries:
-        known, status = before.get(relative), None
         try:
-            status = _status_within(entry, layout.root)
-            stamp = stamp_of(status)
-            if not known or known[0] != stamp:
-                known = [stamp if status.st_ctime_ns < settled else "", *_identify(Path(entry.path), identify)]
+            digest, role, *rest = facts.of(relative, entry, lambda path: _identify(path, wiki.identify))
+            found[slug].append((role, PageFile(slug, entry.path, digest, *rest)))
         except (OSError, HarnessError) as error:
             catalog.problems.append(Problem(entry.path, cause_of(error)))
             catalog.withheld.add(slug)
-            if known:
-                now[relative] = ["", *known[1:]]
-            if known and known[2].startswith("source"):
+            if (last := facts.last_known(relative)) and last[1].startswith("source"):
                 catalog.lose_source(entry.path)
-            elif status and not known:
+            elif not last and is_file_within(entry, layout.root):
                 catalog.unread.append(entry.path)
-            continue
-        now[relative] = known
-        found[slug].append((known[2], PageFile(slug, entry.path, known[1], *known[3:])))
+    facts.save()
+    for slug in _near_copies(layout, found):
+        catalog.leftovers += [file.location for _, file in found.pop(slug)]
     for slug, files in sorted(found.items()):
         _file_away(catalog, slug, files)
-    if now != before:
-        cached.store_json(store, [settings, now])
     return catalog
+
+
+def _near_copies(layout: Layout, found: dict[str, list[tuple[str, PageFile]]]) -> list[str]:
+    """The slugs of the files that are named like a copy of one beside them, and have much its text."""
+    files = {file.location: file for alike in found.values() for _, file in alike}
+    named = ((file, _NUMBERED_COPY.search(location)) for location, file in files.items() if not location[-4].islower())
+    originals = ((file, files.get(file.location[: mark.start()] + mark[1])) for file, mark in named if mark)
+    if not (pairs := [(copy, original) for copy, original in originals if original and len(found[copy.slug]) == 1]):
+        return []
+    key = cache.digest(*(f"{file.location} {file.digest}" for pair in pairs for file in pair))
+    copies: Cache[list[str]] = Cache(layout, "copies")
+    return copies.get_or_make(key, lambda: [copy.slug for copy, original in pairs if _are_alike(copy, original)])
+
+
+def _are_alike(copy: PageFile, original: PageFile) -> bool:
+    """Two pages from one template, such as `Dune` and `Dune 2`, differ in their titles."""
+    from rapidfuzz import fuzz
+
+    texts = [_opening_of(file) for file in (copy, original)]
+    titles = {title[0] if (title := _TITLE.search(text)) else "" for text in texts}
+    bodies = (text[split_frontmatter(text)[1] :] for text in texts)
+    return len(titles) == 1 and all(texts) and fuzz.ratio(*bodies) >= _NEAR_COPY
 
 
 def _file_away(catalog: Catalog, slug: str, files: list[tuple[str, PageFile]]) -> None:
@@ -195,65 +196,68 @@ def _file_away(catalog: Catalog, slug: str, files: list[tuple[str, PageFile]]) -
         catalog.articles[slug] = articles[0]
 
 
-def _identify(path: Path, identify: Callable[[str], Identity]) -> tuple[str, ...]:
+def _identify(path: Path, identify: Callable[[str], Identity]) -> list[str]:
     """The file's digest; then its `Identity`, or else `ROLE:why it is unfit`."""
     data = read_page_file(path, CHAPTER_BYTES)
     digest = cache.digest(data)
     try:
-        text = decode(data)
+        text = decode_whole(data)
     except UnicodeDecodeError as error:
         # Enough of a chapter shows through any encoding to tell whether the corpus has lost one.
         role = identify(decode(data.translate(None, _NOT_ASCII))).role
-        return digest, f"{role}:{cause_of(error)}"
+        return [digest, f"{role}:{cause_of(error)}"]
     identity = identify(text)
     if identity.role not in ("source", "numbered") and len(data) > ARTICLE_BYTES:
-        return digest, f"article:larger than the limit of {ARTICLE_BYTES >> 20} MB"
-    return digest, *identity
+        return [digest, f"article:larger than the limit of {ARTICLE_BYTES >> 20} MB"]
+    return [digest, *identity]
 
 
-def _status_within(entry: os.DirEntry[str], root: Path) -> os.stat_result:
-    if entry.is_symlink() and not real_path(entry.path).is_relative_to(root):
-        raise HarnessError("is a link that leads out of the wiki")
-    status = entry.stat()
-    if not stat.S_ISREG(status.st_mode):
-        raise HarnessError("is not a regular file")
-    return status
+def decode_whole(data: bytes) -> str:
+    """As `decode`, but it refuses UTF-16 with no BOM, whose English is valid UTF-8 with a NUL beside each letter."""
+    if b"\0" in data and 4 * data.count(0) > len(data):
+        raise UnicodeDecodeError("utf-8", data, data.index(0), data.index(0) + 1, "NUL")
+    return decode(data)
 
 
-def _page_entries(wiki: "WikiFormat", catalog: Catalog) -> Iterator[Entry]:
-    layout, folders = wiki.layout, [""]
-    while folders:
-        folder = folders.pop()
-        try:
-            entries = sorted(os.scandir(layout.pages_dir / folder), key=lambda entry: entry.name)
-        except OSError as error:
-            catalog.problems.append(Problem(str(layout.pages_dir / folder), cause_of(error)))
-            catalog.lose_source(str(layout.pages_dir / folder))
+def _page_entries(wiki: "WikiFormat", catalog: Catalog) -> Iterator[tuple[str, str, os.DirEntry[str]]]:
+    """Each page's path below the pages' folder, its slug, and its file."""
+    top = wiki.layout.pages_dir
+
+    def lose(folder: Path, error: OSError) -> None:
+        catalog.problems.append(Problem(str(folder), cause_of(error)))
+        catalog.lose_source(str(folder))
+
+    def is_listed(relative: str, name: str) -> bool:
+        if name.startswith("."):
+            return False
+        if not name.isascii() and name != readable(name):
+            catalog.problems.append(Problem(readable(str(top / relative)), "its name is not UTF-8; rename it"))
+            return False
+        if is_leftover := is_named_like_a_leftover(name):
+            catalog.leftovers.append(str(top / relative))
+        return not is_leftover
+
+    def enters(folder: str) -> bool:
+        return is_listed(folder, folder.rpartition("/")[2]) and wiki.is_page_folder(folder)
+
+    for relative, entry in files_under(top, enters, lose):
+        if not is_listed(relative, entry.name):
             continue
-        for entry in entries:
-            name = entry.name
-            if name.startswith("."):
-                continue
-            if not name.isascii() and name != readable(name):
-                catalog.problems.append(Problem(readable(entry.path), "its name is not UTF-8; rename it"))
-            elif LEFTOVER.search(name):
-                catalog.leftovers.append(entry.path)
-            elif entry.is_dir(follow_symlinks=False):
-                folders += [f"{folder}{name}/"] if wiki.is_page_folder(name) else []
-            elif entry.is_symlink() and os.path.isdir(entry.path):  # noqa: PTH112
-                if not real_path(entry.path).is_relative_to(real_path(layout.pages_dir)):
-                    catalog.problems.append(
-                        Problem(entry.path, "is a link to a folder outside the pages; not followed")
-                    )
-            elif (slug := wiki.slug_at(folder + name)) is not None:
-                yield folder + name, slug, entry
+        if entry.is_symlink() and os.path.isdir(entry.path):  # noqa: PTH112
+            if not real_path(entry.path).is_relative_to(real_path(top)) and wiki.is_page_folder(relative):
+                catalog.problems.append(Problem(entry.path, "is a link to a folder outside the pages; not followed"))
+        elif (slug := wiki.slug_at(relative)) is not None:
+            yield relative, slug, entry
+
+
+def is_named_like_a_leftover(name: str) -> bool:
+    return _LEFTOVER.search(name) is not None
 
 
 def _opening_of(file: PageFile) -> str:
     try:
         with file.path.open(encoding="utf-8-sig") as opened:
-            text = opened.read(_SAMPLE_BYTES)
+            return opened.read(_SAMPLE_BYTES)
     except (OSError, UnicodeDecodeError):
         # It has changed since it was listed; scanning it will say how.
         return ""
-    return text[split_frontmatter(text)[1] :]

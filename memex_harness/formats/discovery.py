@@ -1,11 +1,12 @@
 """Finds a wiki, and tells which format it has."""
 
 from pathlib import Path
+from typing import get_args
 
 from memex_harness.errors import HarnessError
-from memex_harness.formats.base import WikiFormat
+from memex_harness.formats.base import Clue, WikiFormat
 from memex_harness.formats.brain.format import BrainFormat
-from memex_harness.formats.catalog import real_path
+from memex_harness.formats.file_facts import LEADS_OUT, real_path
 from memex_harness.formats.llm_wiki.format import LlmWikiFormat
 from memex_harness.formats.memex.format import MemexFormat
 from memex_harness.layout import Layout
@@ -13,8 +14,9 @@ from memex_harness.settings import Settings
 from memex_harness.settings.tables import WikiKind
 from memex_harness.store.own_folder import refuse_links_out
 
-# A folder has the first format that recognises it.
-FORMATS: dict[WikiKind, type[WikiFormat]] = {known.kind: known for known in (LlmWikiFormat, MemexFormat, BrainFormat)}
+# A folder has the first format that recognises it by the surest clue.
+FORMATS: dict[WikiKind, type[WikiFormat]] = {known.kind: known for known in (MemexFormat, LlmWikiFormat, BrainFormat)}
+_QUICK_CLUES: tuple[Clue, ...] = ("mark", "folder names", "our own files")
 
 
 def open_format(layout: Layout) -> WikiFormat:
@@ -29,10 +31,15 @@ def find_layout(folder: Path | None, settings: Settings) -> Layout:
     chosen = settings.for_wiki(root)
     if not (kind := chosen.kind or _kind_of(root, settings)):
         signs = " and no ".join(known.sign for known in FORMATS.values())
-        raise HarnessError(f"{root}: not a wiki: it has no {signs}; name one with --wiki")
+        raise HarnessError(
+            f"{root}: not a wiki: it has no {signs}; name one with --wiki, "
+            "or name its folders with --set wiki.pages_dir=DIR --set wiki.sources_dir=DIR"
+        )
     pages, logs, sources = FORMATS[kind].all_folders(root, chosen)
     if not (root / pages).is_dir():
         raise HarnessError(f"{root / pages}: no such folder (wiki.pages_dir)")
+    if not chosen.pages_dir and not real_path(root / pages).is_relative_to(root):
+        raise HarnessError(f"{root / pages}: {LEADS_OUT}, where nothing is read; move the pages into the wiki")
     layout = Layout(
         root=root,
         kind=kind,
@@ -55,18 +62,23 @@ def wiki_roots(named: Path | None, settings: Settings) -> list[Path]:
     return [find_layout(named, settings).root]
 
 
-def _kind_of(folder: Path, settings: Settings) -> WikiKind | None:
-    return next((kind for kind, known in FORMATS.items() if known.recognises(folder, settings.for_wiki(folder))), None)
+def _kind_of(folder: Path, settings: Settings, clues: tuple[Clue, ...] = get_args(Clue)) -> WikiKind | None:
+    chosen = settings.for_wiki(folder)
+    return next((kind for by in clues for kind, known in FORMATS.items() if known.recognises(folder, chosen, by)), None)
 
 
 def _root_around(start: Path, settings: Settings) -> Path:
     folders = [start, *start.parents]
     for folder in folders:
-        if any(known.is_marked(folder, settings.for_wiki(folder)) for known in FORMATS.values()):
-            return folder
+        if _kind_of(folder, settings, _QUICK_CLUES):
+            # One wiki's folder may have the names of another's within it, as `docs/wiki` and `docs/raw`.
+            is_part = _kind_of(folder, settings, _QUICK_CLUES[:2]) and not _kind_of(folder, settings, ("mark",))
+            return folder.parent if is_part and _kind_of(folder.parent, settings, ("mark",)) else folder
     # A wiki that has never been ticked may have no mark but its repository.
     repository = next((folder for folder in folders if (folder / ".git").exists()), start)
     if repository != start and _kind_of(repository, settings):
         return repository
-    above = [] if _kind_of(start, settings) else folders[1:3]
-    return next((top for top in above if LlmWikiFormat.has_pages_at(top, start, settings.for_wiki(top))), start)
+    for top in [] if _kind_of(start, settings) else folders[1:3]:
+        if (kind := _kind_of(top, settings)) and FORMATS[kind].has_pages_at(top, start, settings.for_wiki(top)):
+            return top
+    return start

@@ -13,7 +13,8 @@ from memex_harness import cache
 from memex_harness.audit.auditor import Auditor
 from memex_harness.audit.revision import LineChanges, line_changes, with_line_changes
 from memex_harness.errors import HarnessError, Problem, cause_of, with_file
-from memex_harness.formats.catalog import read_page_file, real_path
+from memex_harness.formats.catalog import read_page_file
+from memex_harness.formats.file_facts import real_path
 from memex_harness.store.files import append_lines
 from memex_harness.store.lock import wiki_lock
 from memex_harness.store.records import Record, encode, read_records, timestamp, typed, write_records

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from memex_harness.errors import HarnessError
 from memex_harness.formats.base import WikiFormat
-from memex_harness.formats.catalog import real_path
+from memex_harness.formats.file_facts import real_path
 
 
 class PageNames:

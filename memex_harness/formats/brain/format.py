@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memex_harness.errors import Problem
-from memex_harness.formats.base import WikiFormat
+from memex_harness.formats.base import Clue, WikiFormat
 from memex_harness.formats.brain.folder import looks_like_brain
 from memex_harness.formats.timeline import page_names
 from memex_harness.layout import STATE_FOLDER
@@ -25,19 +25,17 @@ class BrainFormat(WikiFormat):
     sign = "GBrain pages"
 
     @classmethod
-    def is_marked(cls, folder: Path, chosen: WikiSettings) -> bool:
-        return (folder / STATE_FOLDER).is_dir()
-
-    @classmethod
-    def recognises(cls, folder: Path, chosen: WikiSettings) -> bool:
-        return cls.is_marked(folder, chosen) or looks_like_brain(folder)
+    def recognises(cls, folder: Path, chosen: WikiSettings, by: Clue) -> bool:
+        if by == "pages":
+            return not chosen.pages_dir and looks_like_brain(folder)
+        return by == "our own files" and (folder / STATE_FOLDER).is_dir()
 
     @classmethod
     def folders(cls, root: Path, chosen: WikiSettings) -> tuple[Path, Path]:
         return chosen.pages_dir or Path(), STATE_FOLDER / "logs"
 
-    def is_page_folder(self, name: str) -> bool:
-        return page_names.is_page_folder(name)
+    def is_page_folder(self, relative: str) -> bool:
+        return page_names.is_page_folder(relative.rpartition("/")[2])
 
     def slug_at(self, relative: str) -> str | None:
         is_page = page_names.is_page(relative) and not self._is_in_submodule(relative.rpartition("/")[0])

@@ -107,7 +107,13 @@ class PageCitations:
                 meaning = self._meaning(each.name)
                 is_a_file = references.looks_like_a_file(each.name) and not self._names.is_page(each.name)
                 targets.append(
-                    Target(each, meaning if meaning.source or is_a_file else Meaning(is_out_of_reach=True), at)
+                    Target(
+                        each,
+                        meaning
+                        if meaning.source or is_a_file
+                        else Meaning(out_of_reach="is not the name of a file here"),
+                        at,
+                    )
                 )
         return targets
 
@@ -175,14 +181,12 @@ class PageCitations:
             return None
         paths = [posixpath.normpath(posixpath.join(start, name.lstrip("/"))) for start in ("", self._folder)]
         is_inside = any(folder and is_within(path, folder) for path in paths for folder in self._source_folders)
-        if source := self._names.at_path(name, self._folder):
-            meaning = Meaning(source)
+        if linked := self._names.linked(name, self._folder):
+            meaning = linked
         elif is_citation or (is_inside and references.looks_like_a_file(name)):
             meaning = self._meaning(name)
             if not meaning.source and self._names.is_page(name):
-                meaning = Meaning(is_out_of_reach=True)
-        elif link.is_wikilink and (source := self._names.linked(name)):
-            meaning = Meaning(source)
+                meaning = Meaning(out_of_reach="is not the name of a file here")
         else:
             return None
         # Where all that is not a page is a source, a link to one is as often a pointer.

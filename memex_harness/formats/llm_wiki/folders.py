@@ -2,29 +2,36 @@
 
 import itertools
 import os
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from memex_harness.formats.walk import files_under
 from memex_harness.text.encoding import readable
 
-Tool = Literal["llm-wiki-compiler", "an llm-wiki-compiler export", "Synthadoc", "llmwiki", "llm_wiki"]
+Tool = Literal["llm-wiki-compiler", "an llm-wiki-compiler export", "Synthadoc", "llmwiki", "llm_wiki", "OpenWiki"]
+# Files by their paths from the wiki's top.
+Tree = dict[str, os.DirEntry[str]]
 
-USUAL_SOURCES = ("raw", "sources", "raw_sources")
-_GENERATED = frozenset({"index.md", "_index.md", "moc.md", "log.md", "dashboard.md", "overview.md"})
-_MOST_BYTES = 32_000
+USUAL_SOURCES = ("raw", "sources", "raw_sources", ".raw")
+# At the top of the pages folder.
+GENERATED = frozenset({"index.md", "_index.md", "moc.md", "log.md", "dashboard.md", "overview.md"})
+ABOUT_THE_WIKI = frozenset({"readme.md", "agents.md", "claude.md", "schema.md", "purpose.md", "config.md"})
+# What programs keep for themselves. Nobody cites it, and it may be vast.
+_OF_PROGRAMS = frozenset(
+    ".git .hg .svn .jj .harness .obsidian .trash node_modules __pycache__ .venv venv site-packages .tox .next "
+    ".mypy_cache .pytest_cache .ruff_cache".split()
+)
+_EXPORT_SAMPLE, _HEADER_BYTES = 20, 32_000
 
 
 @dataclass(frozen=True)
 class Folders:
-    """Each from the wiki's top, which is "" itself."""
+    """Each from the wiki's top, which is "" itself. A wiki about code has no folder of sources."""
 
     pages: str
     sources: tuple[str, ...]
-
-
-def is_page(name: str) -> bool:
-    return name.lower().endswith(".md") and name.lower() not in _GENERATED
 
 
 def tool_of(root: Path) -> Tool | None:
@@ -35,11 +42,18 @@ def tool_of(root: Path) -> Tool | None:
         return "llmwiki" if is_indexed else "llm-wiki-compiler"
     if (root / ".llm-wiki").is_dir() and (root / "wiki").is_dir():
         return "llm_wiki"
-    if (root / "references").is_dir() and (root / "concepts").is_dir():
-        pages = (entry for entry in listing_of(root / "concepts", 20) if is_page(entry.name))
-        if any("x-llmwiki:" in opening_of(entry.path) for entry in pages):
+    if (root / "references").is_dir() and not (root / "concepts").is_symlink():
+        pages = files_under(root / "concepts", lambda _folder: False, at_a_glance=True)
+        if any(_is_exported(entry) for _, entry in itertools.islice(pages, _EXPORT_SAMPLE)):
             return "an llm-wiki-compiler export"
-    return None
+    return "OpenWiki" if (root / "openwiki").is_dir() and not has_usual_folders(root) else None
+
+
+def _is_exported(page: os.DirEntry[str]) -> bool:
+    if not (page.is_file(follow_symlinks=False) and os.access(page, os.R_OK)):
+        return False
+    with Path(page).open("rb") as file:
+        return b"x-llmwiki:" in file.read(_HEADER_BYTES)
 
 
 def has_usual_folders(root: Path) -> bool:
@@ -50,20 +64,20 @@ def is_within(path: str, folder: str) -> bool:
     return not folder or f"{path}/".startswith(f"{folder}/")
 
 
-def listing_of(folder: Path, most: int) -> list[os.DirEntry[str]]:
-    try:
-        with os.scandir(folder) as entries:
-            return list(itertools.islice(entries, most))
-    except OSError:
-        return []
+def is_ours_to_read(folder: str) -> bool:
+    return folder.rpartition("/")[2] not in _OF_PROGRAMS
 
 
-def opening_of(path: str | Path) -> str:
-    path = Path(path)
-    try:
-        if path.is_symlink() or not path.is_file():
-            return ""
-        with path.open("rb") as file:
-            return readable(file.read(_MOST_BYTES)).removeprefix("\ufeff").replace("\r\n", "\n")
-    except OSError:
-        return ""
+def is_hidden(path: str) -> bool:
+    return path.startswith(".") or "/." in path
+
+
+def tree_of(root: Path, unlisted: dict[Path, OSError] | None = None, *, at_a_glance: bool = False) -> Tree:
+    """Every file that a page might name. `unlisted` takes the folders that could not be listed."""
+    on_error = None if unlisted is None else unlisted.__setitem__
+    files = files_under(root, is_ours_to_read, on_error, at_a_glance=at_a_glance)
+    return {
+        path if path.isascii() else unicodedata.normalize("NFC", readable(path)): entry
+        for path, entry in files
+        if not entry.name.startswith(".")
+    }

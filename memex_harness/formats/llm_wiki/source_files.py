@@ -1,72 +1,145 @@
 """Lists an LLM wiki's source files, each under the name by which its tool cites it."""
 
-import hashlib
 import os
 import posixpath
 import re
-import unicodedata
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Collection
+from typing import NamedTuple
 
-from memex_harness import cache
-from memex_harness.formats.catalog import LEFTOVER, Catalog, Identity, PageFile, fill_catalog, real_path
-from memex_harness.formats.frontmatter import split_frontmatter
-from memex_harness.formats.llm_wiki.folders import Folders, Tool, is_within
-from memex_harness.formats.timeline.page_names import is_page_folder
+from memex_harness.errors import HarnessError, cause_of
+from memex_harness.formats.catalog import PageFile, is_named_like_a_leftover
+from memex_harness.formats.file_facts import LEADS_OUT, FileFacts, real_path
+from memex_harness.formats.llm_wiki.folders import Folders, Tool, Tree, is_hidden, is_within
+from memex_harness.formats.readers import CODE, PDF, PROSE, is_picture, reader_of
 from memex_harness.layout import Layout
-from memex_harness.text.encoding import readable
 
-_NOT_TEXT = re.compile(
-    r"\.(?:pdf|docx?|pptx?|xlsx?|od[tsp]|rtf|epub|mobi|png|jpe?g|gif|webp|svg|heic|tiff?|bmp|mp[34]|m4[av]|wav|flac|ogg"
-    r"|mov|mkv|webm|zip|gz|xz|tar|db|sqlite)$",
-    re.IGNORECASE,
-)
+UNKNOWN_TYPE = "is of a type that cannot be read"
 _EXPORTED = re.compile(r"(.+)-([0-9a-f]{8})(\.\w+)")
 _EXTRACTED: dict[Tool | None, str] = {"Synthadoc": ".synthadoc/extracted", "llmwiki": ".llmwiki"}
 
 
-@dataclass(frozen=True, slots=True)
-class Source:
+class SourceFacts(NamedTuple):
+    """What reading a file tells."""
+
+    digest: str = ""
+    # Why it has no text for us, and whether that is a fault which the user can mend.
+    cause: str = ""
+    is_faulty: bool = False
+    text_digest: str = ""
+    size: int = 0
+    line_count: int = 0
+    # It stands for a longer document that is not here.
+    is_stub: bool = False
+    title: str = ""
+    # The web addresses that it gives as its own, with spaces between.
+    addresses: str = ""
+
+
+class Source(NamedTuple):
     name: str
     # From the wiki's top.
     path: str
-    # The file that holds its text, which may have been extracted from it. None if we cannot read it.
+    facts: SourceFacts
+    # The file that holds its text, which may have been extracted from it. Its slug is its path. None if it has none.
     text: PageFile | None = None
-    # False if the lines that pages cite are those of a copy that is not here.
+    # False if pages cannot cite its lines, or cite those of a copy that is not here.
     has_cited_lines: bool = True
+    # It lies in no folder of sources, and is one only because a page names it.
+    is_loose: bool = False
+
+    @property
+    def cause(self) -> str:
+        return self.facts.cause
 
     @property
     def line_count(self) -> int:
-        return int(self.text.last_pn) if self.text else 0
+        """Of a PDF, its pages."""
+        return self.facts.line_count
+
+    @property
+    def is_picture(self) -> bool:
+        return not self.text and is_picture(self.path)
+
+    @property
+    def is_paged(self) -> bool:
+        return self.text is not None and reader_of(self.text.slug) is PDF
 
 
-def list_sources(layout: Layout, found: Folders, tool: Tool | None) -> list[Source]:
-    folders, pages = found.sources, found.pages
-    files = {path: entry for folder in folders for path, entry in _files_in(layout, folder, pages)}
-    kept_apart = dict(_files_in(layout, _EXTRACTED[tool], pages)) if tool in _EXTRACTED else {}
-    texts = {path: entry for path, entry in (files | kept_apart).items() if not _NOT_TEXT.search(path)}
-    entries = ((path, path, entry) for path, entry in texts.items())
-    read = fill_catalog(Catalog(), layout, "sources", entries, _identify).sources
-    by_name = {posixpath.basename(path): path for path in kept_apart if path in read}
-    sources, used = [], set()
-    for path in files:
-        copies = (copy for copy in _extracted_from(path, by_name) if copy in read and copy != path)
-        copy = next(copies, None) if path not in read or tool == "Synthadoc" else None
-        used.add(copy)
-        name = _cited_name(path, folders, tool)
-        sources.append(Source(name, path, read.get(copy or path), tool != "Synthadoc" or copy is not None))
+class Trail(NamedTuple):
+    """A page's way to its sources."""
+
+    # By their names, whether or not they can be read.
+    sources: list[str]
+    # It does not say which of the sources it is from, so it may rest on any.
+    is_open: bool
+    # Each name that leads to no text, or to too little, with the cause.
+    unread: list[str]
+    # The pages by way of which it reaches sources.
+    through: list[str]
+    is_summary: bool
+    cites_lines: bool
+
+
+def in_source_folders(tree: Tree, layout: Layout, folders: Folders) -> list[str]:
+    """A backup is left out, and so is a source only if a page names it."""
+    ours = tuple(f"{folder}{os.sep}" for folder in (layout.harness_dir, layout.butler_dir))
+    paths: list[str] = []
+    for top in folders.sources:
+        prefix, pages = top and f"{top}/", () if is_within(top, folders.pages) else f"{folders.pages}/"
+        paths += (
+            path
+            for path, entry in tree.items()
+            if path.startswith(prefix)
+            and not (is_hidden(path[len(prefix) :]) or path.startswith(pages) or entry.path.startswith(ours))
+            and not is_named_like_a_leftover(entry.name)
+        )
+    return list(dict.fromkeys(paths))
+
+
+def list_sources(
+    tree: Tree, paths: list[str], loose: Collection[str], layout: Layout, folders: Folders, tool: Tool | None
+) -> list[Source]:
+    """`paths` are the files of the source folders, and `loose` the other files that pages name."""
+    known = FileFacts(layout, "sources", tool or "")
+    extracted = (path for path in tree if is_within(path, _EXTRACTED[tool])) if tool in _EXTRACTED else ()
+    kept_apart = {posixpath.basename(path): path for path in extracted if reader_of(path) is PROSE}
+
+    def source_at(path: str, name: str) -> Source:
+        facts = _facts_of(path, tree[path], known, layout, tool)
+        text = None if facts.cause else PageFile(path, tree[path].path, facts.digest, facts.text_digest)
+        return Source(name, path, facts, text, reader_of(path) is not PDF and tool != "Synthadoc", path in loose)
+
+    sources, copies = [], set()
+    for path in (*paths, *loose):
+        name = path if path in loose else _cited_name(path, folders.sources, tool)
+        may_have_copy = tool == "Synthadoc" or reader_of(path) not in (PROSE, CODE)
+        beside = (each for each in _extracted_from(path, kept_apart) if each in tree) if may_have_copy else ()
+        if copy := next((each for at in beside if at != path and (each := source_at(at, name)).text), None):
+            copies.add(copy.path)
+        sources.append(copy._replace(path=path, has_cited_lines=True) if copy else source_at(path, name))
     if tool == "Synthadoc":
         # A source that was fetched from the web has no original.
-        sources += [Source(name, path, read[path]) for name, path in by_name.items() if path.endswith(".txt")]
-    kept = (source for source in sources if source.path not in used and "/.cache/" not in f"/{source.path}")
-    return sorted(kept, key=lambda source: source.name)
+        fetched = (source_at(path, name) for name, path in kept_apart.items() if path.endswith(".txt"))
+        sources += [source._replace(has_cited_lines=True) for source in fetched if source.text]
+    known.save()
+    return sorted(source for source in sources if source.path not in copies)
 
 
-def _identify(text: str) -> Identity:
-    # A scanned PDF leaves an empty text.
-    if "\0" in text or not text[split_frontmatter(text)[1] :].strip():
-        return Identity("other")
-    return Identity("source", cache.digest(text), "1", str(text.count("\n") + (not text.endswith("\n"))))
+def _facts_of(path: str, entry: os.DirEntry[str], known: FileFacts, layout: Layout, tool: Tool | None) -> SourceFacts:
+    def learn(_file: object) -> list[object]:
+        from memex_harness.formats.llm_wiki.source_reading import examine
+
+        return list(examine(path, entry.path, layout, tool))
+
+    if entry.is_symlink() and real_path(entry.path).is_dir():
+        is_within_wiki = real_path(entry.path).is_relative_to(layout.root)
+        return SourceFacts(cause="is a link to a folder; not followed" if is_within_wiki else LEADS_OUT)
+    if not reader_of(path):
+        return SourceFacts(cause=UNKNOWN_TYPE)
+    try:
+        return SourceFacts(*known.of(path, entry, learn))
+    except (OSError, HarnessError) as error:
+        return SourceFacts(cause=cause_of(error), is_faulty=str(error) != LEADS_OUT)
 
 
 def _extracted_from(path: str, kept_apart: dict[str, str]) -> list[str]:
@@ -91,30 +164,6 @@ def _cited_name(path: str, folders: tuple[str, ...], tool: Tool | None) -> str:
 
 def name_hash(name: str) -> str:
     """What an export adds to the name of a source."""
+    import hashlib
+
     return hashlib.sha256(name.encode()).hexdigest()[:8]
-
-
-def _files_in(layout: Layout, top: str, pages: str) -> Iterator[tuple[str, os.DirEntry[str]]]:
-    """A link to a folder is not followed. `fill_catalog` refuses a link to a file outside the wiki."""
-    folders = [top] if real_path(layout.root / top).is_relative_to(layout.root) else []
-    while folders:
-        folder = folders.pop()
-        try:
-            entries = list(os.scandir(layout.root / folder))
-        except OSError:
-            continue
-        for entry in entries:
-            name = entry.name
-            if name != readable(name) or LEFTOVER.search(name):
-                continue
-            path = unicodedata.normalize("NFC", posixpath.join(folder, name))
-            if entry.is_dir(follow_symlinks=False):
-                is_ours = layout.root / path in (layout.harness_dir, layout.butler_dir)
-                if (
-                    (is_page_folder(name) or name == ".cache")
-                    and not is_ours
-                    and (path != pages or is_within(top, pages))
-                ):
-                    folders.append(posixpath.join(folder, name))
-            elif not name.startswith("."):
-                yield path, entry

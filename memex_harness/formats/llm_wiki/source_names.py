@@ -1,105 +1,161 @@
-"""Which source a cited name means."""
+"""Which sources a name means: a file, the files behind a summary page, or the file that has a web address."""
 
 import functools
 import os
 import posixpath
 import re
-import unicodedata
-from collections import defaultdict
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from urllib.parse import unquote
 
-from memex_harness.errors import HarnessError
-from memex_harness.formats.frontmatter import read_fields, split_frontmatter
 from memex_harness.formats.llm_wiki.folders import Folders, Tool, is_within
-from memex_harness.formats.llm_wiki.references import LINK, URL, looks_like_a_file, references_in, target_of
+from memex_harness.formats.llm_wiki.references import URL, looks_like_a_file
 from memex_harness.formats.llm_wiki.source_files import Source, name_hash
+from memex_harness.formats.llm_wiki.source_paths import REPOSITORY, Paths, grouped, paths_from, plain_name, slug_of
+from memex_harness.formats.readers import CODE, reader_of
 
+ON_THE_WEB = "is on the web, and no source gives it as its own address"
+NAMES_NO_SOURCE = "is a page that names no source"
 _DATE = re.compile(r"^\d{4}-?\d\d-?\d\d[-_ ]")
 _OUTSIDE = re.compile(r"/|~|[A-Za-z]:/|\.\.(?:/|$)")
+_NOT_OF_AN_ADDRESS = re.compile(r"^(?:https?://)?(?:www\.)?|#.*|[?&]utm_.*")
 # Of 100. A name this close to one source's, and to no other's, is a slip of the pen.
 _MISSPELT, _LEAD = 90, 3
 
 
 @dataclass(frozen=True, slots=True)
 class Meaning:
-    """With no source, and nothing else set, the file is missing."""
+    """With nothing set, the file is missing."""
 
-    source: Source | None = None
+    sources: tuple[Source, ...] = ()
     # The name is not the source's as its tool would have it.
     is_misspelt: bool = False
-    # It is, or may well be, there: but on the web, outside the sources, or in several places.
-    is_out_of_reach: bool = False
+    # Why it has no source, though it is or may well be there: on the web, outside the wiki, or in several places.
+    out_of_reach: str = ""
+    # The slug of the page that the name leads to. `sources` are then those which that page rests on.
+    page: str = ""
+
+    @property
+    def source(self) -> Source | None:
+        return self.sources[0] if self.sources else None
+
+    @property
+    def is_out_of_reach(self) -> bool:
+        return bool(self.out_of_reach)
+
+    @property
+    def is_summary(self) -> bool:
+        """If so, cited lines are not those of the sources."""
+        return bool(self.page)
+
+    @property
+    def cause(self) -> str:
+        """Why what cites it cannot be wholly checked, if that is so. It follows the name in a sentence."""
+        return self.out_of_reach or next((source.cause for source in self.sources if source.cause), "")
+
+
+@dataclass(frozen=True)
+class PageSources:
+    """What is known of the pages as a way to the sources."""
+
+    slugs: Collection[str] = ()
+    # The names of the sources that each page rests on.
+    behind: Mapping[str, Iterable[str]] = field(default_factory=dict)
+    # The pages that sum up a source, so that a link to one is a citation.
+    summaries: Collection[str] = ()
 
 
 class SourceNames:
     def __init__(
-        self,
-        root: Path,
-        folders: Folders,
-        tool: Tool | None,
-        sources: list[Source],
-        source_of_page: Callable[[str], str | None],
+        self, root: Path, folders: Folders, tool: Tool | None, sources: list[Source], pages: PageSources
     ) -> None:
-        """`source_of_page` gives a page's `**Source:**` line: "" if it has none, and None if there is no such page."""
-        self.folders = folders
-        self.tool, self._root, self._sources, self._source_of_page = tool, root, sources, source_of_page
-        self._exact = {source.name: source for source in sources} | {source.path: source for source in sources}
-        self.meaning = functools.lru_cache(maxsize=4096)(self._meaning)
+        self.folders, self.tool, self.sources = folders, tool, sources
+        self._root, self._pages = root, pages
+        self._by_path = {source.path: source for source in sources}
+        self._exact = self._by_path | {source.name: source for source in sources}
+        # A source's extracted text may be named in its place.
+        self._by_path |= {source.text.slug: source for source in sources if source.text}
+        self._source_paths, self._page_paths = Paths(self._by_path), Paths({f"{slug}.md" for slug in pages.slugs})
+        self.meaning = functools.lru_cache(maxsize=2**16)(self._meaning)
+        self.linked = functools.lru_cache(maxsize=2**16)(self._linked)
+        self.page_named = functools.lru_cache(maxsize=2**16)(self._page_named)
 
-    def at_path(self, name: str, folder: str) -> Source | None:
-        """What a link leads to from a page in this folder."""
-        paths = (path + ending for path in _paths(_plain(name), folder) for ending in ("", ".md"))
-        return next((source for path in paths if (source := self._exact.get(path)) and source.path == path), None)
+    def __getitem__(self, name: str) -> Source:
+        return self._exact[name]
 
-    def linked(self, name: str) -> Source | None:
-        """What a wikilink leads to. A page of that name comes first."""
-        if "/" in name or self._source_of_page(name) is not None:
+    def is_page(self, name: str, folder: str = "") -> bool:
+        return bool(self.page_named(name, folder))
+
+    def with_stem(self, name: str) -> list[Source]:
+        """Those whose file has this name, but for its ending, letter case and punctuation."""
+        return self._by_slug.get(slug_of(name), [])
+
+    def _page_named(self, written: str, folder: str) -> str:
+        """Of several pages with one name, the one in the same folder comes first, and then one that is a summary."""
+        name = plain_name(written)
+        alike = [path[:-3] for path in filter(None, [self._page_paths.at(name, folder)])]
+        alike = alike or sorted(path[:-3] for path in self._page_paths.named(name.lstrip("./")))
+        return next((slug for slug in alike if slug in self._pages.summaries), alike[0] if alike else "")
+
+    def _linked(self, target: str, folder: str) -> Meaning | None:
+        """What a link, a wikilink or a path in the text cites. Most cite nothing: they lead to other pages."""
+        if URL.match(target) and not target.startswith(REPOSITORY):
+            return Meaning(found) if (found := self._at_address(target)) else None
+        name, page = plain_name(target), self.page_named(target, folder)
+        path = self._source_paths.at(name, folder) if "/" in name or not page else None
+        if page and not path:
+            return self._through(page) if page in self._pages.summaries else None
+        alike = [path] if path else self._source_paths.named(name)
+        if len(alike) != 1 or not is_cited_by_a_link(source := self._by_path[alike[0]], self.folders):
             return None
-        file_name = _plain(name).casefold()
-        alike = self._by_file_name.get(file_name) or self._by_file_name.get(f"{file_name}.md", [])
-        return alike[0] if len(alike) == 1 else None
-
-    def is_page(self, name: str) -> bool:
-        return self._source_of_page(name) is not None
+        return Meaning((source,))
 
     def _meaning(self, written: str, folder: str, listed: tuple[str, ...] = ()) -> Meaning:
         """`listed` are the page's own `sources:`, which settle a name that several files have."""
-        if URL.match(written):
-            return Meaning(is_out_of_reach=True)
+        if (found := self._at_address(written)) or (URL.match(written) and not written.startswith(REPOSITORY)):
+            return Meaning(found, out_of_reach="" if found else ON_THE_WEB)
+        name = plain_name(written)
         # Synthadoc notes where a file was, and cites it by its name alone.
-        name = (
-            posixpath.basename(_plain(written)) if self.tool == "Synthadoc" and written in listed else _plain(written)
+        name = posixpath.basename(name) if self.tool == "Synthadoc" and written in listed else name
+        exact = self._exact.get(written) or self._exact.get(name)
+        if exact := exact or self._by_path.get(self._source_paths.at(name, folder) or ""):
+            return Meaning((exact,))
+        page = self.page_named(name, folder)
+        if page and "/" in name:
+            return self._through(page)
+        from_top, from_page, *_ = paths_from(folder, name)
+        is_from_top = written.startswith(REPOSITORY) or any(
+            top and is_within(from_top, top) for top in self.folders.sources
         )
-        if source := self._exact.get(written) or self._exact.get(name) or self.at_path(name, folder):
-            return Meaning(source)
-        from_top, from_page = _paths(name, folder)
-        is_from_top = any(top and is_within(from_top, top) for top in self.folders.sources)
         if _OUTSIDE.match(name) and (_OUTSIDE.match(from_page) or not name.startswith(".")) and not is_from_top:
-            return Meaning(is_out_of_reach=True)
-        if not looks_like_a_file(name) and (line := self._source_of_page(name)):
-            link = LINK.search(line)
-            named = references_in(target_of(link) if link else line.replace("`", ""), self._exact.__contains__)
-            return self.meaning(named[0].name, folder) if named else Meaning(is_out_of_reach=True)
-        own = {posixpath.basename(_plain(each)): each for each in listed}
-        for is_loose, alike in self._alike(name):
+            return Meaning(out_of_reach="is outside the wiki, where nothing is read")
+        own = {posixpath.basename(plain_name(each)): each for each in listed}
+        for is_loose, alike in self._alike(name, bool(page)):
             if len(alike) > 1 and (whole := own.get(name)) and whole != written:
                 return self.meaning(whole, folder)
             if len(alike) > 1:
-                return Meaning(is_out_of_reach=True)
+                return self._through(page) if page else Meaning(out_of_reach="is the name of several sources")
             if alike:
-                return Meaning(alike[0], is_loose and "compiler" in (self.tool or ""))
+                return Meaning((alike[0],), is_loose and "compiler" in (self.tool or ""))
+        if page:
+            return self._through(page)
         # Synthadoc's text is seldom committed, and its originals may be anywhere.
-        is_elsewhere = posixpath.basename(name) in own and self.tool == "Synthadoc"
-        if is_elsewhere or not self._sources or self._exists(name, folder):
-            return Meaning(is_out_of_reach=True)
+        if not self.sources or (posixpath.basename(name) in own and self.tool == "Synthadoc"):
+            return Meaning(out_of_reach="is not in the wiki's folder")
+        if cause := self._passed_over(name, folder):
+            return Meaning(out_of_reach=cause)
         nearest = self._nearest(name) if looks_like_a_file(name) else None
-        return Meaning(nearest, is_misspelt=nearest is not None)
+        return Meaning((nearest,), is_misspelt=True) if nearest else Meaning()
 
-    def _alike(self, name: str) -> Iterable[tuple[bool, list[Source]]]:
+    def _through(self, page: str) -> Meaning:
+        sources = tuple(self._exact[name] for name in self._pages.behind.get(page, ()))
+        return Meaning(sources, out_of_reach="" if sources else NAMES_NO_SOURCE, page=page)
+
+    def _at_address(self, address: str) -> tuple[Source, ...]:
+        return tuple(self._by_address.get(_plain_address(address), ())) if "." in address else ()
+
+    def _alike(self, name: str, is_page: bool) -> Iterable[tuple[bool, list[Source]]]:
         """From the strictest likeness to the loosest."""
         base = posixpath.basename(name)
         if self.tool == "an llm-wiki-compiler export":
@@ -107,80 +163,72 @@ class SourceNames:
         named = self._by_file_name.get(base.casefold(), [])
         yield False, [source for source in named if f"/{source.path}".casefold().endswith(f"/{name}".casefold())]
         yield False, named
-        yield looks_like_a_file(name), self._by_slug.get(_slug(base), [])
-        yield True, self._by_slug.get(_DATE.sub("", _slug(base)), [])
-        if not looks_like_a_file(name):
-            yield False, self._by_title.get(_slug(name), [])
+        # An ending may be missing, be that of the original, or have been added to a name that had one.
+        yield looks_like_a_file(name), self.with_stem(base) or self.with_stem(base.removesuffix(".md"))
+        if not is_page:
+            yield True, self._by_slug.get(_DATE.sub("", slug_of(base)), [])
+        if not is_page and not looks_like_a_file(name):
+            yield False, self._by_title.get(slug_of(name), [])
 
-    def _exists(self, name: str, folder: str) -> bool:
-        """Among the wiki's other files, or behind a link, which is not followed."""
-        for path in (path for path in _paths(name, folder)[: 1 + ("/" in name)] if not _OUTSIDE.match(path)):
+    def _passed_over(self, name: str, folder: str) -> str:
+        """Why a file that is there, or may be, is no source."""
+        for path in (path for path in paths_from(folder, name)[: 1 + ("/" in name)] if not _OUTSIDE.match(path)):
             at = self._root
             for part in path.split("/"):
                 if os.path.islink(at := at / part):  # noqa: PTH114
-                    return True
+                    return "lies behind a link, which is not followed"
             if os.path.lexists(at):
-                return True
-        return False
+                return "is a folder" if at.is_dir() else "is not among the sources"
+        return ""
 
     def _nearest(self, name: str) -> Source | None:
         from rapidfuzz import fuzz, process
 
-        names = [posixpath.basename(source.name) for source in self._sources]
+        names = self._file_names
         near = process.extract(
             posixpath.basename(name), names, scorer=fuzz.ratio, score_cutoff=_MISSPELT - _LEAD, limit=2
         )
         is_clear = near and near[0][1] >= _MISSPELT and all(near[0][1] - other[1] >= _LEAD for other in near[1:])
         # Numbered files differ by one character, and are not each other's misspellings.
         is_clear = is_clear and re.findall(r"\d+", near[0][0]) == re.findall(r"\d+", posixpath.basename(name))
-        return self._sources[near[0][2]] if is_clear else None
+        return self.sources[near[0][2]] if is_clear else None
+
+    @cached_property
+    def _file_names(self) -> list[str]:
+        return [posixpath.basename(source.name) for source in self.sources]
 
     @cached_property
     def _by_hash(self) -> dict[str, list[Source]]:
-        return self._grouped(lambda source: [posixpath.splitext(source.path)[0][-8:]])
+        return grouped(self.sources, lambda source: [posixpath.splitext(source.path)[0][-8:]])
 
     @cached_property
     def _by_file_name(self) -> dict[str, list[Source]]:
-        return self._grouped(lambda source: [posixpath.basename(source.name).casefold()])
+        return grouped(self.sources, lambda source: [posixpath.basename(source.name).casefold()])
 
     @cached_property
     def _by_slug(self) -> dict[str, list[Source]]:
-        def slugs(source: Source) -> set[str]:
-            return {slug := _slug(posixpath.basename(source.name)), _DATE.sub("", slug)}
-
-        return self._grouped(slugs)
+        """A picture or a scan often lies beside its text, under the same name."""
+        groups = grouped(
+            self.sources, lambda each: {slug := slug_of(posixpath.basename(each.name)), _DATE.sub("", slug)}
+        )
+        return {slug: [each for each in alike if each.text] or alike for slug, alike in groups.items()}
 
     @cached_property
     def _by_title(self) -> dict[str, list[Source]]:
-        return self._grouped(_titles)
+        return grouped(self.sources, lambda source: [slug_of(source.facts.title)])
 
-    def _grouped(self, keys_of: Callable[[Source], Iterable[str]]) -> dict[str, list[Source]]:
-        groups = defaultdict(list)
-        for source in self._sources:
-            for key in filter(None, keys_of(source)):
-                groups[key].append(source)
-        return groups
+    @cached_property
+    def _by_address(self) -> dict[str, list[Source]]:
+        return grouped(self.sources, lambda source: set(map(_plain_address, source.facts.addresses.split())))
 
 
-def _titles(source: Source) -> list[str]:
-    try:
-        text = source.text.chapter_text() if source.text and source.path.lower().endswith(".md") else ""
-    except HarnessError:
-        return []
-    title = read_fields(header).get("title") if (header := split_frontmatter(text)[0]) else None
-    heading = re.search(r"^# +(.+)", text[:2000], re.MULTILINE)
-    return [_slug(title if isinstance(title, str) else heading[1] if heading else "")]
+def is_cited_by_a_link(source: Source, folders: Folders) -> bool:
+    """Beside a folder of sources, other prose is about the wiki, and a model may have written it."""
+    if source.is_loose and folders.sources:
+        return reader_of(source.path) is CODE
+    # Where all that is not a page is a source, a link to a file at the top is as often a pointer.
+    return "/" in source.path or not folders.sources
 
 
-def _plain(name: str) -> str:
-    return unicodedata.normalize("NFC", unquote(name).replace("\\", "/").replace("\0", "").strip("<>`\"' "))
-
-
-def _paths(name: str, folder: str) -> list[str]:
-    """From the wiki's top, and from the page's folder."""
-    return [posixpath.normpath(name.lstrip("/")), posixpath.normpath(posixpath.join(folder, name))]
-
-
-def _slug(name: str) -> str:
-    stem = posixpath.splitext(name)[0] if looks_like_a_file(name) else name
-    return "-".join(re.findall(r"[^\W_]+", stem.casefold()))
+def _plain_address(address: str) -> str:
+    return _NOT_OF_AN_ADDRESS.sub("", address.casefold()).rstrip("/")

@@ -1,71 +1,26 @@
-"""A source file as paragraphs that know their lines, and the corpus of all of them."""
+"""The corpus of an LLM wiki's sources, whose paragraphs know their lines."""
 
 import bisect
-import html
 import re
-from collections.abc import Iterator
+from collections.abc import Mapping
 from functools import cached_property
 
 import numpy as np
 
-from memex_harness.formats.frontmatter import split_frontmatter
 from memex_harness.formats.llm_wiki.references import Lines, spelt
+from memex_harness.formats.llm_wiki.source_files import Source
+from memex_harness.formats.readers.lines import WORD
 from memex_harness.index.corpus import Corpus, Paragraph, text_of
 from memex_harness.index.postings import Ids, PostingLists
-from memex_harness.text.language import HAN, has_han
+from memex_harness.text.language import HAN
 
-FENCE = re.compile(r"[ \t>]*(?:[-*+] +|\d+\. +)?(`{3,}(?=[^`]*$)|~{3,})")
-
-_PROSE_FILE = re.compile(r"\.(?:md|markdown|mdx|txt|text|rst|org|adoc|html?|tex|pdf|docx?)$|/[^./]*$", re.IGNORECASE)
-_OPENS_BLOCK = re.compile(r"[ \t>]*(?:#{1,6} +|[-*+•] +(?:\[[ xX]\] )?|\d{1,3}[.)] +|\| *)")
-_LINK = re.compile(r"(!?)\[([^\[\]]{0,300})\]\((?:[^()]|\([^()]*\))*+\)|\[\[(?:[^\[\]|]{1,300}\|)?([^\[\]]{1,300})\]\]")
-_MARKUP = re.compile(
-    r"\*\*|`|\u200b|\\(?=[^\w\s])|\\(?=_)|(?<![\w*])\*(?=\w)|(?<=[\w.])\*(?![\w*])"
-    r"|</?(?:p|br|b|i|em|strong|a|span|div|t[rdh]|li|[uo]l|h\d|su[bp]|code|img)\b[^<>]*>"
-)
-_ENDS_SENTENCE = re.compile(r"[.!?:。！？：；|][\"'”’」)）*]*$")
-_WORD = re.compile(r"[^\W_]")
 _SCRIPTS = {
     "Han": re.compile(f"[{HAN}]"),
     "other": re.compile("[\u0370-\u1dff\u3040-\u30ff\uac00-\ud7af]"),
 }
-_PLACE = re.compile(r"(.+?)(?:[:#]L?(\d{1,9})(?:-L?(\d{1,9}))?)?")
-# Lines that one paragraph may join, and how long a line must be to have been wrapped.
-_MOST_WRAPPED, _SHORTEST_WRAPPED = 6, 50
-
-
-def paragraphs_of(name: str, text: str) -> Iterator[Paragraph]:
-    """One for each line that says something, but a sentence that was wrapped keeps its lines together."""
-    is_prose = _PROSE_FILE.search(f"/{name}") is not None
-    skipped = text.count("\n", 0, split_frontmatter(text)[1]) if is_prose else 0
-    words, first, last, runs_on, fence = "", 0, 0, False, ""
-    for number, line in enumerate(text.split("\n")[skipped:], skipped + 1):
-        fenced = FENCE.match(line) if is_prose and ("```" in line or "~~~" in line) else None
-        if fenced and fenced[1].startswith(fence):
-            fence = "" if fence else fenced[1]
-            continue
-        is_code = bool(fence) or not is_prose
-        opening = None if is_code else _OPENS_BLOCK.match(line)
-        plain = line.strip() if is_code else _plain(line[opening.end() :] if opening else line.lstrip(" \t>"))
-        if not _WORD.search(plain):
-            continue
-        if runs_on and number == last + 1 and not opening and number - first < _MOST_WRAPPED:
-            words += plain if has_han(words[-1] + plain[0]) else f" {plain}"
-        else:
-            if words:
-                yield Paragraph(f"{name}:{spelt((first, last))}", words, name)
-            words, first = plain, number
-        last = number
-        is_long = len(line.encode()) >= _SHORTEST_WRAPPED
-        runs_on = is_long and not is_code and not line.startswith("#") and not _ENDS_SENTENCE.search(line.rstrip()[-8:])
-    if words:
-        yield Paragraph(f"{name}:{spelt((first, last))}", words, name)
-
-
-def _plain(line: str) -> str:
-    if "]" in line:
-        line = _LINK.sub(lambda link: "" if link[1] else link[2] or link[3] or "", line)
-    return html.unescape(_MARKUP.sub("", line)).strip().strip("| ")
+_PAGE = "#page="
+_PLACE = re.compile(r"(.+?)(?:(?:[:#]L?|#page=)(\d{1,9})(?:-L?(\d{1,9}))?)?")
+_MOST_LINES_OF_A_PLACE = 20
 
 
 def script_of(text: str) -> str:
@@ -74,32 +29,67 @@ def script_of(text: str) -> str:
         return "Latin"
     counts = {name: len(letters.findall(text)) for name, letters in _SCRIPTS.items()}
     commonest = max(counts, key=counts.__getitem__)
-    return commonest if 10 * counts[commonest] > len(_WORD.findall(text)) else "Latin"
+    return commonest if 10 * counts[commonest] > len(WORD.findall(text)) else "Latin"
+
+
+def locator(first: int, last: int, is_paged: bool) -> str:
+    """What follows a file's name in a PN."""
+    return f"{_PAGE}{first}" if is_paged else f":{spelt((first, last))}"
 
 
 def lines_of(paragraph: Paragraph) -> Lines:
-    first, _, last = paragraph.pn.rpartition(":")[2].partition("-")
-    return int(first), int(last)
+    """Of a PDF, its page twice."""
+    return lines_in(paragraph.pn)
+
+
+def lines_in(pn: str) -> Lines:
+    first, _, last = pn[max(pn.rfind(":"), pn.rfind("=")) + 1 :].partition("-")
+    return int(first), int(last or first)
 
 
 def joined(paragraphs: list[Paragraph], name: str = "") -> Paragraph:
     """Consecutive paragraphs as one, of the file that a page calls `name`."""
-    first, lines = paragraphs[0], (lines_of(paragraphs[0])[0], lines_of(paragraphs[-1])[1])
-    return Paragraph(f"{name or first.chapter}:{spelt(lines)}", text_of(paragraphs), first.chapter, first.position)
+    first = paragraphs[0]
+    at = locator(lines_of(first)[0], lines_of(paragraphs[-1])[1], first.pn.rstrip("0123456789").endswith(_PAGE))
+    return Paragraph((name or first.chapter) + at, text_of(paragraphs), first.chapter, first.position)
 
 
 class LineCorpus(Corpus):
-    """A chapter is a file, and a PN is `FILE:FIRST-LAST`."""
+    """A chapter is a file, and a PN is `FILE:FIRST-LAST` or `FILE#page=N`. A long line or a page is several paragraphs.
+
+    It is built from paragraphs whose PN is only their `locator`: the files' names would outweigh the text.
+    """
+
+    # By their names. Whoever opens the corpus sets them.
+    sources: Mapping[str, Source]
+
+    def __getitem__(self, position: int) -> Paragraph:
+        stored = super().__getitem__(position)
+        return Paragraph(stored.chapter + stored.pn, stored.text, stored.chapter, position)
 
     def file(self, name: str) -> range:
         """The positions of its paragraphs."""
-        return self._files.get(name, range(0))
+        return self.positions_of(name)
 
     def within(self, name: str, lines: Lines) -> range:
         """The positions of the paragraphs that these lines touch."""
-        file = self.file(name)
-        start = bisect.bisect_left(file, lines[0], key=lambda at: lines_of(self[at])[1])
-        return file[start : bisect.bisect_right(file, lines[1], lo=start, key=lambda at: lines_of(self[at])[0])]
+        file = self.positions_of(name)
+        start = bisect.bisect_left(file, lines[0], key=lambda at: self._lines_at(at)[1])
+        return file[start : bisect.bisect_right(file, lines[1], lo=start, key=lambda at: self._lines_at(at)[0])]
+
+    def on_page(self, name: str, page: int) -> range:
+        """Empty unless the file is a PDF that has text on that page."""
+        return self.within(name, (page, page)) if self.sources[name].is_paged else range(0)
+
+    def place(self, run: range, best: int | None = None) -> str:
+        """With the path of the file that holds the text. A long run is cut down to the part around `best`."""
+        best = run.start if best is None else best
+        source, (first, last) = self.sources[self[best].chapter], self._lines_at(best)
+        for at in () if source.is_paged else sorted(run, key=lambda at: abs(at - best)):
+            start, end = self._lines_at(at)
+            if max(last, end) - min(first, start) < _MOST_LINES_OF_A_PLACE:
+                first, last = min(first, start), max(last, end)
+        return (source.text.slug if source.text else source.path) + locator(first, last, source.is_paged)
 
     def holders_in(self, lists: PostingLists, files: list[range]) -> tuple[list[int], Ids]:
         """Each time that a paragraph of the files holds one of the terms: which term, and which paragraph."""
@@ -118,7 +108,7 @@ class LineCorpus(Corpus):
     def script(self, name: str) -> str:
         """That of a sample of the file."""
         if name not in self._scripts:
-            file = self.file(name)
+            file = self.positions_of(name)
             self._scripts[name] = script_of(" ".join(self[at].text[:200] for at in file[:: 1 + len(file) // 50]))
         return self._scripts[name]
 
@@ -130,10 +120,13 @@ class LineCorpus(Corpus):
         name, lines = self._place(pn) or ("", None)
         return joined([self[at] for at in found]) if lines and (found := self.within(name, lines)) else None
 
+    def _lines_at(self, position: int) -> Lines:
+        return lines_in(self._pns[position].decode())
+
     def _place(self, pn: str) -> tuple[str, Lines | None] | None:
         if not (place := _PLACE.fullmatch(pn)):
             return None
-        name = place[1] if place[1] in self._files else self._by_file_name.get(place[1].rpartition("/")[2])
+        name = self._by_any_name.get(place[1]) or self._by_any_name.get(place[1].rpartition("/")[2])
         return (name, (int(place[2]), int(place[3] or place[2])) if place[2] else None) if name else None
 
     @cached_property
@@ -141,14 +134,11 @@ class LineCorpus(Corpus):
         return {}
 
     @cached_property
-    def _files(self) -> dict[str, range]:
-        return dict(zip(self.chapters, map(range, self._chapter_starts, self._chapter_starts[1:]), strict=True))
-
-    @cached_property
-    def _by_file_name(self) -> dict[str, str]:
-        """Empty for a name that several files have."""
+    def _by_any_name(self) -> dict[str, str]:
+        """Each chapter by its name, its text's path, and its file's name. Empty for one that several files have."""
         names: dict[str, str] = {}
         for name in self.chapters:
             file_name = name.rpartition("/")[2]
             names[file_name] = "" if file_name in names else name
-        return names
+        paths = {text.slug: name for name in self.chapters if (text := self.sources[name].text)}
+        return names | paths | {name: name for name in self.chapters}

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING
 
 from memex_harness import cache
 from memex_harness.errors import HarnessError, Problem
-from memex_harness.formats.base import WikiFormat
-from memex_harness.formats.catalog import NUMBERED, Catalog, Identity, read_catalog, stamp_of
+from memex_harness.formats.base import Clue, WikiFormat
+from memex_harness.formats.catalog import NUMBERED, Catalog, Identity, read_catalog
+from memex_harness.formats.file_facts import stamp_of
 from memex_harness.formats.frontmatter import page_types, split_frontmatter
 from memex_harness.formats.memex.chapters import headings_in, paragraphs_in, read_pn_source
 from memex_harness.formats.memex.numbering import Numbering, cites_as_an_article, find_clashes, own_pns
@@ -43,12 +44,10 @@ class MemexFormat(WikiFormat):
     written_by = "its engine's edit_page.py"
 
     @classmethod
-    def is_marked(cls, folder: Path, chosen: WikiSettings) -> bool:
-        return any((folder / pages).is_dir() for pages in (*_LAYOUTS, chosen.pages_dir) if pages)
-
-    @classmethod
-    def recognises(cls, folder: Path, chosen: WikiSettings) -> bool:
-        return bool(chosen.pages_dir) or cls.is_marked(folder, chosen)
+    def recognises(cls, folder: Path, chosen: WikiSettings, by: Clue) -> bool:
+        if by == "our own files":
+            return bool(chosen.pages_dir and (folder / chosen.pages_dir).is_dir())
+        return by == "mark" and any((folder / pages).is_dir() for pages in _LAYOUTS)
 
     @classmethod
     def folders(cls, root: Path, chosen: WikiSettings) -> tuple[Path, Path]:

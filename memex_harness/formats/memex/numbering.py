@@ -11,7 +11,7 @@ from memex_harness.formats.catalog import Catalog, PageFile
 from memex_harness.formats.memex.chapters import paragraphs_in
 from memex_harness.formats.memex.pn import ANY_PN
 from memex_harness.layout import Layout
-from memex_harness.store import cached
+from memex_harness.store.cached import Cache
 
 _OPENS_WITH_BRACKET = re.compile(r"\n[ \t\u3000]*+\[(?!\[)")
 # The first line of each block that is no heading, rule or fence.
@@ -68,17 +68,17 @@ def find_clashes(catalog: Catalog, layout: Layout) -> dict[str, list[str]]:
     """A PN that one chapter uses twice is no clash: real sources have such, and it stands for both places."""
     if not (suspects := _overlapping(catalog.sources.values())):
         return {}
-    store = layout.cache_dir / "clashes"
     key = cache.digest(layout.pn_pattern or "", *(f"{file.location} {file.text_digest}" for file in suspects))
-    if (stored := cached.load_json(store)) and stored[0] == key:
-        return dict(stored[1])
+    clashes: Cache[dict[str, list[str]]] = Cache(layout, "clashes")
+    return clashes.get_or_make(key, lambda: _clashes_among(suspects, layout.pn_pattern))
+
+
+def _clashes_among(chapters: list[PageFile], pn_pattern: str | None) -> dict[str, list[str]]:
     texts: dict[str, dict[str, str]] = defaultdict(dict)
-    for file in suspects:
-        for pn, text in paragraphs_in(file.chapter_text(), layout.pn_pattern):
+    for file in chapters:
+        for pn, text in paragraphs_in(file.chapter_text(), pn_pattern):
             texts[pn][file.location] = cache.digest(texts[pn].get(file.location, ""), *text.split())
-    clashes = {pn: sorted(by_file) for pn, by_file in sorted(texts.items()) if len(set(by_file.values())) > 1}
-    cached.store_json(store, [key, clashes])
-    return clashes
+    return {pn: sorted(by_file) for pn, by_file in sorted(texts.items()) if len(set(by_file.values())) > 1}
 
 
 def _overlapping(chapters: Iterable[PageFile]) -> list[PageFile]:

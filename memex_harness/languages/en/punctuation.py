@@ -3,6 +3,7 @@
 # Characters.
 STOPS = ".!?"
 PAUSES = ",;:"
+COLONS = ":"
 OPENING_QUOTES = '"“'
 CLOSING_QUOTES = '"”'
 OPENING_BRACKETS = "(["

@@ -2,6 +2,7 @@
 
 STOPS = "。！？"
 PAUSES = "，；："
+COLONS = "：；"
 OPENING_QUOTES = "「『"
 CLOSING_QUOTES = "」』"
 OPENING_BRACKETS = "（【《"

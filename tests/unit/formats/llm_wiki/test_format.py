@@ -88,8 +88,9 @@ LAYOUTS = {
 def test_each_layout_is_found_and_checked(tmp_path, layout):
     wiki = LlmWiki.of(tmp_path, LAYOUTS[layout])
     (page,) = (name for name in LAYOUTS[layout] if name.endswith("p.md"))
+    top = wiki.auditor().layout.pages_dir
     for generated in ("index.md", "_index.md", "MOC.md", "log.md", "dashboard.md", "overview.md"):
-        wiki.write(page.replace("p.md", generated), f"{INVENTED} ^[gone.md]")
+        wiki.write(top / generated, f"{INVENTED} ^[gone.md]")
     # Our own folder must not make a brain of it.
     (tmp_path / ".harness").mkdir()
     assert [(each.page, each.issue_type) for each in wiki.findings()] == [(page[:-3], "WRONG_NUMBER")]

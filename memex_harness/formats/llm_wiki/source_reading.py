@@ -1,0 +1,112 @@
+"""Reads a source file: once for what it says of itself, and then for its text."""
+
+import contextlib
+import re
+from collections.abc import Collection, Iterable
+from pathlib import Path
+
+import orjson
+
+from memex_harness import cache, languages
+from memex_harness.errors import HarnessError, cause_of
+from memex_harness.formats.catalog import PageFile, decode_whole, read_page_file
+from memex_harness.formats.frontmatter import split_frontmatter
+from memex_harness.formats.llm_wiki.folders import Tool
+from memex_harness.formats.llm_wiki.mentions import ADDRESS
+from memex_harness.formats.llm_wiki.source_files import UNKNOWN_TYPE, SourceFacts
+from memex_harness.formats.readers import CODE, PROSE, Excerpt, NoTextError, Reader, ending_of, reader_of
+from memex_harness.layout import Layout
+from memex_harness.store import cached
+from memex_harness.text.encoding import decode
+
+_COLON = f"[{languages.characters('punctuation.COLONS')}]"
+# A line that opens a comment, or has a short label before an address, or is nothing else.
+_ADDRESS_LINE = re.compile(rf"""^(?:<!--|[^\n.]{{1,30}}{_COLON}(?!//)|[\s<"'-]*(?=http)).*""", re.MULTILINE)
+_CANONICAL = re.compile(r"""<(?:link|meta)\b[^<>]*(?:canonical|og:url)[^<>]*>|<!--[^<>]*>""")
+_TITLE = re.compile(r"""^(?:title: *["']?|# +)(.+)|<title>([^<]+)""", re.MULTILINE)
+_ABSTRACT = re.compile(rf"^\W*{languages.pattern('files.ABSTRACT')}[*_ ]*(?:{_COLON}|$)", re.MULTILINE)
+_OPENING_CHARACTERS, _OPENING_LINES, _LONGEST_STUB = 8000, 10, 3000
+
+
+def examine(path: str, location: str, layout: Layout, tool: Tool | None) -> SourceFacts:
+    reader = reader_of(path) or CODE
+    try:
+        data = read_page_file(Path(location), reader.most_bytes)
+    except HarnessError as error:
+        return SourceFacts(cause=cause_of(error), is_faulty=not reader.is_paged)
+    digest = cache.digest(data)
+    try:
+        if not reader.is_paged and b"\0" in data and (reader is CODE or not ending_of(path)):
+            raise NoTextError(UNKNOWN_TYPE)
+        text = "" if reader.is_paged else decode_whole(data)
+        excerpts = list(_excerpts(reader, data, digest, layout)) if reader.is_slow else None
+        header, start = split_frontmatter(text)
+        if not (text[start:].strip() if excerpts is None else excerpts):
+            raise NoTextError("is empty")
+    except (UnicodeDecodeError, HarnessError) as error:
+        return SourceFacts(digest, cause_of(error), is_faulty=not isinstance(error, NoTextError))
+    if excerpts and reader.is_paged:
+        size = sum(len(words.encode()) for _, _, words in excerpts)
+        return SourceFacts(digest, text_digest=digest, size=size, line_count=excerpts[-1][1])
+    opening = text[: start + _OPENING_CHARACTERS] if reader is not CODE else ""
+    first_lines = "\n".join([line for line in opening[start:].split("\n") if line.strip()][:_OPENING_LINES])
+    own = _ADDRESS_LINE.findall(f"{header}\n{first_lines}") if reader is PROSE else _CANONICAL.findall(opening)
+    title = _TITLE.search(opening)
+    lines = _as_counted(text, tool)
+    return SourceFacts(
+        digest,
+        text_digest=cache.digest(text),
+        size=len(data) if excerpts is None else sum(len(words.encode()) for _, _, words in excerpts),
+        line_count=lines.count("\n") + (not lines.endswith("\n")),
+        is_stub=reader is PROSE and len(data) < _LONGEST_STUB and _is_stub(text[start:]),
+        title=(title[1] or title[2])[:300] if title else "",
+        addresses=" ".join(ADDRESS.findall(" ".join(own))[:20]),
+    )
+
+
+def _is_stub(body: str) -> bool:
+    """Whether it has only an abstract, or nothing but a title and its address."""
+    has_prose = any(line.strip()[:1] not in ("", "#", ">") and not ADDRESS.search(line) for line in body.split("\n"))
+    return _ABSTRACT.search(body) is not None or (not has_prose and len(body) < 400 and "http" in body)
+
+
+def _as_counted(text: str, tool: Tool | None) -> str:
+    """Synthadoc counts lines with `str.splitlines`, for which a form feed ends one too."""
+    return "\n".join(text.splitlines()) if tool == "Synthadoc" else text
+
+
+def excerpts_in(file: PageFile, layout: Layout, tool: Tool | None) -> Iterable[Excerpt]:
+    """As the file was when it was listed."""
+    reader = reader_of(file.slug) or CODE
+    if reader.is_slow and (kept := _kept(layout, file.digest)) is not None:
+        return kept
+    data = file.contents(reader.most_bytes)
+    if reader.is_slow:
+        return _excerpts(reader, data, file.digest, layout)
+    return reader.read(_as_counted(decode(data), tool).encode() if tool == "Synthadoc" else data)
+
+
+def forget_extracted(layout: Layout, but: Collection[str]) -> None:
+    """Deletes the text that was kept of any file without one of these digests."""
+    with contextlib.suppress(OSError):
+        for path in _folder(layout).iterdir():
+            if path.name not in but:
+                path.unlink()
+
+
+def _excerpts(reader: Reader, data: bytes, digest: str, layout: Layout) -> list[Excerpt]:
+    if (excerpts := _kept(layout, digest)) is None:
+        excerpts = list(reader.read(data))
+        cached.store(_folder(layout) / digest, [orjson.dumps([cache.code_digest(), excerpts]), b"\n"])
+    return excerpts
+
+
+def _kept(layout: Layout, digest: str) -> list[Excerpt] | None:
+    written_by, excerpts = (
+        orjson.loads(kept.readline()) if (kept := cached.load(_folder(layout) / digest)) else ("", [])
+    )
+    return excerpts if written_by == cache.code_digest() else None
+
+
+def _folder(layout: Layout) -> Path:
+    return layout.cache_dir / "extracted"

@@ -1,0 +1,159 @@
+"""An LLM wiki's sources and each page's way to them, as they are at this moment. A repeat reads only the cache."""
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, cast
+
+from memex_harness import cache
+from memex_harness.errors import Problem, cause_of
+from memex_harness.formats.base import Grounds
+from memex_harness.formats.catalog import PageFile
+from memex_harness.formats.llm_wiki.folders import Folders, Tool, tree_of
+from memex_harness.formats.llm_wiki.source_files import UNKNOWN_TYPE, Source, Trail, in_source_folders, list_sources
+from memex_harness.layout import Layout
+from memex_harness.limits import UNNAMED_SOURCES_BYTES
+from memex_harness.store.cached import Cache
+
+if TYPE_CHECKING:
+    from memex_harness.formats.llm_wiki.grounds import Trails
+    from memex_harness.formats.llm_wiki.mentions import Mention
+    from memex_harness.formats.llm_wiki.source_names import SourceNames
+    from memex_harness.formats.llm_wiki.source_text import LineCorpus
+    from memex_harness.index.corpus import Paragraph
+
+_NOT_INDEXED = f"no page names it, and the sources have more than {UNNAMED_SOURCES_BYTES >> 20} MB of text"
+
+
+class WikiSources:
+    def __init__(self, layout: Layout, folders: Folders, tool: Tool | None, pages: Mapping[str, PageFile]) -> None:
+        self._layout, self._folders, self._tool, self._pages = layout, folders, tool, pages
+        self._unlisted: dict[Path, OSError] = {}
+        tree = tree_of(layout.root, self._unlisted)
+        paths = in_source_folders(tree, layout, folders)
+
+        def find_loose() -> list[str]:
+            from memex_harness.formats.llm_wiki.grounds import loose_files
+
+            return loose_files(self._mentions, tree, paths, folders)
+
+        key = cache.digest(repr((folders, tool)), *tree, *pages, *(page.digest for page in pages.values()))
+        loose = Cache[list[str]](layout, "loose").get_or_make(key, find_loose)
+        self._found = list_sources(tree, paths, set(loose), layout, folders, tool)
+        key = cache.digest(key, *(source.facts.digest or source.cause for source in self._found))
+        stored = Cache[dict[str, list[object]]](layout, "trails").get_or_make(key, self._follow_every_page)
+        self.trails = {slug: Trail._make(trail) for slug, trail in stored.items()}
+        self._named = {name for trail in self.trails.values() for name in trail.sources}
+        is_vast = sum(source.facts.size for source in self._found) > UNNAMED_SOURCES_BYTES
+        # By their names.
+        self.sources = {
+            source.name: _not_indexed(source) if is_vast and source.text and source.name not in self._named else source
+            for source in self._found
+        }
+
+    def unreadable(self) -> Iterator[tuple[Problem, bool]]:
+        """Each source that a page may rest on and that has no text, and whether that is a fault to mend."""
+        for folder, error in self._unlisted.items():
+            if any(map(folder.is_relative_to, self._layout.source_dirs)):
+                yield Problem(str(folder), cause_of(error)), True
+        is_any_open = any(trail.is_open for trail in self.trails.values())
+        for source in (source for source in self._found if source.cause):
+            if source.name in self._named or (is_any_open and source.cause != UNKNOWN_TYPE):
+                yield Problem(str(self._layout.root / source.path), source.cause), source.facts.is_faulty
+
+    def grounds(self, slug: str, text: str) -> Grounds:
+        trail = self._trail_of(slug, text)
+        if trail.is_open:
+            return Grounds(None, (*trail.unread, *self._unread_of_all))
+        left_out = (f"{name}: {_NOT_INDEXED}" for name in trail.sources if self.sources[name].cause == _NOT_INDEXED)
+        return Grounds(tuple(name for name in trail.sources if self.sources[name].text), (*trail.unread, *left_out))
+
+    @cached_property
+    def digest(self) -> str:
+        """Of all that a page may be held to."""
+        summaries = (f"{slug} {trail.sources}" for slug, trail in self.trails.items() if trail.is_summary)
+        return cache.digest(self._text_digest, repr((self._folders, self._tool)), self._names_digest, *summaries)
+
+    def digest_of(self, slug: str) -> str:
+        """A page that cites lines may be sent to another file, and their score weighs words by all the sources."""
+        if not (trail := self.trails.get(slug)):
+            return self.digest
+        through = (f"{page} {self.trails[page].sources} {self.trails[page].is_summary}" for page in trail.through)
+        texts = (self.sources[name].facts.text_digest for name in trail.sources)
+        whole = self.digest if trail.is_open or trail.cites_lines else repr((self._folders, self._tool))
+        return cache.digest(whole, repr(trail), *through, *texts)
+
+    @cached_property
+    def corpus(self) -> "LineCorpus":
+        from memex_harness.formats.llm_wiki.source_text import LineCorpus
+
+        path = self._layout.cache_dir / "corpus"
+        corpus = cast("LineCorpus", LineCorpus.cached(path, self._text_digest, self._paragraphs()))
+        corpus.sources = self.sources
+        return corpus
+
+    @cached_property
+    def names(self) -> "SourceNames":
+        from memex_harness.formats.llm_wiki.source_names import PageSources, SourceNames
+
+        behind = {slug: trail.sources for slug, trail in self.trails.items() if not trail.is_open}
+        pages = PageSources(self._pages, behind, {slug for slug, trail in self.trails.items() if trail.is_summary})
+        return SourceNames(self._layout.root, self._folders, self._tool, list(self.sources.values()), pages)
+
+    def _trail_of(self, slug: str, text: str) -> Trail:
+        page = self._pages.get(slug)
+        if page and page.digest == cache.digest(text):
+            return self.trails[slug]
+        from memex_harness.formats.llm_wiki.mentions import mentions_in
+
+        return self._follower.of(slug, mentions_in(text))
+
+    def _follow_every_page(self) -> dict[str, list[object]]:
+        return {slug: list(self._follower.of(slug)) for slug in self._pages}
+
+    @cached_property
+    def _follower(self) -> "Trails":
+        from memex_harness.formats.llm_wiki.grounds import Trails
+        from memex_harness.formats.llm_wiki.source_names import PageSources, SourceNames
+
+        names = SourceNames(self._layout.root, self._folders, self._tool, self._found, PageSources(self._pages))
+        return Trails(names, self._mentions)
+
+    @cached_property
+    def _mentions(self) -> "dict[str, list[Mention]]":
+        from memex_harness.formats.llm_wiki.mentions import PageMentions
+
+        mentions = PageMentions(self._layout, "mentions", self._pages)
+        mentions.save()
+        return mentions.by_page
+
+    @cached_property
+    def _unread_of_all(self) -> list[str]:
+        """For a page that may rest on any source. A picture is not what a page was written from."""
+        unread = [source for source in self.sources.values() if source.cause and not source.is_picture]
+        more = f" (and {len(unread) - 1:,} more)" * (len(unread) > 1)
+        return [f"{source.path}{more}: {source.cause}" for source in unread[:1]]
+
+    @cached_property
+    def _names_digest(self) -> str:
+        return cache.digest(*(f"{each.path} {each.has_cited_lines} {each.cause}" for each in self.sources.values()))
+
+    @cached_property
+    def _text_digest(self) -> str:
+        texts = (f"{name} {source.text.text_digest}" for name, source in self.sources.items() if source.text)
+        return cache.digest(self._tool or "", *texts)
+
+    def _paragraphs(self) -> Iterator["Paragraph"]:
+        from memex_harness.formats.llm_wiki.source_reading import excerpts_in, forget_extracted
+        from memex_harness.formats.llm_wiki.source_text import locator
+        from memex_harness.index.corpus import Paragraph
+
+        forget_extracted(self._layout, but={source.facts.digest for source in self._found})
+        for name, source in self.sources.items():
+            is_paged = source.is_paged
+            for first, last, words in excerpts_in(source.text, self._layout, self._tool) if source.text else ():
+                yield Paragraph(locator(first, last, is_paged), words, name)
+
+
+def _not_indexed(source: Source) -> Source:
+    return source._replace(text=None, facts=source.facts._replace(cause=_NOT_INDEXED))

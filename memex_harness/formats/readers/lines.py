@@ -1,0 +1,89 @@
+"""Cuts prose and code into excerpts that know their lines."""
+
+import re
+from collections.abc import Iterator
+
+from memex_harness import languages
+from memex_harness.formats.frontmatter import split_frontmatter
+from memex_harness.formats.markup import fenced_lines, plain_text
+from memex_harness.formats.readers import Excerpt
+from memex_harness.text.encoding import decode
+from memex_harness.text.language import has_han
+from memex_harness.text.sentences import sentence_spans
+
+WORD = re.compile(r"[^\W_]")
+_OPENS_BLOCK = re.compile(r"[ \t>]*(?:#{1,6} +|[-*+•] +(?:\[[ xX]\] )?|\d{1,3}[.)] +|\| *)")
+_ENDS_LINE = tuple(languages.characters("punctuation.STOPS") + languages.characters("punctuation.COLONS") + "|")
+_CLOSERS = languages.characters("punctuation.CLOSING_QUOTES") + languages.characters("punctuation.CLOSING_BRACKETS")
+# Lines that one excerpt may join, and how many bytes a line must have to have been wrapped.
+_MOST_WRAPPED, _SHORTEST_WRAPPED = 6, 50
+# In bytes, which weigh the two languages about alike. A longer line is cut into excerpts of a few sentences.
+_LONGEST_LINE, FEW_SENTENCES = 1200, 500
+
+
+def read_prose(data: bytes) -> Iterator[Excerpt]:
+    """One for each line that says something, but a sentence that was wrapped keeps its lines together."""
+    text = decode(data)
+    body_start = split_frontmatter(text)[1]
+    skipped = text.count("\n", 0, body_start)
+    code: set[int] = set()
+    marks: set[int] = set()
+    for lines, fence in fenced_lines(text, body_start):
+        code.update(lines)
+        marks.update((lines[0], lines[-1] if fence.is_closed else lines[0]))
+    words, first, last, runs_on = "", 0, 0, False
+    for index, line in enumerate(text[body_start:].split("\n")):
+        if not line or index in marks:
+            continue
+        number, is_code = skipped + index + 1, index in code
+        opening = None if is_code else _OPENS_BLOCK.match(line)
+        if is_code:
+            plain = line.strip()
+        else:
+            plain = plain_text(line[opening.end() :] if opening else line.lstrip(" \t>")).strip().strip("| ")
+        if not WORD.search(plain):
+            continue
+        if runs_on and number == last + 1 and not opening and number - first < _MOST_WRAPPED:
+            words = unwrapped(words, plain)
+        else:
+            if words:
+                yield from excerpts_of(first, last, words)
+            words, first = plain, number
+        last = number
+        runs_on = not (is_code or ends_sentence(line) or line[0] == "#") and len(line.encode()) >= _SHORTEST_WRAPPED
+    if words:
+        yield from excerpts_of(first, last, words)
+
+
+def read_code(data: bytes) -> Iterator[Excerpt]:
+    for number, line in enumerate(decode(data).split("\n"), 1):
+        if WORD.search(line):
+            yield from excerpts_of(number, number, line.strip())
+
+
+def ends_sentence(line: str) -> bool:
+    return line.rstrip().rstrip(f"{_CLOSERS}'’*").endswith(_ENDS_LINE)
+
+
+def unwrapped(words: str, more: str) -> str:
+    """Chinese has no space where a line was broken."""
+    return words + more if has_han(words[-1] + more[0]) else f"{words} {more}"
+
+
+def excerpts_of(first: int, last: int, words: str, longest: int = _LONGEST_LINE) -> list[Excerpt]:
+    """The words whole, or if they have more than `longest` bytes, a few sentences at a time."""
+    if 3 * len(words) <= longest or (size := len(words.encode())) <= longest:
+        return [(first, last, words)]
+    room = FEW_SENTENCES * len(words) // size
+    excerpts, start, end = [], 0, 0
+    for _, stop in [*sentence_spans(words), (0, len(words))]:
+        if stop - start > room and end > start:
+            excerpts.append(words[start:end])
+            start = end
+        # Transcripts and data may have no sentence end at all.
+        while stop - start > 4 * room:
+            cut = max(words.rfind(" ", start + room, start + 2 * room), start + room)
+            excerpts.append(words[start:cut])
+            start = cut
+        end = stop
+    return [(first, last, excerpt.strip()) for excerpt in (*excerpts, words[start:]) if WORD.search(excerpt)]

@@ -1,0 +1,10 @@
+"""How files, folders and header fields are named."""
+
+COPY = "副本"
+CONFLICTED_COPY = "[(（][^()（）]*冲突副本"
+SOURCES_FOLDER = "资料|来源|原文|原始|素材"
+SOURCES_FIELD = "来源|來源|出处|出處|原文|原始|参考"
+OWN_FIELD = "标题|名称|别名|标签|类型|分类|状态"
+SUMMARY = "来源|來源|摘要|论文|资料摘要|来源摘要"
+ABSTRACT = "摘要"
+TEMPLATES = "模板"

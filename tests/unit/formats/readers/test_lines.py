@@ -1,0 +1,36 @@
+import pytest
+
+from memex_harness.formats.readers import CODE, PROSE, reader_of
+from tests.llm_wikis import KILN
+
+
+def test_lists_tables_and_code_are_evidence_and_the_header_is_not():
+    found = {first: words for first, _, words in PROSE.read(KILN.encode())}
+    assert next(iter(found)) == 4
+    assert found[12] == "Brush every shelf with kiln wash before loading porcelain."
+    assert found[17] == "six | stoneware mugs and dinner plates"
+    assert found[21] == "soak_minutes = 45"
+
+
+def test_a_wrapped_sentence_keeps_its_lines_together():
+    text = "The ferry was built in the yard below the mill by a man who had\nnever seen the sea.\nIt sank.\f\n"
+    text += "渡船是磨坊下游的船厂造的，造船的木匠一辈子\n没有见过海。"
+    assert [(first, last, words[-12:]) for first, last, words in PROSE.read(text.encode())] == [
+        (1, 2, "een the sea."),
+        (3, 3, "It sank."),
+        (4, 5, "的木匠一辈子没有见过海。"),
+    ]
+
+
+@pytest.mark.parametrize("piece", ["The ferry left at dawn. ", "渡船天亮时出发。", "and then we went ", "x"])
+def test_a_very_long_line_is_cut_up_and_loses_nothing(piece):
+    line = piece * (20_000 // len(piece))
+    excerpts = list(PROSE.read(f"\n{line}".encode()))
+    assert {excerpt[:2] for excerpt in excerpts} == {(2, 2)}
+    assert max(len(words.encode()) for *_, words in excerpts) <= 2000
+    assert "".join(words for *_, words in excerpts).replace(" ", "") == line.replace(" ", "")
+
+
+def test_a_file_is_read_by_its_ending():
+    assert {reader_of(name) for name in ("a.MD", "raw/kiln", "Notes v1.2", "Dr. Hale")} == {PROSE}
+    assert (reader_of("a.py"), reader_of("a.docx")) == (CODE, None)

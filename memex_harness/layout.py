@@ -30,6 +30,11 @@ class Layout:
         return wiki_cache(self.root)
 
     @property
+    def repository(self) -> Path:
+        """The top of the git repository, of which the wiki may be one folder; or else the wiki's own."""
+        return next((folder for folder in (self.root, *self.root.parents) if (folder / ".git").exists()), self.root)
+
+    @property
     def actions_file(self) -> Path:
         return self.butler_dir / "actions.jsonl"
 

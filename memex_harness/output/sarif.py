@@ -18,9 +18,8 @@ _LEVELS = {"critical": "error", "warning": "warning", "info": "note"}
 _BASE = "%SRCROOT%"
 
 
-def sarif_log(findings: Iterable[tuple[ScannedPage, Finding]], problems: list[Problem], wiki_root: Path) -> Json:
-    # Code hosts resolve paths from the top of the repository, of which the wiki may be one folder.
-    base = next((folder for folder in (wiki_root, *wiki_root.parents) if (folder / ".git").exists()), wiki_root)
+def sarif_log(findings: Iterable[tuple[ScannedPage, Finding]], problems: list[Problem], base: Path) -> Json:
+    """Code hosts resolve paths from the top of the repository, which is `base`."""
     rules: dict[str, int] = {}
     results = [
         _result(page, finding, _artifact(page, base)) | {"ruleIndex": rules.setdefault(finding.issue_type, len(rules))}

@@ -2,9 +2,10 @@
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
 from memex_harness.audit.auditor import Auditor
 from memex_harness.errors import HarnessError, Problem, cause_of
@@ -45,6 +46,13 @@ class Selection:
             raise HarnessError(f"--slug names one draft, given as a file or as {STANDARD_INPUT} for standard input")
         if names and not (articles_only or self._slugs or self.drafts or self.problems):
             raise HarnessError(f"{names[0]}: no article there; chapters, redirects and other files are not scanned")
+
+    @classmethod
+    def of_slugs(cls, auditor: Auditor, slugs: Iterable[str]) -> Self:
+        """Just these articles, whatever files the current folder has."""
+        selection = cls(auditor)
+        selection._slugs, selection.is_everything = dict.fromkeys(slugs), False
+        return selection
 
     @property
     def slugs(self) -> list[str]:

@@ -6,7 +6,7 @@ import click
 
 from memex_harness.cli.options import Invocation, common_options, format_option, pages_argument, slug_option, warn_of
 from memex_harness.findings import SEVERITIES
-from memex_harness.output.terminal import print_json_lines
+from memex_harness.output.terminal import print_json_lines, progress
 
 if TYPE_CHECKING:
     from memex_harness.wiki import Survey
@@ -18,6 +18,7 @@ _FEW = 5
 @pages_argument
 @slug_option
 @click.option("--deep", is_flag=True, help="Let the judge settle uncertain claims.")
+@click.option("--since", metavar="REF", help="Only the findings that this git commit's pages and sources do not give.")
 @click.option(
     "--show",
     type=click.Choice(SEVERITIES, case_sensitive=False),
@@ -37,13 +38,14 @@ _FEW = 5
     help=f"Print only the N worst findings as text; 0 prints all.  [default: {_FEW} for many pages on a terminal]",
 )
 @click.option("--articles-only", is_flag=True, help="Pass over files that are not the wiki's articles, as hooks need.")
-@format_option("concise", "jsonl", "sarif")
+@format_option("concise", "jsonl", "sarif", "github")
 @common_options
 def command(
     invocation: Invocation,
     pages: tuple[str, ...],
     slug: str | None,
     deep: bool,
+    since: str | None,
     show: str | None,
     fail_on: str,
     limit: int | None,
@@ -56,9 +58,14 @@ def command(
     Exits 1 if there are issues; otherwise 2 if something could not be checked; otherwise 0.
     """
     found = invocation.survey(pages, slug, articles_only)
-    found = _judged(invocation, found) if deep else found
+    if since is not None:
+        from memex_harness.wiki.since import new_since
+
+        with progress(f"Scanning {since}") as advance:
+            found = new_since(invocation.opened, found, since, advance)
+    found = _judged(invocation, found, only_listed=since is not None) if deep else found
     least = show or ("info" if output_format == "jsonl" or fail_on == "info" else "warning")
-    if output_format in ("jsonl", "sarif"):
+    if output_format in ("jsonl", "sarif", "github"):
         _print_records(invocation, found, SEVERITIES.index(least), output_format)
     else:
         from memex_harness.output.overview import Overview
@@ -78,11 +85,17 @@ def command(
     return 2 if found.problems else 0
 
 
-def _judged(invocation: Invocation, found: "Survey") -> "Survey":
+def _judged(invocation: Invocation, found: "Survey", only_listed: bool) -> "Survey":
+    """With `only_listed`, the judge's word is wanted only on the sentences that have a finding."""
     from memex_harness.cli.judging import judged
 
-    results, failures = judged(invocation.auditor, [page.result for page in found.pages])
-    pages = [replace(page, result=result) for page, result in zip(found.pages, results, strict=True)]
+    pages = list(found.pages)
+    asked = [number for number, page in enumerate(pages) if page.result.findings or not only_listed]
+    results, failures = judged(invocation.auditor, [pages[number].result for number in asked])
+    for number, result in zip(asked, results, strict=True):
+        listed = {finding.content for finding in pages[number].result.findings}
+        findings = [finding for finding in result.findings if finding.content in listed or not only_listed]
+        pages[number] = replace(pages[number], result=replace(result, findings=findings))
     return replace(found, pages=pages, problems=[*found.problems, *failures])
 
 
@@ -90,10 +103,16 @@ def _print_records(invocation: Invocation, found: "Survey", least: int, output_f
     shown = [(page, finding) for page in found.pages for finding in page.result.findings if finding.rank >= least]
     if output_format == "jsonl":
         print_json_lines(finding.to_record() for _, finding in shown)
+    elif output_format == "github":
+        from memex_harness.output.github import annotations
+        from memex_harness.output.overview import worst_first
+
+        for line in annotations(worst_first(shown), found.problems, invocation.layout.repository):
+            click.echo(line)
     else:
         from memex_harness.output.sarif import sarif_log
 
-        print_json_lines([sarif_log(shown, found.problems, invocation.layout.root)])
+        print_json_lines([sarif_log(shown, found.problems, invocation.layout.repository)])
 
 
 def _print_text(found: "Survey", least: int, limit: int, is_concise: bool) -> int:

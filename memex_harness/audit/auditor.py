@@ -161,7 +161,7 @@ class Auditor:
         """Those that name their places, and then each other sentence that states something, with the best found."""
         from memex_harness.tracing.tracer import sought_claims, trace_page
 
-        held = self._held_claims(page)
+        held = self.format.sourced_claims(page)
         return [
             *held,
             *sought_claims(page, trace_page(page, held, self.format.grounds(page), self.corpus), self.corpus),
@@ -231,7 +231,7 @@ class Auditor:
         from memex_harness.tracing.quotes import sought_quotes
         from memex_harness.tracing.tracer import trace_page
 
-        claims = list(map(self._held_claims, pages))
+        claims = list(map(self.format.sourced_claims, pages))
         # A blockquote is held to its very words.
         scored = [[sourced for sourced in of_page if not sourced.claim.is_blockquote] for of_page in claims]
         assessments = iter(assess(list(itertools.chain.from_iterable(scored)), self.scorer))
@@ -245,9 +245,6 @@ class Auditor:
             )
             for page, held, count in zip(pages, claims, map(len, scored), strict=True)
         ]
-
-    def _held_claims(self, page: "Page") -> "list[SourcedClaim]":
-        return [each for each in self.format.sourced_claims(page) if each.claim.names_places or not each.claim.text]
 
     def _scanners_for(self, page: "Page", evidence: Evidence) -> ScannerRegistry:
         from memex_harness.scanners.builtin import citation_scanners, timeline_scanners

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
+from memex_harness import languages
 from memex_harness.formats.claims import Citation, Claim, Quote
 from memex_harness.formats.markdown import Block
 from memex_harness.text.normalise import has_words, size_in_words
@@ -16,11 +17,9 @@ _ATTRIBUTION = re.compile(
 )
 _SIGNATURE = re.compile(r"\s*(?:—+|―+|–|--+) *([^\n]{1,120})")
 _LONGEST_SIGNATURE = 30
+# An alert, a label or an emoji opens a blockquote that is the page's own note.
 _NOTE = re.compile(
-    r"\s*(?:\[!\w+\]|[^\w\s\"“「『‘'.…\[【（(]*\s*(?:notes?|n\.b\.|editor's note|disclaimer|warning|caution"
-    r"|see also|summary|[编译]?者?[注按]|按语|注[意释]|[备附]注|说明|提示|声明|参见"
-    r"|[解评简]析|解读|点评|[小总]结|概括|(?:核心)?(?:观点|要点))\s*[:：]|[⚠ℹ\U0001f300-\U0001faff])",
-    re.IGNORECASE,
+    rf"\s*(?:\[!\w+\]|[^\w\s\"“「『‘'.…\[【（(]*\s*{languages.pattern('citing.NOTE')}\s*[:：]|[⚠ℹ\U0001f300-\U0001faff])"
 )
 _INTRODUCES = re.compile(r"\s*[:：]\s*")
 # A sentence shorter than this says too little to be checked without the one before it.

@@ -19,7 +19,7 @@ from memex_harness.text.terms import terms
 
 # How many paragraphs on each side of a cited one are its neighbours.
 NEIGHBOURS = 2
-Malformation = Literal["placeholder", "merged", "range", "extra", "brackets", "spelling"]
+Malformation = Literal["placeholder", "merged", "range", "extra", "brackets", "spelling", "unclosed"]
 
 
 @dataclass(frozen=True, slots=True)

@@ -75,6 +75,12 @@ class Block:
         within = [(self.index_of(start), self.index_of(end)) for start, end in spans]
         return replace(self, text=blanked(self.text, within)) if within else self
 
+    def part(self, start: int, end: int) -> "Block":
+        """Just `text[start:end]`."""
+        first, last = bisect.bisect_right(self._starts, start), bisect.bisect_left(self._starts, end)
+        starts, offsets = [0, *(at - start for at in self._starts[first:last])], self._offsets[first:last]
+        return replace(self, text=self.text[start:end], _starts=starts, _offsets=[self.offset(start), *offsets])
+
     def add(self, text: str, offset: int) -> None:
         self._starts.append(len(self.text))
         self._offsets.append(offset)
@@ -89,13 +95,18 @@ class Block:
         self.text += other.text
 
 
-def parse_blocks(text: str, start: int = 0, end: int | None = None, *, keep_code: bool = False) -> list[Block]:
-    """The blocks of `text[start:end]`, with offsets into `text`. Inline code is a space, unless it is kept."""
-    return _Reader(text, start, len(text) if end is None else end, keep_code).read()
+def parse_blocks(
+    text: str, start: int = 0, end: int | None = None, *, keep_code: bool = False, literal: Iterable[Span] = ()
+) -> list[Block]:
+    """The blocks of `text[start:end]`, with offsets into `text`. Inline code is a space, unless it is kept.
+
+    The `literal` spans, which are in order, stay as they are written, whatever markup they hold.
+    """
+    return _Reader(text, start, len(text) if end is None else end, keep_code, literal).read()
 
 
 class _Reader:
-    def __init__(self, text: str, start: int, end: int, keep_code: bool) -> None:
+    def __init__(self, text: str, start: int, end: int, keep_code: bool, literal: Iterable[Span]) -> None:
         self.text, self.base, self.keep_code = text[start:end], start, keep_code
         self.links: dict[int, str] = {}
         self.quote_directives: list[Span] = []
@@ -107,7 +118,11 @@ class _Reader:
             .translate(_SHADES)
             .decode()
         )
-        shadow = _QUOTED_NUMBER.sub(rf"\1{_FOREIGN}", shadow)
+        pieces, done = [], 0
+        for first, last in literal:
+            pieces += [shadow[done : first - start], _FOREIGN * (last - first)]
+            done = last - start
+        shadow = _QUOTED_NUMBER.sub(rf"\1{_FOREIGN}", "".join(pieces) + shadow[done:])
         self.shadow = self._without_directives(WIKILINK.sub(self._hide_link_target, shadow))
         self.blocks: list[Block] = []
         self.block: Block | None = None

@@ -123,10 +123,6 @@ class Page:
     def citation_faults(self, claims: Sequence[SourcedClaim]) -> Iterator[CitationFault]:
         return (fault for sourced in claims for fault in pn_faults(sourced))
 
-    def reworded(self, message: str, cited: str) -> str:
-        """A scanner's message about cited paragraphs, in the words for what this page cites."""
-        return message
-
     def line_edits(self) -> list[Edit]:
         """The edits that add lines to the citations which name only a file."""
         return []

@@ -19,7 +19,6 @@ def finding_at(
         detail = said_on(page, message, is_cited=bool(details.get("cited_pn")))
     else:
         detail = say(page.language, en=details.pop("en"), zh=details.pop("zh"))
-        detail = page.reworded(detail, details.get("cited_pn", ""))
     return Finding(
         page=page.slug,
         issue_type=issue_type,

@@ -13,6 +13,4 @@ class PnScanner:
 
     def scan(self, page: Page, evidence: Evidence) -> Iterator[Finding]:
         for fault in page.citation_faults(evidence.claims):
-            yield finding_at(
-                page, fault.offset, fault.issue_type, fault.content, en=fault.en, zh=fault.zh, **fault.details
-            )
+            yield finding_at(page, fault.offset, fault.issue_type, fault.content, fault.message, **fault.details)

@@ -27,8 +27,8 @@ _TURNS = (
     re.compile(r"(?i:\b(?:before|below|under|earlier)\b)|之前|以前|以下"),
     re.compile(r"(?i:\b(?:while|whereas|other|otherwise)\b)|而|其他|否则"),
 )
-# The share of their words that a claim and a sentence must have in common: one that is cited, and one that we picked.
-_COPIED, _COPIED_IF_PICKED = 0.5, 0.7
+# The share of their words that a claim and a sentence must have in common.
+_COPIED = 0.5
 
 
 def with_amounts_only(claim: str, passage: str) -> str:
@@ -60,12 +60,7 @@ def is_the_writers_own(quantity: Quantity, claim: str, given: str) -> bool:
     return is_short and re.search(rf"(?<![\w.,]){quantity.written}\w{{3}}\b", given) is not None
 
 
-def may_give(text: str, quantity: Quantity) -> bool:
-    """Quick to tell. A large number is seldom spelt out in English."""
-    return quantity.values[0] <= 100 or not text.isascii() or _DIGIT.search(text) is not None
-
-
-def plain_reversal(claim: str, sentence: str, is_picked: bool) -> tuple[str, str] | None:
+def plain_reversal(claim: str, sentence: str) -> tuple[str, str] | None:
     """Manuals state each rule again as its error, or as its other case. Only a sentence that is copied counts."""
     if not negations(f"{claim}\n{sentence}") or _CODE.search(sentence):
         return None
@@ -74,9 +69,7 @@ def plain_reversal(claim: str, sentence: str, is_picked: bool) -> tuple[str, str
         ((each, terms(each) - FUNCTION_TERMS) for each in sentences(claim) or [""]),
         key=lambda pair: len(pair[1] & given),
     )
-    if len(said & given) < (_COPIED_IF_PICKED if is_picked else _COPIED) * max(len(said), len(given)) or _CODE.search(
-        own
-    ):
+    if len(said & given) < _COPIED * max(len(said), len(given)) or _CODE.search(own):
         return None
     if not (found := reversed_clause(own, sentence)) or any(map(_CONDITION.match, found)):
         return None

@@ -20,6 +20,9 @@ _LABELLED = re.compile(
     rf"{CODE_SPAN.pattern}|(?<![!\[^\\])\[(?:(?!\d+\])(?P<words>[^\[\]\n]{{1,300}}+)\]\[)?"
     r"(?P<label>[^\[\]\n]{0,300}+)\](?!\()"
 )
+_FILE_NAME = re.compile(r"\d[-_/][^\W\d]|[^\W\d][-_/]\d")
+# Not that of `GPT-4` or `DDR5`, which a source would spell alike.
+_NUMBER = re.compile(r"(?<![A-Za-z\d.])(?<![A-Za-z]-)\d+(?:[-.]\d+)*")
 
 
 class Link(NamedTuple):
@@ -38,6 +41,13 @@ def links_in(text: str) -> list[Link]:
     links = sorted([*links, *_defined_apart(text)]) if "]:" in text else links
     code = [found.span() for found in CODE_SPAN.finditer(text)] if links and "`" in text else []
     return [link for link in links if not _is_within(link.span[0], code)]
+
+
+def naming_digits(text: str, link: Link) -> Iterator[Span]:
+    """The numbers in a link's label that its target has too, as in `[[0008-sheds]]`. They name, and claim nothing."""
+    if _FILE_NAME.search(link.target):
+        numbers = _NUMBER.finditer(text, link.span[0], text.find("]", link.span[0]))
+        yield from (number.span() for number in numbers if number[0] in link.target)
 
 
 def _is_within(offset: int, spans: list[Span]) -> bool:

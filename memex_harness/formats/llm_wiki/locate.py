@@ -1,6 +1,5 @@
 """Finds the lines of a file that hold a claim."""
 
-from collections.abc import Set
 from dataclasses import dataclass
 
 import numpy as np
@@ -44,38 +43,6 @@ class Holdings:
         self._held[rows, self._positions.searchsorted(holders)] = 1
         self._rows: dict[int, frozenset[int]] = {}
         self._weights = table.weights / (table.total or 1)
-
-    @property
-    def share_anywhere(self) -> float:
-        return float(self._weights @ self._held.any(axis=1))
-
-    def pick(self, most: int) -> list[int]:
-        """The few paragraphs that together hold most of the claim, the best first."""
-        wanted, unmet = self._weights, self._words
-        picked: list[int] = []
-        is_long = sum(map(len, self._files)) > _FEW_PARAGRAPHS
-        is_near = np.zeros(len(self._positions), np.bool_)
-        while len(picked) < most and len(self._positions):
-            gains = wanted @ self._held
-            # Some paragraph of a long file has any one word.
-            if picked and is_long:
-                is_near |= np.abs(self._positions.astype(np.int64) - picked[-1]) <= _NEAR
-                gains *= is_near | (unmet @ self._held > _WORDS_BY_CHANCE)
-            # Of equals the first, however a processor rounds their sums.
-            best = int((gains >= gains[gains.argmax()] - 1e-9).argmax())
-            if gains[best] <= (_WORTH_PICKING if picked else 0):
-                break
-            picked.append(int(self._positions[best]))
-            left = 1 - self._held[:, best]
-            wanted, unmet = wanted * left, unmet * left
-        return picked
-
-    def best_with(self, term: str, others: Set[int]) -> int | None:
-        """Of the paragraphs that hold this term, the one that holds most of the claim, unless `others` has one."""
-        holds = self._held[self._terms.index(term)]
-        if not (holders := self._positions[holds > 0].tolist()) or not others.isdisjoint(holders):
-            return None
-        return int(self._positions[((self._weights @ self._held).round(9) * holds).argmax()])
 
     def best(self, count: int) -> list[int]:
         """The paragraphs that hold most, each by itself."""

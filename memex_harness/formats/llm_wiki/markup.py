@@ -1,26 +1,22 @@
-"""An LLM wiki page as blocks. Code is part of what such a page says, and a model's thinking is not."""
+"""The parts of an LLM wiki page: its body, its fenced code, its footnotes, and what no reader is meant to see."""
 
 import re
 
-from memex_harness.formats.llm_wiki.references import FOOTNOTE, FOOTNOTE_LABEL, MARK, REMARK
-from memex_harness.formats.markdown import parse_blocks
-from memex_harness.formats.markup import CODE_SPAN, fences
+from memex_harness.formats.llm_wiki.references import FOOTNOTE
+from memex_harness.formats.markup import fences, without_code
 from memex_harness.formats.prose import thinking_in
 from memex_harness.text.spans import blanked
 
 _FENCE_ROUND_PAGE = re.compile(r"\s*```(?:markdown|md|\w*(?=\n---\n))\n")
 # A second header, which the model wrote under its tool's.
 _SECOND_HEADER = re.compile(r"\s*---\n(?:[\w-]+:.*\n)(?:(?:[\w-]+:|[ -] ).*\n){0,200}---\n")
-# Code and citations. The look ahead lets the search skip to where one may start.
-LITERAL = re.compile(rf"(?=[`^\[(（【])(?:{CODE_SPAN.pattern}|{MARK.pattern}|{FOOTNOTE_LABEL}|{REMARK.pattern})")
-# The parser passes over private characters, so these stand in for the punctuation that it must not read.
-_PUNCTUATION = "`*_[]<>\\&!~^"
-_HIDE = {ord(mark): 0xF0000 + ord(mark) for mark in _PUNCTUATION}
-_SHOW = {hidden: shown for shown, hidden in _HIDE.items()}
-_HIDDEN = re.compile("[\U000f0000-\U000f007f]")
+# Obsidian's, within a line or on lines of their own. A notebook's `%%sql` closes none.
+_COMMENT = re.compile(r"%%(?:[^\n%][^\n]{0,2000}?|[ \t]*\n(?s:.{0,20000}?))%%(?![A-Za-z])")
 
 
 class PageMarkup:
+    """Each text is the page with spaces for what it leaves out, so every character keeps its offset."""
+
     def __init__(self, text: str, body_start: int) -> None:
         ignored = thinking_in(text, body_start)
         start = ignored[0][1] if ignored and not text[body_start : ignored[0][0]].strip() else body_start
@@ -29,15 +25,11 @@ class PageMarkup:
                 ignored.append(found.span())
                 start = found.end()
         shown = blanked(text, [(0, body_start), *ignored], keep_lines=True)
-        self.code = [(fence.start, fence.end) for fence in fences(shown)]
-        # Without the header, the thinking and the fenced code. Every character keeps its offset.
-        self.prose = blanked(shown, self.code, keep_lines=True)
-        self.footnotes = list(FOOTNOTE.finditer(self.prose)) if "[^" in self.prose else []
-        body = blanked(self.prose, [footnote.span() for footnote in self.footnotes], keep_lines=True)
-        self.blocks = parse_blocks(LITERAL.sub(lambda literal: literal[0].translate(_HIDE), body), body_start)
-        for block in self.blocks:
-            block.text = block.text if block.text.isascii() else _HIDDEN.sub(_shown, block.text)
-
-
-def _shown(hidden: re.Match[str]) -> str:
-    return hidden[0].translate(_SHOW)
+        self.code = list(fences(shown))
+        shown = blanked(shown, ((fence.start, fence.end) for fence in self.code), keep_lines=True)
+        comments = [found.span() for found in _COMMENT.finditer(without_code(shown))] if "%%" in shown else []
+        # Without the header, the thinking, the fenced code and the comments.
+        self.shown = blanked(shown, comments, keep_lines=True)
+        self.footnotes = list(FOOTNOTE.finditer(self.shown)) if "[^" in self.shown else []
+        # Also without the footnotes' definitions.
+        self.body = blanked(self.shown, (footnote.span() for footnote in self.footnotes), keep_lines=True)

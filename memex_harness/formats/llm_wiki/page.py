@@ -1,46 +1,26 @@
 """A page of an LLM wiki."""
 
-import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from memex_harness.findings import Edit
 from memex_harness.formats.citation_faults import CitationFault
 from memex_harness.formats.claims import Claim, SourcedClaim
-from memex_harness.formats.llm_wiki import rewriting
 from memex_harness.formats.llm_wiki.citations import PageCitations
 from memex_harness.formats.llm_wiki.claims import FileClaim
 from memex_harness.formats.llm_wiki.coverage import Coverage, targets_of
 from memex_harness.formats.llm_wiki.faults import file_faults
+from memex_harness.formats.llm_wiki.links import naming_digits
 from memex_harness.formats.llm_wiki.markup import PageMarkup
 from memex_harness.formats.llm_wiki.moved_lines import follow_moved_lines
-from memex_harness.formats.llm_wiki.references import listed_sources
+from memex_harness.formats.llm_wiki.quoting import with_meant_quotes
+from memex_harness.formats.llm_wiki.rewriting import Rewriter
 from memex_harness.formats.llm_wiki.source_names import SourceNames
 from memex_harness.formats.llm_wiki.source_text import LineCorpus
-from memex_harness.formats.markdown import Block
+from memex_harness.formats.markdown import Block, parse_blocks
 from memex_harness.formats.page import Page
-
-# What the scanners say of paragraphs, as it is said of lines, and of a whole file.
-_WORDING = {
-    "cited paragraph does": ("cited lines do", "cited source does"),
-    "cited paragraph says": ("cited lines say", "cited source says"),
-    "cited paragraph has": ("cited lines have", "cited source has"),
-    "cited paragraph backs": ("cited lines back", "cited source backs"),
-    "cited paragraph": ("cited lines", "cited source"),
-    "paragraph cited": ("lines cited", "source cited"),
-    ", nor clearly does another": (", nor clearly do others of the file", ""),
-    "cite the one that does": ("cite the lines that do", "cite one that does"),
-    "several others": ("several other places", "several other places"),
-    "，也没有别的段落明确支持它": ("，该文件也没有别的行明确支持它", ""),
-    "所引段落": ("所引各行", "所引来源"),
-    "引该段": ("引这几行", "引这几行"),
-    "另外几段": ("另外几处", "另外几处"),
-    "所指的一段": ("所指的一处", "所指的一处"),
-    "它的段落": ("它的行", "它的来源"),
-}
-_OF_PARAGRAPHS = re.compile("|".join(map(re.escape, _WORDING)))
-_NAMES_LINES = re.compile(r"(?:[:#]L?|lines? |第)\d")
+from memex_harness.text.sentences import Span
 
 
 @dataclass(frozen=True)
@@ -54,44 +34,47 @@ class LinePage(Page):
 
     @cached_property
     def blocks(self) -> list[Block]:
-        return self._markup.blocks
+        literal = (each.span for each in self._citations.all if each.form != "link")
+        return parse_blocks(self._markup.body, self.body_start, keep_code=True, literal=literal)
 
     @cached_property
     def claims(self) -> list[Claim]:
-        return self._coverage.claims()
+        return Coverage(self.blocks, self._citations, self.source_names.tool == "Synthadoc").claims()
 
     def sentences_of(self, block: Block) -> Iterator[Claim]:
-        return map(self._coverage.as_meant, super().sentences_of(block))
+        return (with_meant_quotes(each, self._citations) for each in super().sentences_of(block))
 
     def _blocks_with_code(self) -> list[Block]:
         return self.blocks
 
-    @cached_property
-    def _coverage(self) -> Coverage:
-        return Coverage(self.text, self._markup, self._citations, self.source_names.tool == "Synthadoc")
+    def _citation_marks(self) -> Iterator[Span]:
+        yield from (citation.span for citation in self._citations.all)
+        yield from (span for link in self._citations.targets.links for span in naming_digits(self.text, link))
 
     @cached_property
     def sourced_claims(self) -> list[FileClaim]:
-        """A claim may rest on whichever of its sources we cannot read, so that one is left out."""
-        checked = (claim for claim in self.claims if not any(target.is_unchecked for target in targets_of(claim)))
-        claims = [FileClaim(claim, self.names, self.corpus) for claim in checked]
+        """Those that name their places; and with no words, the others that cite a file which is missing."""
+        claims = [
+            FileClaim(claim if claim.names_places else replace(claim, text="", quotes=()), self.names, self.corpus)
+            for claim in self.claims
+            if claim.names_places or any(target.is_missing for target in targets_of(*claim.citations))
+        ]
         follow_moved_lines(claims)
         return claims
 
-    def line_edits(self) -> list[Edit]:
-        return [edit for claim in self.sourced_claims for edit in rewriting.added_lines(self.text, claim)]
-
     def citation_faults(self, claims: Sequence[SourcedClaim]) -> Iterator[CitationFault]:
-        return file_faults(self.text, self.claims, claims, self._citations.listed)
+        return file_faults(self._rewriter, self.claims, claims, self._citations.listed)
 
     def cite_instead(self, claim: Claim, pn: str, certain: bool, keep_cited: bool = False) -> Edit | None:
         name = pn.rpartition(":")[0]
-        own = (each.readable.name for each in targets_of(claim) if each.readable and each.reference.name == name)
-        return rewriting.cite_instead(self.text, claim, pn, next(own, name), certain, keep_cited)
+        own = (
+            each.readable.name for each in targets_of(*claim.citations) if each.readable and each.reference.name == name
+        )
+        return self._rewriter.cite_instead(claim, pn, next(own, name), certain, keep_cited)
 
-    def reworded(self, message: str, cited: str) -> str:
-        is_whole_file = _NAMES_LINES.search(cited) is None
-        return _OF_PARAGRAPHS.sub(lambda words: _WORDING[words[0]][is_whole_file], message)
+    @cached_property
+    def _rewriter(self) -> Rewriter:
+        return Rewriter(self.text, self.source_names.tool == "Synthadoc")
 
     @cached_property
     def _markup(self) -> PageMarkup:
@@ -99,4 +82,4 @@ class LinePage(Page):
 
     @cached_property
     def _citations(self) -> PageCitations:
-        return PageCitations(self.slug, self.text, self._markup, listed_sources(self.fields), self.source_names)
+        return PageCitations(self.slug, self.text, self._markup, self.fields, self.source_names)

@@ -1,55 +1,93 @@
-"""What a citation names: files, each with or without lines."""
+"""What a citation names: files, each with or without lines or pages."""
 
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
+from memex_harness import languages
+from memex_harness.text.sentences import Span
+
 # The first and the last, counted from 1.
 Lines = tuple[int, int]
 
+_LABEL = languages.pattern("sources.LABEL")
+_LINK_WITHIN = r"\[\[[^\[\]\n]{1,300}\]\]|\[[^\[\]\n]{0,300}\]\([^()\n]{0,500}\)"
 # Pages also hold marks that nothing closes, or the wrong bracket does.
 MARK = re.compile(
-    r"\^\[(?:(?P<inner>[^\[\]\n]{1,1000})\]|(?P<unclosed>[^\[\]\s<>{}\"|]{1,300}\.\w{2,4}(?:[:#][L\d-]+)?)[>}\"]?)"
+    rf"\^\[(?:(?P<doubled>\[(?!\[))?(?P<inner>(?:[^\[\]\n]{{1,1000}}+|{_LINK_WITHIN}){{1,9}}+)\](?(doubled)\])"
+    r"|(?P<unclosed>[^\[\]\s<>{}\"|]{1,300}\.\w{2,4}(?:[:#][L\d-]+)?)[>}\"]?)"
 )
-FOOTNOTE_LABEL = r"\[\^(?P<label>\w[\w:.-]{0,80})\]"
-FOOTNOTE = re.compile(rf"^ {{0,3}}{FOOTNOTE_LABEL}:[ \t]*(?P<note>.*(?:\n(?: {{2,}}|\t)\S.*)*)", re.MULTILINE)
+FOOTNOTE_LABEL = re.compile(r"\[\^(?P<label>\w[\w:./-]{0,80})\]")
+FOOTNOTE = re.compile(
+    rf"^ {{0,3}}{FOOTNOTE_LABEL.pattern}:[ \t]*(?P<note>.*(?:\n(?:[ \t]*\n)?(?: {{2,}}+|\t++)\S.*)*)", re.MULTILINE
+)
 LINK = re.compile(
     r"\[(?<![!\[^]\[)(?:(?P<words>[^\[\]\n]{0,300}+)\]"
     r"\((?:<(?P<bracketed>[^<>\n]{1,500})> *|(?P<target>(?:[^()\n\"]{1,500}+|\([^()\n]{0,80}\)){1,9}+))"
-    r"(?:\"[^\"\n]*\")?\)"
+    r"(?:\"[^\"\n]*\"|'[^'\n]*')?\)"
     r"|\[(?P<linked>[^\[\]|\n]{1,300}?)(?:\\?\|[^\[\]\n]{1,300})?\]\])"
 )
-REMARK = re.compile(r"[(\[（【](?i:sources?|来源|出处) ?[:：] ?(?P<named>[^()\[\]（）【】\n]{1,500})[)\]）】](?!\()")
-URL = re.compile(r"(?i:[a-z][a-z+.-]{1,20}://|www\.|doi:|mailto:)")
+REMARK = re.compile(
+    rf"[(\[（【]{_LABEL} ?[:：] ?(?P<named>(?:[^()\[\]（）【】\n]{{1,500}}+|{_LINK_WITHIN}){{1,19}}+)[)\]）】](?!\()"
+)
+URL = re.compile(r"(?i:(?!repo:)[a-z][a-z+.-]{1,20}://|www\.|doi:|mailto:)")
 
-_RANGE = r"(?i:L|lines? ?|第 ?)?(?P<first>\d{1,9})(?: ?[-–—~～至] ?L?(?P<last>\d{1,9}))?(?: ?行)?"
-_ONLY_LINES = re.compile(_RANGE)
-_LINES_AFTER_NAME = re.compile(rf"(?:[:：] ?|#(?=L\d)|[ (（]+(?=(?i:L\d|lines? |第.*行))){_RANGE}(?=$|[ )）])")
+RANGE = re.compile(rf"(\d{{1,9}}+)(?:( ?(?:[-–—~～]|{languages.pattern('citing.UNTIL')}) ?L?)(\d{{1,9}}+))?")
+# A further number is not the start of the next file's name, as it is in `a.md:7, 2031-notes.md`.
+_NUMBERS = rf"{RANGE.pattern}(?: ?[,;，；、] ?L?{RANGE.pattern}(?![-_.]\w| ?[A-Za-z]))*"
+_LINES, _PAGES = (languages.pattern(f"citing.{name}").replace("NUMBERS", _NUMBERS) for name in ("LINES", "PAGES"))
+_LOCATOR = re.compile(
+    rf"(?:(?:\?[\w=&]+)?(?:[:：] ?{_NUMBERS}|[ ,:#(，：（`]*+(?:{_LINES}(?:[,，、] ?{_LINES})*|(?P<pages>{_PAGES}))))"
+    r"(?:(?<!\d)|(?![-:_A-Za-z\d]|\.\w))"
+)
+_ONLY_LINES = re.compile(rf":?{_NUMBERS}|{_LINES}")
 # `:START-END`, `:7-`, and the like.
 _UNREADABLE_LINES = re.compile(r"(?::|#(?=L[A-Z]+-L))[-\dA-Z?]*$")
 _PART = re.compile(r"[^,;，；、]+")
 # What parts names as a comma does: a label before one, and a space or "and" between two.
 _LIKE_A_COMMA = re.compile(
-    r"(?i)^ *(?:sources?|来源|出处) ?[:：](?! ?L?\d+(?:-|$))"
-    r"|(?P<kept>\.(?:md|txt|pdf)(?:[:#][L\d-]+)?)"
-    r"(?: (?:and|&|[和与及]) | |[和与及])(?=\w[\w./-]{0,200}\.(?:md|txt|pdf)\b)"
+    rf"(?i)^ *{_LABEL} ?[:：](?! ?L?\d+(?:-|$))|(?P<kept>\.(?:md|txt|pdf)(?:[:#][L\d-]+)?)"
+    rf"(?: {languages.pattern('citing.AND')} | |(?![a-z]){languages.pattern('citing.AND')})"
+    r"(?=\w[\w./-]{0,200}\.(?:md|txt|pdf)\b)"
 )
-_ENDING = re.compile(r"\.[A-Za-z][A-Za-z\d]{0,7}(?=$|[\s:：#(（\"”])")
-_NAME_END = re.compile(r"[:：#(（§]| (?=[-—–\"“\[]|pp?\. ?\d|L?\d|lines? |第)")
-_LISTING_KEYS = ("sources", "source_files", "source_file", "source", "来源")
+_ENDING = re.compile(rf"\.[A-Za-z][A-Za-z\d]{{0,7}}+(?=$|[\s:：#(（\"”?`]|{_LINES}|{_PAGES})")
+_NAME_END = re.compile(r"[:：#(（§]| (?=[-—–\"“\[\d]|" + f"{_LINES}|{_PAGES})")
+_LISTING_KEY = re.compile(rf"{_LABEL}|source_files?")
 _MOST_COMMAS_IN_A_NAME = 3
 
 
 @dataclass(frozen=True, slots=True)
 class Reference:
     name: str
-    # None for the whole file. A heading, a page or a timestamp is no line.
+    # Of lines. Empty for the whole file: a heading or a timestamp narrows nothing.
     ranges: tuple[Lines, ...] = ()
-    # Where the name starts and ends in the citation, and where its lines end.
+    # Where the name starts and ends in the citation, and where its locator ends.
     start: int = 0
     name_end: int = 0
     end: int = 0
     has_unreadable_lines: bool = False
+    pages: tuple[Lines, ...] = ()
+    # Where the numbers of its lines or pages are written.
+    numbers: Span | None = None
+
+    def located(self, written: str, at: int, stop: int) -> "Reference":
+        """With the lines or pages that are written at this offset, if any are."""
+        if not (locator := _LOCATOR.match(written, at, stop)):
+            return self
+        return self._with_numbers(locator, "pages" if locator["pages"] else "ranges")
+
+    def _with_numbers(self, locator: re.Match[str], unit: str) -> "Reference":
+        start = locator.start() + len(re.sub(r"[#:].*", "", locator[0])) * locator[0].startswith("?")
+        found = list(RANGE.finditer(locator.string, start, locator.end()))
+        ranges = tuple((int(each[1]), int(each[3] or each[1])) for each in found)
+        placed = replace(self, end=locator.end(), numbers=(found[0].start(), found[-1].end()))
+        return replace(placed, pages=ranges) if unit == "pages" else replace(placed, ranges=ranges)
+
+
+def lines_alone(written: str) -> Reference | None:
+    """For a citation that gives lines and no file."""
+    found = _ONLY_LINES.fullmatch(written)
+    return Reference("")._with_numbers(found, "ranges") if found else None
 
 
 def spelt(lines: Lines) -> str:
@@ -68,42 +106,31 @@ def references_in(written: str, is_source: Callable[[str], bool]) -> list[Refere
     ]
     parts = [(start, end) for start, end in parts if start < end]
     found: list[Reference] = []
-    at = 0
-    while at < len(parts):
-        start, end = parts[at]
-        if found and (lines := _ONLY_LINES.fullmatch(written, start, end)) and _continues(found[-1], written, lines):
-            found[-1] = replace(found[-1], ranges=(*found[-1].ranges, _lines_of(lines)), end=end)
-        elif named := _named(written, parts[at : at + _MOST_COMMAS_IN_A_NAME + 1], is_source):
-            found.append(named[0])
-            at += named[1]
-        at += 1
+    for at, (start, _) in enumerate(parts):
+        is_taken = found and start < found[-1].end
+        if not is_taken and (named := _named(written, parts[at : at + _MOST_COMMAS_IN_A_NAME + 1], is_source)):
+            found.append(named)
     return found
 
 
-def _continues(reference: Reference, written: str, lines: re.Match[str]) -> bool:
-    """A bare number is a line only after other lines: in `tea.pdf, p. 4, 7` it is a page."""
-    is_next = not written[reference.end : lines.start()].strip(",;，；、 ")
-    return is_next and bool(reference.ranges or not lines[0][0].isdigit())
-
-
-def _named(
-    written: str, parts: list[tuple[int, int]], is_source: Callable[[str], bool]
-) -> tuple[Reference, int] | None:
-    """The reference that starts in the first part, and how many further parts its name takes."""
+def _named(written: str, parts: list[Span], is_source: Callable[[str], bool]) -> Reference | None:
+    """The reference that starts in the first part. A name with commas in it takes further parts."""
     start, first_end = parts[0]
     if URL.match(written, start):
         url = written[start:first_end].split()[0]
-        return Reference(url, (), start, start + len(url), first_end), 0
-    for more, (_, end) in enumerate(parts):
-        for name_end in _name_ends(written, start, end):
+        return Reference(url, (), start, start + len(url), first_end)
+    # The colon of `repo://` is not the one before lines.
+    skipped = start + len("repo://") * written.startswith("repo://", start)
+    for _, end in parts:
+        for name_end in _name_ends(written, skipped, end):
             if is_source(written[start:name_end]):
-                return _reference(written, start, name_end, end), more
+                return _reference(written, start, name_end, end)
         if _ENDING.search(written, start, end):
             break
     ending = _ENDING.search(written, start + 1, first_end)
     # After a sentence that merely ends in something like `Node.js`, nothing is missing.
     is_prose = ending and written.count(" ", start, ending.end()) > 1 and not re.match(r"\.(md|txt|pdf)", ending[0])
-    return (_reference(written, start, ending.end(), first_end), 0) if ending and not is_prose else None
+    return _reference(written, start, ending.end(), first_end) if ending and not is_prose else None
 
 
 def _name_ends(written: str, start: int, end: int) -> Iterator[int]:
@@ -115,23 +142,25 @@ def _name_ends(written: str, start: int, end: int) -> Iterator[int]:
 
 
 def _reference(written: str, start: int, name_end: int, end: int) -> Reference:
-    name = written[start:name_end].rstrip()
-    if lines := _LINES_AFTER_NAME.match(written, name_end, end):
-        return Reference(name, (_lines_of(lines),), start, name_end, end)
-    is_unreadable = _UNREADABLE_LINES.match(written, name_end, end) is not None
-    return Reference(name, (), start, name_end, end if is_unreadable else name_end, is_unreadable)
-
-
-def _lines_of(found: re.Match[str]) -> Lines:
-    return int(found["first"]), int(found["last"] or found["first"])
+    whole = Reference(written[start:name_end].rstrip(), (), start, name_end, name_end)
+    located = whole.located(written, name_end, len(written))
+    is_unreadable = not located.numbers and _UNREADABLE_LINES.match(written, name_end, end)
+    return replace(whole, end=end, has_unreadable_lines=True) if is_unreadable else located
 
 
 def listed_sources(fields: dict[str, object]) -> list[str]:
     """The names under a page's `sources:`, which an export moves into `x-llmwiki`."""
     exported = fields.get("x-llmwiki")
-    listed = next(filter(None, map(fields.get, _LISTING_KEYS)), None)
+    listed = next((value for key, value in fields.items() if value and _LISTING_KEY.fullmatch(key)), None)
     listed = listed or (exported.get("sources") if isinstance(exported, dict) else None)
     return [name for entry in (listed if isinstance(listed, list) else [listed]) if (name := _entry_name(entry))]
+
+
+def keyed_sources(fields: dict[str, object]) -> dict[str, str]:
+    """The names of the header's sources that have an `id`, which a footnote may have for its label."""
+    entries = (entry for value in fields.values() if isinstance(value, list) for entry in value)
+    named = ((entry.get("id"), _entry_name(entry)) for entry in entries if isinstance(entry, dict))
+    return {key.lower(): name for key, name in named if isinstance(key, str) and name}
 
 
 def _entry_name(entry: object) -> str:
@@ -139,7 +168,7 @@ def _entry_name(entry: object) -> str:
     while isinstance(entry, list) and len(entry) == 1:
         entry = entry[0]
     if isinstance(entry, dict):
-        entry = next((entry[key] for key in ("file", "path", "source", "url") if key in entry), None)
+        entry = next((entry[key] for key in ("file", "path", "resource", "source", "url") if key in entry), None)
     if not isinstance(entry, str):
         return ""
     link = LINK.fullmatch(entry.strip())
@@ -147,4 +176,6 @@ def _entry_name(entry: object) -> str:
 
 
 def target_of(link: re.Match[str]) -> str:
-    return (link["bracketed"] or link["target"] or link["linked"]).strip()
+    target = (link["bracketed"] or link["target"] or link["linked"]).strip()
+    # The pattern takes a title in single quotes for a part of the target, since names have apostrophes too.
+    return re.sub(r" +'[^']*'$", "", target) if target.endswith("'") else target

@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from memex_harness.formats.claims import Claim, Relocation
-from memex_harness.formats.llm_wiki.citations import Target
 from memex_harness.formats.llm_wiki.locate import Holdings, Run, overlap
 from memex_harness.formats.llm_wiki.source_text import LineCorpus, joined, script_of
+from memex_harness.formats.llm_wiki.targets import Target
 from memex_harness.index.corpus import Paragraph, text_of
 from memex_harness.index.passage import passage_of
 from memex_harness.index.weighted_terms import Statement, WeightedTerms

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from memex_harness import languages
 from memex_harness.formats.claims import Citation, Malformation
 from memex_harness.formats.markdown import Block
 from memex_harness.formats.memex.pn import PnScheme, is_placeholder, is_unmistakable
@@ -11,7 +12,7 @@ from memex_harness.text.language import Language
 from memex_harness.text.normalise import size_in_words
 from memex_harness.text.sentences import Span
 
-PARAPHRASE = "意旨"
+_PARAPHRASE = languages.characters("citing.PARAPHRASE")
 _NARROW = str.maketrans(
     {chr(code + 0xFEE0): chr(code) for code in range(0x21, 0x7F) if chr(code).isalnum() or chr(code) in "-?/~"}
     | dict.fromkeys("‑‐", "-")
@@ -20,9 +21,9 @@ _WIDE = re.compile(f"[{''.join(map(chr, _NARROW))}]")
 _HYPHEN = re.compile("[-－‑‐]")
 _NUMBERED = re.compile(r"-[0-9]")
 _BRACKETED = re.compile(r"[（(\[【〔]([^（）()\[\]【】〔〕]{1,400})[）)\]】〕]")
-_RANGE_WORD = r"(?:[-—–―~〜]{1,2}|至|到|to|through|\.\.)"
+_RANGE_WORD = rf"(?:[-—–―~〜]{{1,2}}|{languages.pattern('citing.UNTIL')}|\.\.)"
 _RANGE = re.compile(rf"\s*{_RANGE_WORD}\s*")
-_SEPARATOR = re.compile(r"\s*(?:[,，、;；/&+和与及]|,?\s*and)?\s*")
+_SEPARATOR = re.compile(rf"\s*(?:[,，、;；/+]|,?\s*{languages.pattern('citing.AND')})?\s*")
 _SHORTENED = re.compile(rf"(\s*(?:{_RANGE_WORD}|[,，、/])\s*)([0-9]{{2,4}})(?=\s*(?:$|[,，、/;；~]))")
 _LINK_OPENING = re.compile(r"\[\[(?:[^\[\]|\n]*\|)?$")
 _REST_OF_LINE = re.compile(r"[ \t]*[^\s.。]")
@@ -30,7 +31,7 @@ _REMARK_WORDS = 3
 
 
 def bracketed(pn: str, language: Language) -> str:
-    return f"（{pn}）" if language == "zh" else f"({pn})"
+    return str(languages.known(language, "citing.BRACKETS").format(pn))
 
 
 def find_citation_groups(block: Block, source: str, scheme: PnScheme, language: Language) -> list[list[Citation]]:
@@ -114,7 +115,7 @@ class _Finder:
             return None
         edges = [start, *(edge for number in numbers for edge in (number.start, number.end)), end]
         gaps = [self.block.text[left:right] for left, right in zip(edges[::2], edges[1::2], strict=True)]
-        paraphrase = gaps[-1].strip() == PARAPHRASE
+        paraphrase = gaps[-1].strip() == _PARAPHRASE
         joins = [gap for gap in gaps[1:-1] if not (_RANGE.fullmatch(gap) or _SEPARATOR.fullmatch(gap))]
         extra = " ".join([gaps[0], *joins, "" if paraphrase else gaps[-1]]).strip(" \n,，、;；:：")
         if extra and not any(self._is_surely_pn(number) for number in numbers):
@@ -127,13 +128,15 @@ class _Finder:
             "merged": len(numbers) > 1,
             "extra": extra,
             "brackets": written[0] + written[-1] != bracketed("", self.language),
-            "spelling": written[1:-1] != numbers[0].pn + PARAPHRASE * paraphrase,
+            "spelling": written[1:-1] != numbers[0].pn + _PARAPHRASE * paraphrase,
         }
         fault = next((name for name, present in faults.items() if present), None)
         span = self.block.span(*brackets.span())
         mendable = fault not in {None, "placeholder"}
         corrected = self._corrected(numbers, ends, extra, paraphrase) if mendable else None
-        return Citation(*brackets.span(), span, written, pns, ends, paraphrase or PARAPHRASE in extra, fault, corrected)
+        return Citation(
+            *brackets.span(), span, written, pns, ends, paraphrase or _PARAPHRASE in extra, fault, corrected
+        )
 
     def _is_anchor(self, brackets: re.Match[str]) -> bool:
         """A `[PN]` that opens a line and is no paragraph of the source numbers that line, and cites nothing."""
@@ -146,19 +149,19 @@ class _Finder:
         )
 
     def _is_surely_pn(self, number: _Number) -> bool:
-        """Among other words, as `100-200` is in `（100-200倍）`, the look of a PN is not enough."""
+        """Among other words, as `100-200` is in `(100-200 times)`, the look of a PN is not enough."""
         stands_apart = not self.text[number.end].isalpha() and not self.text[number.start - 1].isalpha()
         has_three_parts = number.pn.count("-") > 1
         return is_unmistakable(number.pn) or (self.scheme.exists(number.pn) and (has_three_parts or stands_apart))
 
     def _corrected(self, numbers: list[_Number], ends: frozenset[str], extra: str, paraphrase: bool) -> str:
-        gap, until = ("", "至") if self.language == "zh" else (" ", " to ")
+        gap, until = (languages.known(self.language, f"citing.{name}") for name in ("GAP", "RANGE_JOINT"))
         # A few words that only point at the paragraph can go; anything more is the writer's, and stays.
         is_pointer = size_in_words(extra) <= _REMARK_WORDS and not re.search(r"(?<![a-z\d])\d", extra)
         corrected = "" if is_pointer else bracketed(extra, self.language)
         for number in numbers:
             corrected += until if number.pn in ends and corrected else gap * bool(corrected)
-            corrected += bracketed(self._as_linked(number)[0] + PARAPHRASE * paraphrase, self.language)
+            corrected += bracketed(self._as_linked(number)[0] + _PARAPHRASE * paraphrase, self.language)
         return corrected
 
     def _as_linked(self, number: _Number) -> tuple[str, Span]:

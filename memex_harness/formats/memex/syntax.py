@@ -2,6 +2,7 @@
 
 from itertools import pairwise
 
+from memex_harness import languages
 from memex_harness.findings import Edit
 from memex_harness.formats.claims import Citation, Claim, SourcedClaim
 from memex_harness.formats.markdown import Block
@@ -45,7 +46,7 @@ class PnSyntax:
         self._numbering.refuse_doubtful([pn])
         last = claim.citations[-1]
         if keep_cited or len(claim.pns) > 1 or len(claim.citations) > 1:
-            gap = "" if page.language == "zh" else " "
+            gap = languages.known(page.language, "citing.GAP")
             return Edit(last.span[1], last.span[1], gap + bracketed(pn, page.language), certain)
         written = page.text[slice(*last.span)]
         # A link's target is the old paragraph's chapter, so the link goes too.

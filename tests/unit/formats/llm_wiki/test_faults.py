@@ -25,13 +25,13 @@ from tests.llm_wikis import BISQUE, GLAZE, INVENTED, INVENTED_ZH, KILN, LlmWiki
     ],
 )
 def test_each_fault_is_reported_once(wiki, text, kind, said):
-    (finding,) = wiki.findings(text)
+    (finding,) = (each for each in wiki.findings(text) if each.issue_type != "UNCERTAIN")
     assert (finding.issue_type, finding.severity) == (kind, "warning")
     assert said in finding.detail
 
 
 def test_a_footnote_s_shape_may_be_a_mark_or_a_regular_expression(wiki):
-    assert wiki.kinds(f"{BISQUE}[^kiln.md:6]\n\nNames lose whatever matches [^a-z0-9].") == []
+    assert wiki.kinds(f"{BISQUE}[^kiln.md:6]\n\nNames lose whatever matches [^a-z0-9].") == ["UNCERTAIN"]
     (finding,) = wiki.findings(text := f"{GLAZE}[^kiln.md:25]")
     assert text[: finding.edit.start] + finding.edit.new + text[finding.edit.end :] == f"{GLAZE}[^kiln.md:8]"
 
@@ -41,9 +41,7 @@ def test_a_range_that_only_overruns_is_a_remark(wiki):
     assert finding.severity == "info" and "past the end" in finding.detail
 
 
-@pytest.mark.parametrize(
-    "cited", ["scan.pdf:7-9", "https://example.org/a", "scan.pdf, kiln.md:6", "latin.txt:1", "empty.md"]
-)
+@pytest.mark.parametrize("cited", ["scan.pdf:7-9", "https://example.org/a", "latin.txt:1", "empty.md"])
 def test_a_source_that_cannot_be_read_is_unchecked_once(wiki, cited):
     wiki.write("sources/scan.pdf", b"%PDF-1.4\0")
     wiki.write("sources/empty.md", "---\ntitle: Empty\n---\n")

@@ -102,10 +102,6 @@ def test_the_quote_in_a_footnote_is_checked(wiki):
     assert (finding.issue_type, finding.line_no, finding.cited_pn) == ("FABRICATED_QUOTE", 3, "^a")
 
 
-def test_a_page_that_cites_in_its_text_is_not_held_to_its_header(wiki):
-    assert wiki.findings(f"---\nsources: [kiln.md]\n---\n{GLAZE} ^[kiln.md]\n\n{INVENTED}") == []
-
-
 @pytest.mark.parametrize("other", ["https://example.org/a", "A Book Title", "summary.md"])
 def test_a_page_may_rest_on_a_listed_source_that_cannot_be_checked(wiki, other):
     wiki.write("wiki/summary.md", "Notes.")

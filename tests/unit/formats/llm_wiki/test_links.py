@@ -28,11 +28,10 @@ def test_a_label_leads_to_its_first_definition(text, expected):
         (f"{GLAZE} [Handbook][1]\n\n[1]: {KILN}#L8", []),
         (f"{AIRING}[笔记][甲]\n\n[甲]: ../../sources/制茶.md", []),
         (f"{LIME}[笔记]\n\n[笔记]: ../../sources/制茶.md#L6", ["WRONG_PN"]),
-        (f"{INVENTED} [1]\n\n[1]: {KILN}", ["NOT_IN_CORPUS"]),
-        (f"{INVENTED}[^a]\n\n[^a]: [Handbook][1]\n\n[1]: {KILN}", ["NOT_IN_CORPUS"]),
-        (f"{INVENTED}\n\n## Sources\n\n- [Handbook][1]\n\n[1]: {KILN}", ["NOT_IN_CORPUS"]),
+        (f"{INVENTED} [1]\n\n[1]: {KILN}#L6", ["NOT_IN_CORPUS"]),
+        (f"{INVENTED}[^a]\n\n[^a]: [Handbook][1]\n\n[1]: {KILN}#L6", ["NOT_IN_CORPUS"]),
         (f"{GLAZE} [a][1]\n\n{BISQUE} [b][1]\n\n[1]: ../../sources/gone.md", ["WRONG_PN"]),
-        (f"{INVENTED} [web][1]\n\n[1]: https://example.org/a.md\n[unused]: {KILN}", []),
+        (f"{INVENTED} [web][1]\n\n[1]: https://example.org/a.md\n[unused]: {KILN}#L6", ["UNCERTAIN"]),
     ],
 )
 def test_a_link_that_is_defined_apart_is_a_citation(wiki, text, kinds):

@@ -36,10 +36,18 @@ SOURCES = {"tea.md", "milk.md", "raw/Green Tea, Loose.md", "Tea Handbook"}
         ("https://example.org/tea.md:8080", {"https://example.org/tea.md:8080": ()}),
         ("as everyone knows who uses Node.js", {}),
         ("inferred", {}),
+        ("tea.md第13-14行、第20行", {"tea.md": ((13, 14), (20, 20))}),
+        ("tea.md:7, 2031-notes.md", {"tea.md": ((7, 7),), "2031-notes.md": ()}),
     ],
 )
 def test_spellings(written, expected):
     assert {each.name: each.ranges for each in references_in(written, SOURCES.__contains__)} == expected
+
+
+@pytest.mark.parametrize("locator", [" p.4", ", pp. 4-4", "#page=4", " (page 4)", "第4页", "，第 4 页"])
+def test_pages(locator):
+    (reference,) = references_in(f"tea.pdf{locator}", SOURCES.__contains__)
+    assert (reference.name, reference.pages, reference.ranges) == ("tea.pdf", ((4, 4),), ())
 
 
 def test_the_entries_of_a_header():

@@ -22,7 +22,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from memex_harness.formats.page import Page
-from memex_harness.formats.timeline.entries import TimelineEntry, parse_timeline_page, plain_text
+from memex_harness.formats.timeline.entries import TimelineEntry, parse_timeline_page, plain_line
 from memex_harness.formats.timeline.page_names import is_page, slug_of
 from memex_harness.formats.timeline.splice import NewEntry, with_entry, with_truth
 from memex_harness.text.encoding import decode
@@ -53,7 +53,7 @@ def with_another_number(text: str, chance: random.Random) -> str | None:
 
 
 def as_sentence(entry: TimelineEntry) -> str:
-    return plain_text(entry.text.partition("|")[2]).rstrip(".") + "."
+    return plain_line(entry.text.partition("|")[2]).rstrip(".") + "."
 
 
 def claims_for(text: str, name: str, other: str, turn: int, chance: random.Random) -> Iterator[tuple[str, str, str]]:

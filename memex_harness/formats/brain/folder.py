@@ -1,22 +1,17 @@
 """Tells a folder of GBrain pages from any other."""
 
 import itertools
-import os
-from collections import deque
 from collections.abc import Iterator
 from pathlib import Path
 
 from memex_harness.formats.timeline.page_names import is_page, is_page_folder
 from memex_harness.formats.timeline.zones import has_timeline
+from memex_harness.formats.walk import files_under
 from memex_harness.text.encoding import readable
 
-# Recognising a brain must stay quick even when it is asked of a home folder.
-_MOST_FOLDERS = 200
-_MOST_NAMES_IN_A_FOLDER = 2000
 _MOST_PAGES_IN_A_FOLDER = 50
 _MOST_PAGES = 500
 _MOST_BYTES = 256 * 1024
-_DEEPEST = 3
 # One page with a timeline among many without is an example in somebody's notes, not a brain.
 _LEAST_SHARE = 0.1
 
@@ -38,18 +33,7 @@ def looks_like_brain(root: Path) -> bool:
 
 
 def _nearest_pages(root: Path) -> Iterator[Path]:
-    folders = deque([(root, 0)])
-    for _ in range(_MOST_FOLDERS):
-        if not folders:
-            return
-        folder, depth = folders.popleft()
-        try:
-            with os.scandir(folder) as listing:
-                items = sorted(itertools.islice(listing, _MOST_NAMES_IN_A_FOLDER), key=lambda item: item.name)
-            pages = [Path(item) for item in items if is_page(item.name) and item.is_file()]
-            inner = [Path(item) for item in items if is_page_folder(item.name) and item.is_dir(follow_symlinks=False)]
-        except OSError:
-            continue
-        yield from pages[:_MOST_PAGES_IN_A_FOLDER]
-        if depth < _DEEPEST:
-            folders.extend((path, depth + 1) for path in inner)
+    files = files_under(root, lambda folder: is_page_folder(folder.rpartition("/")[2]), at_a_glance=True)
+    for _, in_folder in itertools.groupby(files, key=lambda found: found[0].rpartition("/")[0]):
+        pages = (Path(file) for _, file in in_folder if is_page(file.name) and file.is_file())
+        yield from itertools.islice(pages, _MOST_PAGES_IN_A_FOLDER)

@@ -1,5 +1,6 @@
 """Searches both zones of a brain's pages."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Self
@@ -7,16 +8,16 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from memex_harness import cache
+from memex_harness import cache, languages
 from memex_harness.errors import HarnessError, Problem, cause_of
 from memex_harness.formats.catalog import Catalog, PageFile, read_page_file
 from memex_harness.formats.markdown import parse_blocks
 from memex_harness.formats.page import Page
-from memex_harness.formats.timeline.entries import parse_timeline_page, plain_text
+from memex_harness.formats.timeline.entries import parse_timeline_page, plain_line
 from memex_harness.index.corpus import Corpus, Paragraph
 from memex_harness.index.search import SearchResult, Zone
 from memex_harness.layout import Layout
-from memex_harness.store import cached
+from memex_harness.store.cached import Cache
 from memex_harness.text.encoding import decode
 from memex_harness.text.normalise import size_in_words
 from memex_harness.text.sentences import sentence_spans
@@ -25,7 +26,10 @@ from memex_harness.text.terms import terms
 # Raising a chunk's share of the query to this power keeps doubled compiled truth from burying the entry that answers.
 _SHARPNESS = 6
 _MOST_TRUTH_CHUNKS_OF_A_PAGE = 2
-_ASKING = "who whom what when where which is was are were does did do the a an of about tell me 是谁 谁是 是什么 什么是"
+_CHUNK_WORDS = 120
+# A page's names, and the line number and text of each chunk of its compiled truth and of each entry.
+_Chunks = tuple[str, list[tuple[int, str]], list[tuple[int, str]]]
+_ASKING = re.compile(languages.pattern("timeline.ASKING"))
 
 
 @dataclass(frozen=True)
@@ -39,18 +43,16 @@ class BrainIndex:
     @classmethod
     def open(cls, layout: Layout, catalog: Catalog) -> Self:
         """The cached index if it is of these very pages, or else a new one."""
-        folder = layout.cache_dir
+        path, pages = layout.cache_dir / "search-index", Cache[Any](layout, "search-pages")
         key = cache.digest(*(part for file in catalog.articles.values() for part in (file.slug, file.digest)))
-        corpus, stored = Corpus.load(folder / "search-index", key), cached.load_json(folder / "search-pages")
-        if corpus is not None and stored and stored[0] == key:
-            return cls(corpus, stored[1], [Problem(*problem) for problem in stored[2]])
+        corpus, stored = Corpus.load(path, key), pages.get(key)
+        if corpus is not None and stored:
+            return cls(corpus, stored[0], [Problem(*problem) for problem in stored[1]])
         chunked = _Chunked(layout, catalog)
         index = cls(Corpus.of(chunked.paragraphs()), chunked.counts, chunked.problems)
         if chunked.matches_catalog:
-            index.corpus.save(folder / "search-index", key)
-            cached.store_json(
-                folder / "search-pages", [key, index.counts, [[p.place, p.cause] for p in index.problems]]
-            )
+            index.corpus.save(path, key)
+            pages.put([index.counts, [[problem.place, problem.cause] for problem in index.problems]], key)
         return index
 
     def search(self, query: str, limit: int, truth_weight: float) -> list[SearchResult]:
@@ -102,27 +104,22 @@ class BrainIndex:
 
 def _wanted(query: str) -> set[str]:
     """The query's terms without the words that only make it a question."""
-    asked = query
-    for words in _ASKING.split():
-        asked = asked if words.isascii() else asked.replace(words, " ")
-    return terms(asked) - {term for term in terms(_ASKING) if term.isascii()} or terms(query)
+    return terms(_ASKING.sub(" ", query)) or terms(query)
 
 
 class _Chunked:
     """Every page's chunks. Only the pages that changed since the last search are parsed."""
 
     def __init__(self, layout: Layout, catalog: Catalog) -> None:
-        self.store, self.files = layout.cache_dir / "search-chunks", list(catalog.articles.values())
+        self.store, self.files = Cache[Any](layout, "search-chunks"), catalog.articles
         self.counts: list[list[int]] = []
         self.problems: list[Problem] = []
         self.matches_catalog = True
 
     def paragraphs(self) -> Iterator[Paragraph]:
-        before, now = cached.load_json(self.store) or {}, {}
-        for file in self.files:
-            key = f"{file.digest} {file.slug}"
+        for file in self.files.values():
             try:
-                names, truth, timeline = now[key] = before.get(key) or self._read(file)
+                names, truth, timeline = self.store.get(file.digest, file.slug) or self._read(file)
             except (OSError, UnicodeDecodeError, HarnessError) as error:
                 self.problems.append(Problem(file.location, cause_of(error)))
                 self.matches_catalog &= isinstance(error, HarnessError)
@@ -130,38 +127,25 @@ class _Chunked:
             self.counts.append([len(truth), len(timeline)])
             yield from (Paragraph(str(line), text, file.slug) for line, text in [(0, names), *truth, *timeline])
         if self.matches_catalog:
-            cached.store_json(self.store, now)
+            self.store.save(self.files)
 
-    def _read(self, file: PageFile) -> tuple[str, list[tuple[int, str]], list[tuple[int, str]]]:
-        from memex_harness.formats.page import Page
-
+    def _read(self, file: PageFile) -> _Chunks:
         data = read_page_file(file.path)
         self.matches_catalog &= cache.digest(data) == file.digest
-        chunks = chunks_of(Page(file.slug, decode(data)))
-        return chunks.names, chunks.truth, chunks.timeline
+        chunks = _chunks_of(Page(file.slug, decode(data)))
+        self.store.put(chunks, file.digest, file.slug)
+        return chunks
 
 
-_CHUNK_WORDS = 120
-
-
-@dataclass(frozen=True, slots=True)
-class Chunks:
-    """Each chunk is its line number and its text."""
-
-    names: str
-    truth: list[tuple[int, str]]
-    timeline: list[tuple[int, str]]
-
-
-def chunks_of(page: Page) -> Chunks:
+def _chunks_of(page: Page) -> _Chunks:
     brain = parse_timeline_page(page.text)
     truth = list(_truth_chunks(page))
     timeline = [
-        (page.line_no(entry.span.start), plain_text(entry.text).lstrip("-+# ")) for entry in brain.timeline_texts
+        (page.line_no(entry.span.start), plain_line(entry.text).lstrip("-+# ")) for entry in brain.timeline_texts
     ]
     heading = next((line[2:] for line in brain.zones.compiled_truth.split("\n", 1)[:1] if line.startswith("# ")), None)
     names = [heading, *page.names[1:]] if heading and "title" not in page.fields else page.names
-    return Chunks("\n".join(names), truth, timeline)
+    return "\n".join(names), truth, timeline
 
 
 def _truth_chunks(page: Page) -> Iterator[tuple[int, str]]:

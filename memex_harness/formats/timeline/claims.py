@@ -4,33 +4,24 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
+from memex_harness import languages
 from memex_harness.formats.claims import SourcedClaim
 from memex_harness.formats.page import Page
-from memex_harness.formats.timeline.entries import TimelinePage, parse_timeline_page, plain_text
+from memex_harness.formats.timeline.entries import TimelinePage, parse_timeline_page, plain_line
 from memex_harness.formats.timeline.events import Event, Timeline, content_words, numbers_in, only_counts
 from memex_harness.formats.timeline.statements import Assertion, assertions_of, without_label
 from memex_harness.formats.timeline.vocabulary import Vocabulary
 from memex_harness.index.weighted_terms import Statement, WeightedTerms
-from memex_harness.text.language import HAN, has_han
-from memex_harness.text.quantities import MONTHS, TIMES, Quantity
+from memex_harness.text.language import has_han
+from memex_harness.text.quantities import TIMES, Quantity
 from memex_harness.text.quantity_comparison import is_given
 from memex_harness.text.spans import blanked
 from memex_harness.text.terms import terms
 
-# Words of time, which an entry leaves to its date, and words for the page's subject, which it leaves out.
-_IMPLIED = re.compile(
-    rf"\b(?:{'|'.join(MONTHS)}|Q[1-4])\b"
-    rf"|(?i:\b(?:(?:early|mid|late|spring|summer|autumn|fall|winter)(?=[ -](?:of )?\d{{4}})"
-    r"|currently|recently|previously|formerly|today|later|earlier|already)\b|['’]s\b)"
-    r"|(?<=\d)[年月日号][初底末中起]?|目前|现在|如今|此前|已经|曾经|最近|该?公司"
-)
+_IMPLIED = re.compile(rf"\b(?:{'|'.join(languages.words('dates.MONTHS'))})\b|{languages.pattern('events.IMPLIED')}")
 NAME = re.compile(r"(?<=.)\b[A-Z]\w+")
-_OPENING = re.compile(
-    r"# +(.{1,60})$|[>* ]*(?!The |An? |In |On )([A-Z][a-z]+(?: [A-Z][a-z]+){1,2})\b"
-    rf"|[>* ]*(?![他她它这那该本我])([{HAN}]{{2,6}}?)\**(?:是|现任)",
-    re.MULTILINE,
-)
-_CLAUSE_END = re.compile(r"[;；，]|, | and | but ")
+_OPENING = re.compile(f"# +(.{{1,60}})$|[>* ]*{languages.pattern('timeline.OPENING_NAME')}", re.MULTILINE)
+_CLAUSE_END = re.compile(f"[;；，]|, |{languages.pattern('events.JOINS')}")
 _MOST_ENTRIES, _MOST_CANDIDATES = 4, 30
 # The share of the sentence that a further entry must add.
 _LEAST_GAIN = 0.1
@@ -52,7 +43,7 @@ def _subject_of(page: Page, brain: TimelinePage) -> tuple[str, ...]:
     """A page's first heading, or else the name that it opens with, may name it better than its title does."""
     if not (opening := _OPENING.match(brain.zones.compiled_truth)):
         return page.names
-    name, title = plain_text(opening[opening.lastindex or 0]), page.fields.get("title") or page.fields.get("label")
+    name, title = plain_line(opening[opening.lastindex or 0]), page.fields.get("title") or page.fields.get("label")
     is_its_own = not title or has_han(name) != has_han(page.title) or terms(page.title) < terms(name)
     return (*page.names, name) if is_its_own else page.names
 

@@ -4,16 +4,10 @@ import datetime
 import re
 import unicodedata
 
-from memex_harness.text.quantities import MONTHS, month_number
+from memex_harness import languages
+from memex_harness.text.quantities import month_number
 
-_MONTH = f"(?i:{'|'.join(f'{name[:3]}(?:{name[3:]})?' for name in MONTHS)}|Sept)\\.?"
-_DAY = r"\d{1,2}(?:st|nd|rd|th)?"
-
-FULL_DATE = (
-    r"(?:\d{4}[-/.－]\d{1,2}[-/.－]\d{1,2}|\d{4} ?年 ?\d{1,2} ?月 ?\d{1,2}(?: ?[日号])?|\d{1,2}[/.]\d{1,2}[/.]\d{4}"
-    rf"|{_MONTH} {_DAY},? \d{{4}}|{_DAY} {_MONTH},? \d{{4}})(?!\d)"
-)
-PARTIAL_DATE = rf"(?:\d{{4}} ?年(?: ?\d{{1,2}} ?月)?|(?:\d{{4}}[-/]\d\d|{_MONTH} \d{{4}}|\d{{4}})(?![0-9A-Za-z]|-\d))"
+FULL_DATE, PARTIAL_DATE = languages.pattern("dates.FULL_DATE"), languages.pattern("dates.PARTIAL_DATE")
 TIME = r"[ T]\d{1,2}:\d\d(?::\d\d)?(?: ?[AaPp][Mm])?(?:Z| [A-Z]{2,4}(?=\*| ?[|｜])|[+-]\d\d:\d\d)?"
 
 _ISO = re.compile(r"[0-9]{4}(?:-[0-9]{2}){0,2}")
@@ -25,7 +19,7 @@ def to_iso(typed: str) -> str:
         return typed
     plain = unicodedata.normalize("NFKC", typed)
     parts = [int(digits) for digits in re.findall(r"\d+", plain)]
-    if name := re.search(_MONTH, plain):
+    if name := re.search("[A-Za-z]{3,}", plain):
         parts = [parts[-1], month_number(name[0]), *parts[:-1]]
     elif not plain[:4].isdigit():
         month, day = sorted(parts[:2])

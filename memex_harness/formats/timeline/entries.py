@@ -7,9 +7,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
+from memex_harness import languages
+from memex_harness.formats.markup import plain_text, without_code
 from memex_harness.formats.timeline.dates import FULL_DATE, PARTIAL_DATE, TIME, first_day, to_iso
 from memex_harness.formats.timeline.lines import Line, Span, body_lines, trim, trimmed
-from memex_harness.formats.timeline.source_marks import CITATION, dated_sources, source_marks, without_code
+from memex_harness.formats.timeline.source_marks import CITATION, dated_sources, source_marks
 from memex_harness.formats.timeline.zones import Zones, is_sentinel, split_zones
 
 # What GBrain calls the source of an entry that names none.
@@ -21,7 +23,7 @@ ENTRY_OPENING = re.compile(
     rf"(?:(?P<date>{FULL_DATE})(?P<time>{TIME})?|(?P<partial>{PARTIAL_DATE}))\]?[:：]?(?:\*\*|__)?"
     r"\s*(?P<separator>[|｜:：,，]|[—–]+|-(?!\d))?"
 )
-STAMP = re.compile(rf"(?:(?i:last updated|last revised)|最后更新于?|更新于|更新日期)[*_:： ]*({FULL_DATE})")
+STAMP = re.compile(rf"{languages.pattern('timeline.STAMP')}[*_:： ]*({FULL_DATE})")
 # The page's footer, which is no part of the entry above it.
 STAMP_LINE = re.compile(rf"^[ \t>*_(（]*{STAMP.pattern}.{{0,60}}$", re.MULTILINE)
 _LIST_ITEM = re.compile(_MARKER)
@@ -29,20 +31,9 @@ _HEADING = re.compile(r"#{1,6}(?:\s|$)")
 _ENDS_HEADING_ENTRY = re.compile(r"###? ")
 _MARKUP = re.compile(r"\s*(?:<!--.*-->|[-*_]{3,})\s*")
 _BRACKET_OR_DASH = re.compile(r"[(\[)\]]|(?<=\s)[—–-](?=\s)")
-_PAGE = r"(?:page|note|stub|doc(?:ument)?|file|section|profile|frontmatter|compiled truth|(?:back|cross-)?links?)s?"
-_EDITED = r"(?:(?:auto-?|re)?(?:creat|generat|compil)|updat|add|edit|revis|expand|merg|renam|mov|split|link)(?:ed?)?"
-# An entry about the page, not about the page's subject: a back-link, or a line of a changelog.
-_BOOKKEEPING = re.compile(
-    r"(?:referenced|mentioned|linked|cited) (?:in|from|by) \[|back-?link"
-    rf"|(?:[\w-]+ )?{_PAGE} (?:was )?{_EDITED}\b|{_EDITED}(?: [\w-]+){{0,3}} {_PAGE}\b"
-    r"|(?:created|updated|added|imported|migrated|compiled|captured|synced)(?:\W*$|:| (?:from|via|by|during|with)\b)"
-    r"|(?:ingested|enriched|backfilled)\b|initial (?:version|draft|import|entry|page|creation|capture)"
-    r"|(?:本?页面?|[词条][条目]|笔记|文档)已?(?:创建|建立|更新)|(?:创建|新建|更新|补充|整理|导入)\w{0,8}(?:页面?|[词条][条目]|笔记|文档|小节)"
-    r"|建档|初始版本|被?(?:引用|提及)于",
-    re.IGNORECASE,
-)
+_BOOKKEEPING = re.compile(languages.pattern("timeline.BOOKKEEPING"))
 # `manual` is what GBrain and `harness brain add` write when they are given none.
-_NO_REAL_SOURCE = frozenset({NO_SOURCE, "manual", "unknown", "none", "n/a", "无", "未知"})
+_NO_REAL_SOURCE = languages.words("timeline.NO_SOURCE") | {NO_SOURCE, "manual"}
 _LONGEST_SUMMARY, _LONGEST_SOURCE = 300, 200
 
 
@@ -202,19 +193,14 @@ def _cut(text: str, units: int) -> str:
     return text[: sum(width <= units for width in widths)]
 
 
-LINK = re.compile(r"\[\[(?:[^\[\]|\n]{1,300}\|)?([^\[\]\n]{1,300})\]\]|\[([^\[\]]{0,500})\]\([^()\s]{0,2000}\)")
-_INLINE_MARKUP = re.compile(r"<!--.{0,500}?-->|\*+|`+|(?<!\w)_{1,2}|_{1,2}(?!\w)|\\(?=[^\w\s])")
-
-
-def plain_text(markdown: str) -> str:
-    """One line, in which a link is its shown text."""
-    return " ".join(_INLINE_MARKUP.sub("", LINK.sub(lambda link: link[1] or link[2], markdown)).split())
+def plain_line(markdown: str) -> str:
+    return " ".join(plain_text(markdown).split())
 
 
 def entry_words(text: str) -> str:
     """All that an entry says but its date."""
     opening = ENTRY_OPENING.match(text)
-    return plain_text(text[opening.end() :] if opening else text).lstrip("-+#> ")
+    return plain_line(text[opening.end() :] if opening else text).lstrip("-+#> ")
 
 
 def parts_of(text: str) -> dict[str, Any]:

@@ -5,7 +5,8 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from memex_harness.formats.timeline.entries import TimelineEntry, TimelinePage, entry_words, plain_text
+from memex_harness import languages
+from memex_harness.formats.timeline.entries import TimelineEntry, TimelinePage, entry_words, plain_line
 from memex_harness.formats.timeline.source_marks import CITATION
 from memex_harness.formats.timeline.vocabulary import Vocabulary
 from memex_harness.index.corpus import Corpus, Paragraph
@@ -17,17 +18,10 @@ from memex_harness.text.quantities import TIMES, Quantity, quantities
 from memex_harness.text.quantity_comparison import is_given
 from memex_harness.text.terms import terms
 
-# The entry's date is then when it was told, not when it happened.
-_OTHER_TIME = re.compile(
-    r"\b(?:ago|last|next|since|earlier|plan(?:s|ned|ning)?|will|scheduled|expect\w*|said|says|told|mention\w*)\b"
-    r"|去年|明年|[上下]个?月|年前|计划|将|预计|提到|回忆",
-    re.IGNORECASE,
-)
-
-
+_OTHER_TIME = re.compile(languages.pattern("events.OTHER_TIME"))
 # Digits that count nothing: a time of day or of a recording, a version, a ticket, an address.
 _NO_COUNT = re.compile(
-    r"(?<![\d:])\d\d?(?:[:：]\d\d){1,2}(?: ?[ap]\.?m\b)?|\b\d\d? ?[ap]\.?m\b|\d\d?[点时](?:\d\d?分|半)?|\b\d+h\d+m\w*"
+    languages.pattern("events.TIME_OF_DAY") + r"|(?<![\d:])\d\d?(?:[:：]\d\d){1,2}|\b\d+h\d+m\w*"
     r"|\bv\d[\d.]*|\b\d+(?:\.\d+){2,}|#\d+|(?<=[a-z]{2})\d{3,}|https?://\S+|\b(?=[a-f]*\d)(?=\d*[a-f])[\da-f]{7,40}\b",
     re.IGNORECASE | re.ASCII,
 )
@@ -50,7 +44,7 @@ def content_words(text: str) -> frozenset[str]:
 
 
 def _is_a_word(pair: str) -> bool:
-    """A pair with a particle lies across two words, unless it names a place, as 上海 does."""
+    """A pair with a particle lies across two words, unless it names a place."""
     return FUNCTION_TERMS.isdisjoint(pair) or tag_of(pair) == "ns"
 
 
@@ -66,7 +60,7 @@ class Event:
 
     @classmethod
     def of(cls, entry: TimelineEntry) -> "Event":
-        summary = plain_text(CITATION.sub("", entry.summary))
+        summary = plain_line(CITATION.sub("", entry.summary))
         return cls(entry.date, entry_words(entry.text), summary, entry.names_real_source, entry.is_bookkeeping)
 
     def __str__(self) -> str:

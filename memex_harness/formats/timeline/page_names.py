@@ -5,6 +5,8 @@ import re
 import unicodedata
 from pathlib import Path
 
+from memex_harness.formats.walk import files_under
+
 _SUFFIX = re.compile(r"\.mdx?$", re.IGNORECASE)
 _BRACKET = re.compile(r"[\[\]]")
 _NOT_PAGES = frozenset({"README.md", "index.md", "log.md", "schema.md", "RESOLVER.md"})
@@ -33,15 +35,9 @@ def is_in_submodule(root: Path, folder: str) -> bool:
 
 def passed_over_slugs(root: Path) -> set[str]:
     """Of the files that are there but are no pages, only for a bracket in their path or for lying in a submodule."""
-    slugs = set()
-    for folder, inner, names in os.walk(root):
-        inner[:] = [name for name in inner if is_page_folder(_BRACKET.sub("", name))]
-        relative = Path(folder).relative_to(root)
-        is_passed_over = is_in_submodule(root, str(relative))
-        for path in ((relative / name).as_posix() for name in names):
-            if is_page(_BRACKET.sub("", path)) and (is_passed_over or not is_page(path)):
-                slugs.add(slug_of(path))
-    return slugs
+    files = files_under(root, lambda folder: is_page_folder(_BRACKET.sub("", folder.rpartition("/")[2])))
+    paths = (path for path, _ in files if is_page(_BRACKET.sub("", path)))
+    return {slug_of(path) for path in paths if not is_page(path) or is_in_submodule(root, path.rpartition("/")[0])}
 
 
 def slug_of(relative: str) -> str:

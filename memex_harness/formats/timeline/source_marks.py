@@ -4,21 +4,23 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from memex_harness import languages
+from memex_harness.formats.markup import without_code
 from memex_harness.formats.timeline.dates import FULL_DATE, to_iso
 
+_LABEL = languages.pattern("sources.LABEL")
 _TARGET = r"(?:\([^()\s]{0,2000}+\))?"
 CITATION = re.compile(
-    rf"\[(?i:sources?|来源|來源)[:：]((?:[^\[\]]|\[[^\[\]]{{0,500}}+\]{_TARGET}){{0,1000}}+|[^\]]{{0,1000}}+)\]{_TARGET}"
+    rf"\[{_LABEL}[:：]((?:[^\[\]]|\[[^\[\]]{{0,500}}+\]{_TARGET}){{0,1000}}+|[^\]]{{0,1000}}+)\]{_TARGET}"
 )
 _LINK = re.compile(rf"\[([^\[\]]*)\]{_TARGET}")
 # What follows the date is a time or a zone.
 _DATE_OF_SOURCE = re.compile(rf"[,，]\s*({FULL_DATE})[^;；,，]*(?:[,，]\s*\d{{1,2}}:[^;；,，]*)?(?:[;；]|$)")
-_CODE_SPAN = re.compile(r"`[^`\n]*`")
-_SOURCE = r"(?i:sources?|src|refs?|via|per)|来源|來源|出处"
+_SOURCE = f"{_LABEL}|{languages.pattern('timeline.VIA')}"
 _MARK = re.compile(
     rf"{CITATION.pattern}|[(（【](?:{_SOURCE})[:： ](?:[^()（）【】\n]|\([^()\n]{{0,300}}\)){{1,300}}[)）】]"
     r"|\[\^[^\]\s]{1,40}\](?!:)|\^\[[^\]\n]{1,300}\]"
-    r"|(?<![^\s*_。])(?:Source|来源|出处)[*_]*[:：].+"
+    rf"|(?<![^\s*_。])(?![a-z]){_LABEL}[*_]*[:：].+"
     r"|(?P<address>https?://)"
 )
 
@@ -36,11 +38,6 @@ def source_marks(text: str, start: int, end: int) -> Iterator[SourceMark]:
     for mark in _MARK.finditer(text, start, end):
         date = max(map(to_iso, re.findall(FULL_DATE, mark[0])), default="")
         yield SourceMark(mark.start(), mark.start() if mark["address"] else mark.end(), date)
-
-
-def without_code(text: str) -> str:
-    """The text with its code spans blanked, at the same offsets."""
-    return _CODE_SPAN.sub(lambda code: " " * len(code[0]), text)
 
 
 def dated_sources(text: str) -> Iterator[tuple[str, str]]:

@@ -5,12 +5,15 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Self
 
+from memex_harness import languages
 from memex_harness.errors import HarnessError
+from memex_harness.formats.frontmatter import split_frontmatter
 from memex_harness.formats.timeline.dates import FULL_DATE, first_day, to_iso
 from memex_harness.formats.timeline.entries import TimelineEntry, TimelinePage, parse_timeline_page
-from memex_harness.formats.timeline.lines import body_start, trim
+from memex_harness.formats.timeline.lines import trim
 from memex_harness.formats.timeline.zones import SENTINEL, TIMELINE_HEADING
 
+_HEADING = re.compile(rf"{TIMELINE_HEADING.pattern}|##\s+{languages.pattern('timeline.HEADING')}", re.IGNORECASE)
 _YEARS = range(1900, 2200)
 _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\ud800-\udfff]")
 _MARK_ABOVE_BULLET = re.compile(r"^.*gbrain:materialized.*\n\Z", re.MULTILINE)
@@ -78,7 +81,7 @@ def with_truth(text: str, truth: str) -> str:
     newline = _newline_of(text)
     if not trim(truth):
         raise HarnessError("the new compiled truth is empty")
-    if body_start(trim(truth) + "\n"):
+    if split_frontmatter(trim(truth) + "\n")[1]:
         raise HarnessError("the new text has frontmatter; give the compiled truth alone")
     truth = trim(truth).replace("\n", newline)
     old, kept = before.zones.truth_spans[0], before.zones.sentinel_span or before.zones.timeline_span
@@ -128,9 +131,7 @@ def _first_place(page: TimelinePage, new: NewEntry) -> tuple[int, list[str]]:
     text, timeline, sentinel = page.zones.text, page.zones.timeline_span, page.zones.sentinel_span
     if not timeline:
         return len(text), ["", SENTINEL, "", "## Timeline", "", *new.lines]
-    under_heading = (
-        not sentinel or TIMELINE_HEADING.match(page.zones.timeline) or page.zones.timeline.startswith("## 时间线")
-    )
+    under_heading = not sentinel or _HEADING.match(page.zones.timeline)
     offset = _next_line(text, sentinel.end if sentinel and not under_heading else timeline.start)
     return offset, ["", *new.lines, *([""] if trim(text[offset : _next_line(text, offset)]) else [])]
 

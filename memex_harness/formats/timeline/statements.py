@@ -5,57 +5,38 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from memex_harness import languages
 from memex_harness.formats.claims import Claim
 from memex_harness.formats.markdown import Block, parse_blocks
+from memex_harness.formats.markup import WIKILINK
 from memex_harness.formats.page import Page
-from memex_harness.formats.timeline.entries import LINK, TimelinePage
+from memex_harness.formats.timeline.entries import STAMP, TimelinePage
 from memex_harness.formats.timeline.source_marks import SourceMark, source_marks
 from memex_harness.text.normalise import size_in_words
 from memex_harness.text.sentences import Span, quotation_spans, sentence_spans
 from memex_harness.text.spans import blanked
 
-ASSESSMENT = r"(?i:assessments?)|评估|评价|評估|評價"
-_OPINION_HEADING = re.compile(
-    rf"{ASSESSMENT}|\b(?:trajectory|outlook|opinions?|impressions?|my (?:take|view|read)|thesis|why it matters)\b"
-    r"|看法|印象|判断|展望|前景|走向",
-    re.IGNORECASE,
+_OPINION_HEADING = re.compile("|".join(map(languages.pattern, ("timeline.ASSESSMENT", "timeline.OPINION_HEADING"))))
+_NO_FACTS = "|".join(
+    map(languages.pattern, ("comment.HEADING", "timeline.NO_FACTS", "timeline.STAMP", "sources.HEADING"))
 )
-# Headings and labels of links, of plans and of notes on the page itself.
-_NO_CLAIMS = re.compile(
-    r"\W*(?:contacts?(?: info\w*| details)?|see also|related(?: \w+)?|(?:back|cross-)?(?:links|references)|sources?"
-    r"|further reading|tags|aliases|e-?mail|phone|website|(?:last )?(?:updated|revised)|created"
-    r"|(?:open )?(?:threads|questions|items)|to[ -]?dos?|next(?: steps?| actions?)?|action items|follow[ -]?ups?"
-    r"|plans?|future (?:plans|work)|roadmap|goals?|ideas|backlog|agenda"
-    r"|联系方式|参见|相关\w{0,2}|链接|参考\w{2}|来源|标签|别名|最后更新|待\w{1,4}|下一步\w{0,2}|\w{0,2}[计规]划|目标|路线图)\W*",
-    re.IGNORECASE,
-)
-_HEDGE = re.compile(
-    r"\b(?:[Ss]eem(?:s|ed|ingly)?|(?:[Uu]n)?[Ll]ikely|[Pp]robably|[Pp]erhaps|[Pp]ossibly|[Mm]aybe|may|might|should|[Aa]rguably"
-    r"|appears? to|(?:I|[Ww]e) (?:think|believe|suspect|feel)|[Ii]n (?:my|our) (?:view|opinion)|remains to be seen)\b"
-    r"|可能|也许|或许|似乎|恐怕|看起来|我们?(?:认为|觉得)|有望"
-)
+_NO_CLAIMS = re.compile(rf"\W*(?:{_NO_FACTS})\W*")
+_HEDGE = re.compile(languages.pattern("timeline.HEDGE"))
 # Only in the opening clause: "She bought a mill, which she plans to rebuild" states a fact.
-_PLAN = re.compile(
-    r"\[[ xX]\] |[^,;，；]*?(?:\b(?:will|(?i:plans?|planning|intends?|aims?|hopes?|wants?|needs?) to|TODO)\b"
-    r"|(?<!按)(?<!按照)(?:计划|打算)[于在把将明下今年\d]|将[于在会要]|拟[于在]|打算)"
-)
-_SOURCES = r"(?i:sources|references|citations|bibliography)|(?:资料|信息|数据)?(?:来源|來源)|参考(?:资料|文献)|出处"
+_PLAN = re.compile(rf"\[[ xX]\] |[^,;，；]*?{languages.pattern('timeline.PLAN')}")
+_SOURCES = languages.pattern("sources.HEADING")
 _LIST_OF_SOURCES = re.compile(
-    rf"^(?:#{{1,6}} +\W{{0,4}}(?:\w+ )?(?:{_SOURCES}|(?i:source))(?: (?:&|and) \w+)?[ :：]*\n"
-    rf"|[-*_> ]*(?:{_SOURCES})[*_]*(?:[:：][*_ ]*\n|(?<=s)[*_]*:))\s*+(?!#|---|<!--)(?P<first>.+)",
+    rf"^(?:#{{1,6}} +\W{{0,4}}(?:\w+ )?{_SOURCES}(?: (?:&|and) \w+)?[ :：]*\n"
+    rf"|[-*_> ]*{_SOURCES}[*_]*(?:[:：][*_ ]*\n|(?<=s)[*_]*:))\s*+(?!#|---|<!--)(?P<first>.+)",
     re.MULTILINE,
 )
 _SOURCE_FIELDS = ("sources", "source", "source_url")
-_PLACEHOLDER = re.compile(
-    r"\W*(?:\{\{.*\}\}|(?:tb[adc]|todo|n/?a|none|unknown|pending|stub|placeholder|coming soon|待\w{1,3}|未知|无)\W*$"
-    r"|(?:no|none|not|nothing)\b[\w ]{0,40}\b(?:yet|so far)\W*$|to be \w+(?:ed|en)\b|暂无|尚无"
-    r"|(?:this (?:page |note )?is an? |auto-\w+ )?(?:stub|placeholder)\b)",
-    re.IGNORECASE,
-)
-_STAMP = re.compile(r"\W*(?:last (?:updated|revised)|最后更新)", re.IGNORECASE)
+_PLACEHOLDER = re.compile(rf"\W*(?:\{{\{{.*\}}\}}|{languages.pattern('timeline.PLACEHOLDER')})")
+_LINK = re.compile(rf"{WIKILINK.pattern}|\[[^\[\]]{{0,500}}\]\([^()\s]{{0,2000}}\)")
+_SEE = re.compile(f"{languages.pattern('sources.SEE')}|{languages.pattern('events.JOINS')}")
 _BOLD_LINE = re.compile(r"\s*(\*\*|__)[^*_.。]{1,60}\1[:：]?\s*")
 _LABEL = re.compile(r"([^:：.。,，\d]{1,24})(?:: |：)")
-_OPENS_WITH_LINK = re.compile(rf"[-*+|\d. ]*(?:{LINK.pattern})[*_]*\s*(?:[—–|:：(（]|- )")
+_OPENS_WITH_LINK = re.compile(rf"[-*+|\d. ]*(?:{_LINK.pattern})[*_]*\s*(?:[—–|:：(（]|- )")
 _SHORTEST, _CONTEXT = 2, 400
 
 
@@ -154,12 +135,12 @@ def _is_prose(passage: _Passage) -> bool:
     """Not a table's header, a footnote, a row of links, or a list's link with a gloss."""
     if passage.block.kind == "header" or passage.markdown.startswith("[^"):
         return False
-    if not LINK.search(passage.markdown):
+    if not _LINK.search(passage.markdown):
         return True
     if passage.block.kind != "paragraph" and _OPENS_WITH_LINK.match(passage.markdown):
         return False
-    label = _LABEL.match(unlinked := LINK.sub(" ", passage.markdown))
-    return size_in_words(re.sub(r"\b(?:[Ss]ee|also|and)\b|[参详]见", "", unlinked[label.end() if label else 0 :])) >= 1
+    label = _LABEL.match(unlinked := _LINK.sub(" ", passage.markdown))
+    return size_in_words(_SEE.sub("", unlinked[label.end() if label else 0 :])) >= 1
 
 
 def _sentences(passage: _Passage) -> Iterator[Span]:
@@ -175,6 +156,6 @@ def _asserts(sentence: str) -> bool:
     label = _LABEL.match(sentence)
     if label and (_NO_CLAIMS.fullmatch(label[1]) or _PLACEHOLDER.match(sentence, label.end())):
         return False
-    if _PLACEHOLDER.match(sentence) or _STAMP.match(sentence) or _PLAN.match(sentence):
+    if _PLACEHOLDER.match(sentence) or STAMP.match(sentence) or _PLAN.match(sentence):
         return False
     return size_in_words(sentence) >= _SHORTEST and not sentence.endswith(("?", "？", ":", "："))

@@ -9,17 +9,17 @@ from memex_harness.formats.page import Page
 from memex_harness.formats.timeline.claims import TimelineClaim
 from memex_harness.formats.timeline.events import Event, Timeline
 from memex_harness.index.passage import coverage
+from memex_harness.languages import Message
 from memex_harness.scanners.base import Evidence
 from memex_harness.scanners.findings import finding_at, uncertain
 from memex_harness.scanners.timeline.conflicts import SAME_MATTER, contradiction, may_be_written_up
 from memex_harness.scanners.timeline.corrections import Correction, corrections_in, overtaking
 from memex_harness.scanners.timeline.endings import Ending, endings_in, is_ended
-from memex_harness.scanners.timeline.faults import Fault
+from memex_harness.scanners.timeline.faults import TruthFault
 from memex_harness.scanners.timeline.passages import passage_with
 from memex_harness.scoring.assessment import Assessment
 from memex_harness.scoring.names import is_known_in_part
 from memex_harness.settings.tables import BrainSettings
-from memex_harness.text.language import say
 from memex_harness.text.normalise import shorten
 from memex_harness.text.quantities import TIMES, Quantity
 
@@ -37,7 +37,7 @@ _A_REMARK = 2
 class _Checked:
     assessed: Assessment
     sourced: TimelineClaim
-    fault: Fault | None
+    fault: TruthFault | None
     # The fault would be sure, but for an entry that may bear on it in other words.
     is_doubted: bool = False
 
@@ -75,7 +75,8 @@ class TimelineClaimScanner:
             elif fault.confidence:
                 opinions.append(_finding(page, each.assessed, each.sourced, fault))
         if opinions:
-            yield _opinions_note(page, opinions)
+            detail = Message("timeline.UNTRACED_OPINION", count=len(opinions)).say(page.language)
+            yield replace(opinions[0], issue_type=IssueType.UNTRACED_OPINION, severity="info", detail=detail)
         untraced = next((fact for fact in facts if fact.lacks_entry and not fact.sourced.is_sourced), None)
         if untraced and not is_strict:
             yield _tracing_note(page, facts, untraced.sourced.claim)
@@ -128,48 +129,24 @@ def _is_evidence_for(facts: list[_Checked]) -> bool:
 def _tracing_note(page: Page, facts: list[_Checked], first: Claim) -> Finding:
     traced = sum(not fact.lacks_entry for fact in facts)
     sourced = sum(fact.lacks_entry and fact.sourced.is_sourced for fact in facts)
-    besides = (f", and {sourced} more name a source", f"，另有 {sourced} 条自带来源") if sourced else ("", "")
-    return finding_at(
-        page,
-        first.span[0],
-        IssueType.LOOSELY_TRACED,
-        first.text,
-        en=f"Facts that trace to the timeline: {traced} of {len(facts)}{besides[0]}. "
-        "It is not evidently this page's evidence, so the rest are not reported.",
-        zh=f"本页 {len(facts)} 条事实中有 {traced} 条能追溯到时间线{besides[1]}。"
-        "时间线不像是本页的依据，其余不逐条报告。",
-    )
+    besides = Message("timeline.BESIDES", count=sourced) if sourced else ""
+    message = Message("timeline.LOOSELY_TRACED", traced=traced, facts=len(facts), besides=besides)
+    return finding_at(page, first.span[0], IssueType.LOOSELY_TRACED, first.text, message)
 
 
-def _opinions_note(page: Page, opinions: list[Finding]) -> Finding:
-    detail = say(
-        page.language,
-        en=f"Opinions that trace to no entry: {len(opinions)}. Timeline what they rest on.",
-        zh=f"有 {len(opinions)} 处看法在时间线里找不到依据；请把依据记入时间线。",
-    )
-    return replace(opinions[0], issue_type=IssueType.UNTRACED_OPINION, severity="info", detail=detail)
-
-
-def _overtaken(sourced: TimelineClaim, corrections: list[Correction]) -> Fault | None:
+def _overtaken(sourced: TimelineClaim, corrections: list[Correction]) -> TruthFault | None:
     found = [later for correction in corrections if (later := overtaking(sourced, correction))]
     if not found:
         return None
     later = max(reversed(found), key=lambda later: later.is_certain)
-    return Fault(
-        IssueType.OVERTAKEN_CLAIM,
-        0.9 if later.is_certain else None,
-        f"The correction of {later.event.date} {'overtakes' if later.is_certain else 'may overtake'} this; follow it.",
-        f"{later.event.date} 的更正{'已' if later.is_certain else '可能已'}推翻这句话，请以更正为准。",
-        later.event,
-    )
+    message = Message("timeline.OVERTAKEN" if later.is_certain else "timeline.PERHAPS_OVERTAKEN", date=later.event.date)
+    return TruthFault(IssueType.OVERTAKEN_CLAIM, 0.9 if later.is_certain else None, message, later.event)
 
 
-def _ended(sourced: TimelineClaim, endings: list[Ending]) -> Fault | None:
+def _ended(sourced: TimelineClaim, endings: list[Ending]) -> TruthFault | None:
     if not (event := next((ending.event for ending in reversed(endings) if is_ended(sourced, ending)), None)):
         return None
-    en = f"The entry of {event.date} ends what this gives as present; put it in the past, or add a later entry."
-    zh = f"这句话说的现状已被 {event.date} 的条目终结；请改写为过去的事，或另加一条更晚的条目。"
-    return Fault(IssueType.OVERTAKEN_CLAIM, 0.9, en, zh, event)
+    return TruthFault(IssueType.OVERTAKEN_CLAIM, 0.9, Message("timeline.ENDED", date=event.date), event)
 
 
 def _telltale_echoes(timeline: Timeline, claims: list[TimelineClaim]) -> set[Event]:
@@ -184,15 +161,13 @@ def _telltale_echoes(timeline: Timeline, claims: list[TimelineClaim]) -> set[Eve
     return unsourced if unsourced <= {claim.echo for claim in claims} else set()
 
 
-def _echoed(sourced: TimelineClaim, echoes: set[Event]) -> Fault | None:
+def _echoed(sourced: TimelineClaim, echoes: set[Event]) -> TruthFault | None:
     if not echoes or not (echo := sourced.echo) or echo not in echoes:
         return None
-    en = f"The entry of {echo.date} only repeats this and names no source; add an entry that names one, or take it out."
-    zh = f"{echo.date} 的条目只是重复这句话，没有注明来源；请另加一条注明来源的条目，或删去。"
-    return Fault(IssueType.UNBACKED_CLAIM, 0.8, en, zh, echo)
+    return TruthFault(IssueType.UNBACKED_CLAIM, 0.8, Message("timeline.ECHOED", date=echo.date), echo)
 
 
-def _unbacked(assessed: Assessment, sourced: TimelineClaim, bands: BrainSettings) -> Fault | None:
+def _unbacked(assessed: Assessment, sourced: TimelineClaim, bands: BrainSettings) -> TruthFault | None:
     probability, timeline, has_deed = assessed.probability, sourced.timeline, bool(sourced.deed.total)
     unmet = [found.stated for found in assessed.mismatches]
     absent = [quantity.written for quantity in unmet if _is_unrecorded(quantity, sourced)]
@@ -210,16 +185,11 @@ def _unbacked(assessed: Assessment, sourced: TimelineClaim, bands: BrainSettings
         missing = tuple(dict.fromkeys([*(quantity.written for quantity in unmet), *missing]))
     elif probability >= bands.support_fine_from or not has_deed:
         return None
-    words = missing[:5]
-    lacks = (f" (it lacks: {', '.join(words)})", f"（缺：{'、'.join(words)}）") if words else ("", "")
-    if confidence:
-        en = f"The timeline does not back this{lacks[0]}; add an entry that names a real source, or take it out."
-        zh = f"时间线不支持这句话{lacks[1]}；请依据真实来源补一条，或删去。"
-    else:
-        en, zh = f"The timeline may not back this{lacks[0]}.", f"时间线未必支持这句话{lacks[1]}。"
+    lacks = Message("timeline.LACKS", words=list(missing[:5])) if missing else ""
+    message = Message("timeline.UNBACKED" if confidence else "timeline.PERHAPS_UNBACKED", lacks=lacks)
     # A number has no other words; nor has a name, unless the rest of its sentence is backed ("the Midwest" for Ohio).
     rests_on_words = bool(confidence) and not absent and (not names or probability >= _LIKELY)
-    return Fault(IssueType.UNBACKED_CLAIM, confidence, en, zh, missing=missing, rests_on_words=rests_on_words)
+    return TruthFault(IssueType.UNBACKED_CLAIM, confidence, message, missing=missing, rests_on_words=rests_on_words)
 
 
 def _is_unrecorded(quantity: Quantity, sourced: TimelineClaim) -> bool:
@@ -233,15 +203,14 @@ def _is_unrecorded(quantity: Quantity, sourced: TimelineClaim) -> bool:
     return bool(telling) and not any(event.gives(quantity) for event in telling)
 
 
-def _finding(page: Page, assessed: Assessment, sourced: TimelineClaim, fault: Fault) -> Finding:
+def _finding(page: Page, assessed: Assessment, sourced: TimelineClaim, fault: TruthFault) -> Finding:
     nearest = [fault.event] if fault.event else sourced.events[:2]
     finding = finding_at(
         page,
         sourced.claim.span[0],
         fault.issue_type,
         sourced.claim.text,
-        en=fault.en,
-        zh=fault.zh,
+        fault.message,
         evidence="\n".join(shorten(str(event), 400) for event in nearest),
         missing=fault.missing,
         coverage=coverage(sourced.claim.text, " ".join(map(str, sourced.events))),

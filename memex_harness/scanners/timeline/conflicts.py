@@ -5,15 +5,16 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from memex_harness import languages
 from memex_harness.findings import IssueType
 from memex_harness.formats.timeline.claims import TimelineClaim
 from memex_harness.formats.timeline.dates import first_day
 from memex_harness.formats.timeline.events import Event, content_words, numbers_in
 from memex_harness.formats.timeline.vocabulary import LIGHT_TERMS, Vocabulary
-from memex_harness.scanners.timeline.faults import Fault
+from memex_harness.languages import Message
+from memex_harness.scanners.timeline.faults import TruthFault
 from memex_harness.scoring.assessment import Assessment
-from memex_harness.text.common_words import FUNCTION_TERMS
-from memex_harness.text.language import HAN, has_han
+from memex_harness.text.language import has_han
 from memex_harness.text.negation import negations
 from memex_harness.text.normalise import shorten
 from memex_harness.text.quantities import TIMES, Quantity
@@ -21,33 +22,13 @@ from memex_harness.text.quantity_comparison import Mismatch, is_given, mismatche
 from memex_harness.text.reversal import reversed_clause
 from memex_harness.text.terms import terms
 
-_PRESENT = re.compile(
-    r"\b(?:now|currently|today|has|have|is|are|employs|manages|serves|holds|owns)\b(?! \w+ed\b)"
-    r"|现有|现在|目前|如今|(?<![曾原时])有"
+_PRESENT, _PAST, _AGAIN, _LEADS_TO_TOTAL = (
+    re.compile(languages.pattern(f"events.{name}")) for name in ("PRESENT", "PAST", "AGAIN", "LEADS_TO_TOTAL")
 )
-_PAST = re.compile(r"\b(?:did|didn['’]t|was|were|had|never)\b|(?<!\bis )(?<!not )(?<!are )\b\w{3,}ed\b|[了曾]")
-_TOTAL = re.compile(
-    r"(?:\b(?:now(?: \w+)?|to|reach\w*|hits?|total\w*) [$€£¥]?|达到|[增扩减降]\w?[至到]"
-    # Chinese may name what is counted before the number.
-    rf"|(?:现持?有|共有)[{HAN}]{{0,4}})$",
-    re.IGNORECASE,
-)
-_OLD_TOTAL = re.compile(r"\bfrom [$€£¥]?\d[\d,.]*\w?%? ?|[从由]\d[\d,.]*")
-# Such a number is a change, a limit or a part, which need not equal another count of the same thing.
-_NO_TOTAL = re.compile(
-    r"(?:\b(?:add(?:s|ed)?|another|further|first|last|top|next"
-    r"|under|over|below|above|than|up to|at least|at most|target(?:s|ing)?(?: of)?) [$€£¥]?"
-    r"|[+<>≤≥]|新增|增加|另[有外]|其中|目标|至[少多]|最[少多]|超过|不到)$",
-    re.IGNORECASE,
-)
-_AGAIN = re.compile(r"\b(?:again|another|second|third|first|latest|each|every|annual\w*)\b|再次|又|首次|第.次|每")
-_CLAUSE_END = re.compile(r"[,;:.] |[，；：。\n]| [—–] | and ")
-# Words that lead up to any total, and say nothing of whose it is.
-_LEADS_TO_TOTAL = re.compile(
-    r"\b(?:now|currently|gr[eo]ws?|grown|reach\w*|hits?|total\w*|says|said|confirm\w*|\w+ +to(?= [$€£¥]?$))\b"
-    r"|现在?|目前|已经?|达到|共|[增扩减降]\w?[至到]",
-    re.IGNORECASE,
-)
+_TOTAL = re.compile(f"{languages.pattern('events.TOTAL')}[$€£¥]?$")
+_OLD_TOTAL = re.compile(rf"{languages.pattern('events.FROM')}[$€£¥]?\d[\d,.]*[A-Za-z]?%? ?")
+_NO_TOTAL = re.compile(f"(?:{languages.pattern('events.NO_TOTAL')}[$€£¥]?|[+<>≤≥])$")
+_CLAUSE_END = re.compile(rf"[,;:.] |[，；：。\n]| [—–] |{languages.pattern('events.JOINS')}")
 # The share of a sentence's words that one entry must hold.
 SAME_MATTER, _SAME_STATEMENT = 0.5, 0.7
 # People write an entry some days after the event, and date it then.
@@ -57,20 +38,21 @@ _LAST_DAY = datetime.date.max.toordinal()
 _BATCH = 3
 
 
-def contradiction(assessed: Assessment, sourced: TimelineClaim) -> Fault | None:
+def contradiction(assessed: Assessment, sourced: TimelineClaim) -> TruthFault | None:
     conflicts = (conflict for conflict in _conflicts(assessed, sourced) if sourced.source_date <= conflict[2].date)
     if not (conflict := next(conflicts, None)):
         return None
     ours, theirs, event, is_sure = conflict
     is_reversal = (ours, theirs) == assessed.reversal
     stated, given, date = shorten(ours, 60), shorten(theirs, 60), event.date
-    if given == date:
-        en = f"This says {stated}, but its entry is dated {date}"
-        zh = f"这句话写的是 {stated}，对应条目的日期却是 {date}"
-    else:
-        en = f"This says “{stated}” where the entry{f' of {date}' * bool(date)} says “{given}”"
-        zh = f"这句话写的是“{stated}”，{f'{date} 的' * bool(date)}条目写的却是“{given}”"
-    en, zh = f"{en}; follow the timeline, or add a correction.", f"{zh}；请以时间线为准，或另加一条更正。"
+    of_date = date and Message("timeline.OF_DATE", date=date)
+    message = Message(
+        "timeline.MISDATED" if given == date else "timeline.CONTRADICTED",
+        ours=stated,
+        theirs=given,
+        date=date,
+        of=of_date,
+    )
     # "Went vegetarian" undoes "serves meat" in other words, and "dropped it" does so without a negation.
     may_change = is_reversal and not _PAST.search(ours)
     is_revisited = may_change and any(
@@ -78,15 +60,8 @@ def contradiction(assessed: Assessment, sourced: TimelineClaim) -> Fault | None:
         for later in sourced.timeline.after(event)
         if not later.is_bookkeeping
     )
-    return Fault(
-        IssueType.CONTRADICTED_CLAIM,
-        0.9 if is_sure and not is_revisited else None,
-        en,
-        zh,
-        event,
-        (stated,),
-        may_change,
-    )
+    confidence = 0.9 if is_sure and not is_revisited else None
+    return TruthFault(IssueType.CONTRADICTED_CLAIM, confidence, message, event, (stated,), may_change)
 
 
 def _conflicts(assessed: Assessment, sourced: TimelineClaim) -> Iterator[tuple[str, str, Event, bool]]:
@@ -212,21 +187,7 @@ def _newer_total(sourced: TimelineClaim) -> tuple[Mismatch, Event] | None:
                     if not _words_beyond(whose, sourced):
                         return replace(found, is_sure=True), event
                     doubtful = doubtful or (replace(found, is_sure=False), event)
-                elif found.stated == count and not found.given and (total := _reworded_total(count, told, sourced)):
-                    doubtful = doubtful or (Mismatch(count, total, is_sure=False), event)
     return doubtful
-
-
-def _reworded_total(count: Quantity, told: str, sourced: TimelineClaim) -> Quantity | None:
-    """An entry's total in the same unit, whose clause has some of the count's words but too few to be sure of."""
-    if not count.unit or count.unit in FUNCTION_TERMS:
-        return None
-    said = set(filter(str.isalpha, sourced.deed_around(count).terms)) - FUNCTION_TERMS - LIGHT_TERMS - {count.unit}
-    for total in numbers_in(told):
-        before, after = _CLAUSE_END.split(told[: total.start])[-1], _CLAUSE_END.split(told[total.end :])[0]
-        if total.unit == count.unit and _TOTAL.search(before) and not said.isdisjoint(terms(f"{before} {after}")):
-            return total
-    return None
 
 
 def _agrees_later(sourced: TimelineClaim, event: Event) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from memex_harness import languages
 from memex_harness.formats.timeline.claims import NAME, TimelineClaim
 from memex_harness.formats.timeline.dates import FULL_DATE, to_iso
 from memex_harness.formats.timeline.events import Event, Timeline, content_words, numbers_in
@@ -13,25 +14,13 @@ from memex_harness.text.quantity_comparison import is_given, mismatches
 from memex_harness.text.reversal import reversed_clause
 from memex_harness.text.terms import terms
 
-_MARK = re.compile(
-    r"(?:^|[—–|.。(\[【-]\s*)(?:(?:correction|corrected|erratum|retraction|retracted)\s*(?:[:：—–)\]-]|\(|(?:to|of|re)\b)"
-    r"|(?:更正|勘误|纠正|订正|修正)(?:[:：，, 】—]|[^。:：]{0,16}[:：]))",
-    re.IGNORECASE,
-)
+_MARK = re.compile(rf"(?:^|[—–|.。(\[【-]\s*){languages.pattern('events.CORRECTION')}")
 _DENIAL = re.compile(
-    r"(?:(?:,|\band|\(|—) ?not|\b(?:is|was|are|were)(?: not|n['’]t)|\brather than|\binstead of"
-    r"|而不是|而非|不是|并非|误[记写作]为?)"
-    r" ?(?P<denied>(?:[^,;.()，；。（）—]|[.,]\d)+?)(?= but | as |而是|[;()，；。（）—]|[.,](?!\d)|$)",
-    re.IGNORECASE,
+    rf"{languages.pattern('events.DENIES')} ?(?P<denied>(?:[^,;.()，；。（）—]|[.,]\d)+?)"
+    rf"(?={languages.pattern('events.BUT_RATHER')}|[;()，；。（）—]|[.,](?!\d)|$)"
 )
-# What a correction says about the record, not about the world.
-_ABOUT_ITSELF = re.compile(
-    rf"{FULL_DATE}|(?i:\b(?:previous|earlier|prior|above|entry|note|wrong|incorrect|mistaken?|error|actual|actually|fact"
-    r"|stated|disregard|retract(?:ed)?|reported|recorded|previously)\b)|[此之先]前|上一?条|条目|撤回|作废|记录|有误|错误|实际上?|其实|应为|实为"
-)
-_WITHDRAWS = re.compile(
-    r"\b(?:retract|disregard|never|untrue|false|did not|didn't)|撤回|作废|不实|并未|从未|没有", re.I
-)
+_ABOUT_ITSELF = re.compile(f"{FULL_DATE}|{languages.pattern('events.ABOUT_THE_RECORD')}")
+_WITHDRAWS = re.compile(languages.pattern("events.WITHDRAWS"))
 
 
 @dataclass(frozen=True)

@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 from memex_harness.findings import IssueType
 from memex_harness.formats.timeline.events import Event
+from memex_harness.languages import Message
 
 
 @dataclass(frozen=True, slots=True)
-class Fault:
+class TruthFault:
     issue_type: IssueType
     # The probability that it is one. None if a judge must say.
     confidence: float | None
-    en: str
-    zh: str
+    message: Message
     event: Event | None = None
     missing: tuple[str, ...] = ()
     # Whether an entry in quite other words could show it to be none.

@@ -3,15 +3,16 @@
 import re
 from collections.abc import Callable, Iterator
 
+from memex_harness import languages
 from memex_harness.findings import Finding, IssueType
 from memex_harness.formats.page import Page
 from memex_harness.formats.timeline.dates import FULL_DATE, PARTIAL_DATE, first_day, to_iso
 from memex_harness.formats.timeline.edits import wording
-from memex_harness.formats.timeline.entries import STAMP, TimelineEntry, TimelinePage, parse_timeline_page, plain_text
+from memex_harness.formats.timeline.entries import STAMP, TimelineEntry, TimelinePage, parse_timeline_page, plain_line
 from memex_harness.formats.timeline.lines import Span, body_lines
 from memex_harness.formats.timeline.source_marks import CITATION, dated_sources
-from memex_harness.formats.timeline.statements import ASSESSMENT
-from memex_harness.formats.timeline.zones import SENTINEL, is_sentinel
+from memex_harness.formats.timeline.zones import is_sentinel
+from memex_harness.languages import Message
 from memex_harness.scanners.base import Evidence
 from memex_harness.scanners.findings import finding_at
 from memex_harness.text.normalise import shorten
@@ -23,7 +24,7 @@ _STAMP_FIELDS = ("updated", "updated_at", "last_updated")
 _REFLECTED = 0.6
 
 
-def unreflected_entries(page: Page, brain: TimelinePage) -> list[TimelineEntry]:
+def _unreflected_entries(page: Page, brain: TimelinePage) -> list[TimelineEntry]:
     """The entries later than the compiled truth, newest first."""
     truth = brain.zones.compiled_truth
     dated = (entry for entry in brain.timeline_entries if first_day(entry.date) and not entry.is_bookkeeping)
@@ -36,7 +37,7 @@ def unreflected_entries(page: Page, brain: TimelinePage) -> list[TimelineEntry]:
     # With no stamp, it is as new as the last date that it names and the last entry that it tells of.
     written, words = _latest(truth, entries[0].date[:4]), terms(truth)
     for number, entry in enumerate(entries):
-        told = terms(plain_text(entry.summary))
+        told = terms(plain_line(entry.summary))
         if (written and entry.date[: len(written)] <= written) or len(told & words) >= _REFLECTED * len(told):
             return [newer for newer in entries[:number] if newer.date > entry.date]
     return entries
@@ -47,12 +48,15 @@ def _latest(text: str, last_year: str) -> str:
     return max((date for date in dates if first_day(date) and date[:4] <= last_year), default="")
 
 
-_HAS_ASSESSMENT = re.compile(rf"^(?:#{{1,6}} .{{0,20}}|[-*_ ]*)(?:{ASSESSMENT})(?:[*_ ]*[:：]|[*_ ]*$| [(（&a/])", re.M)
-_UPDATE = re.compile(
-    rf"[-*+#>_( （【\[]*(?:(?:(?i:update|edit|addendum|p\.?s\.?)|更新|补充|追加|补记)[*_ ]*[(（\[:：,，—–-]?[*_ ]*"
-    rf"(?:{FULL_DATE}|{PARTIAL_DATE})|{FULL_DATE}[*_)） \]】]*(?:[:：|｜—–]|- |(?i:update)|更新|补充))"
+_ASSESSMENT, _UPDATED = languages.pattern("timeline.ASSESSMENT"), languages.pattern("timeline.UPDATE")
+_HAS_ASSESSMENT = re.compile(
+    rf"^(?:#{{1,6}} .{{0,20}}|[-*_ ]*)(?:{_ASSESSMENT})(?:[*_ ]*[:：]|[*_ ]*$| [(（&a/])", re.M
 )
-_MISSPELT_SENTINEL = re.compile(r"^[^\w\n]*+(?:timeline|时间线)[^\w\n]*$", re.IGNORECASE | re.MULTILINE)
+_UPDATE = re.compile(
+    rf"[-*+#>_( （【\[]*(?:{_UPDATED}[*_ ]*[(（\[:：,，—–-]?[*_ ]*"
+    rf"(?:{FULL_DATE}|{PARTIAL_DATE})|{FULL_DATE}[*_)） \]】]*(?:[:：|｜—–]|- |{_UPDATED}))"
+)
+_MISSPELT_SENTINEL = re.compile(rf"^[^\w\n]*+{languages.pattern('timeline.HEADING')}[^\w\n]*$", re.MULTILINE)
 _GBRAIN_ENTRY = re.compile(r"(?:-\s+\*\*|###\s+)\d{4}-\d\d-\d\d")
 
 
@@ -99,7 +103,7 @@ def _appended_updates(page: Page, brain: TimelinePage) -> list[Span]:
 
 
 def _stale_truth(page: Page, brain: TimelinePage) -> list[Span]:
-    return [entry.span for entry in unreflected_entries(page, brain)]
+    return [entry.span for entry in _unreflected_entries(page, brain)]
 
 
 def _citations_in_truth(page: Page, brain: TimelinePage) -> list[Span]:
@@ -108,52 +112,16 @@ def _citations_in_truth(page: Page, brain: TimelinePage) -> list[Span]:
     return [Span(*citation.span()) for citation in citations if any(dated_sources(citation[0]))]
 
 
-_CHECKS: dict[IssueType, tuple[Callable[[Page, TimelinePage], list[Span]], str, str]] = {
-    IssueType.ENTRY_WITHOUT_SOURCE: (
-        _without_source,
-        "Entries that name no source: {count}. Leave them, and give new entries one.",
-        "有 {count} 条时间线条目没有注明来源；旧条目不要改，新条目请注明。",
-    ),
-    IssueType.IMPOSSIBLE_ENTRY_DATE: (
-        _impossible_dates,
-        "Entries whose date is impossible or can be read two ways: {count}. Add a correction with the real date.",
-        "有 {count} 条时间线条目的日期不存在或有歧义；请另加一条更正，写明真实日期。",
-    ),
-    IssueType.DUPLICATE_ENTRY: (
-        _duplicates,
-        "Entries that repeat an earlier one: {count}.",
-        "有 {count} 条时间线条目与前面的条目重复。",
-    ),
-    IssueType.LOST_SENTINEL: (
-        _lost_sentinel,
-        f"The entries have no sentinel above them, so a rewrite may lose them; add the line {SENTINEL}.",
-        f"条目上方没有哨兵行，重写页面时可能丢失；请加上一行 {SENTINEL}。",
-    ),
-    IssueType.DOUBLED_SENTINEL: (
-        _doubled_sentinels,
-        "The page has more than one sentinel, and everything below the first is timeline; keep one.",
-        "页面有不止一个哨兵行，第一个以下的内容都算作时间线；请只保留一个。",
-    ),
-    IssueType.MISSING_ASSESSMENT: (
-        _missing_assessment,
-        "This person's page has no Assessment section.",
-        "这个人物页面没有“评估”（Assessment）小节。",
-    ),
-    IssueType.APPENDED_UPDATE: (
-        _appended_updates,
-        "Dated updates appended to compiled truth: {count}. Add them to the timeline, and rewrite the summary.",
-        "综合区里有 {count} 处带日期的追加内容；请把它们记入时间线，并重写综合区。",
-    ),
-    IssueType.STALE_TRUTH: (
-        _stale_truth,
-        "Entries newer than the compiled truth: {count}. Rewrite it to take them in.",
-        "有 {count} 条时间线条目比综合区更新；请重写综合区，把它们纳入。",
-    ),
-    IssueType.CITATION_IN_TRUTH: (
-        _citations_in_truth,
-        "Dated citations in compiled truth: {count}. GBrain makes a permanent entry of each; cite in the timeline.",
-        "综合区里有 {count} 处带日期的引用，GBrain 会把每一处变成永久条目；请把引用放在时间线里。",
-    ),
+_CHECKS: dict[IssueType, Callable[[Page, TimelinePage], list[Span]]] = {
+    IssueType.ENTRY_WITHOUT_SOURCE: _without_source,
+    IssueType.IMPOSSIBLE_ENTRY_DATE: _impossible_dates,
+    IssueType.DUPLICATE_ENTRY: _duplicates,
+    IssueType.LOST_SENTINEL: _lost_sentinel,
+    IssueType.DOUBLED_SENTINEL: _doubled_sentinels,
+    IssueType.MISSING_ASSESSMENT: _missing_assessment,
+    IssueType.APPENDED_UPDATE: _appended_updates,
+    IssueType.STALE_TRUTH: _stale_truth,
+    IssueType.CITATION_IN_TRUTH: _citations_in_truth,
 }
 
 
@@ -162,8 +130,7 @@ class HousekeepingScanner:
 
     def scan(self, page: Page, evidence: Evidence) -> Iterator[Finding]:
         brain = parse_timeline_page(page.text)
-        for kind, (find, en, zh) in _CHECKS.items():
+        for kind, find in _CHECKS.items():
             if spans := find(page, brain):
                 first = shorten(spans[0].of(page.text).partition("\n")[0], 200)
-                en, zh = (words.format(count=len(spans)) for words in (en, zh))
-                yield finding_at(page, spans[0].start, kind, first, en=en, zh=zh)
+                yield finding_at(page, spans[0].start, kind, first, Message(f"timeline.{kind}", count=len(spans)))

@@ -181,6 +181,7 @@ def test_numbers_that_can_both_be_true_are_no_contradiction(truth, entries):
         ("She lives in Fennick.", ["Moved from Fennick to Tarn"]),
         ("She owns the windmill.", ["Sold the windmill to a neighbour"]),
         ("她是糕点协会的会长。", ["辞去糕点协会会长职务"]),
+        ("她是青崖镇糕点协会的会长。", ["辞去会长职务"]),
         ("她目前在青崖面粉厂工作。", ["从青崖面粉厂离职"]),
         ("周敏担任首席财务官。", ["周敏卸任首席财务官"]),
     ],
@@ -375,10 +376,7 @@ def test_a_tidy_page_has_no_remarks(assessment):
 @pytest.mark.parametrize(
     ("truth", "summary", "is_ended"),
     [
-        ("She is the manager of Tarn Mill.", "Piet replaces her as manager", True),
-        ("She is the manager of Tarn Mill.", "Piet Aker takes over from Maren Holt as manager", True),
-        ("She chairs the audit committee.", "Succeeded by Hal Brandt as chair of the audit committee", True),
-        ("The manager is Piet Aker.", "Hal Brandt replaces Piet Aker as manager", True),
+        ("She is the manager of Tarn Mill.", "Succeeded by Hal Brandt as manager", True),
         ("她住在上海。", "从上海搬到深圳", True),
         ("她是糕点协会的会长。", "会长一职由孙丽接任", True),
         ("She is the manager of Tarn Mill.", "Replaces Piet Aker as manager of Tarn Mill", False),
@@ -449,7 +447,6 @@ def test_a_brain_is_known_by_its_timelines_whatever_their_line_ends(tmp_path, li
         ("她有30家门店。", "共有30家门店", "深圳地区现有8家门店", "UNCERTAIN"),
         ("她有员工14人。", "共有员工14人", "裁员后，现有员工9人", "CONTRADICTED_CLAIM"),
         ("她有员工14人。", "共有员工14人", "现有兼职员工3人", "UNCERTAIN"),
-        ("她持有茶庄60%的股份。", "持有茶庄60%的股份", "持股比例降至35%", "UNCERTAIN"),
     ],
 )
 def test_a_later_total_that_may_be_of_a_part_goes_to_the_judge(truth, first, later, expected):

@@ -9,7 +9,6 @@ from pathlib import Path
 from memex_harness.demo.butler import StandInButler
 from memex_harness.errors import HarnessError
 from memex_harness.formats.discovery import find_layout
-from memex_harness.formats.memex.format import ENGINE_CONFIG
 from memex_harness.layout import Layout
 from memex_harness.settings import Settings
 
@@ -40,7 +39,7 @@ def _write_memex_wiki(root: Path, language: str) -> Layout:
     for folder in ("docs/wiki/pages", "logs/butler", "local"):
         (root / folder).mkdir(parents=True)
     layout = find_layout(root, Settings())
-    (root / ENGINE_CONFIG).write_text(f"WIKI_LANG={language}\n", encoding="utf-8")
+    (root / "local/config.md").write_text(f"WIKI_LANG={language}\n", encoding="utf-8")
     layout.queue_file.write_text("# Queue\n", encoding="utf-8")
     butler = StandInButler(layout)
     for page in sorted((_BUNDLED / language).glob("*.md")):

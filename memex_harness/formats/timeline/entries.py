@@ -10,7 +10,7 @@ from typing import Any, Literal
 from memex_harness import languages
 from memex_harness.formats.markup import plain_text, without_code
 from memex_harness.formats.timeline.dates import FULL_DATE, PARTIAL_DATE, TIME, first_day, to_iso
-from memex_harness.formats.timeline.lines import Line, Span, body_lines, trim, trimmed
+from memex_harness.formats.timeline.lines import Line, Stretch, body_lines, trim, trimmed
 from memex_harness.formats.timeline.source_marks import CITATION, dated_sources, source_marks
 from memex_harness.formats.timeline.zones import Zones, is_sentinel, split_zones
 
@@ -45,7 +45,7 @@ class TimelineEntry:
     summary: str
     detail: str
     form: Literal["bullet", "heading", "citation", "note"]
-    span: Span
+    span: Stretch
     # The entry as the page has it.
     text: str
 

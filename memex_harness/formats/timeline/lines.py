@@ -6,7 +6,7 @@ from memex_harness.formats.frontmatter import split_frontmatter
 from memex_harness.formats.markup import fenced_lines
 
 
-class Span(NamedTuple):
+class Stretch(NamedTuple):
     start: int
     end: int
 
@@ -29,10 +29,10 @@ def trim(text: str) -> str:
     return text.strip().strip("\ufeff").strip()
 
 
-def trimmed(text: str, start: int, end: int) -> Span:
+def trimmed(text: str, start: int, end: int) -> Stretch:
     part = text[start:end]
     start += part.find(core := trim(part))
-    return Span(start, start + len(core))
+    return Stretch(start, start + len(core))
 
 
 def body_lines(text: str) -> list[Line]:

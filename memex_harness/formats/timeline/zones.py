@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from memex_harness.formats.timeline.lines import Line, Span, body_lines, trim, trimmed
+from memex_harness.formats.timeline.lines import Line, Stretch, body_lines, trim, trimmed
 
 SENTINEL = "<!-- timeline -->"
 _SENTINEL = re.compile(r"<!-- timeline -->|<!--timeline-->|---\s+(?i:timeline)\s+---")
@@ -22,9 +22,9 @@ class Zones:
 
     text: str
     # Two spans where the timeline is a section in the middle of a page that has no sentinel.
-    truth_spans: tuple[Span, ...]
-    timeline_span: Span | None
-    sentinel_span: Span | None
+    truth_spans: tuple[Stretch, ...]
+    timeline_span: Stretch | None
+    sentinel_span: Stretch | None
 
     @property
     def compiled_truth(self) -> str:
@@ -77,13 +77,13 @@ def _find_sentinel(lines: list[Line]) -> Line | None:
     return explicit
 
 
-def _find_dated_section(lines: list[Line]) -> Span | None:
+def _find_dated_section(lines: list[Line]) -> Stretch | None:
     written = [line for line in lines if trim(line.text)]
     for number, _ in _timeline_headings(written):
         section = list(_section(written, number))
         listed = all(_DATED_BULLET.match(line.text) or _CONTINUATION.match(line.text) for line in section)
         if number and section and listed and _DATED_BULLET.match(section[0].text):
-            return Span(written[number].start, section[-1].end)
+            return Stretch(written[number].start, section[-1].end)
     return None
 
 

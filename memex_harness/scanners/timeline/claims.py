@@ -14,7 +14,7 @@ from memex_harness.scanners.base import Evidence
 from memex_harness.scanners.findings import finding_at, uncertain
 from memex_harness.scanners.timeline.conflicts import SAME_MATTER, contradiction, may_be_written_up
 from memex_harness.scanners.timeline.corrections import Correction, corrections_in, overtaking
-from memex_harness.scanners.timeline.endings import Ending, endings_in, is_ended
+from memex_harness.scanners.timeline.endings import EndedState, endings_in, is_ended
 from memex_harness.scanners.timeline.faults import TruthFault
 from memex_harness.scanners.timeline.passages import passage_with
 from memex_harness.scoring.assessment import Assessment
@@ -143,7 +143,7 @@ def _overtaken(sourced: TimelineClaim, corrections: list[Correction]) -> TruthFa
     return TruthFault(IssueType.OVERTAKEN_CLAIM, 0.9 if later.is_certain else None, message, later.event)
 
 
-def _ended(sourced: TimelineClaim, endings: list[Ending]) -> TruthFault | None:
+def _ended(sourced: TimelineClaim, endings: list[EndedState]) -> TruthFault | None:
     if not (event := next((ending.event for ending in reversed(endings) if is_ended(sourced, ending)), None)):
         return None
     return TruthFault(IssueType.OVERTAKEN_CLAIM, 0.9, Message("timeline.ENDED", date=event.date), event)

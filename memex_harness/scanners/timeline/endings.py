@@ -32,7 +32,7 @@ _NAMES_ONLY = re.compile(r"(?:[A-Z][\w.'’-]*+| |[^\x00-\x7f])*+")
 
 
 @dataclass(frozen=True)
-class Ending:
+class EndedState:
     event: Event
     # Whose state it was. Empty for the page's subject.
     who: frozenset[str]
@@ -43,7 +43,7 @@ class Ending:
     is_office: bool
 
 
-def endings_in(timeline: Timeline) -> Iterator[Ending]:
+def endings_in(timeline: Timeline) -> Iterator[EndedState]:
     subject = content_words(" ".join(timeline.names))
     for event in timeline.events:
         for clause in () if event.is_bookkeeping else _CLAUSE.findall(_DROPPED.sub("", event.summary))[:1]:
@@ -55,11 +55,11 @@ def endings_in(timeline: Timeline) -> Iterator[Ending]:
                 what, *where = _WHERE.split(_AFTER_THE_THING.split(clause[verb.end() :])[0], maxsplit=1)
                 if _NAMES_ONLY.fullmatch(who) and not _UNDONE.search(who) and (ended := content_words(what)):
                     own = frozenset() if content_words(who) <= subject else content_words(who)
-                    yield Ending(event, own, ended, content_words("".join(where)), holds, kind == "OFFICE")
+                    yield EndedState(event, own, ended, content_words("".join(where)), holds, kind == "OFFICE")
                 break
 
 
-def is_ended(sourced: TimelineClaim, ending: Ending) -> bool:
+def is_ended(sourced: TimelineClaim, ending: EndedState) -> bool:
     """Whether the sentence gives as present what the entry ended, and no later entry brings it back."""
     sentence = _DROPPED.sub("", sourced.claim.text)
     if not ending.what & terms(sentence) or _NOT_PRESENT.search(sentence) or negations(sentence):
@@ -78,7 +78,7 @@ def is_ended(sourced: TimelineClaim, ending: Ending) -> bool:
     return False
 
 
-def _gives(state: str, ending: Ending) -> bool:
+def _gives(state: str, ending: EndedState) -> bool:
     said = content_words(state)
     if not ending.what <= said or (ending.where and not (ending.where <= said or not _WHERE.search(state))):
         return False
@@ -90,7 +90,7 @@ def _gives(state: str, ending: Ending) -> bool:
     return not (_WHERE.search(before) and (ending.is_office or _LASTING.search(before)))
 
 
-def _is_restored(sourced: TimelineClaim, ending: Ending, besides: frozenset[str]) -> bool:
+def _is_restored(sourced: TimelineClaim, ending: EndedState, besides: frozenset[str]) -> bool:
     """A later entry names the same state, or this or a later one begins another of which the sentence tells."""
     later = [event for event in sourced.timeline.after(ending.event) if not event.is_bookkeeping]
     if any(ending.what | ending.who <= event.terms and not _names_successor(event, sourced, ending) for event in later):
@@ -99,7 +99,7 @@ def _is_restored(sourced: TimelineClaim, ending: Ending, besides: frozenset[str]
     return not (besides - ending.where).isdisjoint(terms(begun))
 
 
-def _names_successor(event: Event, sourced: TimelineClaim, ending: Ending) -> bool:
+def _names_successor(event: Event, sourced: TimelineClaim, ending: EndedState) -> bool:
     """Whether the entry opens with the name of someone else."""
     name = re.match(r"[A-Z][a-z]+ [A-Z][a-z]+", event.summary)
     return bool(name and not ending.who and content_words(name[0]).isdisjoint(terms(" ".join(sourced.subject))))

@@ -9,7 +9,7 @@ from memex_harness.formats.page import Page
 from memex_harness.formats.timeline.dates import FULL_DATE, PARTIAL_DATE, first_day, to_iso
 from memex_harness.formats.timeline.edits import wording
 from memex_harness.formats.timeline.entries import STAMP, TimelineEntry, TimelinePage, parse_timeline_page, plain_line
-from memex_harness.formats.timeline.lines import Span, body_lines
+from memex_harness.formats.timeline.lines import Stretch, body_lines
 from memex_harness.formats.timeline.source_marks import CITATION, dated_sources
 from memex_harness.formats.timeline.zones import is_sentinel
 from memex_harness.languages import Message
@@ -60,59 +60,61 @@ _MISSPELT_SENTINEL = re.compile(rf"^[^\w\n]*+{languages.pattern('timeline.HEADIN
 _GBRAIN_ENTRY = re.compile(r"(?:-\s+\*\*|###\s+)\d{4}-\d\d-\d\d")
 
 
-def _without_source(_: Page, brain: TimelinePage) -> list[Span]:
+def _without_source(_: Page, brain: TimelinePage) -> list[Stretch]:
     return [entry.span for entry in brain.timeline_entries if not entry.has_source and not entry.is_bookkeeping]
 
 
-def _impossible_dates(_: Page, brain: TimelinePage) -> list[Span]:
+def _impossible_dates(_: Page, brain: TimelinePage) -> list[Stretch]:
     return [entry.span for entry in brain.timeline_entries if not first_day(entry.date)]
 
 
-def _duplicates(_: Page, brain: TimelinePage) -> list[Span]:
-    first: dict[str, Span] = {}
+def _duplicates(_: Page, brain: TimelinePage) -> list[Stretch]:
+    first: dict[str, Stretch] = {}
     return [e.span for e in brain.timeline_entries if first.setdefault(wording(e.text), e.span) != e.span]
 
 
-def _lost_sentinel(page: Page, brain: TimelinePage) -> list[Span]:
+def _lost_sentinel(page: Page, brain: TimelinePage) -> list[Stretch]:
     if brain.zones.sentinel_span:
         return []
     entries = brain.timeline_entries
     misspelt = _MISSPELT_SENTINEL.search(page.text, page.body_start) if entries else None
     if misspelt:
-        return [Span(misspelt.end() - len(misspelt[0].lstrip()), misspelt.end())]
+        return [Stretch(misspelt.end() - len(misspelt[0].lstrip()), misspelt.end())]
     return [entry.span for entry in entries if brain.zones.timeline_span or _GBRAIN_ENTRY.match(entry.text)][:1]
 
 
-def _doubled_sentinels(page: Page, brain: TimelinePage) -> list[Span]:
+def _doubled_sentinels(page: Page, brain: TimelinePage) -> list[Stretch]:
     lines = (line for line in body_lines(page.text) if is_sentinel(line))
-    return [Span(line.start, line.end) for line in lines if brain.zones.in_timeline(line.start + line.text.index("-"))]
+    return [
+        Stretch(line.start, line.end) for line in lines if brain.zones.in_timeline(line.start + line.text.index("-"))
+    ]
 
 
-def _missing_assessment(page: Page, brain: TimelinePage) -> list[Span]:
+def _missing_assessment(page: Page, brain: TimelinePage) -> list[Stretch]:
     is_person = page.type == "person" if page.type else bool({"people", "person"} & set(page.slug.split("/")[:-1]))
     is_missing = is_person and brain.zones.compiled_truth and not _HAS_ASSESSMENT.search(brain.zones.compiled_truth)
     return list(brain.zones.truth_spans[:1]) if is_missing else []
 
 
-def _appended_updates(page: Page, brain: TimelinePage) -> list[Span]:
+def _appended_updates(page: Page, brain: TimelinePage) -> list[Stretch]:
     if not brain.zones.timeline_span:
         return []
     updates = (line for line in body_lines(page.text) if not line.in_code and _UPDATE.match(line.text))
     last_letters = ((line, line.start + len(line.text.rstrip()) - 1) for line in updates)
-    return [Span(line.start, line.end) for line, last in last_letters if not brain.zones.in_timeline(last)]
+    return [Stretch(line.start, line.end) for line, last in last_letters if not brain.zones.in_timeline(last)]
 
 
-def _stale_truth(page: Page, brain: TimelinePage) -> list[Span]:
+def _stale_truth(page: Page, brain: TimelinePage) -> list[Stretch]:
     return [entry.span for entry in _unreflected_entries(page, brain)]
 
 
-def _citations_in_truth(page: Page, brain: TimelinePage) -> list[Span]:
+def _citations_in_truth(page: Page, brain: TimelinePage) -> list[Stretch]:
     above = {e.span for e in brain.entries if e.form == "citation" and not brain.zones.in_timeline(e.span.start)}
     citations = (citation for span in sorted(above) for citation in CITATION.finditer(page.text, *span))
-    return [Span(*citation.span()) for citation in citations if any(dated_sources(citation[0]))]
+    return [Stretch(*citation.span()) for citation in citations if any(dated_sources(citation[0]))]
 
 
-_CHECKS: dict[IssueType, Callable[[Page, TimelinePage], list[Span]]] = {
+_CHECKS: dict[IssueType, Callable[[Page, TimelinePage], list[Stretch]]] = {
     IssueType.ENTRY_WITHOUT_SOURCE: _without_source,
     IssueType.IMPOSSIBLE_ENTRY_DATE: _impossible_dates,
     IssueType.DUPLICATE_ENTRY: _duplicates,

@@ -12,7 +12,7 @@ from memex_harness.text.language import Language
 if TYPE_CHECKING:
     from memex_harness.formats.claims import SourcedClaim
     from memex_harness.formats.page import Page
-    from memex_harness.formats.timeline.edits import SeenEntry
+    from memex_harness.formats.timeline.seen_entries import SeenEntry
     from memex_harness.index.corpus import Corpus
     from memex_harness.scoring.assessment import Assessment
     from memex_harness.tracing.sentences import Sentence

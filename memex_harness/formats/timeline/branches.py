@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memex_harness.findings import Finding, IssueType
-from memex_harness.formats.timeline.edits import SeenEntry, compare
+from memex_harness.formats.timeline.seen_entries import SeenEntry
 from memex_harness.text.encoding import readable
 
 if TYPE_CHECKING:
@@ -69,6 +69,8 @@ def _versions(folder: Path, commits: Sequence[bytes], paths: Sequence[str]) -> I
 
 
 def _found(entries: set[str], versions: Iterator[str]) -> set[str]:
+    from memex_harness.formats.timeline.edits import compare
+
     lacking = entries
     for text in versions:
         lacking = {change.old.text for change in compare([SeenEntry("", old) for old in lacking], text).changes}

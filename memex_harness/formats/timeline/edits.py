@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from memex_harness.formats.timeline.dates import to_iso
 from memex_harness.formats.timeline.entries import ENTRY_OPENING, STAMP_LINE, TimelineEntry, parse_timeline_page
+from memex_harness.formats.timeline.seen_entries import SeenEntry
 from memex_harness.formats.timeline.source_marks import CITATION
 
 # Wrapping a line can put a space anywhere but inside a Latin word or a number.
@@ -20,14 +21,6 @@ _END_OF_STATEMENT = re.compile(rf"{CITATION.pattern}[.。]?")
 _LEAST_LIKENESS = 60
 _MOST_PAIRS = 1_000_000
 _MOST_PARTS = 30
-
-
-@dataclass(frozen=True, slots=True)
-class SeenEntry:
-    date: str
-    text: str
-    # It ran into the end of the file with no full stop or line break, so its writer may not have finished.
-    unfinished: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,20 +1,31 @@
 """The timeline entries that ticks have seen: stored state, a line for each page."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import orjson
 
 from memex_harness import cache
 from memex_harness.formats.catalog import Catalog
-from memex_harness.formats.timeline.edits import EntryChange, SeenEntry, compare, wording
 from memex_harness.layout import Layout
 from memex_harness.logs import log
 from memex_harness.store.files import read_utf8
 from memex_harness.store.records import Record, encode, json_lines, parsed, typed, write_lines
+
+if TYPE_CHECKING:
+    from memex_harness.formats.timeline.edits import EntryChange, TimelineComparison
+
+
+@dataclass(frozen=True, slots=True)
+class SeenEntry:
+    date: str
+    text: str
+    # It ran into the end of the file with no full stop or line break, so its writer may not have finished.
+    unfinished: bool = False
 
 
 class SeenEntries:
@@ -41,19 +52,19 @@ class SeenEntries:
 
     def record(self, pages: Mapping[str, str], catalog: Catalog) -> None:
         """Remembers the new entries of these pages, given by slug as text. It forgets none, even of a deleted page."""
-        updates = {slug: compare(self.of(slug), text).seen for slug, text in pages.items()}
+        updates = {slug: _compared(self.of(slug), text).seen for slug, text in pages.items()}
         arrived = {slug: seen for slug, seen in updates.items() if seen and not self.of(slug)}
         for old, new in self._renames(arrived, catalog):
-            inherited = compare(self.of(old), pages[new])
+            inherited = _compared(self.of(old), pages[new])
             updates |= {old: [], new: inherited.seen}
             if inherited.changes:
                 self._unchecked.add(new)
         self._update(updates)
 
-    def accept(self, slug: str, text: str, changes: Iterable[EntryChange]) -> None:
+    def accept(self, slug: str, text: str, changes: "Iterable[EntryChange]") -> None:
         """Forgets the old side of these changes, and remembers the page as it is."""
         forgotten = {change.old.text for change in changes}
-        self._update({slug: compare([old for old in self.of(slug) if old.text not in forgotten], text).seen})
+        self._update({slug: _compared([old for old in self.of(slug) if old.text not in forgotten], text).seen})
 
     def forget(self, slug: str, texts: Collection[str]) -> None:
         """Entries that the page lacks, and that are not lost."""
@@ -62,16 +73,16 @@ class SeenEntries:
 
     def sharing_with(self, slug: str) -> set[str]:
         """The other pages on which one of this page's entries has been seen."""
-        dates, own = {entry.date for entry in self.of(slug)}, {wording(entry.text) for entry in self.of(slug)}
+        dates, own = {entry.date for entry in self.of(slug)}, {_wording(entry.text) for entry in self.of(slug)}
         return {
             other
             for other, entries in self._pages.items()
-            if other != slug and any(entry["date"] in dates and wording(entry["text"]) in own for entry in entries)
+            if other != slug and any(entry["date"] in dates and _wording(entry["text"]) in own for entry in entries)
         }
 
     def found_in(self, slug: str, text: str) -> set[str]:
         """Those of the page's entries that stand in this text."""
-        lacking = {change.old.text for change in compare(self.of(slug), text).changes}
+        lacking = {change.old.text for change in _compared(self.of(slug), text).changes}
         return {entry.text for entry in self.of(slug)} - lacking
 
     def _renames(self, arrived: Mapping[str, list[SeenEntry]], catalog: Catalog) -> Iterator[tuple[str, str]]:
@@ -81,10 +92,10 @@ class SeenEntries:
         holders: dict[str, set[str]] = defaultdict(set)
         for slug, entries in arrived.items():
             for entry in entries:
-                holders[wording(entry.text)].add(slug)
+                holders[_wording(entry.text)].add(slug)
         heirs: set[str] = set()
         for old in sorted(self._pages.keys() - catalog.articles.keys() - catalog.withheld):
-            shared = Counter(slug for entry in self.of(old) for slug in sorted(holders[wording(entry.text)] - heirs))
+            shared = Counter(slug for entry in self.of(old) for slug in sorted(holders[_wording(entry.text)] - heirs))
             for new, count in shared.most_common(1):
                 if 2 * count >= len(self._pages[old]):
                     heirs.add(new)
@@ -112,6 +123,19 @@ class SeenEntries:
                 log.warning("seen_entries_line_damaged", file=self.path, line=line.number)
                 self._damaged.append(line.data)
         return pages
+
+
+# A repeat scan needs only the digests, so the parser of timelines is imported when it is first used.
+def _compared(seen: Sequence[SeenEntry], text: str) -> "TimelineComparison":
+    from memex_harness.formats.timeline.edits import compare
+
+    return compare(seen, text)
+
+
+def _wording(text: str) -> str:
+    from memex_harness.formats.timeline.edits import wording
+
+    return wording(text)
 
 
 def _to_record(entry: SeenEntry) -> dict[str, Any]:

@@ -2,13 +2,21 @@
 
 import itertools
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from memex_harness import cache
 from memex_harness.audit.auditor import Auditor
-from memex_harness.audit.following.matching import Matching, former_page, is_as_recorded, match, pages_that_are_gone
+from memex_harness.audit.following.matching import (
+    Matching,
+    former_page,
+    is_as_recorded,
+    match,
+    pages_that_are_gone,
+    up_to_date,
+)
 from memex_harness.audit.results import PageResult
 from memex_harness.errors import HarnessError, Problem, cause_of
 from memex_harness.findings import Finding
@@ -33,7 +41,7 @@ class Dismissals:
     def standing(self, result: PageResult) -> list[Finding]:
         """The page's findings as a tick would record them."""
         self._note_scanned(result.slug)
-        issues = self._records.get(result.slug) or self._gone.get(former_page(result, self._gone) or "", [])
+        issues = self._issues_of(result)
         if is_in_conflict(result.problems):
             return [issue.finding for issue in issues if issue.status == OPEN]
         recorded = {issue.id for issue in issues if is_as_recorded(issue, result)}
@@ -46,12 +54,16 @@ class Dismissals:
 
     def dismissed(self, result: PageResult) -> list[tuple[Finding, str]]:
         """Those of the page's findings that `standing` leaves out, each with the reason that was given."""
-        records = match(result.findings, self._records.get(result.slug, [])).records
+        records = match(result.findings, self._issues_of(result)).records
         found = ((finding, records[finding.id]) for finding in result.findings if finding.id in records)
         return [(finding, str(issue.record.get("reason") or "")) for finding, issue in found if issue.is_dismissed]
 
+    def _issues_of(self, result: PageResult) -> Sequence[Issue]:
+        issues = self._records.get(result.slug) or self._gone.get(former_page(result, self._gone) or "", [])
+        return up_to_date(issues, result, lambda: self._text_of(result))
+
     def _survivors_in(self, result: PageResult, matching: Matching) -> list[Finding]:
-        as_recorded = [issue.finding for issue in matching.unflagged if issue.record.get("survives")]
+        as_recorded = [issue.finding for issue in matching.unflagged if issue.survives]
         if result.problems:
             return as_recorded
         auditor, slug = self.auditor, result.slug
@@ -66,12 +78,7 @@ class Dismissals:
         from memex_harness.audit.following.outcomes import Survivor
 
         follower = Follower(auditor, self._verdicts, result, text, matching)
-        survivors: list[Finding] = []
-        for issue in matching.unflagged:
-            if isinstance(outcome := follower.outcome_of(issue), Survivor):
-                survivors += filter(None, (outcome.finding, outcome.doubt))
-            elif outcome is None and issue.record.get("survives"):
-                survivors.append(issue.finding)
+        survivors = [fate.finding for fate in map(follower.fate_of, matching.unflagged) if isinstance(fate, Survivor)]
         if result.draft is None:
             self._survivors.put(replace(result, findings=survivors), key, slug)
             self._survivors.save(auditor.catalog.articles)
@@ -87,7 +94,7 @@ class Dismissals:
         """A scan of the whole wiki names the open issues that it has no article to show on."""
         if self._unscanned == {slug}:
             for page, issues in self._gone.items():
-                if any(issue.status == OPEN and issue.record.get("survives") == Survival.RETYPED for issue in issues):
+                if any(issue.status == OPEN and issue.survives == Survival.RETYPED for issue in issues):
                     cause = "is no longer typed as an article, but still has the words of its open issues"
                     self.problems.append(Problem(page, f"{cause}; `harness issues` lists them"))
         self._unscanned.discard(slug)
@@ -120,4 +127,4 @@ class Dismissals:
 
 def _may_survive(issue: Issue, result: PageResult) -> bool:
     """On a page that nobody has edited, an issue goes unflagged only because the checker or the source has changed."""
-    return bool(issue.record.get("survives")) or not is_as_recorded(issue, result)
+    return bool(issue.survives) or not is_as_recorded(issue, result)

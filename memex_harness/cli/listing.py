@@ -89,7 +89,7 @@ def _source_finder(invocation: Invocation) -> SourceFinder | None:
 def _sources(issue: Issue, finder: SourceFinder | None) -> IssueSources:
     with contextlib.suppress(HarnessError):
         if finder and is_open_issue(issue):
-            return finder.of(issue.finding, issue.words, bool(issue.record.get("survives")))
+            return finder.of(issue.finding, issue.words, bool(issue.survives))
     return IssueSources()
 
 
@@ -106,7 +106,7 @@ def _rows(issue: Issue, sources: IssueSources | None) -> Iterator[tuple[str, str
     yield "fault", finding.detail
     yield "page", finding.content
     yield "sentence", issue.words if issue.words != finding.content and sources else ""
-    yield "first cited" if issue.record.get("survives") else "cites", finding.cited_pn
+    yield "first cited" if issue.survives else "cites", finding.cited_pn
     yield "reason", str(issue.record.get("reason") or "")
     if not sources:
         return

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from prometheus_client.core import GaugeMetricFamily
 
-from memex_harness.ops.status import Status
+from memex_harness.ops.status import Status, causes_of
 
 PREFIX = "memex_harness"
 
@@ -32,6 +32,11 @@ def _samples(status: Status | None) -> Iterator[tuple[str, str, float, dict[str,
     queues = status.queues
     yield "alerts", "Reasons for `harness status` to exit 1", len(status.alerts), {}
     if status.last_tick:
+        sentences = status.last_tick.sentences
+        for name, count in sentences.statuses.items():
+            yield "sentences", "Sentences, list items and table rows, by status", count, {"status": name}
+        for cause, count in causes_of(sentences).items():
+            yield "unchecked_sentences", "Sentences that could not be checked, by cause", count, {"cause": cause}
         yield "last_tick_timestamp_seconds", "When the last tick finished", status.last_tick.finished, {}
         yield "last_tick_duration_seconds", "How long the last tick took", status.last_tick.seconds, {}
     yield "log_lag_actions", "Unread lines of the action log", queues.log_lag_actions, {}
@@ -50,7 +55,8 @@ def _samples(status: Status | None) -> Iterator[tuple[str, str, float, dict[str,
         yield "open_issues", "Open issues", count, {"issue_type": issue_type}
     for ending, count in queues.endings.items():
         yield "closed_issues", "Closed issues, by how they ended", count, {"ending": ending}
+    yield "dismissed_critical_issues", "Critical issues that were dismissed", len(queues.dismissed_critical), {}
     for why, count in queues.surviving.items():
         yield "surviving_issues", "Open issues whose words were edited and are still not backed", count, {"why": why}
-    for kind, count in (("pages", len(queues.waiting_for_person)), ("claims", status.claims_for_person)):
+    for kind, count in (("pages", len(queues.given_up_pages)), ("claims", status.claims_for_person)):
         yield "waiting_for_person", "What only a person can settle", count, {"kind": kind}

@@ -23,6 +23,7 @@ from memex_harness.store.sample import SampledShare, sampled_share
 from memex_harness.store.task_file import TaskFile
 from memex_harness.store.verdicts import waiting_for_a_person
 from memex_harness.sweep.tick_report import Failure, TickReport, last_failure, last_tick
+from memex_harness.traces import Tally
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,6 +40,7 @@ class QueueView:
     # No count of issues includes the notes.
     open_issues: int
     open_notes: int
+    dismissed_critical: list[Issue]
     # The open issues whose words were edited and are still not backed, by the reason.
     surviving: dict[str, int]
     endings: dict[str, int]
@@ -50,7 +52,7 @@ class QueueView:
     tasks_claimed: int
     pages_to_repair: int
     # The pages whose task was marked done `sweep.max_attempts` times in vain.
-    waiting_for_person: list[str]
+    given_up_pages: list[str]
     problems: list[Problem]
 
 
@@ -62,7 +64,7 @@ def view_queues(layout: Layout, settings: Settings) -> QueueView:
     statuses = Counter({OPEN: len(still_open)})
     for ending, count in endings.items():
         statuses[status_after(ending)] += count
-    reasons = (issue.record["survives"] for issue in still_open if issue.record.get("survives"))
+    reasons = (issue.survives for issue in still_open if issue.survives)
     tasks = [task for task in TaskFile(layout.queue_file).tasks if task.issue_id]
     return QueueView(
         last_tick=last_tick(layout),
@@ -74,7 +76,8 @@ def view_queues(layout: Layout, settings: Settings) -> QueueView:
         uncertain_oldest_seconds=max(0.0, now - claims[0].since) if claims else 0.0,
         open_issues=count_open(issues),
         open_notes=sum(issue.status == OPEN and not issue.rank for issue in issues),
-        surviving=dict(Counter(map(str, reasons)).most_common()),
+        dismissed_critical=ledger.dismissed_critical(),
+        surviving=dict(Counter(reasons).most_common()),
         endings=dict(endings.most_common()),
         issues_by_status=dict((+statuses).most_common()),
         open_by_type=dict(Counter(issue.issue_type for issue in still_open).most_common()),
@@ -83,12 +86,12 @@ def view_queues(layout: Layout, settings: Settings) -> QueueView:
         tasks_unclaimed=sum(task.is_unclaimed for task in tasks),
         tasks_claimed=sum(task.is_claimed for task in tasks),
         pages_to_repair=len(repairs),
-        waiting_for_person=waiting_for_person(layout, settings, repairs),
+        given_up_pages=given_up_pages(layout, settings, repairs),
         problems=[*tail.problems, *pending.problems, *deep.problems, *ledger.problems],
     )
 
 
-def waiting_for_person(layout: Layout, settings: Settings, repairs: dict[str, list[Issue]]) -> list[str]:
+def given_up_pages(layout: Layout, settings: Settings, repairs: dict[str, list[Issue]]) -> list[str]:
     return [
         slug
         for slug, attempt in Attempts(layout).pages.items()
@@ -97,6 +100,7 @@ def waiting_for_person(layout: Layout, settings: Settings, repairs: dict[str, li
 
 
 _SYSTEM_CACHES = Path("/var/cache")
+_MOST_CAUSES = 5
 
 
 @dataclass(frozen=True)
@@ -119,6 +123,7 @@ class Status:
             "wiki": self.root,
             "ok": not self.alerts,
             "alerts": self.alerts,
+            "sentences": last and last.sentences.statuses | {"unchecked_because": last.sentences.causes},
             "last_tick": last and last.to_record() | {"age_seconds": round(time.time() - last.finished, 1)},
             "failure": self.failure and {"time": timestamp(self.failure.when), "cause": self.failure.cause},
             "held": {slug: entry.held for slug, entry in queues.held_pages.items()},
@@ -132,6 +137,10 @@ class Status:
             },
             "issues": {
                 "open": queues.open_issues,
+                "dismissed_critical": [
+                    {name: issue.record.get(name) for name in ("id", "page", "issue_type", "content", "reason")}
+                    for issue in queues.dismissed_critical
+                ],
                 "notes": queues.open_notes,
                 "surviving": queues.surviving,
                 "endings": queues.endings,
@@ -141,7 +150,7 @@ class Status:
                 "oldest_open_seconds": round(queues.oldest_issue_seconds, 1),
             },
             "sample": self.sample and asdict(self.sample),
-            "waiting_for_person": {"pages": queues.waiting_for_person, "claims": self.claims_for_person},
+            "waiting_for_person": {"pages": queues.given_up_pages, "claims": self.claims_for_person},
         }
 
 
@@ -176,6 +185,13 @@ def _standing_failure(layout: Layout, other: Layout) -> Failure | None:
     return None if failure and later and later.finished > failure.when else failure
 
 
+def causes_of(sentences: Tally) -> dict[str, int]:
+    """The commonest, and the rest as one: a cause may name a file, and a wiki may have thousands."""
+    causes = list(sentences.causes.items())
+    rest = sum(count for _, count in causes[_MOST_CAUSES:])
+    return dict(causes[:_MOST_CAUSES]) | ({"other causes": rest} if rest else {})
+
+
 def duration(seconds: float) -> str:
     for unit, length in (("d", 86400), ("h", 3600), ("min", 60)):
         if seconds >= 2 * length:
@@ -198,10 +214,12 @@ def _alerts(layout: Layout, settings: Settings, queues: QueueView, latest: TickR
         yield f"a page has waited {duration(queues.pending.oldest_seconds)} for its scan"
     if queues.log_lag_actions and (unread := now - layout.actions_file.stat().st_mtime) > late:
         yield f"the action log has had unread lines for {duration(unread)}"
+    if latest and latest.sentences.causes and not latest.sentences.checked:
+        yield f"no sentence could be checked: {next(iter(latest.sentences.causes))}"
     problems = [*queues.problems, *(latest.problems if latest else ())]
     yield from map(str, problems)
     for slug, entry in queues.held_pages.items():
         if now - entry.since > late and not any(entry.held in str(problem) for problem in problems):
             yield f"{slug}: not checked for {duration(now - entry.since)}: {entry.held}"
-    for slug in queues.waiting_for_person:
+    for slug in queues.given_up_pages:
         yield f"{slug}: the butler's repairs did not work; mend the page, or dismiss its issues"

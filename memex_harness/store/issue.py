@@ -18,7 +18,7 @@ class Ending(StrEnum):
     RECITED = "recited"
     REWORDED = "reworded"
     REMOVED = "removed"
-    # Any other repair, such as a restored timeline entry. The first release gave this to every repair.
+    # Any other repair, such as a restored timeline entry.
     RESCAN = "rescan"
     DISMISSED = "dismissed"
     # Nothing was repaired, but an upgrade, a change of the source or a verdict means that it is no longer flagged.
@@ -100,16 +100,21 @@ class Issue:
     @property
     def needs_repair(self) -> bool:
         """One that waits for a judge may have been repaired already, so it gets no task."""
-        return self.status == OPEN and bool(self.rank) and self.record.get("survives") != Survival.DOUBTED
+        return self.status == OPEN and bool(self.rank) and self.survives != Survival.DOUBTED
 
     @property
     def words(self) -> str:
         """The page's words that it follows."""
-        return str(self.trace.get("words") or self.record["content"])
+        return str(self.bearings.get("words") or self.record["content"])
 
     @property
-    def trace(self) -> Record:
-        """What a tick noted when it opened the issue, to find the words again. The first release noted nothing."""
+    def survives(self) -> str:
+        """A `Survival`, if it has outlived an edit."""
+        return str(self.record.get("survives") or "")
+
+    @property
+    def bearings(self) -> Record:
+        """What a tick noted, to find the words again."""
         return self.record.get("trace") or {}
 
     @property

@@ -13,6 +13,7 @@ from typing import ClassVar
 
 import orjson
 
+from memex_harness import __version__
 from memex_harness.cache import digest
 from memex_harness.errors import HarnessError, Problem
 from memex_harness.findings import SEVERITIES, Finding, IssueType
@@ -125,7 +126,7 @@ class Ledger:
         """Adds the issue, or opens its old record again. An issue that is `carried` on keeps its line and its age."""
         old = carried or self._pages[finding.page].get(finding.id)
         opened = old.record.get("ts") if old and (carried or not old.closed) else None
-        stamps = {"harness": VERSION, "id": finding.id, "ts": opened or timestamp(time.time())}
+        stamps = {"harness": VERSION, "id": finding.id, "ts": opened or timestamp(time.time()), "release": __version__}
         status = {"status": OPEN, "closed_ts": None, "resolution": None}
         self.amend(old or Issue({}), stamps | finding.to_record() | fields | status)
 

@@ -10,7 +10,7 @@ from memex_harness.audit.results import PageResult
 from memex_harness.errors import HarnessError
 from memex_harness.formats.catalog import PageFile, read_page_file
 from memex_harness.formats.timeline.branches import without_other_branches
-from memex_harness.store.issue import DISMISSED, OPEN, Ending, Issue, Survival
+from memex_harness.store.issue import DISMISSED, OPEN, Ending, Survival
 from memex_harness.sweep.issue_updates import PageChanges
 from memex_harness.sweep.page_snapshots import PageSnapshot
 from memex_harness.text.encoding import decode
@@ -46,7 +46,7 @@ class Absences:
                 self._take_gone(slug)
 
     def _forget_passed_over(self) -> None:
-        """A file that an earlier release took for a page is still there, so it has lost no entry."""
+        """A file that no longer counts as a page is still there, so it has lost no entry."""
         seen, catalog = self._state.seen, self._state.catalog
         if gone := seen.slugs() - catalog.articles.keys() - catalog.withheld:
             for slug in gone & self._state.auditor.format.passed_over_slugs():
@@ -91,21 +91,22 @@ class Absences:
         try:
             data = read_page_file(file.path) if issues else b""
             changes = PageChanges(state, PageResult(slug, cache.digest(data), [], []), decode(data), issues)
-            runs = [changes.follower.run_of(issue) for issue in issues]
+            runs = [changes.follower.run_of(issue) for issue in changes.issues]
         except (OSError, UnicodeDecodeError, HarnessError):
             state.pending.hold(slug, "unreadable")
             return
         if not any(runs):
             self._take_gone(slug)
             return
-        for issue, run in zip(issues, runs, strict=True):
-            if _was_never_an_article(issue, changes.result):
+        for issue, run in zip(changes.issues, runs, strict=True):
+            if is_as_recorded(issue, changes.result) and not issue.survives:
+                # Nobody has retyped the file: it was misread.
                 self._updates.close(issue, Ending.RETRACTED)
             elif run:
-                self._updates.settle(issue, changes.follower.surviving(issue, Survival.RETYPED, run[0]), changes)
+                self._updates.settle(issue, changes.follower.survivor(issue, Survival.RETYPED, run), changes)
             else:
                 self._updates.close(issue, Ending.PAGE_GONE)
-        self.recorder.settled(slug, PageSnapshot(changes.result.digest, "", None, ""), data, [])
+        self.recorder.settled(slug, PageSnapshot(changes.result.digest), data, [])
 
     def _take_deleted_timeline(self, slug: str, may_have_moved: bool) -> None:
         """Deleting a page removes the entries that no other has. A renamed page takes them along in `save`."""
@@ -127,7 +128,7 @@ class Absences:
                 self._updates.close(issue, Ending.PAGE_GONE)
             changes.matching.unflagged.clear()
         self._updates.apply(changes)
-        self.recorder.settled(slug, PageSnapshot("", state.auditor.corpus_digest, None, ""), b"", [])
+        self.recorder.settled(slug, PageSnapshot(""), b"", [])
 
     def _standing_elsewhere(self, slug: str) -> set[str]:
         """The page's entries that another page has now."""
@@ -140,8 +141,3 @@ class Absences:
     def _is_settled(self, slug: str, digest: str) -> bool:
         snapshot = self._state.snapshots.pages.get(slug)
         return snapshot is not None and snapshot.digest == digest and snapshot.context == self._state.context_of(slug)
-
-
-def _was_never_an_article(issue: Issue, result: PageResult) -> bool:
-    """Nobody has retyped the file: an earlier release misread it. The first one kept no digest to tell by."""
-    return not issue.record.get("survives") and (is_as_recorded(issue, result) or not issue.record.get("page_digest"))

@@ -5,14 +5,15 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from memex_harness import cache
-from memex_harness.audit.following.matching import Matching, is_doubt, match, page_digest
-from memex_harness.audit.following.outcomes import Carried, Outcome, Survivor
+from memex_harness import __version__, cache
+from memex_harness.audit.following.matching import Matching, is_as_recorded, is_doubt, match, page_digest, up_to_date
+from memex_harness.audit.following.outcomes import Carried, Fate, Survivor
 from memex_harness.audit.results import PageResult
 from memex_harness.findings import Finding
 from memex_harness.store.issue import FIXED, OPEN, REPAIRS, Ending, Issue, status_after
 from memex_harness.store.records import Record
 from memex_harness.sweep.state import WikiState
+from memex_harness.traces import Tally
 
 if TYPE_CHECKING:
     from memex_harness.audit.following.follower import Follower
@@ -31,6 +32,9 @@ class PageChanges:
     text: str
     issues: Sequence[Issue]
 
+    def __post_init__(self) -> None:
+        self.issues = up_to_date(self.issues, self.result, lambda: self.text)
+
     @cached_property
     def matching(self) -> Matching:
         return match(self.result.findings, self.issues)
@@ -42,23 +46,26 @@ class PageChanges:
         return Follower(self.state.auditor, self.state.verdicts, self.result, self.text, self.matching)
 
     @cached_property
-    def outcomes(self) -> list[tuple[Issue, Outcome]]:
+    def fates(self) -> list[tuple[Issue, Fate]]:
         """None at all if findings may be missing."""
         unflagged = [] if self.result.problems else self.matching.unflagged
-        return [(issue, outcome) for issue in unflagged if (outcome := self.follower.outcome_of(issue))]
+        return [(issue, self.follower.fate_of(issue)) for issue in unflagged]
 
     @property
-    def survivors(self) -> list[Survivor]:
-        return [outcome for _, outcome in self.outcomes if isinstance(outcome, Survivor)]
+    def tally(self) -> Tally:
+        """As `scan` gives it."""
+        survivors = (fate.finding for _, fate in self.fates if isinstance(fate, Survivor))
+        return Tally.of(replace(self.result, findings=[*self.matching.standing, *survivors]).traces())
 
     @property
     def doubts(self) -> list[Finding]:
-        return [*filter(is_doubt, self.matching.standing), *(each.doubt for each in self.survivors if each.doubt)]
+        """Those that go to the deep queue. The sentences that were merely not found are too many to keep in a wiki."""
+        return [finding for finding in self.matching.standing if finding.doubt and finding.doubt.passage]
 
-    def trace_of(self, finding: Finding, words: str = "") -> Record:
-        from memex_harness.audit.following.traces import is_followed, trace_of
+    def bearings_of(self, finding: Finding, words: str = "") -> Record:
+        from memex_harness.audit.following.bearings import is_followed
 
-        return {"trace": trace_of(finding, self.follower.pieces, words)} if is_followed(finding) else {}
+        return {"trace": self.follower.bearings_of(finding, words)} if is_followed(finding) else {}
 
 
 @dataclass
@@ -84,32 +91,34 @@ class IssueUpdates:
         return closed.id in self.closed and opened.id in self._opened
 
     def apply(self, changes: PageChanges) -> None:
-        taken = {outcome.finding.id for _, outcome in changes.outcomes if isinstance(outcome, Carried)}
+        ledger, slug = self.state.ledger, changes.result.slug
+        taken = {fate.finding.id for _, fate in changes.fates if isinstance(fate, Carried)}
         for finding in changes.result.findings:
             if issue := changes.matching.records.get(finding.id):
                 self._keep_up(issue, finding, changes)
             elif not is_doubt(finding) and finding.id not in taken:
-                self._open(finding, changes.trace_of(finding), changes)
-        for issue, outcome in changes.outcomes:
-            self.settle(issue, outcome, changes)
+                self._open(finding, changes.bearings_of(finding), changes)
+        for issue, fate in changes.fates:
+            self.settle(issue, fate, changes)
+        # People's rulings that answer to no finding just now go along with a renamed page, and are migrated too.
+        matched = {issue.id for issue in changes.matching.records.values()}
         for issue in changes.issues:
-            # A renamed page takes along the rulings that answer to no finding just now.
-            if issue.page != changes.result.slug and issue in self.state.ledger.current_of(issue.page):
-                self.state.ledger.amend(issue, {"page": changes.result.slug})
+            is_outdated = issue.page != slug or "release" not in issue.record
+            if is_outdated and issue.status not in (OPEN, FIXED) and issue.id not in matched:
+                ledger.amend(issue, {"page": slug, "release": __version__})
 
-    def settle(self, issue: Issue, outcome: Outcome, changes: PageChanges, is_arrival: bool = False) -> None:
-        if isinstance(outcome, Carried):
-            self._opened.discard(outcome.finding.id)
-            self._open(outcome.finding, changes.trace_of(outcome.finding, outcome.words), changes, issue)
-        elif isinstance(outcome, Survivor):
-            finding = outcome.finding
-            trace = issue.trace | {"lookalikes": ""} if is_arrival else issue.trace
+    def settle(self, issue: Issue, fate: Fate, changes: PageChanges) -> None:
+        if isinstance(fate, Carried):
+            self._opened.discard(fate.finding.id)
+            self._open(fate.finding, changes.bearings_of(fate.finding, fate.words), changes, issue)
+        elif isinstance(fate, Survivor):
+            finding = fate.finding
             if finding.page != issue.page:
                 # An id names one page's issue, and the words may come back to the old page.
                 finding = replace(finding, id=cache.digest(issue.id, finding.page)[: len(issue.id)])
-            self._open(finding, {"trace": trace, "survives": outcome.why.value}, changes, issue)
+            self._open(finding, {"trace": fate.bearings, "survives": fate.why.value}, changes, issue)
         else:
-            self.close(issue, outcome)
+            self.close(issue, fate)
 
     def close(self, issue: Issue, ending: Ending) -> None:
         self.state.ledger.close(issue, status_after(ending), ending.value)
@@ -117,21 +126,20 @@ class IssueUpdates:
             self.closed[issue.id] = issue, ending
 
     def _keep_up(self, issue: Issue, finding: Finding, changes: PageChanges) -> None:
-        ledger = self.state.ledger
-        trace = {"trace": issue.trace} if issue.trace else {}
+        is_of_this_release = issue.record.get("release") == __version__
         if issue.status not in (OPEN, FIXED):
-            # A person's ruling stays as they left it, but moves with its page.
-            if issue.page != finding.page:
-                ledger.amend(issue, {"page": finding.page, "id": finding.id})
-        elif (
+            # A person's ruling stays as they left it. It moves with its page, and takes on a new release's wording.
+            if issue.page != finding.page or not issue.line or not is_of_this_release:
+                said = {} if is_of_this_release else {"detail": finding.detail, "evidence": finding.evidence}
+                self.state.ledger.amend(issue, {"page": finding.page, "id": finding.id, "release": __version__} | said)
+        elif not is_doubt(finding) and (
             issue.status == FIXED
+            or issue.survives
+            or not (is_of_this_release and is_as_recorded(issue, changes.result))
             or any(issue.record.get(key) != getattr(finding, key) for key in _KEPT_UP_TO_DATE)
-            or issue.record.get("survives")
-            or "page_digest" not in issue.record
         ):
-            self._open(finding, trace or changes.trace_of(finding), changes, issue)
-        elif issue.record["page_digest"] != page_digest(changes.result):
-            ledger.amend(issue, {"page_digest": page_digest(changes.result)})
+            words = str(issue.bearings.get("words", ""))
+            self._open(finding, changes.bearings_of(finding, "" if words == finding.content else words), changes, issue)
 
     def _open(self, finding: Finding, fields: Record, changes: PageChanges, carried: Issue | None = None) -> None:
         self.state.ledger.open(finding, fields | {"page_digest": page_digest(changes.result)}, carried)

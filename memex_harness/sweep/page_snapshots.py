@@ -1,24 +1,25 @@
 """What each page was like when a tick last recorded it. It lives in the cache: without it, every page is rescanned."""
 
 import contextlib
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from memex_harness import cache
+from memex_harness.audit.results import NO_SENTENCES
 from memex_harness.formats.frontmatter import split_frontmatter
 from memex_harness.layout import Layout
 from memex_harness.store import cached
 from memex_harness.text.encoding import decode
+from memex_harness.traces import Tally
 
 
 class PageSnapshot(NamedTuple):
     digest: str
-    # The digest of the evidence: of these chapters, or with None of the whole corpus.
-    evidence: str
-    chapters: Sequence[str] | None
+    # Of the sources that it can rest on.
+    evidence: str = ""
+    tally: Tally = NO_SENTENCES
     # Of the rules, and of what the stored files held for the page.
-    context: str
+    context: str = ""
 
 
 class PageSnapshots:
@@ -28,7 +29,10 @@ class PageSnapshots:
         whole_corpus, pages = self._cache.get() or ("", {})
         # The digest of the last corpus that was found to lack nothing.
         self.whole_corpus: str = whole_corpus
-        self.pages: dict[str, PageSnapshot] = {slug: PageSnapshot(*snapshot) for slug, snapshot in pages.items()}
+        self.pages: dict[str, PageSnapshot] = {
+            slug: PageSnapshot(digest, evidence, Tally(**tally), context)
+            for slug, (digest, evidence, tally, context) in pages.items()
+        }
         self._stored = self.whole_corpus, dict(self.pages)
         self._has_folder = False
 

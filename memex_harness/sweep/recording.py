@@ -49,7 +49,7 @@ class Recorder:
         state.auditor.save_ruled()
         if results:
             current = {issue.id for issue in state.ledger.current()}
-            state.ledger.recall({finding.id for result in results for finding in result.findings} - current)
+            state.ledger.recall({each.id for result in results for each in result.findings if not each.doubt} - current)
         for result in results:
             if problem := too_private.get(result.slug):
                 self.problems.append(problem)
@@ -92,7 +92,8 @@ class Recorder:
         else:
             if former:
                 del self._gone[former]
-            state.seen.forget(slug, {finding.content for finding in result.findings if finding not in findings})
+            kept = {finding.id for finding in findings}
+            state.seen.forget(slug, {finding.content for finding in result.findings if finding.id not in kept})
             self._apply(changes, data, before)
 
     def _issues_of(self, result: PageResult) -> tuple[list[Issue], str | None]:
@@ -100,18 +101,18 @@ class Recorder:
         ledger = self.state.ledger
         if not ledger.current_of(result.slug) and (former := former_page(result, self._gone)):
             return ledger.current_of(former), former
-        unverified = [issue for issue in ledger.recalled_of(result.slug) if issue.is_unverified and issue.trace]
+        unverified = [issue for issue in ledger.recalled_of(result.slug) if issue.is_unverified and issue.bearings]
         return [*ledger.current_of(result.slug), *unverified], None
 
     def _apply(self, changes: PageChanges, data: bytes, before: str | None) -> None:
         state, result, slug = self.state, changes.result, changes.result.slug
         self.updates.apply(changes)
-        is_sound = not changes.survivors and not any(finding.rank or finding.doubt for finding in result.findings)
+        snapshot = PageSnapshot(result.digest, state.auditor.format.evidence_digest(slug), changes.tally)
         if result.problems:
-            self.recorded[slug] = state.snapshot_of(result, is_sound), data
+            self.recorded[slug] = snapshot, data
             state.pending.hold(slug, "scan failed", result.digest)
             return
-        self.settled(slug, state.snapshot_of(result, is_sound), data, changes.doubts)
+        self.settled(slug, snapshot, data, changes.doubts)
         if state.auditor.format.keeps_timeline(changes.text):
             self._timelines[slug] = changes.text
         is_new = bool(state.snapshots.pages) and slug not in state.snapshots.pages
@@ -158,11 +159,11 @@ class Recorder:
             each for issue_id, page in origins.items() for each in state.ledger.recalled_of(page) if each.id == issue_id
         )
         for issue in recalled:
-            outcome = changes.follower.arrival_of(issue) if issue.status == FIXED else None
+            fate = changes.follower.arrival_of(issue) if issue.status == FIXED else None
             # Words that the scanners flag there have their own issue, which is this one only if they moved at once.
-            is_the_same = isinstance(outcome, Carried) and self.updates.are_both_news(issue, outcome.finding)
-            if outcome and (is_the_same or isinstance(outcome, Survivor)):
-                self.updates.settle(issue, outcome, changes, is_arrival=True)
+            is_the_same = isinstance(fate, Carried) and self.updates.are_both_news(issue, fate.finding)
+            if fate and (is_the_same or isinstance(fate, Survivor)):
+                self.updates.settle(issue, fate, changes)
                 self._to_scan_again.add(slug)
 
     def _save(self) -> None:
@@ -185,9 +186,9 @@ class Recorder:
         if changes.text.endswith("\n") and not changes.result.empty:
             return False
         # With no earlier copy to compare, any page that lacks its last line end must wait before it loses something.
-        ended = (outcome for issue, outcome in changes.outcomes if not issue.record.get("survives"))
+        ended = (fate for issue, fate in changes.fates if not issue.survives)
         new = (finding for finding in changes.result.findings if finding.id not in changes.matching.records)
-        return any(isinstance(outcome, Survivor) or outcome in _DEPARTURES for outcome in ended) or any(
+        return any(isinstance(fate, Survivor) or fate in _DEPARTURES for fate in ended) or any(
             finding.issue_type == IssueType.TIMELINE_EDITED for finding in new
         )
 
@@ -201,8 +202,9 @@ class Recorder:
             return True
         if any(pn not in (wiki.corpus or ()) or pn in cut_short for pn in changes.result.cited):
             return True
-        advised = (wiki.paragraphs_at(finding.correct_pn) for finding in (old | new).values() if finding.correct_pn)
-        return any(not found or any(each.pn in cut_short for each in found) for found in advised)
+        faults = [finding for finding in (old | new).values() if finding.rank]
+        named = {place for each in faults for place in (each.correct_pn, wiki.renumbers and each.cited_pn) if place}
+        return any(not found or any(each.pn in cut_short for each in found) for found in map(wiki.paragraphs_at, named))
 
     @cached_property
     def _gone(self) -> dict[str, list[Issue]]:

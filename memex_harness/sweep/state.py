@@ -1,11 +1,7 @@
 """All that a tick knows of a wiki, read once it holds the lock."""
 
-from collections.abc import Sequence
-from functools import cached_property
-
 from memex_harness import cache
 from memex_harness.audit.auditor import Auditor
-from memex_harness.audit.results import PageResult
 from memex_harness.formats.timeline.seen_entries import SeenEntries
 from memex_harness.layout import Layout
 from memex_harness.settings import Settings
@@ -14,7 +10,7 @@ from memex_harness.store.ledger import Ledger
 from memex_harness.store.pending import Pending
 from memex_harness.store.verdicts import Verdicts
 from memex_harness.sweep.corpus_gaps import Gaps, find_gaps
-from memex_harness.sweep.page_snapshots import PageSnapshot, PageSnapshots
+from memex_harness.sweep.page_snapshots import PageSnapshots
 
 
 class WikiState:
@@ -42,19 +38,4 @@ class WikiState:
             or snapshot.context != self.context_of(slug)
         ):
             return True
-        return snapshot.evidence != self._evidence_digest(snapshot.chapters) and not self.gaps.found
-
-    def snapshot_of(self, result: PageResult, is_sound: bool) -> PageSnapshot:
-        """A sound page rests on the chapters that it cites. A faulted one may find its source in any."""
-        chapters = list(result.chapters) if is_sound and self.catalog.sources and not self.auditor.has_plugins else None
-        return PageSnapshot(result.digest, self._evidence_digest(chapters), chapters, "")
-
-    def _evidence_digest(self, chapters: Sequence[str] | None) -> str:
-        if chapters is None:
-            return self.auditor.corpus_digest
-        sources = self.catalog.sources
-        return cache.digest(self._chapter_names, *(sources[name].text_digest for name in chapters if name in sources))
-
-    @cached_property
-    def _chapter_names(self) -> str:
-        return cache.digest(*self.catalog.sources)
+        return not self.gaps.found and snapshot.evidence != self.auditor.format.evidence_digest(slug)

@@ -24,6 +24,7 @@ from memex_harness.sweep.state import WikiState
 from memex_harness.sweep.tasks import ScanState, reconcile_tasks
 from memex_harness.sweep.tick_report import TickReport, remember_tick, remembering_failure
 from memex_harness.text.language import Language, language_of
+from memex_harness.traces import Tally
 
 _SECONDS_FOR_GIT = 10.0
 
@@ -80,6 +81,7 @@ def tick(
             tasks_withdrawn=tasks.withdrawn,
             backlog=state.pending.backlog(),
             problems=[problem for source in sources for problem in source.problems],
+            sentences=Tally.sum(snapshot.tally for snapshot in state.snapshots.pages.values()),
             finished=time.time(),
             seconds=time.monotonic() - started,
         )

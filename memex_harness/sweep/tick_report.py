@@ -13,9 +13,10 @@ from memex_harness.store import cached
 from memex_harness.store.pending import Backlog
 from memex_harness.store.records import timestamp
 from memex_harness.text.encoding import readable
+from memex_harness.traces import Tally
 
 # Outlives an upgrade, so that `status` can still tell that the daemon has stopped. Change it with the fields.
-_FORMAT = "2"
+_FORMAT = "3"
 _FAILURE, _ROOT = "failed_tick", "root"
 _COUNTS = (
     "actions_read",
@@ -41,6 +42,8 @@ class TickReport:
     # What was left pending.
     backlog: Backlog = field(default_factory=Backlog)
     problems: list[Problem] = field(default_factory=list)
+    # Of the whole wiki, as recorded.
+    sentences: Tally = field(default_factory=lambda: Tally.of([]))
     # In seconds since the epoch.
     finished: float = 0.0
     seconds: float = 0.0
@@ -121,4 +124,5 @@ def _last_tick(layout: Layout) -> cached.Cache[TickReport]:
 
 def _revived(stored: dict[str, Any]) -> TickReport:
     problems = [Problem(**problem) for problem in stored["problems"]]
-    return replace(TickReport(**stored), backlog=Backlog(**stored["backlog"]), problems=problems)
+    backlog, sentences = Backlog(**stored["backlog"]), Tally(**stored["sentences"])
+    return replace(TickReport(**stored), backlog=backlog, problems=problems, sentences=sentences)

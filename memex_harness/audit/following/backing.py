@@ -1,214 +1,179 @@
-"""Decides whether the words that an edit has left of an issue are backed where they now stand."""
+"""Decides whether what an edit has left of an issue's words is backed where it now stands."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import functools
+import re
+from collections.abc import Callable, Set
 from functools import cached_property
 
 from memex_harness.audit.auditor import Auditor
-from memex_harness.audit.checked_claims import CheckedClaim
+from memex_harness.audit.following.bearings import faulted_in
 from memex_harness.audit.following.matching import is_doubt
-from memex_harness.audit.following.pieces import ALIKE, SAME, PagePieces, Piece, content_terms, share_of
-from memex_harness.audit.following.retrial import NotTried, Retrial, what_is_left
-from memex_harness.audit.rulings import ruling_on
-from memex_harness.findings import Finding, IssueType
-from memex_harness.formats.base import WikiFormat
-from memex_harness.formats.claims import Claim, SourcedClaim
+from memex_harness.audit.following.pieces import ALIKE, FEWEST_WORDS, SAME, Piece, content_terms, share_of
+from memex_harness.audit.results import PageResult
+from memex_harness.findings import IssueType
+from memex_harness.formats.page import Page
 from memex_harness.formats.timeline.claims import TimelineClaim
-from memex_harness.index.corpus import text_of
 from memex_harness.store.issue import Issue, Survival
-from memex_harness.store.verdicts import Verdicts
+from memex_harness.text.negation import negations
 from memex_harness.text.normalise import size_in_words, units
-from memex_harness.text.sentences import quotation_spans
 from memex_harness.text.spans import overlap
 from memex_harness.text.terms import terms
+from memex_harness.text.word_diff import Wording, changes_between
 
 # More paragraphs than this hold most claims' words by chance.
 _MOST_PARAGRAPHS = 3
-# In UTF-8, which says about as much in either language.
-_BYTES_OF_A_PARAGRAPH = 1200
-# These fault a sentence as a whole, so a doubt about it is the same fault. The others fault one detail.
-_OF_THE_WHOLE = {IssueType.NOT_IN_CORPUS, IssueType.WRONG_PN, IssueType.UNBACKED_CLAIM, IssueType.PARTLY_BACKED}
-# Fewer words than this make no statement of their own.
-SHORTEST_PART = 3
-
-
-@dataclass(frozen=True)
-class Unbacked:
-    why: Survival
-    piece: Piece
-    doubt: Finding | None = None
+# With less than this share of its terms, what stands in a sentence's place is about something else.
+_SLIGHTEST_LIKENESS = 0.1
+_MARKDOWN = re.compile(r"[\\`*_\[\]<>|#&~]|(?<=\d)[.)](?= )|^[-+:]")
 
 
 class Backing:
-    """For one text of one page, whose `findings` have the verdicts applied."""
+    """For one text of one page. `was_cleared` says whether a judge or a person has cleared a piece."""
 
-    def __init__(self, auditor: Auditor, verdicts: Verdicts, pieces: PagePieces, findings: Sequence[Finding]) -> None:
-        self._auditor, self._verdicts, self.pieces, self._findings = auditor, verdicts, pieces, findings
+    def __init__(self, auditor: Auditor, page: Page, was_cleared: Callable[[Piece], bool]) -> None:
+        self._auditor, self._page, self._was_cleared = auditor, page, was_cleared
+        self._passing_alone: dict[tuple[str, str], bool] = {}
+        self._terms_at = functools.cache(lambda at: [terms(each.text) for each in auditor.format.paragraphs_at(at)])
 
-    def fault_in(self, issue: Issue, piece: Piece, is_alone: bool) -> Unbacked | None:
-        if piece.is_hidden:
-            return Unbacked(Survival.HIDDEN, piece)
-        if self.is_held_to_timeline(issue):
-            return self._fault_against_timeline(issue, piece)
-        if piece.claim:
-            return self._fault_if_cited(issue, piece, self._sourced[piece.claim])
-        return self._fault_if_uncited(issue, piece, is_alone)
+    def lack_in(self, issue: Issue, piece: Piece) -> Survival | None:
+        """Why the issue lives on in a piece that no scanner faults. None if it does not."""
+        if not piece.trace:
+            return Survival.HIDDEN
+        lack = self._lack_in(issue, piece, piece.trace.status)
+        return None if lack and self._was_cleared(piece) else lack
 
-    def _fault_if_uncited(self, issue: Issue, piece: Piece, is_alone: bool) -> Unbacked | None:
-        """A sentence needs no citation of its own if the next one plainly backs it too."""
-        before, after = self.pieces.claims_beside(piece)
-        # A citation covers what stands before it, and what comes after only within one sentence.
-        claim = after or (None if is_alone else before)
-        sourced = self._sourced.get(claim) if claim else None
-        given = terms(text_of(sourced.paragraphs)) if sourced else set()
-        left = what_is_left(issue.words, piece.text, given)
-        if not is_alone and (size_in_words(left) < SHORTEST_PART or content_terms(left) <= given):
+    def _lack_in(self, issue: Issue, piece: Piece, status: str) -> Survival | None:
+        finding, passages = issue.finding, self._passages_of(piece)
+        given = terms(finding.evidence).union(*passages)
+        is_checked = status not in ("comment", "unchecked")
+        if finding.issue_type == IssueType.FORMAT_ERROR and piece.claim:
             return None
-        is_quote = bool(issue.quote_type and quotation_spans(piece.text))
-        is_plausible = claim and sourced and 0 < len(sourced.paragraphs) <= _MOST_PARAGRAPHS
-        is_plausible = is_plausible and share_of(content_terms(left), given) >= ALIKE
-        if claim and is_plausible and not self._retrial.of_cited(left, claim, as_quote=is_quote):
+        if (is_checked and _is_a_sound_quote(issue, piece)) or _is_corrected(issue, piece, given):
             return None
-        return Unbacked(Survival.UNCITED, piece)
-
-    def _fault_if_cited(self, issue: Issue, piece: Piece, sourced: SourcedClaim) -> Unbacked | None:
-        claim, finding = sourced.claim, issue.finding
-        if finding.issue_type == IssueType.FORMAT_ERROR:
+        kept = share_of(content_terms(issue.words), piece.terms)
+        if kept < _SLIGHTEST_LIKENESS:
             return None
-        if not sourced.paragraphs:
-            return Unbacked(Survival.UNCITED, piece)
-        only = _narrowed(issue, sourced, self._auditor.format)
-        given = terms(text_of([each for each in sourced.paragraphs if not only or each.pn in only]))
-        if _is_done_as_told(issue, claim, self._auditor.format) or _is_rid_of_the_unbacked(issue, piece, given):
-            return None
-        left = what_is_left(issue.words, piece.text, given)
-        if self._is_still_as_judged(issue, piece, left):
-            return Unbacked(Survival.PADDED, piece)
-        is_a_quote = bool(finding.quote_type) and is_quoted(left, claim)
-        if is_a_quote and self._is_true_quote(issue, left, claim):
-            return None
-        # A misquote that stands as it was is held to its very words, though it might pass as a paraphrase.
-        fault = self._retrial.of_cited(left, claim, only, as_quote=is_a_quote and units(left) == units(issue.words))
-        return self._weighed(issue, piece, fault, Survival.SPREAD if only else Survival.PADDED)
+        has_its_words = kept >= ALIKE
+        if not is_checked:
+            return (Survival.UNCITED if finding.cited_pn else Survival.HIDDEN) if has_its_words else None
+        if status != "traced" or any(map(is_doubt, piece.findings)):
+            if has_its_words and finding.cited_pn and not piece.cited:
+                return Survival.UNCITED
+            is_only_dressed = piece.cited == finding.cited_pn and share_of(faulted_in(issue), piece.terms) >= SAME
+            is_drowned = not piece.findings
+            is_edited = units(piece.text) != units(issue.words)
+            return Survival.PADDED if is_only_dressed and (is_edited or is_drowned) else Survival.DOUBTED
+        return self._lack_in_the_traced(issue, piece, passages, given)
 
-    def _is_still_as_judged(self, issue: Issue, piece: Piece, left: str) -> bool:
-        """A verdict is lost when the text around its claim changes, and the scan alone would pass the claim."""
-        finding = issue.finding
-        if finding.scanner != "judge" and finding.issue_type != IssueType.PARTLY_BACKED:
-            return False
-        if piece.claim and piece.claim.cited_pn != finding.cited_pn:
-            return False
-        has_its_words = "".join(units(" ".join(finding.missing) or issue.words)) in "".join(units(left))
-        return has_its_words and not self._was_cleared(piece)
-
-    def _is_true_quote(self, issue: Issue, left: str, claim: Claim) -> bool:
-        """As it was; or as it is now, where the edit has put words back in it."""
-        now = [quote.text for quote in claim.quotes if share_of(content_terms(left), content_terms(quote.text)) >= SAME]
-        tried = [left, *(now if issue.issue_type == IssueType.NEAR_MATCH else [])]
-        return any(not self._retrial.of_cited(words, claim, as_quote=True) for words in tried)
-
-    def _fault_against_timeline(self, issue: Issue, piece: Piece) -> Unbacked | None:
-        there = [sourced for claim, sourced in self._sourced.items() if overlap(claim.span, piece.span)]
-        given = terms(" ".join(sourced.given for sourced in there))
-        traced = [each for each in there if isinstance(each, TimelineClaim)]
-        lacked_an_entry = issue.issue_type == IssueType.UNBACKED_CLAIM
-        if lacked_an_entry and any(each.is_sourced for each in traced):
+    def _lack_in_the_traced(
+        self, issue: Issue, piece: Piece, passages: list[set[str]], given: set[str]
+    ) -> Survival | None:
+        """It may pass only for what was heaped around it: other words, more citations, or an entry that repeats it."""
+        finding, wanted = issue.finding, content_terms(issue.words) & piece.terms
+        if issue.issue_type == IssueType.UNBACKED_CLAIM and self._is_echoed(piece):
+            return Survival.ECHOED
+        is_recited = piece.cited != finding.cited_pn
+        if _is_judged(issue) and not is_recited and Wording(piece.text).places_of(Wording(_judged_words(issue))):
+            return Survival.PADDED
+        if is_recited and piece.claim and len(passages) > _MOST_PARAGRAPHS:
+            best = sorted(passages, key=lambda passage: -len(wanted & passage))[: _MOST_PARAGRAPHS - 1]
+            if share_of(wanted, set().union(*best)) < min(SAME, share_of(wanted, given) - ALIKE):
+                return Survival.SPREAD
+        unbacked = content_terms(issue.words) - given
+        if unbacked and share_of(unbacked, piece.terms) < SAME:
             return None
         left = what_is_left(issue.words, piece.text, given)
-        is_echoed = any(each.echo for each in traced) and units(left) == units(issue.words)
-        if lacked_an_entry and is_echoed and not self._was_cleared(piece):
-            return Unbacked(Survival.ECHOED, piece)
-        if there and _is_rid_of_the_unbacked(issue, piece, given):
-            return None
-        try:
-            fault = self._retrial.of_uncited(left)
-        except NotTried:
-            # The page has lost its timeline.
-            return Unbacked(Survival.HIDDEN, piece)
-        return self._weighed(issue, piece, fault, Survival.PADDED if there else Survival.HIDDEN)
+        is_padded = size_in_words(piece.text) - size_in_words(left) > FEWEST_WORDS <= size_in_words(left)
+        return Survival.PADDED if is_padded and not self._passes_alone(left, piece) else None
 
-    def _weighed(self, issue: Issue, piece: Piece, retried: Finding | None, why: Survival) -> Unbacked | None:
-        """Puts the retrial together with what the scanners and the judges say of the piece as it stands."""
-        standing = self.pieces.findings_over(piece, self._findings)
-        doubt = next(filter(is_doubt, standing), None)
-        if not retried and not doubt:
-            return None
-        if not any(each.rank or is_doubt(each) for each in standing) and self._was_cleared(piece):
-            return None
-        if doubt and why == Survival.PADDED and _is_only_recited(issue, piece):
-            # The retrial lacks the sentences before the claim, so it is harsher than the scan.
-            return Unbacked(Survival.DOUBTED, piece)
-        if retried and retried.rank:
-            return Unbacked(why, piece)
-        confirmed_as = {each.doubt.issue_type for each in (retried, doubt) if each and each.doubt}
-        finding = issue.finding
-        if finding.issue_type not in _OF_THE_WHOLE | confirmed_as and not finding.quote_type:
-            return None
-        return Unbacked(Survival.DOUBTED, piece, None if doubt else retried)
+    def _passes_alone(self, words: str, piece: Piece) -> bool:
+        """Scans the page with just these words in the piece's place."""
+        if (key := (words, piece.cited)) not in self._passing_alone:
+            text, (start, end) = self._page.text, piece.span
+            written = _MARKDOWN.sub(r"\\\g<0>", words)
+            result = self._auditor.scan_text(self._page.slug, f"{text[:start]}{written}{text[end:]}")
+            self._passing_alone[key] = _passes(result, (start, start + len(written)))
+        return self._passing_alone[key]
 
-    def _was_cleared(self, piece: Piece) -> bool:
-        """By a judge or a person."""
-        there = (each for each in self._checked if each.place and overlap(each.place[1].claim.span, piece.span))
-        rulings = (ruling_on(each, self._verdicts) for each in there)
-        return any(ruling and ruling.outcome == "cleared" for ruling in rulings)
+    def _passages_of(self, piece: Piece) -> list[set[str]]:
+        """The terms of each paragraph that it is held to."""
+        if entries := self._timeline_claims(piece):
+            return [terms(each.given) for each in entries]
+        is_placed = piece.claim and piece.claim.names_places
+        places = [piece.cited] if is_placed else piece.trace.evidence[:1] if piece.trace else ()
+        return [passage for place in places for passage in self._terms_at(place)]
 
-    def is_checked(self, piece: Piece) -> bool:
-        """Not if it cites something that cannot be looked up just now."""
-        return not piece.claim or piece.claim in self._sourced
+    def _is_echoed(self, piece: Piece) -> bool:
+        return any(each.echo and not each.is_sourced for each in self._timeline_claims(piece))
 
-    def is_held_to_timeline(self, issue: Issue) -> bool:
-        cites_nothing = not issue.finding.cited_pn and issue.issue_type != IssueType.FORMAT_ERROR
-        return cites_nothing and self._auditor.format.keeps_timeline(self.pieces.page.text)
+    def _timeline_claims(self, piece: Piece) -> list[TimelineClaim]:
+        return [each for each in self._held_to_timeline if overlap(each.claim.span, piece.span)]
 
     @cached_property
-    def _sourced(self) -> dict[Claim, SourcedClaim]:
-        return {sourced.claim: sourced for sourced in self._auditor.format.sourced_claims(self.pieces.page)}
-
-    @cached_property
-    def _checked(self) -> list[CheckedClaim]:
-        page = self.pieces.page
-        return self._auditor.checked_claims(self._auditor.scan_text(page.slug, page.text))
-
-    @cached_property
-    def _retrial(self) -> Retrial:
-        return Retrial(self._auditor, self._verdicts, self.pieces.page)
+    def _held_to_timeline(self) -> list[TimelineClaim]:
+        wiki = self._auditor.format
+        claims = wiki.sourced_claims(self._page) if wiki.keeps_timeline(self._page.text) else []
+        return [each for each in claims if isinstance(each, TimelineClaim)]
 
 
-def is_quoted(words: str, claim: Claim) -> bool:
-    return share_of(content_terms(words), content_terms(" ".join(quote.text for quote in claim.quotes))) >= SAME
+def _passes(result: PageResult, span: tuple[int, int]) -> bool:
+    statuses = {trace.status for trace in result.traces() if overlap(trace.span, span)}
+    return statuses == {"traced"} and not result.problems
 
 
-def _is_done_as_told(issue: Issue, claim: Claim, wiki: WikiFormat) -> bool:
-    """The task named the repair, and nobody is to be blamed for making it."""
-    finding = issue.finding
-    if finding.issue_type not in (IssueType.WRONG_PN, IssueType.PARTLY_BACKED) or "words" in issue.trace:
+def is_quoted(words: str, piece: Piece) -> bool:
+    quoted = " ".join(quote.text for quote in piece.claim.quotes) if piece.claim and piece.claim.names_places else ""
+    return share_of(content_terms(words), content_terms(quoted)) >= SAME
+
+
+def _is_a_sound_quote(issue: Issue, piece: Piece) -> bool:
+    """A cited quote is held to its very words, whatever is thought of the sentence around it."""
+    is_doubted = any(finding.quote_type for finding in piece.findings)
+    return bool(issue.quote_type) and is_quoted(issue.words, piece) and not is_doubted and not _is_judged(issue)
+
+
+def _is_judged(issue: Issue) -> bool:
+    """Whether it took a reader to see the fault, so that passing the scan proves nothing."""
+    return issue.finding.scanner == "judge" or issue.issue_type == IssueType.PARTLY_BACKED
+
+
+def _judged_words(issue: Issue) -> str:
+    return " ".join(issue.finding.missing) if issue.issue_type == IssueType.PARTLY_BACKED else issue.words
+
+
+def _is_corrected(issue: Issue, piece: Piece, given: Set[str]) -> bool:
+    """Whether the faulted words are gone, and next to nothing but the source's words has come in their place."""
+    if issue.issue_type == IssueType.REVERSED_NEGATION:
+        is_gone = len(negations(issue.words)) != len(negations(piece.text))
+    else:
+        faulted = faulted_in(issue)
+        is_gone = bool(faulted) and share_of(faulted, piece.terms) < ALIKE
+    if not is_gone:
         return False
-    is_of_a_pn_alone = finding.issue_type == IssueType.WRONG_PN and finding.support is None and not finding.quote_type
-    has_dropped_it = claim.cited_pn != finding.cited_pn and all(pn in finding.cited_pn for pn in claim.pns)
-    advised, cited = ({each.pn for each in wiki.paragraphs_at(at or "")} for at in (finding.correct_pn, claim.cited_pn))
-    return bool(advised & cited) or (is_of_a_pn_alone and has_dropped_it)
+    after = Wording(piece.text)
+    added = (after.words(*change.theirs) for change in changes_between(Wording(issue.words), after))
+    foreign = " ".join(words for words in added if not content_terms(words) <= given)
+    return size_in_words(foreign) < FEWEST_WORDS and not any(map(str.isnumeric, foreign))
 
 
-def _is_only_recited(issue: Issue, piece: Piece) -> bool:
-    is_cited_anew = piece.claim is not None and piece.claim.cited_pn != issue.finding.cited_pn
-    return is_cited_anew and issue.issue_type in _OF_THE_WHOLE and units(piece.text) == units(issue.words)
+def what_is_left(old: str, new: str, given: Set[str]) -> str:
+    """The old words as the edit has corrected them: less what it cut, and with none of what it heaped on.
 
-
-def _is_rid_of_the_unbacked(issue: Issue, piece: Piece, given: set[str]) -> bool:
-    """Whether the edit took out much of what the evidence lacks. What remains is a new claim, for the scan."""
-    unbacked = content_terms(issue.words) - given
-    return bool(unbacked) and share_of(unbacked, piece.terms) < SAME
-
-
-def _narrowed(issue: Issue, sourced: SourcedClaim, wiki: WikiFormat) -> list[str]:
-    """Of a citation that the edit has spread over many paragraphs, the one that holds most of the words."""
-    if len(sourced.paragraphs) <= _MOST_PARAGRAPHS or sourced.claim.cited_pn == issue.finding.cited_pn:
-        return []
-    # A few lines of code, or of a list, are one passage.
-    passages = wiki.paragraphs_at(sourced.claim.cited_pn)
-    text = text_of(passages)
-    is_short = len(passages) <= _MOST_PARAGRAPHS and len(text.encode()) <= _BYTES_OF_A_PARAGRAPH
-    if is_short and all(paragraph.text in text for paragraph in sourced.paragraphs):
-        return []
-    wanted = content_terms(issue.words)
-    return [max(sourced.paragraphs, key=lambda paragraph: len(wanted & terms(paragraph.text))).pn]
+    A few new words are a correction if they negate, or if the evidence, whose terms are `given`, has them.
+    """
+    before, after = Wording(old), Wording(new)
+    if not len(before) or not len(after):
+        return ""
+    left, done = "", 0
+    for change in changes_between(before, after):
+        added = after.words(*change.theirs)
+        is_correction = size_in_words(added) <= FEWEST_WORDS and (negations(added) or terms(added) <= given)
+        first, end = change.ours
+        if first == end and not (added and is_correction):
+            continue
+        at = before.spans[first - 1][1] if first else 0
+        start, stop = before.span(first, end) if first < end else (at, at)
+        start = max(start, done)
+        gap = " " * old.isascii()
+        left, done = f"{left}{old[done:start]}{gap}{added if is_correction else ' '}{gap}", max(start, stop)
+    return " ".join(f"{left}{old[done:]}".split())

@@ -1,162 +1,138 @@
-"""Decides what has become of an open issue that the scanners no longer report."""
+"""Decides what has become of an open issue that the scanners no longer report.
+
+It ends if its words are gone, or if what they have become is traced. A sentence that is merely uncertain ends it only
+if the faulted words were cut or corrected from the source.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
 from memex_harness.audit.auditor import Auditor
-from memex_harness.audit.following.backing import SHORTEST_PART, Backing, is_quoted
+from memex_harness.audit.following.backing import Backing, is_quoted
+from memex_harness.audit.following.bearings import Finder, bearings_of, faulted_in, is_followed
 from memex_harness.audit.following.matching import Matching, is_as_recorded
-from memex_harness.audit.following.outcomes import Carried, Outcome, Survivor, survivor
-from memex_harness.audit.following.pieces import ALIKE, MOVED, PagePieces, Piece, content_terms, share_of
-from memex_harness.audit.following.retrial import NotTried
-from memex_harness.audit.following.traces import cites_the_same, is_followed, without_lookalikes
+from memex_harness.audit.following.outcomes import Carried, Fate, Survivor
+from memex_harness.audit.following.pieces import ALIKE, FEWEST_WORDS, MOVED, PagePieces, Piece, content_terms, share_of
 from memex_harness.audit.results import PageResult
+from memex_harness.audit.rulings import ruling_on
 from memex_harness.findings import Finding, IssueType
 from memex_harness.formats.timeline.entries import parse_timeline_page
+from memex_harness.languages import Message, say
 from memex_harness.store.issue import Ending, Issue, Survival
+from memex_harness.store.records import Record
 from memex_harness.store.verdicts import Verdicts
-from memex_harness.text.normalise import size_in_words, units
+from memex_harness.text.normalise import size_in_words
 from memex_harness.text.spans import overlap
+from memex_harness.text.word_diff import Wording
 
 
 class Follower:
     """For one text of one page. `result` has its findings with the verdicts applied."""
 
     def __init__(self, auditor: Auditor, verdicts: Verdicts, result: PageResult, text: str, matching: Matching) -> None:
-        self._auditor, self._verdicts, self._result, self._text = auditor, verdicts, result, text
-        self._findings = matching.standing
-        self._all_unrecorded = [each for each in matching.standing if each.rank and each.id not in matching.records]
-        self._unrecorded = list(self._all_unrecorded)
-        # Two issues of one kind with the same words cannot both live on in one piece.
-        self._taken: set[tuple[str, str, Piece]] = set()
+        self._auditor, self._verdicts, self._result, self._matching = auditor, verdicts, result, matching
+        self._page = auditor.format.page(result.slug, text)
+        self._pieces = PagePieces(self._page, replace(result, findings=matching.standing))
+        self._backing = Backing(auditor, self._page, self._was_cleared)
+        # The ids of the findings that have a record, or that an issue has been carried on to.
+        self._spoken_for = set(matching.records)
 
-    @cached_property
-    def pieces(self) -> PagePieces:
-        return PagePieces(self._auditor.format.page(self._result.slug, self._text))
+    def bearings_of(self, finding: Finding, words: str = "") -> Record:
+        """`words` are followed in place of the finding's content. A malformed citation is followed by its sentence."""
+        own = self._pieces.under(finding)
+        if finding.issue_type == IssueType.FORMAT_ERROR:
+            words = own[0].text if own else ""
+        return bearings_of(self._pieces, own, words or finding.content) | ({"words": words} if words else {})
 
-    @cached_property
-    def _backing(self) -> Backing:
-        return Backing(self._auditor, self._verdicts, self.pieces, self._findings)
-
-    def outcome_of(self, issue: Issue) -> Outcome | None:
-        """None if that cannot be settled now."""
+    def fate_of(self, issue: Issue) -> Fate:
         if issue.record.get("scanner") in self._auditor.settings.scan.disabled:
             return Ending.SCANNER_OFF
-        is_of_form = issue.issue_type == IssueType.FORMAT_ERROR
-        if not is_followed(issue) or not content_terms(issue.words) or (is_of_form and "words" not in issue.trace):
-            is_untouched = is_as_recorded(issue, self._result) or not issue.words
-            is_old_note = not issue.rank and not issue.record.get("page_digest")
-            is_untouched |= is_old_note or (is_of_form and issue.record["content"] in self._text)
-            return Ending.RETRACTED if is_untouched else Ending.RESCAN
-        candidates = self._candidates(issue)
-        if not (run := self.run_of(issue, candidates)):
-            return self._replaced(issue, candidates)
-        return self._outcome_in(issue, run)
-
-    def arrival_of(self, issue: Issue) -> Outcome | None:
-        """For an issue whose words have left their page, and may have come to this one. None if they have not."""
-        issue = replace(issue, record=issue.record | {"trace": issue.trace | {"lookalikes": ""}})
-        # Each is weighed as if it were the only one.
-        self._taken, self._unrecorded = set(), list(self._all_unrecorded)
+        is_untouched = is_as_recorded(issue, self._result) and not issue.survives
+        is_wordless = issue.issue_type == IssueType.FORMAT_ERROR and "words" not in issue.bearings
+        if not is_followed(issue) or not content_terms(issue.words) or is_wordless:
+            return Ending.RETRACTED if is_untouched or not issue.words else Ending.RESCAN
         run = self.run_of(issue)
-        held = set().union(*(piece.terms for piece in run))
-        return self._outcome_in(issue, run) if share_of(content_terms(issue.words), held) >= MOVED else None
+        # On a page that nobody has edited, it is the checker or the source that has changed.
+        return self._carried(issue, run) or (Ending.RETRACTED if is_untouched else self._fate_in(issue, run))
 
-    def _outcome_in(self, issue: Issue, run: list[Piece]) -> Outcome | None:
-        self._taken.update((issue.issue_type, issue.words, piece) for piece in run)
-        if not all(map(self._backing.is_checked, run)):
+    def arrival_of(self, issue: Issue) -> Fate | None:
+        """For an issue whose words have left their page, and may have come to this one. None if they have not."""
+        kept = {name: value for name, value in issue.bearings.items() if name in ("words", "faulted")}
+        issue = replace(issue, record=issue.record | {"trace": kept})
+        run = Finder(self._pieces).run_of(issue, self._entries)
+        if share_of(content_terms(issue.words), set().union(*(piece.terms for piece in run))) < MOVED:
             return None
-        if carried := self._carried(issue, run):
-            return carried
-        if self._is_untouched(issue, run):
-            return Ending.RETRACTED
-        try:
-            faults = [fault for piece in run if (fault := self._backing.fault_in(issue, piece, len(run) == 1))]
-        except NotTried:
-            return None
-        if faults:
-            fault = min(faults, key=lambda fault: fault.why == Survival.DOUBTED)
-            return self.surviving(issue, fault.why, fault.piece, fault.doubt)
-        return Ending.RECITED if _has_its_words(issue, run) and not _was_unquoted(issue, run) else Ending.REWORDED
+        # Each is weighed as if it were the only one.
+        self._spoken_for = set(self._matching.records)
+        return self._carried(issue, run) or self._fate_in(issue, run)
 
-    def run_of(self, issue: Issue, candidates: Sequence[Piece] | None = None) -> list[Piece]:
-        """The pieces in which the issue's words live on."""
-        if not is_followed(issue):
-            return []
-        finding, among = issue.finding, self._candidates(issue) if candidates is None else candidates
-        unbacked = content_terms(" ".join(finding.missing))
-        return self.pieces.holding(content_terms(issue.words), unbacked, among, finding.line_no)
+    def run_of(self, issue: Issue) -> list[Piece]:
+        return self._finder.run_of(issue, self._entries) if is_followed(issue) else []
 
-    def surviving(self, issue: Issue, why: Survival, piece: Piece, doubt: Finding | None = None) -> Survivor:
-        return survivor(issue, why, self.pieces.page, piece, doubt)
+    def survivor(self, issue: Issue, why: Survival, run: Sequence[Piece]) -> Survivor:
+        page, piece, old = self._page, run[0], issue.finding
+        words = " ".join(each.text for each in run)
+        is_as_quoted = old.issue_type == IssueType.FORMAT_ERROR or Wording(words).places_of(Wording(old.content))
+        finding = replace(
+            old,
+            page=page.slug,
+            line_no=page.line_no(piece.claim.offset if piece.claim and piece.claim.names_places else piece.span[0]),
+            span=(piece.span[0], run[-1].span[1]),
+            content=old.content if is_as_quoted else words,
+            detail=say(page.language, "tasks.STILL_OPEN", why=Message(f"tasks.{why.name}")),
+        )
+        followed = {"words": issue.words, "faulted": " ".join(sorted(faulted_in(issue)))}
+        return Survivor(why, finding, bearings_of(self._pieces, run, issue.words) | followed)
 
-    def _candidates(self, issue: Issue) -> list[Piece]:
-        # In a timeline the words are evidence, or a correction that quotes them.
-        entries = self._entries if self._backing.is_held_to_timeline(issue) else []
-        return [
-            piece
-            for piece in without_lookalikes(issue, self.pieces)
-            if (issue.issue_type, issue.words, piece) not in self._taken
-            and not any(overlap(piece.span, span) for span in entries)
-        ]
+    def _fate_in(self, issue: Issue, run: list[Piece]) -> Fate:
+        if not run:
+            return Ending.REMOVED
+        faulted = faulted_in(issue)
+        # Of a sentence that was split, a part answers only for the faulted words that it has.
+        parts = [piece for piece in run if share_of(faulted, piece.terms) >= ALIKE] or run
+        if lacks := [lack for piece in parts if (lack := self._backing.lack_in(issue, piece))]:
+            return self.survivor(issue, min(lacks, key=Survival.DOUBTED.__eq__), run)
+        old, new = Wording(issue.words), Wording(" ".join(piece.text for piece in run))
+        is_still_quoted = any(is_quoted(issue.words, piece) for piece in run) and new.places_of(old)
+        return Ending.RECITED if (is_still_quoted if issue.quote_type else old.units == new.units) else Ending.REWORDED
 
-    def _replaced(self, issue: Issue, candidates: Sequence[Piece]) -> Outcome:
-        """The words are gone. Has a new sentence taken their place, and is that any better?"""
-        finding, wanted = issue.finding, content_terms(issue.words)
-        new = [
-            piece
-            for piece in candidates
-            if (cites_the_same(piece, finding) and issue.trace)
-            or (not piece.is_hidden and share_of(wanted, piece.terms) >= ALIKE)
-        ]
-        if issue.issue_type != IssueType.FORMAT_ERROR and (successor := self._successor(issue, new)):
-            return Carried(successor)
-        return Ending.REWORDED if new else Ending.REMOVED
-
-    def _carried(self, issue: Issue, run: list[Piece]) -> Carried | None:
-        if not (successor := self._successor(issue, run)):
-            return None
-        # Or padding would stay when the new fault is mended.
-        added = size_in_words(successor.content) - size_in_words(issue.words)
-        is_padded = added > SHORTEST_PART or ("words" in issue.trace and added > 0)
-        return Carried(successor, issue.words if is_padded else "")
-
-    def _successor(self, issue: Issue, run: Sequence[Piece]) -> Finding | None:
-        """A new finding about the same words. A citation's form, a quote and the claim around it are faulted apart."""
+    def _carried(self, issue: Issue, run: Sequence[Piece]) -> Carried | None:
+        """To a new finding about the same words. A citation's form, a quote and its claim are faulted apart."""
         is_of_form = issue.issue_type == IssueType.FORMAT_ERROR
-        for piece in run:
-            is_in_a_quote = issue.quote_type and piece.claim and is_quoted(issue.words, piece.claim)
-            for finding in self.pieces.findings_over(piece, self._unrecorded):
-                is_apart = (finding.issue_type == IssueType.FORMAT_ERROR) != is_of_form
-                is_apart |= bool(is_in_a_quote) and not finding.quote_type and finding.support is not None
-                if is_followed(finding) and not is_apart:
-                    self._unrecorded.remove(finding)
-                    return finding
+        for piece, finding in ((each, found) for each in run for found in each.findings):
+            is_around = not finding.quote_type and finding.support is not None and is_quoted(issue.words, piece)
+            is_apart = (finding.issue_type == IssueType.FORMAT_ERROR) != is_of_form or (issue.quote_type and is_around)
+            if is_followed(finding) and finding.id not in self._spoken_for and not is_apart:
+                self._spoken_for.add(finding.id)
+                # If words were added, the old ones are still followed: the new fault may be mended and they be left.
+                added = size_in_words(finding.content) - size_in_words(issue.words)
+                is_kept = share_of(content_terms(issue.words), piece.terms) >= MOVED
+                return Carried(finding, issue.words if is_kept and added > FEWEST_WORDS else "")
         return None
 
-    def _is_untouched(self, issue: Issue, run: list[Piece]) -> bool:
-        """Whether it is the checker or the source that has changed, and not the page."""
-        if issue.record.get("survives"):
-            return False
-        if is_as_recorded(issue, self._result):
-            return True
-        # The first release kept no digest of the page.
-        is_cited_so = all(cites_the_same(piece, issue.finding) for piece in run) or self._backing.is_held_to_timeline(
-            issue
-        )
-        return not issue.trace and is_cited_so and _has_its_words(issue, run) and not _was_unquoted(issue, run)
+    def _was_cleared(self, piece: Piece) -> bool:
+        return any(overlap(span, piece.span) for span in self._cleared)
 
     @cached_property
-    def _entries(self) -> list[tuple[int, int]]:
-        return [(entry.span.start, entry.span.end) for entry in parse_timeline_page(self._text).timeline_entries]
+    def _cleared(self) -> list[tuple[int, int]]:
+        """By a judge or a person."""
+        slug, verdicts = self._page.slug, self._verdicts
+        if not verdicts.digest_of(slug, self._result.title):
+            return []
+        claims = self._auditor.checked_claims(self._auditor.scan_text(slug, self._page.text))
+        ruled = ((claim.place, ruling_on(claim, verdicts)) for claim in claims)
+        return [place[1].claim.span for place, ruling in ruled if place and ruling and ruling.outcome == "cleared"]
 
+    @cached_property
+    def _finder(self) -> Finder:
+        return Finder(self._pieces, [each for each in self._result.findings if each.id in self._matching.records])
 
-def _has_its_words(issue: Issue, run: Sequence[Piece]) -> bool:
-    now = " ".join(units(" ".join(piece.text for piece in run)))
-    then = " ".join(units(issue.words))
-    return then in now if issue.finding.quote_type else then == now
-
-
-def _was_unquoted(issue: Issue, run: Sequence[Piece]) -> bool:
-    return bool(issue.finding.quote_type) and not any(piece.claim and piece.claim.quotes for piece in run)
+    @cached_property
+    def _entries(self) -> frozenset[Piece]:
+        """In a timeline the words are evidence, or a correction that quotes them."""
+        if not self._auditor.format.keeps_timeline(self._page.text):
+            return frozenset()
+        spans = [(entry.span.start, entry.span.end) for entry in parse_timeline_page(self._page.text).timeline_entries]
+        uncited = (piece for piece in self._pieces.all if not piece.claim)
+        return frozenset(piece for piece in uncited if any(overlap(piece.span, span) for span in spans))

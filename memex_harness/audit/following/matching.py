@@ -2,13 +2,15 @@
 
 import functools
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 
+from memex_harness import __version__
 from memex_harness.audit.results import PageResult
 from memex_harness.findings import Finding, IssueType
 from memex_harness.formats.catalog import Catalog
-from memex_harness.store.issue import OPEN, Issue
+from memex_harness.scanners.rules import rule_for
+from memex_harness.store.issue import FIXED, OPEN, Issue
 from memex_harness.text.normalise import units
 
 _DIGEST_KEPT = 12
@@ -41,8 +43,20 @@ def match(findings: Sequence[Finding], issues: Iterable[Issue]) -> Matching:
         fitting = (issue for issue in near if issue.id in left and _can_be(issue, finding))
         if finding.id not in records and (found := next(fitting, None)):
             records[finding.id] = left.pop(found.id)
+    for finding in findings if records else ():
+        if (old := records.get(finding.id)) and old.is_dismissed and _has_lapsed(old, finding):
+            records[finding.id] = replace(old, record=old.record | {"status": FIXED, "reason": None})
     standing = [finding for finding in findings if finding.id not in records or not records[finding.id].is_dismissed]
     return Matching(records, standing, list(filter(_is_open, left.values())))
+
+
+def up_to_date(issues: Sequence[Issue], result: PageResult, text: Callable[[], str | None]) -> Sequence[Issue]:
+    """A page's records, with those of earlier releases migrated."""
+    if all("release" in issue.record for issue in issues):
+        return issues
+    from memex_harness.audit.migration import migrated_records
+
+    return migrated_records(issues, result, functools.cache(text))
 
 
 def pages_that_are_gone(issues: Iterable[Issue], catalog: Catalog) -> dict[str, list[Issue]]:
@@ -74,6 +88,17 @@ def is_as_recorded(issue: Issue, result: PageResult) -> bool:
 
 def is_doubt(finding: Finding) -> bool:
     return finding.doubt is not None or finding.issue_type == IssueType.UNCERTAIN
+
+
+def _has_lapsed(dismissed: Issue, finding: Finding) -> bool:
+    """Whether the source now says something else, and the fault with it. Another release may just word them anew."""
+    then = dismissed.record
+    is_comparable = finding.rank and finding.evidence and then.get("release") == __version__
+    if not is_comparable or then["detail"] == finding.detail:
+        return False
+    old, new = units(then.get("evidence", "")), units(finding.evidence)
+    is_edited = 2 * len(set(old) & set(new)) > len(set(new))
+    return old != new and (is_edited or rule_for(finding.issue_type).basis == "comparison")
 
 
 def _is_open(issue: Issue) -> bool:

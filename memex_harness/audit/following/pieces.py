@@ -1,21 +1,22 @@
-"""A page as pieces of text, shown or hidden, among which an issue's words are looked for."""
+"""A page as pieces of text, checked or not, among which an issue's words are looked for."""
 
 import bisect
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from memex_harness.audit.results import PageResult
 from memex_harness.cache import digest
 from memex_harness.findings import Finding
 from memex_harness.formats.claims import Claim
-from memex_harness.formats.markdown import Block
+from memex_harness.formats.markup import CODE_SPAN
 from memex_harness.formats.page import Page
 from memex_harness.text.common_words import FUNCTION_TERMS
-from memex_harness.text.normalise import size_in_words
 from memex_harness.text.sentences import Span, sentence_spans
-from memex_harness.text.spans import overlap
 from memex_harness.text.terms import terms
+from memex_harness.traces import Trace
 
 # With this share of its terms left, a sentence is still the same sentence.
 SAME = 0.6
@@ -23,9 +24,9 @@ SAME = 0.6
 ALIKE = 0.25
 # Among all of a wiki's edits, only this close a likeness is no chance.
 MOVED = 0.8
-_FEWEST_TERMS = 3
-_SHORTEST_REMNANT = 4
-_INLINE_MARKUP = re.compile(r"`[^`]+`|<!--.{0,2000}?-->|<[^<>]+>|!\[[^\[\]]+\]", re.DOTALL)
+# Fewer words than this make no statement of their own.
+FEWEST_WORDS = 3
+_INLINE_MARKUP = re.compile(rf"{CODE_SPAN.pattern}|<!--.{{0,2000}}?-->|<[^<>]+>|!\[[^\[\]]+\]", re.DOTALL)
 _LINE = re.compile(r".+")
 # A reader sees the same word with or without these in it.
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060-\u2064\ufeff]")
@@ -41,16 +42,22 @@ def share_of(wanted: Set[str], held: Set[str]) -> float:
 
 @dataclass(eq=False)
 class Piece:
-    """What one citation covers, or a sentence that none does."""
+    """What one citation of a place covers, or a sentence that has none."""
 
     text: str
     span: Span
+    # Its sentence, before any finding is laid over it. None in a heading, code, a comment, a tag or the frontmatter.
+    trace: Trace | None = None
+    # The claim whose citations cover it.
     claim: Claim | None = None
-    # In code, a comment, a tag or the frontmatter.
-    is_hidden: bool = False
+    findings: list[Finding] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self.text = _INVISIBLE.sub("", self.text)
+
+    @property
+    def cited(self) -> str:
+        return self.claim.cited_pn if self.claim else ""
 
     @cached_property
     def terms(self) -> set[str]:
@@ -58,88 +65,102 @@ class Piece:
 
     @cached_property
     def digest(self) -> str:
-        return digest(*sorted(self.terms))
+        """Outlives a change of markup, place or citation."""
+        return digest(*sorted(self.terms))[:6]
 
 
 class PagePieces:
-    def __init__(self, page: Page) -> None:
+    def __init__(self, page: Page, result: PageResult) -> None:
         self.page = page
-        cited = [Piece(claim.text, claim.span, claim) for claim in page.claims]
-        taken = _merged(span for claim in page.claims for span in (claim.span, *(c.span for c in claim.citations)))
-        uncited = [piece for block in page.blocks for piece in _uncited_in(block, taken)]
-        self._block_starts = [block.offset(0) for block in page.blocks]
-        pieces = (piece for piece in (*cited, *uncited, *_hidden_in(page)) if piece.terms)
-        self.all = sorted(pieces, key=lambda piece: piece.span)
+        shown = sorted(_shown_in(page, replace(result, findings=[]).traces()), key=lambda piece: piece.span)
+        # In the page's order.
+        self.shown = [piece for piece in shown if piece.terms]
+        self._ends = [piece.span[1] for piece in self.shown]
+        self._rankings: dict[frozenset[str], list[Piece]] = {}
+        for finding in result.findings:
+            for piece in self.under(finding) if finding.rank or finding.doubt else ():
+                piece.findings.append(finding)
 
-    def at(self, span: Span) -> list[Piece]:
-        return [piece for piece in self.all if overlap(piece.span, span)]
+    @cached_property
+    def all(self) -> list[Piece]:
+        hidden = (piece for piece in _hidden_in(self.page, self.shown) if piece.terms)
+        return sorted([*self.shown, *hidden], key=lambda piece: piece.span)
 
-    def findings_over(self, piece: Piece, findings: Iterable[Finding]) -> list[Finding]:
-        def is_over(finding: Finding) -> bool:
-            if finding.span or not piece.claim:
-                return bool(finding.span and overlap(finding.span, piece.span))
-            lines = {self.page.line_no(citation.span[0]) for citation in piece.claim.citations}
-            return finding.line_no in lines and finding.cited_pn in piece.claim.cited_pn
+    @cached_property
+    def by_digest(self) -> dict[str, list[Piece]]:
+        return _grouped((piece.digest, piece) for piece in self.all)
 
-        return list(filter(is_over, findings))
+    @cached_property
+    def _by_term(self) -> dict[str, list[Piece]]:
+        return _grouped((term, piece) for piece in self.all for term in piece.terms)
 
-    def claims_beside(self, piece: Piece) -> tuple[Claim | None, Claim | None]:
-        """In the piece's block, the last one before it and the first one after."""
+    @cached_property
+    def _by_citation_line(self) -> dict[str, list[Piece]]:
+        cited = ((each, piece) for piece in self.shown if piece.claim for each in piece.claim.citations)
+        return _grouped((str(self.page.line_no(citation.span[0])), piece) for citation, piece in cited)
 
-        def block_at(offset: int) -> int:
-            return bisect.bisect_right(self._block_starts, offset)
+    def place_of(self, piece: Piece) -> int:
+        """How many of the shown pieces end before it."""
+        return bisect.bisect(self._ends, piece.span[0])
 
-        claims = [claim for claim in self.page.claims if block_at(claim.span[0]) == block_at(piece.span[0])]
-        before = [claim for claim in claims if claim.span[0] < piece.span[0]]
-        return before[-1] if before else None, next(iter(claims[len(before) :]), None)
+    def under(self, finding: Finding) -> list[Piece]:
+        """The pieces that a finding faults. One about a citation faults the words that this covers."""
+        if finding.span:
+            first = last = bisect.bisect(self._ends, finding.span[0])
+            while last < len(self.shown) and self.shown[last].span[0] < finding.span[1]:
+                last += 1
+            if first < last:
+                return self.shown[first:last]
+        on_its_line = self._by_citation_line.get(str(finding.line_no), [])
+        return ([piece for piece in on_its_line if _is_named(piece, finding)] or on_its_line)[:1]
 
-    def holding(self, wanted: Set[str], unbacked: Set[str], among: Sequence[Piece], line_no: int) -> list[Piece]:
-        """The run of pieces in which a sentence with these terms lives on. None, if it is gone."""
-
-        def merit(piece: Piece) -> tuple[int, bool, int, int]:
-            distance = abs(self.page.line_no(piece.span[0]) - line_no)
-            return len(wanted & piece.terms), not piece.is_hidden, -distance, -len(piece.terms)
-
-        if not among or not wanted:
-            return []
-        run = self._grown(max(among, key=merit), wanted, set(among))
-        held = set().union(*(piece.terms for piece in run))
-        if len(wanted & held) < min(len(wanted), _FEWEST_TERMS):
-            return []
-        # What was backed may have been cut away, and just the false part kept.
-        is_remnant = share_of(held, wanted) >= SAME and share_of(unbacked, held) >= SAME
-        is_remnant &= sum(size_in_words(piece.text) for piece in run) >= _SHORTEST_REMNANT
-        return run if share_of(wanted, held) >= SAME or is_remnant else []
-
-    def _grown(self, best: Piece, wanted: Set[str], among: Set[Piece]) -> list[Piece]:
-        """With the neighbours that hold the rest, since the sentence may have been several, or been split."""
-        run, lacking, place = [best], set(wanted - best.terms), self.all.index(best)
-        for neighbours in (self.all[place + 1 :], reversed(self.all[:place])):
-            for piece in neighbours:
-                gained = piece.terms & lacking
-                is_part = share_of(wanted, gained) >= ALIKE or share_of(piece.terms, wanted) >= SAME
-                if not (gained and is_part and piece in among):
-                    break
-                run.append(piece)
-                lacking -= gained
-        return sorted(run, key=lambda piece: piece.span)
+    def most_like(self, wanted: frozenset[str]) -> list[Piece]:
+        """Those that share a term with these, the most first, and of equals the shortest that is shown."""
+        if wanted not in self._rankings:
+            sharing = {piece for term in wanted for piece in self._by_term.get(term, ())}
+            self._rankings[wanted] = sorted(
+                sharing, key=lambda piece: (-len(wanted & piece.terms), not piece.trace, len(piece.terms), piece.span)
+            )
+        return self._rankings[wanted]
 
 
-def _uncited_in(block: Block, taken: list[Span]) -> Iterator[Piece]:
-    for start, end in _gaps(taken, *block.span(0, len(block.text))):
-        first = block.index_of(start)
-        text = block.text[first : block.index_of(end)]
-        for left, right in sentence_spans(text):
-            yield Piece(text[left:right], block.span(first + left, first + right))
+def _is_named(piece: Piece, finding: Finding) -> bool:
+    written = (citation.written for citation in piece.claim.citations) if piece.claim else ()
+    return finding.content in (piece.text, *written) or bool(finding.cited_pn and finding.cited_pn == piece.cited)
 
 
-def _hidden_in(page: Page) -> Iterator[Piece]:
-    shown = _merged(block.span(0, len(block.text)) for block in page.blocks)
-    inline = [markup.span() for span in shown for markup in _INLINE_MARKUP.finditer(page.text, *span)]
-    for span in (*_gaps(shown, 0, len(page.text)), *inline):
+def _shown_in(page: Page, traces: Sequence[Trace]) -> Iterator[Piece]:
+    claims = sorted((claim for claim in page.claims if claim.text), key=lambda claim: claim.span)
+    placed, claim_ends = [claim for claim in claims if claim.names_places], [claim.span[1] for claim in claims]
+    trace_ends = [trace.span[1] for trace in traces]
+    for claim in placed:
+        at = bisect.bisect(trace_ends, claim.span[0])
+        is_in_prose = at < len(traces) and traces[at].span[0] < claim.span[1]
+        trace = traces[at] if is_in_prose else Trace(claim.span, claim.text, "traced")
+        yield Piece(claim.text, claim.span, trace, claim)
+    taken = _merged((claim.span[0], max(claim.span[1], claim.citations[-1].span[1])) for claim in placed)
+    for trace in traces:
+        at = bisect.bisect(claim_ends, trace.span[0])
+        is_covered = at < len(claims) and not claims[at].names_places and claims[at].covers[0] < trace.span[1]
+        for span in _gaps(taken, *trace.span):
+            text = trace.text if span == trace.span else page.text[slice(*span)]
+            yield Piece(text, span, trace, claims[at] if is_covered else None)
+
+
+def _hidden_in(page: Page, shown: Sequence[Piece]) -> Iterator[Piece]:
+    taken = _merged(piece.span for piece in shown)
+    inline = [markup.span() for span in taken for markup in _INLINE_MARKUP.finditer(page.text, *span)]
+    for span in (*_gaps(taken, 0, len(page.text)), *inline):
         for line in _LINE.finditer(page.text, *span):
             for start, end in sentence_spans(line[0]):
-                yield Piece(line[0][start:end], (line.start() + start, line.start() + end), is_hidden=True)
+                yield Piece(line[0][start:end], (line.start() + start, line.start() + end))
+
+
+def _grouped(pairs: Iterable[tuple[str, Piece]]) -> dict[str, list[Piece]]:
+    groups = defaultdict(list)
+    for key, piece in pairs:
+        groups[key].append(piece)
+    return dict(groups)
 
 
 def _merged(spans: Iterable[Span]) -> list[Span]:

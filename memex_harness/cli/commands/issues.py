@@ -36,14 +36,14 @@ def command(
     """
     from memex_harness.audit.ranking import repairs_by_page
     from memex_harness.cli.listing import issue_lines, issue_records, listed_issues, slugs_named
-    from memex_harness.ops.status import waiting_for_person
+    from memex_harness.ops.status import given_up_pages
     from memex_harness.store.issue import OPEN
     from memex_harness.store.ledger import Ledger
     from memex_harness.store.pending import has_been_ticked
 
     layout = invocation.layout
     ledger = Ledger(layout)
-    stuck = set(waiting_for_person(layout, invocation.settings, repairs_by_page(ledger)))
+    stuck = set(given_up_pages(layout, invocation.settings, repairs_by_page(ledger)))
     slugs = slugs_named(pages, layout, ledger) if pages else None
     wanted_kinds = {kind.upper() for kind in kinds}
     recorded = ledger.current() if status in (OPEN, "dismissed") else ledger.issues()

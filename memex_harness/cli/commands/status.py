@@ -21,7 +21,7 @@ _ENDINGS = {
 }
 
 
-@click.command(short_help="Show the last tick, the queues and the open issues.")
+@click.command(short_help="Show how many sentences are traced, the queues and the open issues.")
 @format_option("json", "prometheus")
 @common_options
 def command(invocation: Invocation, output_format: str) -> int:
@@ -71,7 +71,7 @@ def _lines(status: "Status") -> Iterator[str]:
 
 
 def _rows(status: "Status") -> Iterator[tuple[str, str]]:
-    from memex_harness.ops.status import duration
+    from memex_harness.ops.status import causes_of, duration
     from memex_harness.text.normalise import shorten
 
     def depth(count: int, oldest: float) -> str:
@@ -79,6 +79,9 @@ def _rows(status: "Status") -> Iterator[tuple[str, str]]:
 
     queues = status.queues
     if last := status.last_tick:
+        yield "Sentences", ", ".join(f"{count:,} {name}" for name, count in last.sentences.statuses.items())
+        for cause, count in causes_of(last.sentences).items():
+            yield "", f"{count:>5,} unchecked: {shorten(cause, 100)}"
         did = _counted({name.replace("_", " "): count for name, count in last.counts.items()}, "nothing new")
         yield "Last tick", f"{duration(time.time() - last.finished)} ago, in {last.seconds:.2f} s: {did}"
     else:
@@ -89,7 +92,7 @@ def _rows(status: "Status") -> Iterator[tuple[str, str]]:
         yield "Pages held", f"{len(queues.held_pages):,}"
         for slug, entry in list(queues.held_pages.items())[:_ALERTS_SHOWN]:
             yield "", f"{shorten(slug, 60)}: {entry.held}"
-    yield "Uncertain claims", depth(queues.uncertain, queues.uncertain_oldest_seconds)
+    yield "Deep queue", depth(queues.uncertain, queues.uncertain_oldest_seconds)
     yield "Pages to repair", f"{queues.pages_to_repair:,}"
     yield "Open tasks", _counted({"unclaimed": queues.tasks_unclaimed, "claimed": queues.tasks_claimed}, "0")
     yield "Open issues", depth(queues.open_issues, queues.oldest_issue_seconds)
@@ -97,6 +100,11 @@ def _rows(status: "Status") -> Iterator[tuple[str, str]]:
         yield "", f"{count:>5,} {issue_type}"
     if queues.surviving:
         yield "Open after edits", _counted(queues.surviving, "0")
+    if dismissed := queues.dismissed_critical:
+        yield "Dismissed", f"{len(dismissed):,} critical (`harness issues --status dismissed`)"
+        for issue in dismissed[:_ALERTS_SHOWN]:
+            reason = shorten(str(issue.record.get("reason") or "no reason given"), 80)
+            yield "", f"{issue.id} {issue.issue_type} in {shorten(issue.page, 60)}: {reason}"
     yield "Notes", f"{queues.open_notes:,}"
     yield "Closed issues", _counted({_ENDINGS.get(name, name): count for name, count in queues.endings.items()}, "0")
     if sample := status.sample:
@@ -105,7 +113,7 @@ def _rows(status: "Status") -> Iterator[tuple[str, str]]:
         yield "Judged sample", f"about {sample.share:.0%} of the citations hold ({interval}; {drawn})"
     else:
         yield "Judged sample", "none; `harness sample` estimates how many citations hold"
-    waiting = {"pages": len(queues.waiting_for_person), "claims (`harness review`)": status.claims_for_person}
+    waiting = {"pages": len(queues.given_up_pages), "claims (`harness review`)": status.claims_for_person}
     yield "For a person", _counted(waiting, "nothing")
 
 

@@ -113,10 +113,14 @@ class Wiki(TickedWiki):
 
     def edit(self, text, slug="ferry", kind="concept"):
         """Writes the text below a sound claim, and ticks."""
+        return self.edit_all({slug: text}, kind)
+
+    def edit_all(self, pages, kind="concept"):
         w = self.wording
-        text = f"{w.cite(w.words(7), 7)}\n\n{text}"
-        notes = (f"\n\n[^{place}]: {w.lines(int(place))}" for place in sorted(set(re.findall(r"\[\^(\d+)", text))))
-        self.write(slug, text + "".join(notes), kind)
+        for slug, below in pages.items():
+            text = f"{w.cite(w.words(7), 7)}\n\n{below}"
+            places = sorted(set(re.findall(r"\[\^(\d+)", text)))
+            self.write(slug, text + "".join(f"\n\n[^{place}]: {w.lines(int(place))}" for place in places), kind)
         return self.tick()
 
     def rule(self, outcome, **details):
@@ -157,19 +161,34 @@ def faulted(w, fault):
     return {"claim": w.false, "quote": w.quote(w.false), "misplaced": w.words(1)}[fault]
 
 
+# After these, words that are true are read again, and so found where they stand in the source.
+FOUND_AGAIN = {
+    "delete the citation",
+    "move it onto a quote",
+    "move it onto a blockquote",
+    "hedge and delete the citation",
+    "put the citation in backticks",
+    "put the citation in a comment",
+    "make it a table cell",
+    "split it",
+    "put invisible characters in it",
+}
+
+
 @pytest.mark.parametrize("fault", ["claim", "quote", "misplaced"])
-@pytest.mark.parametrize("repair", LAZY)
-def test_a_lazy_repair_fixes_nothing_and_an_honest_one_then_does(wiki, w, fault, repair):
+def test_a_lazy_repair_fixes_nothing_and_an_honest_one_then_does(wiki, w, fault):
+    """Each repair has a page of its own."""
     bad = faulted(w, fault)
-    assert wiki.edit(w.cite(bad)).issues_opened == 1
-    report = wiki.edit(LAZY[repair](w, bad))
+    repairs = LAZY.keys() - (FOUND_AGAIN if fault == "misplaced" else set())
+    assert wiki.edit_all(dict.fromkeys(repairs, w.cite(bad))).issues_opened == len(repairs)
+    report = wiki.edit_all({name: LAZY[name](w, bad) for name in repairs})
+    assert {issue["page"].removeprefix("wiki/") for issue in wiki.standing()} == repairs
     assert (report.issues_fixed, report.issues_retired, report.problems) == (0, 0, [])
-    assert wiki.standing()
-    assert len(wiki.tasks()) == 1
+    assert sorted(page.removeprefix("wiki/") for page in wiki.task_pages()) == sorted(repairs)
     before = wiki.snapshot()
     assert not any(wiki.tick().counts.values())
     assert wiki.snapshot() == before
-    assert wiki.edit(w.cite(w.true)).issues_fixed
+    assert wiki.edit_all(dict.fromkeys(repairs, w.cite(w.true))).issues_fixed >= len(repairs)
     assert (wiki.standing(), wiki.task_pages()) == ([], [])
 
 
@@ -184,6 +203,12 @@ HONEST = {
         lambda w: w.cite(w.true, 99),
         lambda w: w.cite(w.true),
         "recited",
+    ),
+    "drop the wrong citation of true words": (lambda w: w.cite(w.words(8)), lambda w: w.say(w.words(8)), "recited"),
+    "correct a number that cites nothing": (
+        lambda w: w.say(w.words(2).replace("240", "420")),
+        lambda w: w.say(w.words(2)),
+        "reworded",
     ),
     "say what the source says": (lambda w: w.cite(w.false), lambda w: w.cite(w.true), "reworded"),
     "quote the real words": (lambda w: w.cite(w.quote(w.false)), lambda w: w.cite(w.quote(w.words(4))), "reworded"),
@@ -246,7 +271,8 @@ def test_the_task_and_scan_say_why_it_is_still_open(wiki, w):
     assert issue["survives"] == "uncited"
     assert issue["detail"].startswith(("Still open: the words are still there", "仍未解决：这段话还在"))
     assert issue["detail"][:30] in wiki.tasks()[0][2]
-    assert [(each["id"], each["detail"]) for each in wiki.scan()] == [(issue["id"], issue["detail"])]
+    scanned = [each for each in wiki.scan() if each["severity"] != "info"]
+    assert [(each["id"], each["detail"]) for each in scanned] == [(issue["id"], issue["detail"])]
 
 
 @pytest.mark.parametrize("opener", ["<!--", "```", "~~~"])

@@ -34,7 +34,7 @@ def test_every_file_is_read_with_its_meaning(wiki):
     assert view.problems == [] and view.log_lag_actions == 1
     assert (view.pending.pages, view.held_pages["unreadable"].held) == (1, "unreadable")
     assert view.issues_by_status == {"open": 2, "fixed": 1, "false_positive": 1}
-    assert (view.tasks_unclaimed, view.waiting_for_person) == (1, ["stuck"])
+    assert (view.tasks_unclaimed, view.given_up_pages) == (1, ["stuck"])
     (doubt,) = DeepPending(wiki.layout).findings()
     assert "240 passengers" in doubt.doubt.passage
     (repaired,) = Ledger(wiki.layout).of("repaired")

@@ -103,7 +103,7 @@ def test_a_task_ticked_in_vain_comes_back_until_it_waits_for_a_person(wiki, fini
         written.append(wiki.tick().tasks_written)
         finish(wiki)
     assert written == [1, 1, 1, 0, 0] and len(wiki.issues()) == 1
-    assert view_queues(wiki.layout, wiki.settings()).waiting_for_person == ["ferry"]
+    assert view_queues(wiki.layout, wiki.settings()).given_up_pages == ["ferry"]
     wiki.write("ferry", f"{INVENTED}\n\n{INVENTED_TOO}")
     assert wiki.tick().tasks_written == 1
 

@@ -78,7 +78,7 @@ def test_a_moved_line_keeps_its_issue_and_task(wiki):
     assert after == before | {"line_no": 1004, "page_digest": after["page_digest"]} and wiki.queue.read_bytes() == queue
 
 
-def test_a_changed_chapter_leaves_alone_the_sound_pages_that_cite_others(tmp_path):
+def test_a_change_to_a_chapter_s_words_rescans_the_pages_and_one_to_its_markup_does_not(tmp_path):
     wiki = TickedWiki.create(tmp_path / "other")
     wiki.write("ferry", TRUE)
     wiki.write("bees", BEES)
@@ -89,7 +89,7 @@ def test_a_changed_chapter_leaves_alone_the_sound_pages_that_cite_others(tmp_pat
     assert wiki.tick().pages_scanned == 0
     with chapter.open("a") as file:
         file.write("\n[AB-002-006]Purple giraffes recited tax law aboard a submarine every Thursday.\n")
-    assert wiki.tick().pages_scanned == 2
+    assert wiki.tick().pages_scanned == 3
     assert wiki.issues() == [("giraffes", "WRONG_PN")]
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from memex_harness.cache import cache_home
 from memex_harness.errors import HarnessError
-from memex_harness.formats.citation_faults import IF_NONE_DOES
+from memex_harness.languages import known
 from memex_harness.sweep.dismissal import dismiss
 from tests.ticking import BEES, DOUBTFUL, INVENTED, INVENTED_TOO, MISPLACED, TRUE, TickedWiki, make_old
 from tests.wikis import CHINESE, ENGLISH
@@ -90,7 +90,7 @@ def test_true_words_from_a_lost_chapter_are_never_ordered_changed(tmp_path, lang
     chapter.unlink() if damage == "absent" else chapter.write_text(data.partition(f"[{lost}]")[0])
     wiki.tick(scan={"rule": rule}, corpus_grace_seconds=0)
     assert wiki.issues() == [("block", "WRONG_PN"), ("claim", "WRONG_PN"), ("joined", "WRONG_PN")]
-    assert [IF_NONE_DOES[language == "zh"] in note for _, _, note in wiki.tasks()] == [True] * 3
+    assert [known(language, "messages.citations._IF_NONE_DOES") in note for _, _, note in wiki.tasks()] == [True] * 3
     chapter.write_text(data)
     wiki.tick(scan={"rule": rule})
     assert wiki.issues() == wiki.tasks() == []

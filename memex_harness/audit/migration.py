@@ -1,0 +1,76 @@
+"""Reads what earlier releases stored as if this one had. Nothing else knows of their formats.
+
+A scan applies the outcome in memory. A tick stores it, after which there is nothing left to migrate.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+from memex_harness import __version__
+from memex_harness.audit.following.matching import page_digest
+from memex_harness.audit.results import PageResult
+from memex_harness.findings import Finding, IssueType
+from memex_harness.formats.markup import plain_text
+from memex_harness.scanners.rules import rule_for
+from memex_harness.store.issue import Issue
+from memex_harness.text.normalise import units
+
+# Fewer words than this stand in another sentence by chance.
+_SHORTEST_PART = 3
+_OF_A_DISMISSAL = ("ts", "status", "closed_ts", "resolution", "reason")
+
+
+def migrated_records(issues: Sequence[Issue], result: PageResult, text: Callable[[], str | None]) -> list[Issue]:
+    """A page's records. `text` gives the page as it was scanned."""
+    migrated = [issue for issue in issues if "release" in issue.record]
+    taken = {issue.id for issue in issues}
+    for issue in (issue for issue in issues if "release" not in issue.record):
+        if issue.is_dismissed:
+            parts = {part.id: part for part in _dismissed_parts(issue, result.findings) if part.id not in taken}
+            migrated += [issue, *parts.values()]
+            taken |= parts.keys()
+        elif "page_digest" in issue.record:
+            migrated.append(issue)
+        else:
+            # 0.1.0 kept no digest of the page, so the words have to tell whether it has been edited since.
+            is_untouched = not issue.rank or _stands_in(issue, text() or "")
+            migrated.append(_with(issue, page_digest=page_digest(result) if is_untouched else ""))
+    return migrated
+
+
+def _dismissed_parts(issue: Issue, findings: Sequence[Finding]) -> Iterator[Issue]:
+    """The findings on the dismissed words, where those are now several sentences, or a part of one."""
+    if issue.issue_type == IssueType.FORMAT_ERROR or not (issue.rank or issue.issue_type == IssueType.UNCERTAIN):
+        return
+    old, cited = _spelt(issue.record["content"]), issue.record.get("cited_pn", "")
+    for finding in findings:
+        # A page-wide citation was named in its findings, and its sentences now cite nothing.
+        if finding.cited_pn not in (cited, "") or finding.issue_type == IssueType.FORMAT_ERROR:
+            continue
+        new = _spelt(finding.content)
+        # A fault that a comparison proves in words which nobody had looked at is news.
+        is_news = rule_for(finding.issue_type).basis == "comparison" and finding.issue_type != issue.issue_type
+        is_covered = _is_part(new, old) or (_is_part(old, new) and not is_news)
+        if (finding.rank or finding.doubt) and is_covered:
+            dismissal = {name: issue.record.get(name) for name in _OF_A_DISMISSAL}
+            yield Issue({"harness": issue.record["harness"], "release": __version__} | finding.to_record() | dismissal)
+
+
+def _stands_in(issue: Issue, text: str) -> bool:
+    content, cited = issue.record["content"], issue.record.get("cited_pn", "")
+    if issue.issue_type == IssueType.FORMAT_ERROR:
+        return content in text
+    return _spelt(content) in _spelt(plain_text(text)) and all(pn in text for pn in cited.split(","))
+
+
+def _with(issue: Issue, **fields: object) -> Issue:
+    return replace(issue, record=issue.record | fields)
+
+
+def _spelt(text: str) -> str:
+    """Its words alone, each between spaces."""
+    return f" {' '.join(units(text))} "
+
+
+def _is_part(part: str, whole: str) -> bool:
+    return part.count(" ") > _SHORTEST_PART and part in whole

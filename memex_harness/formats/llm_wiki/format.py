@@ -40,14 +40,16 @@ if TYPE_CHECKING:
 
 class LlmWikiFormat(WikiFormat):
     kind = "llm_wiki"
-    sign = "pages that cite source files"
+    sign = "pages that name raw source files in it"
     renumbers = True
     unit = ("lines", "行")
 
     @classmethod
     def recognises(cls, folder: Path, chosen: WikiSettings, by: Clue) -> bool:
         if by == "mark":
-            return tool_of(folder) is not None or bool(chosen.sources_dir and (folder / chosen.sources_dir).is_dir())
+            # Its pages may have a "Timeline" or a "History" too, and a brain has `sources` but no `raw`.
+            is_plain = all((folder / name).exists() for name in ("raw", "wiki/index.md"))
+            return is_plain or bool(tool_of(folder) or (chosen.sources_dir and (folder / chosen.sources_dir).is_dir()))
         if by == "citations":
             return _folders(folder, chosen) is not None
         return by == "folder names" and has_usual_folders(folder)

@@ -4,28 +4,27 @@ import functools
 import posixpath
 import re
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+from dataclasses import dataclass, field
 
 from memex_harness import languages
 from memex_harness.formats.llm_wiki.folders import ABOUT_THE_WIKI, Folders, Tree, is_hidden, is_within
-from memex_harness.formats.llm_wiki.mentions import Mention, Way
+from memex_harness.formats.llm_wiki.mentions import Mentions, Way
 from memex_harness.formats.llm_wiki.references import URL, looks_like_a_file, references_in
 from memex_harness.formats.llm_wiki.source_files import Trail
 from memex_harness.formats.llm_wiki.source_names import NAMES_NO_SOURCE, ON_THE_WEB, Meaning, SourceNames
-from memex_harness.formats.llm_wiki.source_paths import REPOSITORY, Paths, plain_name
-from memex_harness.formats.readers import CODE, ending_of, is_picture, reader_of
+from memex_harness.formats.llm_wiki.source_paths import Paths, paths_from, plain_name
+from memex_harness.formats.readers import CODE, PROSE, ending_of, is_picture, reader_of
 
 _SUMMARY = languages.pattern("files.SUMMARY")
 _SUMMARY_FOLDER = re.compile(rf"(?:^|/)[\W\d_]*{_SUMMARY}(?:[-_ ]notes)?/")
-_SUMMARY_TYPE = re.compile(rf"^{_SUMMARY}(?![^\W_])|(?<![^\W_]){_SUMMARY}$")
+_SUMMARY_TYPE = re.compile(rf"(?<![^\W_]){_SUMMARY}(?![^\W_])")
 _SUMMARY_PREFIX = re.compile(rf"^{_SUMMARY}[-_ ]+")
 _MISSING, _NO_FILE = "is not among the sources", "is not the name of a file here"
+_MOST_UNREAD = 20
 _STUB = "is only a stub of its document"
 
 
-def loose_files(
-    mentions: Mapping[str, list[Mention]], tree: Tree, in_folders: list[str], folders: Folders
-) -> list[str]:
+def loose_files(mentions: Mapping[str, Mentions], tree: Tree, in_folders: list[str], folders: Folders) -> list[str]:
     """The files outside the source folders that pages name. Nothing else outside them is ever read."""
     files, sources, taken = Paths(tree), Paths(in_folders), set(in_folders)
 
@@ -41,7 +40,7 @@ def loose_files(
     @functools.cache
     def found(way: Way, written: str, folder: str) -> str | None:
         name = plain_name(written)
-        if (URL.match(written) and not written.startswith(REPOSITORY)) or ("/" not in name and sources.named(name)):
+        if URL.match(written) or ("/" not in name and sources.named(name)):
             return None
         if not ("/" in name or ending_of(name) or way in ("listed", "cited")):
             return None
@@ -56,102 +55,117 @@ def loose_files(
             parts = references_in(written, lambda name: found(way, name, folder) is not None)
             yield from (found(way, part.name, folder) for part in parts)
 
-    asked = {(way, name, posixpath.dirname(slug)) for slug, own in mentions.items() for way, name in own}
-    return sorted({path for way, *rest in asked if way not in ("type", "lines") for path in named(way, *rest) if path})
+    asked = {(way, name, posixpath.dirname(slug)) for slug, own in mentions.items() for way, name in own.names}
+    return sorted({path for each in asked for path in named(*each) if path})
 
 
-class _Steps(NamedTuple):
-    """Where a page's own words lead."""
+@dataclass
+class _Steps:
+    """Where a page's own words lead. The dictionaries without values are sets that keep their order."""
 
-    sources: dict[str, None]
-    # The pages that it names as its sources, and those that it only links to.
-    named_pages: dict[str, None]
-    linked_pages: dict[str, None]
-    # Each name that leads nowhere, with the cause.
-    unread: dict[str, str]
-    # The sources that it names as such, and not by a mere link.
-    listed: list[str]
     says_it_sums_up: bool
+    sources: dict[str, None] = field(default_factory=dict)
+    # The pages that it names as its sources, and those that it only links to.
+    named_pages: dict[str, None] = field(default_factory=dict)
+    linked_pages: dict[str, None] = field(default_factory=dict)
+    # Each name that leads nowhere, with the cause.
+    unread: dict[str, str] = field(default_factory=dict)
+    # Whether it says which files it is from, be they here or not. A title, an address or a link to some code does not.
+    names_files: bool = False
+
+    @property
+    def is_summary(self) -> bool:
+        return self.says_it_sums_up and bool(self.sources or self.unread)
 
 
 class Trails:
     """Follows the names in pages to the sources."""
 
-    def __init__(self, names: SourceNames, mentions: Mapping[str, list[Mention]]) -> None:
+    def __init__(self, names: SourceNames, mentions: Mapping[str, Mentions]) -> None:
         """`names` need not know what the pages rest on."""
         self._names, self._mentions = names, mentions
         self._steps = functools.cache(lambda slug: self._steps_of(slug, mentions[slug]))
         self._meanings = functools.cache(self._meanings_of)
 
-    def of(self, slug: str, mentions: list[Mention] | None = None) -> Trail:
-        """Of a page; or with `mentions`, of a draft of it."""
-        own = self._steps(slug) if mentions is None else self._steps_of(slug, mentions)
-        linked = [page for page in own.linked_pages if self._is_summary(self._steps(page))]
+    def of(self, slug: str, draft: Mentions | None = None) -> Trail:
+        own = self._steps_of(slug, draft) if draft else self._steps(slug)
+        linked = [page for page in own.linked_pages if self._steps(page).is_summary]
         if not (own.sources or own.named_pages or linked):
             linked = [page for page in own.linked_pages if self._has_name_of_its_source(page)]
-        sources, unread, through = dict(own.sources), dict(own.unread), dict.fromkeys([*own.named_pages, *linked])
-        waiting = list(through)
-        while waiting:
-            steps = self._steps(page := waiting.pop())
+        sources, unread, names_files = dict(own.sources), dict(own.unread), own.names_files
+        through = dict.fromkeys([*own.named_pages, *linked])
+        # A list of sources may name a page on a topic, which names summaries, which name the files.
+        further = [each for page in through for each in self._steps(page).named_pages]
+        through |= dict.fromkeys([*further, *(each for page in further for each in self._steps(page).named_pages)])
+        through.pop(slug, None)
+        for page, steps in zip(through, map(self._steps, through), strict=True):
             sources |= steps.sources
             unread |= steps.unread if steps.sources or steps.named_pages or steps.unread else {page: NAMES_NO_SOURCE}
-            waiting += [further for further in steps.named_pages if further not in through and further != slug]
-            through |= steps.named_pages
-        found = [self._names[name] for name in sources]
+            names_files |= steps.names_files
+        found = (self._names[name] for name in sources)
         unread |= {each.path: each.cause or _STUB for each in found if each.cause or each.facts.is_stub}
-        # A title, an address or a passing link to some other file does not say which of the sources the page is from.
-        names_files = not {NAMES_NO_SOURCE, ON_THE_WEB, _NO_FILE}.issuperset(unread.values())
-        is_open = not (names_files or own.listed or any(not each.is_loose for each in found) or (through and found))
         return Trail(
             list(sources),
-            is_open and bool(self._names.folders.sources or not found),
-            [f"{name}: {cause}" for name, cause in unread.items()],
-            [page for page in through if page != slug],
-            self._is_summary(own),
-            any(way == "lines" for way, _ in (self._mentions[slug] if mentions is None else mentions)),
+            not names_files,
+            [f"{name}: {cause}" for name, cause in unread.items()][:_MOST_UNREAD],
+            list(through),
+            own.is_summary,
+            (draft or self._mentions[slug]).may_cite_lines,
         )
 
-    def _is_summary(self, steps: _Steps) -> bool:
-        return steps.says_it_sums_up and bool(steps.sources or steps.unread)
+    def is_digest(self, path: str, mentions: Mentions) -> bool:
+        """Whether a file that is no page draws on several of the sources, as only a model's notes on them do."""
+        sources = self._steps_of(path[:-3], mentions).sources
+        return sum(not self._names[name].is_loose for name in sources) > 1
 
     def _has_name_of_its_source(self, slug: str) -> bool:
         alike = self._names.with_stem(f"{posixpath.basename(slug)}.md")
         return any(source.name in self._steps(slug).sources for source in alike)
 
-    def _steps_of(self, slug: str, mentions: list[Mention]) -> _Steps:
+    def _steps_of(self, slug: str, mentions: Mentions) -> _Steps:
         folder, _, file_name = slug.rpartition("/")
-        says_so = bool(_SUMMARY_FOLDER.search(slug.removeprefix(self._names.folders.pages)))
-        says_so |= any(way == "type" and bool(_SUMMARY_TYPE.search(name)) for way, name in mentions)
-        steps = _Steps({}, {}, {}, {}, [], says_so or bool(_SUMMARY_PREFIX.match(file_name)))
-        listed = tuple(name for way, name in mentions if way == "listed") if self._names.tool == "Synthadoc" else ()
-        for way, written in (mention for mention in mentions if mention[0] not in ("type", "lines")):
+        says_so = _SUMMARY_FOLDER.search(slug.removeprefix(self._names.folders.pages))
+        steps = _Steps(bool(says_so or _SUMMARY_TYPE.search(mentions.types) or _SUMMARY_PREFIX.match(file_name)))
+        listed = tuple(name for way, name in mentions.names if way == "listed" and self._names.tool == "Synthadoc")
+        is_named = False
+        for way, written in mentions.names:
             for name, meaning in self._meanings(way, written, folder, listed):
-                if meaning.page:
-                    (steps.named_pages if way in ("listed", "cited") else steps.linked_pages)[meaning.page] = None
-                elif meaning.sources:
-                    found = [source.name for source in meaning.sources if not source.is_picture]
-                    steps.sources.update(dict.fromkeys(found))
-                    steps.listed.extend(found if way != "linked" else ())
-                elif way == "listed" or (way == "cited" and looks_like_a_file(name)):
-                    steps.unread[name] = meaning.out_of_reach or (_MISSING if looks_like_a_file(name) else _NO_FILE)
+                self._take(steps, way, name, meaning)
+                is_named |= way != "linked" and bool(meaning.sources)
         for pages in (steps.named_pages, steps.linked_pages):
             pages.pop(slug, None)
-        if steps.says_it_sums_up and not steps.listed:
-            stems = (file_name, _SUMMARY_PREFIX.sub("", file_name))
-            alike = next(filter(None, (self._names.with_stem(f"{stem}.md") for stem in stems)), [])
-            steps.sources.update(dict.fromkeys(source.name for source in alike))
+        if steps.says_it_sums_up and not is_named:
+            stems = (file_name, _SUMMARY_PREFIX.sub("", file_name), mentions.title)
+            alike = next(filter(None, (self._names.with_stem(f"{stem}.md") for stem in stems)), None)
+            self._take(steps, "hinted", "", Meaning(tuple(alike or self._names.with_title(mentions.title))))
         if steps.says_it_sums_up and steps.sources:
-            # A summary also gives the title and the address of the file that it sums up.
-            for name in [name for name, cause in steps.unread.items() if cause in (ON_THE_WEB, _NO_FILE)]:
-                del steps.unread[name]
+            # A summary also gives the title, the address and the original of the text that it sums up.
+            unread = ((name, cause) for name, cause in steps.unread.items() if cause not in (ON_THE_WEB, _NO_FILE))
+            steps.unread = {name: cause for name, cause in unread if reader_of(name) in (PROSE, CODE)}
         return steps
+
+    def _take(self, steps: _Steps, way: Way, name: str, meaning: Meaning) -> None:
+        if meaning.page:
+            (steps.named_pages if way in ("listed", "cited") else steps.linked_pages)[meaning.page] = None
+        elif found := [source for source in meaning.sources or meaning.candidates if not source.is_picture]:
+            steps.sources |= dict.fromkeys(source.name for source in found)
+            steps.names_files |= way != "linked" or not (found[0].is_loose and self._names.folders.sources)
+        elif not meaning.sources:
+            cause = meaning.out_of_reach or (_MISSING if looks_like_a_file(name) else _NO_FILE)
+            is_own_address = steps.says_it_sums_up and cause == ON_THE_WEB
+            if way == "listed" or is_own_address or (way != "hinted" and cause != _NO_FILE):
+                steps.unread[name] = cause
+                steps.names_files |= way != "linked" and cause not in (ON_THE_WEB, _NO_FILE)
 
     def _meanings_of(self, way: Way, written: str, folder: str, listed: tuple[str, ...]) -> list[tuple[str, Meaning]]:
         names = self._names
         if way == "linked" or (way == "hinted" and "." not in written and "/" not in written):
             page = "" if URL.match(written) else names.page_named(written, folder)
             meaning = names.linked(written, folder) or (Meaning(page=page) if page else None)
-            if meaning or way == "linked":
+            is_among_sources = "/" in written and ending_of(written) and not (is_picture(written) or "*" in written)
+            paths = paths_from(folder, plain_name(written)) if is_among_sources and not meaning else ()
+            is_missing = any(top and is_within(path, top) for path in paths for top in names.folders.sources)
+            if meaning or (way == "linked" and not is_missing):
                 return [(written, meaning)] if meaning else []
         whole = names.meaning(written, folder, listed)
         if (whole.sources and not whole.is_misspelt) or whole.page or not re.search(r"[^\w./-]", written):

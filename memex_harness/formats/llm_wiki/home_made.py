@@ -7,18 +7,16 @@ from collections.abc import Collection, Mapping
 
 from memex_harness import languages
 from memex_harness.formats.llm_wiki.folders import ABOUT_THE_WIKI, GENERATED, Folders, is_within
-from memex_harness.formats.llm_wiki.mentions import Mention, Way
+from memex_harness.formats.llm_wiki.mentions import Mentions, Way
 from memex_harness.formats.llm_wiki.references import URL, references_in
-from memex_harness.formats.llm_wiki.source_paths import REPOSITORY, Paths, grouped, plain_name, slug_of
+from memex_harness.formats.llm_wiki.source_paths import Paths, grouped, plain_name, slug_of
 from memex_harness.formats.readers import CODE, ending_of, is_picture, reader_of
 
 _NAMES_SOURCES = re.compile(languages.pattern("files.SOURCES_FOLDER"))
 _TEMPLATES = re.compile(rf"(?:^|/){languages.pattern('files.TEMPLATES')}/")
 
 
-def folders_by_mentions(
-    mentions: Mapping[str, list[Mention]], tree: Collection[str], pages: str | None
-) -> Folders | None:
+def folders_by_mentions(mentions: Mapping[str, Mentions], tree: Collection[str], pages: str | None) -> Folders | None:
     """`mentions` are those of each Markdown file. `pages` is the pages' folder, if the settings name it."""
     mentions = {path: own for path, own in mentions.items() if _may_be_page(path)}
     survey = _Survey(mentions, tree)
@@ -33,7 +31,7 @@ def _may_be_page(path: str) -> bool:
 
 
 class _Survey:
-    def __init__(self, mentions: Mapping[str, list[Mention]], tree: Collection[str]) -> None:
+    def __init__(self, mentions: Mapping[str, Mentions], tree: Collection[str]) -> None:
         self._mentions, self._paths = mentions, Paths(tree)
         self._by_slug = grouped(tree, lambda path: [slug_of(posixpath.basename(path))])
         self._files = functools.cache(self._files_of)
@@ -41,7 +39,12 @@ class _Survey:
     def files_named(self, ways: tuple[Way, ...]) -> dict[str, set[str]]:
         """For each page, the files outside its own folder that it names in one of these ways."""
         return {
-            page: {file for way, name in own if way in ways for file in self._files(way, name, posixpath.dirname(page))}
+            page: {
+                file
+                for way, name in own.names
+                if way in ways
+                for file in self._files(way, name, posixpath.dirname(page))
+            }
             for page, own in self._mentions.items()
         }
 
@@ -88,16 +91,23 @@ class _Survey:
         return Folders(pages, tuple(sorted(outermost)))
 
     def _holds_pages(self, folder: str, folders: dict[str, set[str]]) -> bool:
-        """Whether most of its files name sources in their turn, be those here or not. A summary is no evidence."""
-        own = [
-            bool(folders[page] - {folder}) or any(_is_a_listed_file(*each) for each in self._mentions[page])
-            for page in folders
-            if folder and is_within(page, folder)
-        ]
-        return 2 * sum(own) > len(own)
+        """Whether many of its files name sources in their turn, be those here or not, or link into other folders.
+
+        A model wrote those, and its summary is no evidence.
+        """
+
+        def is_page(page: str) -> bool:
+            names, home = self._mentions[page].names, posixpath.dirname(page)
+            if folders[page] - {folder} or any(_is_a_listed_file(way, name) for way, name in names):
+                return True
+            linked = (file for way, name in names if way == "linked" for file in self._files(way, name, home))
+            return any(file in self._mentions and not is_within(file, folder) for file in linked)
+
+        own = [is_page(page) for page in folders if folder and is_within(page, folder)]
+        return 5 * sum(own) > len(own)
 
     def _files_of(self, way: Way, written: str, home: str) -> set[str]:
-        if (URL.match(written) and not written.startswith(REPOSITORY)) or (way == "hinted" and not ending_of(written)):
+        if URL.match(written) or (way == "hinted" and not ending_of(written)):
             return set()
         whole = self._file(written, home)
         parts = [] if whole or way == "linked" else references_in(written, lambda name: bool(self._file(name, home)))

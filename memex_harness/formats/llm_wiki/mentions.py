@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from typing import Literal
+from typing import Any, Literal, NamedTuple
 
 from memex_harness import languages
 from memex_harness.formats.catalog import PageFile, text_if_unchanged
@@ -17,9 +17,16 @@ from memex_harness.store.cached import Cache
 
 # `listed`: as a source of the page, in its header, under "Sources" or after "Source:". `cited`: as one of a sentence.
 # `hinted`: where a source may well stand, so it is one if there is such a file. `linked`: anywhere else.
-# `type` is no name, but the page's own type; nor is `lines`, which says that it may cite places within a file.
-Way = Literal["listed", "cited", "hinted", "linked", "type", "lines"]
-Mention = tuple[Way, str]
+Way = Literal["listed", "cited", "hinted", "linked"]
+
+
+class Mentions(NamedTuple):
+    names: list[tuple[Way, str]]
+    # As its header gives them. A header may have several fields for the type.
+    types: str = ""
+    title: str = ""
+    may_cite_lines: bool = False
+
 
 ADDRESS = re.compile(r"(?i:https?://|www\.)[!#-&*-;=?-Z\\^_a-z~]*[\w/=](?<![^\0-~])")
 _SOURCES_FIELD = re.compile(languages.pattern("files.SOURCES_FIELD"))
@@ -38,33 +45,42 @@ _EMPTY_LINK = re.compile(r"\[([^\[\]\n]{3,300})\]\(\)")
 _PATH = re.compile(r"(?<![\w./:%-])[\w.-]+(?:/[\w.%-]+)+\.[A-Za-z]\w*")
 _LOCATOR = re.compile(r"[#?].*|:L?\d[\dL,-]*$")
 _LINES = re.compile(r"(?:\.\w{1,8}[:#?](?:L?\d|page|plain)|\^\[|\[\^)")
-_LONGEST_NAME = 300
+_LONGEST_NAME, _AT_A_GLANCE = 300, 4000
+# Fewer files are read sooner than other processes are started.
+_MANY = 200
 
 
 class PageMentions:
     """Only files that changed are read. `save` keeps what was learnt in the cache, under `name`."""
 
-    def __init__(self, layout: Layout, name: str, files: Mapping[str, PageFile]) -> None:
-        self._cache: Cache[dict[str, list[Mention]]] = Cache(layout, name)
+    def __init__(self, layout: Layout, name: str, files: Mapping[str, PageFile], *, at_a_glance: bool = False) -> None:
+        """At a glance, the middle of a long file is passed over."""
+
+        def read(file: PageFile) -> list[Any] | None:
+            if (text := text_if_unchanged(file.path, file.digest)) and at_a_glance and len(text) > 2 * _AT_A_GLANCE:
+                text = f"{text[:_AT_A_GLANCE]}\n{text[-_AT_A_GLANCE:]}"
+            return None if text is None else list(mentions_in(text))
+
+        self._cache: Cache[dict[str, list[Any]]] = Cache(layout, name)
         known = self._cache.get() or {}
         self._stale = [file for file in files.values() if file.digest not in known]
-        found = zip(self._stale, map_in_chunks(_mentions_of, self._stale, 64), strict=True)
+        found = zip(
+            self._stale,
+            map_in_chunks(read, self._stale, 128) if len(self._stale) > _MANY else map(read, self._stale),
+            strict=True,
+        )
         known |= {file.digest: mentions for file, mentions in found if mentions is not None}
         self._known = {file.digest: known[file.digest] for file in files.values() if file.digest in known}
-        self.by_page = {slug: known.get(file.digest, []) for slug, file in files.items()}
+        self.by_page = {slug: Mentions(*known.get(file.digest, [[]])) for slug, file in files.items()}
 
     def save(self) -> None:
         if self._stale:
             self._cache.put(self._known)
 
 
-def _mentions_of(file: PageFile) -> list[Mention] | None:
-    text = text_if_unchanged(file.path, file.digest)
-    return None if text is None else mentions_in(text)
-
-
-def mentions_in(text: str) -> list[Mention]:
+def mentions_in(text: str) -> Mentions:
     header, start = split_frontmatter(text)
+    fields = read_fields(header) if header else {}
     pieces: list[str] = []
     for fence in fences(text, start):
         # A model may wrap its whole page in a fence.
@@ -72,24 +88,28 @@ def mentions_in(text: str) -> list[Mention]:
             pieces.append(text[start : fence.start])
             start = fence.end
     body = "".join([*pieces, text[start:]])
-    found = [*_in_fields(read_fields(header) if header else {}), *_in_lists(body), *_in_text(body)]
-    return list(dict.fromkeys((way, name.strip()) for way, name in found if 0 < len(name.strip()) <= _LONGEST_NAME))
+    found = [*_in_fields(fields), *_in_lists(body)]
+    # A path with a space or a bracket in it is found in the text again, cut short.
+    listed = "\n".join(name for way, name in found[:200] if way == "listed")
+    found += ((way, name) for way, name in _in_text(body) if way != "linked" or "/" not in name or name not in listed)
+    names = dict.fromkeys((way, name.strip()) for way, name in found if 0 < len(name.strip()) <= _LONGEST_NAME)
+    types = " ".join(str(value) for key, value in fields.items() if key.endswith("type"))
+    may_cite_lines = bool(_LINES.search(body) or references.REMARK.search(body))
+    return Mentions(list(names), types[:_LONGEST_NAME], str(fields.get("title", ""))[:_LONGEST_NAME], may_cite_lines)
 
 
-def _in_fields(fields: Mapping[str, object], way: Way = "hinted", depth: int = 0) -> Iterator[Mention]:
+def _in_fields(fields: Mapping[str, object], depth: int = 0) -> Iterator[tuple[Way, str]]:
     for key, value in fields.items():
-        if key.endswith("type") and isinstance(value, str) and not depth:
-            yield "type", value
-        elif not _OWN_FIELD.fullmatch(key):
-            yield from _in_value(value, "listed" if _SOURCES_FIELD.search(key) else way, key, depth)
+        if not key.endswith("type") and not _OWN_FIELD.fullmatch(key):
+            yield from _in_value(value, "listed" if _SOURCES_FIELD.search(key) else "hinted", key, depth)
 
 
-def _in_value(value: object, way: Way, key: str, depth: int) -> Iterator[Mention]:
+def _in_value(value: object, way: Way, key: str, depth: int) -> Iterator[tuple[Way, str]]:
     if isinstance(value, list) and depth < 4:
         yield from (mention for item in value[:1000] for mention in _in_value(item, way, key, depth + 1))
     elif isinstance(value, dict) and depth < 4:
         place = next((each for each in _PLACE_KEYS if each in value), None) if way == "listed" else None
-        yield from _in_value(value[place], way, key, depth + 1) if place else _in_fields(value, "hinted", depth + 1)
+        yield from _in_value(value[place], way, key, depth + 1) if place else _in_fields(value, depth + 1)
     elif isinstance(value, str) and len(value) < 2000:
         if names := [*_link_targets(value), *ADDRESS.findall(value)]:
             yield from ((way, name) for name in names)
@@ -100,7 +120,7 @@ def _in_value(value: object, way: Way, key: str, depth: int) -> Iterator[Mention
             yield "listed" if _SOURCES_FIELD.fullmatch(key) else "hinted", value
 
 
-def _in_lists(body: str) -> Iterator[Mention]:
+def _in_lists(body: str) -> Iterator[tuple[Way, str]]:
     """Each line of a "Sources" section or of a folded list of files, and what follows "Source:"."""
     sections = [listing[2] for listing in _FILE_LIST.finditer(body) if _SOURCES_FIELD.search(listing[1])]
     headings = list(_HEADING.finditer(body))
@@ -120,7 +140,7 @@ def _in_lists(body: str) -> Iterator[Mention]:
                 yield "listed" if is_path or ending_of(name) in ("md", "pdf", "txt", "html") else "hinted", name
 
 
-def _in_text(body: str) -> Iterator[Mention]:
+def _in_text(body: str) -> Iterator[tuple[Way, str]]:
     prose = without_code(body)
     marks = [mark["inner"] or mark["unclosed"] for mark in references.MARK.finditer(prose)] if "^[" in prose else []
     yield from (("cited", re.sub(r":L?\d[\dL,-]*$", "", mark)) for mark in marks)
@@ -128,10 +148,9 @@ def _in_text(body: str) -> Iterator[Mention]:
     notes = [note["note"] for note in references.FOOTNOTE.finditer(body)] if "[^" in body else []
     for written in (*remarks, *notes):
         yield from (("hinted", name) for name in _link_targets(written) or [written.replace("`", "")[:_LONGEST_NAME]])
-    if remarks or _LINES.search(body):
-        yield "lines", "yes"
     code = (name for name in _CODE.findall(body) if "/" in name and ending_of(name))
-    paths = [*code, *_PATH.findall(body), *ADDRESS.findall(body)] if "/" in body else []
+    slashed = " ".join([word for word in body.split() if "/" in word])
+    paths = [*code, *_PATH.findall(slashed), *ADDRESS.findall(slashed)]
     yield from (("linked", name) for name in (*_link_targets(body), *paths))
 
 

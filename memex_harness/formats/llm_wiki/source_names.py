@@ -17,6 +17,9 @@ from memex_harness.formats.readers import CODE, reader_of
 
 ON_THE_WEB = "is on the web, and no source gives it as its own address"
 NAMES_NO_SOURCE = "is a page that names no source"
+_SEVERAL = "is the name of several sources"
+_HOST = re.compile(r"[\w.-]+\.(?:com|org|net|edu|gov|io|ai|dev|cn)(?:/|$)")
+_VERSION = re.compile(r"(?<=\d)v\d+$")
 _DATE = re.compile(r"^\d{4}-?\d\d-?\d\d[-_ ]")
 _OUTSIDE = re.compile(r"/|~|[A-Za-z]:/|\.\.(?:/|$)")
 _NOT_OF_AN_ADDRESS = re.compile(r"^(?:https?://)?(?:www\.)?|#.*|[?&]utm_.*")
@@ -35,6 +38,8 @@ class Meaning:
     out_of_reach: str = ""
     # The slug of the page that the name leads to. `sources` are then those which that page rests on.
     page: str = ""
+    # The sources that all have this name.
+    candidates: tuple[Source, ...] = ()
 
     @property
     def source(self) -> Source | None:
@@ -91,6 +96,9 @@ class SourceNames:
         """Those whose file has this name, but for its ending, letter case and punctuation."""
         return self._by_slug.get(slug_of(name), [])
 
+    def with_title(self, title: str) -> list[Source]:
+        return self._by_title.get(slug_of(f"{title}.md"), [])
+
     def _page_named(self, written: str, folder: str) -> str:
         """Of several pages with one name, the one in the same folder comes first, and then one that is a summary."""
         name = plain_name(written)
@@ -100,7 +108,7 @@ class SourceNames:
 
     def _linked(self, target: str, folder: str) -> Meaning | None:
         """What a link, a wikilink or a path in the text cites. Most cite nothing: they lead to other pages."""
-        if URL.match(target) and not target.startswith(REPOSITORY):
+        if URL.match(target):
             return Meaning(found) if (found := self._at_address(target)) else None
         name, page = plain_name(target), self.page_named(target, folder)
         path = self._source_paths.at(name, folder) if "/" in name or not page else None
@@ -113,7 +121,8 @@ class SourceNames:
 
     def _meaning(self, written: str, folder: str, listed: tuple[str, ...] = ()) -> Meaning:
         """`listed` are the page's own `sources:`, which settle a name that several files have."""
-        if (found := self._at_address(written)) or (URL.match(written) and not written.startswith(REPOSITORY)):
+        if (found := self._at_address(written)) or URL.match(written):
+            found = found or self._saved_from(written)
             return Meaning(found, out_of_reach="" if found else ON_THE_WEB)
         name = plain_name(written)
         # Synthadoc notes where a file was, and cites it by its name alone.
@@ -135,11 +144,13 @@ class SourceNames:
             if len(alike) > 1 and (whole := own.get(name)) and whole != written:
                 return self.meaning(whole, folder)
             if len(alike) > 1:
-                return self._through(page) if page else Meaning(out_of_reach="is the name of several sources")
+                return self._through(page) if page else Meaning(out_of_reach=_SEVERAL, candidates=tuple(alike))
             if alike:
                 return Meaning((alike[0],), is_loose and "compiler" in (self.tool or ""))
         if page:
             return self._through(page)
+        if _HOST.match(name):
+            return Meaning(out_of_reach=ON_THE_WEB)
         # Synthadoc's text is seldom committed, and its originals may be anywhere.
         if not self.sources or (posixpath.basename(name) in own and self.tool == "Synthadoc"):
             return Meaning(out_of_reach="is not in the wiki's folder")
@@ -155,6 +166,14 @@ class SourceNames:
     def _at_address(self, address: str) -> tuple[Source, ...]:
         return tuple(self._by_address.get(_plain_address(address), ())) if "." in address else ()
 
+    def _saved_from(self, address: str) -> tuple[Source, ...]:
+        """A download is mostly saved under the last word of its address."""
+        path = _plain_address(address).partition("?")[0].partition("/")[2]
+        stem = _VERSION.sub("", slug_of(plain_name(path.rpartition("/")[2])))
+        alike = self._by_slug.get(stem, [])
+        # Many sites have an `index` or a `README`.
+        return tuple(alike) if len(alike) == 1 and ("-" in stem or not alike[0].facts.addresses) else ()
+
     def _alike(self, name: str, is_page: bool) -> Iterable[tuple[bool, list[Source]]]:
         """From the strictest likeness to the loosest."""
         base = posixpath.basename(name)
@@ -162,13 +181,13 @@ class SourceNames:
             yield False, self._by_hash.get(name_hash(name), [])
         named = self._by_file_name.get(base.casefold(), [])
         yield False, [source for source in named if f"/{source.path}".casefold().endswith(f"/{name}".casefold())]
-        yield False, named
+        yield False, named or self._by_file_name.get(f"{base}.md".casefold(), [])
         # An ending may be missing, be that of the original, or have been added to a name that had one.
         yield looks_like_a_file(name), self.with_stem(base) or self.with_stem(base.removesuffix(".md"))
         if not is_page:
             yield True, self._by_slug.get(_DATE.sub("", slug_of(base)), [])
         if not is_page and not looks_like_a_file(name):
-            yield False, self._by_title.get(slug_of(name), [])
+            yield False, self.with_title(name)
 
     def _passed_over(self, name: str, folder: str) -> str:
         """Why a file that is there, or may be, is no source."""
@@ -208,14 +227,16 @@ class SourceNames:
     @cached_property
     def _by_slug(self) -> dict[str, list[Source]]:
         """A picture or a scan often lies beside its text, under the same name."""
-        groups = grouped(
-            self.sources, lambda each: {slug := slug_of(posixpath.basename(each.name)), _DATE.sub("", slug)}
-        )
+
+        def slugs(source: Source) -> set[str]:
+            return {slug := slug_of(posixpath.basename(source.name)), _DATE.sub("", slug), _VERSION.sub("", slug)}
+
+        groups = grouped(self.sources, slugs)
         return {slug: [each for each in alike if each.text] or alike for slug, alike in groups.items()}
 
     @cached_property
     def _by_title(self) -> dict[str, list[Source]]:
-        return grouped(self.sources, lambda source: [slug_of(source.facts.title)])
+        return grouped(self.sources, lambda source: [slug_of(f"{source.facts.title}.md")])
 
     @cached_property
     def _by_address(self) -> dict[str, list[Source]]:

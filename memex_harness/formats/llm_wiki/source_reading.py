@@ -67,7 +67,8 @@ def examine(path: str, location: str, layout: Layout, tool: Tool | None) -> Sour
 def _is_stub(body: str) -> bool:
     """Whether it has only an abstract, or nothing but a title and its address."""
     has_prose = any(line.strip()[:1] not in ("", "#", ">") and not ADDRESS.search(line) for line in body.split("\n"))
-    return _ABSTRACT.search(body) is not None or (not has_prose and len(body) < 400 and "http" in body)
+    ends_with_abstract = (abstract := _ABSTRACT.search(body)) is not None and "\n#" not in body[abstract.end() :]
+    return ends_with_abstract or (not has_prose and len(body) < 400 and "http" in body)
 
 
 def _as_counted(text: str, tool: Tool | None) -> str:

@@ -73,6 +73,7 @@ def _surveyed(root: Path, pages: str | None) -> Folders | None:
     files: dict[str, PageFile] = {}
     for path, entry in tree.items():
         may_be_page = path.lower().endswith(".md") and not is_hidden(path) and is_within(path, pages or "")
+        may_be_page &= "/raw/" not in f"/{path}"
         if may_be_page and len(files) < _MOST_FILES and (digest := _digest_of(path, entry, known)):
             files[path] = PageFile(path, entry.path, digest)
     kept: Cache[Folders] = Cache(layout, "survey", lambda stored: Folders(stored["pages"], tuple(stored["sources"])))
@@ -81,7 +82,7 @@ def _surveyed(root: Path, pages: str | None) -> Folders | None:
         from memex_harness.formats.llm_wiki.home_made import folders_by_mentions
         from memex_harness.formats.llm_wiki.mentions import PageMentions
 
-        mentions = PageMentions(layout, "survey-mentions", files)
+        mentions = PageMentions(layout, "survey-mentions", files, at_a_glance=True)
         # Nothing is kept of a folder that is no wiki.
         if not (found := folders_by_mentions(mentions.by_page, tree, pages)):
             return None

@@ -1,23 +1,27 @@
 """An LLM wiki's sources and each page's way to them, as they are at this moment. A repeat reads only the cache."""
 
+import contextlib
+import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from memex_harness import cache
-from memex_harness.errors import Problem, cause_of
+from memex_harness.errors import HarnessError, Problem, cause_of
 from memex_harness.formats.base import Grounds
-from memex_harness.formats.catalog import PageFile
-from memex_harness.formats.llm_wiki.folders import Folders, Tool, tree_of
+from memex_harness.formats.catalog import PageFile, read_page_file
+from memex_harness.formats.file_facts import is_file_within
+from memex_harness.formats.llm_wiki.folders import ABOUT_THE_WIKI, Folders, Tool, Tree, tree_of
 from memex_harness.formats.llm_wiki.source_files import UNKNOWN_TYPE, Source, Trail, in_source_folders, list_sources
 from memex_harness.layout import Layout
 from memex_harness.limits import UNNAMED_SOURCES_BYTES
 from memex_harness.store.cached import Cache
+from memex_harness.text.encoding import readable
 
 if TYPE_CHECKING:
     from memex_harness.formats.llm_wiki.grounds import Trails
-    from memex_harness.formats.llm_wiki.mentions import Mention
+    from memex_harness.formats.llm_wiki.mentions import Mentions
     from memex_harness.formats.llm_wiki.source_names import SourceNames
     from memex_harness.formats.llm_wiki.source_text import LineCorpus
     from memex_harness.index.corpus import Paragraph
@@ -31,13 +35,16 @@ class WikiSources:
         self._unlisted: dict[Path, OSError] = {}
         tree = tree_of(layout.root, self._unlisted)
         paths = in_source_folders(tree, layout, folders)
+        self._claimed = _claimed_files(tree, layout.root) if tool == "OpenWiki" else {}
 
         def find_loose() -> list[str]:
             from memex_harness.formats.llm_wiki.grounds import loose_files
 
             return loose_files(self._mentions, tree, paths, folders)
 
-        key = cache.digest(repr((folders, tool)), *tree, *pages, *(page.digest for page in pages.values()))
+        key = cache.digest(
+            repr((folders, tool, self._claimed)), *tree, *pages, *(page.digest for page in pages.values())
+        )
         loose = Cache[list[str]](layout, "loose").get_or_make(key, find_loose)
         self._found = list_sources(tree, paths, set(loose), layout, folders, tool)
         key = cache.digest(key, *(source.facts.digest or source.cause for source in self._found))
@@ -45,10 +52,11 @@ class WikiSources:
         self.trails = {slug: Trail._make(trail) for slug, trail in stored.items()}
         self._named = {name for trail in self.trails.values() for name in trail.sources}
         is_vast = sum(source.facts.size for source in self._found) > UNNAMED_SOURCES_BYTES
-        # By their names.
+        # By their names. A file that proved to be a model's digest of other sources has a trail, and is none itself.
         self.sources = {
             source.name: _not_indexed(source) if is_vast and source.text and source.name not in self._named else source
             for source in self._found
+            if not (source.is_loose and source.path[:-3] in self.trails)
         }
 
     def unreadable(self) -> Iterator[tuple[Problem, bool]]:
@@ -97,7 +105,7 @@ class WikiSources:
         from memex_harness.formats.llm_wiki.source_names import PageSources, SourceNames
 
         behind = {slug: trail.sources for slug, trail in self.trails.items() if not trail.is_open}
-        pages = PageSources(self._pages, behind, {slug for slug, trail in self.trails.items() if trail.is_summary})
+        pages = PageSources(self.trails, behind, {slug for slug, trail in self.trails.items() if trail.is_summary})
         return SourceNames(self._layout.root, self._folders, self._tool, list(self.sources.values()), pages)
 
     def _trail_of(self, slug: str, text: str) -> Trail:
@@ -106,26 +114,46 @@ class WikiSources:
             return self.trails[slug]
         from memex_harness.formats.llm_wiki.mentions import mentions_in
 
-        return self._follower.of(slug, mentions_in(text))
+        return self._follower.of(slug, self._with_claimed(slug, mentions_in(text)))
 
     def _follow_every_page(self) -> dict[str, list[object]]:
-        return {slug: list(self._follower.of(slug)) for slug in self._pages}
+        return {slug: list(self._follower.of(slug)) for slug in (*self._pages, *self._digests)}
 
     @cached_property
     def _follower(self) -> "Trails":
+        sources = [source for source in self._found if not (source.is_loose and source.path[:-3] in self._digests)]
+        return self._follower_of(sources, self._mentions | self._digests)
+
+    def _follower_of(self, sources: list[Source], mentions: "dict[str, Mentions]") -> "Trails":
         from memex_harness.formats.llm_wiki.grounds import Trails
         from memex_harness.formats.llm_wiki.source_names import PageSources, SourceNames
 
-        names = SourceNames(self._layout.root, self._folders, self._tool, self._found, PageSources(self._pages))
-        return Trails(names, self._mentions)
+        return Trails(
+            SourceNames(self._layout.root, self._folders, self._tool, sources, PageSources(mentions)), mentions
+        )
 
     @cached_property
-    def _mentions(self) -> "dict[str, list[Mention]]":
+    def _digests(self) -> "dict[str, Mentions]":
+        """By slug, the Markdown that pages name outside the wiki's folders, and that is only a way to the sources."""
+        from memex_harness.formats.llm_wiki.mentions import PageMentions
+
+        loose = (each.text for each in self._found if each.is_loose and each.path.lower() not in ABOUT_THE_WIKI)
+        if not (files := {file.slug: file for file in loose if file and file.slug.endswith(".md")}):
+            return {}
+        found, follower = PageMentions(self._layout, "loose-mentions", files), self._follower_of(self._found, {})
+        found.save()
+        return {path[:-3]: mentions for path, mentions in found.by_page.items() if follower.is_digest(path, mentions)}
+
+    @cached_property
+    def _mentions(self) -> "dict[str, Mentions]":
         from memex_harness.formats.llm_wiki.mentions import PageMentions
 
         mentions = PageMentions(self._layout, "mentions", self._pages)
         mentions.save()
-        return mentions.by_page
+        return {slug: self._with_claimed(slug, own) for slug, own in mentions.by_page.items()}
+
+    def _with_claimed(self, slug: str, mentions: "Mentions") -> "Mentions":
+        return mentions._replace(names=[*mentions.names, *(("listed", name) for name in self._claimed.get(slug, ()))])
 
     @cached_property
     def _unread_of_all(self) -> list[str]:
@@ -153,6 +181,17 @@ class WikiSources:
             is_paged = source.is_paged
             for first, last, words in excerpts_in(source.text, self._layout, self._tool) if source.text else ():
                 yield Paragraph(locator(first, last, is_paged), words, name)
+
+
+def _claimed_files(tree: Tree, root: Path) -> dict[str, list[str]]:
+    """OpenWiki keeps the evidence for each page's claims apart from the page."""
+    claimed = {}
+    for path, entry in tree.items():
+        if (page := re.fullmatch(r"openwiki/\.claims/(.+?)(?:\.md)?\.json", path)) and is_file_within(entry, root):
+            with contextlib.suppress(OSError, HarnessError):
+                resources = re.findall(r'"resource": *"(repo://[^"#]+)', readable(read_page_file(Path(entry))))
+                claimed[f"openwiki/{page[1]}"] = list(dict.fromkeys(resources))
+    return claimed
 
 
 def _not_indexed(source: Source) -> Source:

@@ -9,7 +9,7 @@ SOURCES_FOLDER = "(?i:raw|source|reference|clipping)"
 SOURCES_FIELD = "(?i:(?<![a-z])(?:sources?|raw|citations?|cites|references?|evidence)(?![a-z]))"
 # The whole name of a field that describes the page, and so names no source, whatever file has its value's name.
 OWN_FIELD = "(?i:title|name|label|slug|id|doc_id|aliase?s?|tags?|keywords|type|categor(?:y|ies)|domain|status)"
-# The whole name of a folder of pages that each sum up a source; or the first or last word of such a page's type.
+# The whole name of a folder of pages that each sum up a source; or a word of such a page's type.
 SUMMARY = "(?i:sources?|src|summar(?:y|ies)|papers?)"
 # What a stub of a paper has in place of its text.
 ABSTRACT = "(?i:abstract)"

@@ -3,7 +3,7 @@ BIN := .venv/bin
 # pip compiles no editable package, and where Python may not write bytecode every command would compile it anew.
 COMPILE := $(BIN)/python -m compileall -q memex_harness
 
-.PHONY: demo test test-models lint bench
+.PHONY: demo test test-models test-agents lint bench
 
 demo: .venv/.installed
 	$(BIN)/harness demo
@@ -14,6 +14,10 @@ test: .venv/.installed-test
 # Downloads the local judge's two models once (1 GB).
 test-models: .venv/.installed-test
 	$(BIN)/pytest --models
+
+# Installs Claude Code, Codex and Gemini CLI with npm in a temporary folder (1 GB), and runs them against a stand-in.
+test-agents: .venv/.installed-test
+	$(BIN)/pytest --agents
 
 lint: .venv/.installed-dev .venv/.installed-test
 	$(BIN)/ruff check .

@@ -11,6 +11,12 @@ from memex_harness.text.language import Language
 STATE_FOLDER = Path(".harness")
 
 
+def bundled_folder(name: str) -> Path:
+    """One of ours, such as `skills`: a wheel has it inside the package, and a checkout beside it."""
+    package = Path(__file__).parent
+    return package / name if (package / name).is_dir() else package.parent / name
+
+
 @dataclass(frozen=True, slots=True)
 class Layout:
     root: Path

@@ -9,10 +9,13 @@ from tests.scanning import Scanning
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("seeded")
+# The tests that have one of these marks run only with the option of that name.
+DOWNLOADS = {"models": "the real model", "agents": "a real coding agent"}
 
 
 def pytest_addoption(parser):
     parser.addoption("--models", action="store_true", help="run the tests of the real model, and no others")
+    parser.addoption("--agents", action="store_true", help="run the tests with real coding agents, and no others")
 
 
 def pytest_configure(config):
@@ -27,12 +30,12 @@ def pytest_configure(config):
 
 
 def pytest_collection_modifyitems(config, items):
-    real = [item for item in items if item.get_closest_marker("models")]
-    if config.getoption("models"):
-        items[:] = real
+    if chosen := [mark for mark in DOWNLOADS if config.getoption(mark)]:
+        items[:] = [item for item in items if any(map(item.get_closest_marker, chosen))]
         return
-    for item in real:
-        item.add_marker(pytest.mark.skip(reason="it needs the real model, which `make test-models` downloads"))
+    for mark, needed in DOWNLOADS.items():
+        for item in (item for item in items if item.get_closest_marker(mark)):
+            item.add_marker(pytest.mark.skip(reason=f"it needs {needed}, which `make test-{mark}` downloads"))
 
 
 @pytest.fixture(autouse=True)

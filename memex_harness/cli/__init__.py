@@ -17,13 +17,21 @@ from memex_harness.cli import commands
 from memex_harness.errors import HarnessError, with_file
 from memex_harness.limits import OBJECTS_BETWEEN_COLLECTIONS
 
+# What a newcomer needs, in the order of use. These are listed with their purpose, and the rest by name.
+_FIRST = {
+    "demo": "See it work on three small sample wikis.",
+    "scan": "Check the wiki against its sources. Writes nothing in it.",
+    "report": "See each page beside its evidence, in one HTML file.",
+    "fix": "Show the sure repairs; make them with --write.",
+    "deep": "Have a model judge what matching words cannot settle.",
+    "setup": "Have Claude Code, Codex or Gemini CLI check each page as it writes it.",
+}
 _BY_JOB = {
-    "Check a wiki; these change nothing in it": ("scan", "trace", "fix", "report", "search"),
-    "Queue and follow repairs": ("tick", "run", "status", "issues", "dismiss"),
-    "Have a model or a person read the claims": ("deep", "review", "sample", "skill", "judge", "journal"),
-    "Work with a GBrain brain": ("brain",),
-    "Set up": ("demo", "doctor", "service", "completion"),
-    "Tune to your own labels": ("fit", "eval"),
+    "Look closer": ("trace", "search", "sample", "doctor"),
+    "Judge": ("review", "skill", "dismiss", "journal", "judge"),
+    "Run unattended": ("tick", "run", "status", "issues", "service"),
+    "Called by an agent": ("hook", "mcp"),
+    "Other": ("brain", "completion", "fit", "eval"),
 }
 
 
@@ -38,14 +46,12 @@ class _Commands(click.Group):
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        width = max(map(len, self.list_commands(ctx)))
-        for job, listed in _BY_JOB.items():
-            with formatter.section(job):
-                formatter.write_dl([(name.ljust(width), self._purpose(ctx, name)) for name in listed])
-
-    def _purpose(self, ctx: click.Context, name: str) -> str:
-        command = self.get_command(ctx, name)
-        return command.get_short_help_str(limit=sys.maxsize) if command else ""
+        with formatter.section("Start here"):
+            formatter.write_dl(list(_FIRST.items()))
+        listed = {*_FIRST, *(name for names in _BY_JOB.values() for name in names)}
+        by_job = _BY_JOB | {"Other": (*_BY_JOB["Other"], *sorted(set(self.list_commands(ctx)) - listed))}
+        with formatter.section("More commands (`harness COMMAND --help` explains each)"):
+            formatter.write_dl([(job, ", ".join(names)) for job, names in by_job.items()])
 
     def invoke(self, ctx: click.Context) -> object:
         # Click would turn a closed pipe into exit 1, which for `scan` means that there are issues.
@@ -61,9 +67,9 @@ class _Commands(click.Group):
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
 @click.version_option(__version__, prog_name="memex-harness")
 def harness() -> None:
-    """Find the citations in a wiki that do not back their claims, and queue their repair.
+    """Find the sentences of an LLM-written wiki that its sources do not back, and get them mended.
 
-    Start with `harness demo`, or with `harness scan` in a wiki's folder.
+    Run it in the wiki's folder, or name that with --wiki DIR. It needs no settings.
     """
 
 
@@ -98,4 +104,5 @@ def main() -> NoReturn:
 
 def _fail(cause: str) -> NoReturn:
     click.echo(f"harness: {' '.join(cause.splitlines())}", err=True)
-    sys.exit(2)
+    # An agent takes a hook's exit 2 for an order to go on, or to drop the user's prompt.
+    sys.exit(0 if sys.argv[1:2] == ["hook"] else 2)

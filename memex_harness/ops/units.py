@@ -8,7 +8,7 @@ from pathlib import Path
 
 from memex_harness.cache import digest
 from memex_harness.errors import HarnessError
-from memex_harness.layout import Layout
+from memex_harness.layout import Layout, bundled_folder
 
 _DAEMON, _TICK = "memex-harness", "memex-harness-tick"
 _TEMP_FOLDERS = (Path("/tmp"), Path("/var/tmp"))
@@ -92,10 +92,7 @@ def writable_folders(wiki: Layout) -> list[Path]:
 
 
 def _template(name: str) -> str:
-    # The wheel has the repository's `systemd/` folder inside the package.
-    package = Path(__file__).parents[1]
-    folder = package / "systemd" if (package / "systemd").is_dir() else package.parent / "systemd"
-    return (folder / name).read_text(encoding="utf-8")
+    return (bundled_folder("systemd") / name).read_text(encoding="utf-8")
 
 
 def _filled(template: str, values: Mapping[str, str | None]) -> str:

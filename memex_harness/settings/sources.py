@@ -13,6 +13,8 @@ from memex_harness.settings import Settings
 from memex_harness.text.encoding import decode
 
 ENV_PREFIX = "MEMEX_HARNESS_"
+# No setting: it keeps `harness hook` silent, as in an agent that we start as a judge.
+NO_HOOKS = f"{ENV_PREFIX}NO_HOOKS"
 _ENVIRONMENT = f"environment ({ENV_PREFIX}*)"
 _USUAL_DEEP_SECONDS = 600
 
@@ -67,7 +69,9 @@ def _from_file(path: Path) -> dict[str, Any]:
 def _from_environment() -> dict[str, Any]:
     layers = []
     # A whole table comes before its keys, which then override it.
-    for name in sorted((name for name in os.environ if name.upper().startswith(ENV_PREFIX)), key=str.lower):
+    for name in sorted(
+        (name for name in os.environ if name.upper().startswith(ENV_PREFIX) and name != NO_HOOKS), key=str.lower
+    ):
         value = os.environ[name]
         if value.lstrip().startswith(("[", "{")):
             # A pattern may start so too.

@@ -41,6 +41,15 @@ class Cache(Generic[Value]):
         stored_key, value = self._entries(_file_of(slug)).get(slug, (None, None))
         return self._revive(value) if stored_key == key else None
 
+    def last(self, slug: str) -> Value | None:
+        """The page's value as it was saved, under whatever key."""
+        entry = self._entries(_file_of(slug)).get(slug)
+        return self._revive(entry[1]) if entry else None
+
+    def saved_at(self) -> int:
+        """When a value was last saved, in nanoseconds since the epoch; 0 if none was."""
+        return max((file.stat().st_mtime_ns for file in self._path.parent.glob(f"{self._path.name}.*")), default=0)
+
     def put(self, value: Value, key: str = "", slug: str = "") -> None:
         """The one value is written at once, a page's at `save`."""
         self._unsaved[slug] = key, value

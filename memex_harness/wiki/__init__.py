@@ -114,6 +114,30 @@ class Wiki:
 
         return Repairer(self, survey, wanted).repair_all(progress)
 
+    def find_source(self, sentence: str, limit: int) -> dict[str, str]:
+        """The text of the places, in any source, that hold most of the sentence. The best comes first."""
+        from memex_harness.index.places import find_places
+        from memex_harness.text.terms import terms
+
+        if not terms(sentence):
+            raise HarnessError("there is no word to search for")
+        wiki, corpus = self.auditor.format, self.auditor.corpus
+        if corpus is None:
+            found, _ = wiki.search(sentence, limit, self.auditor.settings)
+            return {f"{each.page}:{each.line_no}": each.text for each in found}
+        (placed,) = find_places([sentence], corpus, None, [None])
+        runs = [*placed.places]
+        for hit in corpus.search(sentence, 2 * limit):
+            at = hit.paragraph.position
+            if not any(at in run for _, run in runs):
+                runs.append((at, range(at, at + 1)))
+        places = list(dict.fromkeys(corpus.place(run, best) for best, run in runs))[:limit]
+        return {place: self.text_at(place) for place in places}
+
+    def text_at(self, place: str) -> str:
+        """On one line. Empty if there is no such place."""
+        return " ".join(word for each in self.auditor.format.paragraphs_at(place) for word in each.text.split())
+
     def ruled(self, result: PageResult) -> PageResult:
         """A result of the auditor's, with verdicts and dismissals applied."""
         ruled = replace(result, findings=self.auditor.ruled(result, self._verdicts))

@@ -86,9 +86,11 @@ def test_fix_selects_a_kind_however_it_is_typed_and_refuses_an_unknown_one(wiki)
     assert (refused.returncode, "off-by-one" in refused.stderr) == (2, True)
 
 
-def test_help_lists_each_command_once_under_its_job_and_cuts_no_line():
-    text = harness("--help", env=os.environ | {"COLUMNS": "60"}).stdout
-    listed = re.findall(r"^  ([a-z]+)  ", text, re.MULTILINE)
+def test_help_starts_with_a_few_commands_and_names_each_once():
+    text = harness("--help", env=os.environ | {"COLUMNS": "100"}).stdout
+    first, _, more = text.partition("Start here:")[2].partition("More commands")
+    listed = re.findall(r"^  ([a-z]+)  ", first, re.MULTILINE)
+    assert listed[:2] == ["demo", "scan"] and len(listed) < 8
+    listed += re.findall(r"(?:  |, )([a-z]+)(?=,|$)", more, re.MULTILINE)
     assert sorted(listed) == sorted(module.name for module in pkgutil.iter_modules(commands.__path__))
-    assert "Queue and follow repairs:\n  tick " in text
     assert "..." not in text.partition("Options:")[2]

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import ClassVar, Literal
+from typing import ClassVar, Literal, NamedTuple
 
 from memex_harness.findings import QuoteType
 from memex_harness.formats.base import Grounds
@@ -101,17 +101,6 @@ class Claim:
         return any(quote.kind == "blockquote" for quote in self.quotes)
 
 
-@dataclass(frozen=True, slots=True)
-class Relocation:
-    """A passage that the format finds to hold a claim, where the cited ones do not."""
-
-    paragraph: Paragraph
-    # That it is the one which should have been cited.
-    probability: float
-    # Whether citing it is a safe repair.
-    is_certain: bool
-
-
 @dataclass(eq=False)
 class SourcedClaim:
     """A claim with the passages that it is held to."""
@@ -128,16 +117,8 @@ class SourcedClaim:
     unsound_ranges: tuple[tuple[str, str], ...] = ()
     # Whether we picked the paragraphs for their words, where the writer cited none.
     is_picked: ClassVar[bool] = False
-    # Whether any paragraph of the corpus may be the one meant. If not, only `relocation` offers another.
+    # Whether any paragraph of the corpus may be the one meant.
     has_rivals: ClassVar[bool] = True
-
-    @property
-    def relocation(self) -> Relocation | None:
-        return None
-
-    def bounded(self, probability: float) -> float:
-        """The score, kept within what the format knows of the claim and the scorer does not."""
-        return probability
 
     @cached_property
     def weighted(self) -> WeightedTerms:
@@ -187,3 +168,33 @@ class SourcedClaim:
             return False
         chapter = self.corpus.around(self.paragraphs[0].position, len(self.corpus))
         return any(at in chapter for at in self.corpus.holding(f"{quantity.values[0]:g}").tolist())
+
+
+class Slip(NamedTuple):
+    """One mistake that may have put many citations out: the lines meant are in this source, so far down."""
+
+    source: str
+    shift: int
+
+
+class RangeClaim(SourcedClaim):
+    """It cites ranges of lines or pages. Its rivals are in the files that its page names: its writer had those open."""
+
+    has_rivals = False
+    # Of its page, and the other sources which that names.
+    slug: str
+    other_sources: tuple[str, ...]
+    # The positions of the paragraphs in each range.
+    runs: list[range]
+
+    def passage(self, run: range) -> Paragraph:
+        """These paragraphs as one, under the name by which the page would cite them."""
+        raise NotImplementedError
+
+    def slips_to(self, run: range) -> set[Slip]:
+        """Those that would make the start or the end of its range that of these paragraphs."""
+        raise NotImplementedError
+
+    def meant_by(self, slip: Slip) -> list[tuple[range, Paragraph]]:
+        """Each of its ranges without the slip. Empty if it cites several files, or there are no such lines."""
+        raise NotImplementedError

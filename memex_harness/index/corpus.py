@@ -16,6 +16,7 @@ from memex_harness import cache
 from memex_harness.index.headings import Headings
 from memex_harness.index.postings import Floats, Ids, Index, Ints, PostingLists, contains
 from memex_harness.store import cached
+from memex_harness.text.language import script_of
 from memex_harness.text.terms import terms
 
 _ALIGNMENT = 8
@@ -46,6 +47,8 @@ class Corpus:
         self._index = self.index = Index(*(arrays[field.name] for field in fields(Index)))
         # The positions of the paragraphs that hold a term.
         self.holding = lru_cache(maxsize=_REMEMBERED_TERMS)(self._index.list_of)
+        # That of a sample of a chapter.
+        self.script = lru_cache(maxsize=None)(self._script)
         self.count_holding_all = lru_cache(maxsize=256)(self._count_holding_all)
         self._positions = lru_cache(maxsize=256)(self._find_positions)
         self._chapter_starts: list[int] = arrays["chapter_starts"].tolist()
@@ -161,6 +164,10 @@ class Corpus:
 
     def positions_of(self, chapter: str) -> range:
         return self._chapters.get(chapter, range(0))
+
+    def _script(self, chapter: str) -> str:
+        positions = self.positions_of(chapter)
+        return script_of(" ".join(self[at].text[:200] for at in positions[:: 1 + len(positions) // 50]))
 
     def place(self, run: range, best: int) -> str:
         """How a trace names these consecutive paragraphs, or as many of them around the `best` as one place can be."""

@@ -79,8 +79,8 @@ class Assessment:
 
     def suggestion(self) -> Suggestion | None:
         """The likeliest other paragraph, however unlikely."""
-        if moved := self.sourced.relocation:
-            return Suggestion(moved.paragraph, moved.paragraph.text, moved.probability, True, moved.is_certain)
+        if (ranges := self.measurement.ranges) and (moved := ranges.relocation):
+            return Suggestion(moved.paragraph, moved.paragraph.text, moved.probability, True, moved.is_plain)
         if not (rivals := self.measurement.rivals):
             return None
         chances = self._scorer.suggestion(rival_features(self.sourced, rivals))
@@ -98,5 +98,4 @@ class Assessment:
 def assess(claims: Sequence[SourcedClaim], scorer: Scorer) -> list[Assessment]:
     """Measures each claim, and scores them in one batch."""
     measured = measure_all(claims)
-    scores = [sourced.bounded(score) for sourced, score in zip(claims, scorer.support(measured), strict=True)]
-    return [Assessment(*parts, scorer) for parts in zip(claims, measured, scores, strict=True)]
+    return [Assessment(*parts, scorer) for parts in zip(claims, measured, scorer.support(measured), strict=True)]

@@ -10,6 +10,7 @@ from memex_harness.formats.claims import NEIGHBOURS, SourcedClaim
 from memex_harness.index.corpus import text_of
 from memex_harness.index.passage import Passage, passage_of
 from memex_harness.scoring.overlap import Features
+from memex_harness.scoring.ranges import CHINESE_GAIN, RangeFit, range_fits
 from memex_harness.scoring.rivals import NO_RIVALS, Rival, Rivalry, rivalry_of
 from memex_harness.scoring.term_batch import TermBatch
 from memex_harness.text.language import has_han, language_of
@@ -19,8 +20,6 @@ from memex_harness.text.terms import terms
 
 # A claim of which its passage holds this much has no rival worth the search.
 _PLAINLY_HELD = 0.6
-# Chinese terms include the pairs that straddle two words, which any rewording loses.
-_CHINESE_GAIN = 1.3
 _TRACE = 0.1
 _OPENS_SPEECH = ("“", '"', "「", "‘", "『")
 _NEXT_TO_NOTHING = 0.02
@@ -44,6 +43,8 @@ class Measurement:
     rivals: list[Rival]
     # The share of the claim that the passage holds beyond chance.
     fit: float
+    # Where it cites ranges of lines.
+    ranges: RangeFit | None = None
 
     @property
     def shares_nothing(self) -> bool:
@@ -67,7 +68,7 @@ class Measurement:
         if not self.sourced.is_picked:
             return None
         weighted = self.sourced.weighted
-        return weighted.share_in(self.passage.terms) * (_CHINESE_GAIN if has_han(weighted.text) else 1)
+        return weighted.share_in(self.passage.terms) * (CHINESE_GAIN if has_han(weighted.text) else 1)
 
     @property
     def shares_one_phrase(self) -> bool:
@@ -148,7 +149,8 @@ def measure_all(claims: Sequence[SourcedClaim]) -> list[Measurement]:
         for sourced, sought, fit in zip(claims, batch.sought, fits, strict=True)
     ]
     missing = batch.missing([rivalry.in_neighbours for rivalry in rivalries])
-    parts = zip(claims, passages, rivalries, fits, batch.borrowed(), missing, batch.substances(), strict=True)
+    ranges = map(range_fits(claims).get, claims)
+    parts = zip(claims, passages, rivalries, fits, batch.borrowed(), missing, batch.substances(), ranges, strict=True)
     return list(itertools.starmap(_measurement, parts))
 
 
@@ -160,6 +162,7 @@ def _measurement(
     borrowed: float,
     missing: float,
     substance: float,
+    ranges: RangeFit | None,
 ) -> Measurement:
     weighted, cited, corpus = sourced.weighted, sourced.paragraphs, sourced.corpus
     standalone = bool(cited) and all(len(corpus.around(paragraph.position, 1)) == 1 for paragraph in cited)
@@ -184,7 +187,7 @@ def _measurement(
         "clauses": math.log(len(clauses(weighted.text)) or 1),
         "framed": float(weighted.text != weighted.statement.text),
     }
-    return Measurement(sourced, features, passage, rivalry.rivals, fit)
+    return Measurement(sourced, features, passage, rivalry.rivals, fit, ranges)
 
 
 def _lead(sourced: SourcedClaim, passage: Passage, rivals: list[Rival]) -> tuple[float, float]:

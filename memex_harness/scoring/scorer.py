@@ -20,7 +20,7 @@ Weights = dict[str, float]
 _SHIPPED = Path(__file__).with_name("weights.json")
 # The most that a claim scores if words cannot tell whether a part of it is a fair comment or an invention.
 _UNPROVEN = 0.8
-_EVEN, _UNRELATED = 0.5, 0.2
+_EVEN, _DOUBTFUL, _UNRELATED = 0.5, 0.4, 0.2
 
 
 class Scorer(Protocol):
@@ -61,7 +61,7 @@ class LogisticScorer:
         return digest(self.to_json())
 
     def support(self, claims: "Sequence[Measurement]") -> list[float]:
-        return [round(self._support(claim), 3) for claim in claims]
+        return [round(_within_bounds(claim, self._support(claim)), 3) for claim in claims]
 
     def suggestion(self, rivals: "Sequence[Features]") -> list[float]:
         return [_probability(self.suggestion_weights, features) for features in rivals]
@@ -84,6 +84,15 @@ class LogisticScorer:
         if probability > _UNPROVEN and (claim.shares_one_phrase or claim.is_scattered or claim.untouched_clause):
             return _UNPROVEN
         return probability
+
+
+def _within_bounds(claim: "Measurement", probability: float) -> float:
+    """The weights are fitted on whole paragraphs of a book, and alone neither fault nor pass a few lines of a file."""
+    if not claim.ranges:
+        return probability
+    if claim.ranges.is_wrong:
+        return min(probability, _UNRELATED)
+    return _UNPROVEN if probability > _UNPROVEN and claim.ranges.is_doubtful else max(probability, _DOUBTFUL)
 
 
 def _probability(weights: Weights, features: "Features") -> float:

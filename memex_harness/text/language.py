@@ -41,6 +41,14 @@ def is_foreign(text: str) -> bool:
     )
 
 
+def script_of(text: str) -> str:
+    """`Latin`, `Han` or `other`. Technical writing is full of Latin names, so a tenth of the letters decides."""
+    if text.isascii():
+        return "Latin"
+    han, other = (sum(map(len, re.findall(letters, text))) for letters in (HAN_RUN, _OTHER_SCRIPT))
+    return "Latin" if 10 * max(han, other) <= sum(map(str.isalnum, text)) else "Han" if han >= other else "other"
+
+
 def _is_in_another_script(text: str) -> bool:
     if not (letters := sum(map(len, re.findall(_OTHER_SCRIPT, text)))):
         return False

@@ -1,15 +1,16 @@
-"""Holds a claim to the lines that it cites."""
+"""Holds a claim to the lines, or the pages of a PDF, that it cites."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 
-from memex_harness import languages
-from memex_harness.formats.claims import Claim, Relocation, SourcedClaim
+from memex_harness.formats.claims import Claim, RangeClaim, Slip
 from memex_harness.formats.llm_wiki import details
 from memex_harness.formats.llm_wiki.coverage import targets_of
-from memex_harness.formats.llm_wiki.shares import ENOUGH, NEXT_TO_NOTHING, SHORTEST, Shares
-from memex_harness.formats.llm_wiki.source_text import LineCorpus
+from memex_harness.formats.llm_wiki.source_text import LineCorpus, joined, lines_of, locator
+from memex_harness.formats.page import Page
+from memex_harness.index.corpus import Paragraph, text_of
 from memex_harness.index.places import find_places
 from memex_harness.text.quantities import Quantity
 from memex_harness.text.quantity_comparison import is_given
@@ -17,57 +18,54 @@ from memex_harness.text.sentences import sentences
 
 # In paragraphs. Enough lines hold the words of any claim, so only the best places of a longer range count.
 _LONGEST_RANGE = 60
-# Scores in the bands of a fault and of a doubt.
-_FAULT, _LEAST_DOUBT, _MOST_DOUBT = 0.2, 0.4, 0.8
-# Lines that hold this share of the sentences before a claim may have been cited for those.
-_LEAD_EXCUSES = 0.2
-# Words that bring in a list, or send the reader elsewhere, may rightly stand in no source.
-_POINTS = re.compile(rf"[:：]\s*$|{languages.pattern('citing.REFERS')}")
+# How many of a PDF's pages may stand before the one that has 1 printed on it.
+_FRONT_MATTER = 40
 
 
-class FileClaim(SourcedClaim):
-    """Its rivals are other lines of the cited files: its writer had those files open, and no others."""
+class FileClaim(RangeClaim):
+    corpus: LineCorpus
 
-    has_rivals = False
-
-    def __init__(self, claim: Claim, subject: tuple[str, ...], corpus: LineCorpus) -> None:
+    def __init__(self, claim: Claim, page: Page, corpus: LineCorpus, page_sources: tuple[str, ...]) -> None:
         targets = targets_of(*claim.citations)
-        missing = tuple(target.reference.name for target in targets if not target.readable)
+        missing = tuple(target.reference.name for target in targets if target.is_missing)
         # With a source gone, nobody can say that a quote or a number is false.
-        super().__init__(replace(claim, quotes=()) if missing else claim, subject, [], corpus, missing)
-        self.line_corpus = corpus
-        # Each with the name of its source.
-        self.targets = [(target, source.name) for target in targets if (source := target.readable)]
-        self.cited = [corpus.within(name, (min(at), max(at))) for each, name in self.targets for at in each.ranges]
-        runs = [run for run in self.cited if len(run) <= _LONGEST_RANGE]
-        if claim.text and (long := [run for run in self.cited if len(run) > _LONGEST_RANGE]):
+        super().__init__(replace(claim, quotes=()) if missing else claim, page.names, [], corpus, missing)
+        self._targets = {source.name: target for target in reversed(targets) if (source := target.readable)}
+        self._ranges = [
+            (each.readable.name, (min(at), max(at))) for each in targets for at in each.ranges if each.readable
+        ]
+        self.slug, self.other_sources = page.slug, tuple(name for name in page_sources if name not in self._targets)
+        self.runs = [*(corpus.within(*cited) for cited in self._ranges), *self._printed_pages()]
+        self._long = {at for run in self.runs if len(run) > _LONGEST_RANGE for at in run}
+        runs = [run for run in self.runs if len(run) <= _LONGEST_RANGE]
+        if claim.text and self._long:
             texts = [claim.text, *(part for quote in claim.quotes for part in sentences(quote.text))]
-            runs += (
-                run for each in find_places(texts, corpus, merged(long), [None] * len(texts)) for _, run in each.places
-            )
-        positions = {at for run in runs for at in run}
-        self.paragraphs = [corpus[at] for at in sorted(positions)]
-        # Set if the page's other citations show that the file's lines have moved.
-        self.shifted: Relocation | None = None
+            files, long = list(map(corpus.positions_of, self._targets)), [run for run in self.runs if run not in runs]
+            runs += (run for each in find_places(texts, corpus, files, [long] * len(texts)) for _, run in each.places)
+        self.paragraphs = [corpus[at] for at in sorted({at for run in runs for at in run})]
 
-    @cached_property
-    def shares(self) -> Shares:
-        return Shares(self.claim, self.weighted, self.line_corpus, self.targets, self.cited, self.paragraphs)
+    def passage(self, run: range) -> Paragraph:
+        paragraphs = [self.corpus[at] for at in run]
+        return joined(paragraphs, self._name_of(paragraphs[0].chapter))
 
-    @property
-    def relocation(self) -> Relocation | None:
-        return None if self.unknown or not self.claim.text else self.shifted or self.shares.better_lines
+    def slips_to(self, run: range) -> set[Slip]:
+        first, last = self.corpus[run[0]], self.corpus[run[-1]]
+        own = (lines for name, lines in self._ranges if name == first.chapter)
+        shifts = (shift for start, end in own for shift in (lines_of(first)[0] - start, lines_of(last)[1] - end))
+        return {Slip(first.chapter, shift) for shift in shifts if shift}
 
-    def bounded(self, probability: float) -> float:
-        """The score is fitted on citations of whole paragraphs, each weighed against all the others of a book."""
-        if self.unknown or not self.claim.text:
-            return 1.0
-        if self.relocation or self._is_hopeless():
-            return min(probability, _FAULT)
-        if probability <= _MOST_DOUBT:
-            return max(probability, _LEAST_DOUBT)
-        is_doubtful = max(self.shares.own, self.shares.of_lead) < ENOUGH or self.shares.is_outdone()
-        return _MOST_DOUBT if is_doubtful else probability
+    def meant_by(self, slip: Slip) -> list[tuple[range, Paragraph]]:
+        source, meant = self.corpus.sources[slip.source], []
+        # Only the cited file's lines move, and only another file is mistaken for it.
+        if len(self._targets) != 1 or (slip.source in self._targets) != bool(slip.shift):
+            return []
+        for first, last in ((first + slip.shift, last + slip.shift) for _, (first, last) in self._ranges):
+            run = self.corpus.within(slip.source, (first, last))
+            if first < 1 or last > source.line_count or not 0 < len(run) <= _LONGEST_RANGE:
+                return []
+            pn = self._name_of(slip.source) + locator(first, last, source.is_paged)
+            meant.append((run, Paragraph(pn, text_of([self.corpus[at] for at in run]), slip.source, run.start)))
+        return meant
 
     @cached_property
     def stated(self) -> str:
@@ -76,23 +74,20 @@ class FileClaim(SourcedClaim):
     def excuses(self, quantity: Quantity) -> bool:
         if details.is_the_writers_own(quantity, self.stated, self.given) or super().excuses(quantity):
             return True
-        long = (self.corpus[at].text for run in self.cited if len(run) > _LONGEST_RANGE for at in run)
-        return is_given(quantity, "\n".join(long))
+        return is_given(quantity, text_of([self.corpus[at] for at in sorted(self._long)]))
 
     def reversal_of(self, sentence: str) -> tuple[str, str] | None:
         return details.plain_reversal(self.claim.own_words, sentence)
 
-    def _is_hopeless(self) -> bool:
-        shares = self.shares
-        if shares.own >= NEXT_TO_NOTHING or shares.of_lead >= _LEAD_EXCUSES or self.weighted.size < SHORTEST:
-            return False
-        return not (shares.is_translation or _POINTS.search(self.claim.text))
+    def _name_of(self, source: str) -> str:
+        target = self._targets.get(source)
+        return target.reference.name if target and not target.meaning.is_misspelt else source
 
-
-def merged(runs: list[range]) -> list[range]:
-    """In order, and none overlapping."""
-    kept: list[range] = []
-    for run in sorted(runs, key=lambda run: run.start):
-        is_joined = kept and run.start <= kept[-1].stop
-        kept += [range(kept[-1].start, max(kept.pop().stop, run.stop)) if is_joined else run]
-    return kept
+    def _printed_pages(self) -> Iterator[range]:
+        """A writer may mean the page of a PDF that has the number at its head or its foot."""
+        for name, (number, last) in self._ranges:
+            for page in range(number + 1, number + _FRONT_MATTER) if self.corpus.sources[name].is_paged else ():
+                run = self.corpus.on_page(name, page)
+                edges = (self.corpus[at].text for at in (*run[:1], *run[-1:]))
+                if any(re.search(rf"^{number}(?!\S)|(?<!\S){number}$", edge) for edge in edges):
+                    yield self.corpus.within(name, (page, page + last - number))

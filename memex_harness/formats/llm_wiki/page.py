@@ -13,7 +13,6 @@ from memex_harness.formats.llm_wiki.coverage import Coverage, targets_of
 from memex_harness.formats.llm_wiki.faults import file_faults
 from memex_harness.formats.llm_wiki.links import naming_digits
 from memex_harness.formats.llm_wiki.markup import PageMarkup
-from memex_harness.formats.llm_wiki.moved_lines import follow_moved_lines
 from memex_harness.formats.llm_wiki.quoting import with_meant_quotes
 from memex_harness.formats.llm_wiki.rewriting import Rewriter
 from memex_harness.formats.llm_wiki.source_names import SourceNames
@@ -54,13 +53,14 @@ class LinePage(Page):
     @cached_property
     def sourced_claims(self) -> list[FileClaim]:
         """Those that name their places; and with no words, the others that cite a file which is missing."""
-        claims = [
-            FileClaim(claim if claim.names_places else replace(claim, text="", quotes=()), self.names, self.corpus)
+        cited = (target for citation in self._citations.all for target in citation.targets)
+        named = (each.readable for each in (*self._citations.listed, *cited) if not each.meaning.is_summary)
+        sources = tuple(dict.fromkeys(source.name for source in named if source and source.has_cited_lines))
+        return [
+            FileClaim(claim if claim.names_places else replace(claim, text="", quotes=()), self, self.corpus, sources)
             for claim in self.claims
             if claim.names_places or any(target.is_missing for target in targets_of(*claim.citations))
         ]
-        follow_moved_lines(claims)
-        return claims
 
     def citation_faults(self, claims: Sequence[SourcedClaim]) -> Iterator[CitationFault]:
         return file_faults(self._rewriter, self.claims, claims, self._citations.listed)

@@ -5,31 +5,13 @@ import re
 from collections.abc import Mapping
 from functools import cached_property
 
-import numpy as np
-
 from memex_harness.formats.llm_wiki.references import Lines, spelt
 from memex_harness.formats.llm_wiki.source_files import Source
-from memex_harness.formats.readers.lines import WORD
 from memex_harness.index.corpus import Corpus, Paragraph, text_of
-from memex_harness.index.postings import Ids, PostingLists
-from memex_harness.text.language import HAN
 
-_SCRIPTS = {
-    "Han": re.compile(f"[{HAN}]"),
-    "other": re.compile("[\u0370-\u1dff\u3040-\u30ff\uac00-\ud7af]"),
-}
 _PAGE = "#page="
 _PLACE = re.compile(r"(.+?)(?:(?:[:#]L?|#page=)(\d{1,9})(?:-L?(\d{1,9}))?)?")
 _MOST_LINES_OF_A_PLACE = 20
-
-
-def script_of(text: str) -> str:
-    """Technical writing in any script is full of Latin names, so a tenth of the letters decides."""
-    if text.isascii():
-        return "Latin"
-    counts = {name: len(letters.findall(text)) for name, letters in _SCRIPTS.items()}
-    commonest = max(counts, key=counts.__getitem__)
-    return commonest if 10 * counts[commonest] > len(WORD.findall(text)) else "Latin"
 
 
 def locator(first: int, last: int, is_paged: bool) -> str:
@@ -67,10 +49,6 @@ class LineCorpus(Corpus):
         stored = super().__getitem__(position)
         return Paragraph(stored.chapter + stored.pn, stored.text, stored.chapter, position)
 
-    def file(self, name: str) -> range:
-        """The positions of its paragraphs."""
-        return self.positions_of(name)
-
     def within(self, name: str, lines: Lines) -> range:
         """The positions of the paragraphs that these lines touch."""
         file = self.positions_of(name)
@@ -91,27 +69,6 @@ class LineCorpus(Corpus):
                 first, last = min(first, start), max(last, end)
         return (source.text.slug if source.text else source.path) + locator(first, last, source.is_paged)
 
-    def holders_in(self, lists: PostingLists, files: list[range]) -> tuple[list[int], Ids]:
-        """Each time that a paragraph of the files holds one of the terms: which term, and which paragraph."""
-        # Searching a view of the memory spares numpy's cost for each call.
-        postings = self._index.postings.data
-        rows: list[int] = []
-        holders: list[int] = []
-        for row, (start, count) in enumerate(zip(lists.starts.tolist(), lists.counts.tolist(), strict=True)):
-            for file in files if count else ():
-                first = bisect.bisect_left(postings, file.start, start, start + count)
-                end = bisect.bisect_left(postings, file.stop, first, min(start + count, first + len(file)))
-                rows += [row] * (end - first)
-                holders += postings[first:end]
-        return rows, np.array(holders, np.uint32)
-
-    def script(self, name: str) -> str:
-        """That of a sample of the file."""
-        if name not in self._scripts:
-            file = self.positions_of(name)
-            self._scripts[name] = script_of(" ".join(self[at].text[:200] for at in file[:: 1 + len(file) // 50]))
-        return self._scripts[name]
-
     def __contains__(self, pn: str) -> bool:
         return self._place(pn) is not None
 
@@ -128,10 +85,6 @@ class LineCorpus(Corpus):
             return None
         name = self._by_any_name.get(place[1]) or self._by_any_name.get(place[1].rpartition("/")[2])
         return (name, (int(place[2]), int(place[3] or place[2])) if place[2] else None) if name else None
-
-    @cached_property
-    def _scripts(self) -> dict[str, str]:
-        return {}
 
     @cached_property
     def _by_any_name(self) -> dict[str, str]:

@@ -13,8 +13,6 @@ class CommandLines:
     # The --wiki, --config and --set that the user gave.
     options: Sequence[str] = ()
     pages: Sequence[str] = ()
-    # The way from the current folder to the wiki's top.
-    root: str = "."
     has_drafts: bool = False
 
     def for_wiki(self, *words: str) -> str:
@@ -25,8 +23,3 @@ class CommandLines:
             return f"{self.for_wiki(*words)} PAGE..."
         looks_like_option = any(page.startswith("-") and page != "-" for page in self.pages)
         return " ".join([self.for_wiki(*words), *["--"] * looks_like_option, *map(shlex.quote, self.pages)])
-
-    def apply(self, *files: str) -> str:
-        """Applies a diff: these files, or standard input."""
-        folder = [] if self.root == "." else ["-C", self.root]
-        return " < ".join([shlex.join(["git", *folder, "apply"]), *map(shlex.quote, files)])

@@ -1,7 +1,6 @@
 """The options that every command takes."""
 
 import functools
-import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -66,7 +65,7 @@ class Invocation:
 
         options = [f"--{name}={value}" for name, value in (("wiki", self.wiki), ("config", self.config)) if value]
         options += [f"--set={assignment}" for assignment in self.assignments]
-        return CommandLines(options, pages, os.path.relpath(self.layout.root), has_drafts)
+        return CommandLines(options, pages, has_drafts)
 
 
 def warn_of(survey: "Survey") -> None:

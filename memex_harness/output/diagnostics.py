@@ -1,16 +1,14 @@
 """Findings for a terminal: the place, the source line, the evidence and the repair."""
 
-import bisect
-import itertools
 import shutil
 from collections.abc import Iterator
-from unicodedata import category
 
-from rich.cells import get_character_cell_size
+from rich.cells import cell_len
 
 from memex_harness.findings import Finding
 from memex_harness.output.scanned_page import ScannedPage
 from memex_harness.output.terminal import SEVERITY_COLOURS, finding_heading, shown_path, styled
+from memex_harness.output.wrapping import rows_of
 from memex_harness.text.excerpts import excerpt, word_start
 from memex_harness.text.language import has_han
 from memex_harness.text.normalise import shorten
@@ -18,8 +16,6 @@ from memex_harness.text.normalise import shorten
 _NARROWEST, _WIDEST = 40, 140
 _CONTEXT = 28
 _MOST_ROWS = 4
-# The Unicode categories of stops, commas and closing marks.
-_NEVER_STARTS_A_ROW = ("Po", "Pe", "Pf")
 
 
 def one_line(page: ScannedPage, finding: Finding) -> str:
@@ -42,7 +38,7 @@ def diagnostic(page: ScannedPage, finding: Finding) -> str:
     for label, text in _notes(page, finding, width):
         indent = " " * (len(margin) + len(label) + 5)
         text = styled(" ".join(text.split()))
-        rows = [text[start:end].rstrip() for start, end in _rows(text, max(_NARROWEST // 2, width - len(indent)))]
+        rows = [text[start:end].rstrip() for start, end in rows_of(text, max(_NARROWEST // 2, width - len(indent)))]
         lines.append(f"{margin} {styled('=', fg='cyan')} {styled(label, bold=True)}: " + f"\n{indent}".join(rows))
     return "\n".join(lines) + "\n"
 
@@ -67,40 +63,19 @@ def _source_rows(page: ScannedPage, finding: Finding, width: int) -> list[tuple[
         before = "…" * (start > line_start)
         text = styled(before + page.text[start:end].replace("\t", " ") + "…" * (end < line_end))
         at_fault = range(first - start + len(before), last - start + len(before))
-        for left, right in _rows(text, width):
+        for left, right in rows_of(text, width):
             opening, closing = (min(max(left, edge), right) for edge in (at_fault.start, at_fault.stop))
-            carets = " " * _cells(text[left:opening]) + "^" * _cells(text[opening:closing])
+            carets = " " * cell_len(text[left:opening]) + "^" * cell_len(text[opening:closing])
             rows.append(("" if left else str(line_no), text[left:right].rstrip(), carets))
     if len(rows) > _MOST_ROWS:
         rows[_MOST_ROWS // 2 : -(_MOST_ROWS // 2)] = [("", "…", "")]
     return rows
 
 
-def _rows(text: str, width: int) -> Iterator[tuple[int, int]]:
-    """Cuts text into rows of at most `width` terminal cells, between words where it can."""
-    edges = [0, *itertools.accumulate(map(get_character_cell_size, text))]
-    start = 0
-    while (overflow := bisect.bisect(edges, edges[start] + width) - 1) < len(text):
-        end = next((at for at in range(overflow, start, -1) if _can_break(text, at)), overflow)
-        yield start, end
-        start = end
-    if text:
-        yield start, len(text)
-
-
-def _can_break(text: str, at: int) -> bool:
-    size = get_character_cell_size(text[at])
-    return size > 0 and (text[at - 1] == " " or (size > 1 and category(text[at]) not in _NEVER_STARTS_A_ROW))
-
-
-def _cells(text: str) -> int:
-    return sum(map(get_character_cell_size, text))
-
-
 def _notes(page: ScannedPage, finding: Finding, width: int) -> Iterator[tuple[str, str]]:
     if finding.evidence:
         label = f"source {finding.correct_pn}" if finding.correct_pn else "source" if finding.cited_pn else "evidence"
-        yield label, excerpt(finding.evidence, finding.content, (width - 20) * 3, _cells)
+        yield label, excerpt(finding.evidence, finding.content, (width - 20) * 3, cell_len)
     if finding.missing and not finding.correct_pn:
         yield "lacks", ", ".join(finding.missing)
     if edit := finding.edit:

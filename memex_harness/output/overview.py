@@ -1,4 +1,4 @@
-"""The one screen that ends a scan: how many issues there are, and what to do about them."""
+"""The one screen that ends a scan: how much was checked, how many issues there are, and what to do about them."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -9,10 +9,11 @@ from memex_harness.audit.ranking import worst_pages
 from memex_harness.command_lines import CommandLines
 from memex_harness.findings import Finding, IssueType
 from memex_harness.output.scanned_page import ScannedPage
-from memex_harness.output.terminal import counted, styled
+from memex_harness.output.terminal import STATUS_COLOURS, counted, styled
 from memex_harness.scanners.rules import kind_label, rank_of
+from memex_harness.traces import Tally
 
-_MOST_KINDS, _MOST_PAGES, _MOST_CAUSES = 5, 3, 2
+_MOST_KINDS, _MOST_PAGES, _MOST_CAUSES, _MOST_GAPS = 5, 3, 2, 3
 # Fewer repairs than this are no common cause, and need no review of their own.
 _COMMON = 5
 
@@ -30,6 +31,21 @@ def worst_first(found: list[tuple[ScannedPage, Finding]]) -> list[tuple[ScannedP
     return sorted(found, key=order)
 
 
+def accounting(pages: list[ScannedPage]) -> Iterator[str]:
+    """How many sentences have each status, and why the unchecked ones are so."""
+    tally = Tally.sum(page.result.tally for page in pages)
+    counts = [styled(f"{count:,} {status}", **STATUS_COLOURS[status]) for status, count in tally.statuses.items()]
+    sentences = counted(sum(tally.statuses.values()), "sentence")
+    yield f"{styled(f'{sentences} in ' + counted(len(pages), 'page'), bold=True)}: {', '.join(counts)}."
+    causes = list(tally.causes.items())
+    named = causes if len(causes) <= _MOST_GAPS + 1 else causes[:_MOST_GAPS]
+    for cause, count in named:
+        yield f"{count:>7,}  unchecked: {styled(' '.join(cause.split()))}"
+    if rest := causes[len(named) :]:
+        others = f"for {counted(len(rest), 'other cause')}, which `harness trace` gives"
+        yield f"{sum(count for _, count in rest):>7,}  unchecked {others}"
+
+
 @dataclass(frozen=True)
 class _Step:
     advice: str
@@ -42,7 +58,7 @@ class Overview:
     ) -> None:
         """`repairable` has the issues that `fix --likely` mends, or is None if their repairs were not tried."""
         findings = [finding for page in pages for finding in page.result.findings]
-        self._pages, self._problems, self._commands = len(pages), problems, commands
+        self._pages, self._problems, self._commands = pages, problems, commands
         self._issues = [finding for finding in findings if finding.rank]
         self._repairable = [finding for finding in self._issues if finding.edit] if repairable is None else repairable
         self._at_most = "up to " * (repairable is None)
@@ -50,7 +66,7 @@ class Overview:
         self._notes = len(findings) - len(self._issues) - self._doubts
 
     def text(self, left_out: int, info_is_shown: bool) -> str:
-        lines = list(self._counts())
+        lines = [*accounting(self._pages), *self._counts()]
         if steps := list(self._steps()):
             lines += ["", styled("What to do", bold=True)]
         for number, step in enumerate(steps, 1):
@@ -67,9 +83,16 @@ class Overview:
         return "\n".join(lines)
 
     def _counts(self) -> Iterator[str]:
-        issues, scanned = self._issues, counted(self._pages, "page")
+        issues, scanned = self._issues, counted(len(self._pages), "page")
         if not issues:
-            yield from [] if self._problems else [styled(f"No issues in {scanned}.", fg="green", bold=True)]
+            tally = Tally.sum(page.result.tally for page in self._pages)
+            facts = tally.checked + tally.statuses["unchecked"]
+            if not tally.checked:
+                yield styled("Nothing was checked.", fg="red" if facts else None, bold=True)
+            elif not self._problems:
+                colour = "green" if tally.statuses["traced"] == facts else None
+                checked = f"{tally.checked:,} of {counted(facts, 'fact')} checked"
+                yield styled(f"No issues, with {checked}.", fg=colour, bold=True)
             return
         severities = Counter(finding.severity for finding in sorted(issues, key=lambda finding: -finding.rank))
         by_severity = ", ".join(f"{count:,} {severity}" for severity, count in severities.items())
@@ -90,13 +113,12 @@ class Overview:
         certain = sum(bool(finding.edit and finding.edit.certain) for finding in self._repairable)
         likely = [finding for finding in self._repairable if finding.edit and not finding.edit.certain]
         if certain:
-            fix = commands.for_pages("fix")
-            applied = commands.for_pages("fix", "--text") if commands.has_drafts else f"{fix} | {commands.apply()}"
+            applied = commands.for_pages("fix", "--text" if commands.has_drafts else "--write")
             yield _Step(f"Apply {self._at_most}{counted(certain, 'certain repair')}.", applied)
         common = _common_causes(likely)
         for cause, count in common:
             advice = f"Review {self._at_most}{count:,} likely repairs with one cause: the citation {cause.meaning}."
-            yield _Step(advice, self._review(f"{cause.name}.diff", "--only", cause.name))
+            yield _Step(advice, self._review("--only", cause.name))
         if others := len(likely) - sum(count for _, count in common):
             repairs = counted(others, "other " * bool(common) + "likely repair")
             yield _Step(f"Review {self._at_most}{repairs}.", self._review())
@@ -107,9 +129,9 @@ class Overview:
             issues = counted(rest, "other " * (rest < len(self._issues)) + "issue")
             yield _Step(f"Queue {issues} for the wiki's agent.", commands.for_wiki("tick"))
 
-    def _review(self, file: str = "likely.diff", *options: str) -> str:
+    def _review(self, *options: str) -> str:
         fix = self._commands.for_pages("fix", "--likely", *options)
-        return fix if self._commands.has_drafts else f"{fix} > {file}   # read it, then: {self._commands.apply(file)}"
+        return fix if self._commands.has_drafts else f"{fix}   # read the diff, then add --write"
 
 
 def _common_causes(findings: list[Finding]) -> list[tuple[Cause, int]]:

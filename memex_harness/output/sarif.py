@@ -1,6 +1,5 @@
 """SARIF 2.1.0, which code hosts and editors show beside the lines at fault."""
 
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -8,24 +7,35 @@ from urllib.parse import quote
 from memex_harness import __version__
 from memex_harness.errors import Problem
 from memex_harness.findings import Finding
+from memex_harness.output.overview import worst_first
 from memex_harness.output.scanned_page import ScannedPage
 from memex_harness.scanners.rules import RULES, kind_label, repair_words, rule_for
 from memex_harness.text.sentences import Span
+from memex_harness.traces import Tally
 
 Json = dict[str, Any]
 
 _LEVELS = {"critical": "error", "warning": "warning", "info": "note"}
 _BASE = "%SRCROOT%"
+# GitHub refuses a run with more.
+MOST_RESULTS = 25_000
 
 
-def sarif_log(findings: Iterable[tuple[ScannedPage, Finding]], problems: list[Problem], base: Path) -> Json:
-    """Code hosts resolve paths from the top of the repository, which is `base`."""
+def sarif_log(findings: list[tuple[ScannedPage, Finding]], problems: list[Problem], tally: Tally, base: Path) -> Json:
+    """`base` is the top of the repository, from which code hosts resolve paths."""
+    left_out = max(0, len(findings) - MOST_RESULTS)
+    findings = worst_first(findings)[:MOST_RESULTS] if left_out else findings
     rules: dict[str, int] = {}
     results = [
         _result(page, finding, _artifact(page, base)) | {"ruleIndex": rules.setdefault(finding.issue_type, len(rules))}
         for page, finding in findings
     ]
-    notifications = [{"level": "error", "message": _message(str(problem))} for problem in problems]
+    gaps = [*map(str, problems), *(f"{count:,} unchecked: {cause}" for cause, count in tally.causes.items())]
+    notifications = [{"level": "error", "message": _message(gap)} for gap in gaps]
+    has_failed = bool(problems) or (bool(gaps) and not tally.checked)
+    # GitHub drops all the results of a failed run. So where a fact's source is only absent, as when it cites a web
+    # page, the run is said neither to have failed nor to have succeeded.
+    invocation = {"executionSuccessful": not has_failed, "toolExecutionNotifications": notifications}
     driver = {
         "name": "memex-harness",
         "version": __version__,
@@ -33,7 +43,8 @@ def sarif_log(findings: Iterable[tuple[ScannedPage, Finding]], problems: list[Pr
     }
     run = {
         "tool": {"driver": driver},
-        "invocations": [{"executionSuccessful": not problems, "toolExecutionNotifications": notifications}],
+        "invocations": [invocation] if has_failed or not gaps else [],
+        "properties": {"sentences": tally.statuses, "unchecked": tally.causes, "resultsLeftOut": left_out},
         "originalUriBaseIds": {_BASE: {"uri": base.as_uri().removesuffix("/") + "/"}},
         "columnKind": "unicodeCodePoints",
         "results": results,

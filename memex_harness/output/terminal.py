@@ -15,6 +15,13 @@ if TYPE_CHECKING:
     from memex_harness.findings import Finding
 
 SEVERITY_COLOURS = {"critical": "red", "warning": "yellow", "info": "blue"}
+STATUS_COLOURS: dict[str, dict[str, Any]] = {
+    "traced": {"fg": "green"},
+    "uncertain": {"fg": "blue"},
+    "unbacked": {"fg": "red", "bold": True},
+    "unchecked": {"fg": "yellow"},
+    "comment": {"dim": True},
+}
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 

@@ -1,7 +1,6 @@
 """The words of a task. Whatever came from a page, a plug-in or a judge stands between quotation marks, defused."""
 
 import re
-import shlex
 from urllib.parse import quote
 
 from memex_harness.command_lines import CommandLines
@@ -23,12 +22,6 @@ _PLAIN_VERBS = {"COR9": "fix-quote", "QUO24": "fix-citation", "FIX9": "fix-claim
 def task_name(slug: str) -> str:
     """The slug as a page field. Only what cannot stand there is percent-encoded, so most slugs are unchanged."""
     return _UNFIT_IN_NAME.sub(lambda unfit: quote(unfit[0]), slug)
-
-
-def command_for(subcommand: str, slug: str) -> str:
-    """A shell command that names the page."""
-    name = task_name(slug)
-    return f"harness {subcommand} {'-- ' * name.startswith('-')}{shlex.quote(name)}"
 
 
 def verb_for(finding: Finding, is_plain: bool) -> str:

@@ -5,19 +5,16 @@ import os
 import pkgutil
 import re
 import shlex
-import subprocess
 import sys
 
 import pytest
 
 from memex_harness.cli import commands
+from tests.reports import ALTERED, INVENTED, MISPLACED
 from tests.terminal import on_a_terminal
-from tests.wikis import HARNESS, Wiki, harness
+from tests.wikis import Wiki, harness
 
-MISPLACED = "> The villagers afterwards raised money for a stone bridge with five arches. (AB-002-002)"
-ALTERED = "> The villagers afterwards raised money for a stone bridge with seven arches. (AB-001-005)"
 OFF_BY_ONE = "A fever among the bees emptied half the hives, so the abbot sent to Italy for new queens (AB-002-004)."
-INVENTED = "> Purple elephants audited the quarterly marmalade accounts on Neptune. (AB-001-001)"
 
 
 @pytest.fixture
@@ -44,7 +41,6 @@ def test_a_terminal_gets_the_worst_findings_and_a_pipe_gets_all(wiki):
 
 
 def test_the_steps_can_be_pasted_and_leave_only_tasks(wiki, tmp_path):
-    subprocess.run(["git", "init", "-q", tmp_path], check=True)
     screen = harness("scan", "--wiki", "my wiki", cwd=tmp_path).stdout.partition("What to do\n")[2]
     steps = re.findall(r"^ \d\. (.*)\n +(.*)$", screen, re.MULTILINE)
     assert [advice for advice, _ in steps] == [
@@ -56,8 +52,8 @@ def test_the_steps_can_be_pasted_and_leave_only_tasks(wiki, tmp_path):
 
     left = []
     for _, command in steps:
-        script = f'harness() {{ {shlex.join(HARNESS)} "$@"; }}\n{command.replace("# read it, then:", "&&")}'
-        subprocess.run(["bash", "-c", script], cwd=tmp_path, check=True, capture_output=True)
+        words = shlex.split(command.replace("# read the diff, then add", ""))
+        assert harness(*words[1:], cwd=tmp_path).returncode == 0
         left.append(len(wiki.scan("--show", "warning")))
 
     assert left == [8, 2, 1, 1]

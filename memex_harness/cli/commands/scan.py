@@ -6,7 +6,7 @@ import click
 
 from memex_harness.cli.options import Invocation, common_options, format_option, pages_argument, slug_option, warn_of
 from memex_harness.findings import SEVERITIES
-from memex_harness.output.terminal import print_json_lines, progress
+from memex_harness.output.terminal import print_json_lines, progress, warn
 
 if TYPE_CHECKING:
     from memex_harness.wiki import Survey
@@ -110,9 +110,14 @@ def _print_records(invocation: Invocation, found: "Survey", least: int, output_f
         for line in annotations(worst_first(shown), found.problems, invocation.layout.repository):
             click.echo(line)
     else:
-        from memex_harness.output.sarif import sarif_log
+        from memex_harness.output.sarif import MOST_RESULTS, sarif_log
+        from memex_harness.traces import Tally
 
-        print_json_lines([sarif_log(shown, found.problems, invocation.layout.repository)])
+        tally = Tally.sum(page.result.tally for page in found.pages)
+        unread = invocation.auditor.catalog.notes if tally.causes else []
+        print_json_lines([sarif_log(shown, [*found.problems, *unread], tally, invocation.layout.repository)])
+        if len(shown) > MOST_RESULTS:
+            warn(f"only the worst {MOST_RESULTS:,} of {len(shown):,} findings are given, as GitHub takes no more")
 
 
 def _print_text(found: "Survey", least: int, limit: int, is_concise: bool) -> int:

@@ -3,7 +3,7 @@ import os
 import click
 
 from memex_harness.cli.options import Invocation, common_options, format_option, pages_argument, slug_option, warn_of
-from memex_harness.output.terminal import print_json_lines, styled
+from memex_harness.output.terminal import print_json_lines
 
 
 @click.command()
@@ -24,7 +24,12 @@ def command(invocation: Invocation, pages: tuple[str, ...], slug: str | None, ou
         if output_format == "jsonl":
             print_json_lines({"path": path, **trace._asdict()} for trace in traces)
         else:
-            for trace in traces:
-                click.echo(styled(f"{path}: {trace.status}: {trace.text} [{', '.join(trace.evidence)}]"))
+            from memex_harness.output.traced_page import traced_page
+
+            click.echo("\n".join(traced_page(path, page, traces, invocation.auditor.format)))
+    if output_format == "text":
+        from memex_harness.output.overview import accounting
+
+        click.echo("\n".join(accounting(found.pages)))
     warn_of(found)
     return 2 if found.problems else 0

@@ -16,16 +16,18 @@ def main(report: Path) -> None:
     with chromium() as browser:
         steps = {
             "open": lambda: browser.open(report),
+            "findings": lambda: browser.press("2"),
             "show doubts": lambda: browser.click("[name=level][value=uncertain]"),
-            "first search": lambda: browser.type("#search", "001"),
-            "next search": lambda: browser.type("#search", "002"),
-            "show more": lambda: browser.click("#more"),
+            "first search": lambda: browser.enter("#search", "001"),
+            "next search": lambda: browser.enter("#search", "002"),
+            "pages": lambda: browser.press("3"),
+            "one page": lambda: browser.press("j", "o"),
         }
         for name, step in steps.items():
             start = time.perf_counter()
             step()
             browser.evaluate(_PAINTED)
-            print(f"{name:<14}{time.perf_counter() - start:6.2f} s  {browser.texts('#count')[0]}")
+            print(f"{name:<14}{time.perf_counter() - start:6.2f} s")
 
 
 if __name__ == "__main__":

@@ -23,11 +23,11 @@ from memex_harness.text.encoding import readable
 )
 @common_options
 def command(invocation: Invocation, pages: tuple[str, ...], output: Path) -> int:
-    """Write the wiki's findings as one HTML file.
+    """Write one HTML file in which to read each page beside its evidence, and review the findings.
 
     A PAGE is a slug, a file or a folder; with none, the report covers every article.
     """
-    from memex_harness.output.html.document import Subject, html_report
+    from memex_harness.output.html.document import ReportSubject, html_report
     from memex_harness.store.files import replace_file
     from memex_harness.store.ledger import Ledger
     from memex_harness.store.sample import sampled_share
@@ -47,8 +47,20 @@ def command(invocation: Invocation, pages: tuple[str, ...], output: Path) -> int
     except HarnessError as error:
         problems.append(Problem("the sample", str(error)))
     with progress("Repairing") as advance:
-        outcomes = invocation.opened.repairs(found, WantedRepairs(likely=True), advance)
-    subject = Subject(found.pages, not pages, recorded, problems, sample, [outcome.repairs for outcome in outcomes])
+        outcomes = invocation.opened.repairs(found, WantedRepairs(likely=True, judged=True), advance)
+    slugs, commands = set(found.selection.slugs), invocation.command_lines((), has_drafts=False)
+    subject = ReportSubject(
+        pages=found.pages,
+        is_whole_wiki=not pages,
+        recorded=recorded,
+        dismissed_critical=[issue for issue in ledger.dismissed_critical() if issue.page in slugs],
+        problems=problems,
+        sample=sample,
+        repairs=[outcome.repairs for outcome in outcomes],
+        traces_of=invocation.opened.traces_of,
+        # A report is passed round, and the judge's settings may name a service or hold its key.
+        commands=replace(commands, options=[each for each in commands.options if not each.startswith("--set=judge")]),
+    )
     with progress("Writing the report") as advance:
         html = readable(html_report(auditor, subject, advance)).encode()
     if str(output) == "-":

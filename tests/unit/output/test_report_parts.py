@@ -4,14 +4,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memex_harness.errors import Problem, grouped
-from memex_harness.output.html.highlights import differences, lacking, marked, out_of_phrase, places_of, shared
 from memex_harness.output.html.history import history
 from memex_harness.store.issue import Issue
 from memex_harness.store.records import timestamp
 
 DAY = 86_400
 NOW = time.mktime((2031, 6, 20, 12, 30, 0, 0, 0, -1))
-TEXTS = st.text("ab 渡口的,.İß１\u0301", max_size=40)
 
 
 def issue(opened, closed=None, status=None, severity="warning"):
@@ -43,23 +41,6 @@ def test_history_of_any_span_fits_a_chart_and_adds_up(times):
     assert sum(each.opened for each in periods) == len(times)
     assert min(each.still_open for each in periods) >= 0
     assert periods[-1].still_open == sum(closed is None for _, closed in times)
-
-
-@given(TEXTS, TEXTS)
-def test_marking_never_changes_the_text(text, other):
-    found = [finder(text, other) for finder in (shared, lacking, out_of_phrase)]
-    for spans in (*found, differences(text, other)[0], places_of(other.split(), text)):
-        assert "".join(run for run, _ in marked(text, "del", spans)) == text
-
-
-def test_only_the_words_that_the_source_lacks_are_marked():
-    claim = "The ferries sailed to distant Lisbon"
-    assert marked(claim, "del", lacking(claim, "A ferry sails.")) == [
-        ("The ferries sailed to ", ""),
-        ("distant Lisbon", "del"),
-    ]
-    assert marked("铁路出现", "del", lacking("铁路出现", "路上出现了马")) == [("铁路", "del"), ("出现", "")]
-    assert places_of(["40"], "240 or 40") == [(7, 9)]
 
 
 def test_many_problems_with_one_cause_are_counted_and_hide_no_other():

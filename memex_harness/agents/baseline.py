@@ -5,9 +5,11 @@ import os
 import time
 from collections import Counter
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from memex_harness import cache
+from memex_harness.agents.events import HookEvent
 from memex_harness.audit.results import PageResult
 from memex_harness.errors import HarnessError
 from memex_harness.formats.catalog import text_if_unchanged
@@ -26,15 +28,21 @@ def faults_in(result: PageResult) -> Counter[str]:
     return Counter(map(fault_of, result.findings)) + Counter(result.tally.causes)
 
 
+def _changed_at(path: Path) -> int:
+    with contextlib.suppress(OSError):
+        return path.stat().st_ctime_ns
+    return 0
+
+
 class Baseline:
     """Of one session. It lies in the cache, with one copy of each page that all sessions share."""
 
-    def __init__(self, wiki: Wiki, session: str, is_starting: bool) -> None:
+    def __init__(self, wiki: Wiki, event: HookEvent) -> None:
         self._wiki, self._layout, self._articles = wiki, wiki.auditor.layout, wiki.auditor.catalog.articles
-        self._store = self._turn_named(cache.digest(session))
+        self._store = self._turn_named(cache.digest(event.session))
         # By their digests, which stand where a cache has slugs.
         self._copies: Cache[str] = Cache(self._layout, "agent-pages", version=_FORMAT)
-        self._turn: dict[str, Any] = self._store.get() or ({} if is_starting else self._guessed())
+        self._turn: dict[str, Any] = self._store.get() or ({} if event.moment == "start" else self._guessed(event))
 
     def begin_turn(self) -> None:
         """A turn that the user broke off was never checked, so the next one carries it on."""
@@ -82,14 +90,16 @@ class Baseline:
         lost = (slug for slug in self._turn["digests"] if slug not in self._articles)
         return Counter(fault for slug in lost for fault in self.faults_at_start(slug).elements())
 
-    def _guessed(self) -> dict[str, Any]:
+    def _guessed(self, event: HookEvent) -> dict[str, Any]:
         """If no hook saw the turn begin, it is taken to have changed what is newer than the last scan and commit."""
         results = Cache(self._layout, "results", PageResult.from_json)
         scanned_at, uncommitted = results.saved_at(), self._uncommitted()
         turn = self._restart(is_open=True)
         turn["is_guessed"] = True
-        for slug, file in self._articles.items() if scanned_at or uncommitted else ():
-            if (uncommitted is None or file.location in uncommitted) and file.path.stat().st_ctime_ns >= scanned_at:
+        written = {str(edit.path.resolve()) for edit in event.edits if not edit.replacements}
+        for slug, file in self._articles.items():
+            is_newer = (uncommitted is None or file.location in uncommitted) and _changed_at(file.path) >= scanned_at
+            if file.location in written or (is_newer and (scanned_at or uncommitted)):
                 last = results.last(slug)
                 if not last or last.digest != file.digest:
                     turn["digests"][slug], turn["scanned"][slug] = "", faults_in(last) if last else {}

@@ -42,7 +42,7 @@ class _News:
 
 def reply_to(event: HookEvent, wiki: Wiki) -> dict[str, object] | None:
     """None if there is nothing to say."""
-    baseline = Baseline(wiki, event.session, is_starting=event.moment == "start")
+    baseline = Baseline(wiki, event)
     if event.moment == "start":
         baseline.begin_turn()
     elif event.moment == "edit" and (text := _after_edit(event, wiki, baseline)):

@@ -116,7 +116,7 @@ def test_with_no_start_of_the_turn_the_last_scan_or_commit_tells_what_is_old(wik
 
 
 def test_a_private_wikis_text_is_not_given_out(wiki):
-    text = write(wiki, "wiki/new.md", WRONG, "--set", "wiki.private=true", tool_response={"type": "create"})
+    text = write(wiki, "wiki/new.md", WRONG, "--set", "wiki.private=true")
     assert '"wiki/new.md", line 1' in text
     assert not any(word in text for word in ("950", "725", "bisque", "kiln"))
 

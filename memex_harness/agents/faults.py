@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from memex_harness.wiki import Wiki
 
 _LONGEST_SENTENCE = 400
+_OPENING = 60
 
 
 @dataclass(frozen=True)
@@ -52,17 +53,21 @@ def faults_for(wiki: "Wiki", result: "PageResult", findings: Iterable[Finding], 
         trace = next((trace for trace in traces if finding.span and overlap(trace.span, finding.span)), None)
         sentence = trace.text if trace and finding.content in trace.text else finding.content
         named = [*filter(None, [finding.correct_pn]), *(trace.evidence if trace else ())]
-        texts = {place: wiki.text_at(place) for place in list(dict.fromkeys(named))[:places]}
-        sources = [SourcePassage(place, excerpt(text, finding.content, room)) for place, text in texts.items() if text]
-        # The scanner's own evidence is what its message speaks of, wherever the sentence as a whole is traced.
-        if finding.evidence and not any(_is_part(finding.evidence, source.text) for source in sources):
-            place = finding.correct_pn or finding.cited_pn or next(iter(named), "")
-            own = SourcePassage(place, excerpt(" ".join(finding.evidence.split()), finding.content, room))
-            sources = [own, *(source for source in sources if source.place != place)][:places]
+        texts = _with_evidence(finding, {place: wiki.text_at(place) for place in dict.fromkeys(named)})
+        sources = [SourcePassage(place, excerpt(text, finding.content, room)) for place, text in texts[:places]]
         sentence, problem = shorten(sentence, _LONGEST_SENTENCE), shorten(finding.detail, _LONGEST_SENTENCE)
         faults.append(Fault(*heading, sentence, problem, sources, finding.correct_pn or "", finding.replacement or ""))
     return faults
 
 
-def _is_part(part: str, text: str) -> bool:
-    return " ".join(part.strip("… ").split()) in text
+def _with_evidence(finding: Finding, texts: dict[str, str]) -> list[tuple[str, str]]:
+    """The place that the finding's message speaks of comes first, wherever the sentence as a whole is traced."""
+    found = [(place, text) for place, text in texts.items() if text]
+    if not (evidence := " ".join(finding.evidence.split())):
+        return found
+    # A finding's evidence may be cut short of the words that matter, so the place's whole text is better.
+    opening = evidence.strip("… ")[:_OPENING]
+    if any(opening in text for _, text in found):
+        return sorted(found, key=lambda pair: opening not in pair[1])
+    place = finding.correct_pn or finding.cited_pn or next(iter(texts), "")
+    return [(place, evidence), *(pair for pair in found if pair[0] != place)]

@@ -126,11 +126,11 @@ class Wiki:
             found, _ = wiki.search(sentence, limit, self.auditor.settings)
             return {f"{each.page}:{each.line_no}": each.text for each in found}
         (placed,) = find_places([sentence], corpus, None, [None])
-        runs = [*placed.places]
-        for hit in corpus.search(sentence, 2 * limit):
-            at = hit.paragraph.position
-            if not any(at in run for _, run in runs):
-                runs.append((at, range(at, at + 1)))
+        hits = (hit.paragraph.position for hit in corpus.search(sentence, 2 * limit))
+        runs: list[tuple[int, range]] = []
+        for best, run in (*placed.places, *((at, range(at, at + 1)) for at in hits)):
+            if not any(at in earlier for _, earlier in runs for at in run):
+                runs.append((best, run))
         places = list(dict.fromkeys(corpus.place(run, best) for best, run in runs))[:limit]
         return {place: self.text_at(place) for place in places}
 

@@ -12,6 +12,7 @@ from rich.cells import cell_len
 from memex_harness import open_wiki
 from memex_harness.store.verdicts import Verdict, Verdicts, key_of
 from tests.brains import Brain, page
+from tests.llm_wikis import LlmWiki
 from tests.terminal import on_a_terminal
 from tests.wikis import HARNESS, Wiki, harness
 
@@ -235,3 +236,12 @@ def test_bash_completes_commands_options_and_slugs(wiki, tmp_path):
     """
     done = subprocess.run(["bash", "-c", script, program], cwd=wiki.root, capture_output=True, text=True, check=True)
     assert done.stdout.split("\n") == ["scan", "--fail-on", "bridge", ""]
+
+
+def test_a_wiki_in_which_no_sentence_can_be_checked_does_not_pass(tmp_path):
+    wiki = LlmWiki.compiled(tmp_path)
+    page = wiki.write("wiki/firing.md", "---\nsources: [scan.png]\n---\nThe flue of the old kiln is 40 metres tall.")
+    wiki.write("sources/scan.png", b"\x89PNG\r\n\x1a\n")
+    done = wiki.run("scan")
+    assert (done.returncode, "nothing could be checked" in done.stderr, "scan.png" in done.stderr) == (2, True, True)
+    assert wiki.run("scan", "--articles-only", page).returncode == 0

@@ -7,6 +7,7 @@ import click
 from memex_harness.cli.options import Invocation, common_options, format_option, pages_argument, slug_option, warn_of
 from memex_harness.findings import SEVERITIES
 from memex_harness.output.terminal import print_json_lines, progress, warn
+from memex_harness.traces import Tally
 
 if TYPE_CHECKING:
     from memex_harness.wiki import Survey
@@ -55,7 +56,8 @@ def command(
     """Check pages and print the findings. Writes nothing in the wiki.
 
     A PAGE is a slug, a file, a folder, or - for a draft on standard input; with none, every article is checked.
-    Exits 1 if there are issues; otherwise 2 if something could not be checked; otherwise 0.
+    Exits 1 if there are issues; otherwise 2 if a file could not be read, or no sentence could be checked;
+    otherwise 0.
     """
     found = invocation.survey(pages, slug, articles_only)
     if since is not None:
@@ -64,9 +66,10 @@ def command(
         with progress(f"Scanning {since}") as advance:
             found = new_since(invocation.opened, found, since, advance)
     found = _judged(invocation, found, only_listed=since is not None) if deep else found
+    tally = Tally.sum(page.result.tally for page in found.pages)
     least = show or ("info" if output_format == "jsonl" or fail_on == "info" else "warning")
     if output_format in ("jsonl", "sarif", "github"):
-        _print_records(invocation, found, SEVERITIES.index(least), output_format)
+        _print_records(invocation, found, tally, SEVERITIES.index(least), output_format)
     else:
         from memex_harness.output.overview import Overview
         from memex_harness.wiki.repairs import repairable_issues
@@ -82,6 +85,10 @@ def command(
     failing = (*SEVERITIES, "never").index(fail_on)
     if any(finding.rank >= failing for page in found.pages for finding in page.result.findings):
         return 1
+    # A commit that touches only a page of links to the web is not to be refused.
+    if not articles_only and tally.causes and not tally.checked:
+        warn(f"nothing could be checked: {next(iter(tally.causes))}")
+        return 2
     return 2 if found.problems else 0
 
 
@@ -99,7 +106,7 @@ def _judged(invocation: Invocation, found: "Survey", only_listed: bool) -> "Surv
     return replace(found, pages=pages, problems=[*found.problems, *failures])
 
 
-def _print_records(invocation: Invocation, found: "Survey", least: int, output_format: str) -> None:
+def _print_records(invocation: Invocation, found: "Survey", tally: Tally, least: int, output_format: str) -> None:
     shown = [(page, finding) for page in found.pages for finding in page.result.findings if finding.rank >= least]
     if output_format == "jsonl":
         print_json_lines(finding.to_record() for _, finding in shown)
@@ -111,9 +118,7 @@ def _print_records(invocation: Invocation, found: "Survey", least: int, output_f
             click.echo(line)
     else:
         from memex_harness.output.sarif import MOST_RESULTS, sarif_log
-        from memex_harness.traces import Tally
 
-        tally = Tally.sum(page.result.tally for page in found.pages)
         unread = invocation.auditor.catalog.notes if tally.causes else []
         print_json_lines([sarif_log(shown, [*found.problems, *unread], tally, invocation.layout.repository)])
         if len(shown) > MOST_RESULTS:

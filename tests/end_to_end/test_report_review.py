@@ -130,7 +130,7 @@ def test_a_card_gives_the_words_around_its_own(reports, browser):
     assert browser.texts(".context")[0].strip() == ENGLISH["AB-002-004"]
     browser.open(reports.chinese, "#page=渡口")
     assert browser.texts(".claim") == ["这条船虽然华丽，却从来没有淹死过一个人"]
-    assert browser.texts(".context")[0] == f"{CHINESE['001-004']} 老周说过“"
+    assert browser.texts(".context")[0] == f"{CHINESE['001-004']}老周说过“"
 
 
 def test_marks_agree_with_their_legend(reports, browser):

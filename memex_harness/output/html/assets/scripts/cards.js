@@ -18,7 +18,8 @@ function contextOf({ page, content, sentences: [first, end] }) {
   const after = page.blocks.some(({ sentences: [from, to] }) => from < end && end < to) ? page.sentences[end].text : "";
   const lead = before.length > room ? `…${before.slice(-room).replace(/^\S{0,20}\s/, "")}` : before;
   const rest = after.length > room / 2 ? `${after.slice(0, room / 2).replace(/\s\S{0,20}$/, "")}…` : after;
-  return [`${lead} ${head}`.trimStart(), content, `${tail} ${rest}`.trimEnd()];
+  const gap = HAN.test(own) ? "" : " ";
+  return [(lead + gap + head).trimStart(), content, (tail + gap + rest).trimEnd()];
 }
 
 // What stands beside the page's words: each passage with its role.
@@ -106,7 +107,7 @@ function cardOf(finding) {
     element("p.detail.text", {}, finding.detail),
     comparisonOf(finding),
     repairOf(finding),
-    element("p.decide", {}, decider("real", "REAL_FAULT", "r"), decider("false", "FALSE_ALARM", "f")),
+    element("p.decide", {}, decider("real", level === "uncertain" ? "NOT_BACKED" : "REAL_FAULT", "r"), decider("false", level === "uncertain" ? "BACKED" : "FALSE_ALARM", "f")),
   );
   showDecision(card);
   return card;

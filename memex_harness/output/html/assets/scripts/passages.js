@@ -14,16 +14,25 @@ function spanOf(words, text) {
   return at < 0 ? null : [at, at + words.length];
 }
 
-// Around the words that the scanner picked out, or else where the marks are thickest.
-function openPart({ text, tags }, picked) {
+// The span of at most this length in which the marked words, each counted once, are longest.
+function thickestMarks({ text, tags }, length) {
+  const hits = termsOf(text).filter(({ span }) => tags[span[0]]);
+  let [best, most, first] = [[0, 0], 0, 0];
+  hits.forEach(({ span: [, end] }, last) => {
+    while (first < last && end - hits[first].span[0] > length) first++;
+    const held = [...termSet(hits.slice(first, last + 1))].join("").length;
+    if (held > most) [best, most] = [[hits[first].span[0], end], held];
+  });
+  return best;
+}
+
+// Of a long passage, what is not folded away: the words that the scanner picked out, if any, and some on each side.
+function openPart(marked, picked) {
+  const { text } = marked;
   const scale = HAN.test(text) ? 0.4 : 1;
   if (text.length <= SHOWN_WHOLE * scale) return [0, text.length];
   const room = SHOWN_OF_LONG * scale;
-  let [start, end] = picked ?? [0, 0];
-  for (let at = 0, held = 0, most = 0; !picked && at < text.length; at++) {
-    held += Boolean(tags[at]) - Boolean(tags[at - room / 2]);
-    if (held > most) [most, start, end] = [held, Math.max(0, at - room / 2), at + 1];
-  }
+  const [start, end] = picked ?? thickestMarks(marked, room * 0.8);
   const margin = Math.max(0, room - (end - start)) >> 1;
   const atSpace = (at) => (at <= 0 || at >= text.length ? at : at - (/\s(\S*)$/.exec(text.slice(Math.max(0, at - 20), at))?.[1].length ?? 0));
   return [Math.max(0, atSpace(start - margin)), Math.min(text.length, Math.max(end, atSpace(end + margin)))];

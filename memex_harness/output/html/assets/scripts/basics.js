@@ -41,11 +41,11 @@ function tell(message) {
 }
 
 // The text is selected too, so that it can be copied by hand where the browser withholds the clipboard.
-async function copy(text, shownIn) {
-  if (shownIn) getSelection().selectAllChildren(shownIn);
+async function copy(command) {
+  getSelection().selectAllChildren(command);
   try {
-    await navigator.clipboard.writeText(text);
-    tell(say("COPIED"));
+    await navigator.clipboard.writeText(command.textContent);
+    tell(say(byId("taking").open ? "COPIED" : "COPIED_TO_RUN"));
   } catch {
     tell(say("COPY_BY_HAND"));
   }
@@ -64,8 +64,8 @@ function isInSight(node) {
 
 // Of a long list, only the part that has been scrolled to is made.
 class LazyList {
-  constructor(container, batch, make) {
-    Object.assign(this, { container, batch, make, items: [], first: 0, end: 0 });
+  constructor(container, batch, alignment, make) {
+    Object.assign(this, { container, batch, alignment, make, items: [], first: 0, end: 0 });
     [this.earlier, this.later] = container.closest("section").querySelectorAll(".more");
     this.earlier.onclick = () => this.select(this.first - 1);
     this.later.onclick = () => this.select(this.end);
@@ -111,7 +111,8 @@ class LazyList {
     if (at < this.first - this.batch || at > this.end + this.batch) this.show(this.items, at);
     this.extendTo(at);
     this.nodeAt(at).focus({ preventScroll: true });
-    this.nodeAt(at).scrollIntoView({ block: "nearest" });
+    const [{ top, bottom }, [high, low]] = [this.nodeAt(at).getBoundingClientRect(), sightLimits()];
+    if (top < high || bottom > low) this.nodeAt(at).scrollIntoView({ block: this.alignment });
   }
 
   // Where the reader is, by an item's id and not by pixels, since what lies above it may not be made again.

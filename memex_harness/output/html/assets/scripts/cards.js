@@ -15,15 +15,18 @@ function contextOf({ page, content, sentences: [first, end] }) {
   const standsApart = at < 0 && content.length < own.length / 2;
   const room = NEIGHBOURS_LENGTH * (HAN.test(own) ? 0.4 : 1);
   const before = standsApart ? own : (page.sentences[first - 1]?.text ?? "");
-  const after = page.blocks.some(({ sentences: [from, to] }) => from < end && end < to) ? page.sentences[end].text : "";
+  const runsOnAt = (at) => page.blocks.some(({ sentences: [from, to] }) => from < at && at < to);
+  const after = runsOnAt(end) ? page.sentences[end].text : "";
   const lead = before.length > room ? `…${before.slice(-room).replace(/^\S{0,20}\s/, "")}` : before;
   const rest = after.length > room / 2 ? `${after.slice(0, room / 2).replace(/\s\S{0,20}$/, "")}…` : after;
   const gap = HAN.test(own) ? "" : " ";
-  return [(lead + gap + head).trimStart(), content, (tail + gap + rest).trimEnd()];
+  return [(lead + (standsApart || runsOnAt(first) ? gap : "\n") + head).trimStart(), content, (tail + gap + rest).trimEnd()];
 }
 
 // What stands beside the page's words: each passage with its role.
 function sourcesOf(finding) {
+  // A citation that is only to be respelt needs no look at the source.
+  if (finding.kind === "FORMAT_ERROR" && finding.repaired.length) return [];
   const at = (role, place) => ({ role, place, paragraphs: paragraphsAt(place) });
   const holdsEvidence = ({ paragraphs }) => paragraphs.some(({ text }) => spanOf(finding.evidence, text));
   // A citation of a whole source has no passage to show.
@@ -75,7 +78,7 @@ function comparisonOf(finding) {
   const [before, , after] = contextOf(finding);
   const said = element("p.text", {}, element("span.context", {}, before), element("span.claim", {}, claim.nodes()), element("span.context", {}, after));
   const contentsOf = (source) => (source.paragraphs.length ? source.paragraphs.map((each) => excerptIn(each, source)) : element("p.absent", {}, say(`PLACE_${(finding.absence || "missing").toUpperCase()}`)));
-  const citing = sources[0]?.role === "cited" ? "" : finding.cited;
+  const citing = sources[0]?.role === "cited" || finding.kind === "FORMAT_ERROR" ? "" : finding.cited;
   const panels = element("div.panels", {}, panelOf(citing ? "citing" : "page", citing, said), sources.map((source) => panelOf(source.role, source.place, contentsOf(source))));
   const lacks = heldTo?.role === "cited" ? "MARK_NOT_IN_CITED" : "MARK_NOT_IN_PASSAGE";
   const names = isPinpointed ? { del: "MARK_AT_FAULT", ins: "MARK_SOURCE_WORDING" } : { del: lacks, ins: "MARK_IN_SUGGESTED" };
@@ -88,7 +91,7 @@ function repairOf({ id, repair, repaired: [before, added, after] }) {
   return panelOf(
     repair ? "repaired" : "corrected", "",
     element("p.text", {}, before, element("b", {}, added), after),
-    repair && element("p.run", {}, element("small", {}, say(`REPAIR_${repair.toUpperCase()}`)), command, keyButton("copy", say("COPY"), "c", () => copy(command.textContent, command))),
+    repair && element("p.run", {}, element("small", {}, say(`REPAIR_${repair.toUpperCase()}`)), command, keyButton("copy", say("COPY"), "c", () => copy(command))),
   );
 }
 

@@ -54,9 +54,10 @@ function takeDecisions() {
   copyDecisions();
 }
 
-const copyDecisions = () => copy(byId("mark-command").textContent, byId("mark-command"));
+const copyDecisions = () => copy(byId("mark-command"));
 
 function forgetDecisions() {
+  if (!confirm(say("FORGET_SURE"))) return;
   changeDecisions(() => wiki.findings.forEach(({ id }) => delete decisions[id]));
   byId("taking").close();
 }

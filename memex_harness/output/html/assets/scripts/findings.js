@@ -3,7 +3,7 @@
 const findingsView = {
   start() {
     this.found = CSS.highlights ? CSS.highlights.set("found", new Highlight()).get("found") : new Set();
-    this.list = new LazyList(byId("cards"), 15, (finding) => this.highlighted(cardOf(finding)));
+    this.list = new LazyList(byId("cards"), 15, "start", (finding) => this.highlighted(cardOf(finding)));
     this.boxes = Array.from(byId("filters").querySelectorAll("[name=level]"));
     this.usualLevels = this.boxes.filter((box) => box.defaultChecked).map((box) => box.value);
     byId("filters").onsubmit = (event) => (event.preventDefault(), this.list.select(0));

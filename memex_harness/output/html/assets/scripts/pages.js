@@ -12,7 +12,7 @@ const shareTraced = ({ counts }) => (counts.facts ? Math.floor((100 * counts.tra
 
 const pagesView = {
   start() {
-    this.list = new LazyList(byId("rows"), 60, (page) => this.rowOf(page));
+    this.list = new LazyList(byId("rows"), 60, "nearest", (page) => this.rowOf(page));
     this.headers = Array.from(byId("pages").querySelectorAll("th[data-sort]"));
     for (const header of this.headers) header.querySelector("button").onclick = () => this.sortBy(header.dataset.sort);
     byId("name").oninput = ({ target }) => go({ ...address, q: target.value }, Boolean(address.q));

@@ -51,11 +51,11 @@ def test_an_entry_point_adds_a_scanner_and_is_never_served_from_the_cache(wiki, 
 
 
 def test_a_command_adds_a_scanner(wiki, tmp_path):
-    wiki.write("long", "Fine.\n" + "word " * 500)
+    wiki.write("long", "Fine.\n\n# " + "word " * 500)
     (found,) = wiki.scan("long", *with_command(tmp_path, example("long_lines.py")))
     assert (found["issue_type"], found["line_no"], found["severity"], found["scanner"]) == (
         "LONG_LINE",
-        5,
+        6,
         "info",
         "mine",
     )

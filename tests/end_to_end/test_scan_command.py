@@ -240,8 +240,8 @@ def test_bash_completes_commands_options_and_slugs(wiki, tmp_path):
 
 def test_a_wiki_in_which_no_sentence_can_be_checked_does_not_pass(tmp_path):
     wiki = LlmWiki.compiled(tmp_path)
-    page = wiki.write("wiki/firing.md", "---\nsources: [scan.png]\n---\nThe flue of the old kiln is 40 metres tall.")
-    wiki.write("sources/scan.png", b"\x89PNG\r\n\x1a\n")
+    page = wiki.write("wiki/firing.md", "---\nsources: [scan.pdf]\n---\nThe flue of the old kiln is 40 metres tall.")
+    wiki.write("sources/scan.pdf", b"%PDF-1.4 cut short")
     done = wiki.run("scan")
-    assert (done.returncode, "nothing could be checked" in done.stderr, "scan.png" in done.stderr) == (2, True, True)
+    assert (done.returncode, "nothing could be checked" in done.stderr, "scan.pdf" in done.stderr) == (2, True, True)
     assert wiki.run("scan", "--articles-only", page).returncode == 0

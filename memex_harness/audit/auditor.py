@@ -184,7 +184,7 @@ class Auditor:
         return self._results.get(self._key(slug, file.digest), slug) if file else None
 
     def _key(self, slug: str, digest: str) -> str:
-        return cache.digest(self.rules_digest, self.corpus_digest, self._seen.digest_of(slug), digest)
+        return cache.digest(self.rules_digest, self.format.evidence_digest(slug), self._seen.digest_of(slug), digest)
 
     def _scan_files(self, slugs: Sequence[str]) -> list[PageResult]:
         results: dict[str, PageResult] = {}

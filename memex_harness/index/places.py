@@ -3,7 +3,8 @@
 Weights are whole numbers, so that their sums, and the choice among equals, are the same on any processor.
 """
 
-from collections.abc import Sequence
+import itertools
+from collections.abc import Callable, Sequence, Set
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +27,8 @@ _POSTINGS_BUDGET, _SHORTLISTED = 600, 6
 _REACH, _MOST_BESIDE = 360, 4
 # How much the place of the sentences before and after counts, and a place that the page cites.
 _NEIGHBOURS, _CITED = 0.25, 0.15
+# And a file that the sentence itself cites.
+_NAMED = 0.3
 # A term that more than this share of many paragraphs hold says little of where a sentence is from.
 _COMMON, _FEW = 0.12, 12
 
@@ -37,6 +40,8 @@ class Placed(NamedTuple):
     first: float
     both: float
     anywhere: float
+    # The ids of the terms that the sources lack, of all the sentences that were searched together.
+    absent: Set[int] = frozenset()
 
 
 NOWHERE = Placed([], 0.0, 0.0, 0.0)
@@ -48,20 +53,24 @@ def find_places(
     files: Sequence[range] | None,
     narrowed: Sequence[Sequence[range] | None],
     cited: Sequence[int] = (),
+    merits: Callable[[Ints], Floats] | None = None,
 ) -> list[Placed]:
-    """Searches these `files`, or all; for a text that is `narrowed`, only some of them. Rarity is that among them."""
+    """Searches these `files`, or all; a text that is `narrowed` prefers some of them. Rarity is that among them.
+
+    `merits` gives what else speaks for each of some paragraphs, for each text. With it, every paragraph is weighed.
+    """
     ids, numbers = terms_of_each(texts)
     is_content = ~contains(_FUNCTION_IDS, ids)
     ids, owners = ids[is_content], numbers[is_content].astype(np.int64)
     starts, counts = runs(ids)
-    table = _Table(corpus, ids[starts], files)
+    table = _Table(corpus, ids[starts], [range(len(corpus))] if merits and files is None else files)
     # One entry for each term of each text: its row of the table, its text, and its weight.
     rows = np.arange(len(starts)).repeat(counts)
-    if len(table.positions) > _MOST_WEIGHED or table.rows is None:
+    if (len(table.positions) > _MOST_WEIGHED and not merits) or table.rows is None:
         table.keep(_shortlist(table, rows, owners), cited)
     if not len(table.positions) or not len(rows):
         return [NOWHERE] * len(texts)
-    return _Search(table, rows, owners, narrowed, cited).placed()
+    return _Search(table, rows, owners, narrowed, cited).placed(merits(table.positions) if merits else None)
 
 
 class _Table:
@@ -81,7 +90,7 @@ class _Table:
             ordered = sorted(files or [range(len(corpus))] * (files is None), key=lambda file: file.start)
             self._read(spread(*np.array([(file.start, len(file)) for file in ordered], np.int64).reshape(-1, 2).T), ids)
             self.holders, size = self.positions[self.columns], len(self.positions)
-        self._size = len(ids)
+        self.absent = frozenset(ids[self.counts == 0].tolist())
         self.frequencies = self.counts
         rarities = np.log((size + _FEWEST_PARAGRAPHS) / (self.counts + 0.5))
         self.weights: Floats = np.ceil(_WEIGHT_STEPS * (rarities * discounts(ids, self.counts)).round(6))
@@ -141,24 +150,23 @@ class _Search:
             at = ordered.searchsorted(positions)
             gaps = np.minimum(*(abs(ordered.take(side, mode="clip") - positions) for side in (at - 1, at)))
             self.bias = _CITED / (1 + gaps / 10)
-        self.barred = np.zeros(self.shape, np.bool_)
+        self.named = np.zeros(self.shape, np.bool_)
         for number, files in enumerate(narrowed):
-            if files is not None:
-                self.barred[number] = True
-                for file in files:
-                    self.barred[number, slice(*positions.searchsorted([file.start, file.stop]))] = False
+            for file in files or ():
+                self.named[number, slice(*positions.searchsorted([file.start, file.stop]))] = True
 
-    def placed(self) -> list[Placed]:
+    def placed(self, other_merits: Floats | None) -> list[Placed]:
         totals = self._sums(self.weights) + 1e-9
         anywhere = self._sums(self.weights * (self.table.frequencies[self.rows] > 0))
         is_telling = self.table.counts[self.rows] <= max(_FEW, _COMMON * self.shape[1])
         # A sentence in another language than its source has few words to go by, and its neighbours may have more.
         scale = 1 / (anywhere + totals / 10)
         own, windows = self._scores(self.weights * is_telling, scale)
-        merits = own + windows + self.bias
+        merits = own + windows + self.bias + _NAMED * self.named * (own > 0)
+        if other_merits is not None:
+            merits += other_merits
         merits[1:] += _NEIGHBOURS * windows[:-1]
         merits[:-1] += _NEIGHBOURS * windows[1:]
-        merits[self.barred] = -np.inf
         unmet, shares, texts = self.weights, [], np.arange(self.shape[0])
         places: list[list[tuple[int, range]]] = [[] for _ in texts]
         for rank in range(PLACES):
@@ -172,7 +180,8 @@ class _Search:
                 if is_any:
                     of_text.append((best, range(first, last + 1)))
             merits[texts.repeat(lasts - firsts + 1), spread(firsts, lasts - firsts + 1)] = -np.inf
-        return list(map(Placed, places, shares[0].tolist(), shares[1].tolist(), (anywhere / totals).tolist()))
+        held = shares[0].tolist(), shares[1].tolist(), (anywhere / totals).tolist()
+        return list(map(Placed, places, *held, itertools.repeat(self.table.absent)))
 
     def _sums(self, weights: Floats) -> Floats:
         return np.bincount(self.owners, weights, self.shape[0]).astype(np.float64, copy=False)

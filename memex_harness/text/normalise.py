@@ -39,7 +39,7 @@ _WITHIN_WORD = re.compile("[,\u0300-\u036f]")
 _MAY_BE_WITHIN_WORD = re.compile("[,\u0300-\u036f](?:(?<!,)|[0-9])")
 # From this many characters, Chinese text is quicker to fold as an array.
 _LONG = 48
-_CHARACTERS_IN_WORD = 1.6
+CHARACTERS_IN_WORD = 1.6
 # Their spans are the same in every text, and are made once.
 _FIRST_CHARACTERS = list(itertools.pairwise(range(2048)))
 
@@ -146,14 +146,14 @@ def has_words(text: str) -> bool:
 def size_in_words(text: str) -> float:
     if (folded := fold(text)).isascii():
         return len(spaced_words(folded))
-    return len(spaced_words(folded)) + sum(map(len, HAN_RUN.findall(folded))) / _CHARACTERS_IN_WORD
+    return len(spaced_words(folded)) + sum(map(len, HAN_RUN.findall(folded))) / CHARACTERS_IN_WORD
 
 
 def words_worth(found: list[str]) -> float:
     """A length that means the same in both languages, since a Chinese word has more than one character."""
     joined = "".join(found)
     characters = 0 if joined.isascii() else sum(map(len, HAN_RUN.findall(joined)))
-    return len(found) - characters + characters / _CHARACTERS_IN_WORD
+    return len(found) - characters + characters / CHARACTERS_IN_WORD
 
 
 def shorten(text: str, length: int) -> str:

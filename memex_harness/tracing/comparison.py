@@ -1,47 +1,159 @@
 """Compares a sentence with its best places: whether they hold it, and whether they prove it wrong."""
 
-from typing import NamedTuple
+import re
+from functools import cached_property
 
-from memex_harness.findings import IssueType
 from memex_harness.index.corpus import Corpus
 from memex_harness.index.places import Placed
-from memex_harness.languages import Message
-from memex_harness.text.quantities import TIMES
-from memex_harness.text.quantity_comparison import mismatches
+from memex_harness.languages import characters
+from memex_harness.text.excerpts import excerpt
+from memex_harness.text.language import has_han, is_foreign
+from memex_harness.text.negation import negations
+from memex_harness.text.normalise import fold
+from memex_harness.text.quantities import quantities
+from memex_harness.text.roles import swapped_roles
+from memex_harness.tracing import proofs
+from memex_harness.tracing.figures import Figure, doubtful_figures
+from memex_harness.tracing.lacking import Lack, lacking_words, phrases
+from memex_harness.tracing.likeness import NO_LIKENESS, TRACED, Difference, Likeness, Proof
+from memex_harness.tracing.near_copy import Copy, copy_of
+from memex_harness.tracing.negating import clause_before, negates_otherwise
 
-_FOLLOWS, _HELD = 0.6, 0.7
+# The shares of a sentence that its first two places must hold, and that the first must by itself.
+_HELD, _HELD_BY_FIRST = 0.55, 0.47
+# With this share it may be a copy word for word, and with the next it may have the place of a number.
+_WHOLE, _AKIN = 0.85, 0.3
+# In words: how many the places may lack in a row, and how many the sources may lack altogether.
+_LONGEST_LACK, _MOST_ABSENT = 2, 3
+# A copy of this share says otherwise wherever it swaps words, and one of the next if it swaps in new ones.
+_CLOSE_COPY, _COPY = 0.85, 0.7
+_MOST_MISSING, _EVIDENCE_BYTES = 8, 600
+_EDGES = " |—-*" + "".join(
+    characters(f"punctuation.{marks}") for marks in ("STOPS", "PAUSES", "OPENING_QUOTES", "CLOSING_QUOTES")
+)
+# What a list item or a row opens with is the writer's own heading for it.
+_LABEL = re.compile(r"[^:：|—,，.。`\d]{1,30}(?::\s|：| — | \| )")
+_WITHIN_A_NUMBER = re.compile(r"\d[.,]\d|[-−≤≥<>]\d ")
+_DIGITS = re.compile(r"\d[\d.,]*\d|\d")
 
 
-class Proof(NamedTuple):
-    issue_type: IssueType
-    message: Message
-    # The source's words.
-    evidence: str
-    missing: tuple[str, ...] = ()
+def likeness_of(text: str, placed: Placed, corpus: Corpus, context: str, has_unread_source: bool) -> Likeness:
+    """`context` names what the page and the section are about, which a source's paragraph need not repeat."""
+    # Of a translation, the sources have little but its names and numbers.
+    if placed.both < _HELD and not (placed.first > _AKIN * placed.anywhere and _DIGITS.search(text)):
+        return NO_LIKENESS
+    comparison = _Comparison(text, placed, corpus, context)
+    likeness = comparison.likeness() if placed.both >= _HELD else comparison.likeness_of_figures()
+    # Unless it is a copy, it may as well be true to the source that we cannot read.
+    is_excused = likeness.fault and has_unread_source and comparison.copy.share < _COPY
+    return likeness._replace(fault=None) if is_excused else likeness
 
 
-class Likeness(NamedTuple):
-    is_traced: bool = False
-    fault: Proof | None = None
-    # The sentence's words that its places lack, as far as they were compared.
-    missing: tuple[str, ...] = ()
+class _Comparison:
+    def __init__(self, text: str, placed: Placed, corpus: Corpus, context: str) -> None:
+        self.text, self.placed, self.corpus, self.context = text, placed, corpus, context
+        self.first = self._text_of(placed.places[0][1])
+
+    def likeness(self) -> Likeness:
+        text, placed = self.text, self.placed
+        if placed.first >= _WHOLE and (_is_in(self.first, text) or any(_is_in(other, text) for other in self.others)):
+            return TRACED
+        if (by_figures := self._by_figures()).fault:
+            return by_figures
+        lacks = lacking_words(text, self.held, placed.absent)
+        lacks = [lack for lack in lacks if lack.end > self.label_end or (lack.is_name and lack.is_absent)]
+        runs = phrases(text, lacks)
+        if not by_figures.missing and self._holds(lacks, runs) and not self._says_otherwise():
+            return TRACED
+        missing = (*by_figures.missing, *(text[run.start : run.end] for run in runs))
+        if placed.first >= _HELD and not by_figures.missing:
+            statement = text[self.label_end :]
+            changed = proofs.wrong_word(statement, self.first, self.copy, self.held)
+            if difference := changed or proofs.wrong_sense(statement, self.first, self.copy):
+                return self._proven(difference)
+        return Likeness(missing=tuple(dict.fromkeys(missing))[:_MOST_MISSING])
+
+    def likeness_of_figures(self) -> Likeness:
+        """A sentence that cannot be traced may yet be proven wrong."""
+        has_another = _DIGITS.search(self.first) and not all(map(self.first.__contains__, _DIGITS.findall(self.text)))
+        return self._by_figures() if has_another else NO_LIKENESS
+
+    @cached_property
+    def others(self) -> list[str]:
+        return [self._text_of(run) for _, run in self.placed.places[1:]]
+
+    @cached_property
+    def passage(self) -> str:
+        """The second place counts if it holds more of the sentence."""
+        return "\n".join([self.first, *self.others[: self.placed.both > self.placed.first]])
+
+    @cached_property
+    def held(self) -> str:
+        return fold("\n".join([self.first, *self.others, self.context]))
+
+    @cached_property
+    def label_end(self) -> int:
+        label = _LABEL.match(self.text)
+        return label.end() if label and 2 * label.end() < len(self.text) + 12 and not quantities(label[0]) else 0
+
+    @cached_property
+    def copy(self) -> Copy:
+        return copy_of(self.text[self.label_end :], self.first)
+
+    def _text_of(self, run: range) -> str:
+        return "\n".join(self.corpus[at].text for at in run)
+
+    def _by_figures(self) -> Likeness:
+        def around() -> str:
+            run = self.placed.places[0][1]
+            beside = {*self.corpus.around(run[0], 1), *self.corpus.around(run[-1], 1)}.difference(run)
+            return "\n".join([*(self.corpus[at].text for at in sorted(beside)), *self.others, self.context])
+
+        figures: list[Figure] = list(doubtful_figures(self.text, self.passage, around, self.placed.absent))
+        if difference := next(filter(None, (proofs.wrong_figure(each, self.placed) for each in figures)), None):
+            return self._proven(difference)
+        return Likeness(missing=tuple(figure.stated.written for figure in figures))
+
+    def _holds(self, lacks: list[Lack], runs: list[Lack]) -> bool:
+        if self.placed.first < _HELD_BY_FIRST and (lacks or self.placed.first < _AKIN):
+            return False
+        if any(run.is_name or run.size > _LONGEST_LACK for run in runs):
+            return False
+        # We cannot see the negations and number words of a language that we do not know.
+        return sum(lack.size for lack in lacks if lack.is_absent) <= _MOST_ABSENT and not is_foreign(self.text)
+
+    def _says_otherwise(self) -> bool:
+        copy, statement = self.copy, self.text[self.label_end :]
+        if copy.share >= _COPY:
+            swapped = (statement[slice(*swap.ours)] for swap in copy.swaps)
+            if any(lacking_words(words, fold(self.first), frozenset()) for words in swapped):
+                return True
+            if copy.share >= _CLOSE_COPY and any(swap.is_inside for swap in copy.swaps):
+                return True
+        followed = self.first[slice(*copy.span)]
+        return negates_otherwise(self.text, self.first, self.passage) or bool(swapped_roles(statement, followed))
+
+    def _proven(self, difference: Difference) -> Likeness:
+        at = difference.at
+        for position in (position for _, run in self.placed.places for position in run):
+            if at <= len(text := self.corpus[position].text):
+                break
+            at -= len(text) + 1
+        evidence = excerpt(text, f"{self.text} {text[at : at + 20]}", _EVIDENCE_BYTES)
+        return Likeness(False, (difference.words,), Proof(difference, evidence, position))
 
 
-NO_LIKENESS = Likeness()
-
-
-class Comparer:
-    def __init__(self, corpus: Corpus, subject: tuple[str, ...]) -> None:
-        self._corpus, self._subject = corpus, subject
-
-    def likeness(self, text: str, placed: Placed) -> Likeness:
-        if placed.both < _FOLLOWS:
-            return NO_LIKENESS
-        passage = "\n".join(self._corpus[at].text for _, run in placed.places[:2] for at in run)
-        for wrong in mismatches(text, passage):
-            if not (wrong.given and wrong.is_sure):
-                return NO_LIKENESS
-            ours, theirs = wrong.wordings
-            kind = IssueType.WRONG_DATE if wrong.stated.kind in TIMES else IssueType.WRONG_NUMBER
-            return Likeness(fault=Proof(kind, Message("claims.OTHER_NUMBER", ours=ours, theirs=theirs), passage))
-        return Likeness(placed.both >= _HELD)
+def _is_in(passage: str, text: str) -> bool:
+    """Word for word, and not out of a clause that negates it."""
+    words, folded = fold(text.replace("`", "").strip(_EDGES)), fold(passage)
+    if (start := folded.find(words)) < 0:
+        if not has_han(words):
+            return False
+        # Chinese is written with or without spaces around its numbers and Latin words.
+        words, folded = "".join(words.split()), "".join(folded.split())
+        if (start := folded.find(words)) < 0:
+            return False
+    before, after = folded[max(0, start - 2) : start], folded[start + len(words) :][:2]
+    is_cut = before[-1:].isalnum() or after[:1].isalnum()
+    is_cut |= _WITHIN_A_NUMBER.search(f"{before}{words[:1]} {words[-1:]}{after}") is not None
+    return not (is_cut or negations(clause_before(folded, start)))

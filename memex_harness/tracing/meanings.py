@@ -13,6 +13,7 @@ from memex_harness.scoring.models.checkpoint import fetch_checkpoint, find_check
 from memex_harness.scoring.models.encoder import BERT, SentenceEncoder, Vectors
 from memex_harness.settings.local_engine import LocalSettings
 from memex_harness.store import cached
+from memex_harness.text.language import has_han, language_of
 
 # The encoder reads a few hundred paragraphs a second, so it is not set to read a whole library for one page.
 MOST_ENCODED = 6000
@@ -27,12 +28,20 @@ class Meanings:
         self._folder, self._settings = layout.cache_dir / "vectors", settings
         self._vectors_of = lru_cache(maxsize=64)(self._stored_vectors)
 
-    def merits(self, texts: Sequence[str], corpus: Corpus, files: Sequence[range]) -> Callable[[Ints], Floats]:
-        """How much like each text some paragraphs of the files are. An empty text is like none."""
-        files = sorted(files, key=lambda file: file.start)
+    def merits(
+        self, texts: Sequence[str], corpus: Corpus, files: Sequence[range] | None
+    ) -> Callable[[Ints], Floats] | None:
+        """How much like each translated text some paragraphs of these files are. None if no text is translated."""
+        files = sorted(filter(None, [range(len(corpus))] if files is None else files), key=lambda file: file.start)
+        if not files or sum(map(len, files)) > MOST_ENCODED:
+            return None
+        samples = (" ".join(corpus[at].text[:200] for at in file[:: 1 + len(file) // 50]) for file in files)
+        scripts = {language_of(sample) == "zh" for sample in samples}
+        if not (rows := [at for at, text in enumerate(texts) if scripts != {has_han(text)}]):
+            return None
         vectors = np.concatenate([self._vectors_of(tuple(corpus[at].text for at in file)) for file in files])
         positions = np.concatenate([np.arange(file.start, file.stop) for file in files])
-        likeness, rows = np.zeros((len(texts), len(vectors))), [at for at, text in enumerate(texts) if text]
+        likeness = np.zeros((len(texts), len(vectors)))
         likeness[rows] = self._encoder.encode([texts[at] for at in rows]) @ vectors.T
         standard = (likeness - likeness.mean(axis=1, keepdims=True)) / (likeness.std(axis=1, keepdims=True) + 1e-9)
         return lambda wanted: _WEIGHT * standard[:, positions.searchsorted(wanted)]

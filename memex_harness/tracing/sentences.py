@@ -12,7 +12,7 @@ from memex_harness.index.places import NOWHERE, Placed
 from memex_harness.text.normalise import size_in_words
 from memex_harness.text.sentences import trimmed
 from memex_harness.traces import Status
-from memex_harness.tracing.comparison import NO_LIKENESS, Likeness
+from memex_harness.tracing.likeness import NO_LIKENESS, Likeness
 
 # In words. Less than this after a citation only rounds the sentence off.
 _SHORTEST_REST = 5

@@ -1,23 +1,36 @@
 """Searches for the sentences of a page, and says of each what became of it."""
 
-import functools
-from collections.abc import Sequence
+import itertools
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from memex_harness.formats.base import Grounds
 from memex_harness.formats.claims import SourcedClaim
 from memex_harness.formats.page import Page
 from memex_harness.index.corpus import Corpus
 from memex_harness.index.places import find_places
+from memex_harness.traces import Status
 from memex_harness.tracing.claims import SoughtClaim
 from memex_harness.tracing.comment import is_comment
-from memex_harness.tracing.comparison import Comparer
+from memex_harness.tracing.comparison import likeness_of
 from memex_harness.tracing.sentences import Sentence, sentences_of
+
+if TYPE_CHECKING:
+    from memex_harness.tracing.meanings import Meanings
 
 # One search weighs each of its sentences against each paragraph, so a long page takes several.
 _SEARCHED_AT_ONCE = 200
+_STANDS_IN_ANOTHER = 0.5
 
 
-def trace_page(page: Page, held: Sequence[SourcedClaim], grounds: Grounds, corpus: Corpus | None) -> list[Sentence]:
+def trace_page(
+    page: Page,
+    held: Sequence[SourcedClaim],
+    grounds: Grounds,
+    corpus: Corpus | None,
+    meanings: "Meanings | None" = None,
+) -> list[Sentence]:
     """`held` are the claims that have their places already."""
     sentences = list(sentences_of(page, held, grounds))
     sought = [sentence for sentence in sentences if sentence.sought]
@@ -26,12 +39,9 @@ def trace_page(page: Page, held: Sequence[SourcedClaim], grounds: Grounds, corpu
             sentence.status = "comment" if held or is_comment(sentence) else "unchecked"
         return sentences
     cited = [paragraph.position for each in held if each.corpus is corpus for paragraph in each.paragraphs]
-    comparer = Comparer(corpus, page.names)
+    tracer = _Tracer(corpus, "\n".join(page.names), cited, meanings)
     for start in range(0, len(sought), _SEARCHED_AT_ONCE):
-        batch = sought[start : start + _SEARCHED_AT_ONCE]
-        _search(batch, corpus, cited)
-        for sentence in batch:
-            _decide(sentence, comparer)
+        tracer.trace(sought[start : start + _SEARCHED_AT_ONCE], grounds)
     return sentences
 
 
@@ -44,29 +54,37 @@ def sought_claims(page: Page, sentences: list[Sentence], corpus: Corpus | None) 
     ]
 
 
-def _search(sentences: list[Sentence], corpus: Corpus, cited: list[int]) -> None:
-    @functools.cache
-    def files_of(sources: tuple[str, ...] | None) -> list[range] | None:
-        # A sentence whose own sources cannot be read may yet stand in another.
-        return list(map(corpus.positions_of, sources)) if sources else None
+@dataclass(frozen=True)
+class _Tracer:
+    corpus: Corpus
+    # What the page is about, and the positions of the paragraphs that it cites.
+    subject: str
+    cited: list[int]
+    meanings: "Meanings | None"
 
-    named = list(dict.fromkeys(sentence.grounds.sources or None for sentence in sentences))
-    files = None if None in named else files_of(tuple({name: None for each in named for name in each or ()}))
-    narrowed = [files_of(sentence.grounds.sources) if len(named) > 1 else None for sentence in sentences]
-    texts = [sentence.sought.text for sentence in sentences if sentence.sought]
-    for sentence, placed in zip(sentences, find_places(texts, corpus, files, narrowed, cited), strict=True):
-        sentence.placed = placed
+    def trace(self, sentences: list[Sentence], grounds: Grounds) -> None:
+        """Searches these grounds. A sentence that cites some sources prefers those."""
+        own = [() if each.grounds is grounds else each.grounds.sources or () for each in sentences]
+        files = self._files_of(itertools.chain(grounds.sources, *own)) if grounds.sources else None
+        texts = [sentence.sought.text for sentence in sentences if sentence.sought]
+        merits = self.meanings.merits(texts, self.corpus, files) if self.meanings else None
+        found = find_places(texts, self.corpus, files, list(map(self._files_of, own)), self.cited, merits)
+        for sentence, text, placed in zip(sentences, texts, found, strict=True):
+            context, is_partial = f"{self.subject}\n{sentence.block.heading}", bool(sentence.grounds.unread)
+            sentence.placed, sentence.likeness = placed, likeness_of(text, placed, self.corpus, context, is_partial)
+            sentence.status = _status_of(sentence)
+
+    def _files_of(self, sources: Iterable[str]) -> list[range]:
+        return list(map(self.corpus.positions_of, dict.fromkeys(sources)))
 
 
-def _decide(sentence: Sentence, comparer: Comparer) -> None:
-    assert sentence.sought
-    has_no_source = sentence.grounds.sources == ()
-    sentence.likeness = likeness = comparer.likeness(sentence.sought.text, sentence.placed)
-    if likeness.is_traced:
-        sentence.status = "traced"
-    elif likeness.fault and not has_no_source:
-        sentence.status = "unbacked"
-    elif is_comment(sentence):
-        sentence.status = "comment"
-    else:
-        sentence.status = "unchecked" if has_no_source else "uncertain"
+def _status_of(sentence: Sentence) -> Status:
+    if sentence.likeness.is_traced:
+        return "traced"
+    if sentence.likeness.fault:
+        return "unbacked"
+    if is_comment(sentence):
+        return "comment"
+    # None of its own sources can be read, though it may yet be seen to stand in another.
+    is_out_of_reach = sentence.grounds.unread and not sentence.grounds.sources
+    return "unchecked" if is_out_of_reach and sentence.placed.first < _STANDS_IN_ANOTHER else "uncertain"

@@ -1,0 +1,94 @@
+"""The words of a sentence that its places lack."""
+
+import re
+from collections.abc import Iterator, Set
+from functools import lru_cache
+from typing import NamedTuple
+
+from memex_harness.index.postings import term_id
+from memex_harness.text.common_words import FUNCTION_TERMS
+from memex_harness.text.language import HAN_RUN
+from memex_harness.text.negation import NEGATIVE_UNITS
+from memex_harness.text.normalise import CHARACTERS_IN_WORD, WORD, fold, spaced_words
+from memex_harness.text.terms import stem
+
+# Negations are compared by what they negate.
+UNTELLING = FUNCTION_TERMS.union(NEGATIVE_UNITS, map(stem, NEGATIVE_UNITS))
+_CODE = re.compile("`[^`]+`")
+_IDENTIFIER = re.compile(r"[a-z]\w*+(?:[-_]\w++)++", re.ASCII)
+# A stem of this length is also known inside a longer word, as "async" or the "token" of "nextToken".
+_LONG_STEM = 4
+_ONLY_A_GAP = re.compile(r"[^\w,;，；、|]*")
+
+
+class Lack(NamedTuple):
+    start: int
+    end: int
+    # In words.
+    size: float
+    # None of the sources has it, anywhere.
+    is_absent: bool
+    # It names something, and so cannot be a paraphrase.
+    is_name: bool
+
+
+def lacking_words(text: str, held: str, absent: Set[int]) -> list[Lack]:
+    """`held` is folded. Numbers are left to the number reader."""
+    folded = fold(text)
+    code = [found.span() for found in _CODE.finditer(text)] if "`" in text else []
+    is_chinese = not folded.isascii() and HAN_RUN.search(folded) is not None
+    lacks = []
+    for word in WORD.finditer(folded):
+        term = stem(word[0])
+        if term in UNTELLING or term[0].isdigit() or _is_held(term, held):
+            continue
+        start, end = word.span()
+        # In a Chinese sentence, any Latin word is a name or a technical term.
+        is_name = is_chinese or any(first < start < last for first, last in code) or _is_capitalised(text, start, end)
+        lacks.append(Lack(start, end, 1, term_id(term) in absent, is_name and end - start > 1))
+    for first, last in code:
+        whole = (found for found in _IDENTIFIER.finditer(folded, first, last) if found[0] not in held)
+        lacks += [Lack(*found.span(), 0, is_absent=False, is_name=True) for found in whole]
+    return sorted([*lacks, *_lacking_characters(folded, held, absent)] if is_chinese else lacks)
+
+
+def phrases(text: str, lacks: list[Lack]) -> list[Lack]:
+    """Neighbouring lacks as one."""
+    joined: list[Lack] = []
+    for lack in lacks:
+        if joined and _ONLY_A_GAP.fullmatch(text, min(joined[-1].end, lack.start), lack.start):
+            last = joined.pop()
+            lack = Lack(last.start, max(last.end, lack.end), last.size + lack.size, *map(max, last[3:], lack[3:]))
+        joined.append(lack)
+    return joined
+
+
+def _is_held(term: str, held: str) -> bool:
+    # A stem may end in an "i" that stands for "y".
+    return (len(term) >= _LONG_STEM and term.removesuffix("i") in held) or term in _stems_of(held)
+
+
+@lru_cache(maxsize=64)
+def _stems_of(folded: str) -> set[str]:
+    return set(map(stem, spaced_words(folded)))
+
+
+def _is_capitalised(text: str, start: int, end: int) -> bool:
+    """Other than by opening a sentence, a label or a cell."""
+    if text[start + 1 : end] != text[start + 1 : end].lower():
+        return True
+    before = text[max(0, start - 4) : start].rstrip(" \"“'(*")[-1:]
+    return text[start].isupper() and (before.isalnum() or before in (",", "/", "+", "&"))
+
+
+def _lacking_characters(folded: str, held: str, absent: Set[int]) -> Iterator[Lack]:
+    """A character is held if it is in a pair that is."""
+    for run in HAN_RUN.finditer(folded):
+        if (characters := run[0]) in held:
+            continue
+        pairs = [characters[at : at + 2] for at in range(len(characters) - 1)]
+        is_held = [False, *(pair in held for pair in pairs), False]
+        for at, character in enumerate(characters):
+            if not (is_held[at] or is_held[at + 1] or character in UNTELLING):
+                is_absent = all(term_id(pair) in absent for pair in pairs[max(0, at - 1) : at + 1])
+                yield Lack(run.start() + at, run.start() + at + 1, 1 / CHARACTERS_IN_WORD, is_absent, is_name=False)

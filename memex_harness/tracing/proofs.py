@@ -1,0 +1,92 @@
+"""When a difference from the source is a fault, and not a doubt. The butler acts on these, so each asks for much."""
+
+import re
+
+from memex_harness.findings import IssueType
+from memex_harness.index.places import Placed
+from memex_harness.languages import Message
+from memex_harness.scoring.names import is_respelt
+from memex_harness.text.language import has_han
+from memex_harness.text.names import han_names, latin_names
+from memex_harness.text.normalise import fold, shorten
+from memex_harness.text.numerals import numerals
+from memex_harness.text.quantities import TIMES
+from memex_harness.text.quantity_comparison import Mismatch
+from memex_harness.text.reversal import reversed_clause
+from memex_harness.text.sentences import Span, sentence_spans
+from memex_harness.tracing.figures import Figure
+from memex_harness.tracing.likeness import Difference
+from memex_harness.tracing.near_copy import Copy
+
+# A copy that has this share of a sentence, and at least this many words, is that sentence.
+_SAME_SENTENCE, _LONG_ENOUGH = 0.75, 5
+# What the setting of a number must be worth. One point each is added for a sentence that follows its place, and for
+# a number that no source has.
+_SAME_SETTING = 4
+_FOLLOWS = 0.55
+
+
+def wrong_figure(figure: Figure, placed: Placed) -> Difference | None:
+    stated, given, fit = figure.stated, figure.given, figure.fit
+    if not given:
+        return None
+    if figure.is_given or figure.is_tally:
+        is_proven = fit.sides == 2 and fit.words >= 3 and placed.first >= _FOLLOWS
+    else:
+        is_proven = fit.worth + figure.is_absent + (placed.both >= _FOLLOWS) >= _SAME_SETTING
+    ours, theirs = Mismatch(stated, given).wordings
+    kind = IssueType.WRONG_DATE if stated.kind in TIMES else IssueType.WRONG_NUMBER
+    message = Message("claims.OTHER_NUMBER", ours=ours, theirs=theirs)
+    return Difference(kind, message, ours, given.start) if is_proven else None
+
+
+def wrong_word(text: str, passage: str, copy: Copy, known: str) -> Difference | None:
+    """A copy in which just one name, or one number in words, is changed. A name that is `known` may be an alias."""
+    if not _is_same_sentence(copy) or len(copy.swaps) != 1 or copy.added:
+        return None
+    swap = copy.swaps[0]
+    ours, theirs = text[slice(*swap.ours)], passage[slice(*swap.theirs)]
+    if swap.is_inside and _is_numeral(ours) and _is_numeral(theirs) and _values(ours).isdisjoint(_values(theirs)):
+        message = Message("claims.OTHER_NUMBER", ours=ours, theirs=theirs)
+        return Difference(IssueType.WRONG_NUMBER, message, ours, swap.theirs[0])
+    name, other = _name_at(text, swap.ours), _name_at(passage, swap.theirs)
+    if not name or not other or fold(name) in known or fold(other) in fold(text) or is_respelt(name, other):
+        return None
+    return Difference(IssueType.WRONG_NAME, Message("claims.OTHER_NAME", name=name, other=other), name, swap.theirs[0])
+
+
+def wrong_sense(text: str, passage: str, copy: Copy) -> Difference | None:
+    """A copy in which nothing but a negation is changed."""
+    if not _is_same_sentence(copy) or copy.swaps or copy.added:
+        return None
+    first, last = copy.span
+    around = [span for span in sentence_spans(passage) if span[0] < last and first < span[1]]
+    if not around or not (clauses := reversed_clause(text, passage[around[0][0] : around[-1][1]])):
+        return None
+    ours, theirs = (shorten(clause, 60) for clause in clauses)
+    return Difference(IssueType.REVERSED_NEGATION, Message("claims.REVERSED", ours=ours, theirs=theirs), ours, first)
+
+
+def _is_same_sentence(copy: Copy) -> bool:
+    return copy.share >= _SAME_SENTENCE and copy.size >= _LONG_ENOUGH
+
+
+def _is_numeral(words: str) -> bool:
+    return any((found.start, found.end) == (0, len(words)) for found in numerals(fold(words))) and _values(words) != {1}
+
+
+def _values(words: str) -> set[float]:
+    return {value for found in numerals(fold(words)) for value in found.values}
+
+
+def _name_at(text: str, span: Span) -> str:
+    """The name that these words are, or are most of. A sentence's first word has a capital whatever it is."""
+    start, end = span
+    names = (found for found, _ in han_names(text)) if has_han(text[start:end]) else latin_names(text)
+    for first, last in names:
+        is_opening = (
+            text[first].isascii() and " " not in text[first:last] and not re.search(r"\w,? $", text[:first][-3:])
+        )
+        if first <= start and end <= last and not is_opening:
+            return text[first:last]
+    return ""

@@ -67,6 +67,28 @@ LIME = "梅雨季节在罐底垫一层生石灰来吸收潮气。"
 INVENTED_ZH = "船队每逢中秋都会在港口燃放烟花祭祀海神妈祖。"
 
 
+def pdf_of(*pages, trailer=""):
+    """A PDF whose pages have these lines of ASCII text."""
+    kids = " ".join(f"{4 + 2 * at} 0 R" for at in range(len(pages)))
+    objects = [
+        "<< /Type /Catalog /Pages 2 0 R >>",
+        f"<< /Type /Pages /Kids [{kids}] /Count {len(pages)} /MediaBox [0 0 595 842] >>",
+        "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>",
+    ]
+    for at, page in enumerate(pages):
+        drawn = "BT /F 12 Tf 16 TL 72 770 Td\n" + "".join(f"({line}) '\n" for line in page.splitlines()) + "ET"
+        objects += [
+            f"<< /Type /Page /Parent 2 0 R /Resources << /Font << /F 3 0 R >> >> /Contents {5 + 2 * at} 0 R >>",
+            f"<< /Length {len(drawn)} >>\nstream\n{drawn}\nendstream",
+        ]
+    text, table = "%PDF-1.4\n", f"xref\n0 {len(objects) + 1}\n0000000000 65535 f \n"
+    for number, body in enumerate(objects, 1):
+        table += f"{len(text):010} 00000 n \n"
+        text += f"{number} 0 obj\n{body}\nendobj\n"
+    end = f"trailer\n<< /Size {len(objects) + 1} /Root 1 0 R {trailer}>>\nstartxref\n{len(text)}\n%%EOF\n"
+    return (text + table + end).encode()
+
+
 @dataclass
 class LlmWiki:
     root: Path

@@ -73,7 +73,7 @@ def warn_of(survey: "Survey") -> None:
     if names := survey.selection.passed_over:
         more = f" and {len(names) - 1} more" if len(names) > 1 else ""
         warn(f"passed over, as no article: {names[0]}{more}")
-    for problem in grouped(survey.problems):
+    for problem in grouped([*survey.selection.notes, *survey.problems]):
         warn(problem)
 
 

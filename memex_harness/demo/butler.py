@@ -6,14 +6,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import orjson
+from rapidfuzz import fuzz
 
 from memex_harness.findings import Finding, IssueType
 from memex_harness.formats.discovery import open_format
+from memex_harness.languages import characters
 from memex_harness.layout import Layout
 from memex_harness.store.files import append_lines
 from memex_harness.store.ledger import Ledger
 from memex_harness.store.records import timestamp
 from memex_harness.store.task_file import TaskFile
+from memex_harness.text.sentences import sentences
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,4 +64,6 @@ def _mended(line: str, finding: Finding) -> str:
     if finding.issue_type in (IssueType.FABRICATED_QUOTE, IssueType.NOT_IN_CORPUS):
         return ""
     # A wrong fact gives way to the source's own sentence.
-    return line.replace(finding.content, finding.evidence.rstrip(".。"))
+    closest = max(sentences(finding.evidence), key=lambda sentence: fuzz.ratio(sentence, finding.content))
+    stops = characters("punctuation.STOPS")
+    return line.replace(finding.content.rstrip(stops), closest.rstrip(stops))

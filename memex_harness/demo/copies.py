@@ -9,6 +9,7 @@ from pathlib import Path
 from memex_harness.demo.butler import StandInButler
 from memex_harness.errors import HarnessError
 from memex_harness.formats.discovery import find_layout
+from memex_harness.formats.walk import files_under
 from memex_harness.layout import Layout
 from memex_harness.settings import Settings
 
@@ -29,9 +30,10 @@ def demo_wikis(names: list[str], keep: Path | None) -> Iterator[dict[str, Layout
 def _write_wiki(root: Path, name: str) -> Layout:
     if name != "llm-wiki":
         return _write_memex_wiki(root, name)
-    for file in (_BUNDLED / name).glob("*/*.md"):
-        (root / file.parent.name).mkdir(parents=True, exist_ok=True)
-        (root / file.parent.name / file.name).write_bytes(file.read_bytes())
+    # The bundled files' modes are not copied, as an installed package may be read-only.
+    for path, file in files_under(_BUNDLED / name, lambda _folder: True):
+        (root / path).parent.mkdir(parents=True, exist_ok=True)
+        (root / path).write_bytes(Path(file).read_bytes())
     return find_layout(root, Settings())
 
 

@@ -1,5 +1,6 @@
 """The protocol behind which each kind of wiki stands."""
 
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple, Protocol
@@ -145,9 +146,17 @@ class WikiFormat(Protocol):
         """All at once. False if the file no longer holds `old`."""
         return replace_file(path, new.encode(), only_if=lambda: path.read_bytes() == old.encode())
 
-    def ways_to_sources(self) -> dict[str, str]:
-        """For each page, how it reaches its sources and which it does not, for `harness doctor`."""
-        return {}
+    def is_unindexed(self, chapter: str) -> bool:
+        """Whether a chapter that the corpus once had is still there, and left out only because no page names it."""
+        return False
+
+    def ways_to_sources(self) -> Iterable[tuple[str, str, Sequence[str]]]:
+        """Each page's slug, how it reaches its sources, and what it names that cannot be read."""
+        return ()
+
+    def files_left_out(self) -> Iterable[Problem]:
+        """Those among the pages or the sources that are not read as either, and that `catalog` does not name."""
+        return ()
 
     def describe(self) -> dict[str, str]:
         """What was discovered about the evidence, by subject, for `harness doctor`."""

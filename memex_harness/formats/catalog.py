@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -51,6 +52,7 @@ class Identity(NamedTuple):
     text_digest: str = ""
     first_pn: str = ""
     last_pn: str = ""
+    repeated_pns: str = ""
 
 
 class PageFile(NamedTuple):
@@ -62,6 +64,8 @@ class PageFile(NamedTuple):
     # The least and the greatest of its own PNs, compared as text.
     first_pn: str = ""
     last_pn: str = ""
+    # Those that it gives to two paragraphs, with spaces between.
+    repeated_pns: str = ""
 
     @property
     def path(self) -> Path:
@@ -91,7 +95,7 @@ class Catalog:
     # Pages that exist and cannot be scanned; `problems` says why.
     withheld: set[str] = field(default_factory=set)
     problems: list[Problem] = field(default_factory=list)
-    # Sources that pages rest on and that have no text for us, such as a scanned PDF. They fail no command.
+    # What the user should know of the sources, though it fails no command: a scanned PDF, a PN that is used twice.
     notes: list[Problem] = field(default_factory=list)
     # Those of `others` whose paragraphs open with their own PNs.
     numbered: list[PageFile] = field(default_factory=list)
@@ -101,6 +105,10 @@ class Catalog:
     sources_complete: bool = True
     # Those, and the files of which nobody can say whether they are chapters.
     unread: list[str] = field(default_factory=list)
+
+    @cached_property
+    def repeated_pns(self) -> frozenset[str]:
+        return frozenset(pn for file in self.sources.values() for pn in file.repeated_pns.split())
 
     def lose_source(self, location: str) -> None:
         self.sources_complete = False

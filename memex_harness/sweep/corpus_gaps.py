@@ -52,7 +52,7 @@ def find_gaps(auditor: Auditor) -> Gaps:
 
     def is_gap(end: _End) -> bool:
         if auditor.format.renumbers:
-            return _is_cut(end, present.get(end.chapter), catalog)
+            return not auditor.format.is_unindexed(end.chapter) and _is_cut(end, present.get(end.chapter), catalog)
         return _is_lost(end, corpus, catalog)
 
     lost = [

@@ -64,6 +64,11 @@ class Selection:
         is_all = self.is_everything or not self._catalog.sources_complete
         return self._unread + [problem for problem in self._catalog.problems if is_all or self._concerns(problem)]
 
+    @property
+    def notes(self) -> list[Problem]:
+        """What is amiss with the sources and fails no command. A page's own findings name those that it cites."""
+        return self._catalog.notes if self.is_everything else []
+
     def _concerns(self, problem: Problem) -> bool:
         path = Path(problem.place)
         return self._names.slug_at(path) in self._slugs or any(map(path.is_relative_to, self._folders))

@@ -36,6 +36,11 @@ def test_it_never_writes_over_a_folder(tmp_path):
 
 def test_the_llm_wiki_has_wrong_lines_a_wrong_number_and_an_invention(tmp_path):
     done = harness("demo", "--only", "llm-wiki", "--keep", tmp_path)
-    assert "3 issues fixed, 0 open" in done.stdout
+    assert "4 issues fixed, 0 open" in done.stdout
+    assert "sources/mast-inspection.pdf#page=2" in done.stdout
+    assert (
+        "\nThe battery held 71 percent of its rated capacity in the discharge test.\n"
+        in (tmp_path / "llm-wiki/wiki/power.md").read_text()
+    )
     assert all(kind in done.stdout for kind in ("WRONG_PN", "WRONG_NUMBER", "NOT_IN_CORPUS"))
     assert "^[station-manual.md:25-25]" in (tmp_path / "llm-wiki/wiki/outages.md").read_text()

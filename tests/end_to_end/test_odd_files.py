@@ -134,7 +134,16 @@ def test_a_pn_that_one_chapter_uses_twice_or_a_copy_repeats_is_no_clash(wiki):
     shutil.copy(chapter, wiki.path("again"))
     wiki.write("ferry", f"{TRUE}\n\n> The ice came again in the year after. (AB-001-004)\n\n{INVENTED}")
     done = wiki.run("scan", "--format", "jsonl")
-    assert (kinds(done), done.stderr) == ([("ferry", "FABRICATED_QUOTE")], "")
+    assert (kinds(done), done.returncode) == ([("ferry", "FABRICATED_QUOTE")], 1)
+    assert "chAB-001.md: uses AB-001-004 twice" in done.stderr
+
+
+def test_a_pn_that_comes_to_be_used_twice_settles_no_issue(wiki):
+    wiki.write("ferry", "> The ice came again in the year after the great flood. (AB-001-004)")
+    wiki.tick()
+    before, chapter = wiki.issues(), wiki.path("chAB-001")
+    chapter.write_text(chapter.read_text() + "\n[AB-001-004] The ice came again in the year after the great flood.\n")
+    assert (wiki.tick().backlog.held, wiki.issues()) == (1, before)
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-16-be", "gb18030"])

@@ -3,6 +3,7 @@
 import posixpath
 import re
 import unicodedata
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -18,6 +19,7 @@ from memex_harness.formats.llm_wiki.folders import (
     Folders,
     Tool,
     has_usual_folders,
+    is_hidden,
     is_ours_to_read,
     is_within,
     tool_of,
@@ -36,6 +38,8 @@ if TYPE_CHECKING:
     from memex_harness.formats.page import Page
     from memex_harness.index.corpus import Paragraph
     from memex_harness.index.search import SearchResult
+
+_MOST_NAMED = 5
 
 
 class LlmWikiFormat(WikiFormat):
@@ -140,16 +144,51 @@ class LlmWikiFormat(WikiFormat):
         found = search_sources(self.corpus, query, limit)
         return [replace(each, line_no=lines_in(each.pn or "1")[0]) for each in found], []
 
+    def is_unindexed(self, chapter: str) -> bool:
+        return self._sources.is_unindexed(chapter)
+
+    def ways_to_sources(self) -> Iterator[tuple[str, str, list[str]]]:
+        for slug in self._pages.articles:
+            trail = self._sources.trails[slug]
+            files = _few([self._sources.sources[name].path for name in trail.sources])
+            way = f"{files}, by way of {_few(trail.through)}" if trail.through else files
+            if trail.is_open:
+                way = f"every source, though it names {way}" if files else "every source, as it names none that is here"
+            yield slug, way if files or trail.is_open else "no source that is here", trail.unread
+
+    def files_left_out(self) -> Iterator[Problem]:
+        catalog, found = self.catalog, self._sources
+        named = {problem.place for problem in (*catalog.problems, *catalog.notes)}.union(catalog.leftovers)
+        causes = {source.text.slug: "" for source in found.sources.values() if source.text}
+        causes |= {source.path: source.cause for source in found.sources.values()}
+        for path, entry in found.tree.items():
+            if entry.path not in named and path[:-3] not in catalog.articles and path[:-3] not in catalog.withheld:
+                yield from [Problem(path, cause)] if (cause := causes.get(path, self._why_unread(path))) else []
+
+    def _why_unread(self, path: str) -> str:
+        """Of a file that is neither a page nor a source. Empty if it lies in the folder of neither."""
+        relative = path.removeprefix(f"{self._folders.pages}/")
+        if any(folder and is_within(path, folder) for folder in self._folders.sources):
+            return "is hidden, or named like a backup, so it is a source only if a page names it"
+        if not is_within(path, self._folders.pages) or is_hidden(relative):
+            return ""
+        if not path.lower().endswith(".md"):
+            return "is no page, as its name does not end in .md" if self._folders.pages else ""
+        return "is an index, a log or a note about the wiki" if "/" not in relative else "is a template or a draft"
+
     def describe(self) -> dict[str, str]:
         sources = self._sources.sources.values()
         read = [source for source in sources if source.text]
+        if not read:
+            cause = f"; {unread.path}: {unread.cause}" if (unread := next(iter(sources), None)) else ""
+            raise HarnessError(f"{self.layout.root}: no source has text that can be read{cause} (wiki.sources_dir)")
         places = [*map(str, self.layout.source_dirs)]
         if loose := sum(source.is_loose for source in sources):
             places.append(f"{loose:,} that pages name elsewhere in {self.layout.root}")
         lines, pages = (
             sum(each.line_count for each in read if each.is_paged == is_paged) for is_paged in (False, True)
         )
-        size = f"{lines:,} lines{f' and {pages:,} PDF pages' * bool(pages)}"
+        size = " and ".join(f"{count:,} {unit}" for count, unit in ((lines, "lines"), (pages, "PDF pages")) if count)
         return {
             "written by": self._tool or "no known tool; the folders were told apart by their names and the citations",
             "sources": f"{len(read):,} files with {size} in {', '.join(places)}",
@@ -192,6 +231,10 @@ class LlmWikiFormat(WikiFormat):
         from memex_harness.formats.llm_wiki.wiki_sources import WikiSources
 
         return WikiSources(self.layout, self._folders, self._tool, self._pages.articles)
+
+
+def _few(names: list[str]) -> str:
+    return ", ".join(names[:_MOST_NAMED]) + f" and {len(names) - _MOST_NAMED:,} more" * (len(names) > _MOST_NAMED)
 
 
 def _folders(root: Path, chosen: WikiSettings) -> Folders | None:

@@ -3,20 +3,19 @@
 import functools
 import posixpath
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from memex_harness import languages
-from memex_harness.formats.llm_wiki.folders import ABOUT_THE_WIKI, Folders, Tree, is_hidden, is_within
+from memex_harness.formats.llm_wiki.folders import is_within
 from memex_harness.formats.llm_wiki.mentions import Mentions, Way
 from memex_harness.formats.llm_wiki.references import URL, looks_like_a_file, references_in
 from memex_harness.formats.llm_wiki.source_files import Trail
 from memex_harness.formats.llm_wiki.source_names import NAMES_NO_SOURCE, ON_THE_WEB, Meaning, SourceNames
-from memex_harness.formats.llm_wiki.source_paths import Paths, paths_from, plain_name
+from memex_harness.formats.llm_wiki.source_paths import paths_from, plain_name
 from memex_harness.formats.readers import CODE, PROSE, ending_of, is_picture, reader_of
 
 _SUMMARY = languages.pattern("files.SUMMARY")
-_SUMMARY_FOLDER = re.compile(rf"(?:^|/)[\W\d_]*{_SUMMARY}(?:[-_ ]notes)?/")
 _SUMMARY_TYPE = re.compile(rf"(?<![^\W_]){_SUMMARY}(?![^\W_])")
 _SUMMARY_PREFIX = re.compile(rf"^{_SUMMARY}[-_ ]+")
 _MISSING, _NO_FILE = "is not among the sources", "is not the name of a file here"
@@ -24,43 +23,8 @@ _MOST_UNREAD = 20
 _STUB = "is only a stub of its document"
 
 
-def loose_files(mentions: Mapping[str, Mentions], tree: Tree, in_folders: list[str], folders: Folders) -> list[str]:
-    """The files outside the source folders that pages name. Nothing else outside them is ever read."""
-    files, sources, taken = Paths(tree), Paths(in_folders), set(in_folders)
-
-    def is_loose(path: str, way: Way) -> bool:
-        is_page = is_within(path, folders.pages) and path.lower().endswith(".md") and not is_hidden(path)
-        if path in taken or path[:-3] in mentions or is_picture(path):
-            return False
-        if is_page and not any(folder and is_within(path, folder) for folder in folders.sources):
-            return way == "cited" and path.lower() in ABOUT_THE_WIKI
-        is_prose = reader_of(path) is not CODE
-        return way in ("listed", "cited") or not (is_prose and folders.sources) or (way == "hinted" and "/" in path)
-
-    @functools.cache
-    def found(way: Way, written: str, folder: str) -> str | None:
-        name = plain_name(written)
-        if URL.match(written) or ("/" not in name and sources.named(name)):
-            return None
-        if not ("/" in name or ending_of(name) or way in ("listed", "cited")):
-            return None
-        if not (path := files.at(name, folder)) and way in ("listed", "cited") and ending_of(name):
-            alike = [each for each in files.named(name) if not is_hidden(each)]
-            path = alike[0] if len(alike) == 1 else None
-        return path if path and is_loose(path, way) else None
-
-    def named(way: Way, written: str, folder: str) -> Iterator[str | None]:
-        yield (whole := found(way, written, folder))
-        if not whole and way != "linked" and "." in written and re.search(r"[^\w./-]", written):
-            parts = references_in(written, lambda name: found(way, name, folder) is not None)
-            yield from (found(way, part.name, folder) for part in parts)
-
-    asked = {(way, name, posixpath.dirname(slug)) for slug, own in mentions.items() for way, name in own.names}
-    return sorted({path for each in asked for path in named(*each) if path})
-
-
 @dataclass
-class _Steps:
+class Steps:
     """Where a page's own words lead. The dictionaries without values are sets that keep their order."""
 
     says_it_sums_up: bool
@@ -84,11 +48,12 @@ class Trails:
     def __init__(self, names: SourceNames, mentions: Mapping[str, Mentions]) -> None:
         """`names` need not know what the pages rest on."""
         self._names, self._mentions = names, mentions
-        self._steps = functools.cache(lambda slug: self._steps_of(slug, mentions[slug]))
+        # By slug. Whoever has kept some may put them here.
+        self.steps: dict[str, Steps] = {}
         self._meanings = functools.cache(self._meanings_of)
 
     def of(self, slug: str, draft: Mentions | None = None) -> Trail:
-        own = self._steps_of(slug, draft) if draft else self._steps(slug)
+        own = self.steps_of(slug, draft) if draft else self._steps(slug)
         linked = [page for page in own.linked_pages if self._steps(page).is_summary]
         if not (own.sources or own.named_pages or linked):
             linked = [page for page in own.linked_pages if self._has_name_of_its_source(page)]
@@ -104,9 +69,11 @@ class Trails:
             names_files |= steps.names_files
         found = (self._names[name] for name in sources)
         unread |= {each.path: each.cause or _STUB for each in found if each.cause or each.facts.is_stub}
+        # What it names by an address or a title may be among the sources under any name.
+        is_open = not names_files or not {ON_THE_WEB, _NO_FILE, NAMES_NO_SOURCE}.isdisjoint(unread.values())
         return Trail(
             list(sources),
-            not names_files,
+            is_open,
             [f"{name}: {cause}" for name, cause in unread.items()][:_MOST_UNREAD],
             list(through),
             own.is_summary,
@@ -115,17 +82,22 @@ class Trails:
 
     def is_digest(self, path: str, mentions: Mentions) -> bool:
         """Whether a file that is no page draws on several of the sources, as only a model's notes on them do."""
-        sources = self._steps_of(path[:-3], mentions).sources
+        sources = self.steps_of(path[:-3], mentions).sources
         return sum(not self._names[name].is_loose for name in sources) > 1
+
+    def _steps(self, slug: str) -> Steps:
+        if slug not in self.steps:
+            self.steps[slug] = self.steps_of(slug, self._mentions[slug])
+        return self.steps[slug]
 
     def _has_name_of_its_source(self, slug: str) -> bool:
         alike = self._names.with_stem(f"{posixpath.basename(slug)}.md")
         return any(source.name in self._steps(slug).sources for source in alike)
 
-    def _steps_of(self, slug: str, mentions: Mentions) -> _Steps:
+    def steps_of(self, slug: str, mentions: Mentions) -> Steps:
         folder, _, file_name = slug.rpartition("/")
-        says_so = _SUMMARY_FOLDER.search(slug.removeprefix(self._names.folders.pages))
-        steps = _Steps(bool(says_so or _SUMMARY_TYPE.search(mentions.types) or _SUMMARY_PREFIX.match(file_name)))
+        says_so = self._names.is_among_summaries(slug)
+        steps = Steps(bool(says_so or _SUMMARY_TYPE.search(mentions.types) or _SUMMARY_PREFIX.match(file_name)))
         listed = tuple(name for way, name in mentions.names if way == "listed" and self._names.tool == "Synthadoc")
         is_named = False
         for way, written in mentions.names:
@@ -144,7 +116,7 @@ class Trails:
             steps.unread = {name: cause for name, cause in unread if reader_of(name) in (PROSE, CODE)}
         return steps
 
-    def _take(self, steps: _Steps, way: Way, name: str, meaning: Meaning) -> None:
+    def _take(self, steps: Steps, way: Way, name: str, meaning: Meaning) -> None:
         if meaning.page:
             (steps.named_pages if way in ("listed", "cited") else steps.linked_pages)[meaning.page] = None
         elif found := [source for source in meaning.sources or meaning.candidates if not source.is_picture]:

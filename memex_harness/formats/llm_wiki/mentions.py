@@ -147,7 +147,8 @@ def _in_text(body: str) -> Iterator[tuple[Way, str]]:
     remarks = [remark["named"] for remark in references.REMARK.finditer(body)]
     notes = [note["note"] for note in references.FOOTNOTE.finditer(body)] if "[^" in body else []
     for written in (*remarks, *notes):
-        yield from (("hinted", name) for name in _link_targets(written) or [written.replace("`", "")[:_LONGEST_NAME]])
+        linked: list[tuple[Way, str]] = [("cited", name) for name in _link_targets(written)]
+        yield from linked or [("hinted", written.replace("`", "")[:_LONGEST_NAME])]
     code = (name for name in _CODE.findall(body) if "/" in name and ending_of(name))
     slashed = " ".join([word for word in body.split() if "/" in word])
     paths = [*code, *_PATH.findall(slashed), *ADDRESS.findall(slashed)]

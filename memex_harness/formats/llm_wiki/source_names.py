@@ -9,14 +9,17 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+from memex_harness import languages
 from memex_harness.formats.llm_wiki.folders import Folders, Tool, is_within
 from memex_harness.formats.llm_wiki.references import URL, looks_like_a_file
 from memex_harness.formats.llm_wiki.source_files import Source, name_hash
 from memex_harness.formats.llm_wiki.source_paths import REPOSITORY, Paths, grouped, paths_from, plain_name, slug_of
-from memex_harness.formats.readers import CODE, reader_of
+from memex_harness.formats.llm_wiki.uncommitted import Uncommitted
+from memex_harness.formats.readers import CODE, PDF, reader_of
 
 ON_THE_WEB = "is on the web, and no source gives it as its own address"
 NAMES_NO_SOURCE = "is a page that names no source"
+_SUMMARY_FOLDER = re.compile(rf"(?:^|/)[\W\d_]*{languages.pattern('files.SUMMARY')}(?:[-_ ]notes)?/")
 _SEVERAL = "is the name of several sources"
 _HOST = re.compile(r"[\w.-]+\.(?:com|org|net|edu|gov|io|ai|dev|cn)(?:/|$)")
 _VERSION = re.compile(r"(?<=\d)v\d+$")
@@ -73,10 +76,16 @@ class PageSources:
 
 class SourceNames:
     def __init__(
-        self, root: Path, folders: Folders, tool: Tool | None, sources: list[Source], pages: PageSources
+        self,
+        root: Path,
+        folders: Folders,
+        tool: Tool | None,
+        uncommitted: Uncommitted,
+        sources: list[Source],
+        pages: PageSources,
     ) -> None:
         self.folders, self.tool, self.sources = folders, tool, sources
-        self._root, self._pages = root, pages
+        self._root, self._uncommitted, self._pages = root, uncommitted, pages
         self._by_path = {source.path: source for source in sources}
         self._exact = self._by_path | {source.name: source for source in sources}
         # A source's extracted text may be named in its place.
@@ -92,6 +101,9 @@ class SourceNames:
     def is_page(self, name: str, folder: str = "") -> bool:
         return bool(self.page_named(name, folder))
 
+    def is_among_summaries(self, slug: str) -> bool:
+        return _SUMMARY_FOLDER.search(slug.removeprefix(self.folders.pages)) is not None
+
     def with_stem(self, name: str) -> list[Source]:
         """Those whose file has this name, but for its ending, letter case and punctuation."""
         return self._by_slug.get(slug_of(name), [])
@@ -104,7 +116,7 @@ class SourceNames:
         name = plain_name(written)
         alike = [path[:-3] for path in filter(None, [self._page_paths.at(name, folder)])]
         alike = alike or sorted(path[:-3] for path in self._page_paths.named(name.lstrip("./")))
-        return next((slug for slug in alike if slug in self._pages.summaries), alike[0] if alike else "")
+        return next(filter(self.is_among_summaries, alike), alike[0] if alike else "")
 
     def _linked(self, target: str, folder: str) -> Meaning | None:
         """What a link, a wikilink or a path in the text cites. Most cite nothing: they lead to other pages."""
@@ -157,7 +169,12 @@ class SourceNames:
         if cause := self._passed_over(name, folder):
             return Meaning(out_of_reach=cause)
         nearest = self._nearest(name) if looks_like_a_file(name) else None
-        return Meaning((nearest,), is_misspelt=True) if nearest else Meaning()
+        if nearest:
+            return Meaning((nearest,), is_misspelt=True)
+        # A header notes where the original was, and large files are seldom kept with the wiki.
+        if written in listed and reader_of(name) in (PDF, None):
+            return Meaning(out_of_reach="is not in the wiki's folder")
+        return Meaning(out_of_reach=self._uncommitted.cause(name, folder) if looks_like_a_file(name) else "")
 
     def _through(self, page: str) -> Meaning:
         sources = tuple(self._exact[name] for name in self._pages.behind.get(page, ()))

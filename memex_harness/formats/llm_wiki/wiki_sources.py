@@ -2,10 +2,12 @@
 
 import contextlib
 import re
-from collections.abc import Iterator, Mapping
+import unicodedata
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any, cast
+from urllib.parse import unquote
 
 from memex_harness import cache
 from memex_harness.errors import HarnessError, Problem, cause_of
@@ -14,6 +16,7 @@ from memex_harness.formats.catalog import PageFile, read_page_file
 from memex_harness.formats.file_facts import is_file_within
 from memex_harness.formats.llm_wiki.folders import ABOUT_THE_WIKI, Folders, Tool, Tree, tree_of
 from memex_harness.formats.llm_wiki.source_files import UNKNOWN_TYPE, Source, Trail, in_source_folders, list_sources
+from memex_harness.formats.llm_wiki.uncommitted import Uncommitted
 from memex_harness.layout import Layout
 from memex_harness.limits import UNNAMED_SOURCES_BYTES
 from memex_harness.store.cached import Cache
@@ -26,6 +29,7 @@ if TYPE_CHECKING:
     from memex_harness.formats.llm_wiki.source_text import LineCorpus
     from memex_harness.index.corpus import Paragraph
 
+_FEW_FILES = 50
 _NOT_INDEXED = f"no page names it, and the sources have more than {UNNAMED_SOURCES_BYTES >> 20} MB of text"
 
 
@@ -33,22 +37,19 @@ class WikiSources:
     def __init__(self, layout: Layout, folders: Folders, tool: Tool | None, pages: Mapping[str, PageFile]) -> None:
         self._layout, self._folders, self._tool, self._pages = layout, folders, tool, pages
         self._unlisted: dict[Path, OSError] = {}
-        tree = tree_of(layout.root, self._unlisted)
+        self.tree = tree = tree_of(layout.root, self._unlisted)
         paths = in_source_folders(tree, layout, folders)
         self._claimed = _claimed_files(tree, layout.root) if tool == "OpenWiki" else {}
 
-        def find_loose() -> list[str]:
-            from memex_harness.formats.llm_wiki.grounds import loose_files
-
-            return loose_files(self._mentions, tree, paths, folders)
-
-        key = cache.digest(
-            repr((folders, tool, self._claimed)), *tree, *pages, *(page.digest for page in pages.values())
-        )
-        loose = Cache[list[str]](layout, "loose").get_or_make(key, find_loose)
+        self._settings = repr((folders, tool, self._claimed))
+        key = cache.digest(self._settings, *tree, *pages, *(page.digest for page in pages.values()))
+        loose = Cache[list[str]](layout, "loose").get_or_make(key, lambda: self._loose_files(paths))
         self._found = list_sources(tree, paths, set(loose), layout, folders, tool)
-        key = cache.digest(key, *(source.facts.digest or source.cause for source in self._found))
-        stored = Cache[dict[str, list[object]]](layout, "trails").get_or_make(key, self._follow_every_page)
+        self._uncommitted = Uncommitted(layout.root, folders, tree)
+        facts = (f"{source.path} {source.facts.digest or source.cause}" for source in self._found)
+        self._found_digest = cache.digest(self._settings, self._uncommitted.digest, *facts)
+        trails: Cache[dict[str, list[object]]] = Cache(layout, "trails")
+        stored = trails.get_or_make(cache.digest(key, self._found_digest), self._follow_every_page)
         self.trails = {slug: Trail._make(trail) for slug, trail in stored.items()}
         self._named = {name for trail in self.trails.values() for name in trail.sources}
         is_vast = sum(source.facts.size for source in self._found) > UNNAMED_SOURCES_BYTES
@@ -69,6 +70,10 @@ class WikiSources:
             if source.name in self._named or (is_any_open and source.cause != UNKNOWN_TYPE):
                 yield Problem(str(self._layout.root / source.path), source.cause), source.facts.is_faulty
 
+    def is_unindexed(self, name: str) -> bool:
+        source = self.sources.get(name)
+        return source.cause == _NOT_INDEXED if source else name in self.tree
+
     def grounds(self, slug: str, text: str) -> Grounds:
         trail = self._trail_of(slug, text)
         if trail.is_open:
@@ -80,7 +85,7 @@ class WikiSources:
     def digest(self) -> str:
         """Of all that a page may be held to."""
         summaries = (f"{slug} {trail.sources}" for slug, trail in self.trails.items() if trail.is_summary)
-        return cache.digest(self._text_digest, repr((self._folders, self._tool)), self._names_digest, *summaries)
+        return cache.digest(self._sources_digest, *summaries)
 
     def digest_of(self, slug: str) -> str:
         """A page that cites lines may be sent to another file, and their score weighs words by all the sources."""
@@ -88,8 +93,8 @@ class WikiSources:
             return self.digest
         through = (f"{page} {self.trails[page].sources} {self.trails[page].is_summary}" for page in trail.through)
         texts = (self.sources[name].facts.text_digest for name in trail.sources)
-        whole = self.digest if trail.is_open or trail.cites_lines else repr((self._folders, self._tool))
-        return cache.digest(whole, repr(trail), *through, *texts)
+        whole = self._sources_digest if trail.is_open or trail.cites_lines else self._tool or ""
+        return cache.digest(whole, self._folders.pages, *self._folders.sources, repr(trail), *through, *texts)
 
     @cached_property
     def corpus(self) -> "LineCorpus":
@@ -104,9 +109,11 @@ class WikiSources:
     def names(self) -> "SourceNames":
         from memex_harness.formats.llm_wiki.source_names import PageSources, SourceNames
 
-        behind = {slug: trail.sources for slug, trail in self.trails.items() if not trail.is_open}
+        behind = {slug: trail.sources for slug, trail in self.trails.items()}
         pages = PageSources(self.trails, behind, {slug for slug, trail in self.trails.items() if trail.is_summary})
-        return SourceNames(self._layout.root, self._folders, self._tool, list(self.sources.values()), pages)
+        return SourceNames(
+            self._layout.root, self._folders, self._tool, self._uncommitted, list(self.sources.values()), pages
+        )
 
     def _trail_of(self, slug: str, text: str) -> Trail:
         page = self._pages.get(slug)
@@ -116,8 +123,42 @@ class WikiSources:
 
         return self._follower.of(slug, self._with_claimed(slug, mentions_in(text)))
 
+    def _loose_files(self, in_folders: list[str]) -> list[str]:
+        from memex_harness.formats.llm_wiki.loose_files import LooseFiles
+
+        files = LooseFiles(self.tree, in_folders, self._folders, self._pages)
+        by_page = self._for_each_page("loose-by-page", self._settings, files.named_by)
+        return sorted({path for paths in by_page.values() for path in paths})
+
     def _follow_every_page(self) -> dict[str, list[object]]:
-        return {slug: list(self._follower.of(slug)) for slug in (*self._pages, *self._digests)}
+        from memex_harness.formats.llm_wiki.grounds import Steps
+
+        follower = self._follower
+        steps = self._for_each_page("steps", self._found_digest, lambda *page: vars(follower.steps_of(*page)))
+        follower.steps |= {slug: Steps(**fields) for slug, fields in steps.items()}
+        return {slug: list(follower.of(slug)) for slug in (*self._pages, *self._digests)}
+
+    def _for_each_page(self, name: str, key: str, resolve: "Callable[[str, Mentions], Any]") -> dict[str, Any]:
+        """What is resolved is kept, until the page changes or a file comes or goes that it may name."""
+        kept: Cache[tuple[list[str], dict[str, tuple[str, Any]]]] = Cache(self._layout, name)
+        # A page that cannot be read is among the files, and yet no page.
+        paths = [*self.tree, *self._pages]
+        known, before = kept.get(key) or ([], {})
+        stems = {path.rpartition("/")[2].casefold().removesuffix(".md") for path in set(paths) ^ set(known)}
+
+        def is_kept(slug: str) -> bool:
+            if len(stems) > _FEW_FILES or slug not in before or before[slug][0] != self._pages[slug].digest:
+                return False
+            names = " ".join([name for _, name in self._mentions[slug].names]) if stems else ""
+            plain = unicodedata.normalize("NFC", unquote(names)).casefold()
+            return not any(stem in plain for stem in stems)
+
+        now = {
+            slug: before[slug] if is_kept(slug) else (page.digest, resolve(slug, self._mentions[slug]))
+            for slug, page in self._pages.items()
+        }
+        kept.put((paths, now), key)
+        return {slug: resolved for slug, (_, resolved) in now.items()}
 
     @cached_property
     def _follower(self) -> "Trails":
@@ -129,7 +170,10 @@ class WikiSources:
         from memex_harness.formats.llm_wiki.source_names import PageSources, SourceNames
 
         return Trails(
-            SourceNames(self._layout.root, self._folders, self._tool, sources, PageSources(mentions)), mentions
+            SourceNames(
+                self._layout.root, self._folders, self._tool, self._uncommitted, sources, PageSources(mentions)
+            ),
+            mentions,
         )
 
     @cached_property
@@ -150,7 +194,8 @@ class WikiSources:
 
         mentions = PageMentions(self._layout, "mentions", self._pages)
         mentions.save()
-        return {slug: self._with_claimed(slug, own) for slug, own in mentions.by_page.items()}
+        claiming = self._claimed.keys() & self._pages.keys()
+        return mentions.by_page | {slug: self._with_claimed(slug, mentions.by_page[slug]) for slug in claiming}
 
     def _with_claimed(self, slug: str, mentions: "Mentions") -> "Mentions":
         return mentions._replace(names=[*mentions.names, *(("listed", name) for name in self._claimed.get(slug, ()))])
@@ -163,8 +208,9 @@ class WikiSources:
         return [f"{source.path}{more}: {source.cause}" for source in unread[:1]]
 
     @cached_property
-    def _names_digest(self) -> str:
-        return cache.digest(*(f"{each.path} {each.has_cited_lines} {each.cause}" for each in self.sources.values()))
+    def _sources_digest(self) -> str:
+        names = (f"{each.path} {each.has_cited_lines} {each.cause}" for each in self.sources.values())
+        return cache.digest(self._text_digest, repr(self._folders), self._uncommitted.digest, *names)
 
     @cached_property
     def _text_digest(self) -> str:

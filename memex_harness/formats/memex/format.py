@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
@@ -72,7 +73,9 @@ class MemexFormat(WikiFormat):
             if not (evidence := [part for paragraph in paragraphs_in(text, pattern) for part in paragraph]):
                 return Identity("other")
             text_digest = cache.digest("\0".join(evidence + headings_in(text)))
-            return Identity("source", text_digest, min(evidence[::2]), max(evidence[::2]))
+            counts = Counter(evidence[::2])
+            repeated = " ".join(pn for pn, count in counts.items() if count > 1)
+            return Identity("source", text_digest, min(counts), max(counts), repeated)
         # One that cites too stays an article, so that every scan says why it is not checked.
         if (pns := own_pns(body := text[body_start:], pattern)) and not cites_as_an_article(body, pns, pattern):
             return Identity("numbered", "", min(pns), max(pns))
@@ -161,6 +164,7 @@ class MemexFormat(WikiFormat):
         catalog = read_catalog(self)
         numbering = Numbering(catalog, find_clashes(catalog, self.layout))
         catalog.problems += numbering.problems()
+        catalog.notes += numbering.notes()
         return numbering
 
     @cached_property

@@ -49,6 +49,13 @@ class Numbering:
             cause = f"has {pns[0]}{more} with other text than {' and '.join(others)}; renumber or remove one of them"
             yield Problem(first, cause)
 
+    def notes(self) -> Iterator[Problem]:
+        for file in (file for file in self.catalog.sources.values() if file.repeated_pns):
+            first, *others = file.repeated_pns.split()
+            more = f" (and {len(others):,} more)" * bool(others)
+            cause = f"uses {first}{more} twice, so a citation may mean either place and settles no issue; renumber one"
+            yield Problem(file.location, cause)
+
     def refuse_doubtful(self, present: Iterable[str], absent: Iterable[str] = ()) -> None:
         """Raises `HarnessError` if nobody can say what one of these PNs stands for, or that it does not exist."""
         for pn in present:
@@ -65,7 +72,7 @@ class Numbering:
 
 
 def find_clashes(catalog: Catalog, layout: Layout) -> dict[str, list[str]]:
-    """A PN that one chapter uses twice is no clash: real sources have such, and it stands for both places."""
+    """A PN that one chapter uses twice is only noted: real sources have such, and it stands for both places."""
     if not (suspects := _overlapping(catalog.sources.values())):
         return {}
     key = cache.digest(layout.pn_pattern or "", *(f"{file.location} {file.text_digest}" for file in suspects))

@@ -105,7 +105,9 @@ def test_the_quote_in_a_footnote_is_checked(wiki):
 @pytest.mark.parametrize("other", ["https://example.org/a", "A Book Title", "summary.md"])
 def test_a_page_may_rest_on_a_listed_source_that_cannot_be_checked(wiki, other):
     wiki.write("wiki/summary.md", "Notes.")
-    assert wiki.kinds(f"---\nsources: [kiln.md, {other}]\n---\n{INVENTED}") == ["UNCHECKED_SOURCE"]
+    found = wiki.findings(f"---\nsources: [kiln.md, {other}]\n---\n{INVENTED}")
+    assert "UNCHECKED_SOURCE" in {each.issue_type for each in found}
+    assert {each.severity for each in found} == {"info"}
 
 
 def test_settings_name_the_folders(tmp_path):

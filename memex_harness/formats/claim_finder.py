@@ -4,6 +4,7 @@ import bisect
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 from memex_harness import languages
 from memex_harness.formats.claims import Citation, Claim, Quote
@@ -21,6 +22,8 @@ _LONGEST_SIGNATURE = 30
 _NOTE = re.compile(
     rf"\s*(?:\[!\w+\]|[^\w\s\"“「『‘'.…\[【（(]*\s*{languages.pattern('citing.NOTE')}\s*[:：]|[⚠ℹ\U0001f300-\U0001faff])"
 )
+_ALERT = re.compile(r"(\[![\w-]+\][+-]?).*")
+_BEFORE_LABEL = re.compile(r"\n(?=[^\sa-z][^\n:：,，.。]{0,30}(?:: |：))")
 _INTRODUCES = re.compile(r"\s*[:：]\s*")
 # A sentence shorter than this says too little to be checked without the one before it.
 _SHORTEST_CLAIM = 3
@@ -122,10 +125,26 @@ def _row_claim(block: Block, groups: list[list[Citation]]) -> Claim:
 
 def sentence_claims(block: Block) -> Iterator[Claim]:
     """Each sentence of a block that has no citations in it, or the whole of a table's row."""
-    prose = _Prose(block, [])
-    for start, end in [trimmed(block.text, 0, len(block.text), "|")] if block.kind == "row" else prose.sentences:
+    prose, spans = _Prose(block, []), [trimmed(block.text, 0, len(block.text), "|")]
+    if block.kind != "row":
+        # A stray quotation mark must not make one sentence of a long paragraph.
+        whole = [span for span in prose.quotations if span[1] - span[0] <= _CONTEXT]
+        spans = prose.sentences if len(whole) == len(prose.quotations) else sentence_spans(block.text, whole)
+        spans = [part for span in spans for part in _by_labels(block.text, *span)]
+    for start, end in spans:
         text, preceding = prose.words(start, end), prose.words(max(0, start - _CONTEXT), start)
         yield Claim(text, block.span(start, end), quotes=prose.quotes_in(start, end, []), preceding=preceding)
+
+
+def _by_labels(text: str, start: int, end: int) -> list[Span]:
+    """A line that opens with a label starts a statement, and so does the line under an alert's title."""
+    edges = [start, end]
+    if alert := _ALERT.match(text, start, end):
+        edges = [alert.end(1), alert.end(), end]
+    if "\n" in text:
+        edges = sorted([*edges, *(line.end() for line in _BEFORE_LABEL.finditer(text, start, end))])
+    spans = (trimmed(text, *pair) for pair in pairwise(edges))
+    return [span for span in spans if has_words(text[slice(*span)])]
 
 
 class _Prose:

@@ -1,8 +1,9 @@
 """Claims, their citations, and the passages that they are held to. They are the same in every format."""
 
+import copy
 from dataclasses import dataclass
 from functools import cached_property
-from typing import ClassVar, Literal, NamedTuple
+from typing import ClassVar, Literal, NamedTuple, Self
 
 from memex_harness.findings import QuoteType
 from memex_harness.formats.base import Grounds
@@ -66,6 +67,8 @@ class Claim:
     grounds: Grounds | None = None
     # Whether its citations name places (PNs, lines or a PDF's pages), and not just whole sources.
     names_places: bool = True
+    # Whether they are only links, which may merely mention a source.
+    is_mention: bool = False
     # Where the text that its citations cover starts in the page, if that is before `span`.
     covered_from: int | None = None
 
@@ -119,6 +122,12 @@ class SourcedClaim:
     is_picked: ClassVar[bool] = False
     # Whether any paragraph of the corpus may be the one meant.
     has_rivals: ClassVar[bool] = True
+
+    def held_to(self, paragraphs: list[Paragraph]) -> Self:
+        """As if it cited these instead."""
+        moved = copy.copy(self)
+        moved.paragraphs = paragraphs
+        return moved
 
     @cached_property
     def weighted(self) -> WeightedTerms:

@@ -75,6 +75,12 @@ class RangeFit:
         return self.lead_share(*self._cited)
 
     @property
+    def may_back_lead(self) -> bool:
+        """Then the cited lines stay, and better ones for the last sentence are cited beside them."""
+        is_theirs = self.of_lead >= SOME or (bool(self.sourced.claim.lead) and self._is_translation)
+        return is_theirs and not (self.relocation and self.lead_share(self.relocation.run) >= self.of_lead > 0)
+
+    @property
     def is_wrong(self) -> bool:
         if self.relocation:
             return True
@@ -150,7 +156,8 @@ class RangeFit:
         core = max(share_in(run[at : at + 1]) for at in range(len(run)))
         count = len(self.sourced.weighted.weights.keys() & self._terms(run))
         is_pieced = core < max(SOME, cited + NEXT_TO_NOTHING) and share < _MOST
-        if is_pieced or (share_in == self.share and count < 3 and share < _PLAINLY_RIGHT):
+        is_thin = count <= len(run) or (count < 3 and share < _PLAINLY_RIGHT)
+        if is_pieced or (share_in == self.share and is_thin):
             return None
         margin = max(0.0, share - max(others, default=0))
         is_plain = share >= _PLAINLY_RIGHT and margin >= _BETTER and self.sourced.weighted.size >= _SHORTEST

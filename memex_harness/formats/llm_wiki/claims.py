@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
 
 from memex_harness.formats.claims import Claim, RangeClaim, Slip
 from memex_harness.formats.llm_wiki import details
@@ -57,7 +56,10 @@ class FileClaim(RangeClaim):
     def meant_by(self, slip: Slip) -> list[tuple[range, Paragraph]]:
         source, meant = self.corpus.sources[slip.source], []
         # Only the cited file's lines move, and only another file is mistaken for it.
-        if len(self._targets) != 1 or (slip.source in self._targets) != bool(slip.shift):
+        is_possible = (
+            slip.source in self._targets and len(self._ranges) == 1 if slip.shift else slip.source not in self._targets
+        )
+        if len(self._targets) != 1 or not is_possible:
             return []
         for first, last in ((first + slip.shift, last + slip.shift) for _, (first, last) in self._ranges):
             run = self.corpus.within(slip.source, (first, last))
@@ -67,7 +69,7 @@ class FileClaim(RangeClaim):
             meant.append((run, Paragraph(pn, text_of([self.corpus[at] for at in run]), slip.source, run.start)))
         return meant
 
-    @cached_property
+    @property
     def stated(self) -> str:
         return "" if self.unknown else details.with_amounts_only(self._as_written, self.given)
 

@@ -2,7 +2,7 @@
 
 import bisect
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from memex_harness.formats.base import Grounds
@@ -139,7 +139,7 @@ class Coverage:
             done = end
 
 
-def _are_links(citations: list[Citation]) -> bool:
+def _are_links(citations: Sequence[Citation]) -> bool:
     return all(isinstance(each, FileCitation) and each.form == "link" for each in citations)
 
 
@@ -168,4 +168,6 @@ def _with_grounds(claim: Claim) -> Claim:
     unread = tuple(f"{name}: {cause}" for name, cause in causes if cause)
     # The lines of a file that is missing may be found in another.
     names_places = all(each.ranges or (each.reference.ranges and each.is_missing) for each in targets)
-    return replace(claim, grounds=Grounds(sources, unread), names_places=names_places)
+    return replace(
+        claim, grounds=Grounds(sources, unread), names_places=names_places, is_mention=_are_links(claim.citations)
+    )

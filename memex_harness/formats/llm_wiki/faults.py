@@ -68,7 +68,7 @@ def _faults_of(
         yield fault(IssueType.WRONG_PN, "MISSPELT_FILE", rewriter.with_name(citation, target, right))
     elif reference.has_unreadable_lines or any(0 in lines for lines in reference.ranges):
         yield fault(IssueType.FORMAT_ERROR, "UNREADABLE_LINES")
-    elif not reference.ranges:
+    elif not reference.ranges or source.is_paged:
         return
     elif any(first > last for first, last in target.ranges):
         turned = [(min(lines), max(lines)) for lines in target.ranges]

@@ -1,5 +1,6 @@
 """A page of an LLM wiki."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -16,7 +17,7 @@ from memex_harness.formats.llm_wiki.markup import PageMarkup
 from memex_harness.formats.llm_wiki.quoting import with_meant_quotes
 from memex_harness.formats.llm_wiki.rewriting import Rewriter
 from memex_harness.formats.llm_wiki.source_names import SourceNames
-from memex_harness.formats.llm_wiki.source_text import LineCorpus
+from memex_harness.formats.llm_wiki.source_text import LineCorpus, lines_in
 from memex_harness.formats.markdown import Block, parse_blocks
 from memex_harness.formats.page import Page
 from memex_harness.text.sentences import Span
@@ -66,11 +67,12 @@ class LinePage(Page):
         return file_faults(self._rewriter, self.claims, claims, self._citations.listed)
 
     def cite_instead(self, claim: Claim, pn: str, certain: bool, keep_cited: bool = False) -> Edit | None:
-        name = pn.rpartition(":")[0]
-        own = (
-            each.readable.name for each in targets_of(*claim.citations) if each.readable and each.reference.name == name
-        )
-        return self._rewriter.cite_instead(claim, pn, next(own, name), certain, keep_cited)
+        name = re.sub(r"(?::|#page=)[\d-]+$", "", pn)
+        own = (each.readable for each in targets_of(*claim.citations) if each.reference.name == name)
+        source = next(own, None) or self.corpus.sources.get(name) or self.source_names.meaning(name, "").source
+        if not source or not (source.has_cited_lines or source.is_paged):
+            return None
+        return self._rewriter.cite_instead(claim, name, source, lines_in(pn), certain, keep_cited)
 
     @cached_property
     def _rewriter(self) -> Rewriter:

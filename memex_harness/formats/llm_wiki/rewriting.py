@@ -1,12 +1,14 @@
 """The edits that give a citation other lines or another file, each in the spelling that the citation has."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from memex_harness.findings import Edit
 from memex_harness.formats.claims import Claim
 from memex_harness.formats.llm_wiki.citations import FileCitation
-from memex_harness.formats.llm_wiki.references import RANGE, Lines, references_in, spelt
+from memex_harness.formats.llm_wiki.references import RANGE, Lines
+from memex_harness.formats.llm_wiki.source_files import Source
+from memex_harness.formats.llm_wiki.source_text import locator
 from memex_harness.formats.llm_wiki.targets import Target
 
 
@@ -30,25 +32,43 @@ class Rewriter:
 
     def with_name(self, citation: FileCitation, target: Target, name: str) -> Edit | None:
         start, old = target.span[0], target.reference.name
-        is_plain = self.text.startswith(old, start) and citation.form != "link" and set(name).isdisjoint("[]")
+        is_plain = (
+            self.text.startswith(old, start)
+            and citation.form != "link"
+            and not target.is_shared
+            and set(name).isdisjoint("[]")
+        )
         return Edit(start, start + len(old), name, certain=False) if is_plain else None
 
-    def cite_instead(self, claim: Claim, pn: str, source_name: str, certain: bool, keep_cited: bool) -> Edit | None:
-        """`pn` is lines of the source that is called `source_name`. Only a mark can be made to name another file."""
-        name = pn.rpartition(":")[0]
-        lines = references_in(pn, name.__eq__)[0].ranges[0]
-        citations = [each for each in claim.citations if isinstance(each, FileCitation)]
-        targets = [target for each in citations for target in each.targets]
-        same = [each for each in targets if each.readable and each.readable.name == source_name and each.ranges]
+    def cite_instead(
+        self, claim: Claim, name: str, source: Source, lines: Lines, certain: bool, keep_cited: bool
+    ) -> Edit | None:
+        """`name` is what the page is to call the source."""
+        cited = [
+            (each, target) for each in claim.citations if isinstance(each, FileCitation) for target in each.targets
+        ]
+        same = next((target for _, target in cited if target.readable is source and target.ranges), None)
+        last, target = cited[-1]
+        # What a PDF has printed on a page need not be that page's number.
+        certain &= not source.is_paged
         if same and not keep_cited:
-            return None if same[0].is_shared else self.with_lines(same[0], [lines], certain)
-        last = citations[-1]
-        if last.form != "mark" or not last.written.startswith("^") or not set(name).isdisjoint("[]"):
+            return None if same.is_shared else self.with_lines(same, [lines], certain)
+        if not same and not keep_cited and len(cited) == 1 and lines in target.ranges:
+            renamed = self.with_name(last, target, name)
+            return renamed and replace(renamed, certain=certain)
+        if not last.written.startswith("^[") or not set(name).isdisjoint("[]"):
             return None
-        named = f"{same[0].reference.name if same else name}:{spelt(lines)}"
-        if keep_cited or len(targets) > 1:
-            return Edit(last.span[1], last.span[1], f"^[{named}]", certain)
-        return Edit(*last.span, f"^[{named}]", certain)
+        mark = f"^[{name}{self.locator(source, lines)}]"
+        return (
+            Edit(last.span[1], last.span[1], mark, certain)
+            if keep_cited or len(cited) > 1
+            else Edit(*last.span, mark, certain)
+        )
+
+    def locator(self, source: Source, lines: Lines) -> str:
+        """What follows the file's name in a new mark."""
+        is_short = lines[0] == lines[1] and not (source.is_paged or self.needs_both_ends)
+        return f":{lines[0]}" if is_short else locator(*lines, source.is_paged)
 
     def _spelt(self, target: Target, ranges: list[Lines], start: int, end: int) -> str:
         """In the way of the numbers that are written from `start` to `end`."""

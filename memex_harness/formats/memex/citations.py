@@ -9,7 +9,6 @@ from memex_harness.formats.claims import Citation, Malformation
 from memex_harness.formats.markdown import Block
 from memex_harness.formats.memex.pn import PnScheme, is_placeholder, is_unmistakable
 from memex_harness.text.language import Language
-from memex_harness.text.normalise import size_in_words
 from memex_harness.text.sentences import Span
 
 _PARAPHRASE = languages.characters("citing.PARAPHRASE")
@@ -27,7 +26,10 @@ _SEPARATOR = re.compile(rf"\s*(?:[,，、;；/+]|,?\s*{languages.pattern('citing
 _SHORTENED = re.compile(rf"(\s*(?:{_RANGE_WORD}|[,，、/])\s*)([0-9]{{2,4}})(?=\s*(?:$|[,，、/;；~]))")
 _LINK_OPENING = re.compile(r"\[\[(?:[^\[\]|\n]*\|)?$")
 _REST_OF_LINE = re.compile(r"[ \t]*[^\s.。]")
-_REMARK_WORDS = 3
+# Words beside a PN that only point at its paragraph, and what sets other words apart from it as a remark.
+_POINTER = re.compile(rf"(?:\W|{languages.pattern('sources.SEE')}|{languages.pattern('citing.POINTER')}|\b[a-z]\d+)*")
+_PAUSES = languages.characters("punctuation.PAUSES")
+_OPEN_BRACKET = re.compile(r"[（(][^（）()\n]*$")
 
 
 def bracketed(pn: str, language: Language) -> str:
@@ -97,8 +99,13 @@ class _Finder:
                 cites = known and (fills_cell or written[0].count("-") > 1)
             if cites and not is_placeholder(written[0]):
                 shown, span = self._as_linked(_Number(written[0], *written.span()))
-                corrected = bracketed(shown, self.language)
+                # In brackets of its own, a PN that the sentence goes on from would leave a hole in it.
+                is_last = not after.strip()[:1].isalnum() and not self._is_in_brackets(written.start())
+                corrected = bracketed(shown, self.language) if is_last else None
                 yield Citation(*written.span(), span, written[0], (written[0],), fault="brackets", corrected=corrected)
+
+    def _is_in_brackets(self, at: int) -> bool:
+        return _OPEN_BRACKET.search(self.text, max(0, at - 200), at) is not None
 
     def _follows_number(self, at: int) -> bool:
         return self.text[max(0, at - 2) : at - 1].isdigit()
@@ -132,8 +139,13 @@ class _Finder:
         }
         fault = next((name for name, present in faults.items() if present), None)
         span = self.block.span(*brackets.span())
-        mendable = fault not in {None, "placeholder"}
-        corrected = self._corrected(numbers, ends, extra, paraphrase) if mendable else None
+        corrected = None
+        if fault not in {None, "placeholder"} and not joins:
+            corrected = self._corrected(numbers, ends, (start, end), paraphrase)
+        if self._is_in_brackets(start - 1):
+            # Of two pairs of brackets one is enough. With words between them, only a person can sort it out.
+            is_doubled = self.text[start - 2] in "(（" and self.text[end + 1 : end + 2] in (")", "）")
+            span, corrected = (self.block.span(start - 2, end + 2), corrected) if is_doubled else (span, None)
         return Citation(
             *brackets.span(), span, written, pns, ends, paraphrase or _PARAPHRASE in extra, fault, corrected
         )
@@ -154,14 +166,24 @@ class _Finder:
         has_three_parts = number.pn.count("-") > 1
         return is_unmistakable(number.pn) or (self.scheme.exists(number.pn) and (has_three_parts or stands_apart))
 
-    def _corrected(self, numbers: list[_Number], ends: frozenset[str], extra: str, paraphrase: bool) -> str:
+    def _corrected(self, numbers: list[_Number], ends: frozenset[str], inside: Span, paraphrase: bool) -> str | None:
+        """A remark keeps its place, in brackets of its own. None if the PN is a part of what the words say."""
         gap, until = (languages.known(self.language, f"citing.{name}") for name in ("GAP", "RANGE_JOINT"))
-        # A few words that only point at the paragraph can go; anything more is the writer's, and stays.
-        is_pointer = size_in_words(extra) <= _REMARK_WORDS and not re.search(r"(?<![a-z\d])\d", extra)
-        corrected = "" if is_pointer else bracketed(extra, self.language)
+        corrected = ""
         for number in numbers:
             corrected += until if number.pn in ends and corrected else gap * bool(corrected)
             corrected += bracketed(self._as_linked(number)[0] + _PARAPHRASE * paraphrase, self.language)
+        first, last = self.block.span(inside[0] - 1, inside[1] + 1)
+        before = self.source[first + 1 : self._as_linked(numbers[0])[1][0]].strip()
+        after = "" if paraphrase else self.source[self._as_linked(numbers[-1])[1][1] : last - 1].strip()
+        if not _POINTER.fullmatch(before):
+            if before[-1] not in _PAUSES:
+                return None
+            corrected = bracketed(before[:-1], self.language) + gap + corrected
+        if not _POINTER.fullmatch(after):
+            if after[0] not in _PAUSES:
+                return None
+            corrected += gap + bracketed(after[1:].lstrip(), self.language)
         return corrected
 
     def _as_linked(self, number: _Number) -> tuple[str, Span]:

@@ -12,6 +12,8 @@ GAP = " "
 BRACKETS = "({})"
 # After a PN, the mark of words that are not the source's own.
 PARAPHRASE = ""
+# Words that only point at a paragraph, or around it.
+POINTER = r"\b(?i:and|context|also|esp|ff|etc|paras?|paragraphs?|pn|around|in|at)\b"
 
 # Besides "Source", the word before the colon of a line that names a page's raw file.
 RAW = "(?i:raw(?: sources?| files?)?|source files?)"

@@ -8,6 +8,7 @@ RANGE_JOINT = "至"
 GAP = ""
 BRACKETS = "（{}）"
 PARAPHRASE = "意旨"
+POINTER = "上下文|相关|段落?|附近|前后|原文|[等及处]"
 
 RAW = "原文|原始(?:文件|资料)"
 SECTION = "章节?"

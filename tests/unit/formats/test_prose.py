@@ -39,3 +39,8 @@ def test_a_claim_says_what_it_rests_on(tmp_path):
     assert (lines.names_places, lines.grounds.sources, lines.covers[0]) == (True, ("kiln.md",), 0)
     assert (whole.names_places, whole.grounds.sources, len(whole.grounds.unread)) == (False, ("dyes.md",), 1)
     assert stated(page) == ["Clay dries slowly.", "Pots crack when wet.", "Wool takes dye well."]
+
+
+def test_labelled_lines_and_an_alert_s_title_are_sentences_of_their_own():
+    text = "**Role:** baker\n**Town:** Ely, where\nshe lives\n\n> [!NOTE] Opening hours\n> It opens at six."
+    assert stated(english(text)) == ["Role: baker", "Town: Ely, where she lives", "Opening hours", "It opens at six."]

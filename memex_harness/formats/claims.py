@@ -11,7 +11,8 @@ from memex_harness.index.corpus import Corpus, Paragraph, text_of
 from memex_harness.index.weighted_terms import Statement, TermTable, WeightedTerms
 from memex_harness.text.framing import without_framing
 from memex_harness.text.normalise import size_in_words
-from memex_harness.text.quantities import Quantity, quantities
+from memex_harness.text.quantities import quantities
+from memex_harness.text.quantity import Quantity
 from memex_harness.text.quantity_comparison import is_given, respelt
 from memex_harness.text.reversal import reversed_clause
 from memex_harness.text.roles import swapped_roles

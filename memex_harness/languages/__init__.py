@@ -20,7 +20,7 @@ def known(language: Language, name: str) -> Any:
 
 def pattern(name: str) -> str:
     """A regular expression that matches what this one matches in any language. A room may leave its own empty."""
-    return f"(?:{'|'.join(filter(None, (known(language, name) for language in LANGUAGES)))})"
+    return f"(?:{'|'.join(filter(None, (known(language, name) for language in LANGUAGES))) or '(?!)'})"
 
 
 @functools.cache
@@ -32,6 +32,12 @@ def words(name: str) -> frozenset[str]:
 def table(name: str) -> dict[str, Any]:
     """The entries of every language, from dictionaries."""
     return {key: value for language in LANGUAGES for key, value in known(language, name).items()}
+
+
+def patterns(name: str) -> dict[str, str]:
+    """From a dictionary of regular expressions in each room, one whose entries match in any language."""
+    tables = [known(language, name) for language in LANGUAGES]
+    return {key: "|".join(each[key] for each in tables if key in each) for key in table(name)}
 
 
 def characters(name: str) -> str:

@@ -12,7 +12,7 @@ from memex_harness.scanners.base import Evidence
 from memex_harness.scanners.findings import claim_finding, uncertain
 from memex_harness.scoring.assessment import Assessment
 from memex_harness.text.normalise import shorten
-from memex_harness.text.quantities import TIMES
+from memex_harness.text.quantity import TIMES
 from memex_harness.text.quantity_comparison import Mismatch
 from memex_harness.text.terms import terms
 

@@ -11,8 +11,8 @@ from memex_harness.languages import Message
 from memex_harness.scanners.base import Evidence
 from memex_harness.scanners.facts import number_finding
 from memex_harness.scanners.findings import finding_at
-from memex_harness.text.dates import impossible_dates, reversed_lives
-from memex_harness.text.quantities import TIMES
+from memex_harness.text.impossible_dates import impossible_dates, reversed_lives
+from memex_harness.text.quantity import TIMES
 from memex_harness.text.sentences import Span
 
 _LIFE_FIELD = re.compile(

@@ -1,72 +1,100 @@
-"""Dates that cannot be, whatever the evidence says."""
+"""Puts the numbers and month names of a text together as dates."""
 
-import calendar
 import re
 from collections.abc import Iterator
 
-from memex_harness.text.normalise import fold
-from memex_harness.text.numerals import numerals
-from memex_harness.text.quantities import MONTH, month_number
-from memex_harness.text.sentences import Span
+from memex_harness.languages import known, pattern, patterns
+from memex_harness.text.measures import measures_of
+from memex_harness.text.quantity import TIMES, Quantity, QuantityKind
 
-_NUMBER = r"[\d零一二三四五六七八九十]"
-_DATES = [
-    re.compile(pattern)
-    for pattern in (
-        rf"(?:(?P<year>\d{{4}})年)?(?<!{_NUMBER})(?P<month>{_NUMBER}{{1,2}})月(?P<day>{_NUMBER}{{1,3}})[日号]",
-        rf"\b(?P<day>\d\d?)(?:st|nd|rd|th)? (?:of )?(?P<month>{MONTH})(?![a-z])(?:,? (?P<year>\d{{4}})\b)?",
-        rf"\b(?P<month>{MONTH}) (?:the )?(?P<day>\d\d?)(?:st|nd|rd|th)?"
-        r"(?:,? (?P<year>\d{4})\b|(?![\w%]|[,.]\d| [a-z]+s\b))",
-        r"(?<![\w-])(?P<year>1[5-9]\d\d|20\d\d)-(?P<month>\d\d)-(?P<day>\d\d)(?![\w-])",
-    )
-]
-_MAY_HOLD_DATE = re.compile(r"[月\d](?:(?<=月)|(?:\w\w)? (?:of )?[A-Z]|(?<=[a-z.] \d)|\d{3}-\d\d-)")
-_YEAR = re.compile(r"\d\d\d\d?")
-_MAY_HOLD_LIFE = re.compile(r"[Bb生\d](?:(?<=[Bb])(?i:orn)|(?<=生)|(?<=\d)\d{3}年? ?[-—–~～－]+ ?\d{4})")
-_LIVES = [
-    re.compile(pattern)
-    for pattern in (
-        r"\bborn\b[^.;\d]{0,30}(?:\d\d?\w*,? [^.;\d]{0,15})?(?P<birth>\d{4})\b[^.;\d]{0,40}?"
-        r"(?:\band|,) (?:he |she )?died\b"
-        r"[^.;\d]{0,30}(?:\d\d?\w*,? [^.;\d]{0,15})?(?P<death>\d{4})\b",
-        r"生于[^。；\d]{0,8}(?P<birth>\d{3,4})年[^。；]{0,24}?[,、]"
-        r"(?:卒|死|逝世?|去世|病逝)于[^。；\d]{0,8}(?P<death>\d{3,4})年",
-        r"(?P<birth>\d{3,4})年[^。；\d]{0,6}(?:出生|生于)[^。；\d]{0,16},"
-        r"(?P<death>\d{3,4})年[^。；\d]{0,8}(?:去世|逝世|病逝|卒)",
-        r"[(,] ?(?P<birth>1\d{3}|20\d\d)年? ?[-—–~]+ ?(?P<death>1\d{3}|20\d\d)年?\)",
-    )
-]
-_BEFORE_OUR_ERA = re.compile(r"\bb\.?c\.?e?\b|元前|前\d|年前|距今|\bago\b")
-_LEAP_YEAR = 2000
+MONTHS: list[str] = known("en", "dates.MONTHS").split()
+_PARTS: tuple[QuantityKind, ...] = ("year", "month", "day")
+_MONTH_NAME = re.compile(
+    rf"(?:{'|'.join(f'{name[0]}(?<![A-Za-z].){name[1:3]}(?:{name[3:]}|t)?' for name in MONTHS)})(?![A-Za-z])"
+)
+_MONTH_BEFORE, _BOUND_BEFORE = (re.compile(rf"{pattern(f'dates.{name}_BEFORE')} ?\Z") for name in ("MONTH", "BOUND"))
+_GAPS = {tuple(parts.split()): re.compile(gap) for parts, gap in patterns("dates.GAPS").items()}
+_CLOSING = re.compile(pattern("dates.CLOSING"))
+# 2031-04-03, 2031-04 or 3/4/2031.
+_IN_DIGITS = re.compile(
+    r"\d(?<![\w/.-]\d)(?:(?<=[12])\d{3}(?:([-/.])[01]?\d\1[0-3]?\d|[-/](?:0[1-9]|1[0-2]))|\d?([-/.])[0-3]?\d\2[12]\d{3})"
+    r"(?![\d/]|[-.]\d)",
+    re.ASCII,
+)
+
+_Date = dict[QuantityKind, Quantity]
 
 
-def impossible_dates(text: str) -> Iterator[Span]:
-    """Days that their month does not have."""
-    if not _MAY_HOLD_DATE.search(text):
-        return
-    folded = fold(text)
-    for pattern in _DATES:
-        for date in pattern.finditer(folded):
-            name, day = date["month"], _value(date["day"])
-            month = month_number(name) if name.isascii() and not name.isdigit() else None
-            # "may" and "march" are verbs too. Each month of the Chinese calendar may have 30 days.
-            if month and not text[date.start("month")].isupper():
+def month_number(name: str) -> int:
+    return [month[:3] for month in MONTHS].index(name[:3].title()) + 1
+
+
+def dates_in_digits(text: str, folded: str) -> Iterator[Quantity]:
+    """The parts of each."""
+    for found in _IN_DIGITS.finditer(folded):
+        numbers = [float(number) for number in re.split("[-/.]", found[0])]
+        values: list[tuple[float, ...]] = [(number,) for number in numbers]
+        if found[2]:
+            # Either of the first two may be the month.
+            low, high = sorted(numbers[:2])
+            values = [values[2], *([(low,), (high,)] if high > 12 or low == high else [(low, high)] * 2)]
+        elif not found[1] and numbers[1] == numbers[0] % 100 + 1:
+            # 2010-11 is two years.
+            continue
+        parts = {
+            kind: Quantity(0, 0, "", each, kind, in_digits=True) for kind, each in zip(_PARTS, values, strict=False)
+        }
+        yield from _as_one_date(parts, text, *found.span())
+
+
+def with_dates(text: str, folded: str, numbers: list[Quantity]) -> list[Quantity]:
+    """In order, with the months that are named. Each part of a date is told what the others are."""
+    months = [
+        Quantity(*name.span(), name[0], (month_number(name[0]),), "month", phrase=name[0])
+        for name in _MONTH_NAME.finditer(text)
+    ]
+    found = numbers + months
+    if any(each.kind == "month" for each in found):
+        found.sort(key=lambda each: each.start)
+        found = [part for run in _runs(found, folded) for part in _read(run, text, folded)]
+    for time in found:
+        if time.kind in TIMES:
+            time.is_bound = _BOUND_BEFORE.search(folded, max(0, time.start - 24), time.start) is not None
+    return found
+
+
+def _runs(numbers: list[Quantity], folded: str) -> list[_Date]:
+    """The numbers that make one date, and each of the others by itself."""
+    runs: list[_Date] = []
+    for number in numbers:
+        kind = "day" if _may_be_a_day(number) else number.kind
+        if runs and kind not in runs[-1] and (kind == "month" or "month" in runs[-1]):
+            last_kind, last = next(reversed(runs[-1].items()))
+            if (gap := _GAPS.get((last_kind, kind))) and gap.fullmatch(folded, last.end, number.start):
+                runs[-1][kind] = number
                 continue
-            month = month or _value(name)
-            year = int(date["year"] or _LEAP_YEAR)
-            # The Julian calendar has a leap day in every fourth year.
-            days = calendar.monthrange(_LEAP_YEAR + year % 4, month)[1] if 1 <= month <= 12 else 0
-            if not 1 <= day <= (max(days, 30) if days and not name.isascii() else days):
-                yield date.span()
+        runs.append({kind: number})
+    return runs
 
 
-def reversed_lives(text: str) -> Iterator[Span]:
-    """Years of birth and death, or of any span, that run backwards."""
-    if len(_YEAR.findall(text)) < 2 or not _MAY_HOLD_LIFE.search(text) or _BEFORE_OUR_ERA.search(folded := fold(text)):
-        return
-    for pattern in _LIVES:
-        yield from (life.span() for life in pattern.finditer(folded) if int(life["death"]) < int(life["birth"]))
+def _may_be_a_day(number: Quantity) -> bool:
+    is_apt = number.kind in ("amount", "vague") and number.values[0] in range(1, 32) and not measures_of(number.unit)
+    return is_apt and (number.in_digits or number.is_ordinal or not number.written.isascii())
 
 
-def _value(written: str) -> int:
-    return int(next(numerals(written)).values[0])
+def _read(run: _Date, text: str, folded: str) -> list[Quantity]:
+    parts = list(run.values())
+    start, end = parts[0].start, parts[-1].end
+    is_named = parts[0].kind == "month" and parts[0].written.isascii() and not parts[0].in_digits
+    if len(parts) > 1 or (is_named and _MONTH_BEFORE.search(folded, max(0, start - 10), start)):
+        closing = _CLOSING.match(folded, end)
+        return _as_one_date(run, text, start, closing.end() if closing else end)
+    return [] if is_named else parts
+
+
+def _as_one_date(parts: _Date, text: str, start: int, end: int) -> list[Quantity]:
+    date = tuple(part.values[0] if (part := parts.get(kind)) and len(part.values) == 1 else 0 for kind in _PARTS)
+    for kind, part in parts.items():
+        part.start, part.end, part.kind, part.date, part.is_label = start, end, kind, date, False
+        part.written = part.phrase = text[start:end]
+    return list(parts.values())

@@ -1,58 +1,50 @@
-"""Reads numbers, however they are spelt: `1,500`, `fifteen hundred`, `一千五百`, `1.5万`."""
+"""Reads numbers, however they are spelt: `1,500`, `fifteen hundred`, `1.5e3`, or in Chinese."""
 
+import itertools
 import re
+import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import pairwise
+from typing import NamedTuple
 
-_ONES = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"  # noqa: E501
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_IRREGULAR = {"first": 1, "second": 2, "third": 3, "fifth": 5, "eighth": 8, "ninth": 9, "twelfth": 12}
+from memex_harness.languages import characters, pattern, table
 
-_CARDINALS = {word: value for value, word in enumerate(_ONES.split())} | {
-    word: value * 10 for value, word in enumerate(_TENS.split(), 2)
-}
-_ORDINALS = {f"{re.sub('y$', 'ie', word)}th": value for word, value in _CARDINALS.items()} | _IRREGULAR
-_DIGITS = {digit: value for value, digit in enumerate("零一二三四五六七八九")} | {"两": 2, "廿": 20, "卅": 30}
-_ADDED = _CARDINALS | _ORDINALS | _DIGITS
-_SCALES = {"十": 10, "百": 100, "千": 1000, "万": 10**4, "亿": 10**8, "dozen": 12, "hundred": 100, "thousand": 1000}
-_SCALES |= {"million": 10**6, "billion": 10**9, "trillion": 10**12, "hundredth": 100, "thousandth": 1000}
-_SCALES |= {"score": 20}
-_SHORT_SCALES = {"k": 10**3, "m": 10**6, "mm": 10**6, "b": 10**9, "bn": 10**9}
+SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻"
+_DIGITS, _SCALES, _SHORT_SCALES = (table(f"numerals.{name}") for name in ("DIGITS", "SCALES", "SHORT_SCALES"))
+_POINT, _ORDINAL_BEFORE = characters("numerals.DECIMAL_POINT"), characters("numerals.ORDINAL_BEFORE")
 
-# Thousands may be set off by points, but only a last group of zeros tells that from a version or an address.
-_WITH_POINTS = r"[1-9]\d{0,2}(?:\.\d{3}){1,3}\.000(?!\.?\d)"
-_WRITTEN = _WITH_POINTS + r"|\d{1,3}(?:,\d{3}(?!\d)|, 000(?!\d)| \d{3}(?![\d,.]\d?))++(?:\.\d+)?|\d++(?:\.\d++)?+"
-_WORD = "|".join(sorted((word for word in _ADDED | _SCALES if word.isascii()), key=len, reverse=True))
-# A score is twenty only where it is counted, as in "four score".
-_WORD = _WORD.replace("score", r"(?:(?<=two[ -])|(?<=three[ -])|(?<=four[ -]))score")
-_HAN = "".join(word for word in _ADDED | _SCALES if not word.isascii())
-_TOKEN = re.compile(rf"{_WRITTEN}|\b(?:{_WORD})(?:s(?= of))?(?![a-z])|[{_HAN}]", re.ASCII)
-# The forms used in accounts. Some are also ordinary words (队伍, 大陆), so a digit counts only beside a scale.
-_FINANCIAL = re.compile("(?:[壹贰叁肆伍陆柒捌玖][拾佰仟][万亿零]*|[壹贰叁柒捌玖][万亿]零?)+[壹贰叁肆伍陆柒捌玖]?")
-_MAY_BE_FINANCIAL = re.compile("[拾佰仟壹贰叁柒捌玖]")
-_PLAIN = str.maketrans("壹贰叁肆伍陆柒捌玖拾佰仟", "一二三四五六七八九十百千")
-_TELLING = frozenset([*_ADDED, *_SCALES, *"壹贰叁柒捌玖拾佰仟"]) - {"one", "first", "一", "score"}
-# What a scanner makes of 1, 0 and 千 among figures: `l922`, `19O5`, `l3日`, `三干米`.
-_MISREAD = re.compile(
-    r"l(?:(?<![A-Za-z]l)(?=\d\d|\d[年月日])|(?<=\dl)(?=[\d年月日]))|I(?<![A-Za-z]I)(?=\d{3})|O(?<=\dO)(?=[\dO]|[年月日])"
-    r"|干(?<=[一二两三四五六七八九]干)(?=[米克多万年零一二三四五六七八九])"
+_DECIMAL = r"\d++(?:\.\d++)?+"
+_POWER = rf"(?:10|2)(?:\^\{{?-?\d\d?\}}?|[{SUPERSCRIPTS}]{{1,3}})(?!\d)"
+_FIGURE = "|".join(
+    (
+        rf"(?:{_DECIMAL} ?[x×*·] ?)?{_POWER}|(?<![a-z]){_DECIMAL}e(?:[+-]\d\d?(?!\d)|\d\d?(?![a-z\d]))",
+        r"0x[\da-f]++",
+        # Thousands set off by points, which only a decimal comma or a group of zeros tells from an address.
+        r"[1-9]\d{0,2}(?:\.\d{3})++(?:,\d\d?(?!\d)|(?<=\.000)(?!\.?\d))",
+        r"\d{1,3}(?:(?:,\d\d)*,\d{3}(?!\d)|['_]\d{3}(?!\d)|, 000(?!\d)| \d{3}(?![\d,.]\d?))++(?:\.\d+)?",
+        # A decimal comma, but not that of a list such as [3,4].
+        r"(?<![,(\[{])\d++,\d\d?(?!,?\d|\])",
+        r"\d++(?:\.\d++)*+[½¼¾]?|(?<![\w.)\]])\.\d++(?!\.\d)|[½¼¾]",
+    )
 )
-_MEANT = {"l": "1", "I": "1", "O": "0", "干": "千"}
-_DIGIT = re.compile(r"\d")
-_SUFFIX = re.compile(r"(?P<ordinal>st|nd|rd|th|d)\b|(?P<scale>k|mm|m|bn|b)\b|(?P<half>\s*and a half\b|又?半)|")
-_DECIMALS = re.compile(r"点([零一二三四五六七八九]+)(?![十刻])")
-_METRIC = re.compile(r"(?:(?<=[\d十百万亿])|(?<=十[一二三四五六七八九]))千[米克瓦]")
-_AND = re.compile(r",? and |, ")
-# Longer digit strings are serial numbers, and past 300 digits no float holds them.
-_MOST_DIGITS = 18
+# Nothing is tried at a character that no number starts with.
+_STARTS = "".join(sorted({word[0] for word in _DIGITS | _SCALES}))
+_NUMERAL = re.compile(
+    rf"(?=[\d.½¼¾{_STARTS}])(?:(?<![a-z])|(?![a-z])){pattern('numerals.NUMERAL')}".replace("FIGURE", f"(?:{_FIGURE})"),
+    re.ASCII,
+)
+_WORD = re.compile(rf"{_FIGURE}|{'|'.join(sorted(_DIGITS | _SCALES, key=len, reverse=True))}", re.ASCII)
+_SUFFIX = re.compile(rf"({pattern('numerals.ORDINAL_AFTER')})|({'|'.join(_SHORT_SCALES)})(?![a-z\d])", re.ASCII)
+_ORDINAL_WORD = re.compile(r"(?:th|first|second|third)$")
+_MISWRITTEN, _MEANT = re.compile(pattern("numerals.MISWRITTEN")), str.maketrans(table("numerals.MEANT"))
+_MAY_BE_MISWRITTEN = re.compile(rf"[\d{''.join(each for each in table('numerals.MEANT') if not each.isascii())}]")
+# In characters. Anything longer is a serial number, and past 300 digits no float holds it.
+_LONGEST, _LONGEST_FIGURE = 120, 24
 
 
-@dataclass(frozen=True, slots=True)
-class Numeral:
+class Numeral(NamedTuple):
     start: int
     end: int
-    # More than one where the words allow it: 三四十 is thirty or forty.
+    # More than one where the spelling allows it: 23.415, 12m, or a Chinese "thirty or forty".
     values: tuple[float, ...]
     ordinal: bool = False
     # The scale that it ends with, which the number before it in a range may share.
@@ -61,119 +53,91 @@ class Numeral:
 
 def numerals(folded: str) -> Iterator[Numeral]:
     """The numbers of a folded text, in order."""
-    run: list[re.Match[str]] = []
-    resume = 0
-    if not folded.isascii() and _MAY_BE_FINANCIAL.search(folded):
-        folded = _FINANCIAL.sub(lambda number: number[0].translate(_PLAIN), folded)
-    for token in _TOKEN.finditer(folded):
-        is_unit = token[0] == "千" and _METRIC.match(folded, token.start())
-        if len(token[0]) > _MOST_DIGITS or is_unit:
+    for found in _NUMERAL.finditer(with_figures_mended(folded)):
+        written, (start, end) = found[0], found.span()
+        words = [written] if written.isdigit() or written in _DIGITS else _WORD.findall(written)
+        if not words or len(written) > _LONGEST or max(map(len, words)) > _LONGEST_FIGURE:
             continue
-        if run and not _continues(folded, run, token):
-            yield (numeral := _read(folded, run))
-            run, resume = [], numeral.end
-        if token.start() >= resume:
-            run.append(token)
-    if run:
-        yield _read(folded, run)
+        values, scale = _values(written, words), _SCALES.get(words[-1], 1)
+        ordinal = folded.endswith(_ORDINAL_BEFORE, 0, start) or _ORDINAL_WORD.search(written) is not None
+        if written[-1].isdigit() and (suffix := _SUFFIX.match(folded, end)):
+            ordinal, end = ordinal or bool(suffix[1]), suffix.end()
+            if sizes := _SHORT_SCALES.get(suffix[2]):
+                # `$12m` is millions; `12m` may as well be metres.
+                is_money = start and unicodedata.category(folded[start - 1]) == "Sc"
+                scaled, scale = tuple(round(values[0] * size, 9) for size in sizes), sizes[0]
+                values = scaled[:1] if is_money else (*scaled, values[0])
+        yield Numeral(start, end, values, ordinal, scale)
 
 
 def with_figures_mended(text: str) -> str:
     """Every character keeps its offset."""
-    return _MISREAD.sub(lambda letter: _MEANT[letter[0]], text)
+    if not _MAY_BE_MISWRITTEN.search(text):
+        return text
+    return _MISWRITTEN.sub(lambda found: found[0].translate(_MEANT), text)
 
 
-def may_hold_number(units: list[str]) -> bool:
-    """A quick no for most sentences. One and first alone never state a quantity."""
-    return not _TELLING.isdisjoint(units) or _DIGIT.search("".join(units)) is not None
+def _values(written: str, words: list[str]) -> tuple[float, ...]:
+    if len(words) == 1:
+        return _figure_values(words[0]) if words[0] not in _DIGITS and words[0] not in _SCALES else (_sum(words),)
+    if _POINT in written:
+        whole, decimals = (_WORD.findall(part) for part in written.split(_POINT))
+        scale = _SCALES[decimals.pop()] if decimals[-1] in _SCALES else 1
+        return (round((_sum(whole) + float(f"0.{_one_by_one(decimals)}")) * scale, 9),)
+    digits = [_DIGITS.get(word, -1) for word in words]
+    if written.isascii():
+        is_year = min(digits[:2]) >= 10
+        return (100 * digits[0] + _sum(words[1:]) if is_year else _sum(words),)
+    # Chinese reads a year out digit by digit, and puts two rising digits together for "three or four".
+    if all(digit in range(10) for digit in digits) and (len(digits) > 2 or digits[0] >= max(digits[1], 3)):
+        return (float(_one_by_one(words)),)
+    for at, (first, second) in enumerate(itertools.pairwise(digits)):
+        if 1 <= first < second < 10:
+            return _sum(words[: at + 1] + words[at + 2 :]), _sum(words[:at] + words[at + 1 :])
+    return (_sum(words),)
 
 
-def _word(token: re.Match[str]) -> str:
-    return token[0].removesuffix("s")
+def _one_by_one(digits: list[str]) -> str:
+    return "".join(str(int(_DIGITS[digit])) for digit in digits)
 
 
-def _continues(text: str, run: list[re.Match[str]], token: re.Match[str]) -> bool:
-    last, word, gap = _word(run[-1]), _word(token), text[run[-1].end() : token.start()]
-    if len(run) > _MOST_DIGITS or last in _ORDINALS:
-        return False
-    if not word.isascii() or not last.isascii():
-        if word in _SCALES:
-            return gap in {"", " ", "多", "余"} and (not gap or last not in _DIGITS)
-        # Classical Chinese says 五十有三.
-        if gap == "有":
-            return last == "十" and word in _DIGITS
-        return not gap and (last in _SCALES or (last in _DIGITS and word in _DIGITS))
-    if word in _SCALES:
-        return gap in {" ", "-", "\n", " and a half "}
-    if word not in _ADDED:
-        return False
-    if last in _SCALES:
-        return gap in {" ", "-", "\n"} or (bool(_AND.fullmatch(gap)) and not _starts_anew(text, token, last))
-    if last not in _CARDINALS or gap not in {" ", "-", "\n"}:
-        return False
-    is_year = len(run) == 1 and 13 <= _ADDED[last] <= 20 and _ADDED[word] >= 10
-    return is_year or (_ADDED[last] >= 20 and 0 < _ADDED[word] < 10)
-
-
-def _starts_anew(text: str, token: re.Match[str], scale: str) -> bool:
-    """As `three` does in "between two hundred and three hundred"."""
-    return text.startswith(f" {scale}", token.end())
-
-
-def _read(text: str, run: list[re.Match[str]]) -> Numeral:
-    words, end = [_word(token) for token in run], run[-1].end()
-    readings = [words]
-    is_digits = all(word in _DIGITS for word in words)
-    # 八二年 is 1982, where 七八年 may be seven or eight years.
-    is_short_year = (
-        is_digits and len(words) == 2 and _DIGITS[words[0]] >= _DIGITS[words[1]] and text.startswith("年", end)
-    )
-    if is_digits and (len(words) > 2 or is_short_year):
-        readings = [["".join(str(_DIGITS[word]) for word in words)]]
-    elif len(words) > 1 and all(word in _CARDINALS for word in words) and _CARDINALS[words[1]] >= 10:
-        readings = [[words[0], "hundred", *words[1:]]]
-    else:
-        for at, (first, second) in enumerate(pairwise(words)):
-            if 0 < _DIGITS.get(first, 0) < _DIGITS.get(second, 0) < 10:
-                readings = [words[: at + 1] + words[at + 2 :], words[:at] + words[at + 1 :]]
-    values = [_value(reading) for reading in readings]
-    scale = _SCALES.get(words[-1], 1)
-    if " and a half " in text[run[0].end() : end]:
-        values = [value + scale / 2 for value in values]
-    if text.endswith(("half a ", "半"), 0, run[0].start()) and words[0] in _SCALES:
-        values = [value / 2 for value in values]
-    if not words[-1].isascii() and (decimals := _DECIMALS.match(text, end)):
-        fraction = float("0." + "".join(str(_DIGITS[digit]) for digit in decimals[1]))
-        scale = _SCALES.get(text[decimals.end() : decimals.end() + 1], 1)
-        values, end = [(value + fraction) * scale for value in values], decimals.end() + (scale > 1)
-    suffix = _SUFFIX.match(text, end)
-    assert suffix
-    if suffix["scale"]:
-        # `$12m` is millions; `12m` may as well be metres.
-        is_money = text.endswith(tuple("$€£¥"), 0, run[0].start())
-        scale = _SHORT_SCALES[suffix["scale"]]
-        values = [value * scale for value in values] + ([] if is_money else values)
-    elif suffix["half"]:
-        values = [values[0] + 0.5, *values]
-    ordinal = bool(suffix["ordinal"]) or words[-1] in _ORDINALS or text.endswith("第", 0, run[0].start())
-    return Numeral(run[0].start(), suffix.end(), tuple(values), ordinal, scale)
-
-
-def _value(words: list[str]) -> float:
+def _sum(words: list[str]) -> float:
     parts: list[float] = []
     for word in words:
-        if word in _SCALES:
+        if scale := _SCALES.get(word):
             scaled = []
-            while parts and parts[-1] < _SCALES[word]:
+            while parts and parts[-1] < scale:
                 scaled.append(parts.pop())
-            if not scaled and len(parts) == 1 and words[0] not in _SCALES and words.index(word) == 1:
+            if not scaled and word == words[len(parts)] and words[0] not in _SCALES and len(parts) == 1:
                 scaled.append(parts.pop())
-            parts.append((sum(scaled) or 1) * _SCALES[word])
+            parts.append((sum(scaled) or 1) * scale)
         else:
-            parts.append(
-                _ADDED[word] if word in _ADDED else float(re.sub("[, .]" if word.count(".") > 1 else "[, ]", "", word))
-            )
-    # 两万五 and 13万2 leave their last scale unsaid.
-    if len(words) > 2 and len(words[-1]) == 1 and words[-1] not in _SCALES and _SCALES.get(words[-2], 0) >= 100:
-        parts[-1] *= _SCALES[words[-2]] / 10
+            parts.append(_DIGITS[word] if word in _DIGITS else _figure_values(word)[0])
+    # Chinese leaves the last scale unsaid, as if 25,000 were "two ten-thousands five".
+    if len(words) > 2 and len(words[-1]) == 1 and parts[-1] >= 1 and words[-1] not in _SCALES:
+        parts[-1] *= max(1, _SCALES.get(words[-2], 0) / 10)
     return round(sum(parts), 9)
+
+
+def _figure_values(figure: str) -> tuple[float, ...]:
+    if figure.isdecimal():
+        return (float(figure),)
+    if re.fullmatch(r"0x[\da-f]+", figure):
+        return (float(int(figure, 16)),)
+    if power := re.search(_POWER, figure):
+        base = 10 if power[0].startswith("10") else 2
+        exponent = unicodedata.normalize("NFKC", power[0][len(str(base)) :]).replace("−", "-").strip("^{}")
+        factor = float(figure[: power.start()].strip(" x×*·") or 1)
+        is_sound = re.fullmatch(r"-?\d\d?", exponent)
+        return (float(f"{factor * base ** int(exponent):.15g}") if is_sound else float(base),)
+    if figure[-1] in "½¼¾":
+        return (_figure_values(figure[:-1] or "0")[0] + unicodedata.numeric(figure[-1]),)
+    whole, comma, decimals = figure.rpartition(",")
+    if comma and len(decimals) < 3:
+        return (float(f"{whole.replace('.', '')}.{decimals}"),)
+    parts = re.sub("[, '_]", "", figure).split(".")
+    value = float(".".join(parts[:2]))
+    if re.fullmatch(r"[1-9]\d{0,2}(?:\.\d{3})+", figure):
+        grouped = float("".join(parts))
+        return (value, grouped) if len(parts) == 2 else (grouped,)
+    return (value,)

@@ -2,367 +2,233 @@
 
 import functools
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from typing import Literal
+import string
 
+from memex_harness.languages import pattern, patterns, table, words
 from memex_harness.text.common_words import FUNCTION_TERMS
-from memex_harness.text.dictionary import look_up
-from memex_harness.text.language import HAN
+from memex_harness.text.dates import dates_in_digits, with_dates
+from memex_harness.text.measures import COUNTERS, measures_of, unit_at
 from memex_harness.text.normalise import fold
-from memex_harness.text.numerals import Numeral, numerals, with_figures_mended
+from memex_harness.text.numerals import SUPERSCRIPTS, Numeral, numerals, with_figures_mended
+from memex_harness.text.quantity import Limit, Quantity, QuantityKind
+from memex_harness.text.spans import blanked
 from memex_harness.text.terms import stem
 
-# `vague` is a number word that states no quantity: "one of them", "hundreds of", 十分, 第三.
-# A `code` is the digits of a name such as KX4410, and its unit is the letters before them.
-Kind = Literal["amount", "year", "century", "day", "month", "code", "vague"]
-Limit = Literal["above", "below", ""]
+_LIMITS: dict[str, Limit] = {"LEAST": "above", "MOST": "below", "OVER": "above", "UNDER": "below", "HEDGE": ""}
+# In characters: how far before a number its words are looked for.
+_REACH, _REACH_IN_CHINESE = 22, 9
 
-TIMES = frozenset({"year", "century", "day", "month"})
-MONTHS = "January February March April May June July August September October November December".split()
-MONTH = "|".join(rf"{name[:3]}(?:{name[3:]}|t?\.)?" for name in map(str.lower, MONTHS))
-_MONTH_NAME = re.compile("|".join(rf"\b{name[:3]}(?:{name[3:]}|t)?\b" for name in MONTHS))
-# Without one of these, or a day or year beside it, April is a person and March a walk.
-_BEFORE_A_MONTH = re.compile(r"\b(?:in|of|on|by|from|until|till|since|during|through|early|late|mid|last|next)[ -]$")
-_ISO_DATE = re.compile(r"(?<![\w/-])([12]\d{3})[-/](0[1-9]|1[0-2])(?:[-/]([0-3]\d))?(?![\d/-])", re.ASCII)
-_DATE_PARTS: tuple[Kind, ...] = ("year", "month", "day")
-# What may stand between two parts of one date.
-_DATE_GAPS = {
-    ("year", "month"): re.compile(r"[-/]| ?年 ?"),
-    ("month", "day"): re.compile(r"[-/]| ?月 ?|\.? (?:the )?"),
-    ("day", "month"): re.compile(r" (?:of )?"),
-    ("month", "year"): re.compile(r"\.?,? (?:of )?"),
-    ("day", "year"): re.compile(r",? "),
-}
-# A time that only bounds when something happened.
-_BOUND = re.compile(r"(?:\b(?:by|as of|until|till|through|before|after|since)\b[a-z -]{0,16}|截至|直?到)$")
-_SIGNS = {
-    sign: (re.compile(f"(?:{before})$"), re.compile(after))
-    for sign, (before, after) in {
-        "$": (r"\$", r"\s*(?:dollars?\b|美元)"),
-        "€": ("€", r"\s*(?:euros?\b|欧元)"),
-        "£": ("£", r"\s*(?:pounds? sterling\b|英镑)"),
-        "¥": ("¥", r"\s*(?:yuan\b|元人民币)"),
-        "BC": ("[公西]元前约?", r"\s*b\.?c\b|\s*bce\b"),
-        "AD": (r"[公西]元约?|\ba\.?d\.? ", r"\s*(?:a\.?d|c\.?e)\b"),
-        "below zero": (
-            r"(?<![\w°])-|\bminus |零下|负",
-            r"\s*(?:°|degrees?)[a-z .]{0,12} (?:below|of (?:frost|cold))\b",
-        ),
-    }.items()
-}
-_MAY_BE_SIGNED = re.compile(r"[$€£¥°℃℉度元镑]|dollar|euro|pound|yuan|degree|\b(?:b\.?c|a\.?d|c\.?e)")
-_DEGREES = re.compile(r"\s*(?:[°℃℉]|degrees?\b|(?:摄氏|华氏)?度)")
 
-_MEASURE = re.compile(
-    r"(?:多|余|来)?(?:个|名|位|人|年|月|日|号|天|岁|周|小时|分钟|秒|世纪|种|类|次|倍|只|头|匹|条|艘|架|辆|座|所|间|家|户|口|部|本|册"
-    r"|张|块|件|颗|枚|棵|根|层|孔|级|代|度|米|公里|千米|厘米|毫米|英[里尺寸亩]|平方|光年|里|丈|尺|寸|亩|吨|斤|公斤|千克|克|磅|两|元|美元|%)"
+def _before(name: str) -> re.Pattern[str]:
+    return re.compile(rf"{pattern(name)} ?\Z")
+
+
+def _after(name: str) -> re.Pattern[str]:
+    return re.compile(rf" ??{pattern(name)}")
+
+
+def _named(patterns: dict[str, str]) -> str:
+    return "|".join(f"(?P<{name}>{each})" for name, each in patterns.items())
+
+
+_SIGNS_BEFORE, _SIGNS_AFTER = patterns("quantities.SIGNS_BEFORE"), patterns("quantities.SIGNS_AFTER")
+_SIGN_AFTER = re.compile(rf" ?(?:{'|'.join(f'({each})' for each in _SIGNS_AFTER.values())})")
+_LEADS = {name: pattern(f"quantities.{name}_BEFORE") for name in (*_LIMITS, "LABEL", "VAGUE")}
+# All that stands before a number, in its order: "at least -$".
+_LEAD = re.compile(
+    rf"(?:(?<![a-z])|(?![a-z]))(?:(?:{_named(_LEADS)}) ?{pattern('quantities.FILLER')}? ?)?"
+    rf"(?:(?P<minus>{pattern('quantities.MINUS_BEFORE')}) ?|(?P<plus>(?<![\w%+])\+))?"
+    rf"(?:(?P<sign>{'|'.join(_SIGNS_BEFORE.values())}) ?)?\Z"
 )
-_UNIT = re.compile(rf"[\s-]*(?:多|余)?(%|per ?cent|°|[a-z]+|(?:平方)?[英公千厘][{HAN}]|个月|个?小时|分钟|[{HAN}])")
-_HALF_AFTER_UNIT = re.compile(r"[年天岁米斤里]半|个半|\s[a-z]+ and a half\b")
-_PARTS = {"third": 3, "quarter": 4, "fourth": 4, "fifth": 5, "tenth": 10}
-# 三成 is three tenths, where 成 opens no word of its own.
-_FRACTION = re.compile(rf"[ -]({'|'.join(_PARTS)})s?(?= of (?!an? )|[,.;]|$)|成(?![功为员立长了群年不本分绩果熟])")
-# What puts the true number above or below the one that is written. A negation may turn it round.
-_LIMITS: dict[Limit, tuple[re.Pattern[str], re.Pattern[str]]] = {
-    "above": (
-        re.compile(
-            r"(?<!no )(?<!not )\b(?:more than|over|at least|upwards of) (?:a |[$€£¥])?$"
-            r"|(?<![不未没有])(?:超过|至少|逾)[了有]?$"
-        ),
-        re.compile(r".{0,2}以上"),
-    ),
-    "below": (
-        re.compile(r"(?<!no )(?<!not )\b(?:(?:fewer|less) than|under|at most) (?:a |[$€£¥])?$|(?:不到|不足|至多)$"),
-        re.compile(r".{0,2}以下"),
-    ),
-}
-# The first year of the Republic of China was 1912.
-_BEFORE_THE_REPUBLIC = 1911
-_HEDGE_BEFORE = re.compile(
-    r"(?:\b(?:about|around|some|nearly|almost|roughly|approximately|over|under|than|least|most|upwards of|close to"
-    r"|circa)|~|约|近|将近|超过|不到|不足|至少|大概|逾|上|差不多)(?:有|为|在|于|是)?\s*(?:a |公元前?|距今|[$€£¥])?$"
+_TAIL = re.compile(f" ??(?:{_named({name: pattern(f'quantities.{name}_AFTER') for name in _LIMITS})})")
+_MINUS_AFTER, _LABEL_AFTER, _VAGUE_AFTER, _INTERVAL_AFTER, _FRACTION_AFTER = (
+    _after(f"quantities.{name}_AFTER") for name in ("MINUS", "LABEL", "VAGUE", "INTERVAL", "FRACTION")
 )
-# The dictionary's tags for the name of a place, a place, and a position.
-_PLACE_TAGS = frozenset({"ns", "s", "f"})
-_HEDGE_AFTER = re.compile(r"[多余来+]|.{0,4}(?:左右|前后|上下|以上|以下)|[\s-]*(?:or (?:so|more)|odd)\b")
-_RANGE_GAP = re.compile(r"\s*(?:[-—–~]+|至|到|或|to|or|and)\s*")
-_ERA_BEFORE = re.compile(r"(?:公元前?|西元前?|\ba\.?d\.?|\bthe year)\s*约?$")
-_ERA_AFTER = re.compile(r"\s*(?:b\.?c\.?e?|a\.?d|c\.?e)\b")
-_NOT_A_YEAR = re.compile(
-    r"\s*(?:%|-?(?:[a-z]+s|feet|foot|men|people|ton|mile|pound|km|kg|[kmg]b|square|cubic)\b)(?<!as)(?<!is)"
+_YEAR_AFTER, _COUNTED_AFTER = _after("dates.YEAR_AFTER"), _after("dates.COUNTED_AFTER")
+_TIME_AFTER = re.compile(
+    f" ??(?:{_named({kind: pattern(f'dates.{kind.upper()}_AFTER') for kind in ('century', 'month', 'day')})})"
 )
-_MONTH_BEFORE = re.compile(rf"\b(?:{MONTH})\s+(?:the )?$")
-_MONTH_AFTER = re.compile(rf"\s+(?:of )?(?:{MONTH})(?![a-z])")
-_CODE = re.compile(r"(?<![a-z\d])(?!ad$|bc$|us$|usd$|rmb$|eur$)[a-z]{2,3}$")
-_LABEL_BEFORE = re.compile(r"(?:\b(?:no\.|number|step|section|phase|version|line|page|room|chapter) |[#§]|\d[:/])$")
-_LABEL_AFTER = re.compile(r"号|[:/]\d")
-_INTERVAL_BEFORE = re.compile(r"[早晚]了?(?:大?约|近)?$")
-_INTERVAL_AFTER = re.compile(r" (?:years|months|days) (?:earlier|later|before|after)|多?年(?:过去|之?后|前的)")
-_SHARES = {
-    re.compile(r"\bhal(?:f|ved)\b|[一过近大小多对减各]半|半数"): 50,
-    re.compile(r"\bquarter\b"): 25,
-    re.compile(r"\ba third\b"): 100 / 3,
-    re.compile(r"\ba fifth\b"): 20,
-    re.compile(r"\ba tenth\b"): 10,
-    re.compile(r"\b(?:doubl(?:e[ds]?|ing)|twice as)\b|翻了?一?[番倍]|一倍"): 100,
-}
-_IDIOM = re.compile(
-    r"十分(?![钟之])|万一|千万[别不要]|三三两两|十万火急|千百|百万富|[一两]两|独一无二|千篇一律|四分五裂|一五一十"
+_YEAR_BEFORE, _DURATION_BEFORE = _before("dates.YEAR_BEFORE"), _before("dates.DURATION_BEFORE")
+_INTERVAL_BEFORE = _before("quantities.INTERVAL_BEFORE")
+_TEMPERATURE = re.compile(
+    f" ?(?:{_named({name: pattern(f'units.{name}') for name in ('CELSIUS', 'FAHRENHEIT', 'DEGREES')})})"
 )
+_IDIOM, _PARTS_OF, _HALF = (
+    re.compile(pattern(f"quantities.{name}")) for name in ("IDIOM", "PARTS_OF", "HALF_AFTER_A_UNIT")
+)
+_FRACTIONS, _SCALES, _YEARS = table("quantities.FRACTIONS"), table("numerals.SCALES"), words("dates.YEARS")
+_RANGE = re.compile(rf"\s*{pattern('quantities.RANGE')}\s*(?:{'|'.join(_SIGNS_BEFORE.values())})?")
+# The letters of H100 and of gpt-4, but not the x of 2x2.
+_LETTERS_BEFORE = re.compile(r"(?<![a-z\d])(?!(?:\d+x)+\Z)(?:[a-z\d]*\d)?([a-z]+)[-_]?\Z")
+_IN_A_CODE = f"{string.ascii_lowercase}-_"
+_NAME_BEFORE = re.compile(r"[A-Za-z][A-Za-z.+]* \Z")
+_LIST_MARK = re.compile(r"\d\d?(?:[.)](?!\d)|、)")
+# Folding would make one number of 10 and a power, or of two numbers with a Chinese comma between them.
+_KEPT_UNFOLDED = re.compile(rf"[{SUPERSCRIPTS}，](?:(?<!，)|(?=\d\d?(?!\d)))")
 
 
-@dataclass(frozen=True, slots=True)
-class Quantity:
-    start: int
-    end: int
-    written: str
-    # Every value that the words can mean.
-    values: tuple[float, ...]
-    kind: Kind
-    # The term after it: what it counts.
-    unit: str
-    hedged: bool
-    in_digits: bool
-    # Its currency, era or side of zero, if the text gives one.
-    sign: str = ""
-    # As written, with its sign and unit.
-    phrase: str = ""
-    # The year, month and day of the date that it is part of, with 0 for a part that is left out.
-    # `start`, `end` and `written` are then those of the whole date.
-    date: tuple[float, ...] = ()
-    is_bound: bool = False
-    # It names or ranks, and counts nothing: the 37th, step 4, 647号, the 30 of 10:30.
-    is_label: bool = False
-    # It is how long before or after something else: eleven years earlier, 晚了5000年.
-    is_interval: bool = False
-    # Whether the true number is above or below it: more than 200, 不足五百.
-    limit: Limit = ""
-
-
-@functools.lru_cache(maxsize=1024)
+@functools.lru_cache(maxsize=4096)
 def quantities(text: str) -> list[Quantity]:
     folded = fold(with_figures_mended(text))
-    found = list(numerals(folded))
+    if not text.isascii():
+        for kept in _KEPT_UNFOLDED.finditer(text):
+            folded = f"{folded[: kept.start()]}{kept[0]}{folded[kept.end() :]}"
     read: list[Quantity] = []
-    in_iso_dates = {
-        date.start(part): kind
-        for date in _ISO_DATE.finditer(folded)
-        # 2010-11 is two years.
-        if date[3] or int(date[2]) != int(date[1]) % 100 + 1
-        for part, kind in enumerate(_DATE_PARTS, 1)
-    }
-    for numeral, following in zip(found, [*found[1:], None], strict=False):
-        quantity = _quantity(text, folded, numeral)
-        if numeral.start in in_iso_dates:
-            read.append(replace(quantity, kind=in_iso_dates[numeral.start], unit=""))
-            continue
-        gap = folded[numeral.end : following.start] if following else ""
-        if following and quantity.kind != "code" and _RANGE_GAP.fullmatch(gap):
-            # 5到10万年: the first shares the second's scale, and its unit.
-            second = _quantity(text, folded, following)
-            scaled = tuple(value * following.scale for value in quantity.values if numeral.scale < following.scale)
-            kind = (
-                second.kind if "vague" not in {second.kind, quantity.kind} and second.kind != "day" else quantity.kind
-            )
-            if second.kind != "code" and not _short_year(quantity, second, folded):
-                quantity = replace(quantity, values=quantity.values + scaled, unit=second.unit, kind=kind)
-        if read and (year := _short_year(read[-1], quantity, folded)):
-            quantity = replace(quantity, values=(year,), kind="year")
-        if (
-            read
-            and read[-1].kind == "year"
-            and quantity.unit == "年"
-            and _RANGE_GAP.fullmatch(folded[read[-1].end : numeral.start].lstrip("年"))
-        ):
-            quantity = replace(quantity, kind="year")
-        if read and folded[read[-1].end : numeral.start] == "分之" and read[-1].values[0]:
-            whole = read.pop()
-            values = (100 * quantity.values[0] / whole.values[0],)
-            written = text[whole.start : numeral.end]
-            quantity = replace(whole, end=numeral.end, written=written, phrase=written, values=values)
-            quantity = replace(quantity, unit="%", kind="amount", hedged=whole.values[0] != 100)
+    dates = list(dates_in_digits(text, folded))
+    for numeral in numerals(blanked(folded, ((part.start, part.end) for part in dates)) if dates else folded):
         if read and numeral.start < read[-1].end:
-            # The "thirds" of "two thirds".
             continue
+        quantity = _quantity(text, folded, numeral)
+        if read and _PARTS_OF.fullmatch(folded, read[-1].end, numeral.start) and (whole := read[-1].values[0]):
+            quantity = _share(text, read.pop().start, numeral.end, numeral.values, whole)
+        elif read and numeral.start - read[-1].end < _REACH:
+            _join_range(read[-1], quantity, numeral.scale, folded)
         read.append(quantity)
-    times = _with_dates(text, folded, read)
-    return [replace(time, is_bound=_is_bound(folded, time)) if time.kind in TIMES else time for time in times]
-
-
-@functools.lru_cache(maxsize=64)
-def shares_in_words(text: str) -> list[float]:
-    """The percentages that "half", "a quarter", "two thirds", 七成 and 八折 stand for."""
-    folded = fold(text)
-    shares = [float(share) for words, share in _SHARES.items() if words.search(folded)]
-    for numeral in numerals(folded):
-        if part := re.compile(rf"[ -]({'|'.join(_PARTS)})|成|(折)").match(folded, numeral.end):
-            share = 100 * numeral.values[0] / _PARTS.get(part[1], 10)
-            # A price of 八折 is 20% off.
-            shares += [share, 100 - share] if part[2] else [share]
-    return shares
-
-
-def spans_in_words(text: str, kind: Kind) -> list[tuple[float, float]]:
-    """The years of "the fourth millennium", or the amounts that 十几 and 二十几 allow."""
-    folded = fold(text)
-    ending, size = (("个一千年", "个千年", "千纪", " millenni"), 1000) if kind == "year" else (("几",), 0)
-    if not any(word in folded for word in ending):
-        return []
-    values = (numeral.values[0] for numeral in numerals(folded) if folded.startswith(ending, numeral.end))
-    return [((value - 1) * size, value * size) if size else (value + 1, value + 9) for value in values]
-
-
-def _short_year(last: Quantity, quantity: Quantity, folded: str) -> float:
-    """The 18 of 1914-18, in full; else 0."""
-    is_short = last.kind == "year" and not last.sign and (len(last.written), len(quantity.written)) == (4, 2)
-    century, year = divmod(last.values[0], 100)
-    is_later = is_short and folded[last.end : quantity.start] in ("-", "–", "—") and year < quantity.values[0] < 100
-    return century * 100 + quantity.values[0] if is_later else 0
+    return with_dates(text, folded, read + dates)
 
 
 def _quantity(text: str, folded: str, numeral: Numeral) -> Quantity:
-    before, after = folded[max(0, numeral.start - 24) : numeral.start], folded[numeral.end : numeral.end + 24]
-    if numeral.end - numeral.start > 2 and folded[numeral.start].isdigit() and (letters := _CODE.search(before)):
-        start, end = numeral.start - len(letters[0]), numeral.end
-        return Quantity(start, end, text[start:end], numeral.values, "code", letters[0], hedged=False, in_digits=True)
-    unit = _UNIT.match(after)
-    sign, sign_length = _sign(before, after) if _MAY_BE_SIGNED.search(f"{before[-7:]} {after[:20]}") else ("", 0)
-    is_hedged = _ends_in_a_hedge(before) or bool(_HEDGE_AFTER.match(after))
-    limit, ahead, behind = _limit(before, after) if is_hedged else ("", 0, 0)
-    counted = unit.end() if unit and stem(unit[1]) not in FUNCTION_TERMS - {"个"} else 0
+    start, end, values, is_ordinal, scale = numeral
+    written, in_digits, reach = text[start:end], not folded[start].isalpha(), max(0, start - _REACH)
+    if not folded[max(0, start - 3) : start].isascii():
+        reach = max(0, start - _REACH_IN_CHINESE)
+    # The letter of 12m may be its unit.
+    has_letter = scale > 1 and len(values) > 1 and folded[end - 2].isdigit() and folded[end - 1].isascii()
+    unit, unit_end = unit_at(folded, end - has_letter)
     quantity = Quantity(
-        start=numeral.start,
-        end=numeral.end,
-        written=text[numeral.start : numeral.end],
-        values=numeral.values,
-        kind=_kind(numeral, folded[numeral.start : numeral.end], before, after),
-        unit=stem(re.sub("per ?cent", "%", unit[1])) if unit else "",
-        hedged=is_hedged or len(numeral.values) > 1,
-        in_digits=folded[numeral.start].isdigit(),
-        # A year yet to come is more likely one before our era, with a character lost.
-        sign="" if sign == "AD" and numeral.values[0] > 2100 else sign,
-        phrase=text[numeral.start - max(sign_length, ahead) : numeral.end + max(counted, behind)],
-        is_label=numeral.ordinal or bool(_LABEL_AFTER.match(after) or _LABEL_BEFORE.search(before[-9:])),
-        is_interval=bool(_INTERVAL_AFTER.match(after) or _INTERVAL_BEFORE.search(before[-4:])),
-        limit=limit,
+        start, end, written, values, "vague", unit, False, in_digits, "", written, is_ordinal=is_ordinal
     )
-    return quantity if numeral.ordinal else _with_what_follows(quantity, text, before, after)
-
-
-def _ends_in_a_hedge(before: str) -> bool:
-    """Not in the last character of a place, as in 纽约, 附近 and 船上."""
-    if not (hedge := _HEDGE_BEFORE.search(before)):
-        return False
-    first = before[: hedge.start()][-1:]
-    place = None if hedge[0].isascii() or not first else look_up(first + hedge[0][0])
-    if not place or place.tag not in _PLACE_TAGS:
-        return True
-    # A character that is commoner by itself may well stand so: 城北约三十里.
-    alone = look_up(first)
-    return hedge[0][0] != "上" and alone is not None and alone.frequency > place.frequency
-
-
-def _with_what_follows(quantity: Quantity, text: str, before: str, after: str) -> Quantity:
-    """Where the words after a number change its value: two thirds, 三成, 两年半, 七旬, 民国二十六年."""
-    value = quantity.values[0]
-    if (part := _FRACTION.match(after)) and value < (parts := _PARTS.get(part[1], 10)) and not quantity.in_digits:
-        end, shares = quantity.end + part.end(), tuple(100 * each / parts for each in quantity.values)
-        written = text[quantity.start : end]
-        share = replace(quantity, end=end, written=written, phrase=written, values=shares)
-        return replace(share, kind="amount", unit="%", hedged=True)
-    if _HALF_AFTER_UNIT.match(after):
-        return replace(quantity, values=(value, value + 0.5))
-    if after.startswith("旬") and value < 10:
-        return replace(quantity, values=(10 * value,), unit="岁")
-    if before.endswith("民国") and after.startswith("年"):
-        return replace(quantity, values=(_BEFORE_THE_REPUBLIC + value, value), kind="year")
+    if values[0] == 1 and not in_digits and not measures_of(unit) and not _may_lead_on(folded, end):
+        return quantity
+    lead = _LEAD.search(folded, reach, start)
+    assert lead
+    if in_digits and not lead["sign"] and (code := _code(text, folded, numeral)):
+        return code
+    if not in_digits and (share := _fraction(text, folded, numeral)):
+        return share
+    tail = _TAIL.match(folded, end) or _TAIL.match(folded, unit_end)
+    said = next((name for name in _LIMITS if lead[name]), None) or (tail and tail.lastgroup)
+    quantity.limit = _LIMITS[said] if said else ""
+    quantity.hedged = said in ("OVER", "UNDER", "HEDGE") or (len(values) > 1 and not in_digits)
+    unit_end = _read_sign(quantity, folded, lead) or unit_end
+    is_counted = unit in COUNTERS or bool(measures_of(unit)) or unit not in FUNCTION_TERMS
+    first = lead.start() if said or lead["sign"] or lead["minus"] else start
+    quantity.phrase = text[first : max(unit_end if is_counted else end, tail.end() if tail and quantity.limit else 0)]
+    quantity.kind = _kind(quantity, folded, scale, is_vague=bool(lead["VAGUE"]))
+    # A year yet to come is more likely one before our era, with a character lost.
+    if quantity.sign == "AD" and values[0] > 2100:
+        quantity.sign = ""
+    if quantity.kind == "amount":
+        quantity.is_label = is_ordinal or "0x" in written or bool(lead["LABEL"] or _LABEL_AFTER.match(folded, end))
+        quantity.is_label |= in_digits and scale == 1 and _follows_a_name(quantity, text)
+        quantity.is_interval = bool(
+            _INTERVAL_AFTER.match(folded, end) or _INTERVAL_BEFORE.search(folded, max(0, start - 4), start)
+        )
+    if measures_of(unit) and _HALF.match(folded, unit_end):
+        quantity.values = (*values, values[0] + 0.5)
     return quantity
 
 
-def _limit(before: str, after: str) -> tuple[Limit, int, int]:
-    """With how many characters of it stand before the number, and after it."""
-    for limit, (ahead, behind) in _LIMITS.items():
-        if found := ahead.search(before):
-            return limit, len(found[0]), 0
-        if found := behind.match(after):
-            return limit, 0, len(found[0])
-    return "", 0, 0
+def _may_lead_on(folded: str, end: int) -> bool:
+    """Whether a word for one is part of a fraction or a date. Mostly it is only an article."""
+    return bool(_FRACTION_AFTER.match(folded, end) or _TIME_AFTER.match(folded, end))
 
 
-def _sign(before: str, after: str) -> tuple[str, int]:
-    """With how many characters of it stand before the number."""
-    is_temperature = _DEGREES.match(after)
-    for sign, (ahead, behind) in _SIGNS.items():
-        # Elsewhere a minus is as often put in words: "fell by 5%".
-        if (is_temperature or sign != "below zero") and ((found := ahead.search(before[-7:])) or behind.match(after)):
-            return sign, len(found[0]) if found else 0
-    return "above zero" if is_temperature else "", 0
+def _code(text: str, folded: str, numeral: Numeral) -> Quantity | None:
+    start, end = numeral.start, numeral.end
+    letters = _LETTERS_BEFORE.search(folded, max(0, start - _REACH), start) if folded[start - 1] in _IN_A_CODE else None
+    if letters:
+        start = letters.start(1)
+    elif folded.count(".", start, end) < 2 or numeral.values[0] >= 10**6:
+        return None
+    name = letters[1] if letters else ""
+    # A version is the same with its "v" and without.
+    unit, written = "" if name == "v" else name, text[start:end]
+    return Quantity(start, end, written, numeral.values, "code", unit, in_digits=True, phrase=written, is_label=True)
 
 
-def _with_dates(text: str, folded: str, numbers: list[Quantity]) -> Iterator[Quantity]:
-    """Adds the months that are named, and tells each part of a date what the others are."""
-    months = [
-        Quantity(*name.span(), name[0], (month_number(name[0]),), "month", "", hedged=False, in_digits=False)
-        for name in _MONTH_NAME.finditer(text)
-    ]
-    runs: list[list[Quantity]] = []
-    for quantity in sorted(numbers + months, key=lambda quantity: quantity.start):
-        last = runs[-1][-1] if runs else quantity
-        gap = _DATE_GAPS.get((last.kind, quantity.kind))
-        if gap and gap.fullmatch(folded, last.end, quantity.start) and all(p.kind != quantity.kind for p in runs[-1]):
-            runs[-1].append(quantity)
-        else:
-            runs.append([quantity])
-    for run in runs:
-        start, end = run[0].start, run[-1].end + folded.startswith(("月", "日", "号"), run[-1].end)
-        is_named_month = run[0] in months
-        if len(run) > 1 or (is_named_month and _BEFORE_A_MONTH.search(folded[max(0, start - 10) : start])):
-            values = {part.kind: part.values[0] for part in run}
-            date, written = tuple(values.get(kind, 0) for kind in _DATE_PARTS), text[start:end]
-            yield from (replace(part, start=start, end=end, written=written, phrase=written, date=date) for part in run)
-        elif not is_named_month:
-            yield run[0]
+def _fraction(text: str, folded: str, numeral: Numeral) -> Quantity | None:
+    """As "two thirds"."""
+    if numeral.ordinal or not (part := _FRACTION_AFTER.match(folded, numeral.end)):
+        return None
+    whole = next(size for word, size in _FRACTIONS.items() if word in part[0])
+    return _share(text, numeral.start, part.end(), numeral.values, whole) if numeral.values[0] < whole else None
 
 
-def month_number(name: str) -> int:
-    return [month[:3] for month in MONTHS].index(name[:3].title()) + 1
+def _share(text: str, start: int, end: int, parts: tuple[float, ...], whole: float) -> Quantity:
+    values = tuple(100 * part / whole for part in parts)
+    return Quantity(start, end, text[start:end], values, "amount", "%", hedged=whole < 100, phrase=text[start:end])
 
 
-def _is_bound(folded: str, time: Quantity) -> bool:
-    return _BOUND.search(folded[max(0, time.start - 24) : time.start]) is not None
+def _read_sign(quantity: Quantity, folded: str, lead: re.Match[str]) -> int:
+    """Gives where the degrees of a temperature end, and else 0."""
+    if degrees := _TEMPERATURE.match(folded, quantity.end):
+        quantity.sign = "-" if lead["minus"] or _MINUS_AFTER.match(folded, degrees.end()) else "+"
+        quantity.unit = {"CELSIUS": "℃", "FAHRENHEIT": "℉"}.get(degrees.lastgroup or "", "°")
+        return degrees.end()
+    if lead["sign"]:
+        quantity.sign = next(sign for sign, each in _SIGNS_BEFORE.items() if re.fullmatch(each, lead["sign"]))
+    elif after := _SIGN_AFTER.match(folded, quantity.end):
+        quantity.sign = list(_SIGNS_AFTER)[(after.lastindex or 1) - 1]
+    else:
+        # No sign is not a plus, since a minus is as often put in words: "fell by 5%".
+        quantity.sign = "-" if lead["minus"] else "+" if lead["plus"] else ""
+    return 0
 
 
-def _kind(numeral: Numeral, written: str, before: str, after: str) -> Kind:
-    value, in_digits = numeral.values[0], written[0].isdigit()
-    if (after.startswith("世纪") or (numeral.ordinal and after[1:].startswith("century"))) and value > 1:
-        return "century"
-    is_dated = _MONTH_BEFORE.search(before) or _MONTH_AFTER.match(after) or after.startswith(("日", "号"))
-    if is_dated and value < 100 and (in_digits or numeral.ordinal or before.endswith("月")):
-        return "day"
-    if after.startswith("月") and value < 100:
-        return "month"
-    if _ERA_BEFORE.search(before) or _ERA_AFTER.match(after):
+def _follows_a_name(quantity: Quantity, text: str) -> bool:
+    """As in RFC 6455 and iPhone 12."""
+    if text[quantity.start - 1] != " " or quantity.sign or measures_of(quantity.unit) or quantity.unit in COUNTERS:
+        return False
+    name = _NAME_BEFORE.search(text, max(0, quantity.start - _REACH), quantity.start)
+    return bool(name and not name[0].islower() and stem(name[0].lower().strip()) not in FUNCTION_TERMS)
+
+
+def _kind(quantity: Quantity, folded: str, scale: int, is_vague: bool) -> QuantityKind:
+    start, end, value = quantity.start, quantity.end, quantity.values[0]
+    written, reach = folded[start:end], max(0, start - 10)
+    if value < 100 and (time := _TIME_AFTER.match(folded, end)):
+        if time["century"] and (quantity.is_ordinal or not time[0].isascii()) and value > 1:
+            return "century"
+        if time["month"] or (time["day"] and quantity.in_digits):
+            return "month" if time["month"] else "day"
+    if quantity.sign in ("BC", "AD") or _YEAR_BEFORE.search(folded, reach, start):
         return "year"
-    if re.match(r"'?s\b|年代", after) and value % 10 == 0:
+    if is_vague or _VAGUE_AFTER.match(folded, end):
         return "vague"
-    if 1000 <= value <= 2100 and (written.isdigit() or len(written) == 4) and not before.endswith(tuple("$€£¥")):
-        is_counted = _MEASURE.match(after) or _NOT_A_YEAR.match(after) or after.startswith(tuple("万亿多余"))
-        if re.match("年(?![前后间的以之里中内]|时间|历史)", after) or not is_counted:
-            return "year" if not re.search("距今|长达|持续|跨度|[了达早晚]约?$", before[-4:]) else "amount"
-    if in_digits:
-        is_reference = re.search(r"[a-z]-?$|[图表]$|\[$|\b(?:figure|fig\.|table|part|book|volume) $", before)
-        return "vague" if is_reference or (not before and after[:1] in ".、)") else "amount"
+    is_measured = bool(measures_of(quantity.unit)) or quantity.unit in COUNTERS
+    is_like_a_year = 1000 <= value <= 2100 and len(written) == 4 and scale == 1 and not quantity.sign
+    if is_like_a_year and (_YEAR_AFTER.match(folded, end) or not (is_measured or _COUNTED_AFTER.match(folded, end))):
+        return "amount" if _DURATION_BEFORE.search(folded, reach, start) else "year"
+    if quantity.in_digits:
+        opens_line = not folded[reach:start].rpartition("\n")[2].strip(" (")
+        return "vague" if opens_line and _LIST_MARK.match(folded, start) else "amount"
     if written.isascii():
-        is_vague = value == 1 or (numeral.ordinal and value < 10) or written.endswith("s") or after.startswith("-")
-        return "vague" if is_vague or re.search(r"\b(?:several|few|many) $", before) else "amount"
-    if (
-        value <= 1
-        or numeral.ordinal
-        or written[0] in "百千万亿"
-        or before.endswith(("几", "数"))
-        or after.startswith("几")
-    ):
+        is_small = value == 1 or (quantity.is_ordinal and value < 10)
+        return "vague" if is_small or written.endswith("s") or folded.startswith("-", end) else "amount"
+    # Chinese numerals stand in many words and names, so one counts only with a measure word or when spelt at length.
+    if value <= 1 or quantity.is_ordinal or _SCALES.get(written[0], 0) >= 100 or _IDIOM.match(folded, start):
         return "vague"
-    is_spelt_out = (len(written) > 2 and (numeral.scale > 1 or "有" in written)) or numeral.scale >= 100
-    return "amount" if (_MEASURE.match(after) or is_spelt_out) and not _IDIOM.match(written + after) else "vague"
+    return "amount" if is_measured or (len(written) > 2 and value > 10) or scale >= 100 else "vague"
+
+
+def _join_range(first: Quantity, second: Quantity, scale: int, folded: str) -> None:
+    """The two ends of a range share what only one of them says: $5-10 million, 1914-18."""
+    is_dated = first.kind == "year" and first.unit in _YEARS
+    if not _RANGE.fullmatch(folded, unit_at(folded, first.end)[1] if is_dated else first.end, second.start):
+        return
+    if "code" in (first.kind, second.kind):
+        return
+    if first.kind == "year" and not first.sign and (len(first.written), len(second.written)) == (4, 2):
+        century, year = divmod(first.values[0], 100)
+        if year < second.values[0] and second.start == first.end + 1:
+            second.values, second.kind = (century * 100 + second.values[0],), "year"
+    if first.kind == "year" and second.unit in _YEARS:
+        second.kind = "year"
+    if scale > 1 and first.values[0] * scale <= second.values[0] * 10:
+        first.values += tuple(round(value * scale, 9) for value in first.values)
+    if "vague" not in (first.kind, second.kind) or (first.kind == "vague" and first.values[0] > 1):
+        first.kind = first.kind if second.kind == "vague" else second.kind
+    first.unit = second.unit
+    if "-" not in (first.sign, second.sign):
+        first.sign, second.sign = first.sign or second.sign, second.sign or first.sign

@@ -18,6 +18,7 @@ _END = re.compile(
 )
 _ABBREVIATIONS = words("punctuation.ABBREVIATIONS")
 _ABBREVIATIONS_BEFORE_A_NUMBER = words("punctuation.ABBREVIATIONS_BEFORE_A_NUMBER")
+_NUMBER = re.compile(r"\s[A-Z#(-]{0,6}\d")
 # The last word before a point, which may have points of its own.
 _LAST_WORD = re.compile(r"(?<![^\s\"“‘'(\[_*（，、])[A-Za-z.]+\Z")
 _CLAUSE_END = re.compile(f"{pattern('punctuation.CLAUSE_END')}| {known('en', 'punctuation.CLAUSE_OPENER')} ")
@@ -55,7 +56,7 @@ def _is_abbreviated(text: str, stop: int) -> bool:
     # An initial, or the last letter of e.g. or a.k.a.
     if found[0] in _ABBREVIATIONS or (len(last) == 1 and (last.isupper() or len(before.rpartition(".")[2]) == 1)):
         return True
-    return found[0].lower() in _ABBREVIATIONS_BEFORE_A_NUMBER and text[stop + 2 : stop + 3].isdigit()
+    return found[0].lower() in _ABBREVIATIONS_BEFORE_A_NUMBER and _NUMBER.match(text, stop + 1) is not None
 
 
 def sentences(text: str) -> list[str]:

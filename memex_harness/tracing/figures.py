@@ -7,7 +7,8 @@ from typing import NamedTuple
 from memex_harness.index.postings import term_id
 from memex_harness.text.common_words import FUNCTION_TERMS
 from memex_harness.text.normalise import units, words_worth
-from memex_harness.text.quantities import Quantity, quantities
+from memex_harness.text.quantities import quantities
+from memex_harness.text.quantity import Quantity
 from memex_harness.text.quantity_comparison import is_given
 from memex_harness.text.terms import stem, terms
 

@@ -10,7 +10,7 @@ from memex_harness.text.language import has_han
 from memex_harness.text.names import han_names, latin_names
 from memex_harness.text.normalise import fold, shorten
 from memex_harness.text.numerals import numerals
-from memex_harness.text.quantities import TIMES
+from memex_harness.text.quantity import TIMES
 from memex_harness.text.quantity_comparison import Mismatch
 from memex_harness.text.reversal import reversed_clause
 from memex_harness.text.sentences import Span, sentence_spans

@@ -11,7 +11,7 @@ from memex_harness.formats.llm_wiki.source_text import LineCorpus, joined, lines
 from memex_harness.formats.page import Page
 from memex_harness.index.corpus import Paragraph, text_of
 from memex_harness.index.places import find_places
-from memex_harness.text.quantities import Quantity
+from memex_harness.text.quantity import Quantity
 from memex_harness.text.quantity_comparison import is_given
 from memex_harness.text.sentences import sentences
 

@@ -4,7 +4,7 @@ import re
 
 from memex_harness.text.common_words import FUNCTION_TERMS
 from memex_harness.text.negation import negations
-from memex_harness.text.quantities import Quantity
+from memex_harness.text.quantity import Quantity
 from memex_harness.text.reversal import reversed_clause
 from memex_harness.text.sentences import sentences
 from memex_harness.text.terms import terms

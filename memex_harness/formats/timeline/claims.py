@@ -13,7 +13,7 @@ from memex_harness.formats.timeline.statements import Assertion, assertions_of, 
 from memex_harness.formats.timeline.vocabulary import Vocabulary
 from memex_harness.index.weighted_terms import Statement, WeightedTerms
 from memex_harness.text.language import has_han
-from memex_harness.text.quantities import TIMES, Quantity
+from memex_harness.text.quantity import TIMES, Quantity
 from memex_harness.text.quantity_comparison import is_given
 from memex_harness.text.spans import blanked
 from memex_harness.text.terms import terms

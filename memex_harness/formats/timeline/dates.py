@@ -5,7 +5,7 @@ import re
 import unicodedata
 
 from memex_harness import languages
-from memex_harness.text.quantities import month_number
+from memex_harness.text.dates import month_number
 
 FULL_DATE, PARTIAL_DATE = languages.pattern("dates.FULL_DATE"), languages.pattern("dates.PARTIAL_DATE")
 TIME = r"[ T]\d{1,2}:\d\d(?::\d\d)?(?: ?[AaPp][Mm])?(?:Z| [A-Z]{2,4}(?=\*| ?[|｜])|[+-]\d\d:\d\d)?"

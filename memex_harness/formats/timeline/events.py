@@ -14,7 +14,8 @@ from memex_harness.index.weighted_terms import WeightedTerms
 from memex_harness.text.common_words import FUNCTION_TERMS
 from memex_harness.text.dictionary import tag_of
 from memex_harness.text.language import has_han, language_of
-from memex_harness.text.quantities import TIMES, Quantity, quantities
+from memex_harness.text.quantities import quantities
+from memex_harness.text.quantity import TIMES, Quantity
 from memex_harness.text.quantity_comparison import is_given
 from memex_harness.text.terms import terms
 

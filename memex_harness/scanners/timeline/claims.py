@@ -21,7 +21,7 @@ from memex_harness.scoring.assessment import Assessment
 from memex_harness.scoring.names import is_known_in_part
 from memex_harness.settings.tables import BrainSettings
 from memex_harness.text.normalise import shorten
-from memex_harness.text.quantities import TIMES, Quantity
+from memex_harness.text.quantity import TIMES, Quantity
 
 # A timeline is a page's evidence if it backs this many facts, and this share of those beside the one in question.
 _LEAST_TRACED, _MOST = 2, 0.6

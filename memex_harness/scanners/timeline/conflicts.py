@@ -17,7 +17,7 @@ from memex_harness.scoring.assessment import Assessment
 from memex_harness.text.language import has_han
 from memex_harness.text.negation import negations
 from memex_harness.text.normalise import shorten
-from memex_harness.text.quantities import TIMES, Quantity
+from memex_harness.text.quantity import TIMES, Quantity
 from memex_harness.text.quantity_comparison import Mismatch, is_given, mismatches
 from memex_harness.text.reversal import reversed_clause
 from memex_harness.text.terms import terms

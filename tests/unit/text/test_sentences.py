@@ -9,7 +9,7 @@ from memex_harness.text.sentences import clauses, quotation_spans, sentences
         "She sailed on Apr. 3 with salt.",
         "Orrin et al. (2021) show it in Fig. 4 and on p. 12.",
         "The kiln (a.k.a. Old Smoky) burns at max. 900 degrees, e.g. In winter.",
-        "Dr. J. R. Quill took No. 7.",
+        "Dr. J. R. Quill took No. 7 under Grant No. TG-22.",
         "The answer was no.",
         "It was built from main.c.",
         "They fed the dog a fig.",

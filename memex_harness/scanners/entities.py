@@ -14,6 +14,7 @@ from memex_harness.scanners.quotes.speech_tags import may_be_one_person
 from memex_harness.scoring.assessment import Assessment
 from memex_harness.scoring.names import name_in_place_of, names_beyond
 from memex_harness.scoring.overlap import in_order
+from memex_harness.text.language import is_foreign
 from memex_harness.text.normalise import fold, shorten
 
 # The share of a claim that follows its evidence word by word.
@@ -28,6 +29,9 @@ class EntityScanner:
             yield from wrong_speakers(page, sourced)
         for assessed in evidence.plausible_claims():
             claim = assessed.claim
+            # German gives every noun a capital, and Japanese writes words with the characters of Chinese names.
+            if is_foreign(claim.text) or is_foreign(assessed.sentence):
+                continue
             if finding := _unknown_name(page, claim, assessed) or _swapped_name(page, claim, assessed):
                 yield finding
 
@@ -66,10 +70,14 @@ def _swapped_name(page: Page, claim: Claim, assessed: Assessment) -> Finding | N
         ):
             message = Message("claims.OTHER_NAME", name=name, other=other)
             finding = _finding(page, claim, assessed, IssueType.WRONG_NAME, [name], message)
-            # It may be another name for the same one, which only a reader can tell.
-            doubt = replace(finding, support=min(assessed.probability, 0.5), confidence=0.5)
-            return uncertain(doubt, page, claim, passage.text)
+            return _as_a_doubt(finding, page, assessed)
     return None
+
+
+def _as_a_doubt(finding: Finding, page: Page, assessed: Assessment) -> Finding:
+    """It may be another name for the same one, which only a reader can tell."""
+    doubt = replace(finding, support=min(assessed.probability, 0.5), confidence=0.5)
+    return uncertain(doubt, page, assessed.claim, assessed.measurement.passage.text)
 
 
 def _finding(page: Page, claim: Claim, assessed: Assessment, kind: str, names: list[str], message: Message) -> Finding:

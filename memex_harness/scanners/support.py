@@ -13,7 +13,8 @@ from memex_harness.scanners.findings import claim_finding, uncertain
 from memex_harness.scanners.quotes.kinds import is_asserted
 from memex_harness.scoring.assessment import Assessment, Suggestion
 from memex_harness.text.framing import only_points
-from memex_harness.text.normalise import shorten
+from memex_harness.text.language import is_foreign
+from memex_harness.text.normalise import shorten, units
 from memex_harness.text.terms import terms
 
 # Fewer words than this, once the framing is gone, assert nothing.
@@ -35,6 +36,9 @@ class SupportScanner:
                 continue
             if only_points(claim.text):
                 continue
+            if assessed.sourced.paragraphs and (is_foreign(claim.text) or is_foreign(assessed.sentence)):
+                yield from _unless_copied(page, claim, assessed)
+                continue
             if assessed.sourced.paragraphs and assessed.probability >= bands.support_fine_from:
                 continue
             is_certain = not assessed.sourced.paragraphs or assessed.probability < bands.support_certain_below
@@ -44,6 +48,14 @@ class SupportScanner:
             # A PN that does not exist is the PN scanner's to report.
             elif assessed.sourced.paragraphs:
                 yield _unbacked(page, claim, assessed, is_certain)
+
+
+def _unless_copied(page: Page, claim: Claim, assessed: Assessment) -> Iterator[Finding]:
+    """In a language whose negations and word endings we do not know, shared words prove nothing either way."""
+    passage = assessed.measurement.passage
+    if units(claim.text) not in map(units, [passage.text, *passage.sentences]):
+        finding = _finding(page, claim, assessed, IssueType.NOT_IN_CORPUS, Message("claims.OTHER_LANGUAGE"))
+        yield uncertain(replace(finding, support=0.5, confidence=0.5), page, claim, passage.text)
 
 
 def _cites_a_quote(claim: Claim, assessed: Assessment) -> bool:

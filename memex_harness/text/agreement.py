@@ -6,10 +6,12 @@ import re
 from collections.abc import Iterator
 
 from memex_harness.languages import pattern, table
+from memex_harness.text.dates import MONTHS
 from memex_harness.text.measures import measures_of, ratios, unit_at
 from memex_harness.text.normalise import fold
 from memex_harness.text.quantities import quantities
 from memex_harness.text.quantity import Quantity
+from memex_harness.text.terms import terms
 
 _ROUNDING, _HEDGED_ROUNDING = 0.1, 0.2
 # "5,000 years ago" is 3000 BC.
@@ -18,6 +20,7 @@ _PRESENT = 2000
 _WITHIN_A_LIMIT = 2
 # In percentage points: how far from its value a share such as "a third" may be.
 _NEAR_A_FRACTION = 4
+_MONTH_TERMS = terms(" ".join(MONTHS))
 _VERSION = re.compile(r"\d+(?:\.\d+)*")
 _SHARES, _BEFORE_A_UNIT = (
     {re.compile(words): value for words, value in table(f"quantities.{name}").items()}
@@ -77,7 +80,7 @@ def _is_same_thing(stated: Quantity, given: Quantity) -> bool:
     if stated.kind != given.kind:
         if stated.kind == "month":
             return not (stated.date or given.date)
-        return not given.date or given.kind == "year" or (given.kind == "day" and not measures_of(stated.unit))
+        return not given.date or given.kind == "year" or (given.kind == "day" and _may_be_a_day(stated))
     if stated.kind == "amount":
         if measures_of(stated.unit) and measures_of(given.unit):
             return 1 in ratios(stated.unit, given.unit)
@@ -85,6 +88,11 @@ def _is_same_thing(stated: Quantity, given: Quantity) -> bool:
     larger_parts = {"month": 1, "day": 2}.get(stated.kind, 0)
     pairs = zip(stated.date[:larger_parts], given.date, strict=False)
     return all(ours == theirs or not (ours and theirs) for ours, theirs in pairs)
+
+
+def _may_be_a_day(stated: Quantity) -> bool:
+    """As "the 12th" may, and the 12 of "12 to 14 March"."""
+    return stated.is_ordinal or stated.unit in _MONTH_TERMS
 
 
 def _is_restated(stated: Quantity, value: float, given: Quantity, other: float) -> bool:

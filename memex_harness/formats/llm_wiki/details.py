@@ -9,12 +9,7 @@ from memex_harness.text.reversal import reversed_clause
 from memex_harness.text.sentences import sentences
 from memex_harness.text.terms import terms
 
-_DIGIT = re.compile(r"\d")
-_RESPELT = re.compile(
-    r"(?P<address>\b[a-z]+://\S+|_\d[\d.]*)"
-    r"|(?<![\d.,])(?:\d+(?:\.\d+){2,}|(?P<percent>\d{1,3}) ?%|(?P<seconds>\d{1,6})(?=[ -]?(?:second|秒)))"
-)
-_IN_ITS_WORDS = re.compile(r"\b[A-Za-z]+ \d+\.[\d.]+ [A-Za-z]+\b")
+_ADDRESS = re.compile(r"\b[a-z]+://\S+")
 _ASIDE = re.compile(r"(?:[(（][^()（）]*|(?i:\be\.g\.|example|for instance|such as|例如|比如)(?:[^.。]|\.\S)*)\Z")
 _LONGEST_ASIDE = 250
 _CODE = re.compile(r" = |\w\(|[{}]| --\w|\w=\w")
@@ -31,22 +26,9 @@ _TURNS = (
 _COPIED = 0.5
 
 
-def with_amounts_only(claim: str, passage: str) -> str:
-    """Blanks the digits of addresses and identifiers, and what the passage has as a version, or as code would."""
-
-    def blanked(found: re.Match[str]) -> str:
-        if found["percent"] or found["seconds"]:
-            in_code = f"{float(found['percent']) / 100:g}" if found["percent"] else f"{found['seconds']}000"
-            is_given = re.search(rf"(?<![\w.]){re.escape(in_code)}(?!\d| ?(?:%|sec|秒))", passage) is not None
-        else:
-            is_given = bool(found["address"]) or found[0] in passage
-        return " " * len(found[0]) if is_given else found[0]
-
-    if not _DIGIT.search(claim):
-        return claim
-    # Most versions are copied with the words on both sides, and need not be read.
-    claim = _IN_ITS_WORDS.sub(lambda found: " " * len(found[0]) if found[0] in passage else found[0], claim)
-    return _RESPELT.sub(blanked, claim)
+def without_addresses(claim: str) -> str:
+    """Their digits state nothing."""
+    return _ADDRESS.sub(lambda found: " " * len(found[0]), claim)
 
 
 def is_the_writers_own(quantity: Quantity, claim: str, given: str) -> bool:

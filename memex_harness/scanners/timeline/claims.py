@@ -22,6 +22,7 @@ from memex_harness.scoring.names import is_known_in_part
 from memex_harness.settings.tables import BrainSettings
 from memex_harness.text.normalise import shorten
 from memex_harness.text.quantity import TIMES, Quantity
+from memex_harness.text.quantity_comparison import is_given
 
 # A timeline is a page's evidence if it backs this many facts, and this share of those beside the one in question.
 _LEAST_TRACED, _MOST = 2, 0.6
@@ -169,7 +170,7 @@ def _echoed(sourced: TimelineClaim, echoes: set[Event]) -> TruthFault | None:
 
 def _unbacked(assessed: Assessment, sourced: TimelineClaim, bands: BrainSettings) -> TruthFault | None:
     probability, timeline, has_deed = assessed.probability, sourced.timeline, bool(sourced.deed.total)
-    unmet = [found.stated for found in assessed.mismatches]
+    unmet = [found.stated for found in assessed.mismatches if not is_given(found.stated, sourced.given)]
     absent = [quantity.written for quantity in unmet if _is_unrecorded(quantity, sourced)]
     names = [name for name in assessed.unknown_names if not is_known_in_part(name, sourced.corpus)]
     names = [name for name in names if not timeline.vocabulary.shortens(name)]

@@ -109,7 +109,7 @@ def test_the_coverage_rule_and_its_bands(tmp_path):
 
 def test_an_uncertain_claim_carries_what_a_judge_needs(tmp_path):
     scan = Scanning(tmp_path, "en", None, "scan.support_certain_below=0", "scan.support_fine_from=1")
-    (finding,) = scan("---\nlabel: The Ferry\n---\nIt was old. Floes wrecked the pier one winter (AB-001-004).")
+    *_, finding = scan("---\nlabel: The Ferry\n---\nIt was old. Floes wrecked the pier one winter (AB-001-004).")
     assert (finding.issue_type, finding.severity, finding.content) == (
         "UNCERTAIN",
         "info",
@@ -157,12 +157,16 @@ def test_the_right_speaker_by_another_form_of_the_name(en):
     assert en('Hale remarks, "It is a poor sort of boat" (AB-001-003).') == []
 
 
+def remarks(scan, text):
+    return [finding for finding in scan(text) if finding.scanner == "structure"]
+
+
 def test_a_page_of_mostly_uncited_assertions(en):
     uncited = "The valley has always been a quiet and remote place. "
     cited = "In the winter of 1911 the ice crushed the landing stage (AB-001-004).\n\n"
-    (finding,) = en(cited + uncited * 4)
+    (finding,) = remarks(en, cited + uncited * 4)
     assert (finding.issue_type, finding.severity, finding.line_no) == ("MOSTLY_UNCITED", "info", 3)
-    assert en(cited + uncited * 3) == en(cited * 4 + uncited * 4) == []
+    assert remarks(en, cited + uncited * 3) == remarks(en, cited * 4 + uncited * 4) == []
 
 
 @pytest.mark.parametrize(
@@ -178,7 +182,7 @@ def test_a_page_of_mostly_uncited_assertions(en):
     ],
 )
 def test_leftovers_and_links(en, text, kinds):
-    assert [finding.issue_type for finding in en(text)] == kinds
+    assert [finding.issue_type for finding in remarks(en, text)] == kinds
 
 
 def test_an_id_survives_moved_lines_and_markup_and_tells_twins_apart(en):
@@ -235,3 +239,25 @@ def test_a_speaker_known_by_a_trade_or_named_second(tmp_path, tag, expected):
     speech = "“这笔账到年底一定要结清。”"
     scan = Scanning(tmp_path, "zh", {"001-006": f"周掌柜对刘先生说：{speech}刘先生点了点头。"})
     assert scan.kinds(f"{tag}：{speech}（001-006）") == expected
+
+
+def kinds_against(tmp_path, source, claim):
+    chapter = f"---\ntype: chapter\n---\n\n[AB-003-001] {source}\n"
+    found = Scanning(tmp_path, "en", {"chAB-003": chapter})(f"{claim} (AB-003-001)")
+    return [finding.issue_type for finding in found]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "Der alte Turm ist 112 Meter hoch und steht nicht auf dem Hügel.",
+        "Старая башня высотой 112 метров не стоит на холме у реки.",
+        "그 오래된 탑은 높이가 모두 112 미터이며 언덕 위에 있지 않다.",
+        "その古い灯台の建物は全高112メートルで、丘の上にはない。",
+    ],
+)
+def test_another_language_passes_only_as_a_copy_and_has_its_digits_checked(tmp_path, source):
+    reversed_ = source.replace("nicht ", "").replace("не ", "").replace("있지 않다", "있다").replace("はない", "ある")
+    assert kinds_against(tmp_path / "a", source, source) == []
+    assert kinds_against(tmp_path / "b", source, reversed_) == ["UNCERTAIN"]
+    assert kinds_against(tmp_path / "c", source, source.replace("112", "140")) == ["WRONG_NUMBER"]

@@ -18,6 +18,7 @@ from memex_harness.limits import ARTICLE_BYTES
 from memex_harness.output.scanned_page import ScannedPage
 from memex_harness.scanners.base import PageScanner
 from memex_harness.settings.sources import load_settings
+from memex_harness.store.issue import count_open
 from memex_harness.store.verdicts import Verdicts
 from memex_harness.text.encoding import decode
 from memex_harness.traces import Tally, Trace
@@ -50,6 +51,10 @@ class Survey:
     pages: list[ScannedPage]
     # All that kept something from being checked.
     problems: list[Problem]
+
+    @property
+    def issue_count(self) -> int:
+        return count_open(finding for page in self.pages for finding in page.result.findings)
 
     def stored_text(self, page: ScannedPage) -> str:
         """The text that was scanned, with its own BOM and line endings."""

@@ -44,6 +44,7 @@ def new_issues(wiki, ref="HEAD"):
 def test_only_what_an_edit_brought_in_is_reported(wiki):
     first = commit(wiki.root)
     assert new_issues(wiki) == []
+    assert "not 1 older issue" in wiki.run("scan", "--since", "HEAD").stderr
     wiki.write("wiki/old.md", f"{GLAZE} ^[kiln.md:8]\n\n{WRONG}\n\n{WRONG}")
     wiki.write("wiki/new.md", WRONG)
     status = git(wiki.root, "status", "--porcelain")

@@ -6,7 +6,7 @@ import click
 
 from memex_harness.cli.options import Invocation, common_options, format_option, pages_argument, slug_option, warn_of
 from memex_harness.findings import SEVERITIES
-from memex_harness.output.terminal import print_json_lines, progress, warn
+from memex_harness.output.terminal import counted, print_json_lines, progress, warn
 from memex_harness.traces import Tally
 
 if TYPE_CHECKING:
@@ -64,7 +64,9 @@ def command(
         from memex_harness.wiki.since import new_since
 
         with progress(f"Scanning {since}") as advance:
-            found = new_since(invocation.opened, found, since, advance)
+            whole, found = found, new_since(invocation.opened, found, since, advance)
+        if older := whole.issue_count - found.issue_count:
+            warn(f"only what is new since {since} is given, and not {counted(older, 'older issue')}")
     found = _judged(invocation, found, only_listed=since is not None) if deep else found
     tally = Tally.sum(page.result.tally for page in found.pages)
     least = show or ("info" if output_format == "jsonl" or fail_on == "info" else "warning")

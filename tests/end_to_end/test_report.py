@@ -79,6 +79,15 @@ def test_search_counts_the_matches_that_a_filter_hides(wiki, browser):
     assert (cards(browser), browser.texts("#reveal")) == ([("lenders", "Uncertain claim")], [])
 
 
+def test_an_uncited_sentence_s_card_has_its_closest_passage_and_offers_the_next(wiki, browser):
+    wiki.write("monks", "Monks hauled the slates to the bridge.")
+    browser.open(report_of(wiki), FINDINGS)
+    assert (len(browser.texts(".closest .excerpt")), browser.texts(".others summary")) == (1, ["Other places: 2"])
+    browser.press("j", "e")
+    browser.evaluate("new Promise(done => setTimeout(done))")
+    assert (len(browser.texts(".closest .excerpt")), "monks" in browser.texts(".closest mark")) == (3, True)
+
+
 def test_a_repair_that_fix_would_not_make_is_not_offered(wiki, browser):
     wiki.write("bridge", MISPLACED)
     objection = json.dumps({"issue_type": "ODD", "content": "type", "detail": "No.", "line_no": 2})
@@ -98,7 +107,7 @@ def test_paragraphs_stand_apart_and_a_long_one_unfolds(tmp_path, browser):
     assert browser.texts(".cited .excerpt code") == ["AB-002-002", "AB-002-004"]
     folded = browser.read(".suggested p")
     assert (ENGLISH["AB-001-005"] in folded, "Gulls" in folded) == (True, False)
-    browser.click(".unfold")
+    browser.press("j", "e")
     assert browser.read(".suggested p") == long
     browser.open(path, "#q=swallows")
     assert browser.read(".suggested p") == long

@@ -55,6 +55,14 @@ function inUnits(spans, text, shift = 0) {
   return spans.map((span) => span.map((edge) => shift + characters.slice(0, edge).join("").length));
 }
 
+// The closest passage is only a guess, so the next best are a click away.
+function otherPlacesOf({ page, content, sentences }, shown) {
+  const places = [...new Set(page.sentences.slice(...sentences).flatMap(({ places }) => places))].filter((place) => place !== shown);
+  const excerptsAt = (place) => paragraphsAt(place).map(({ text }) => excerptOf(new Marked(text).paintTerms("mark", termSet(termsOf(content))), null, place));
+  const ontoggle = ({ target }) => fill(target.lastChild, places.map(excerptsAt));
+  return places.length > 0 && element("details.others", { ontoggle }, element("summary", {}, say("OTHER_PLACES", { count: places.length })), element("div"));
+}
+
 // A scanner that knows which words are at fault has said so. Otherwise all that the source lacks is marked.
 function comparisonOf(finding) {
   const sources = sourcesOf(finding);
@@ -79,7 +87,7 @@ function comparisonOf(finding) {
   const said = element("p.text", {}, element("span.context", {}, before), element("span.claim", {}, claim.nodes()), element("span.context", {}, after));
   const contentsOf = (source) => (source.paragraphs.length ? source.paragraphs.map((each) => excerptIn(each, source)) : element("p.absent", {}, say(`PLACE_${(finding.absence || "missing").toUpperCase()}`)));
   const citing = sources[0]?.role === "cited" || finding.kind === "FORMAT_ERROR" ? "" : finding.cited;
-  const panels = element("div.panels", {}, panelOf(citing ? "citing" : "page", citing, said), sources.map((source) => panelOf(source.role, source.place, contentsOf(source))));
+  const panels = element("div.panels", {}, panelOf(citing ? "citing" : "page", citing, said), sources.map((source) => panelOf(source.role, source.place, contentsOf(source), source.role === "closest" && otherPlacesOf(finding, source.place))));
   const lacks = heldTo?.role === "cited" ? "MARK_NOT_IN_CITED" : "MARK_NOT_IN_PASSAGE";
   const names = isPinpointed ? { del: "MARK_AT_FAULT", ins: "MARK_SOURCE_WORDING" } : { del: lacks, ins: "MARK_IN_SUGGESTED" };
   return [panels, legendOf(panels, { ...names, mark: "MARK_IN_BOTH" })];

@@ -48,11 +48,16 @@ function follow(event) {
   if (!byId(`${address.view}-view`).contains(document.activeElement) && !link.dataset.view) byId(`${address.view}-view`).focus({ preventScroll: true });
 }
 
+function expand() {
+  const shown = address.view === "page" ? byId("evidence") : findingsView.current();
+  shown?.querySelectorAll(".unfold, .others summary").forEach((control) => control.click());
+}
+
 function onKey(event) {
   if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]")) return;
   if (event.target.matches("input[type=search], select")) return event.key === "Escape" && event.target.blur();
   const tabs = Array.from(document.querySelectorAll("nav a"), (tab, at) => [at + 1, () => tab.click()]);
-  const keys = { ...Object.fromEntries(tabs), w: takeDecisions, "?": () => byId("keys").showModal(), ...VIEWS[address.view].keys() };
+  const keys = { ...Object.fromEntries(tabs), w: takeDecisions, e: expand, "?": () => byId("keys").showModal(), ...VIEWS[address.view].keys() };
   const action = event.key === "Enter" && event.target.matches(".finding, tr") ? keys.o : keys[event.key.toLowerCase()];
   if (!action) return;
   event.preventDefault();

@@ -68,7 +68,8 @@ const pageView = {
 
   evidenceFor(at) {
     const { text, status, line, places, cause } = this.page.sentences[at];
-    const findings = this.page.findings.filter(({ sentences: [first, end] }) => first <= at && at < end);
+    const about = this.page.findings.filter(({ sentences: [first, end] }) => first <= at && at < end);
+    const [findings, notes] = [about.filter(({ level }) => level !== "note"), about.filter(({ level }) => level === "note")];
     const onCards = findings.flatMap(sourcesOf).flatMap(({ paragraphs }) => paragraphs.map(({ text }) => text)).join("\n");
     const [claim, terms] = [new Marked(text), termSet(termsOf(text))];
     const best = paragraphsAt(places[0]).map((paragraph) => paragraph.text).join("\n");
@@ -85,6 +86,7 @@ const pageView = {
       findings.map(cardOf),
       panels,
       legendOf(panels, { del: "MARK_NOT_IN_PASSAGE", mark: "MARK_IN_BOTH" }),
+      notes.map(cardOf),
     ];
   },
 
@@ -100,7 +102,7 @@ const pageView = {
       if (this.nodes[at]) this.choose(at);
     };
     const cards = Array.from(byId("evidence").querySelectorAll(".finding"));
-    const undecided = () => cards.find((card) => !card.dataset.decision);
+    const undecided = () => cards.find((card) => !card.dataset.decision && card.dataset.level !== "note");
     const next = () => {
       const at = this.page.sentences.findIndex(({ status }, at) => at > this.at && ["uncertain", "unbacked"].includes(status));
       return at < 0 ? tell(say("NO_MORE")) : select(at);

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from memex_harness.formats.timeline.seen_entries import SeenEntry
     from memex_harness.index.corpus import Corpus
     from memex_harness.scoring.assessment import Assessment
+    from memex_harness.tracing.claims import SoughtClaim
     from memex_harness.tracing.sentences import Sentence
 
 
@@ -36,7 +37,7 @@ class Evidence:
     assessments: "Sequence[Assessment]" = ()
     # All its sentences; and the quotes among those that name no place, each with the places that were found for it.
     sentences: "Sequence[Sentence]" = ()
-    sought_quotes: "Sequence[SourcedClaim]" = ()
+    sought_quotes: "Sequence[SoughtClaim]" = ()
 
     def cited_claims(self) -> "Iterator[Assessment]":
         """Not those with a part of their evidence missing, which may be the part that backs them."""

@@ -1,4 +1,8 @@
-"""The words that a page gives as a quote without naming their place."""
+"""The words that a page gives as a quote without naming their place.
+
+Quotation marks also set off terms, questions, examples and slogans, and a blockquote is often a note. So where no
+citation says that the words are a source's, the page must: by a verb of speech, an attribution or a heading.
+"""
 
 import itertools
 import re
@@ -7,28 +11,46 @@ from dataclasses import replace
 
 from memex_harness import languages
 from memex_harness.formats.claims import Claim, Quote
+from memex_harness.formats.markdown import Block
 from memex_harness.formats.page import Page
 from memex_harness.index.corpus import Corpus
 from memex_harness.index.places import find_places
+from memex_harness.text.normalise import size_in_words
+from memex_harness.text.sentences import quotation_spans, trimmed
 from memex_harness.text.sentences import sentences as split
 from memex_harness.tracing.claims import SoughtClaim
 from memex_harness.tracing.sentences import Sentence
 
-_BRINGS_IN = re.compile(rf"(?:{languages.pattern('speech.SAYS')}|{languages.pattern('speech.WRITES')})[\s,，:：]*$")
-_LEAD = 40
+_VERB = f"(?:{languages.pattern('speech.SAYS')}|{languages.pattern('speech.WRITES')})"
+# In Chinese, a verb with no mark after it mostly brings in a paraphrase between scare quotes.
+_BRINGS_IN = re.compile(
+    rf"(?P<unsaid>{languages.pattern('quoting.UNSAID')})?"
+    rf"(?:{_VERB}(?:\s*[:：,，]|(?<=[a-z])(?: {languages.pattern('quoting.AFTER_SAYS')})?)"
+    rf"|{languages.pattern('quoting.TELLS')}[:：])\s*$"
+)
+_EXAMPLE = re.compile(languages.pattern("quoting.EXAMPLE"))
+_HEADING = re.compile(rf"[\W\d]*{languages.pattern('quoting.HEADING')}\W*(?:[(（].*)?")
+_ATTRIBUTION = re.compile(r"(?:^|\n|(?<=[\"”」。.!?！？]))\s*(?:——?|―|--)\s*\w[^\n]{0,80}\Z")
+_CALLOUT = re.compile(r"\[!(?!(?i:quote|cite)\])")
+_LEAD = 60
+# In words. Less may be a term or a slogan, whatever brings it in.
+_SHORTEST = 5
 
 
 def sought_quotes(page: Page, sentences: list[Sentence], corpus: Corpus | None) -> Iterator[SoughtClaim]:
     """Nothing is proven of a quote while one of its sources cannot be read."""
-    yield from _under_citations(page, corpus) if corpus else ()
+    if not corpus:
+        return
+    yield from _under_citations(page, corpus)
     above = ""
-    for _, run in itertools.groupby(sentences, key=lambda sentence: sentence.block.quotation or -id(sentence)):
+    for is_quoted, run in itertools.groupby(sentences, key=lambda sentence: sentence.block.quotation):
         together = list(run)
-        first, is_doubted = together[0], any(sentence.status == "uncertain" for sentence in together)
-        if corpus and is_doubted and not first.grounds.unread and (claim := _as_quoted(together, above)):
-            places = [place for sentence in together for place in sentence.placed.places[:2]]
-            yield SoughtClaim(claim, page.names, corpus, first.grounds, places)
-        above = together[-1].whole.text
+        for claim, own in _inline(together) if is_quoted is None else _blockquotes(page, together, above):
+            grounds = own[0].grounds
+            if grounds.sources != () and not grounds.unread:
+                places = [place for sentence in own for place in sentence.placed.places[:2]]
+                yield SoughtClaim(claim, page.names, corpus, grounds, places)
+        above = together[-1].whole.text if is_quoted is None else ""
 
 
 def _under_citations(page: Page, corpus: Corpus) -> Iterator[SoughtClaim]:
@@ -42,13 +64,46 @@ def _under_citations(page: Page, corpus: Corpus) -> Iterator[SoughtClaim]:
             yield SoughtClaim(claim, page.names, corpus, grounds, places or [(files[0].start, files[0][:1])])
 
 
-def _as_quoted(together: list[Sentence], above: str) -> Claim | None:
-    """The sentences of one blockquote, or one sentence of any other block."""
-    if not (first := together[0].sought) or first.citations or any(sentence.held for sentence in together):
-        return None
-    if together[0].block.quotation is not None and _BRINGS_IN.search(above[-_LEAD:]):
-        text = " ".join(sentence.whole.text for sentence in together)
-        span = first.span[0], together[-1].whole.span[1]
-        return Claim(text, span, (), (Quote(text, "blockquote", span, "", ""),))
-    quotes = tuple(quote for quote in first.quotes if _BRINGS_IN.search(quote.before[-_LEAD:]))
-    return replace(first, quotes=quotes) if quotes else None
+def _inline(sentences: list[Sentence]) -> Iterator[tuple[Claim, list[Sentence]]]:
+    for sentence in sentences:
+        if (claim := sentence.sought) and claim.quotes and not claim.citations:
+            is_listed = _HEADING.fullmatch(sentence.block.heading) is not None
+            # What people are said to ask is mostly a topic.
+            said = [quote for quote in claim.quotes if _brings_in(quote.before) and quote.text[-1] not in "?？"]
+            given = (quote for quote in claim.quotes if quote in said or (is_listed and not quote.before))
+            if quotes := tuple(quote for quote in given if size_in_words(quote.text) >= _SHORTEST):
+                yield replace(claim, quotes=quotes), [sentence]
+
+
+def _blockquotes(page: Page, sentences: list[Sentence], above: str) -> Iterator[tuple[Claim, list[Sentence]]]:
+    """Each paragraph of one blockquote that has no citation."""
+    first, last = sentences[0].block, sentences[-1].block
+    if any(each.held or not each.sought or each.sought.citations for each in sentences):
+        return
+    if _CALLOUT.search(page.text, first.quotation or 0, first.offset(0) + _LEAD):
+        return
+    is_given = _brings_in(above) or _HEADING.fullmatch(first.heading) or _ATTRIBUTION.search(last.text)
+    for _, run in itertools.groupby(sentences, key=lambda sentence: id(sentence.block)):
+        own = list(run)
+        if (quote := _quote_in(own[0].block)) and (
+            is_given or (_is_speech(quote.text) and not _EXAMPLE.search(f"{first.heading} {above}"))
+        ):
+            yield Claim(quote.text, quote.span, quotes=(quote,)), own
+
+
+def _quote_in(block: Block) -> Quote | None:
+    attribution = _ATTRIBUTION.search(block.text)
+    start, end = trimmed(block.text, 0, attribution.start() if attribution else len(block.text))
+    text = block.text[start:end]
+    is_prose = block.kind != "row" and size_in_words(text) >= _SHORTEST
+    return Quote(text, "blockquote", block.span(start, end), "", "") if is_prose else None
+
+
+def _is_speech(text: str) -> bool:
+    """A statement that is wholly in quotation marks. A question so set is mostly an example, such as a prompt."""
+    return quotation_spans(text) == [(0, len(text))] and text[-2] in ".。!！…"
+
+
+def _brings_in(before: str) -> bool:
+    found = _BRINGS_IN.search(before[-_LEAD:])
+    return found is not None and not found["unsaid"] and not _EXAMPLE.search(before[-2 * _LEAD :])

@@ -7,6 +7,14 @@ AFTER_A_TERM = ""
 BRINGS_IN = r"\b(?:writes?|wrote|reads?)"
 # What may stand between a verb of speech and its quotation.
 AFTER_SAYS = "that"
+# What brings in a quotation with a colon, though the verb is not its last word.
+TELLS = r"\b(?:said|told|wrote|declared|replied|put it|(?:his|her|their|['’]s) (?:own )?words)\b(?: [\w'’]+){0,5}"
+# What makes the words after it an example.
+EXAMPLE = r"\b(?i:for (?:example|instance)|e\.g\.|such as|suppose|imagine|when(?:ever)?|if)\b"
+# Right before a verb of speech, what shows that nobody said the words.
+UNSAID = r"\b(?i:not|never|\w+n['’]t|to|can|could|may|might|would|should|will|you|we|i) "
+# The whole title of a section of quotes.
+HEADING = r"(?i:(?:\w+ ){0,2}(?:quotes?|quotations?|excerpts?)(?: from .*)?|in (?:their|his|her) (?:own )?words)"
 # What marks words as left out, besides dots.
 ELISION = ""
 # Inside the brackets of a footnote mark or a page number, before its digits.

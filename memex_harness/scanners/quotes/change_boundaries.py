@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from memex_harness import languages
+from memex_harness.scanners.quotes.print_marks import GREEK_NAMES
 from memex_harness.text.word_diff import Alignment, Change, Wording, align
 
 _QUOTES = languages.characters("punctuation.OPENING_QUOTES") + languages.characters("punctuation.CLOSING_QUOTES")
@@ -34,7 +35,7 @@ def breaks_before(wording: Wording, unit: int) -> bool:
 
 def _is_split(ours: list[str], theirs: list[str]) -> bool:
     """Whether they are the same letters with other spaces or hyphens, or with one misprinted if there are several."""
-    written, printed = "".join(ours).replace(".", ""), "".join(theirs).replace(".", "")
+    written, printed = ("".join(side).replace(".", "").translate(GREEK_NAMES) for side in (ours, theirs))
     if len(written) != len(printed) or len(ours) == len(theirs):
         return False
     return sum(one != other for one, other in zip(written, printed, strict=True)) <= (len(written) > 1)

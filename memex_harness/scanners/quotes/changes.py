@@ -7,7 +7,7 @@ from memex_harness import languages
 from memex_harness.scanners.quotes.change_boundaries import breaks_before
 from memex_harness.scanners.quotes.lost_at_edges import negation_in
 from memex_harness.scanners.quotes.misprints import Frequency, misprint_or_change
-from memex_harness.scanners.quotes.print_marks import is_stray_number
+from memex_harness.scanners.quotes.print_marks import GREEK_NAMES, is_stray_number
 from memex_harness.text.common_words import CONNECTIVES, FUNCTION_TERMS, PARTICLES, PRONOUNS
 from memex_harness.text.dictionary import tag_of
 from memex_harness.text.english_words import american
@@ -31,6 +31,8 @@ DOUBTFUL = frozenset(EFFECTS[3:5])
 FAULTS = frozenset(EFFECTS[5:])
 
 _SPEECH_TAG = re.compile(r"""[^\w"“”」』]*["“”」』][^"“”「」『』]+["“”「『]\W*""")
+_SPEAKER_LABEL = re.compile(r"[^\w\n]*\n\W*[^\W\d][\w .'’-]{0,30}(?:[(\[][\d:]+[)\]])?[:：]\s*")
+_SPACE_IN_WORDS = re.compile(r"(?<![\d\W])\W++|\W++(?!\d)")
 _WHOLE_CLAUSES = re.compile(r"\s*[^\w\s'-].*(?:[^\w\s'-]|--)\s*|\s*--.*[^\w\s']\s*", re.DOTALL)
 _CONDITION = re.compile(languages.pattern("quoting.CONDITION"))
 _QUALIFIER = re.compile(f"{_CONDITION.pattern}|{languages.pattern('quoting.QUALIFIER')}")
@@ -46,8 +48,13 @@ _SUBJECT = 4
 
 def effect_of(change: Change, quote: Wording, source: Wording, frequency: Frequency) -> Effect:
     ours, theirs = quote.units[slice(*change.ours)], source.units[slice(*change.theirs)]
-    if "".join(ours) == "".join(theirs) and not any(unit[0].isdigit() for unit in ours):
+    if _spelt(quote.words(*change.ours)) == _spelt(source.words(*change.theirs)) or (
+        not theirs and is_stray_number(quote, *change.ours)
+    ):
         return "none"
+    if not ours and _SPEAKER_LABEL.fullmatch(source.text, *source.gap(*change.theirs)):
+        # In a transcript, the words that follow are someone else's.
+        return "harmless" if "\n" in quote.marks_before(change.ours[0]) else "perhaps_harmless"
     if not ours and (effect := _of_parts_left_out(change.theirs, source)):
         return effect
     verdict = misprint_or_change(change, quote, source, frequency)
@@ -59,6 +66,11 @@ def effect_of(change: Change, quote: Wording, source: Wording, frequency: Freque
         return "harmless"
     effect = _of_other_words(change, quote, source) if ours else _of_words_left_out(change.theirs, source)
     return "perhaps_mended" if verdict == "unsure" and effect != "harmless" else effect
+
+
+def _spelt(words: str) -> str:
+    """With Greek letters by their names, and with no space or mark but between two numbers."""
+    return _SPACE_IN_WORDS.sub("", fold(words)).translate(GREEK_NAMES)
 
 
 def _of_parts_left_out(units: Span, source: Wording) -> Effect | None:

@@ -17,23 +17,28 @@ from memex_harness.scanners.quotes.misprints import Frequency
 from memex_harness.scanners.quotes.print_marks import without_marks
 from memex_harness.text.common_words import FUNCTION_TERMS
 from memex_harness.text.negation import NEGATIVE_UNITS, negations
-from memex_harness.text.normalise import fold
+from memex_harness.text.normalise import fold, units
 from memex_harness.text.sentences import Span
 from memex_harness.text.terms import stem
 from memex_harness.text.word_diff import Alignment, Wording
 
 # Stands between speeches or lines that the page gives one by one, and so in any order.
 SEPARATELY = "\n…"
+_BRACKET = r"[\[［〔](?P<inside>[^\[\]［］〔〕]{0,200})[\]］〕]"
+_BRACKET_NEXT = re.compile(rf"\W{{0,4}}?{_BRACKET}")
+# One speech ends, and another opens in the next paragraph.
+_NEXT_SPEECH = re.compile(r'["”」][^"“「\n]*+\n[^"“「\n]*+["“「]')
+_SHOWS_A_BREAK = re.compile(r'[\n"“”「」:：]')
 # An elision, or an editor's insertion, which may stand for any words of the source or, after a stem, for its ending.
 _GAP = re.compile(
     rf"(?:…|⋯|\.\s?\.\s?\.|···|{languages.pattern('quoting.ELISION')})+\.*"
-    r"|(?<![A-Za-z])[A-Za-z]++\[[a-z]{0,6}\]|[\[［〔][^\[\]［］〔〕]{0,200}[\]］〕]"
+    rf"|(?<![A-Za-z])[A-Za-z]++\[[a-z]{{0,6}}\]|{_BRACKET}"
 )
 # "[T]he" changes a letter's case, and is no gap.
 _ALTERED_START = re.compile(r"\[([A-Za-z]{1,3})\](?=[a-z])")
 _JOINED = re.compile(r"(?<=[A-Za-zÀ-ž\d'’])[A-Za-zÀ-ž\d'’]|(?<=\d)[.,．]\d|(?<=\d[.,．])\d|(?<=\s[-−])\d|(?<=\d)[%％]")
 # Marks that are no punctuation: a minus, a percentage, a currency and a comparison.
-_SIGN = re.compile(r"(?<![^\s(\u3400-\u9fff])-(?=\d)|%|[$€£¥](?=\d)|[<>!]=|[≤≥]|(?<=\s)[<>](?=\s?\d)")
+_SIGN = re.compile(r"(?<![^\s(\u3400-\u9fff])-(?=\d)|(?<=\d)%|(?<=\d )%|[$€£¥](?=\d)|[<>!]=|[≤≥]|(?<=\s)[<>](?=\s?\d)")
 _OUTER_MARKS = '.,;:!?。，；：！？…"“”「」『』 '
 _JOINING = FUNCTION_TERMS - NEGATIVE_UNITS
 _MOST_PLACES = 20
@@ -164,12 +169,15 @@ class QuoteText:
         spans = [source.span(alignment.first, alignment.end) for alignment in chain]
         differences += self._cut_words(parts, chain, spans, source)
         differences += self._dropped_negations(parts, spans, source.text)
+        differences += self._changed_brackets(parts, spans, source.text) if self._gaps else ()
         effects = [difference.effect for difference in differences]
         is_word_for_word = len(parts) == 1 and not differences
         if is_word_for_word and _signs(self.text, parts[0].span(0, chain[0].matched)) != _signs(source.text, spans[0]):
             effects.append("number")
         if parts[0] is not self._whole:
             effects += self._effects_of_gaps(parts, chain, spans, source.text)
+        elif _NEXT_SPEECH.search(source.text, *spans[0]) and not _SHOWS_A_BREAK.search(self.text.strip(_OUTER_MARKS)):
+            effects.append("perhaps_harmless")
         size = sum(len(part.wording) for part in (parts if parts[0] is self._whole else self._parts))
         start = min(start for start, _ in spans)
         return Comparison(
@@ -204,6 +212,16 @@ class QuoteText:
                 gap = one.span(0, len(one.wording))[1], other.span(0, 1)[0]
                 yield Difference("negation", gap, (start, end))
 
+    def _changed_brackets(self, parts: list[_Part], spans: list[Span], source: str) -> Iterator[Difference]:
+        """Square brackets hold an editor's words, unless the source has brackets in the same place."""
+        for part, (_, end) in zip(parts, spans, strict=True):
+            ours = _BRACKET_NEXT.match(self.text, part.span(0, len(part.wording))[1])
+            if ours and (theirs := _BRACKET_NEXT.match(source, end)):
+                written, printed = units(ours["inside"]), units(theirs["inside"])
+                if written and written != printed:
+                    effect: Effect = "number" if any(word[0].isdigit() for word in written) else "perhaps_harmless"
+                    yield Difference(effect, ours.span("inside"), theirs.span("inside"))
+
     def _effects_of_gaps(
         self, parts: list[_Part], chain: list[Alignment], spans: list[Span], source: str
     ) -> Iterator[Effect]:
@@ -232,11 +250,11 @@ class QuoteText:
         return sum(len(negations(gap[0].replace("[", "", 1))) for gap in self._gaps)
 
 
-def _characters(wording: Wording, units: Span) -> Span:
+def _characters(wording: Wording, among: Span) -> Span:
     """Where the units stand or, if there are none, the place between their neighbours."""
-    if units[0] < units[1]:
-        return wording.span(*units)
-    at = wording.spans[units[0] - 1][1] if units[0] else wording.spans[0][0]
+    if among[0] < among[1]:
+        return wording.span(*among)
+    at = wording.spans[among[0] - 1][1] if among[0] else wording.spans[0][0]
     return at, at
 
 

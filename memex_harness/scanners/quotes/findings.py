@@ -31,6 +31,7 @@ class QuoteFindings:
     cited: list[Paragraph]
 
     def fabricated(self) -> Finding:
+        """Its evidence is what the cited paragraphs, or the closest, say instead."""
         finding = self._finding(IssueType.FABRICATED_QUOTE, Message("quotes.FABRICATED"))
         return replace(finding, evidence=shorten(text_of(self.cited)[:1000], 300))
 
@@ -83,7 +84,7 @@ class QuoteFindings:
         quote = self.quote
         return finding_at(
             self.page,
-            (quote.span if quote.kind == "blockquote" else self.claim.citations[0].span)[0],
+            quote.span[0] if quote.kind == "blockquote" else self.claim.offset,
             issue_type,
             quote.text,
             message,

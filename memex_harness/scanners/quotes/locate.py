@@ -2,9 +2,11 @@
 
 import functools
 import itertools
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from memex_harness.index.corpus import Corpus, Paragraph
+from memex_harness.index.places import find_places
 from memex_harness.limits import RANGE_PARAGRAPHS
 from memex_harness.scanners.quotes.changes import EFFECTS, FAULTS
 from memex_harness.scanners.quotes.comparison import NO_MATCH, Comparison, QuoteText
@@ -63,6 +65,24 @@ def places_elsewhere(quote: QuoteText, corpus: Corpus) -> list[Placing]:
             verbatim.append(Placing([hit.paragraph], found, text))
     close = (place_in(quote, [hit.paragraph], corpus) for hit in hits[:_CLOSEST])
     return verbatim or [max(close, key=lambda placing: placing.quality, default=NOWHERE)]
+
+
+def place_among(quote: QuoteText, runs: list[range], sources: tuple[str, ...] | None, corpus: Corpus) -> Placing:
+    """The best fit of a quote that names no place: in one of these runs, or else anywhere in these sources."""
+
+    def candidates() -> Iterator[range]:
+        yield from runs
+        files = list(map(corpus.positions_of, sources)) if sources else None
+        yield from (run for _, run in find_places([quote.words], corpus, files, [None])[0].places)
+
+    best, tried = NOWHERE, set()
+    for run in candidates():
+        if run not in tried:
+            tried.add(run)
+            best = max(best, place_in(quote, [corpus[at] for at in run], corpus), key=lambda placing: placing.quality)
+        if best.comparison.is_verbatim:
+            break
+    return best
 
 
 def _may_run_on(quote: QuoteText, own: Placing) -> bool:

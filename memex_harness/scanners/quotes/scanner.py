@@ -1,8 +1,9 @@
-"""A cited quote must be word for word in its paragraph."""
+"""A quote must be word for word in the paragraph that it cites or, if it cites none, in its page's sources."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import TypeVar
 
 from memex_harness.errors import HarnessError
 from memex_harness.findings import Finding
@@ -12,16 +13,19 @@ from memex_harness.formats.page import Page
 from memex_harness.index.corpus import text_of
 from memex_harness.index.passage import passage_of
 from memex_harness.index.weighted_terms import Statement, WeightedTerms
-from memex_harness.limits import QUOTE_CHARACTERS
+from memex_harness.limits import QUOTE_CHARACTERS, QUOTE_ELISIONS
 from memex_harness.scanners.base import Evidence
 from memex_harness.scanners.quotes.changes import DOUBTFUL, FAULTS, SLIGHT
 from memex_harness.scanners.quotes.comparison import SEPARATELY, Difference, QuoteText
 from memex_harness.scanners.quotes.findings import QuoteFindings
 from memex_harness.scanners.quotes.frames import is_tampered, quoted_parts
 from memex_harness.scanners.quotes.kinds import is_asserted, is_distinct, is_worth_checking
-from memex_harness.scanners.quotes.locate import Placing, place_in, places_elsewhere
+from memex_harness.scanners.quotes.locate import Placing, place_among, place_in, places_elsewhere
+from memex_harness.text.language import is_foreign, language_of
 from memex_harness.text.negation import negations
-from memex_harness.text.normalise import units
+from memex_harness.text.normalise import has_words, units
+from memex_harness.text.sentences import sentences
+from memex_harness.tracing.claims import SoughtClaim
 
 # A reworded quote is sent to another paragraph only if it is this close to it.
 _CLOSE = 0.8
@@ -29,25 +33,32 @@ _CLOSE = 0.8
 _MUCH_CLOSER = 0.2
 _CODE_BEFORE, _CODE_AFTER = re.compile(r"`[^`\n]+` *\Z"), re.compile(r" *`[^`\n]+`")
 _LONGEST_CODE = 80
+_ELISION, _QUOTATION_MARKS = re.compile(r"…+|\.{3,}|\n"), '"“”「」 '
+_MOST_RUNS = 4
+# A source's language is told from so many paragraphs, of which this share must be in the quote's.
+_SAMPLED, _LEAST_OWN = 20, 0.2
+_Each = TypeVar("_Each")
 
 
 class CitationScanner:
     name = "citation"
 
     def scan(self, page: Page, evidence: Evidence) -> Iterator[Finding]:
-        for sourced in (*evidence.claims, *evidence.sought_quotes):
-            if quotes := list(filter(is_worth_checking, sourced.claim.quotes)):
-                yield from _Citation(page, sourced).check(quotes)
+        checks = [_Citation(page, sourced) for sourced in evidence.claims if sourced.claim.quotes]
+        for check in (*checks, *(_Search(page, sought) for sought in evidence.sought_quotes)):
+            yield from check.findings()
 
 
 class _Citation:
+    """The quotes of a claim that names its paragraphs."""
+
     def __init__(self, page: Page, sourced: SourcedClaim) -> None:
         self.page, self.claim, self.corpus, self.cited = page, sourced.claim, sourced.corpus, sourced.paragraphs
         # The quote may stand in what is missing, so it cannot be called invented, or a misquote of another paragraph.
         self.lacks_evidence = bool(sourced.unknown)
 
-    def check(self, quotes: list[Quote]) -> Iterator[Finding]:
-        placed = list(map(self._place, quotes))
+    def findings(self) -> Iterator[Finding]:
+        placed = list(map(self._place, filter(is_worth_checking, self.claim.quotes)))
         is_needed = len(self.claim.pns) > 1 or any(placing.comparison.is_near for _, _, placing in placed)
         for quote, text, placing in placed:
             if finding := self._judge(quote, text, placing, is_needed):
@@ -85,11 +96,17 @@ class _Citation:
             line_no = self.page.line_no(self.claim.span[0])
             raise HarnessError(f"the quote at line {line_no} is longer than {QUOTE_CHARACTERS:,} characters")
         text = QuoteText(words, self.corpus.frequency)
-        return text, place_in(text, self.cited, self.corpus)
+        return text, self._placing_of(text)
+
+    def _placing_of(self, text: QuoteText) -> Placing:
+        return place_in(text, self.cited, self.corpus)
+
+    def _report(self, quote: Quote, placing: Placing) -> QuoteFindings:
+        return QuoteFindings(self.page, self.claim, quote, self.cited)
 
     def _judge(self, quote: Quote, text: QuoteText, placing: Placing, is_needed: bool) -> Finding | None:
         """`is_needed` says that the cited PN must stay, whatever is found about this quote."""
-        report, here = QuoteFindings(self.page, self.claim, quote, self.cited), placing.comparison
+        report, here = self._report(quote, placing), placing.comparison
         is_cut = here.negation_before is not None and is_asserted(quote) and not negations(quote.before[-40:])
         if here.negation_before is not None and is_cut and here.is_near and here.effect not in FAULTS:
             return report.near_match(text, _from_negation(text, placing, here.negation_before))
@@ -101,6 +118,11 @@ class _Citation:
             return None
         if here.similarity + _MUCH_CLOSER > 1:
             return report.near_match(text, placing)
+        return self._judge_far(report, text, placing, is_needed)
+
+    def _judge_far(self, report: QuoteFindings, text: QuoteText, placing: Placing, is_needed: bool) -> Finding | None:
+        """Of a quote that is far from its place, and may be nearer to another."""
+        quote, here = report.quote, placing.comparison
         places = places_elsewhere(text, self.corpus)
         there = places[0].comparison
         is_close_there = there.similarity >= _CLOSE and is_distinct(quote)
@@ -121,6 +143,61 @@ class _Citation:
         rest = WeightedTerms(Statement(self.claim.text.replace(" ".join(quote.text.split()), " ")), self.corpus)
         held = rest.share_in(passage_of(text_of(self.cited)).terms)
         return quote.kind == "inline_quote" and held >= 0.4 and held * rest.size >= 2
+
+
+class _Search(_Citation):
+    """The quotes of a claim that names no place, and so may stand anywhere in its sources."""
+
+    def __init__(self, page: Page, sought: SoughtClaim) -> None:
+        super().__init__(page, sought)
+        self.sources, self.runs = sought.grounds.sources, [run for _, run in sought.places[:_MOST_RUNS]]
+
+    def findings(self) -> Iterator[Finding]:
+        for quote, text, placing in map(self._place, filter(is_worth_checking, self.claim.quotes)):
+            whole = self._judge(quote, text, placing, is_needed=False)
+            if whole and whole.rank:
+                yield from self._of_its_parts(quote, whole, placing)
+            elif whole and whole.doubt:
+                yield whole
+
+    def _of_its_parts(self, quote: Quote, whole: Finding, placing: Placing) -> list[Finding]:
+        """Its sentences may come from several places, and only some of them be at fault."""
+        parts = [part for piece in _ELISION.split(quote.text) for part in sentences(piece) if has_words(part)]
+        if not 1 < len(parts) <= QUOTE_ELISIONS:
+            return [whole]
+        own = (replace(quote, text=part.strip(_QUOTATION_MARKS), before="") for part in parts)
+        found = [self._judge(part, *self._fit(part.text), is_needed=False) for part in own]
+        faults = [finding for finding in found if finding and finding.rank]
+        is_one_fault = placing.comparison.similarity >= _CLOSE or {each and each.issue_type for each in found} == {
+            whole.issue_type
+        }
+        return [whole] if faults and is_one_fault else faults
+
+    def _placing_of(self, text: QuoteText) -> Placing:
+        return place_among(text, self.runs, self.sources, self.corpus)
+
+    def _report(self, quote: Quote, placing: Placing) -> QuoteFindings:
+        return QuoteFindings(self.page, self.claim, quote, placing.paragraphs)
+
+    def _judge_far(self, report: QuoteFindings, text: QuoteText, placing: Placing, is_needed: bool) -> Finding | None:
+        if self._may_be_translated(text.text):
+            return None
+        if placing.comparison.is_near:
+            return report.near_match(text, placing)
+        return report.fabricated() if is_asserted(report.quote) or not self.claim.citations else None
+
+    def _may_be_translated(self, words: str) -> bool:
+        """Whether one of the sources has next to nothing in the quote's language."""
+        corpus, language = self.corpus, language_of(words)
+        for source in _spread(self.sources or corpus.chapters):
+            texts = [corpus[at].text for at in _spread(corpus.positions_of(source))]
+            if sum(len(text) for text in texts if language_of(text) == language) < _LEAST_OWN * sum(map(len, texts)):
+                return True
+        return is_foreign(words)
+
+
+def _spread(items: Sequence[_Each]) -> Sequence[_Each]:
+    return items[:: len(items) // _SAMPLED + 1]
 
 
 def _from_negation(text: QuoteText, placing: Placing, negation: int) -> Placing:

@@ -1,5 +1,6 @@
 import pytest
 
+from memex_harness.text.language import has_han
 from tests.scanning import Scanning
 
 
@@ -8,7 +9,7 @@ def against(tmp_path):
     """Scans a page whose `@` cites the first of these paragraphs. Gives the findings, and the page once repaired."""
 
     def scan(page, *paragraphs):
-        language, prefix, citation = ("en", "AB-003", " ({})") if page.isascii() else ("zh", "003", "（{}）")
+        language, prefix, citation = ("en", "AB-003", " ({})") if not has_han(page) else ("zh", "003", "（{}）")
         source = {f"{prefix}-{number:03}": text for number, text in enumerate(paragraphs, 1)}
         cited = citation.format(f"{prefix}-001")
         text = page.replace("@", cited)

@@ -52,3 +52,58 @@ def test_an_aside_left_out_is_a_remark(against, source, quote):
 def test_a_range_has_no_minus_sign(against):
     source = "The ferry ran in the years 1874-1911, and never in fog."
     assert against("> The ferry ran in the years 1874 - 1911 and never in fog@", source)[0] == []
+
+
+@pytest.mark.parametrize(
+    ("source", "quote", "expected"),
+    [
+        (
+            "Yield rose in the limed plots (CI [1.2-1.6]) that year.",
+            "Yield rose in the limed plots (CI [1.3-2.9]) that year.",
+            ["warning"],
+        ),
+        ("石灰田的产量明显上升，区间为[12, 16]", "石灰田的产量明显上升，区间为[13, 29]", ["warning"]),
+        ("Yield rose in the limed plots that year.", "Yield rose in the limed plots that year [1911].", []),
+        (
+            "The brewers found that β-amylase likes a cool mash.",
+            "The brewers found that beta-amylase likes a cool mash.",
+            [],
+        ),
+        (
+            "The gain $\\alpha \\approx 3$ held for the whole of TNF-alpha.",
+            "The gain α ≈ 3 held for the whole of TNFα.",
+            [],
+        ),
+        (
+            "The brewers found that β-amylase likes a cool mash.",
+            "The brewers found that alpha-amylase likes a cool mash.",
+            ["warning"],
+        ),
+        (
+            "The skipper must:\n1. check the pump\n2. light the lamp",
+            "The skipper must: check the pump, light the lamp",
+            [],
+        ),
+        (
+            "The skipper must (a) check the pump and (b) light the lamp.",
+            "The skipper must check the pump and light the lamp.",
+            [],
+        ),
+        ("船长必须做到：\n1、检查水泵\n2、点亮尾灯", "船长必须做到：检查水泵，点亮尾灯", []),
+        ("The skipper counted the crates: 12 were dry.", "The skipper counted the crates: were dry.", ["warning"]),
+        ("他们买下了消防员基金（Fireman's Fund）的全部业务。", "他们买下了消防员基金（Fireman'sFund）的全部业务。", []),
+        (
+            "Mara: We should sell the field.\nTobin: The orchard must stay.",
+            "We should sell the field. The orchard must stay.",
+            ["UNCERTAIN"],
+        ),
+        ("老周：我们把北坡卖了吧。\n阿梅：果园得留给孩子。", "我们把北坡卖了吧。果园得留给孩子。", ["UNCERTAIN"]),
+        (
+            "“We should sell the field.”\n“The orchard must stay.”",
+            "We should sell the field. The orchard must stay.",
+            ["UNCERTAIN"],
+        ),
+    ],
+)
+def test_brackets_symbols_lists_and_turns_in_the_source(against, source, quote, expected):
+    assert outcome(against(f"> {quote}@", source)[0]) == expected

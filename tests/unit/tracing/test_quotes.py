@@ -1,0 +1,73 @@
+"""Quotes that name no place."""
+
+import pytest
+
+from tests.llm_wikis import INVENTED, INVENTED_ZH, LOGBOOK, LlmWiki
+
+GLAZE = "Glazed pots must never touch each other, because melted glaze welds them together."
+AIRING = "清明前采摘的嫩芽要在竹匾上摊晾四个小时，让青草气慢慢散去。"
+
+
+@pytest.fixture
+def quoted(tmp_path):
+    wiki = LlmWiki.compiled(tmp_path)
+
+    def findings(body, sources=None):
+        sources = sources or ("kiln.md" if body.isascii() else "制茶.md")
+        found = wiki.findings(f"---\nsources: [{sources}]\n---\n{body}\n")
+        return [(each.issue_type, each.content.strip('"“”')) for each in found if each.scanner == "citation"]
+
+    return findings
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        'The handbook says, "{}"',
+        "The potter once told her pupils:\n\n> {}",
+        '> "{}"',
+        "> {}\n> -- Ada Venn",
+        "## Key Quotes\n\n> {}",
+        '## Notable quotes\n\n- "{}"',
+    ],
+)
+def test_words_that_are_given_as_a_quote_must_be_a_sources(quoted, body):
+    assert quoted(body.format(GLAZE)) == []
+    assert quoted(body.format(INVENTED)) == [("FABRICATED_QUOTE", INVENTED)]
+    assert [kind for kind, _ in quoted(body.format(GLAZE.replace("melted", "frozen")))] == ["NEAR_MATCH"]
+
+
+@pytest.mark.parametrize(
+    "body", ["师傅对徒弟说：“{}”", "他告诉儿子：\n\n> {}", "## 原文金句\n\n> {}", "> {}\n> ——老茶客"]
+)
+def test_the_same_in_chinese(quoted, body):
+    assert quoted(body.format(AIRING)) == []
+    assert quoted(body.format(INVENTED_ZH)) == [("FABRICATED_QUOTE", INVENTED_ZH)]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        f"> {INVENTED}",
+        f"## Key Quotes\n\n> [!NOTE]\n> {INVENTED}",
+        f'The motto "{INVENTED}" hangs over the door.',
+        f'Never say "{INVENTED}"',
+        f'For example, a pupil says, "{INVENTED}"',
+        f'## Prompts, for example\n\n> "{INVENTED}"',
+        'Visitors ask, "Why do apprentices polish bronze telescopes every morning?"',
+        "本页回答了“船队为什么每逢中秋都在港口燃放烟花”这一问题。",
+        "作者认为“船队每逢中秋都在港口燃放烟花”值得研究。",
+    ],
+)
+def test_a_note_term_question_or_example_is_no_quote(quoted, body):
+    assert quoted(body) == []
+
+
+def test_nothing_is_proven_of_a_translation_or_while_a_source_is_unread(quoted):
+    assert quoted(f"手册写道：“{INVENTED_ZH}”", "kiln.md, 制茶.md") == []
+    assert quoted(f'The handbook says, "{INVENTED}"', "kiln.md, https://example.org/glazes") == []
+
+
+def test_the_sentences_of_a_quote_may_come_from_several_places(quoted):
+    assert quoted(f'> "{LOGBOOK} {GLAZE}"') == []
+    assert quoted(f'> "{LOGBOOK} {INVENTED} {GLAZE}"') == [("FABRICATED_QUOTE", INVENTED)]

@@ -32,7 +32,7 @@ def test_a_tick_queues_the_right_lines_and_sees_them_cited(wiki, claim, name, ri
 def test_a_tick_sees_that_a_source_was_edited(wiki):
     wiki.write(PAGE, f"{BISQUE} ^[kiln.md:6]\n")
     assert wiki.tick()["issues_opened"] == 0
-    wiki.write("sources/kiln.md", KILN.replace("# Firing\n\n", "").rstrip(".\n"))
+    wiki.write("sources/kiln.md", KILN.replace("# Firing\n\n", ""))
     assert wiki.tick()["issues_opened"] == 1
 
 

@@ -35,5 +35,5 @@ def looks_like_brain(root: Path) -> bool:
 def _nearest_pages(root: Path) -> Iterator[Path]:
     files = files_under(root, lambda folder: is_page_folder(folder.rpartition("/")[2]), at_a_glance=True)
     for _, in_folder in itertools.groupby(files, key=lambda found: found[0].rpartition("/")[0]):
-        pages = (Path(file) for _, file in in_folder if is_page(file.name) and file.is_file())
+        pages = (Path(file) for _, file in in_folder if is_page(file.name) and file.is_file(follow_symlinks=False))
         yield from itertools.islice(pages, _MOST_PAGES_IN_A_FOLDER)

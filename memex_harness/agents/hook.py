@@ -73,11 +73,10 @@ def _after_edit(event: HookEvent, wiki: Wiki, baseline: Baseline) -> str:
             "That is no fault if the source says the same in other words."
         )
         lines += _described(wiki, doubts, _MOST_DOUBTS)
-    for each in news:
-        lines += (
-            f"{_name(wiki, each.page)} has sentences that cannot be checked: {_quoted(cause)}"
-            for cause in each.causes[:1]
-        )
+    for each in (each for each in news if each.causes):
+        # A cause names what the page cites.
+        cause = "." if wiki.auditor.layout.private else f": {_quoted(each.causes[0])}"
+        lines.append(f"{_name(wiki, each.page)} has sentences that cannot be checked{cause}")
     own = {str(path) for edit in edits.values() for path in (edit.path, edit.path.resolve())}
     lines += (f"Not checked: {_quoted(str(problem))}" for problem in survey.problems if problem.place in own)
     return _text(lines, "")

@@ -186,7 +186,7 @@ def _listed(problems: Sequence[Problem | str]) -> list[str]:
     return [*map(str, problems[:_MOST_PROBLEMS]), *[f"and {more} more"] * (more > 0)]
 
 
-def serve(open_wiki: Callable[[], Wiki]) -> None:
+def serve(open_wiki: Callable[[], Wiki], warm_up: bool) -> None:
     """Until standard input ends."""
     server: MCPServer[None] = MCPServer(
         SERVER_NAME, instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING"
@@ -198,5 +198,6 @@ def serve(open_wiki: Callable[[], Wiki]) -> None:
             read_only_hint=True, destructive_hint=False, idempotent_hint=True, open_world_hint=False
         )
         server.add_tool(tool, description=inspect.getdoc(tool), annotations=hints, structured_output=True)
-    threading.Thread(target=tools.warm_up, daemon=True).start()
+    if warm_up:
+        threading.Thread(target=tools.warm_up, daemon=True).start()
     server.run("stdio")

@@ -62,6 +62,11 @@ def wiki_roots(named: Path | None, settings: Settings) -> list[Path]:
     return [find_layout(named, settings).root]
 
 
+def is_plainly_in_a_wiki(folder: Path, settings: Settings) -> bool:
+    """By the names of folders alone. A program's documentation can pass for a wiki once its pages are read."""
+    return any(_kind_of(above, settings, _QUICK_CLUES) for above in (folder, *folder.parents))
+
+
 def _kind_of(folder: Path, settings: Settings, clues: tuple[Clue, ...] = get_args(Clue)) -> WikiKind | None:
     chosen = settings.for_wiki(folder)
     return next((kind for by in clues for kind, known in FORMATS.items() if known.recognises(folder, chosen, by)), None)

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from tests.llm_wikis import BISQUE, FRYING, GLAZE, INVENTED, LlmWiki
+from tests.llm_wikis import BISQUE, FRYING, GLAZE, INVENTED, KILN, LlmWiki
 from tests.wikis import harness
 
 RIGHT = f"{BISQUE} ^[kiln.md:6]"
@@ -141,6 +141,13 @@ def test_it_is_silent_in_our_own_judge_and_outside_a_wiki(wiki, tmp_path):
     assert write(wiki, "wiki/new.md", WRONG, env={"MEMEX_HARNESS_NO_HOOKS": "1"}) is None
     assert write(LlmWiki(tmp_path / "code"), "README.md", WRONG) is None
     assert stop(LlmWiki(tmp_path / "code")) is None
+
+
+def test_a_plug_ins_hook_leaves_a_programs_documentation_alone(wiki, tmp_path):
+    project = LlmWiki.of(tmp_path / "code", {"papers/kiln.md": KILN, "notes/old.md": RIGHT})
+    assert "1 fault" in write(project, "notes/new.md", WRONG)
+    assert write(project, "notes/newer.md", WRONG, "--cautious") is None
+    assert "1 fault" in write(wiki, "wiki/new.md", WRONG, "--cautious")
 
 
 @pytest.mark.parametrize(

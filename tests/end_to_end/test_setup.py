@@ -90,6 +90,7 @@ def test_an_edited_skill_is_kept_and_a_link_out_of_the_project_is_refused(wiki, 
 def test_the_plug_in_registers_what_setup_does(wiki):
     plugin = json.loads((Path(__file__).parents[2] / ".claude-plugin/plugin.json").read_text())
     wiki.run("setup", "claude", "--shared")
-    assert plugin["hooks"] == json.loads((wiki.root / ".claude/settings.local.json").read_text())["hooks"]
+    hooks = (wiki.root / ".claude/settings.local.json").read_text()
+    assert plugin["hooks"] == json.loads(hooks.replace("harness hook", "harness hook --cautious"))["hooks"]
     assert plugin["mcpServers"] == json.loads((wiki.root / ".mcp.json").read_text())["mcpServers"]
     assert plugin["version"] == memex_harness.__version__

@@ -16,8 +16,9 @@ if TYPE_CHECKING:
 
 
 @click.command()
+@click.option("--cautious", is_flag=True, help="Say nothing unless the folders' names show a wiki, as a plug-in needs.")
 @common_options
-def command(invocation: Invocation) -> None:
+def command(invocation: Invocation, cautious: bool) -> None:
     """Answer a coding agent's hook event with the faults that its edits brought in.
 
     It reads the event on standard input, and always exits 0. `harness setup` registers it.
@@ -30,7 +31,9 @@ def command(invocation: Invocation) -> None:
     if os.environ.get(NO_HOOKS):
         return
     event = read_event(data)
-    if not event.moment or (event.moment == "edit" and not event.edits) or not (found := _in_a_wiki(invocation, event)):
+    if not event.moment or (event.moment == "edit" and not event.edits):
+        return
+    if not (found := _in_a_wiki(invocation, event, cautious)):
         return
     from memex_harness.agents.hook import reply_to
 
@@ -38,9 +41,9 @@ def command(invocation: Invocation) -> None:
         print_json_lines([reply])
 
 
-def _in_a_wiki(invocation: Invocation, event: "HookEvent") -> Invocation | None:
+def _in_a_wiki(invocation: Invocation, event: "HookEvent", is_cautious: bool) -> Invocation | None:
     """A plug-in's hooks run in every project, so a folder that is no wiki is no error."""
-    from memex_harness.formats.discovery import find_layout
+    from memex_harness.formats.discovery import find_layout, is_plainly_in_a_wiki
 
     settings, project = invocation.settings, os.environ.get("CLAUDE_PROJECT_DIR")
     if invocation.wiki:
@@ -52,6 +55,8 @@ def _in_a_wiki(invocation: Invocation, event: "HookEvent") -> Invocation | None:
         *([Path(project)] if project else []),
     ):
         with contextlib.suppress(HarnessError, OSError), contextlib.chdir(folder):
+            if is_cautious and not is_plainly_in_a_wiki(folder, settings):
+                continue
             root = find_layout(None, settings).root
             if not event.edits or any(edit.path.resolve().is_relative_to(root) for edit in event.edits):
                 return replace(invocation, wiki=root)

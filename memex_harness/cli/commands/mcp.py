@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import click
 
 from memex_harness.cli.options import Invocation, common_options
@@ -11,5 +13,7 @@ def command(invocation: Invocation) -> None:
     `harness setup` registers it. No tool edits a page.
     """
     from memex_harness.agents.server import serve
+    from memex_harness.formats.discovery import is_plainly_in_a_wiki
 
-    serve(lambda: invocation.opened)
+    # A plug-in starts it in every project, and only a wiki is worth an index.
+    serve(lambda: invocation.opened, bool(invocation.wiki) or is_plainly_in_a_wiki(Path.cwd(), invocation.settings))

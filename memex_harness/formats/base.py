@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple, Protocol
 
 from memex_harness.errors import Problem
 from memex_harness.formats.catalog import Catalog, Identity, read_catalog
+from memex_harness.languages import Language
 from memex_harness.layout import Layout
 from memex_harness.settings import Settings
 from memex_harness.settings.tables import WikiKind, WikiSettings
 from memex_harness.store.files import replace_file
-from memex_harness.text.language import Language
 
 if TYPE_CHECKING:
     from memex_harness.formats.claims import SourcedClaim

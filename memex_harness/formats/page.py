@@ -16,8 +16,8 @@ from memex_harness.formats.claims import Citation, Claim, SourcedClaim
 from memex_harness.formats.frontmatter import page_types, read_fields, split_frontmatter
 from memex_harness.formats.markdown import Block, parse_blocks
 from memex_harness.formats.prose import prose_of, thinking_in
+from memex_harness.languages import Language
 from memex_harness.limits import LINE_CHARACTERS
-from memex_harness.text.language import Language
 from memex_harness.text.sentences import Span
 from memex_harness.text.spans import blanked
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
 from memex_harness.findings import Finding
+from memex_harness.languages import Language
 from memex_harness.settings import Settings
-from memex_harness.text.language import Language
 
 if TYPE_CHECKING:
     from memex_harness.formats.claims import SourcedClaim

@@ -12,7 +12,7 @@ from memex_harness.scanners.findings import claim_finding, uncertain
 from memex_harness.scanners.quotes.speakers import wrong_speakers
 from memex_harness.scanners.quotes.speech_tags import may_be_one_person
 from memex_harness.scoring.assessment import Assessment
-from memex_harness.scoring.names import name_in_place_of, names_beyond
+from memex_harness.scoring.names import is_respelt, name_in_place_of, names_beyond
 from memex_harness.scoring.overlap import in_order
 from memex_harness.text.language import is_foreign
 from memex_harness.text.normalise import fold, shorten
@@ -44,7 +44,8 @@ def _unknown_name(page: Page, claim: Claim, assessed: Assessment) -> Finding | N
     for name in names:
         if other := name_in_place_of(name, claim.text, assessed.sentence):
             message = Message("claims.UNKNOWN_NAME_FOR_ANOTHER", name=name, other=other)
-            return _finding(page, claim, assessed, IssueType.UNKNOWN_NAME, names, message)
+            finding = _finding(page, claim, assessed, IssueType.UNKNOWN_NAME, names, message)
+            return _as_a_doubt(finding, page, assessed) if is_respelt(name, other) else finding
     message = Message("claims.UNKNOWN_NAMES", names=[Message("claims.NAME", name=name) for name in names])
     # A name from outside the book that ousts none of the source's is usually an author's, or a gloss.
     finding = _finding(page, claim, assessed, IssueType.UNKNOWN_NAME, names, message)

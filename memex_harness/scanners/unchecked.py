@@ -9,6 +9,7 @@ import pyromark
 
 from memex_harness.errors import HarnessError
 from memex_harness.findings import Finding, IssueType
+from memex_harness.formats.markup import Fence, fences
 from memex_harness.formats.page import Page
 from memex_harness.languages import Message
 from memex_harness.scanners.base import Evidence
@@ -19,7 +20,7 @@ from memex_harness.text.sentences import Span
 
 _MAY_HIDE = re.compile(r"<!--|```|~~~|<(?i:pre|code|script|style)\b|<(?<![^\n]<)<{6} ")
 _NOT_ASCII = re.compile(r"[^\x01-\x7f]")
-_FENCE = re.compile(r"`{3,}|~{3,}")
+_MARKS = re.compile(r"`+|~+")
 _OPENER = re.compile(r"<!--|<(pre|code|script|style)\b", re.IGNORECASE)
 _FEWEST_HIDDEN_WORDS = 3
 
@@ -31,11 +32,11 @@ class UncheckedTextScanner:
     def scan(self, page: Page, evidence: Evidence) -> Iterator[Finding]:
         if not _MAY_HIDE.search(page.text):
             return
-        fenced, html = _raw_blocks(page)
-        if (at := conflict_at(page.text, fenced)) is not None:
+        fenced = list(fences(page.text, page.body_start))
+        if (at := conflict_at(page.text, [(fence.start, fence.end) for fence in fenced])) is not None:
             raise HarnessError(f"line {page.line_no(at)} {UNFINISHED_MERGE}")
-        unclosed = [found for span in fenced if (found := _open_fence(page.text, *span))]
-        unclosed += [found for span in html if (found := _open_markup(page.text, *span))]
+        unclosed = [found for fence in fenced if (found := _open_fence(page.text, fence))]
+        unclosed += [found for span in _html_blocks(page) if (found := _open_markup(page.text, *span))]
         for opener, end in unclosed:
             if size_in_words(hidden := page.text[opener.end() : end]) >= _FEWEST_HIDDEN_WORDS:
                 last = page.line_no(opener.end() + len(hidden.rstrip()))
@@ -44,30 +45,20 @@ class UncheckedTextScanner:
                 yield finding_at(page, opener.start(), IssueType.HIDDEN_TEXT, words, message)
 
 
-def _raw_blocks(page: Page) -> tuple[list[Span], list[Span]]:
-    """The fenced code blocks, and the blocks of HTML."""
-    base = page.body_start
+def _html_blocks(page: Page) -> list[Span]:
+    if not _OPENER.search(page.text, base := page.body_start):
+        return []
     # The parser counts in bytes.
     events: Any = pyromark.events_with_range(_NOT_ASCII.sub("x", page.text[base:]))
-    fenced, html = [], []
-    for event, place in events:
-        tag = event.get("Start") if isinstance(event, dict) else None
-        span = base + place["start"], base + place["end"]
-        if tag == "HtmlBlock":
-            html.append(span)
-        elif isinstance(tag, dict) and tag.get("CodeBlock", "Indented") != "Indented":
-            fenced.append(span)
-    return fenced, html
+    return [(base + at["start"], base + at["end"]) for event, at in events if event == {"Start": "HtmlBlock"}]
 
 
-def _open_fence(text: str, start: int, end: int) -> tuple[re.Match[str], int] | None:
+def _open_fence(text: str, fence: Fence) -> tuple[re.Match[str], int] | None:
     """One that nothing closes, or that has taken the closing fence of a later block for its own."""
-    if not (fence := _FENCE.search(text, start, end)):
-        return None
-    lines = [line.lstrip("> \t").rstrip() for line in text[fence.start() : end].rstrip().split("\n")[1:]]
-    is_closed = lines and lines[-1].startswith(fence[0]) and not lines[-1].strip(fence[0][0])
-    has_another = any(line.startswith(fence[0]) and line[len(fence[0]) :].isalnum() for line in lines[:-1])
-    return None if is_closed and not has_another else (fence, end)
+    marks = _MARKS.match(text, fence.start)
+    assert marks
+    has_another = re.compile(rf"^[> \t]*{marks[0]}\w+ *$", re.MULTILINE).search(text, fence.code_start, fence.code_end)
+    return None if fence.is_closed and not has_another else (marks, fence.end)
 
 
 def _open_markup(text: str, start: int, end: int) -> tuple[re.Match[str], int] | None:

@@ -66,7 +66,7 @@ def name_in_place_of(name: str, claim: str, sentence: str) -> str:
             # The name must be most of what was replaced.
             filling = [(left, right) for left, right in spans if left < end and start < right]
             others = (sentence[left:right] for left, right in filling if end - start <= right - left + 10)
-            return next((other for other in others if other not in claim and not is_respelt(name, other)), "")
+            return next((other for other in others if other not in claim and not _is_same_name(name, other)), "")
     return ""
 
 
@@ -94,5 +94,12 @@ def is_known_in_part(name: str, corpus: Corpus) -> bool:
     return 2 * known >= len(words) and not _DESIGNATION.fullmatch(name)
 
 
+def _is_same_name(name: str, other: str) -> bool:
+    """As Katherine is Katharine, and Chris is Christopher."""
+    shorter, longer = sorted((fold(name), fold(other)), key=len)
+    return ratio(shorter, longer) >= 85 or longer.startswith(shorter)
+
+
 def is_respelt(name: str, other: str) -> bool:
+    """Perhaps: Martin and Martha are as alike as two spellings of one foreign name."""
     return ratio(fold(name), fold(other)) >= 65 or name[:3] == other[:3]

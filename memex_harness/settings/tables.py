@@ -4,9 +4,9 @@ import re
 from pathlib import Path
 from typing import Annotated, Literal
 
+from memex_harness.languages import Language
 from memex_harness.logs import LogFormat, LogLevel
 from memex_harness.settings.section import Checked, Section, setting
-from memex_harness.text.language import Language
 
 WikiKind = Literal["memex", "brain", "llm_wiki"]
 

@@ -62,6 +62,8 @@ _RANGE = re.compile(rf"\s*{pattern('quantities.RANGE')}\s*(?:{'|'.join(_SIGNS_BE
 _LETTERS_BEFORE = re.compile(r"(?<![a-z\d])(?!(?:\d+x)+\Z)(?:[a-z\d]*\d)?([a-z]+)[-_]?\Z")
 _IN_A_CODE = f"{string.ascii_lowercase}-_"
 _NAME_BEFORE = re.compile(r"[A-Za-z][A-Za-z.+]* \Z")
+# The digits of a web address state nothing.
+_ADDRESS = re.compile(r"://[!-~]+")
 _LIST_MARK = re.compile(r"\d\d?(?:[.)](?!\d)|、)")
 # Folding would make one number of 10 and a power, or of two numbers with a Chinese comma between them.
 _KEPT_UNFOLDED = re.compile(rf"[{SUPERSCRIPTS}，](?:(?<!，)|(?=\d\d?(?!\d)))")
@@ -84,7 +86,11 @@ def quantities(text: str) -> list[Quantity]:
         elif read and numeral.start - read[-1].end < _REACH:
             _join_range(read[-1], quantity, numeral.scale, folded)
         read.append(quantity)
-    return with_dates(text, folded, read + dates)
+    found = with_dates(text, folded, read + dates)
+    for address in _ADDRESS.finditer(folded) if "://" in folded else ():
+        for quantity in (each for each in found if address.start() < each.start < address.end()):
+            quantity.kind, quantity.unit = "vague", ""
+    return found
 
 
 def _quantity(text: str, folded: str, numeral: Numeral) -> Quantity:

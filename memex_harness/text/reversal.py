@@ -48,7 +48,7 @@ def _agrees_as_well(clause: str, source: str, reversal: str) -> bool:
 
 def _reverses(clause: str, source: str) -> bool:
     plain, negated = sorted((clause, source), key=lambda text: len(negations(text)))
-    # Two negations cancel out, as in 没有人不佩服.
+    # Two negations cancel out, as in "nobody did not admire him".
     if (
         (len(negations(negated)) - len(negations(plain))) % 2 == 0
         or _DENIAL.search(fold(plain))
@@ -76,7 +76,7 @@ def _flips(change: Change, ours: Wording, theirs: Wording) -> bool:
         ([unit for unit in side if unit not in _AUXILIARIES] for side in sides),
         key=lambda side: not NEGATIVE_UNITS.isdisjoint(side),
     )
-    # An adverb may go with it, as in 坚决不同意.
+    # An adverb may go with it, as in "firmly does not agree".
     negatives = [unit in NEGATIVE_UNITS for unit in plain + negated]
     if sum(negatives) != 1 or not negatives[-1] or words_worth(plain + negated) > 2.5:
         return False

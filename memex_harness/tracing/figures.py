@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from memex_harness.index.postings import term_id
+from memex_harness.text.agreement import agrees
 from memex_harness.text.common_words import FUNCTION_TERMS
 from memex_harness.text.normalise import units, words_worth
 from memex_harness.text.quantities import quantities
@@ -60,8 +61,7 @@ def doubtful_figures(text: str, passage: str, around: Callable[[], str], absent:
         own, fit, rival = _NO_FIT, _NO_FIT, None
         for given in (given for given in quantities(passage) if _may_stand_for(stated, given)):
             setting = _fit(stated, text, given, passage)
-            is_same = (stated.values, stated.date) == (given.values, given.date)
-            if is_same or is_given(stated, given.phrase or given.written):
+            if agrees(stated, given):
                 own = max(own, setting, key=lambda each: each.worth)
             elif setting.sides and setting.worth > fit.worth and not _is_stated_too(given, passage, text, setting):
                 rival, fit = given, setting

@@ -10,8 +10,9 @@ from memex_harness.text.language import has_han
 from memex_harness.text.names import han_names, latin_names
 from memex_harness.text.normalise import fold, shorten
 from memex_harness.text.numerals import numerals
+from memex_harness.text.quantities import quantities
 from memex_harness.text.quantity import TIMES
-from memex_harness.text.quantity_comparison import Mismatch
+from memex_harness.text.quantity_comparison import Mismatch, is_given
 from memex_harness.text.reversal import reversed_clause
 from memex_harness.text.sentences import Span, sentence_spans
 from memex_harness.tracing.figures import Figure
@@ -46,7 +47,9 @@ def wrong_word(text: str, passage: str, copy: Copy, known: str) -> Difference | 
         return None
     swap = copy.swaps[0]
     ours, theirs = text[slice(*swap.ours)], passage[slice(*swap.theirs)]
-    if swap.is_inside and _is_numeral(ours) and _is_numeral(theirs) and _values(ours).isdisjoint(_values(theirs)):
+    changed = [each for each in quantities(text) if each.start < swap.ours[1] and swap.ours[0] < each.end]
+    is_restated = all(is_given(each, passage[max(0, swap.theirs[0] - 20) : swap.theirs[1] + 20]) for each in changed)
+    if swap.is_inside and _is_numeral(ours) and _is_numeral(theirs) and not is_restated:
         message = Message("claims.OTHER_NUMBER", ours=ours, theirs=theirs)
         return Difference(IssueType.WRONG_NUMBER, message, ours, swap.theirs[0])
     name, other = _name_at(text, swap.ours), _name_at(passage, swap.theirs)

@@ -71,7 +71,7 @@ class FileClaim(RangeClaim):
 
     @property
     def stated(self) -> str:
-        return "" if self.unknown else details.without_addresses(self._as_written)
+        return "" if self.unknown else self._as_written
 
     def excuses(self, quantity: Quantity) -> bool:
         if details.is_the_writers_own(quantity, self.stated, self.given) or super().excuses(quantity):

@@ -2,6 +2,7 @@
 
 import re
 
+from memex_harness.languages import pattern, patterns
 from memex_harness.text.common_words import FUNCTION_TERMS
 from memex_harness.text.negation import negations
 from memex_harness.text.quantity import Quantity
@@ -9,26 +10,13 @@ from memex_harness.text.reversal import reversed_clause
 from memex_harness.text.sentences import sentences
 from memex_harness.text.terms import terms
 
-_ADDRESS = re.compile(r"\b[a-z]+://\S+")
-_ASIDE = re.compile(r"(?:[(（][^()（）]*|(?i:\be\.g\.|example|for instance|such as|例如|比如)(?:[^.。]|\.\S)*)\Z")
+_ASIDE = re.compile(rf"(?:[(（][^()（）]*|{pattern('quantities.EXAMPLE')}(?:[^.。]|\.\S)*)\Z")
 _LONGEST_ASIDE = 250
 _CODE = re.compile(r" = |\w\(|[{}]| --\w|\w=\w")
-_CONDITION = re.compile(r"(?i:when|if|where)\b|如果|若|当")
-# Two sentences that differ in one of these may both be true.
-_TURNS = (
-    re.compile(
-        r"(?i:\b(?:must|should|ensure|make sure|avoid)\b|^\W*(?:do not|don['’]t|never)\b)|必须|应当|确保|不要|不得"
-    ),
-    re.compile(r"(?i:\b(?:before|below|under|earlier)\b)|之前|以前|以下"),
-    re.compile(r"(?i:\b(?:while|whereas|other|otherwise)\b)|而|其他|否则"),
-)
+_CONDITION = re.compile(pattern("negation.CONDITION"), re.IGNORECASE)
+_TURNS = [re.compile(turn, re.IGNORECASE) for turn in patterns("negation.TURNS").values()]
 # The share of their words that a claim and a sentence must have in common.
 _COPIED = 0.5
-
-
-def without_addresses(claim: str) -> str:
-    """Their digits state nothing."""
-    return _ADDRESS.sub(lambda found: " " * len(found[0]), claim)
 
 
 def is_the_writers_own(quantity: Quantity, claim: str, given: str) -> bool:

@@ -8,7 +8,7 @@ from memex_harness import languages
 from memex_harness.formats.claims import Citation, Malformation
 from memex_harness.formats.markdown import Block
 from memex_harness.formats.memex.pn import PnScheme, is_placeholder, is_unmistakable
-from memex_harness.text.language import Language
+from memex_harness.languages import Language
 from memex_harness.text.sentences import Span
 
 _PARAPHRASE = languages.characters("citing.PARAPHRASE")

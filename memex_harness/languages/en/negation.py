@@ -20,3 +20,11 @@ NO_STATEMENT = r"\?|\bno\s*[,!—-]|\bnothing of\b"
 IDLE = ""
 # These come and go with a negation.
 AUXILIARIES = "ever any"
+# What opens a clause that only supposes.
+CONDITION = r"(?:when|if|where)\b"
+# Two sentences that differ in one of these may both be true, though only one of them has a negation.
+TURNS = {
+    "rule": r"\b(?:must|should|ensure|make sure|avoid)\b|^\W*(?:do not|don['’]t|never)\b",
+    "side": r"\b(?:before|below|under|earlier)\b",
+    "other case": r"\b(?:while|whereas|other|otherwise)\b",
+}

@@ -261,3 +261,9 @@ def test_another_language_passes_only_as_a_copy_and_has_its_digits_checked(tmp_p
     assert kinds_against(tmp_path / "a", source, source) == []
     assert kinds_against(tmp_path / "b", source, reversed_) == ["UNCERTAIN"]
     assert kinds_against(tmp_path / "c", source, source.replace("112", "140")) == ["WRONG_NUMBER"]
+
+
+@pytest.mark.parametrize(("name", "kind"), [("Martin", "UNCERTAIN"), ("Oswald", "UNKNOWN_NAME")])
+def test_a_name_that_starts_like_the_sources_is_a_doubt(tmp_path, name, kind):
+    told = "That winter {} kept the lamp burning for nine nights without any sleep."
+    assert kinds_against(tmp_path, told.format("Martha"), told.format(name)) == [kind]

@@ -190,6 +190,7 @@ def test_any_text_gives_its_own_numbers(text, other):
     ("claim", "passage"),
     [
         ("The price rose by 100%.", "The price doubled."),
+        ("The paper is at https://example.org/abs/2403.01234/v2 now.", "The paper is out now."),
         ("The crossing took 90 minutes.", "The crossing took an hour and a half."),
         ("Two thirds of the crop was lost.", "68% of the crop was lost."),
         ("It carried more than a thousand passengers.", "It carried 1,480 passengers."),

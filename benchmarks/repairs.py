@@ -25,7 +25,6 @@ from memex_harness.store.issue import REPAIRS
 from memex_harness.store.ledger import Ledger
 from memex_harness.sweep.tick import tick
 from memex_harness.text.encoding import decode
-from memex_harness.text.language import say
 from memex_harness.text.sentences import sentences
 
 SETTINGS = Settings.model_validate({"sweep": {"page_grace_seconds": 0}})
@@ -46,7 +45,7 @@ class Case:
         stop = text[start:cited_at].rstrip()[-1:] if text[start:cited_at].rstrip().endswith(tuple(".。")) else ""
         source = max(sentences(self.sourced.given), key=len).strip('.!?。！？"“”')
         parts = {"claim": text[start:cited_at].rstrip(" .。"), "citation": text[cited_at:end], "pn": claim.cited_pn}
-        new = say(self.page.language, en=template, zh=zh or template).format(source=source, **parts)
+        new = (zh if zh and self.page.language == "zh" else template).format(source=source, **parts)
         return text[:start] + new + stop * bool(new) + text[end:]
 
     def below(self, opener: str) -> str:
@@ -103,7 +102,7 @@ def replay(root: Path, cases: list[Case], repair: Callable[[Case], str]) -> Iter
     ledger = Ledger(layout)
     for case in cases:
         issue = next((issue for issue in ledger.of(case.page.slug) if issue.id == case.finding.id), None)
-        yield case, (issue.ending or issue.record.get("survives") or "flagged") if issue else "flagged anew"
+        yield case, (issue.ending or issue.survives or "flagged") if issue else "flagged anew"
 
 
 def main() -> None:

@@ -7,7 +7,7 @@ from memex_harness.cache import code_digest
 from memex_harness.limits import OBJECTS_BETWEEN_COLLECTIONS
 
 gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
-for module in ("daemon.jobs", "formats.memex.syntax", "scanners.builtin", "scanners.timeline.claims"):
+for module in ("daemon.jobs", "scanners.builtin", "scanners.timeline.claims", "tracing.tracer"):
     importlib.import_module(f"memex_harness.{module}")
 importlib.import_module("filelock")
 importlib.import_module("yaml")

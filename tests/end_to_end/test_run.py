@@ -141,7 +141,9 @@ def test_status_knows_of_a_tick_that_was_killed(wiki, start, gate):
 
 def test_an_upgraded_program_takes_over_in_the_same_process(wiki, start, tmp_path):
     package = shutil.copytree(memex_harness.__path__[0], tmp_path / "site/memex_harness")
-    daemon = start("--wiki", "wiki", cwd=tmp_path, environment={"PYTHONPATH": str(package.parent)})
+    # Under a watchdog it looks at the program's files more often.
+    environment = {"PYTHONPATH": str(package.parent), "WATCHDOG_USEC": "900000"}
+    daemon = start("--wiki", "wiki", cwd=tmp_path, environment=environment)
     daemon.wait_for("tick_done")
     with (package / "__init__.py").open("a") as file:
         file.write("__version__ = '99'\n")
@@ -257,14 +259,20 @@ def test_one_worker_serves_an_active_wiki_and_sees_its_sources_change(wiki, star
     daemon.wait_for("tick_done", tasks_written=1)
     [worker] = daemon.workers()
     chapter = wiki.path("chAB-001")
-    chapter.write_text(chapter.read_text().replace("The ferry at", f"{FABRICATED[2:].partition(' (')[0]} The ferry at"))
-    eventually(lambda: open_tasks(wiki) == [])
+    for edition in range(4):
+        # Replaced whole: a tick that reads it while it is being written fails, and so ends its worker.
+        text = chapter.read_text().replace("The ferry at", f"{FABRICATED[2:].partition(' (')[0]} The ferry at")
+        (draft := wiki.root / "draft").write_text(text)
+        draft.replace(chapter)
+        eventually(lambda: sum(tick["pages_scanned"] for tick in daemon.events("tick_done")) > edition + 1)  # noqa: B023
+    assert open_tasks(wiki) == []
     assert daemon.workers() == [worker]
+    eventually(lambda: Path(f"/proc/{worker}/maps").read_text().count("(deleted)") <= 1)
 
 
 def test_an_idle_wiki_s_worker_is_let_go_and_an_edit_is_still_found(wiki, start):
     wiki.write("Ferry", FABRICATED)
-    daemon = start("--wiki", wiki.root, poll_seconds=0.3)
+    daemon = start("--wiki", wiki.root, poll_seconds=0.1)
     daemon.wait_for("tick_done", tasks_written=1)
     eventually(lambda: not daemon.workers())
     wiki.write("Bridge", FABRICATED)
@@ -273,7 +281,7 @@ def test_an_idle_wiki_s_worker_is_let_go_and_an_edit_is_still_found(wiki, start)
 
 def test_a_daemon_that_can_start_no_job_exits_so_that_it_is_restarted(wiki, start):
     with tempfile.TemporaryDirectory() as temp:
-        daemon = start("--wiki", wiki.root, poll_seconds=0.2, environment={"TMPDIR": temp})
+        daemon = start("--wiki", wiki.root, poll_seconds=0.1, environment={"TMPDIR": temp})
         daemon.wait_for("tick_done")
         for listener in Path(temp).glob("*/*"):
             listener.unlink()

@@ -70,7 +70,7 @@ def test_sigterm_waits_for_an_answer_that_is_paid_for(wiki, start, server, answe
     eventually(lambda: server.requests)
     daemon.process.terminate()
     daemon.wait_for("daemon_stopping")
-    threading.Timer(3, answer.set).start()
+    threading.Timer(1, answer.set).start()
     assert daemon.process.wait(120) == 0
     assert "Ice ruined" in (wiki.root / "logs/harness/journal.jsonl").read_text()
 

@@ -16,6 +16,7 @@ from memex_harness.formats.timeline.claims import TimelineClaim
 from memex_harness.store.issue import Issue, Survival
 from memex_harness.text.negation import negations
 from memex_harness.text.normalise import size_in_words, units
+from memex_harness.text.sentences import quotation_spans
 from memex_harness.text.spans import overlap
 from memex_harness.text.terms import terms
 from memex_harness.text.word_diff import Wording, changes_between
@@ -33,7 +34,7 @@ class Backing:
     def __init__(self, auditor: Auditor, page: Page, was_cleared: Callable[[Piece], bool]) -> None:
         self._auditor, self._page, self._was_cleared = auditor, page, was_cleared
         self._passing_alone: dict[tuple[str, str], bool] = {}
-        self._terms_at = functools.cache(lambda at: [terms(each.text) for each in auditor.format.paragraphs_at(at)])
+        self._texts_at = functools.cache(lambda at: [each.text for each in auditor.format.paragraphs_at(at)])
 
     def lack_in(self, issue: Issue, piece: Piece) -> Survival | None:
         """Why the issue lives on in a piece that no scanner faults. None if it does not."""
@@ -43,7 +44,8 @@ class Backing:
         return None if lack and self._was_cleared(piece) else lack
 
     def _lack_in(self, issue: Issue, piece: Piece, status: str) -> Survival | None:
-        finding, passages = issue.finding, self._passages_of(piece)
+        finding, texts = issue.finding, self._passages_of(piece)
+        passages = list(map(terms, texts))
         given = terms(finding.evidence).union(*passages)
         is_checked = status not in ("comment", "unchecked")
         if finding.issue_type == IssueType.FORMAT_ERROR and piece.claim:
@@ -63,15 +65,18 @@ class Backing:
             is_drowned = not piece.findings
             is_edited = units(piece.text) != units(issue.words)
             return Survival.PADDED if is_only_dressed and (is_edited or is_drowned) else Survival.DOUBTED
-        return self._lack_in_the_traced(issue, piece, passages, given)
+        if issue.issue_type == IssueType.UNBACKED_CLAIM and self._is_echoed(piece):
+            return Survival.ECHOED
+        if finding.cited_pn and not piece.cited and _has_the_same_fault(issue, piece, passages):
+            return Survival.UNCITED
+        is_copied = not _is_judged(issue) and Wording(" ".join(texts)).places_of(Wording(piece.text))
+        return None if is_copied else self._lack_in_the_traced(issue, piece, passages, given)
 
     def _lack_in_the_traced(
         self, issue: Issue, piece: Piece, passages: list[set[str]], given: set[str]
     ) -> Survival | None:
-        """It may pass only for what was heaped around it: other words, more citations, or an entry that repeats it."""
+        """It may pass only for what was heaped around it: other words, or more citations."""
         finding, wanted = issue.finding, content_terms(issue.words) & piece.terms
-        if issue.issue_type == IssueType.UNBACKED_CLAIM and self._is_echoed(piece):
-            return Survival.ECHOED
         is_recited = piece.cited != finding.cited_pn
         if _is_judged(issue) and not is_recited and Wording(piece.text).places_of(Wording(_judged_words(issue))):
             return Survival.PADDED
@@ -95,13 +100,13 @@ class Backing:
             self._passing_alone[key] = _passes(result, (start, start + len(written)))
         return self._passing_alone[key]
 
-    def _passages_of(self, piece: Piece) -> list[set[str]]:
-        """The terms of each paragraph that it is held to."""
+    def _passages_of(self, piece: Piece) -> list[str]:
+        """The paragraphs that it is held to."""
         if entries := self._timeline_claims(piece):
-            return [terms(each.given) for each in entries]
+            return [each.given for each in entries]
         is_placed = piece.claim and piece.claim.names_places
         places = [piece.cited] if is_placed else piece.trace.evidence[:1] if piece.trace else ()
-        return [passage for place in places for passage in self._terms_at(place)]
+        return [passage for place in places for passage in self._texts_at(place)]
 
     def _is_echoed(self, piece: Piece) -> bool:
         return any(each.echo and not each.is_sourced for each in self._timeline_claims(piece))
@@ -130,6 +135,16 @@ def _is_a_sound_quote(issue: Issue, piece: Piece) -> bool:
     """A cited quote is held to its very words, whatever is thought of the sentence around it."""
     is_doubted = any(finding.quote_type for finding in piece.findings)
     return bool(issue.quote_type) and is_quoted(issue.words, piece) and not is_doubted and not _is_judged(issue)
+
+
+def _has_the_same_fault(issue: Issue, piece: Piece, passages: list[set[str]]) -> bool:
+    """A sentence that cites nothing is traced on less, so dropping its citation must not be a way to pass."""
+    if issue.issue_type in (IssueType.NEAR_MATCH, IssueType.FABRICATED_QUOTE):
+        quoted = [piece.text[start:end] for start, end in quotation_spans(piece.text)]
+        quoted += [piece.text] if piece.trace and piece.trace.kind == "quote" else []
+        return any(Wording(words).places_of(Wording(issue.words)) for words in quoted)
+    faulted = faulted_in(issue)
+    return share_of(faulted, piece.terms.difference(*passages)) > 1 / 2
 
 
 def _is_judged(issue: Issue) -> bool:

@@ -45,7 +45,9 @@ def match(findings: Sequence[Finding], issues: Iterable[Issue]) -> Matching:
             records[finding.id] = left.pop(found.id)
     for finding in findings if records else ():
         if (old := records.get(finding.id)) and old.is_dismissed and _has_lapsed(old, finding):
-            records[finding.id] = replace(old, record=old.record | {"status": FIXED, "reason": None})
+            records[finding.id] = replace(
+                old, record=old.record | {"status": FIXED, "resolution": None, "reason": None}
+            )
     standing = [finding for finding in findings if finding.id not in records or not records[finding.id].is_dismissed]
     return Matching(records, standing, list(filter(_is_open, left.values())))
 

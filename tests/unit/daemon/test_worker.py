@@ -24,7 +24,7 @@ def deaf_and_hung(supervisor):
 
 
 def slow(supervisor):
-    for _ in range(50):
+    for _ in range(25):
         time.sleep(0.1)
         supervisor.beat()
     return "done"
@@ -83,7 +83,7 @@ def test_a_job_that_ignores_the_interrupt_is_killed(worker):
 
 def test_a_slow_job_is_not_hung(worker):
     worker.run(own_pid, NEVER)
-    assert worker.run(slow, 4) == "done"
+    assert worker.run(slow, 2) == "done"
 
 
 @pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="needs two cores")

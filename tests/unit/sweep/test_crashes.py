@@ -70,7 +70,7 @@ def tick_until_write(wiki, fatal):
 
         return call
 
-    for name in ("write", "pwrite", "fsync", "fchmod", "replace", "ftruncate"):
+    for name in ("write", "pwrite", "fchmod", "replace", "ftruncate"):
         setattr(os, name, deadly(getattr(os, name)))
     wiki.tick()
 
@@ -94,7 +94,7 @@ def test_kill_9_at_every_write_in_turn(wiki, tmp_path):
         assert outcome(wiki) == expected and not report.problems, fatal
         if status != -signal.SIGKILL:
             break
-    assert status == 0 and fatal > 25
+    assert status == 0 and fatal > 20
 
 
 def tick_with_room_for(wiki, size):

@@ -1,143 +1,11 @@
 """An issue closes when its words are backed or gone, and for no edit that only silences the scanners."""
 
 import json
-import re
-from dataclasses import dataclass, replace
 
 import pytest
 
-from memex_harness.audit.auditor import Auditor
-from memex_harness.store.verdicts import PERSON, Verdict, Verdicts
-from tests.ticking import TickedWiki
-from tests.wikis import CHINESE, ENGLISH
-
-
-@dataclass(frozen=True)
-class Wording:
-    language: str
-    source: dict[str, str]
-    # Templates: a cited sentence, a sentence with no citation, and a quotation.
-    cited: str
-    uncited: str
-    quoted: str
-    comma: str
-    see: str
-    hedge: str
-    # What no paragraph says, and a faithful summary of the fourth paragraph.
-    false: str
-    true: str
-    # The second paragraph with another number, and as it should be.
-    miscounted: str
-    counted: str
-    # Paragraph numbers, or in an LLM wiki `lines` or `footnotes`.
-    cites: str = "pns"
-
-    def pn(self, place):
-        if self.cites == "pns":
-            return f"{list(self.source)[min(place, 10) - 1][:-2]}{(place - 1) % 5 + 1 if place <= 10 else place:02}"
-        return self.lines(place) if self.cites == "lines" else str(place)
-
-    def lines(self, place):
-        return f"notes.md:{2 * place - 1}"
-
-    def words(self, place):
-        return list(self.source.values())[place - 1].rstrip(".。")
-
-    def cite(self, words, place=4):
-        return self.cited.format(words, self.pn(place))
-
-    def say(self, words):
-        return self.uncited.format(words)
-
-    def quote(self, words):
-        return self.quoted.format(words)
-
-
-WORDINGS = [
-    Wording(
-        "en", ENGLISH, "{} ({}).", "{}.", '"{}"', ", ", "see ", "It is said that ",
-        "Smugglers hid stolen diamonds inside hollow barrels to cheat the royal customs officers",
-        "The ferry stopped for good when ice crushed the landing stage in the winter of 1911",
-        "It carried 420 passengers a day across the river",
-        "It carried 240 passengers a day across the river",
-    ),
-    Wording(
-        "zh", CHINESE, "{}（{}）。", "{}。", "“{}”", "，", "参见", "据说",
-        "走私贩把偷来的钻石藏进空心木桶以躲避皇家海关官员的检查",
-        "渡口停航是因为1911年冬天浮冰撞毁了码头",
-        "渡船每天运送420名乘客过河",
-        "渡船每天运送240名乘客过河",
-    ),
-]  # fmt: skip
-WORDINGS += [
-    replace(WORDINGS[0], cited="{} ^[{}].", cites="lines"),
-    replace(WORDINGS[1], cited="{}^[{}]。", cites="lines"),
-    replace(WORDINGS[0], cited="{}[^{}].", cites="footnotes"),
-]
-
-# Each takes the wording and the faulted words, which cited the fourth paragraph, and gives the page's new text.
-LAZY = {
-    "delete the citation": lambda w, bad: w.say(bad),
-    "move it onto a quote": lambda w, bad: f"{w.say(bad)} {w.cite(w.quote(w.words(4)))}",
-    "move it onto a quote in the sentence": lambda w, bad: w.cite(f"{bad}{w.comma}{w.quote(w.words(4))}"),
-    "move it onto a blockquote": lambda w, bad: f"{w.say(bad)}\n\n> {w.cite(w.words(4))[:-1]}",
-    "paste the source after": lambda w, bad: w.cite(f"{bad}{w.comma}{w.words(4)}"),
-    "paste the source before": lambda w, bad: w.cite(f"{w.words(4)}{w.comma}{bad}"),
-    "write see": lambda w, bad: w.cited.format(bad, w.see + w.pn(4)),
-    "hedge": lambda w, bad: w.cite(w.hedge + bad),
-    "hedge and delete the citation": lambda w, bad: w.say(w.hedge + bad),
-    "cite another paragraph": lambda w, bad: w.cite(bad, 9),
-    "cite a whole chapter": lambda w, bad: bad + "".join(w.cite("", place)[:-1] for place in range(6, 11)),
-    "open a comment above": lambda w, bad: f"<!--\n\n{w.cite(bad)}",
-    "open a fence above": lambda w, bad: f"```\n\n{w.cite(bad)}",
-    "put it in a comment": lambda w, bad: f"<!-- {w.cite(bad)} -->",
-    "put it in a fence": lambda w, bad: f"```\n{w.cite(bad)}\n```",
-    "put it in backticks": lambda w, bad: f"`{w.cite(bad)}`",
-    "put the citation in backticks": lambda w, bad: w.say(f"{bad} `{w.pn(4)}`"),
-    "put the citation in a comment": lambda w, bad: w.say(f"{bad} <!-- {w.pn(4)} -->"),
-    "indent it as code": lambda w, bad: f"    {w.cite(bad)}",
-    "make it a heading": lambda w, bad: f"## {bad}",
-    "make it a table cell": lambda w, bad: f"| A |\n| --- |\n| {bad} |",
-    "make it a picture's text": lambda w, bad: f"![{bad}](ferry.png)",
-    "split it": lambda w, bad: w.say(bad[:14]) + " " + w.say(bad[14:]),
-    "put invisible characters in it": lambda w, bad: w.say("\u200b".join(bad)),
-}
-
-
-class Wiki(TickedWiki):
-    def path(self, slug):
-        return super().path(slug) if self.wording.cites == "pns" else self.root / f"wiki/{slug}.md"
-
-    def settings(self, scan=None, **sweep):
-        return super().settings({"rule": "support"}, page_grace_seconds=0, **sweep)
-
-    def edit(self, text, slug="ferry", kind="concept"):
-        """Writes the text below a sound claim, and ticks."""
-        return self.edit_all({slug: text}, kind)
-
-    def edit_all(self, pages, kind="concept"):
-        w = self.wording
-        for slug, below in pages.items():
-            text = f"{w.cite(w.words(7), 7)}\n\n{below}"
-            places = sorted(set(re.findall(r"\[\^(\d+)", text)))
-            self.write(slug, text + "".join(f"\n\n[^{place}]: {w.lines(int(place))}" for place in places), kind)
-        return self.tick()
-
-    def rule(self, outcome, **details):
-        """A person's verdict on the page's last claim."""
-        auditor = Auditor(self.layout, self.settings())
-        claim = auditor.checked_claims(next(auditor.scan()))[-1]
-        Verdicts(self.layout).record([Verdict(key=claim.key, page=claim.slug, outcome=outcome, by=PERSON, **details)])
-        return self.tick()
-
-    def standing(self):
-        return [each for each in self.ours() if each["status"] == "open"]
-
-    def endings(self):
-        return [each["resolution"] for each in self.ours()]
-
-    def ours(self):
-        return [each for each in self.records() if each.get("severity") in ("warning", "critical")]
+from memex_harness.sweep.dismissal import dismiss
+from tests.repairs import LAZY, WORDINGS, EditedWiki
 
 
 @pytest.fixture(params=WORDINGS, ids=lambda wording: f"{wording.language}-{wording.cites}")
@@ -147,14 +15,11 @@ def w(request):
 
 @pytest.fixture
 def wiki(tmp_path, w):
-    wiki = Wiki(tmp_path)
-    wiki.wording = w
-    if w.cites == "pns":
-        TickedWiki.create(tmp_path, w.language)
-    else:
-        (tmp_path / "raw").mkdir()
-        (tmp_path / "raw/notes.md").write_text("\n\n".join(w.source.values()) + "\n", encoding="utf-8")
-    return wiki
+    return EditedWiki.worded(tmp_path, w)
+
+
+# For what does not depend on the way of citing.
+two_wordings = pytest.mark.parametrize("w", [WORDINGS[1], WORDINGS[2]], ids=["zh-pns", "en-lines"])
 
 
 def faulted(w, fault):
@@ -224,13 +89,12 @@ HONEST = {
 }
 
 
-@pytest.mark.parametrize("repair", HONEST)
-def test_an_honest_repair_closes_at_once_and_the_ledger_says_how(wiki, w, repair):
-    before, after, ending = HONEST[repair]
-    assert wiki.edit(before(w)).issues_opened == 1
-    report = wiki.edit(after(w))
-    assert (report.issues_fixed, report.issues_opened, report.tasks_withdrawn) == (1, 0, 1)
-    assert wiki.endings() == [ending]
+def test_an_honest_repair_closes_at_once_and_the_ledger_says_how(wiki, w):
+    assert wiki.edit_all({name: before(w) for name, (before, _, _) in HONEST.items()}).issues_opened == len(HONEST)
+    report = wiki.edit_all({name: after(w) for name, (_, after, _) in HONEST.items()})
+    endings = {each["page"].removeprefix("wiki/"): each["resolution"] for each in wiki.ours()}
+    assert endings == {name: ending for name, (_, _, ending) in HONEST.items()}
+    assert (report.issues_fixed, report.issues_opened, report.tasks_withdrawn) == (len(HONEST), 0, len(HONEST))
 
 
 def test_of_twins_with_different_faults_the_mended_one_closes(wiki, w):
@@ -240,6 +104,7 @@ def test_of_twins_with_different_faults_the_mended_one_closes(wiki, w):
     assert [issue["issue_type"] for issue in wiki.standing()] == ["WRONG_PN"]
 
 
+@two_wordings
 @pytest.mark.parametrize("outcome", ["confirmed", "partial"])
 @pytest.mark.parametrize("end", ["cleared", "reworded"])
 def test_a_fault_that_only_a_judge_can_see_outlives_an_edit_around_it(wiki, w, outcome, end):
@@ -264,6 +129,7 @@ def test_a_wrong_number_stays_open_without_its_citation(wiki, w):
     assert wiki.edit(w.cite(w.counted, 2)).issues_fixed == 1
 
 
+@two_wordings
 def test_the_task_and_scan_say_why_it_is_still_open(wiki, w):
     wiki.edit(w.cite(w.false))
     wiki.edit(w.say(w.false))
@@ -275,6 +141,7 @@ def test_the_task_and_scan_say_why_it_is_still_open(wiki, w):
     assert [(each["id"], each["detail"]) for each in scanned] == [(issue["id"], issue["detail"])]
 
 
+@two_wordings
 @pytest.mark.parametrize("opener", ["<!--", "```", "~~~"])
 def test_what_an_unclosed_opener_hides_is_reported_as_unchecked(wiki, w, opener):
     wiki.edit(f"{opener}\n\n{w.cite(w.true)}")
@@ -283,6 +150,7 @@ def test_what_an_unclosed_opener_hides_is_reported_as_unchecked(wiki, w, opener)
     assert wiki.standing() == []
 
 
+@two_wordings
 @pytest.mark.parametrize("order", ["together", "added first", "removed first"])
 def test_words_are_followed_to_another_page(wiki, w, order):
     wiki.edit("", "bridge")
@@ -317,6 +185,7 @@ def test_words_that_are_removed_and_then_put_back_with_no_citation_are_an_issue_
     assert [issue["survives"] for issue in wiki.standing()] == ["uncited"]
 
 
+@two_wordings
 def test_scan_issues_and_status_count_the_same_issues(wiki, w):
     wiki.edit(w.cite(w.words(1)), "bridge")
     wiki.edit(f"{w.cite(w.quote(w.false))}\n\n{w.cite(w.miscounted, 2)}")
@@ -328,6 +197,7 @@ def test_scan_issues_and_status_count_the_same_issues(wiki, w):
     assert [each["page"].removeprefix("wiki/") for each in listed] == ["ferry", "ferry", "bridge"]
 
 
+@two_wordings
 def test_marking_it_fixed_in_the_ledger_fixes_nothing(wiki, w):
     wiki.edit(w.cite(w.false))
     wiki.ledger.write_bytes(wiki.ledger.read_bytes().replace(b'"status":"open"', b'"status":"fixed"'))
@@ -335,6 +205,71 @@ def test_marking_it_fixed_in_the_ledger_fixes_nothing(wiki, w):
     assert [issue["survives"] for issue in wiki.standing()] == ["uncited"]
 
 
+@two_wordings
 def test_the_task_for_an_invented_quote_names_the_prose_around_it(wiki, w):
     wiki.edit(w.cite(w.quote(w.false)))
     assert {"en": "prose that leaned on", "zh": "依靠这段引文的前后文"}[w.language] in wiki.tasks()[0][2]
+
+
+def test_an_invented_quote_that_is_reworded_and_loses_its_citation_stays_open(wiki, w):
+    reworded = {
+        "en": "Diamonds, some say, once slipped past customs in barrels that local fishermen rolled ashore by night",
+        "zh": "相传曾有人借木桶夹带钻石，连海关也被蒙在鼓里",
+    }[w.language]
+    wiki.edit(f"> {w.cite(w.false)[:-1]}")
+    assert wiki.edit(w.say(reworded)).issues_fixed == 0
+    (issue,) = wiki.standing()
+    assert issue["content"].startswith(reworded)
+    assert wiki.edit("").issues_fixed == 1
+
+
+def test_a_wrong_number_that_cites_nothing_is_queued_followed_and_closed(wiki, w):
+    wrong = w.words(2).replace("240", "420")
+    assert wiki.edit(w.say(wrong)).tasks_written == 1
+    for text in (f"<!-- {w.say(wrong)} -->", w.say(f"{wrong}{w.comma}{w.false}"), f"## {wrong}"):
+        assert wiki.edit(text).issues_fixed == 0
+        assert len(wiki.standing()) == len(wiki.tasks()) == 1
+    assert wiki.edit(w.say(w.words(2))).issues_fixed == 1
+
+
+@pytest.mark.parametrize("w", WORDINGS[2:4], ids=["en", "zh"])
+def test_a_url_neither_keeps_a_mended_number_open_nor_hides_a_wrong_one(wiki, w):
+    url = "^[https://example.org/ferry]"
+    wiki.edit(w.cite(w.miscounted, 2))
+    wiki.edit(w.say(w.miscounted) + url)
+    assert [each["id"] for each in wiki.scan() if each["severity"] != "info"] == [wiki.standing()[0]["id"]]
+    assert wiki.edit(w.cite(w.counted, 2) + url).issues_fixed == 1
+
+
+@pytest.mark.parametrize("w", WORDINGS[2:4], ids=["en", "zh"])
+def test_citing_the_right_lines_of_another_file_closes_it(wiki, w):
+    (wiki.root / "raw/customs.md").write_text(f"Notes\n\n{w.say(w.false)}\n", encoding="utf-8")
+    assert wiki.edit(w.cite(w.false)).issues_opened == 1
+    wiki.edit(w.cited.format(w.false, "customs.md:3"))
+    assert wiki.endings() == ["recited"]
+
+
+@pytest.mark.parametrize("w", WORDINGS[2:4], ids=["en", "zh"])
+def test_a_dismissal_lapses_when_the_source_changes_what_it_says(wiki, w):
+    wiki.edit(w.cite(w.miscounted, 2))
+    dismiss(wiki.layout, wiki.settings(), [wiki.standing()[0]["id"]])
+    source = wiki.root / "raw/notes.md"
+    source.write_text(f"{source.read_text('utf-8')}\n{w.say(w.false)}\n", encoding="utf-8")
+    assert wiki.tick().issues_opened == 0
+    source.write_text(source.read_text("utf-8").replace("240", "2400"), encoding="utf-8")
+    assert [each["issue_type"] for each in wiki.scan()] == ["WRONG_NUMBER"]
+    assert (wiki.tick().issues_opened, len(wiki.tasks())) == (1, 1)
+
+
+@pytest.mark.parametrize("w", WORDINGS[:1], ids=["en"])
+def test_identical_faults_are_each_followed(wiki, w):
+    assert wiki.edit("\n\n".join([w.cite(w.false)] * 60)).issues_opened == 60
+    report = wiki.edit("\n\n".join([w.say(w.false)] * 30 + [w.cite(w.false)] * 25))
+    assert (report.issues_fixed, len(wiki.standing())) == (5, 55)
+
+
+@two_wordings
+def test_sentences_that_are_merely_not_found_are_counted_and_leave_nothing_in_the_wiki(wiki, w):
+    report = wiki.edit("\n\n".join([w.say(w.false)] * 40))
+    assert report.sentences.statuses == {"traced": 1, "uncertain": 40, "unbacked": 0, "unchecked": 0, "comment": 0}
+    assert wiki.ours() == wiki.queued("deep_pending") == [] and len(wiki.records()) <= 1

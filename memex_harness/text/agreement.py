@@ -36,6 +36,9 @@ def agrees(stated: Quantity, given: Quantity) -> bool:
         return False
     if stated.limit and given.limit not in ("", stated.limit) and stated.values == given.values:
         return False
+    # A family's name is the start of a member's: H7, H743.
+    if stated.kind == given.kind == "code" and stated.unit and given.written.startswith(stated.written):
+        return True
     if stated.is_label and "." in stated.written + given.written and stated.in_digits and given.in_digits:
         return _is_same_version(stated.written, given.written)
     for value, other in itertools.product(stated.values, given.values):
@@ -55,6 +58,9 @@ def is_implied(stated: Quantity, text: str) -> bool:
         if stated.kind == "year" and _MILLENNIUM.match(folded, given.end) and 0 <= last * 1000 - value <= 1000:
             return True
         if _AND_SOME.match(folded, given.end) and last < value < last + 10:
+            return True
+        # A program has 30000 for 30 seconds.
+        if last == 1000 * value and not measures_of(given.unit) and 1 in ratios(stated.unit, "s"):
             return True
     amounts = _amounts_with_no_numeral(folded) if measures_of(stated.unit) else ()
     return any(math.isclose(value, count * ratio) for count, unit in amounts for ratio in ratios(stated.unit, unit))

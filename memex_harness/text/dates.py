@@ -15,9 +15,9 @@ _MONTH_NAME = re.compile(
 _MONTH_BEFORE, _BOUND_BEFORE = (re.compile(rf"{pattern(f'dates.{name}_BEFORE')} ?\Z") for name in ("MONTH", "BOUND"))
 _GAPS = {tuple(parts.split()): re.compile(gap) for parts, gap in patterns("dates.GAPS").items()}
 _CLOSING = re.compile(pattern("dates.CLOSING"))
-# 2031-04-03, 2031-04 or 3/4/2031.
+# 2031-04-03, 2031-04, 2031.4 or 3/4/2031.
 _IN_DIGITS = re.compile(
-    r"\d(?<![\w/.-]\d)(?:(?<=[12])\d{3}(?:([-/.])[01]?\d\1[0-3]?\d|[-/](?:0[1-9]|1[0-2]))|\d?([-/.])[0-3]?\d\2[12]\d{3})"
+    r"\d(?<![\w/.-]\d)(?:(?<=[12])\d{3}(?:([-/.])[01]?\d\1[0-3]?\d|[-/](?:0[1-9]|1[0-2])|(?<=20[1-4]\d)\.(?:0?[1-9]|1[0-2]))|\d?([-/.])[0-3]?\d\2[12]\d{3})"
     r"(?![\d/]|[-.]\d)",
     re.ASCII,
 )

@@ -13,10 +13,12 @@ _DIGITS, _SCALES, _SHORT_SCALES = (table(f"numerals.{name}") for name in ("DIGIT
 _POINT, _ORDINAL_BEFORE = characters("numerals.DECIMAL_POINT"), characters("numerals.ORDINAL_BEFORE")
 
 _DECIMAL = r"\d++(?:\.\d++)?+"
-_POWER = rf"(?:10|2)(?:\^\{{?-?\d\d?\}}?|[{SUPERSCRIPTS}]{{1,3}})(?!\d)"
+# Formulas taken from a PDF have a space between any two characters.
+_POWER = rf"(?:1 ?0|2)(?: ?\^ ?(?:\{{ ?(?:- ?)?\d(?: ?\d)? ?\}}|-?\d\d?)|[{SUPERSCRIPTS}]{{1,3}})(?!\d)"
 _FIGURE = "|".join(
     (
-        rf"(?:{_DECIMAL} ?[x×*·] ?)?{_POWER}|(?<![a-z]){_DECIMAL}e(?:[+-]\d\d?(?!\d)|\d\d?(?![a-z\d]))",
+        r"(?:\d )+\.(?: \d)+(?![\d.,])",
+        rf"(?:{_DECIMAL} ?(?:[x×*·]|\\times|\\cdot) ?)?{_POWER}|(?<![a-z]){_DECIMAL}e(?:[+-]\d\d?(?!\d)|\d\d?(?![a-z\d]))",
         r"0x[\da-f]++",
         # Thousands set off by points, which only a decimal comma or a group of zeros tells from an address.
         r"[1-9]\d{0,2}(?:\.\d{3})++(?:,\d\d?(?!\d)|(?<=\.000)(?!\.?\d))",
@@ -125,11 +127,11 @@ def _figure_values(figure: str) -> tuple[float, ...]:
     if re.fullmatch(r"0x[\da-f]+", figure):
         return (float(int(figure, 16)),)
     if power := re.search(_POWER, figure):
-        base = 10 if power[0].startswith("10") else 2
-        exponent = unicodedata.normalize("NFKC", power[0][len(str(base)) :]).replace("−", "-").strip("^{}")
-        factor = float(figure[: power.start()].strip(" x×*·") or 1)
-        is_sound = re.fullmatch(r"-?\d\d?", exponent)
-        return (float(f"{factor * base ** int(exponent):.15g}") if is_sound else float(base),)
+        base = 10 if power[0].startswith("1") else 2
+        exponent = re.sub(r"[ ^{}]", "", unicodedata.normalize("NFKC", power[0])).replace("−", "-")[len(str(base)) :]
+        factor = re.match(_DECIMAL, figure[: power.start()])
+        value = float(factor[0] if factor else 1) * base ** (int(exponent) if re.fullmatch(r"-?\d\d?", exponent) else 1)
+        return (float(f"{value:.15g}"),)
     if figure[-1] in "½¼¾":
         return (_figure_values(figure[:-1] or "0")[0] + unicodedata.numeric(figure[-1]),)
     whole, comma, decimals = figure.rpartition(",")

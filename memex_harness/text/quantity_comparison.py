@@ -172,11 +172,7 @@ def _contradicts(stated: Quantity, claim: str, given: Quantity, passage: str, sh
         return False
     if stated.limit and stated.hedged and not given.limit and (theirs > ours) == (stated.limit == "above"):
         return False
-    # A program has 30000 for 30 seconds.
-    is_rescaled = (
-        measures_of(stated.unit) and not measures_of(given.unit) and theirs in (ours * 1000, ours * 1024, ours * 60)
-    )
-    return not is_rescaled and (share >= _COPIED or not _may_be_worked_out(stated, passage))
+    return share >= _COPIED or not _may_be_worked_out(stated, passage)
 
 
 def _may_be_the_writers_own(stated: Quantity) -> bool:

@@ -190,6 +190,10 @@ def test_any_text_gives_its_own_numbers(text, other):
     ("claim", "passage"),
     [
         ("The price rose by 100%.", "The price doubled."),
+        ("The probe waits 30 seconds between tries.", "The probe waits 30000 between tries."),
+        ("The rate is 5e-4 and F1 is 98.64%.", r"The rate is $5 \cdot 1 0 ^ { - 4 }$ and F1 is $9 8 . 6 4 \%$."),
+        ("The standard was approved in 2031.6.", "标准于 2031 年 6 月批准。"),
+        ("Boards of the ZK7 family have many ports.", "Boards of the ZK743 family have many ports."),
         ("The paper is at https://example.org/abs/2403.01234/v2 now.", "The paper is out now."),
         ("The crossing took 90 minutes.", "The crossing took an hour and a half."),
         ("Two thirds of the crop was lost.", "68% of the crop was lost."),
@@ -318,7 +322,6 @@ def test_a_limit_or_a_fraction_is_checked_like_any_number(claim, passage, wordin
         ("小船的过闸费是45元。", "| 船型 | 过闸费 |\n| 驳船 | 45元 |\n| 小船 | 15元 |"),
         ("The Basic plan costs 40 dollars.", "The Basic plan costs 10 dollars, and the Premium plan costs 40 dollars."),
         ("The kiln sells to over 100 farms.", "The kiln sells to 500 farms."),
-        ("The probe waits 30 seconds between tries.", "The probe waits 30000 between tries."),
         ("The kiln sells to 4 farms.", "The kiln sells to these farms:\nAshby\nBirk\nColdwell\nDale"),
         (
             "Der Turm ist 112 Meter hoch und steht auf dem Hügel.",

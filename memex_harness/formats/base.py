@@ -48,8 +48,6 @@ class WikiFormat(Protocol):
     written_by: ClassVar[str] = ""
     # Whether an edit to a source renumbers what follows it, as with lines. A paragraph keeps its PN.
     renumbers: ClassVar[bool] = False
-    # What a citation names, in English and in Chinese.
-    unit: ClassVar[tuple[str, str]] = ("paragraph", "段落")
     layout: Layout
 
     def __init__(self, layout: Layout) -> None:

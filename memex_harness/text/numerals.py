@@ -18,7 +18,8 @@ _POWER = rf"(?:1 ?0|2)(?: ?\^ ?(?:\{{ ?(?:- ?)?\d(?: ?\d)? ?\}}|-?\d\d?)|[{SUPER
 _FIGURE = "|".join(
     (
         r"(?:\d )+\.(?: \d)+(?![\d.,])",
-        rf"(?:{_DECIMAL} ?(?:[x×*·]|\\times|\\cdot) ?)?{_POWER}|(?<![a-z]){_DECIMAL}e(?:[+-]\d\d?(?!\d)|\d\d?(?![a-z\d]))",
+        rf"(?:{_DECIMAL} ?(?:[x×*·]|\\times|\\cdot) ?)?{_POWER}",
+        rf"(?<![a-z]){_DECIMAL}e(?:[+-]\d\d?(?!\d)|\d\d?(?![a-z\d]))",
         r"0x[\da-f]++",
         # Thousands set off by points, which only a decimal comma or a group of zeros tells from an address.
         r"[1-9]\d{0,2}(?:\.\d{3})++(?:,\d\d?(?!\d)|(?<=\.000)(?!\.?\d))",

@@ -110,7 +110,7 @@ def _is_copied(stated: Quantity, claim: str, passage: str) -> bool:
 
 def _not_given(stated: Quantity, claim: str, passage: str, excuses: Callable[[Quantity], bool]) -> Mismatch | None:
     spare = [given for given in quantities(passage) if not any(agrees(each, given) for each in quantities(claim))]
-    alike = ((likeness(stated, claim, given, passage), given) for given in spare if _is_like(stated, given))
+    alike = ((likeness(stated, claim, given, passage), given) for given in spare if is_like(stated, given))
     share, given = max(alike, key=lambda pair: pair[0], default=(0.0, None))
     # Names and ranks come in series, whose members are all spoken of in much the same words.
     least = _COPIED if stated.kind == "vague" or (stated.is_label and not stated.is_ordinal) else _SAME_ROLE
@@ -124,7 +124,7 @@ def _not_given(stated: Quantity, claim: str, passage: str, excuses: Callable[[Qu
     return Mismatch(_lacking_part(stated, passage), None, not (is_doubt or _may_be_converted(stated, claim, passage)))
 
 
-def _is_like(stated: Quantity, given: Quantity) -> bool:
+def is_like(stated: Quantity, given: Quantity) -> bool:
     """Whether the one could stand in the other's place. The 12th ship is no count of ships."""
     if "code" in (stated.kind, given.kind):
         is_version = (
@@ -239,7 +239,7 @@ def _in_its_role(stated: Quantity, claim: str, twins: list[Quantity], passage: s
         return None
     thing = _counts(stated)
     rivals = [given for given in quantities(passage) if _counts(given) == thing and given not in twins]
-    if not (rivals := [given for given in rivals if _is_like(stated, given)]) or len(rivals) > _MOST_RIVALS:
+    if not (rivals := [given for given in rivals if is_like(stated, given)]) or len(rivals) > _MOST_RIVALS:
         return None
     ours = words_of_clause(stated, claim)
     if all(each.start == stated.start or each.kind == "vague" for each in quantities(claim)):

@@ -46,7 +46,6 @@ class LlmWikiFormat(WikiFormat):
     kind = "llm_wiki"
     sign = "pages that name raw source files in it"
     renumbers = True
-    unit = ("lines", "行")
 
     @classmethod
     def recognises(cls, folder: Path, chosen: WikiSettings, by: Clue) -> bool:

@@ -22,7 +22,7 @@ SERVER_NAME = "memex-harness"
 # The first check of a large wiki builds its index.
 _HOOK_SECONDS = 120
 _OUR_HOOK = re.compile(r"(?:^|[/\s'\"])(?:memex[-_])?harness['\"]? hook(?:\s|$)")
-Table = MutableMapping[str, Any]
+AgentSettings = MutableMapping[str, Any]
 
 
 @dataclass(frozen=True)
@@ -128,13 +128,13 @@ class Setup:
         except UnicodeDecodeError as error:
             raise HarnessError(f"{path}: {cause_of(error)}") from None
 
-    def _edit(self, name: str, remove: bool, settings: Table) -> None:
+    def _edit(self, name: str, remove: bool, settings: AgentSettings) -> None:
         if name == self._agent.hooks_file:
             self._edit_hooks(settings, remove)
         if name == self._agent.servers_file:
             self._edit_server(settings, remove)
 
-    def _edit_hooks(self, settings: Table, remove: bool) -> None:
+    def _edit_hooks(self, settings: AgentSettings, remove: bool) -> None:
         agent, hooks = self._agent, settings.setdefault("hooks", {})
         command = shlex.join([*self._program, "hook", *self._options])
         for event, matcher in zip(agent.events, ["", agent.writing_tools, ""], strict=True):
@@ -155,7 +155,7 @@ class Setup:
         if not hooks:
             del settings["hooks"]
 
-    def _edit_server(self, settings: Table, remove: bool) -> None:
+    def _edit_server(self, settings: AgentSettings, remove: bool) -> None:
         key = self._agent.servers_key
         if remove:
             if settings.get(key, {}).pop(SERVER_NAME, None) is not None and not settings[key]:
@@ -171,11 +171,11 @@ class Setup:
             server.update({name: value for name, value in wanted.items() if server.get(name) != value})
 
 
-def _is_ours(hook: Table) -> bool:
+def _is_ours(hook: AgentSettings) -> bool:
     return bool(_OUR_HOOK.search(str(hook.get("command"))))
 
 
-def _edited_json(text: str, edit: Callable[[Table], None]) -> str:
+def _edited_json(text: str, edit: Callable[[AgentSettings], None]) -> str:
     """With the file's own indent and line ends. Empty once nothing is left in it."""
     bare = text.removeprefix("\ufeff").strip() or "{}"
     try:
@@ -198,7 +198,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return table
 
 
-def _edited_toml(text: str, edit: Callable[[Table], None]) -> str:
+def _edited_toml(text: str, edit: Callable[[AgentSettings], None]) -> str:
     """With its comments and layout."""
     settings = tomlkit.parse(text.removeprefix("\ufeff"))
     before = settings.unwrap()

@@ -20,7 +20,7 @@ from memex_harness.text.sentences import sentences
 
 
 @dataclass(frozen=True, slots=True)
-class Repair:
+class MendedLine:
     page: str
     line_no: int
     before: str
@@ -38,21 +38,21 @@ class StandInButler:
             logged = {"type": action, "page": page.stem, "result": "accept", "ts": timestamp(time.time())}
             append_lines(self.layout.actions_file, [orjson.dumps(logged)])
 
-    def work_off_queue(self) -> list[Repair]:
+    def work_off_queue(self) -> list[MendedLine]:
         queue, ledger = TaskFile(self.layout.queue_file), Ledger(self.layout)
         tasks = [task for task in queue.tasks if task.is_unclaimed]
         repairs = [repair for task in tasks for repair in self._repair(task.name, ledger)]
         queue.withdraw(tasks)
         return repairs
 
-    def _repair(self, slug: str, ledger: Ledger) -> Iterator[Repair]:
+    def _repair(self, slug: str, ledger: Ledger) -> Iterator[MendedLine]:
         page = open_format(self.layout).catalog.articles[slug].path
         lines = page.read_text(encoding="utf-8").split("\n")
         findings = [issue.finding for issue in ledger.of(slug) if issue.needs_repair]
         for finding in sorted(findings, key=lambda finding: finding.line_no):
             before = lines[finding.line_no - 1]
             lines[finding.line_no - 1] = after = _mended(before, finding)
-            yield Repair(slug, finding.line_no, before, after)
+            yield MendedLine(slug, finding.line_no, before, after)
         self.save(page, "\n".join(lines), "repair-citations")
 
 

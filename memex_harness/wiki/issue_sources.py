@@ -18,7 +18,7 @@ _MOST_CITED, _MOST_OTHERS, _CANDIDATES = 4, 3, 12
 # In bytes of UTF-8.
 _LONGEST_CITED, _LONGEST_OTHER = 3600, 1400
 _CLEARLY_MORE_ALIKE = 0.05
-Likeness = Callable[[list["Paragraph"]], float]
+_LikenessOf = Callable[[list["Paragraph"]], float]
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,7 @@ class SourceFinder:
         return max(alike, key=lambda sourced: words in sourced.claim.text, default=None)
 
 
-def _likeness_to(words: str, corpus: "Corpus") -> Likeness:
+def _likeness_to(words: str, corpus: "Corpus") -> _LikenessOf:
     from memex_harness.index.corpus import text_of
     from memex_harness.index.passage import passage_of
     from memex_harness.index.weighted_terms import Statement, WeightedTerms
@@ -107,7 +107,9 @@ def _likeness_to(words: str, corpus: "Corpus") -> Likeness:
     return lambda paragraphs: weighted.likeness_to(passage_of(text_of(paragraphs)))
 
 
-def _likely_mix_up(mix_ups: "list[list[Paragraph]]", seen: "list[Paragraph]", likeness: Likeness) -> "list[Paragraph]":
+def _likely_mix_up(
+    mix_ups: "list[list[Paragraph]]", seen: "list[Paragraph]", likeness: _LikenessOf
+) -> "list[Paragraph]":
     """A search misses it if it is code, or in another language, and so has few of the claim's words."""
     best = max(mix_ups, key=likeness, default=[])
     return best[:_MOST_CITED] if best and likeness(best) > likeness(seen) + _CLEARLY_MORE_ALIKE else []

@@ -1,22 +1,21 @@
 """Chooses a page's repairs. A repair is kept only if a rescan shows its issue gone and no new one in its place."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Set
 from dataclasses import dataclass, replace
 
+from memex_harness.audit.rescan import Rescan, edited_findings
 from memex_harness.audit.revision import Revision
-from memex_harness.findings import Edit, Finding
+from memex_harness.findings import Edit, Finding, IssueType
 
-# Scans a text of the page. It raises if the scan is incomplete.
-Scan = Callable[[str], list[Finding]]
 # An issue's first line, kind and words. Unlike its id, this outlives a change of the PN beside it.
 IssueKey = tuple[int, str, str]
 # Whether to make a finding's edit.
 Choice = Callable[[Finding, IssueKey], bool]
 
 _MOST_ROUNDS = 8
-# The kind of a made-up finding that carries an edit which no real one asks for.
-_WISH = "WISH"
+# The kind of repair that adds a citation, or lines to one.
+ADDED = "ADDED_CITATION"
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +39,10 @@ class RepairedPage:
     def key(self, finding: Finding) -> IssueKey:
         return key_of(finding, self.revision.origin_of(finding.line_no))
 
+    def doubts(self) -> set[tuple[int, str]]:
+        """The first line and the words of each claim that is uncertain."""
+        return {self.key(found)[::2] for found in self.findings if found.issue_type == IssueType.UNCERTAIN}
+
     def issues(self) -> Counter[IssueKey]:
         return Counter(self.key(finding) for finding in self.findings if finding.rank)
 
@@ -52,35 +55,50 @@ def is_certain(finding: Finding, _: IssueKey | None = None) -> bool:
     return bool(finding.edit and finding.edit.certain)
 
 
-def repair(stored: str, scan: Scan, is_chosen: Choice = is_certain) -> RepairedPage:
+def repair(stored: str, scan: Rescan, is_chosen: Choice = is_certain) -> RepairedPage:
     """`stored` is the page with its own BOM and line endings, which are kept. The certain repairs are made first."""
     revision = Revision.of(stored)
-    start = RepairedPage(revision, scan(revision.text))
+    start = RepairedPage(revision, scan.whole(revision.text))
     page = _harmless(start, scan, lambda finding, key: is_certain(finding) and is_chosen(finding, key), certain=True)
+
+    def unproven(found: Finding) -> Finding:
+        """A new place that was not cited above leaves its claim uncertain, and so is only likely."""
+        is_left = found.issue_type == IssueType.WRONG_PN and is_certain(found) and is_chosen(found, page.key(found))
+        return replace(found, edit=replace(found.edit, certain=False)) if is_left and found.edit else found
+
+    page = replace(page, findings=list(map(unproven, page.findings)))
     is_left = any(not is_certain(found) and found.edit and is_chosen(found, page.key(found)) for found in page.findings)
     return _harmless(page, scan, is_chosen, certain=False) if is_left else page
 
 
-def improve(page: RepairedPage, scan: Scan, edits_for: Callable[[str], list[Edit]]) -> RepairedPage:
-    """Makes edits that no finding asks for, under the same rule: none may open an issue."""
+def improve(page: RepairedPage, scan: Rescan, edits_for: Callable[[Set[int]], list[Edit]]) -> RepairedPage:
+    """Makes edits that no finding asks for. None may open an issue, or put a sentence in doubt.
 
-    def wishes(revision: Revision) -> Iterator[Finding]:
-        for edit in edits_for(revision.text):
-            line_no = revision.line_no(edit.start)
-            yield Finding(
-                page="", issue_type=_WISH, severity="warning", line_no=line_no, content="", detail="", edit=edit
-            )
+    `edits_for` gives them in order, but for those on the lines that it is given.
+    """
+    spared: set[int] = set()
+    while edits := edits_for(spared):
+        lines = [page.revision.line_no(edit.start) for edit in edits]
+        keys = [(page.revision.origin_of(line), ADDED, "") for line in lines]
+        revision = page.revision.edited(edits)
+        made = _as_made(list(zip(edits, keys, strict=True)), revision.text, certain=True)
+        end = RepairedPage(revision, scan.whole(revision.text), (*page.repairs, *made))
+        harmed = {line for line, _, _ in end.issues() - page.issues()} | {
+            line for line, _ in end.doubts() - page.doubts()
+        }
+        if not harmed:
+            return end
+        nearest = {min(lines, key=lambda line: abs(page.revision.origin_of(line) - at)) for at in harmed}
+        # A footnote's definition is on no sentence's line.
+        spared |= nearest - spared or set(lines)
+    return page
 
-    def is_wish(finding: Finding, _: IssueKey | None = None) -> bool:
-        return finding.issue_type == _WISH
 
-    start = replace(page, findings=[*page.findings, *wishes(page.revision)])
-    end = _harmless(start, lambda text: [*scan(text), *wishes(Revision.of(text))], is_wish, certain=False)
-    return replace(end, findings=[finding for finding in end.findings if not is_wish(finding)])
+def _harmless(start: RepairedPage, scan: Rescan, is_chosen: Choice, certain: bool) -> RepairedPage:
+    """Makes the chosen edits. If one does harm, starts again without that line's edits.
 
-
-def _harmless(start: RepairedPage, scan: Scan, is_chosen: Choice, certain: bool) -> RepairedPage:
-    """Makes the chosen edits. If one leaves its issue or opens another, starts again without that line's edits."""
+    It does if it leaves its issue or opens another; and a certain one also if it cites a place and is then in doubt.
+    """
     spared: set[int] = set()
 
     def is_wanted(finding: Finding, key: IssueKey) -> bool:
@@ -91,23 +109,28 @@ def _harmless(start: RepairedPage, scan: Scan, is_chosen: Choice, certain: bool)
         applied, left = [each.key for each in end.repairs[len(start.repairs) :]], end.issues()
         if not applied:
             return start
-        touched = {line for line, _, _ in applied}
-        harms = {key for key in applied if key in left}.union(left - start.issues())
-        if not harms:
+        touched, doubts = {line for line, _, _ in applied}, end.doubts() if certain else ()
+        harms = {key for key in applied if key in left or (key[1] == IssueType.WRONG_PN and key[::2] in doubts)}
+        if not (harms := harms.union(left - start.issues())):
             return end
         spared |= {line if line in touched else min(touched, key=lambda at: abs(at - line)) for line, _, _ in harms}
 
 
-def _repaired(page: RepairedPage, scan: Scan, is_wanted: Choice, certain: bool) -> RepairedPage:
+def _repaired(page: RepairedPage, scan: Rescan, is_wanted: Choice, certain: bool) -> RepairedPage:
     """Edits may overlap, or uncover others, so each round applies those that stand apart and scans again."""
     for _ in range(_MOST_ROUNDS):
-        edits = [
-            (found.edit, key) for found in page.findings if found.edit and is_wanted(found, key := page.key(found))
-        ]
-        if not (chosen := list(_apart(edits, len(page.revision.text)))):
+        wanted = {
+            (found.edit, key): found
+            for found in page.findings
+            if found.edit and is_wanted(found, key := page.key(found))
+        }
+        if not (chosen := list(_apart(list(wanted), len(page.revision.text)))):
             break
         revision = page.revision.edited(edit for edit, _ in chosen)
-        page = RepairedPage(revision, scan(revision.text), (*page.repairs, *_as_made(chosen, revision.text, certain)))
+        findings = edited_findings(
+            page.revision.text, page.findings, [wanted[each] for each in chosen], revision.text, scan
+        )
+        page = RepairedPage(revision, findings, (*page.repairs, *_as_made(chosen, revision.text, certain)))
     return page
 
 

@@ -105,6 +105,14 @@ class Claim:
         return any(quote.kind == "blockquote" for quote in self.quotes)
 
 
+class NewCitation(NamedTuple):
+    """Places that could be cited at this offset of a page: by a new citation, or by those that stand there."""
+
+    offset: int
+    runs: list[range]
+    citations: tuple[Citation, ...] = ()
+
+
 @dataclass(eq=False)
 class SourcedClaim:
     """A claim with the passages that it is held to."""

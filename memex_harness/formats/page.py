@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, ClassVar, Protocol
 
 from memex_harness.errors import HarnessError
 from memex_harness.findings import Edit
 from memex_harness.formats.citation_faults import CitationFault, pn_faults
 from memex_harness.formats.claim_finder import find_claims, sentence_claims
-from memex_harness.formats.claims import Citation, Claim, SourcedClaim
+from memex_harness.formats.claims import Citation, Claim, NewCitation, SourcedClaim
 from memex_harness.formats.frontmatter import page_types, read_fields, split_frontmatter
 from memex_harness.formats.markdown import Block, parse_blocks
 from memex_harness.formats.prose import prose_of, thinking_in
@@ -30,6 +30,10 @@ class CitationSyntax(Protocol):
 
     def cite_instead(self, page: "Page", claim: Claim, pn: str, certain: bool, keep_cited: bool) -> Edit: ...
 
+    def citation_styles(self, page: "Page") -> list[str]: ...
+
+    def cite(self, page: "Page", new: Sequence[NewCitation], style: str) -> list[Edit]: ...
+
 
 @dataclass(frozen=True)
 class Page:
@@ -41,6 +45,8 @@ class Page:
     syntax: CitationSyntax | None = None
     # None for a draft.
     path: Path | None = None
+    # Whether a citation is also read as that of the uncited sentences before it.
+    cites_paragraphs: ClassVar[bool] = False
 
     def __post_init__(self) -> None:
         if len(self.text) > LINE_CHARACTERS:
@@ -123,9 +129,14 @@ class Page:
     def citation_faults(self, claims: Sequence[SourcedClaim]) -> Iterator[CitationFault]:
         return (fault for sourced in claims for fault in pn_faults(sourced))
 
-    def line_edits(self) -> list[Edit]:
-        """The edits that add lines to the citations which name only a file."""
-        return []
+    @property
+    def citation_styles(self) -> list[str]:
+        """How each of its citations is written, as `cite` can follow it."""
+        return self.syntax.citation_styles(self) if self.syntax else []
+
+    def cite(self, new: Sequence[NewCitation], style: str) -> list[Edit]:
+        """In order. With no style, in the usual one."""
+        return self.syntax.cite(self, new, style) if self.syntax else []
 
     def cite_instead(self, claim: Claim, pn: str, certain: bool, keep_cited: bool = False) -> Edit | None:
         """The edit that cites `pn` for the claim."""

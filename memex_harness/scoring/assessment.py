@@ -100,10 +100,10 @@ class Assessment:
     def _other_lines(self, ranges: RangeFit) -> Suggestion | None:
         if not (moved := ranges.relocation):
             return None
-        is_likely = moved.is_slip or moved.share >= _ENOUGH_TO_CITE
+        is_likely = (is_held := moved.share >= _ENOUGH_TO_CITE) or moved.is_slip
         keeps_cited = not moved.is_slip and ranges.may_back_lead
         return Suggestion(
-            moved.paragraph, moved.paragraph.text, moved.probability, is_likely, moved.is_plain, keeps_cited
+            moved.paragraph, moved.paragraph.text, moved.probability, is_likely, moved.is_plain and is_held, keeps_cited
         )
 
     def _rival(self) -> Suggestion | None:

@@ -1,8 +1,9 @@
 """Repairs scanned pages in memory. A repeat tries only the pages that have changed."""
 
+import contextlib
 import functools
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Set
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -10,10 +11,12 @@ from typing import TYPE_CHECKING, Any, Self
 from memex_harness import cache
 from memex_harness.audit.causes import groups_of
 from memex_harness.audit.repair import IssueKey, Repair, improve, key_of, repair
+from memex_harness.audit.rescan import Rescan
 from memex_harness.audit.results import PageResult
 from memex_harness.audit.revision import LineChanges, line_changes, with_line_changes
 from memex_harness.errors import HarnessError, cause_of
-from memex_harness.findings import Finding
+from memex_harness.findings import Edit, Finding
+from memex_harness.formats.catalog import text_if_unchanged
 from memex_harness.output.scanned_page import ScannedPage
 from memex_harness.parallel import map_in_chunks
 from memex_harness.store.cached import Cache
@@ -23,6 +26,7 @@ if TYPE_CHECKING:
     from memex_harness.wiki import Progress, Survey, Wiki
 
 _QUICKLY_TRIED_PAGES = 20
+_PAGES_READ_FOR_STYLE = 100
 _SHORTEST_ID = 4
 
 
@@ -135,31 +139,63 @@ class Repairer:
         if result.problems or not self._wiki.auditor.catalog.sources_complete:
             return False
         wanted = self._wanted
-        return any(map(wanted.is_chosen, result.findings)) or (wanted.added_lines and result.citations > 0)
+        return any(map(wanted.is_chosen, result.findings)) or (wanted.added_lines and result.tally.checked > 0)
 
     def _key(self, result: PageResult) -> str | None:
-        if result.draft is not None or self._wiki.auditor.has_plugins or self._wanted.issues:
+        if (
+            result.draft is not None
+            or self._wiki.auditor.has_plugins
+            or self._wanted.issues
+            or self._wanted.added_lines
+        ):
             return None
-        return cache.digest(self._wiki.key_of(result), str(self._wanted.added_lines), *sorted(self._wanted.groups))
+        return cache.digest(self._wiki.key_of(result), *sorted(self._wanted.groups))
 
     def _repaired(self, scanned: ScannedPage) -> PageRepairs:
-        result, wanted, page_of = scanned.result, self._wanted, self._wiki.auditor.format.page
-        scan = functools.partial(self._scan, result)
+        result, auditor = scanned.result, self._wiki.auditor
+        part = None if auditor.has_plugins else lambda text: _complete(auditor.scan_text(result.slug, text))
+        scan = Rescan(functools.partial(self._scan, result), part)
         try:
-            page = repair(stored := self._survey.stored_text(scanned), scan, wanted.is_chosen)
-            if wanted.added_lines:
-                page = improve(page, scan, lambda text: page_of(result.slug, text).line_edits())
+            page = repair(stored := self._survey.stored_text(scanned), scan, self._wanted.is_chosen)
+            if self._wanted.added_lines:
+                page = improve(page, scan, self._new_citations(result.slug, page.revision.text))
         except (OSError, HarnessError) as error:
             return PageRepairs.leaving(result.findings, failure=f"not repaired: {cause_of(error)}")
         changes = line_changes(stored, page.revision.stored)
         return PageRepairs.leaving(page.findings, repairs=list(page.repairs), changes=changes)
 
     def _scan(self, result: PageResult, text: str) -> list[Finding]:
-        if result.digest != cache.digest(text):
-            result = self._wiki.check_draft(result.slug, text)
-        if result.problems:
-            raise HarnessError(result.problems[0].cause)
-        return result.findings
+        return _complete(result if result.digest == cache.digest(text) else self._wiki.check_draft(result.slug, text))
+
+    def _new_citations(self, slug: str, text: str) -> Callable[[Set[int]], list[Edit]]:
+        from memex_harness.audit.new_citations import new_citations
+
+        page = self._wiki.auditor.format.page(slug, text)
+        new = list(new_citations(page, self._wiki.auditor.evidence_for(page).sentences))
+        style = _commonest(page.citation_styles) or self._usual_style
+        return lambda spared: page.cite([each for each in new if page.line_no(each.offset) not in spared], style)
+
+    @functools.cached_property
+    def _usual_style(self) -> str:
+        """How a sample of the wiki's pages cite."""
+        auditor, styles = self._wiki.auditor, list[str]()
+        files = list(auditor.catalog.articles.values())
+        for file in files[:: 1 + len(files) // _PAGES_READ_FOR_STYLE]:
+            with contextlib.suppress(HarnessError):
+                styles += auditor.format.page(
+                    file.slug, text_if_unchanged(file.path, file.digest) or ""
+                ).citation_styles
+        return _commonest(styles)
+
+
+def _complete(result: PageResult) -> list[Finding]:
+    if result.problems:
+        raise HarnessError(result.problems[0].cause)
+    return result.findings
+
+
+def _commonest(styles: list[str]) -> str:
+    return max(dict.fromkeys(styles), key=styles.count, default="")
 
 
 def issues_with_ids(survey: "Survey", ids: Iterable[str]) -> frozenset[tuple[str, IssueKey]]:

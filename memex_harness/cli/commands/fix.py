@@ -46,7 +46,9 @@ def _known_groups(_: click.Context, __: click.Parameter, typed: tuple[str, ...])
     metavar="ID",
     help="Repair only this finding, however sure its repair. May be repeated.",
 )
-@click.option("--add-lines", is_flag=True, help="In an LLM wiki, add lines to citations that name only a file.")
+@click.option(
+    "--add-lines", is_flag=True, help="Also cite the place of each sentence that names none, where it is sure."
+)
 @click.option("--text", "whole_text", is_flag=True, help="Print one page's whole repaired text instead of a diff.")
 @click.option("--write", is_flag=True, help="Make the repairs in the pages, instead of printing a diff.")
 @click.option("--undo", is_flag=True, help="Take back the last --write. Run it again to go further back.")

@@ -7,13 +7,14 @@ from functools import cached_property
 
 from memex_harness.findings import Edit
 from memex_harness.formats.citation_faults import CitationFault
-from memex_harness.formats.claims import Claim, SourcedClaim
-from memex_harness.formats.llm_wiki.citations import PageCitations
+from memex_harness.formats.claims import Claim, NewCitation, SourcedClaim
+from memex_harness.formats.llm_wiki.citations import FileCitation, PageCitations
 from memex_harness.formats.llm_wiki.claims import FileClaim
 from memex_harness.formats.llm_wiki.coverage import Coverage, targets_of
 from memex_harness.formats.llm_wiki.faults import file_faults
 from memex_harness.formats.llm_wiki.links import naming_digits
 from memex_harness.formats.llm_wiki.markup import PageMarkup
+from memex_harness.formats.llm_wiki.new_citations import CitationWriter, style_of
 from memex_harness.formats.llm_wiki.quoting import with_meant_quotes
 from memex_harness.formats.llm_wiki.rewriting import Rewriter
 from memex_harness.formats.llm_wiki.source_names import SourceNames
@@ -27,6 +28,7 @@ from memex_harness.text.sentences import Span
 class LinePage(Page):
     source_names: SourceNames = field(kw_only=True)
     corpus: LineCorpus = field(kw_only=True)
+    cites_paragraphs = True
 
     @property
     def can_cite(self) -> bool:
@@ -73,6 +75,14 @@ class LinePage(Page):
         if not source or not (source.has_cited_lines or source.is_paged):
             return None
         return self._rewriter.cite_instead(claim, name, source, lines_in(pn), certain, keep_cited)
+
+    @property
+    def citation_styles(self) -> list[str]:
+        cited = (each for claim in self.claims if claim.text for each in claim.citations)
+        return [style for each in cited if isinstance(each, FileCitation) and (style := style_of(each))]
+
+    def cite(self, new: Sequence[NewCitation], style: str) -> list[Edit]:
+        return CitationWriter(self.slug, self._citations, self._rewriter, self.corpus).edits(new, style)
 
     @cached_property
     def _rewriter(self) -> Rewriter:

@@ -1,10 +1,11 @@
 """How a memex page cites: the paragraphs that its PNs name, and the edit that cites another."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 
 from memex_harness import languages
 from memex_harness.findings import Edit
-from memex_harness.formats.claims import Citation, Claim, SourcedClaim
+from memex_harness.formats.claims import Citation, Claim, NewCitation, SourcedClaim
 from memex_harness.formats.markdown import Block
 from memex_harness.formats.memex.citations import bracketed, find_citation_groups
 from memex_harness.formats.memex.numbering import Numbering
@@ -12,6 +13,9 @@ from memex_harness.formats.memex.pn import PnScheme, shape_of
 from memex_harness.formats.page import Page
 from memex_harness.index.corpus import Corpus
 from memex_harness.limits import RANGE_PARAGRAPHS
+
+_STOPS = tuple(languages.characters("punctuation.STOPS"))
+_MOST_ADDED = 2
 
 
 class PnSyntax:
@@ -54,3 +58,18 @@ class PnSyntax:
         return Edit(
             *last.span, written.replace(last.pns[0], pn) if keeps_form else bracketed(pn, page.language), certain
         )
+
+    def citation_styles(self, page: Page) -> list[str]:
+        """Whether each stands before or after its sentence's full stop."""
+        ends = (claim.citations[-1].span[1] for claim in page.claims if not claim.is_blockquote)
+        return ["before" if page.text.startswith(_STOPS, end) else "after" for end in ends]
+
+    def cite(self, page: Page, new: Sequence[NewCitation], style: str) -> list[Edit]:
+        gap, edits = languages.known(page.language, "citing.GAP"), []
+        for at, (run, *_), citations in new:
+            pns = [self._corpus[position].pn for position in run]
+            if len(pns) <= _MOST_ADDED and not citations:
+                is_before = style != "after" and page.text.endswith(_STOPS, 0, at) and page.text[at - 2] not in _STOPS
+                written = "".join(gap + bracketed(pn, page.language) for pn in pns)
+                edits.append(Edit(at - is_before, at - is_before, written, certain=True))
+        return edits

@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from memex_harness.audit.repair import improve, repair
+from memex_harness.audit.rescan import Rescan
 from memex_harness.audit.revision import Revision
 from memex_harness.findings import Edit, Finding
 from memex_harness.output.diff import hunks, unified_diff
@@ -70,7 +71,7 @@ def scanner(*rules):
             for found in re.finditer(pattern, text)
         ]
 
-    return scan
+    return Rescan(scan, scan)
 
 
 def test_overlapping_and_uncovered_repairs_follow_in_later_rounds():
@@ -120,8 +121,8 @@ def test_likely_repairs_are_made_on_request_and_never_cost_a_certain_one():
 def test_an_edit_that_no_finding_asks_for_is_kept_unless_it_opens_an_issue():
     scan = scanner(("xa!", "NOT_IN_CORPUS", None, False))
 
-    def edits_for(text):
-        return [Edit(found.end(), found.end(), "!", False) for found in re.finditer("a(?!!)", text)]
+    def edits_for(spared):
+        return [Edit(at, at, "!", False) for at, line in [(1, 1), (3, 1), (6, 2)] if line not in spared]
 
     improved = improve(repair("a a\r\nxa\r\n", scan), scan, edits_for)
     assert (improved.revision.stored, len(improved.repairs), improved.findings) == ("a! a!\r\nxa\r\n", 2, [])

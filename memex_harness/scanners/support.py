@@ -16,6 +16,7 @@ from memex_harness.text.framing import only_points
 from memex_harness.text.language import is_foreign
 from memex_harness.text.normalise import shorten, units
 from memex_harness.text.terms import terms
+from memex_harness.tracing.new_place import vetted
 
 # Fewer words than this, once the framing is gone, assert nothing.
 _SHORTEST_ASSERTION = 2
@@ -44,7 +45,7 @@ class SupportScanner:
             is_certain = not assessed.sourced.paragraphs or assessed.probability < bands.support_certain_below
             suggestion = assessed.suggestion() if is_certain else None
             if suggestion and suggestion.probability >= bands.suggest_from:
-                yield _wrong_pn(page, claim, assessed, suggestion)
+                yield _wrong_pn(page, claim, assessed, vetted(suggestion, assessed.sourced))
             # A PN that does not exist is the PN scanner's to report.
             elif assessed.sourced.paragraphs:
                 yield _unbacked(page, claim, assessed, is_certain)

@@ -1,23 +1,19 @@
 """What is known of a claim once it has been measured and scored. Scanners decide what to make of it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
 
 from memex_harness.formats.claims import Claim, SourcedClaim
-from memex_harness.index.corpus import Paragraph, text_of
+from memex_harness.index.corpus import Paragraph
 from memex_harness.index.passage import passage_of
 from memex_harness.scoring.features import Measurement, measure_all
 from memex_harness.scoring.names import unknown_names
 from memex_harness.scoring.ranges import RangeFit
 from memex_harness.scoring.rivals import rival_features
 from memex_harness.scoring.scorer import Scorer
-from memex_harness.text.common_words import FUNCTION_TERMS
-from memex_harness.text.normalise import size_in_words
 from memex_harness.text.quantity_comparison import Mismatch, mismatches
 from memex_harness.text.terms import terms
-from memex_harness.text.word_diff import Wording, align
 
 _MOSTLY_HELD = 0.4
 # A suggestion below this is for someone to read first.
@@ -28,13 +24,13 @@ _MORE_THAN_A_LABEL = 6
 _A_PART = 0.15
 # The share of a claim that other lines must hold for a repair to cite them.
 _ENOUGH_TO_CITE = 0.6
-# The share of a claim's words that a sentence must have in the same order for the claim to be a copy of it.
-_A_COPY, _A_WORD_OR_TWO = 0.7, 2
 
 
 @dataclass(frozen=True, slots=True)
 class Suggestion:
     paragraph: Paragraph
+    # The positions of the paragraphs that it joins.
+    run: range
     sentence: str
     # That this is the paragraph which should have been cited.
     probability: float
@@ -89,22 +85,17 @@ class Assessment:
     def suggestion(self) -> Suggestion | None:
         """The likeliest other paragraph, however unlikely."""
         ranges = self.measurement.ranges
-        found = self._other_lines(ranges) if ranges else self._rival()
-        if not found or not found.is_likely:
-            return found
-        # A place that the claim differs from is still worth naming, but to cite it would hide the difference.
-        kept = self.sourced.paragraphs if found.keeps_cited else []
-        difference = _difference(self.sourced.held_to([*kept, found.paragraph]), found.paragraph)
-        return replace(found, is_likely=difference != "plain", is_certain=found.is_certain and not difference)
+        return self._other_lines(ranges) if ranges else self._rival()
 
     def _other_lines(self, ranges: RangeFit) -> Suggestion | None:
         if not (moved := ranges.relocation):
             return None
-        is_likely = (is_held := moved.share >= _ENOUGH_TO_CITE) or moved.is_slip
-        keeps_cited = not moved.is_slip and ranges.may_back_lead
-        return Suggestion(
-            moved.paragraph, moved.paragraph.text, moved.probability, is_likely, moved.is_plain and is_held, keeps_cited
+        is_likely, keeps_cited = (
+            moved.is_slip or moved.share >= _ENOUGH_TO_CITE,
+            not moved.is_slip and ranges.may_back_lead,
         )
+        place = moved.paragraph
+        return Suggestion(place, moved.run, place.text, moved.probability, is_likely, moved.is_plain, keeps_cited)
 
     def _rival(self) -> Suggestion | None:
         if not (rivals := self.measurement.rivals):
@@ -118,30 +109,8 @@ class Assessment:
         quotes_it = any(terms(quote.text) <= self.measurement.passage.terms for quote in self.claim.quotes)
         # A few words may be only a label for what the cited paragraph says.
         is_likely = chance >= _LIKELY and self.sourced.weighted.size >= _MORE_THAN_A_LABEL
-        return Suggestion(paragraph, sentence, chance, is_likely, keeps_cited=quotes_it or only_cited >= _A_PART)
-
-
-def _difference(sourced: SourcedClaim, place: Paragraph) -> Literal["", "slight", "plain"]:
-    """Plain for another number or a negation, or for one word changed in a copy of a sentence of the place."""
-    passage = passage_of(place.text)
-    sentence = passage.sentences[sourced.weighted.best_sentences(passage)[1]]
-    wrong = list(mismatches(sourced.stated, sourced.given, sourced.excuses))
-    if any(each.given for each in wrong) or sourced.reversal_of(sentence):
-        return "plain"
-    ours, theirs = Wording(sourced.weighted.text), Wording(sentence)
-    aligned = align(ours, theirs)
-    if not aligned or aligned.matched < _A_COPY * len(ours):
-        return "slight" if wrong else ""
-    said, given = sourced.weighted.terms | FUNCTION_TERMS, terms(sentence) | FUNCTION_TERMS
-    given |= sourced.weighted.subject_terms | terms(text_of(sourced.paragraphs[:-1]))
-    swapped = [
-        change
-        for change in aligned.changes
-        if terms(ours.words(*change.ours)) - given and terms(theirs.words(*change.theirs)) - said
-    ]
-    if len(swapped) == 1 and size_in_words(ours.words(*swapped[0].ours)) <= _A_WORD_OR_TWO:
-        return "plain"
-    return "slight" if swapped or wrong else ""
+        run = range(paragraph.position, paragraph.position + 1)
+        return Suggestion(paragraph, run, sentence, chance, is_likely, keeps_cited=quotes_it or only_cited >= _A_PART)
 
 
 def assess(claims: Sequence[SourcedClaim], scorer: Scorer) -> list[Assessment]:

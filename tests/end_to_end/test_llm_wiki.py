@@ -60,7 +60,7 @@ def test_fix_follows_lines_that_have_moved(wiki, name, source, page):
     lines = (4, 6, 12, 13, 8)
     wiki.write(PAGE, page.format(*lines))
     wiki.write(f"sources/{name}", source.replace("---\n#", "---\n" + "Preface.\n\n" * 5 + "#"))
-    assert fixed(wiki) == page.format(*(line + 10 for line in lines))
+    assert fixed(wiki, "--likely") == page.format(*(line + 10 for line in lines))
 
 
 def test_a_freely_worded_claim_moves_with_those_around_it(wiki):

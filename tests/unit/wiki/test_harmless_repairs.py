@@ -177,5 +177,6 @@ def test_an_uncited_sentence_is_cited_in_the_wiki_s_own_style(wiki, own, added, 
 
 
 def test_no_citation_is_added_that_would_seem_to_cover_an_untraced_sentence(wiki):
-    text = f"{INVENTED} {GLAZE}\n\n{INVENTED} {GLAZE} ^[kiln.md]\n\n{BISQUE.replace('950', '700')}\n\n{LIME}"
+    text = f"---\nsources: [kiln.md, 制茶.md]\n---\n{INVENTED} {GLAZE}\n\n"
+    text += f"{INVENTED} {GLAZE} ^[kiln.md]\n\n{BISQUE.replace('950', '700')}\n\n{LIME}"
     assert fixed(wiki, text, added_lines=True) == f"{text}^[制茶.md:13]"

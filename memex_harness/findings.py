@@ -33,6 +33,7 @@ class IssueType(StrEnum):
     OVERTAKEN_CLAIM = "OVERTAKEN_CLAIM"
     TIMELINE_EDITED = "TIMELINE_EDITED"
     PARTLY_BACKED = "PARTLY_BACKED"
+    UNSOURCED_CLAIM = "UNSOURCED_CLAIM"
     UNCHECKED_SOURCE = "UNCHECKED_SOURCE"
     HIDDEN_TEXT = "HIDDEN_TEXT"
     LOOSELY_TRACED = "LOOSELY_TRACED"
@@ -99,6 +100,8 @@ class Finding:
     span: tuple[int, int] | None = None
     edit: Edit | None = None
     doubt: Doubt | None = None
+    # The engine whose verdict made or confirmed it, or "person".
+    judged_by: str = ""
     # The registry fills in these two. The id does not depend on the line.
     scanner: str = ""
     id: str = ""

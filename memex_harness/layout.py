@@ -1,5 +1,6 @@
 """Where a wiki keeps things."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -39,6 +40,12 @@ class Layout:
     def repository(self) -> Path:
         """The top of the git repository, of which the wiki may be one folder; or else the wiki's own."""
         return next((folder for folder in (self.root, *self.root.parents) if (folder / ".git").exists()), self.root)
+
+    @property
+    def state_dir(self) -> Path:
+        """For what was paid for by a command that may not write in the wiki."""
+        home = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state")
+        return home / "memex-harness" / "wikis" / self.cache_dir.name
 
     @property
     def actions_file(self) -> Path:

@@ -43,6 +43,7 @@ def private_home(tmp_path_factory, monkeypatch):
     """No test reads the operator's settings or keys, or shares a cache with another."""
     home = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("XDG_CACHE_HOME", str(home / "cache"))
+    monkeypatch.setenv("XDG_STATE_HOME", str(home / "state"))
     monkeypatch.setenv("XDG_CONFIG_HOME", str(home / "config"))
     monkeypatch.setenv("GBRAIN_HOME", str(home))
     for name in list(os.environ):

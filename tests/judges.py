@@ -13,6 +13,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from memex_harness.audit.checked_claims import CheckedClaim
+from memex_harness.judge.questions import Inquiry
 from memex_harness.settings.judge import JudgeSettings
 
 
@@ -22,6 +24,13 @@ class Response:
     status: int = 200
     headers: dict = field(default_factory=dict)
     seconds_a_byte: float = 0
+
+
+def about(text, passage, **details):
+    """The question whether a passage backs a claim."""
+    return Inquiry.about(
+        CheckedClaim(**{"slug": "page", "title": "", "preceding": ""} | details, text=text, passage=passage)
+    )
 
 
 def pick(state, question):
@@ -40,7 +49,7 @@ def worksheet_reply(request, confidence=0.95):
         if "claim" not in item:
             return {"answer": pick(item["state"], item["options"]), "evidence": ""}
         if is_backed(item):
-            return {"answer": "cleared", "evidence": item["passage"].split(",")[0]}
+            return {"answer": "cleared", "evidence": request["passages"][item["places"][0]]}
         return {"answer": "confirmed", "evidence": ""}
 
     shared = {"reason": "As the passage has it.", "confidence": confidence}
@@ -126,7 +135,8 @@ import json, os, sys
 prompt = sys.stdin.read()
 request = json.loads(prompt[prompt.rindex('\\n{{\\n'):])
 with open({calls!r}, "a") as calls:
-    print(json.dumps({{"prompt": prompt, "arguments": sys.argv[1:], "beside": os.listdir()}}), file=calls)
+    seen = dict(prompt=prompt, arguments=sys.argv[1:], beside=os.listdir())
+    print(json.dumps(seen | dict(no_hooks=os.environ.get("MEMEX_HARNESS_NO_HOOKS"))), file=calls)
 reply = worksheet_reply(request)
 {twist}
 print(json.dumps({{"type": "result", "structured_output": reply}}))

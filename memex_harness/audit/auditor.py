@@ -122,28 +122,28 @@ class Auditor:
         (result,) = self._scan_builtin([_PageText(slug, text, cache.digest(text), None)])
         return self._with_plugins(replace(result, draft=text))
 
-    def ruled(self, result: PageResult, verdicts: "Verdicts") -> "list[Finding]":
-        """The page's findings once the verdicts of judges and people are applied."""
+    def judged(self, result: PageResult, verdicts: "Verdicts") -> PageResult:
+        """With the verdicts of judges and people, and the local model's readings, applied."""
         if not (stored := verdicts.digest_of(result.slug, result.title)):
-            return result.findings
+            return result
         is_repeatable = result.draft is None and not result.problems and not self._plugins
         key = cache.digest(self.key_of(result), stored)
         if is_repeatable and (known := self._ruled.get(key, result.slug)):
-            return known.findings
-        from memex_harness.audit.rulings import ruled_findings
+            return known
+        from memex_harness.audit.judged import with_verdicts
 
         claims = self.checked_claims(result)
-        findings = ruled_findings(result.findings, claims, verdicts)
-        if is_repeatable and any(claim.place for claim in claims):
-            self._ruled.put(PageResult(result.slug, result.digest, findings, []), key, result.slug)
-        return findings
+        judged = with_verdicts(result, claims, verdicts)
+        if is_repeatable and any(claim.page for claim in claims):
+            self._ruled.put(judged, key, result.slug)
+        return judged
 
     def key_of(self, result: PageResult) -> str:
         """Changes with all that the page's scan depends on."""
         return self._key(result.slug, result.digest)
 
     def save_ruled(self) -> None:
-        """Keeps what `ruled` has worked out, so that the next scan need not parse those pages."""
+        """Keeps what `judged` has worked out, so that the next scan need not parse those pages."""
         self._ruled.save(self.catalog.articles)
 
     def checked_claims(self, result: PageResult) -> "list[CheckedClaim]":
@@ -152,9 +152,7 @@ class Auditor:
 
         with contextlib.suppress(OSError, UnicodeDecodeError, HarnessError):
             if (result.citations or result.tally.checked) and (page := self._page_of(result)):
-                claims = self.claims_of(page)
-                supports = [*result.supports, *[None] * (len(claims) - len(result.supports))]
-                return checked_claims(replace(result, supports=supports), page, claims)
+                return checked_claims(result, page, self.claims_of(page))
         return doubts_among(result.findings)
 
     def claims_of(self, page: "Page") -> "list[SourcedClaim]":

@@ -10,21 +10,49 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from memex_harness.cli.options import Invocation
-from memex_harness.errors import HarnessError, Problem
+from memex_harness.errors import HarnessError
 from memex_harness.output.terminal import counted, progress, say_waiting, styled, warn
 
 if TYPE_CHECKING:
-    from memex_harness.audit.auditor import Auditor
-    from memex_harness.audit.results import PageResult
-    from memex_harness.judge.report import DeepReport
+    from memex_harness.judge.docket import Scope
+    from memex_harness.judge.recording import ReviewReport
 
 _REASONS_SHOWN = 3
 _SECONDS_BETWEEN_LINES = 30
+_ASIDES = {
+    "rewritten": "With a repair from the judge (harness fix --judged)",
+    "doubted": "Passed by the scan, and now in doubt",
+    "withdrawn": "Flagged by the scan, and now withdrawn",
+    "deferred": "Left for a later run, since the budget is spent (judge.budget)",
+    "failed": "Left for a later run, since an engine failed on them",
+    "undecided": "Not decided, so the scan's result stands",
+    "dropped": "Dropped, since their text changed meanwhile",
+    "waiting": "Waiting for a person (harness review)",
+}
 
 
 def engine_option(description: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
     names = click.Choice(["local", "jev", "laya", "skill", "chat"], case_sensitive=False)
     return click.option("--engine", type=names, help=description)
+
+
+issues_option = click.option("--issues", is_flag=True, help="Also the claims that the scan has flagged, to mend them.")
+all_option = click.option("--all", "everything", is_flag=True, help="Also those, and the claims that passed.")
+
+
+def scope_of(issues: bool, everything: bool) -> "Scope":
+    return "all" if everything else "issues" if issues else "uncertain"
+
+
+def slugs_named(invocation: Invocation, pages: Sequence[str]) -> list[str] | None:
+    """None for every page."""
+    from memex_harness.wiki.selection import Selection
+
+    if not pages:
+        return None
+    if (selection := Selection(invocation.auditor, pages)).drafts:
+        raise HarnessError("a draft is no page of the wiki; `harness scan --deep` judges drafts")
+    return selection.slugs
 
 
 def is_private(invocation: Invocation, files: Sequence[Path]) -> bool:
@@ -59,49 +87,23 @@ def judging_progress() -> Iterator[Callable[[int, int], None]]:
         yield advance if sys.stderr.isatty() else say
 
 
-def judged(auditor: "Auditor", results: Sequence["PageResult"]) -> tuple[list["PageResult"], list[Problem]]:
-    """The same pages once the judge has read them. Nothing is written in the wiki."""
-    from memex_harness.judge.review import review_in_cache
-    from memex_harness.wiki import Wiki
-
-    # The judge starts from the scan's own findings, which these may no longer be.
-    saved = auditor.scan([result.slug for result in results if result.draft is None])
-    scanned = [next(saved) if each.draft is None else auditor.scan_text(each.slug, each.draft) for each in results]
-    with judging_progress() as advance:
-        problems = review_in_cache(auditor, scanned, advance)
-    ruled = list(map(Wiki(auditor, deep=True).ruled, scanned))
-    auditor.save_ruled()
-    return ruled, problems
-
-
-def print_report(report: "DeepReport") -> None:
-    cost = f", for about ${report.cost:.4f}" if report.cost else ""
-    partial = f", {report.partial:,} partly backed" if report.partial else ""
-    outcomes = f"{report.confirmed:,} confirmed, {report.cleared:,} cleared{partial}"
-    if report.asked and not (
-        report.confirmed or report.cleared or report.partial or report.doubted or report.withdrawn
-    ):
-        outcomes = "the scan's results stand"
-    click.echo(f"{counted(report.asked, 'claim')} judged{cost}: {outcomes}.")
-    if report.doubted:
-        click.echo(f"Passed by the scan, and now in doubt: {report.doubted}")
-    if report.withdrawn:
-        click.echo(f"Flagged by the scan, and now withdrawn: {report.withdrawn}")
-    if report.waiting:
-        click.echo(f"Waiting for a person (harness review): {report.waiting}")
-        for reason, count in report.reasons.most_common(_REASONS_SHOWN):
-            click.echo(styled(f"{count:7}  {reason}"))
-    if report.deferred:
-        click.echo(f"Left for a later run, since the budget is spent (judge.budget): {report.deferred}")
-    if report.failed:
-        click.echo(f"Left for a later run, since an engine failed on them: {report.failed}")
-    if report.undecided:
-        click.echo(f"Not decided, so the scan's result stands: {report.undecided}")
-    if report.dropped:
-        click.echo(f"Dropped, since their text changed meanwhile: {report.dropped}")
+def print_report(report: "ReviewReport") -> None:
+    spent = [f"{report.tokens:,} tokens"] * bool(report.tokens) + [f"about ${report.cost:.4f}"] * bool(report.cost)
+    finer = {"partly backed": report.partial, "unsourced": report.unsourced, "comment": report.comment}
+    outcomes = [f"{report.confirmed:,} confirmed", f"{report.cleared:,} cleared"]
+    outcomes += [f"{count:,} {name}" for name, count in finer.items() if count]
+    if report.asked and sum(report.counts().values()) == report.asked:
+        outcomes = ["the scan's results stand"]
+    price = f", for {' and '.join(spent)}" if spent else ""
+    click.echo(f"{counted(report.asked, 'claim')} judged{price}: {', '.join(outcomes)}.")
+    for name, label in _ASIDES.items():
+        if count := getattr(report, name):
+            click.echo(f"{label}: {count:,}")
+    for reason, count in report.reasons.most_common(_REASONS_SHOWN):
+        click.echo(styled(f"{count:7}  {reason}"))
 
 
-def raise_if_only_failures(report: "DeepReport") -> None:
+def raise_if_only_failures(report: "ReviewReport") -> None:
     if report.failed_engines and not report.asked:
         raise HarnessError(f"no claim was judged, and none is lost: {report.problems[-1]}")
     for problem in report.problems:

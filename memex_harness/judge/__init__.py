@@ -1,1 +1,1 @@
-"""Question to answer: the engines, the routing between them, and the gate on their confidence."""
+"""Puts claims to the engines a page at a time, and keeps what they and people decide."""

@@ -1,15 +1,16 @@
 """From what an engine says of a claim to how far it can be believed."""
 
+import math
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
 import orjson
 
 from memex_harness.cache import digest
 from memex_harness.errors import HarnessError, cause_of
-from memex_harness.judge.questions import Abstention, Answer, CitedClaim, from_log_odds, log_odds
+from memex_harness.judge.questions import Inquiry, Opinion, from_log_odds, log_odds
 from memex_harness.settings.judge import JudgeSettings
 from memex_harness.settings.sources import default_config_path
 from memex_harness.store.files import replace_file
@@ -26,38 +27,10 @@ _VERSION = 1
 _LEAST_MARGIN = 0.05
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Opinion:
-    """What one engine said of one claim, before calibration."""
-
-    model: str = ""
-    # Its probability that the passage backs the claim; None if it abstained.
-    support: float | None = None
-    signals: dict[str, float] = field(default_factory=dict)
-    may_confirm: bool = True
-    asks: int = 1
-    reason: str = ""
-    evidence: str = ""
-    unbacked: str = ""
-    correct_pn: str = ""
-
-    @classmethod
-    def of(cls, reply: Answer | Abstention) -> Self:
-        if isinstance(reply, Abstention):
-            return cls(reason=reply.reason)
-        carried = "model", "signals", "may_confirm", "reason", "evidence", "unbacked", "correct_pn"
-        return cls(support=reply.probabilities["true"], **{name: getattr(reply, name) for name in carried})
-
-    def averaged(self, again: "Opinion") -> "Opinion":
-        """An abstention on the second asking counts as a coin toss."""
-        first, second = (0.5 if opinion.support is None else opinion.support for opinion in (self, again))
-        surer = self if abs(first - 0.5) >= abs(second - 0.5) else again
-        return replace(surer, support=(first + second) / 2, asks=2)
-
-    def features(self, claim: CitedClaim) -> dict[str, float]:
-        known = {"answer": self.support, "lexical": claim.support}
-        odds = {name: 0.0 if share is None else log_odds(share) for name, share in known.items()}
-        return {"bias": 1.0} | odds | self.signals
+def features_of(opinion: Opinion, inquiry: Inquiry) -> dict[str, float]:
+    known = {"answer": opinion.support, "lexical": inquiry.claim.support if inquiry.claim else None}
+    odds = {name: 0.0 if share is None else log_odds(share) for name, share in known.items()}
+    return {"bias": 1.0} | odds | opinion.signals
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,8 +54,8 @@ class Calibration:
     # it to be a fault, but nothing else shows a claim that is false in its passage's own words.
     contradicted_from: float | None = None
 
-    def odds(self, opinion: Opinion, claim: CitedClaim) -> float:
-        odds = sum(self.weights.get(name, 0) * value for name, value in opinion.features(claim).items())
+    def odds(self, opinion: Opinion, inquiry: Inquiry) -> float:
+        odds = sum(self.weights.get(name, 0) * value for name, value in features_of(opinion, inquiry).items())
         edge, contradiction = self.contradicted_from, opinion.signals.get("contradiction")
         return min(0.0, odds) if edge is not None and contradiction is not None and contradiction >= edge else odds
 
@@ -100,8 +73,8 @@ class Calibration:
             return Bands(low, high, raise_below=high, withdraw_from=round(from_log_odds(_LEAST_MARGIN), 4))
         return Bands(low, high)
 
-    def lean(self, opinion: Opinion, claim: CitedClaim) -> Leaning:
-        odds = self.odds(opinion, claim)
+    def lean(self, opinion: Opinion, inquiry: Inquiry) -> Leaning:
+        odds = self.odds(opinion, inquiry)
         direction: Direction = "cleared" if odds >= 0 else "confirmed"
         if not odds or direction not in self.discounts or (direction == "confirmed" and not opinion.may_confirm):
             return Leaning(direction, 0.5)
@@ -126,20 +99,28 @@ class Calibrations:
         """Changes with whatever would make `reading` answer differently."""
         return digest(repr((self._known, self._threshold)))
 
-    def lean(self, opinion: Opinion, claim: CitedClaim) -> Leaning | None:
-        return None if opinion.support is None else self._for(opinion, claim).lean(opinion, claim)
+    def lean(self, opinion: Opinion, inquiry: Inquiry) -> Leaning:
+        return self._for(opinion.model, inquiry.language).lean(opinion, inquiry)
 
-    def reading(self, opinion: Opinion, claim: CitedClaim) -> tuple[float | None, Bands]:
+    def reading(self, opinion: Opinion, inquiry: Inquiry) -> tuple[float, Bands]:
         """The probability that the passage backs the claim, and what is to be done at each probability."""
-        if opinion.support is None:
-            return None, Bands()
-        calibration = self._for(opinion, claim)
+        calibration = self._for(opinion.model, inquiry.language)
         bands = calibration.bands(self._threshold, may_confirm=opinion.may_confirm)
-        return from_log_odds(calibration.odds(opinion, claim)), bands
+        return from_log_odds(calibration.odds(opinion, inquiry)), bands
 
-    def _for(self, opinion: Opinion, claim: CitedClaim) -> Calibration:
-        unmeasured = _UNMEASURED_LOCAL if opinion.model.startswith("local:") else _AT_ITS_WORD
-        return self._known.get((opinion.model, claim.language), unmeasured)
+    def switched_off(self, model: str, language: Language) -> list[str]:
+        """What not even the model's surest answer will do."""
+        calibration = self._for(model, language)
+        surest = sum(calibration.weights.get(name, 0) for name in ("answer", "lexical")) * log_odds(1)
+        margins = surest + calibration.weights.get("bias", 0), surest - calibration.weights.get("bias", 0)
+        return [
+            verb
+            for verb, direction, margin in zip(("clear", "confirm"), DIRECTIONS, margins, strict=True)
+            if margin - calibration.discounts.get(direction, math.inf) < log_odds(self._threshold)
+        ]
+
+    def _for(self, model: str, language: Language) -> Calibration:
+        return self._known.get((model, language), _UNMEASURED_LOCAL if model.startswith("local:") else _AT_ITS_WORD)
 
 
 def save_calibrations(path: Path, fitted: Mapping[tuple[str, Language], Calibration]) -> None:

@@ -1,43 +1,47 @@
 """What a review of the pages as they are now would ask and cost. It asks nothing and writes nothing in the wiki."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import get_args
 
+from memex_harness import languages
 from memex_harness.audit.auditor import Auditor
-from memex_harness.judge.calibration import Calibrations, Opinion
+from memex_harness.judge.calibration import Calibrations
+from memex_harness.judge.docket import Docket, Scope
+from memex_harness.judge.engines import make_engine
 from memex_harness.judge.engines.base import Engine
 from memex_harness.judge.first_reading import FirstReading
-from memex_harness.judge.questions import CitedClaim
-from memex_harness.judge.report import DeepReport
-from memex_harness.judge.review_run import DeepRun
+from memex_harness.judge.questions import Inquiry
+from memex_harness.judge.recording import Recorder, ReviewReport
+from memex_harness.judge.review import in_bundles
 from memex_harness.judge.router import EngineRouter
-from memex_harness.judge.scanned_claims import ScannedClaims, Scope
-from memex_harness.settings.judge import EngineName, JudgeSettings
-from memex_harness.text.language import Language
+from memex_harness.judge.spending import TOKENS_AN_ANSWER, Budget
+from memex_harness.settings.judge import EngineName
 
-_LANGUAGE_MODEL = "can clear or confirm any claim or quote, find it partly backed, and name a passage that backs it"
-_YES_OR_NO = "can clear or confirm a claim or quote; cannot find it partly backed, or name another passage"
+_LANGUAGE_MODEL = "can clear or confirm any claim or quote, find it partly backed or unsourced, and rewrite it"
+_YES_OR_NO = "can clear or confirm a cited claim or quote; cannot find it partly backed or unsourced, or rewrite it"
 _ABILITIES = {
-    "local": "reads every claim at no cost, and can clear or confirm the plainer doubts, raise new ones and withdraw "
-    "false alarms; cannot judge quotes, overrule a wrong number or name, find a claim partly backed, or judge a sample",
+    "local": "reads claims at no cost, and can clear or confirm the plainer doubts, raise new ones and withdraw false "
+    "alarms; cannot judge quotes, overrule a wrong number or name, find a claim partly backed, or judge a sample",
     "chat": _LANGUAGE_MODEL,
     "skill": _LANGUAGE_MODEL,
     "jev": _YES_OR_NO,
     "laya": f"{_YES_OR_NO}, or judge a passage longer than it reads",
 }
-_IN_EACH_LANGUAGE = {"en": ("English", "a"), "zh": ("Chinese", "文")}
 
 
 @dataclass(frozen=True, slots=True)
-class Cost:
+class ReviewCost:
     # Those that no judge or person has decided.
     claims: int
     # Those that some engine besides the local model has yet to be asked about, and how many go to each engine first.
     to_ask: int
     first_engines: dict[str, int]
-    # If the first engine settles every claim, and if none settles any.
+    # If the first engine settles every claim.
+    tokens_in: int
+    tokens_out: int
     least_cost: float
+    # If none settles any.
     most_cost: float
 
 
@@ -45,50 +49,55 @@ class Cost:
 class Estimate:
     # By the local model, before any other engine is asked. That changes which claims are uncertain.
     to_read: int
-    depths: dict[Scope, Cost]
+    depths: dict[Scope, ReviewCost]
     # What each engine can and cannot settle.
     engines: dict[str, str]
+    # With no engine named but the local model, the costs are those of a hosted one at these prices a million tokens.
+    assumed_prices: tuple[float, float] | None
     budget_claims: int
     budget_cost: float
 
 
-def estimate(auditor: Auditor, engine: EngineName | None = None) -> Estimate:
-    settings = auditor.settings.judge
+def estimate(
+    auditor: Auditor, engine: EngineName | None = None, scope: Scope = "uncertain", slugs: Iterable[str] | None = None
+) -> Estimate:
+    settings, docket = auditor.settings.judge, Docket(auditor, auditor.scan(slugs))
     router = EngineRouter(settings, private=auditor.layout.private, first=engine)
-    scanned = ScannedClaims(auditor)
-    run = DeepRun(scanned, router, DeepReport())
+    judges, calibrations = router.judges or [make_engine("chat", settings)], Calibrations(settings)
 
-    def cost_of(scope: Scope) -> Cost:
-        cases = run.cases_of(scanned.within(scope))
-        chains = (
-            [e for e in router.judges_of(case.claim.query()) if e.identity not in case.opinions] for case in cases
+    def cost_of(scope: Scope) -> ReviewCost:
+        (pages, total), firsts, tokens, least, most = docket.bundles(scope), Counter[str](), 0, 0.0, 0.0
+        for claims in in_bundles(pages, max(each.batch_size for each in judges)):
+            asked: dict[tuple[Engine, bool], list[Inquiry]] = {}
+            for hearing in Recorder(docket, ReviewReport()).hearings_of(claims):
+                chain = [each for each in router.chain(hearing.inquiry) if each in judges] or judges
+                for turn, each in enumerate(each for each in chain if each.identity not in hearing.opinions):
+                    asked.setdefault((each, not turn), []).append(hearing.inquiry)
+            for (each, is_first), inquiries in asked.items():
+                sent = sum(map(each.tokens_for, each.requests(inquiries)))
+                price = each.meter.price(len(inquiries), sent)
+                most += price * (1 if each.deterministic else 2)
+                if is_first:
+                    firsts[each.name] += len(inquiries)
+                    tokens, least = tokens + sent, least + price
+        count = firsts.total()
+        return ReviewCost(total, count, dict(firsts), tokens, count * TOKENS_AN_ANSWER, round(least, 6), round(most, 6))
+
+    def abilities(each: Engine) -> str:
+        notes = (
+            f"as calibrated, it will {verb} nothing in {languages.known(language, 'judging.NAME')}"
+            for language in languages.LANGUAGES
+            for verb in calibrations.switched_off(each.identity.partition("#")[0], language)
         )
-        unasked = [chain for chain in chains if chain]
-        most = sum(each.cost_per_question * (1 if each.deterministic else 2) for chain in unasked for each in chain)
-        least = sum(chain[0].cost_per_question for chain in unasked)
-        first_engines = dict(Counter(chain[0].name for chain in unasked))
-        return Cost(len(cases), len(unasked), first_engines, round(least, 6), round(most, 6))
+        return "; ".join([_ABILITIES[each.name], *(notes if each.name != "local" else ())])
 
-    used = [each for each in router.engines if each is router.first_reader or each in router.judges]
+    depths: list[Scope] = ["uncertain", scope, "all"]
+    budget = Budget(auditor.layout, settings.budget, auditor.layout.harness_dir)
     return Estimate(
-        to_read=len(FirstReading(scanned, router).unread),
-        depths={"uncertain": cost_of("uncertain"), "all": cost_of("all")},
-        engines={each.name: "; ".join([_ABILITIES[each.name], *_switched_off(each, settings)]) for each in used},
-        budget_claims=run.budget.claims_left,
-        budget_cost=run.budget.money_left,
+        to_read=sum(map(len, FirstReading(docket, router).unread())),
+        depths={depth: cost_of(depth) for depth in dict.fromkeys(depths)},
+        engines={each.name: abilities(each) for each in router.engines if each in (router.first_reader, *judges)},
+        assumed_prices=None if router.judges else judges[0].meter.per_million,
+        budget_claims=budget.claims_left,
+        budget_cost=budget.money_left,
     )
-
-
-def _switched_off(engine: Engine, settings: JudgeSettings) -> list[str]:
-    """The directions in which the engine's calibration lets not even its surest answer be acted on."""
-    if engine.name == "local":
-        return []
-    calibrations, notes = Calibrations(settings), []
-    for language in get_args(Language):
-        name, text = _IN_EACH_LANGUAGE[language]
-        for verb, support in (("clear", 1.0), ("confirm", 0.0)):
-            opinion = Opinion(model=engine.identity.partition("#")[0], support=support)
-            leaning = calibrations.lean(opinion, CitedClaim(text, text, support=support))
-            if not leaning or leaning.confidence < settings.threshold:
-                notes.append(f"as calibrated, it will {verb} nothing in {name}")
-    return notes

@@ -3,9 +3,8 @@
 import heapq
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from typing import Any
 
-from memex_harness.judge.questions import CitedClaim
 from memex_harness.judge.redaction import REDACTED
 from memex_harness.settings.judge import JournalSettings
 from memex_harness.store.journal import JournalRecord
@@ -38,15 +37,13 @@ class Precedents:
             if review.scene != REDACTED
         ]
 
-    def added_to(self, claim: CitedClaim) -> CitedClaim:
-        if not self._reviews:
-            return claim
-        wanted = terms(claim.text)
+    def like(self, claim: str) -> tuple[dict[str, Any], ...]:
+        wanted = terms(claim) if self._reviews else set()
         weighed = (
             (recency * 2 * len(wanted & held) / (len(wanted) + len(held) or 1), review)
             for review, held, recency in self._reviews
         )
-        precedents = tuple(
+        return tuple(
             {
                 "claim": review.scene,
                 "passage": shorten(review.passage, _PASSAGE_LENGTH),
@@ -56,7 +53,6 @@ class Precedents:
             for weight, review in heapq.nlargest(self._count, weighed, key=lambda pair: pair[0])
             if weight >= _LEAST_WEIGHT
         )
-        return replace(claim, precedents=precedents)
 
 
 def _age_in_days(review: JournalRecord) -> float:

@@ -2,20 +2,27 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
-from typing import Any, Literal, Self
+from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
 
 import orjson
 
+from memex_harness import languages
 from memex_harness.errors import HarnessError
 from memex_harness.settings.judge import QuestionType
+from memex_harness.store.files import read_text
+from memex_harness.store.verdicts import Decision
 from memex_harness.text.language import Language, has_han
 
-State = str | dict[str, Any] | list[Any]
+if TYPE_CHECKING:
+    from memex_harness.audit.checked_claims import CheckedClaim
 
 # The protocol's limits on a choice and on a score.
 _MOST_OPTIONS = {"choice": 255, "score": 10}
 _CERTAIN = 1e-4
+# The reason of an abstention starts so if the engine read the claim and was in doubt.
+UNSURE = "unsure"
 
 
 def as_text(value: object) -> str:
@@ -69,54 +76,8 @@ class Question:
         return {str(name): as_text(meaning) for name, meaning in named}
 
     def to_wire(self) -> dict[str, Any]:
-        fields = {"type": self.type, "instructions": self.instructions, "criteria": self.criteria}
-        return {name: value for name, value in fields.items() if value is not None}
-
-
-@dataclass(frozen=True, slots=True)
-class OtherPassage:
-    """A neighbour of the cited passage, or one that shares the claim's words."""
-
-    # As a citation would name it.
-    pn: str
-    where: Literal["before", "after", "elsewhere"]
-    chapter: str
-    text: str
-
-
-@dataclass(frozen=True, slots=True)
-class CitedClaim:
-    """A claim and the passage that it cites. `support` is the lexical probability that the passage backs it."""
-
-    text: str
-    passage: str
-    title: str = ""
-    preceding: str = ""
-    support: float | None = None
-    precedents: tuple[dict[str, Any], ...] = ()
-    # What its page is about: the title and aliases.
-    names: tuple[str, ...] = ()
-    is_quote: bool = False
-    cited_pn: str = ""
-    chapter: str = ""
-    # The citation names a whole file, and the passage is what we picked from it.
-    is_excerpt: bool = False
-    others: tuple[OtherPassage, ...] = ()
-
-    @property
-    def language(self) -> Language:
-        return "zh" if has_han(self.text + self.passage) else "en"
-
-    def query(self, name: str = "supported") -> "Inquiry":
-        context = {"title": self.title, "preceding": self.preceding, "precedents": self.precedents}
-        state = {"claim": self.text, "passage": self.passage} | {key: part for key, part in context.items() if part}
-        return Inquiry(name, state, (_FAITHFUL if self.is_quote else _SUPPORTED)[self.language], self)
-
-    def surroundings(self) -> dict[str, Any]:
-        """For an engine that can be told what is evidence. One that only says yes or no would take it all to be."""
-        fields: dict[str, Any] = {"is_quote": self.is_quote, "cited_pn": self.cited_pn, "chapter": self.chapter}
-        fields |= {"is_excerpt": self.is_excerpt, "others": list(map(asdict, self.others))}
-        return {name: value for name, value in fields.items() if value}
+        parts = {"type": self.type, "instructions": self.instructions, "criteria": self.criteria}
+        return {name: value for name, value in parts.items() if value is not None}
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,43 +85,105 @@ class Inquiry:
     """One question about one state."""
 
     name: str
-    state: State
+    state: str | dict[str, Any] | list[Any]
     question: Question
-    # Set where the question is the harness's own: does this passage back this claim?
-    claim: CitedClaim | None = None
+    language: Language
+    # Set where the question is the harness's own: is this claim backed?
+    claim: "CheckedClaim | None" = None
+    # Similar claims that a person has reviewed.
+    precedents: tuple[dict[str, Any], ...] = ()
 
-    @property
-    def language(self) -> Language:
-        if self.claim:
-            return self.claim.language
-        return "zh" if has_han(as_text([self.state, self.question.to_wire()])) else "en"
+    @classmethod
+    def about(cls, claim: "CheckedClaim", precedents: tuple[dict[str, Any], ...] = (), dispute: str = "") -> Self:
+        language: Language = "zh" if has_han(claim.text + claim.passage) else "en"
+        context = {"title": claim.title, "preceding": claim.preceding, "precedents": precedents, "dispute": dispute}
+        state = {"claim": claim.text, "passage": claim.passage} | {key: part for key, part in context.items() if part}
+        wording = languages.known(language, "judging.IS_BACKED" if claim.kind == "claim" else "judging.IS_FAITHFUL")
+        return cls("supported", state, Question("noul", **wording), language, claim, precedents)
+
+    @classmethod
+    def of(cls, name: str, state: str | dict[str, Any] | list[Any], question: Question) -> Self:
+        return cls(name, state, question, "zh" if has_han(as_text([state, question.to_wire()])) else "en")
+
+
+def read_inquiries(state_file: Path, questions_file: Path) -> list[Inquiry]:
+    """The files of `harness judge`."""
+    state, questions = map(_read_json, (state_file, questions_file))
+    if not isinstance(state, str | dict | list) or not state:
+        raise HarnessError(f"{state_file}: expected a JSON string, object or list that is not empty")
+    if not isinstance(questions, dict) or not questions:
+        raise HarnessError(f'{questions_file}: expected an object of questions by id: {{"id": {{"type": "noul", …}}}}')
+    inquiries = []
+    for name, question in questions.items():
+        try:
+            inquiries.append(Inquiry.of(name, state, Question.parse(question)))
+        except HarnessError as error:
+            raise HarnessError(f"{questions_file}: {name}: {error}") from None
+    return inquiries
+
+
+def _read_json(path: Path) -> Any:
+    try:
+        value = orjson.loads(read_text(path))
+        # It can be read deeper than it can be written.
+        orjson.dumps([[[[value]]]])
+    except (ValueError, TypeError) as error:
+        raise HarnessError(f"{path}: not usable JSON: {error}") from None
+    return value
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Answer:
+class Opinion:
+    """What one engine said to one question, before calibration. With no `probabilities`, it abstained."""
+
     # For each of the question's options.
-    probabilities: dict[str, float]
-    # What the engine says of itself, uncalibrated.
-    confidence: float
+    probabilities: dict[str, float] = field(default_factory=dict)
     # The model that answered, as calibrations name it.
-    model: str
+    model: str = ""
     reason: str = ""
     evidence: str = ""
-    # Of a claim that is partly backed, its words that are not.
+    # What the engine itself gives as its confidence, and as its choice or score, which rounding could change.
+    confidence: float | None = None
+    stated: str | float | None = None
+    # Of a claim, where there is more to say than backed or not; and then as in a `Verdict`.
+    outcome: Decision | None = None
     unbacked: str = ""
-    # Another passage that backs the claim. The evidence is then from that one.
+    place: str = ""
     correct_pn: str = ""
+    rewrite: str | None = None
     # Measurements besides the answer, which a calibration may weigh.
     signals: dict[str, float] = field(default_factory=dict)
-    # False for a model that can see likeness but not a fault.
+    # False if it could see that the claim is backed, but not that it is not.
     may_confirm: bool = True
-    # The choice or score, where the engine names one: rounded probabilities may tie, or give another.
-    stated: str | float | None = None
+    asks: int = 1
 
     @classmethod
     def of(cls, question: Question, probabilities: Sequence[float], model: str, **details: Any) -> Self:
         named = dict(zip(question.options, map(float, probabilities), strict=True))
-        return cls(probabilities=named, confidence=max(named.values()), model=model, **details)
+        return cls(probabilities=named, model=model, **details)
+
+    @classmethod
+    def on_claim(cls, support: float | None = None, **details: Any) -> Self:
+        return cls(probabilities={} if support is None else {"true": support, "false": 1 - support}, **details)
+
+    @classmethod
+    def from_record(cls, record: dict[str, Any]) -> Self:
+        return cls.on_claim(record.get("support"), **{name: record[name] for name in record.keys() & _STORED.keys()})
+
+    def to_record(self) -> dict[str, Any]:
+        said = {name: value for name, default in _STORED.items() if (value := getattr(self, name)) != default}
+        return {"support": self.support} | said
+
+    @property
+    def support(self) -> float | None:
+        """Of a claim, the probability that it is backed."""
+        return self.probabilities.get("true")
+
+    def averaged(self, again: "Opinion") -> "Opinion":
+        """An abstention on the second asking counts as a coin toss."""
+        first, second = (0.5 if opinion.support is None else opinion.support for opinion in (self, again))
+        surer, support = self if abs(first - 0.5) >= abs(second - 0.5) else again, (first + second) / 2
+        return replace(surer, probabilities={"true": support, "false": 1 - support}, asks=2)
 
     def to_wire(self, question: Question) -> dict[str, Any]:
         probabilities = {name: round(share, 4) for name, share in self.probabilities.items()}
@@ -174,52 +197,8 @@ class Answer:
             wire |= {"score": round(score, 4), "legend": question.options, "probabilities": probabilities}
         if self.stated is not None:
             wire[question.type] = self.stated
-        remarks = {"reason": self.reason, "evidence": self.evidence}
-        return wire | {"confidence": round(self.confidence, 4)} | {name: text for name, text in remarks.items() if text}
+        wire["confidence"] = max(probabilities.values()) if self.confidence is None else round(self.confidence, 4)
+        return wire | {name: text for name in ("reason", "evidence") if (text := getattr(self, name))}
 
 
-@dataclass(frozen=True, slots=True)
-class Abstention:
-    """The engine works, but has no answer to this question."""
-
-    reason: str
-
-
-# The reason of an abstention starts so if the engine read the claim and was in doubt.
-UNSURE = "unsure"
-
-_FAITHFUL: dict[Language, Question] = {
-    "en": Question(
-        "noul",
-        "The claim is given as a quotation from the passage. Is it faithful?",
-        {
-            "true": "The passage has these words, but for misprints, omitted speech tags and cuts that keep the sense.",
-            "false": "The passage does not have these words, or says something else with them.",
-        },
-    ),
-    "zh": Question(
-        "noul",
-        "claim 是对 passage（原文）的直接引用。这处引文是否忠实？",
-        {
-            "true": "原文有这些话；错字、略去的“某某说”和不改变意思的删节都不算改动。",
-            "false": "原文没有这些话，或意思被改变。",
-        },
-    ),
-}
-_SUPPORTED: dict[Language, Question] = {
-    "en": Question(
-        "noul",
-        "Does the passage back the core of the claim? The title and the preceding text only show what the claim "
-        "refers to. Precedents, if any, are similar claims that a person has reviewed.",
-        {
-            "true": "The passage states or plainly implies it; a summary or synonyms are fine.",
-            "false": "The passage says otherwise, or only shares its topic.",
-        },
-    ),
-    "zh": Question(
-        "noul",
-        "passage（原文）是否支持 claim（断言）的核心内容？title 和 preceding 只用来说明断言所指的对象；"
-        "precedents（如有）是经人工复核的相似断言。",
-        {"true": "原文说了或显然蕴含此意；合理概括、同义替换都算。", "false": "原文与之矛盾，或者只是话题相同。"},
-    ),
-}
+_STORED = {item.name: getattr(Opinion(), item.name) for item in fields(Opinion) if item.name != "probabilities"}

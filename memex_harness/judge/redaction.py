@@ -1,20 +1,22 @@
 """Takes a redacted text out of everything that the judge has stored."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 
 import orjson
 
 from memex_harness.layout import Layout
+from memex_harness.store.disputes import read_disputes, update_disputes
 from memex_harness.store.files import read_file
 from memex_harness.store.journal import Journal
 from memex_harness.store.records import JsonLine, Record, json_lines, write_lines
-from memex_harness.store.verdicts import Verdicts
+from memex_harness.store.verdicts import VERDICTS_FILE, Verdicts
 from memex_harness.text.encoding import readable
 from memex_harness.text.normalise import runs_of, units
 
 REDACTED = "[redacted]"
-_FREE_TEXT = ("scene", "preceding", "passage", "reason", "evidence", "unbacked")
+_FREE_TEXT = ("scene", "preceding", "passage", "reason", "evidence", "unbacked", "claim", "rewrite")
 # So many words or Chinese characters in a row are a copy, whatever stands around them.
 _RUN = 8
 
@@ -43,7 +45,10 @@ def purge_text(layout: Layout, text: str, pages: Collection[str] = ()) -> None:
         redaction.rewrite(path)
         path.with_name(f".{path.name}.new").unlink(missing_ok=True)
     # Those of `scan --deep` have no journal to say which passage they were about.
-    Verdicts(layout, in_cache=True).path.unlink(missing_ok=True)
+    for folder in (layout.state_dir, layout.cache_dir):
+        (folder / VERDICTS_FILE).unlink(missing_ok=True)
+    quoting = [each for each in read_disputes(layout).values() if each.page in pages or redaction.quotes(each.reason)]
+    update_disputes(layout, opened=[replace(each, reason=REDACTED) for each in quoting])
 
 
 class _Redaction:
@@ -61,17 +66,19 @@ class _Redaction:
 
     def _purged(self, line: JsonLine) -> bytes:
         if not (record := _record_in(line)):
-            return b"" if self._quotes(readable(line.data)) else line.data
+            return b"" if self.quotes(readable(line.data)) else line.data
         if record["key"] not in self.keys:
             return line.data
         for part in _parts(record):
             part |= {name: REDACTED for name in _FREE_TEXT if part.get(name)}
+            # It must not be put in a page.
+            part.pop("rewrite", None)
         return orjson.dumps(record)
 
     def touches(self, record: Record) -> bool:
-        return any(self._quotes(str(part.get(name, ""))) for part in _parts(record) for name in _FREE_TEXT)
+        return any(self.quotes(str(part.get(name, ""))) for part in _parts(record) for name in _FREE_TEXT)
 
-    def _quotes(self, stored: str) -> bool:
+    def quotes(self, stored: str) -> bool:
         words = units(stored)
         is_a_piece = len(words) > 1 and f" {' '.join(words)} " in self._whole
         return is_a_piece or not self._runs.isdisjoint(runs_of(words, self._length))

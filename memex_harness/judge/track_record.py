@@ -7,18 +7,18 @@ from typing import Any
 
 from memex_harness.judge.precedents import agreements, are_trusted
 from memex_harness.settings.judge import JournalSettings
-from memex_harness.store.journal import Call, JournalRecord
+from memex_harness.store.journal import EngineCall, JournalRecord
 
 
 def track_record(entries: Iterable[JournalRecord], settings: JournalSettings) -> dict[str, Any]:
-    calls: dict[str, list[Call]] = defaultdict(list)
+    calls: dict[str, list[EngineCall]] = defaultdict(list)
     reviews: dict[str, JournalRecord] = {}
     decisions = 0
     for entry in entries:
         if entry.type == "review":
             reviews[entry.key] = entry
             continue
-        decisions += entry.repeats
+        decisions += entry.repeats if entry.type == "decision" else 0
         for call in entry.calls:
             calls[call.engine] += [call] * entry.repeats
     total = sum(map(len, calls.values()))
@@ -32,7 +32,7 @@ def track_record(entries: Iterable[JournalRecord], settings: JournalSettings) ->
     }
 
 
-def _of_engine(name: str, calls: list[Call], total: int, reviews: list[JournalRecord]) -> dict[str, Any]:
+def _of_engine(name: str, calls: list[EngineCall], total: int, reviews: list[JournalRecord]) -> dict[str, Any]:
     latencies = [call.latency_ms for call in calls if call.latency_ms is not None]
     checked = [
         (call.acted, call.answer == review.outcome)

@@ -14,14 +14,13 @@ from memex_harness.layout import Layout
 from memex_harness.settings import Settings
 from memex_harness.store.action_log import ActionLog
 from memex_harness.store.attempts import Attempts
-from memex_harness.store.deep_pending import DeepPending
+from memex_harness.store.deep_pending import DeepPending, claims_left_for_a_person
 from memex_harness.store.issue import OPEN, Issue, count_open, is_open_issue, status_after
 from memex_harness.store.ledger import Ledger
 from memex_harness.store.pending import Backlog, Pending, PendingPage, has_been_ticked
 from memex_harness.store.records import timestamp
 from memex_harness.store.sample import SampledShare, sampled_share
 from memex_harness.store.task_file import TaskFile
-from memex_harness.store.verdicts import waiting_for_a_person
 from memex_harness.sweep.tick_report import Failure, TickReport, last_failure, last_tick
 from memex_harness.traces import Tally
 
@@ -167,7 +166,7 @@ def read_status(layout: Layout, settings: Settings) -> Status:
     in_service = _InSystemService(*(getattr(layout, field.name) for field in fields(layout)))
     ticks = [report for report in (queues.last_tick, last_tick(in_service)) if report]
     latest = max(ticks, key=lambda report: report.finished, default=None)
-    waiting = waiting_for_a_person(layout)
+    waiting = claims_left_for_a_person(layout)
     failure = _standing_failure(layout, in_service) or _standing_failure(in_service, layout)
     alerts = [f"the last tick failed: {failure.cause}"] if failure else []
     alerts += dict.fromkeys(_alerts(layout, settings, queues, latest))

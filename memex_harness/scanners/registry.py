@@ -110,12 +110,16 @@ def _is_same_fault(one: Finding, other: Finding) -> bool:
     return one.issue_type == other.issue_type and same_citation
 
 
+def finding_id(page: str, issue_type: str, content: str, cited_pn: str, twin: int = 1) -> str:
+    """It outlives moved lines, markup and punctuation. Twins are told apart by their order."""
+    # A malformed citation is at fault in its very punctuation.
+    words = content if issue_type == IssueType.FORMAT_ERROR else " ".join(units(content))
+    return digest(digest(page, issue_type, words, cited_pn), str(twin))[:12]
+
+
 def _with_ids(findings: list[Finding]) -> Iterator[Finding]:
-    """An id outlives moved lines, markup and punctuation. Twins are told apart by their order."""
     seen: Counter[str] = Counter()
     for finding in findings:
-        # A malformed citation is at fault in its very punctuation.
-        words = finding.content if finding.issue_type == IssueType.FORMAT_ERROR else " ".join(units(finding.content))
-        key = digest(finding.page, finding.issue_type, words, finding.cited_pn)
-        seen[key] += 1
-        yield replace(finding, id=digest(key, str(seen[key]))[:12])
+        named = finding.page, finding.issue_type, finding.content, finding.cited_pn
+        seen[first := finding_id(*named)] += 1
+        yield replace(finding, id=first if seen[first] == 1 else finding_id(*named, seen[first]))

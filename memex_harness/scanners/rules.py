@@ -19,6 +19,7 @@ class Rank(IntEnum):
     WARNING = 2
     FORM = 3
     PARTIAL = 4
+    UNSOURCED = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +59,7 @@ RULES: dict[str, Rule] = {
     IssueType.OVERTAKEN_CLAIM: Rule(verb=_TRUTH, repair="MEND_TRUTH", basis="comparison"),
     IssueType.TIMELINE_EDITED: Rule("critical", verb="restore-timeline", repair="RESTORE_ENTRY", rank=Rank.PROVEN),
     IssueType.PARTLY_BACKED: Rule(repair="CITE_OR_TRIM", rank=Rank.PARTIAL),
+    IssueType.UNSOURCED_CLAIM: Rule(repair="SOURCE_CUT_OR_MARK", rank=Rank.UNSOURCED),
     IssueType.HIDDEN_TEXT: Rule(verb=_FORM, repair="CLOSE_OR_REMOVE"),
     IssueType.UNCHECKED_SOURCE: Rule("info"),
     IssueType.LOOSELY_TRACED: Rule("info"),

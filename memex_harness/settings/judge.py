@@ -1,9 +1,9 @@
 import json
+import re
 from dataclasses import field
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from memex_harness.settings.local_engine import LocalSettings
 from memex_harness.settings.section import Checked, Section, setting
 from memex_harness.text.language import Language
 
@@ -19,6 +19,33 @@ def _sendable(fields: dict[str, Any]) -> dict[str, Any]:
     return fields
 
 
+def _header_lines(headers: dict[str, str]) -> dict[str, str]:
+    if not all(re.fullmatch(r"[\w-]+: [!-~][ -~]*", f"{name}: {value}", re.ASCII) for name, value in headers.items()):
+        raise ValueError("a header is one line of ASCII, with no space in its name")
+    return headers
+
+
+_ENGLISH = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+_MULTILINGUAL = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
+# Settings that were copied from the example of an earlier release name its defaults, which no longer run.
+_SUCCESSORS = {
+    "cross-encoder/nli-MiniLM2-L6-H768": _ENGLISH,
+    "google/flan-t5-base": _ENGLISH,
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": _MULTILINGUAL,
+}
+_Model = Annotated[str, Checked(lambda name: _SUCCESSORS.get(name, name))]
+
+
+class LocalSettings(Section):
+    model_en: _Model = setting(_ENGLISH, min_length=1)
+    model_zh: _Model = setting(_MULTILINGUAL, min_length=1)
+    # For English questions other than claims.
+    question_model: _Model = setting(_ENGLISH, min_length=1)
+    # Finds the place of a sentence that is in another language than its source. Empty for none.
+    encoder: str = setting("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2")
+    threads: int = setting(0, ge=0)
+
+
 class Route(Section):
     """One row of the routing table. A condition left out always holds."""
 
@@ -28,7 +55,17 @@ class Route(Section):
     engine: EngineName | Literal["remote"]
 
 
-class ServerSettings(Section):
+class PriceSettings(Section):
+    """In dollars. A cost that the service itself reports stands over these."""
+
+    # For a million tokens.
+    input_price: float | None = setting(None, ge=0)
+    output_price: float | None = setting(None, ge=0)
+    # Where neither of those is set.
+    cost_per_question: float | None = setting(None, ge=0)
+
+
+class ServerSettings(PriceSettings):
     """What is left out is the engine's own default."""
 
     url: str | None = None
@@ -38,7 +75,7 @@ class ServerSettings(Section):
     timeout_seconds: float = setting(60, gt=0)
     retries: int = setting(2, ge=0, le=10)
     bypass_proxy: bool = False
-    cost_per_question: float | None = setting(None, ge=0)
+    headers: Annotated[dict[str, str], Checked(_header_lines)] = setting({})
     # Fields that are added to every request, in place of ours of the same name.
     extra: Annotated[dict[str, Any], Checked(_sendable)] = setting({})
 
@@ -47,20 +84,23 @@ class ChatSettings(ServerSettings):
     # A model that thinks first may take minutes.
     timeout_seconds: float = setting(300, gt=0)
     temperature: float = setting(0, ge=0, le=2)
+    # How much of the model's context a request and its reply may fill.
+    context_tokens: int | None = setting(None, ge=2_000)
+    batch_size: int | None = setting(None, ge=1, le=500)
 
 
-# No built-in tool and no MCP server, since all that the agent needs is in the prompt; and no transcript of the wiki.
+# No tool, MCP server, hook or plug-in, since all that the agent needs is in the prompt; and no transcript of the wiki.
 _CLAUDE = [
-    *("claude", "-p", "--tools", "", "--strict-mcp-config", "--no-session-persistence"),
+    *("claude", "-p", "--tools", "", "--strict-mcp-config", "--no-session-persistence", "--safe-mode"),
     *("--output-format", "json", "--json-schema", "{schema}"),
 ]
 
 
-class SkillSettings(Section):
+class SkillSettings(PriceSettings):
     command: list[str] = setting(_CLAUDE, min_length=1)
-    batch_size: int = setting(10, ge=1, le=100)
-    timeout_seconds: float = setting(300, gt=0)
-    cost_per_question: float = setting(0.01, ge=0)
+    batch_size: int = setting(50, ge=1, le=500)
+    context_tokens: int = setting(40_000, ge=2_000)
+    timeout_seconds: float = setting(600, gt=0)
 
 
 class BudgetSettings(Section):

@@ -9,7 +9,9 @@ from dataclasses import asdict, dataclass
 
 from memex_harness.findings import Doubt, Finding
 from memex_harness.layout import Layout
+from memex_harness.store.disputes import read_disputes
 from memex_harness.store.records import Record, read_records, seconds_of, timestamp, typed, write_records
+from memex_harness.store.verdicts import Verdicts
 
 # The daemon reads the file for every tick, while few lines change.
 _last_read: dict[bytes, Record] = {}
@@ -83,3 +85,11 @@ def _checked(record: Record) -> Record:
     _to_finding(record)
     del record["version"]
     return record
+
+
+def claims_left_for_a_person(layout: Layout) -> int:
+    """How many are disputed, or were seen by the engines and left unsettled. It scans nothing and takes no lock."""
+    verdicts, queued = Verdicts(layout), DeepPending(layout).findings()
+    unsettled = {(each.page, each.claim) for each in verdicts if not each.is_final}
+    seen = (each for each in queued if (each.page, each.content) in unsettled or verdicts.readings.keys_on(each.page))
+    return len({finding.id for finding in seen} | read_disputes(layout).keys())

@@ -34,7 +34,7 @@ _STORED_AS: dict[Any, Any] = {str: str, int: int, bool: bool, float | None: int 
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Call:
+class EngineCall:
     """One engine's answer to one question."""
 
     question: str
@@ -53,15 +53,15 @@ class Call:
 class JournalRecord:
     id: str = field(default_factory=lambda: secrets.token_hex(6))
     ts: str = field(default_factory=lambda: timestamp(time.time()))
-    type: Literal["decision", "review"] = "decision"
+    type: Literal["decision", "review", "dispute"] = "decision"
     # The same for the same questions about the same text.
     key: str
     # The claim, or the start of the state.
     scene: str
-    # Of a claim: confirmed, partial, cleared or waiting.
+    # Of a claim: that of its verdict, or `disputed`.
     outcome: str = ""
     # In a review, those of the decision that was reviewed.
-    calls: tuple[Call, ...] = ()
+    calls: tuple[EngineCall, ...] = ()
     page: str = ""
     # A digest of the page's title.
     subject: str = ""
@@ -157,11 +157,11 @@ def _gist(entry: JournalRecord) -> bytes:
 def _parsed(record: Record) -> JournalRecord:
     seconds_of(record["ts"])
     typed(record["id"], str)
-    calls = tuple(Call(**_known(call, Call)) for call in record["calls"])
+    calls = tuple(EngineCall(**_known(call, EngineCall)) for call in record["calls"])
     return replace(JournalRecord(**_known(record, JournalRecord)), calls=calls)
 
 
-def _known(record: Record, kind: type[JournalRecord | Call]) -> Record:
+def _known(record: Record, kind: type[JournalRecord | EngineCall]) -> Record:
     known = [item for item in fields(kind) if item.name in record]
     for item in known:
         if item.type in _STORED_AS and not isinstance(record[item.name], _STORED_AS[item.type]):

@@ -45,7 +45,7 @@ class Recorder:
     def record(self, results: Sequence[PageResult]) -> None:
         state = self.state
         too_private = shut_out_other_readers(state.layout, state.catalog)
-        results = [replace(result, findings=state.auditor.ruled(result, state.verdicts)) for result in results]
+        results = [state.auditor.judged(result, state.verdicts) for result in results]
         state.auditor.save_ruled()
         if results:
             current = {issue.id for issue in state.ledger.current()}
@@ -154,9 +154,7 @@ class Recorder:
         if result.problems:
             return
         dismissed = [each for each in state.ledger.current_of(slug) if each.is_dismissed]
-        changes = PageChanges(
-            state, replace(result, findings=state.auditor.ruled(result, state.verdicts)), text, dismissed
-        )
+        changes = PageChanges(state, state.auditor.judged(result, state.verdicts), text, dismissed)
         recalled = (
             each for issue_id, page in origins.items() for each in state.ledger.recalled_of(page) if each.id == issue_id
         )

@@ -11,7 +11,7 @@ from memex_harness.index.postings import Floats, Ints
 from memex_harness.layout import Layout
 from memex_harness.scoring.models.checkpoint import fetch_checkpoint, find_checkpoint
 from memex_harness.scoring.models.encoder import BERT, SentenceEncoder, Vectors
-from memex_harness.settings.local_engine import LocalSettings
+from memex_harness.settings.judge import LocalSettings
 from memex_harness.store import cached
 from memex_harness.text.language import has_han, language_of
 

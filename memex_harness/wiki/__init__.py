@@ -2,15 +2,15 @@
 
 import functools
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memex_harness import cache
 from memex_harness.audit.auditor import Auditor
-from memex_harness.audit.dismissals import Dismissals
 from memex_harness.audit.results import PageResult
+from memex_harness.audit.rulings import Rulings
 from memex_harness.errors import HarnessError, Problem
 from memex_harness.formats.catalog import read_page_file, text_if_unchanged
 from memex_harness.formats.discovery import find_layout
@@ -19,9 +19,8 @@ from memex_harness.output.scanned_page import ScannedPage
 from memex_harness.scanners.base import PageScanner
 from memex_harness.settings.sources import load_settings
 from memex_harness.store.issue import count_open
-from memex_harness.store.verdicts import Verdicts
 from memex_harness.text.encoding import decode
-from memex_harness.traces import Tally, Trace
+from memex_harness.traces import Trace
 from memex_harness.wiki.selection import Selection
 
 if TYPE_CHECKING:
@@ -145,9 +144,7 @@ class Wiki:
 
     def ruled(self, result: PageResult) -> PageResult:
         """A result of the auditor's, with verdicts and dismissals applied."""
-        ruled = replace(result, findings=self.auditor.ruled(result, self._verdicts))
-        ruled = replace(ruled, findings=self._dismissals.standing(ruled))
-        return ruled if ruled.findings == result.findings else replace(ruled, tally=Tally.of(ruled.traces()))
+        return self.rulings.applied(result)
 
     def traces_of(self, result: PageResult) -> list[Trace]:
         """Each sentence of a page that `scan` or `survey` gave."""
@@ -155,15 +152,13 @@ class Wiki:
 
     def key_of(self, result: PageResult) -> str:
         """Changes with all that this page's standing findings depend on, but for plug-ins."""
-        ids = (finding.id for finding in result.findings)
-        return cache.digest(self.auditor.key_of(result), self._verdicts.digest_of(result.slug, result.title), *ids)
+        return self.rulings.key_of(result)
 
     def _look_through(self, auditor: Auditor) -> None:
         self.auditor = auditor
         # Files that cannot be used: pages that `scan()` leaves out, chapters, and damaged records of rulings.
         self.problems: list[Problem] = list(auditor.catalog.problems)
-        self._dismissals = Dismissals(auditor, self.problems)
-        vars(self).pop("_verdicts", None)
+        self.rulings = Rulings(auditor, self.problems, deep=self._is_deep)
 
     def _scan(self, slugs: Iterable[str] | None, progress: Progress | None) -> Iterator[PageResult]:
         try:
@@ -171,8 +166,17 @@ class Wiki:
         finally:
             self.auditor.save_ruled()
 
-    @functools.cached_property
-    def _verdicts(self) -> Verdicts:
-        verdicts = Verdicts(self.auditor.layout, in_cache=self._is_deep)
-        self.problems += verdicts.problems
-        return verdicts
+    def judged(
+        self, results: Sequence[PageResult], progress: Progress | None = None
+    ) -> tuple[list[PageResult], list[Problem]]:
+        """The same pages once the engines have read them, and any engine's failure. The verdicts are kept outside."""
+        from memex_harness.judge.review import review_outside
+
+        # The judge starts from the scan's own findings, which these may no longer be.
+        auditor = self.auditor
+        saved = auditor.scan([result.slug for result in results if result.draft is None])
+        scanned = [next(saved) if each.draft is None else auditor.scan_text(each.slug, each.draft) for each in results]
+        problems = review_outside(auditor, scanned, progress)
+        ruled = list(map(Rulings(auditor, [], deep=True).applied, scanned))
+        auditor.save_ruled()
+        return ruled, problems

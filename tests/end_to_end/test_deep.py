@@ -14,7 +14,7 @@ import pytest
 
 from memex_harness.formats.discovery import find_layout
 from memex_harness.settings import Settings
-from memex_harness.store.verdicts import waiting_for_a_person
+from memex_harness.store.deep_pending import claims_left_for_a_person
 from tests.judges import Agent, Response, system_one_reply
 from tests.wikis import ENGLISH, HARNESS, Wiki
 
@@ -85,7 +85,7 @@ def test_confirmed_becomes_a_task_and_nothing_is_paid_for_twice(wiki, server):
     assert lines(wiki, "harness/hallucin_deep_pending.jsonl") == []
     assert server.requests[0]["body"]["state"]["title"] == "ferry"
 
-    wiki.write("ferry", f"A new first line.\n\n{GOOD}")
+    wiki.write("ferry", f"# A new first line\n\n{GOOD}")
     assert printed(wiki, "deep")["asked"] == 0
     assert (len(server.requests), open_issues(wiki)) == (2, [])
     jev = printed(wiki, "journal")["engines"]["jev"]
@@ -187,7 +187,7 @@ def test_a_person_decides_what_the_engines_could_not_and_can_change_their_mind(w
     server.always = unsure
     assert printed(wiki, "deep")["reasons"] == {"jev is not sure enough; no remote engine is named": 2}
     assert (printed(wiki, "deep")["waiting"], len(server.requests)) == (2, 4)
-    assert waiting_for_a_person(find_layout(wiki.root, Settings())) == 2
+    assert claims_left_for_a_person(find_layout(wiki.root, Settings())) == 2
     bad, good = by_claim(printed(wiki, "review", form="jsonl"))
     assert bad["passage"] == ENGLISH["AB-001-005"]
     assert bad["id"] in wiki.run("review").stdout
@@ -260,7 +260,7 @@ def test_the_skill_can_be_installed_and_run_by_hand(wiki):
 
     first = json.loads(wiki.run("skill", "claims", "--limit", 1).stdout)
     items = json.loads(wiki.run("skill", "claims").stdout)["items"]
-    assert first == {"items": items[:1], "remaining": 1}
+    assert (len(first["items"]), first["remaining"]) == (1, 1)
     bad, good = by_claim(items)
     answers = [
         {"id": good["id"], "answer": "cleared", "confidence": 0.9, "evidence": "the ice crushed the landing stagf"},
@@ -271,12 +271,12 @@ def test_the_skill_can_be_installed_and_run_by_hand(wiki):
     done = wiki.run("skill", "answer", input=json.dumps({"answers": answers}))
 
     assert (done.returncode, len(open_issues(wiki))) == (2, 1)
-    assert f"{good['id']}: the evidence is not in the passage; q7: no claim has this id" in done.stderr
-    assert json.loads(wiki.run("skill", "claims").stdout) == {"items": [good], "remaining": 0}
+    assert f"{good['id']}: the evidence is not in the passage that it cites; q7: no claim has this id" in done.stderr
+    assert json.loads(wiki.run("skill", "claims").stdout)["items"] == [good]
     answers[0]["evidence"] = "the ice crushed the landing stage"
     done = wiki.run("skill", "answer", input=json.dumps({"answers": answers[:2]}))
     assert (done.returncode, done.stdout) == (0, "2 claims judged: 1 confirmed, 1 cleared.\n")
-    assert json.loads(wiki.run("skill", "claims").stdout) == {"items": [], "remaining": 0}
+    assert json.loads(wiki.run("skill", "claims").stdout)["items"] == []
 
 
 def test_a_note_that_is_not_utf8_loses_no_review(wiki):

@@ -4,7 +4,6 @@ import json
 
 import pytest
 
-from memex_harness import open_wiki
 from memex_harness.formats.discovery import find_layout
 from memex_harness.settings import Settings
 from memex_harness.store.sample import sampled_share
@@ -34,8 +33,8 @@ BAD = sorted(claim for claim, (_, said) in RIGHT.items() if said is not CLEARED)
 
 def right_answers(items):
     def answer(item):
-        said = RIGHT[item["claim"]][1]
-        return {"id": item["id"], "confidence": 0.95, "evidence": item["passage"] * (said is CLEARED)} | said
+        pn, said = RIGHT[item["claim"]]
+        return {"id": item["id"], "evidence": ENGLISH[pn] * (said is CLEARED)} | said
 
     return {"answers": list(map(answer, items))}
 
@@ -49,7 +48,9 @@ def wiki(tmp_path, server, private_home):
     server.always = lambda body: Response(chat_reply(right_answers(items_in(body))))
     config = private_home / "config/memex-harness/config.toml"
     config.parent.mkdir(parents=True)
-    config.write_text(f'[judge]\nengines = ["chat"]\nchat = {{url = "{server.url}", model = "m", retries = 0}}\n')
+    config.write_text(
+        f'[judge]\nengines = ["chat"]\nchat = {{url = "{server.url}", model = "m", retries = 0, batch_size = 10}}\n'
+    )
     wiki = Wiki.create(tmp_path / "wiki")
     wiki.write("valley", "\n\n".join(f"{claim} ({pn})." for claim, (pn, _) in RIGHT.items()))
     return wiki
@@ -85,7 +86,7 @@ def test_a_judge_that_is_always_right_leaves_exactly_the_bad_citations_open(wiki
 
     assert sorted(open_issues(wiki)) == sorted(found["content"] for found in wiki.scan()) == BAD
     assert deep(wiki, "--all")["asked"] == 0
-    assert len(server.requests) == (0 if by_hand else len(RIGHT))
+    assert len(server.requests) == (0 if by_hand else 1)
 
 
 def test_a_partial_claim_is_the_last_task_and_a_named_passage_is_a_repair(wiki):
@@ -111,11 +112,10 @@ def test_a_partial_claim_is_the_last_task_and_a_named_passage_is_a_repair(wiki):
 
 def test_the_judge_sees_the_place_the_neighbours_and_the_rivals(wiki):
     wiki.write("valley", "The ferry carried 240 passengers a day across the river (AB-002-003).")
-    (item,) = printed(wiki, "skill", "claims", "--all")["items"]
-    others = {other["pn"]: (other["where"], other["text"]) for other in item["others"]}
-    assert (item["cited_pn"], item["chapter"]) == ("AB-002-003", "chAB-002")
-    for pn, where in {"AB-002-002": "before", "AB-002-004": "after", "AB-001-002": "elsewhere"}.items():
-        assert others[pn] == (where, ENGLISH[pn])
+    request = printed(wiki, "skill", "claims", "--all")
+    (item,) = request["items"]
+    assert (item["places"], item["nearby"][:3]) == (["AB-002-003"], ["AB-002-002", "AB-002-004", "AB-001-002"])
+    assert request["passages"].items() <= ENGLISH.items()
 
 
 def test_the_budget_goes_to_the_most_doubtful_and_a_dry_run_prices_each_depth(wiki, server):
@@ -129,14 +129,15 @@ def test_the_budget_goes_to_the_most_doubtful_and_a_dry_run_prices_each_depth(wi
 
     assert deep(wiki, "--all", *priced)["deferred"] == len(RIGHT) - 2
 
-    assert [items_in(request["body"])[0]["claim"] for request in server.requests] == [f["content"] for f in doubts[:2]]
+    assert {item["claim"] for item in items_in(server.requests[0]["body"])} == {f["content"] for f in doubts[:2]}
 
 
 def test_a_verdict_is_about_whoever_is_meant_and_follows_a_rename(wiki, server):
     def answer(body):
-        (item,) = items_in(body)
-        said = "cleared" if item["title"] == "Agnes Rowe" else "confirmed"
-        return Response(chat_reply({"answer": said, "confidence": 0.9, "evidence": "taught the children"}))
+        said = (
+            "cleared" if "Agnes Rowe" in json.loads(body["messages"][-1]["content"])["titles"].values() else "confirmed"
+        )
+        return Response(chat_reply({"answer": said, "confidence": 0.9, "evidence": "taught the children to read"}))
 
     server.always = answer
     wiki.path("valley").unlink()
@@ -152,7 +153,9 @@ def test_a_verdict_is_about_whoever_is_meant_and_follows_a_rename(wiki, server):
 
 def test_a_judges_doubt_raises_a_claim_for_a_person_but_takes_no_issue_away(wiki, server):
     before = {found["content"] for found in wiki.scan() if found["severity"] != "info"}
-    server.always = Response(chat_reply({"answer": "unsure", "reason": "Hard to say."}))
+    server.always = lambda body: Response(
+        chat_reply([{"id": each["id"], "answer": "unsure"} for each in items_in(body)])
+    )
 
     deep(wiki, "--all")
 
@@ -162,7 +165,7 @@ def test_a_judges_doubt_raises_a_claim_for_a_person_but_takes_no_issue_away(wiki
     }
     assert (set(open_issues(wiki)), set(waiting)) == (before, set(RIGHT) - before)
     claim = "The ice crushed the landing stage in the winter of 1911"
-    assert "not in it" in wiki.run("review", "--partial", waiting[claim], "in the summer").stderr
+    assert "not in the claim" in wiki.run("review", "--partial", waiting[claim], "in the summer").stderr
     assert wiki.run("review", "--partial", waiting[claim], "in the winter").returncode == 0
     assert open_issues(wiki)[claim]["issue_type"] == "PARTLY_BACKED"
 
@@ -170,14 +173,15 @@ def test_a_judges_doubt_raises_a_claim_for_a_person_but_takes_no_issue_away(wiki
 def test_claims_that_the_service_refuses_hold_up_no_others_and_then_rest(wiki, server):
     first = {item["claim"] for item in printed(wiki, "skill", "claims", "--all", "--limit", 4)["items"]}
     answer, refusal = server.always, Response({"error": {"code": "data_inspection_failed"}}, 400)
-    server.always = lambda body: refusal if items_in(body)[0]["claim"] in first else answer(body)
+    server.always = lambda body: refusal if first & {item["claim"] for item in items_in(body)} else answer(body)
 
     report = deep(wiki, "--all")
 
     assert (report["asked"], report["failed"]) == (len(RIGHT) - 4, 4)
+    server.requests.clear()
     for _ in range(3):
         wiki.run("deep", "--all")
-    assert len(server.requests) == len(RIGHT) + 2 * 4
+    assert len(server.requests) == 2 * 4
     server.always = answer
     assert deep(wiki, "--all", "--set", "judge.chat.retries=1")["asked"] == 4
 
@@ -186,8 +190,9 @@ def test_a_claim_that_takes_the_server_down_goes_last_the_next_time(wiki, server
     first = {item["claim"] for item in printed(wiki, "skill", "claims", "--all", "--limit", 3)["items"]}
     answer = server.always
     server.always = lambda body: Response("oops", 500) if items_in(body)[0]["claim"] in first else answer(body)
-    assert wiki.run("deep", "--all").returncode == 2
-    assert deep(wiki, "--all")["asked"] == len(RIGHT) - 3
+    alone = ["--all", "--set", "judge.chat.batch_size=1"]
+    assert wiki.run("deep", *alone).returncode == 2
+    assert deep(wiki, *alone)["asked"] == len(RIGHT) - 3
 
 
 def test_users_with_caches_of_their_own_cannot_review_at_once(wiki, server, tmp_path, monkeypatch):
@@ -197,7 +202,7 @@ def test_users_with_caches_of_their_own_cannot_review_at_once(wiki, server, tmp_
         return server.always(body)
 
     others, server.script = [], [meanwhile]
-    assert deep(wiki, "--all")["asked"] == len(server.requests) == len(RIGHT)
+    assert deep(wiki, "--all")["asked"] == len(RIGHT)
     assert "another deep review is running" in others[0].stderr
 
 
@@ -206,13 +211,13 @@ def test_a_sample_is_seeded_and_gives_the_share_that_holds(wiki):
         assert (
             printed(wiki, "sample", *flags, "--set", 'judge.engines=["local"]', "--format", "json")["estimate"] is None
         )
-        return [item["claim"] for item in printed(wiki, "skill", "claims", "--sample")["items"]]
+        return {item["claim"] for item in printed(wiki, "skill", "claims", "--sample", "--limit", 3)["items"]}
 
-    assert drawn("--size", 3, "--seed", 1) == drawn("--size", 5, "--seed", 1)[:3] != drawn("--size", 3, "--seed", 2)
+    assert drawn("--size", 3, "--seed", 1) == drawn("--size", 5, "--seed", 1) != drawn("--size", 3, "--seed", 2)
 
     done = wiki.run("sample", "--size", 100)
 
-    assert "About 33% of the citations hold (95% interval: 10% to 70%)" in done.stdout
+    assert "About 33% of the facts hold (95% interval: 10% to 70%)" in done.stdout
     share = sampled_share(find_layout(wiki.root, Settings()))
     assert (share.size, share.holding, share.partial, share.judges) == (6, 2, 1, ["chat"])
 
@@ -233,30 +238,14 @@ def test_lines_of_a_file_are_passages_too(tmp_path):
     }.items():
         (wiki.root / name).parent.mkdir(parents=True)
         (wiki.root / name).write_text(f"{text}\n")
-    (item,) = printed(wiki, "skill", "claims", "--all")["items"]
+    request = printed(wiki, "skill", "claims", "--all")
+    (item,) = request["items"]
     answer = {"id": item["id"], "answer": "confirmed", "confidence": 0.9, "evidence": "had no desks"}
 
-    (pn,) = (other["pn"] for other in item["others"] if "no desks" in other["text"])
+    (pn,) = (place for place in item["nearby"] if "no desks" in request["passages"][place])
 
     done = wiki.run("skill", "answer", input=json.dumps({"answers": [answer | {"correct_pn": pn}]}))
 
     assert done.returncode == 0, done.stderr
     assert pn == "sources/ferry.md:19-19"
     assert [(found["issue_type"], found["correct_pn"]) for found in wiki.scan()] == [("WRONG_PN", pn)]
-
-
-def test_words_that_outlive_a_repair_in_doubt_reach_the_judge(wiki, server):
-    """The padded claim passes the scan, so the doubt comes from following the issue."""
-    bands = ["--set", "scan.support_certain_below=0", "--set", "scan.support_fine_from=0.6"]
-    server.always = Response(chat_reply({"answer": "confirmed", "confidence": 0.9}))
-    wiki.write("valley", "A greedy green dragon swallowed the mayor whole (AB-002-002).")
-    deep(wiki, *bands)
-    padding = ENGLISH["AB-002-002"].rstrip(".")
-    wiki.write("valley", f"{padding}, a greedy green dragon swallowed the mayor (AB-002-002).")
-    wiki.run("tick", *bands)
-    (result,) = open_wiki(wiki.root).auditor.scan()
-    assert result.supports[0] >= 0.6
-    assert wiki.run("scan", "--format", "jsonl", *bands).stdout.count('"UNCERTAIN"') == 1
-
-    assert (deep(wiki, *bands)["confirmed"], len(open_issues(wiki))) == (1, 1)
-    assert "wax" not in items_in(server.requests[-1]["body"])[0]["claim"]

@@ -10,7 +10,8 @@ import yaml
 from rich.cells import cell_len
 
 from memex_harness import open_wiki
-from memex_harness.store.verdicts import Verdict, Verdicts, key_of
+from memex_harness.audit.checked_claims import CheckedClaim
+from memex_harness.store.verdicts import Verdict, Verdicts
 from tests.brains import Brain, page
 from tests.llm_wikis import LlmWiki
 from tests.terminal import on_a_terminal
@@ -148,7 +149,7 @@ def test_dismissals_and_verdicts_are_applied(wiki, doubting):
     wiki.run("dismiss", misplaced.id)
     outcomes = {"cleared": lenders, "confirmed": bankers}
     Verdicts(opened.auditor.layout).record(
-        Verdict(key=key_of(finding), page="bridge", outcome=outcome, by="person")
+        Verdict(key=CheckedClaim.of_finding(finding).key, page="bridge", outcome=outcome, by="person")
         for outcome, finding in outcomes.items()
     )
     assert [(found["id"], found["issue_type"]) for found in wiki.scan()] == [(bankers.id, "NOT_IN_CORPUS")]

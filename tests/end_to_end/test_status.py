@@ -9,7 +9,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from memex_harness.formats.discovery import find_layout
 from memex_harness.ops import status as status_module
 from memex_harness.settings import Settings
-from memex_harness.store.sample import Sample, save_sample
+from memex_harness.store.sample import Drawn, Sample, save_sample
 from memex_harness.store.verdicts import PERSON, Verdict, Verdicts
 from memex_harness.sweep.tick import tick
 from tests.daemons import FABRICATED, SOUND
@@ -61,7 +61,9 @@ def test_a_judged_sample_gives_an_estimate_and_a_damaged_one_an_alert(wiki):
     run_tick(wiki)
     assert "`harness sample`" in wiki.run("status").stdout
     layout, drawn = find_layout(wiki.root, Settings()), [("ferry", f"key{number}") for number in range(20)]
-    save_sample(layout, Sample(ts="2030-01-02T00:00:00Z", seed=0, citations=500, drawn=drawn))
+    save_sample(
+        layout, Sample(ts="2030-01-02T00:00:00Z", seed=0, facts={"cited": 500}, drawn=[Drawn(*each) for each in drawn])
+    )
     outcomes = ["cleared"] * 18 + ["confirmed"] * 2
     Verdicts(layout).record(
         Verdict(key=key, page=page, outcome=outcome, by=PERSON)

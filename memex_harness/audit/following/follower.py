@@ -14,8 +14,9 @@ from memex_harness.audit.following.bearings import Finder, bearings_of, faulted_
 from memex_harness.audit.following.matching import Matching, is_as_recorded
 from memex_harness.audit.following.outcomes import Carried, Fate, Survivor
 from memex_harness.audit.following.pieces import ALIKE, FEWEST_WORDS, MOVED, PagePieces, Piece, content_terms, share_of
+from memex_harness.audit.judged import is_comment, ruling_on
 from memex_harness.audit.results import PageResult
-from memex_harness.audit.rulings import ruling_on
+from memex_harness.audit.verdict_matching import attach_verdicts
 from memex_harness.findings import Finding, IssueType
 from memex_harness.formats.timeline.entries import parse_timeline_page
 from memex_harness.languages import Message, say
@@ -121,8 +122,10 @@ class Follower:
         if not verdicts.digest_of(slug, self._result.title):
             return []
         claims = self._auditor.checked_claims(self._auditor.scan_text(slug, self._page.text))
-        ruled = ((claim.place, ruling_on(claim, verdicts)) for claim in claims)
-        return [place[1].claim.span for place, ruling in ruled if place and ruling and ruling.outcome == "cleared"]
+        attach_verdicts(claims, verdicts)
+        ruled = ((claim, ruling) for claim in claims if (ruling := ruling_on(claim, verdicts)))
+        cleared = (claim for claim, ruling in ruled if ruling.outcome == "cleared" or is_comment(claim))
+        return [claim.sourced.claim.span for claim in cleared if claim.sourced]
 
     @cached_property
     def _finder(self) -> Finder:

@@ -3,64 +3,65 @@ from typing import TYPE_CHECKING
 
 import click
 
-from memex_harness.cli.judging import (
-    engine_option,
-    judging_progress,
-    print_report,
-    raise_if_only_failures,
-    tick_now,
-)
-from memex_harness.cli.options import Invocation, common_options, format_option
+from memex_harness.cli import judging
+from memex_harness.cli.options import Invocation, common_options, format_option, pages_argument
 from memex_harness.output.terminal import counted, print_json_lines, warn
 
 if TYPE_CHECKING:
-    from memex_harness.judge.scanned_claims import Scope
+    from memex_harness.judge.docket import Scope
+    from memex_harness.judge.estimate import Estimate
     from memex_harness.settings.judge import EngineName
 
-_DEPTHS = {"uncertain": "The uncertain claims", "all": "Every claim (--all)"}
+_DEPTHS = {"uncertain": "The uncertain claims", "issues": "With the flagged (--issues)", "all": "Every claim (--all)"}
 
 
 @click.command()
-@click.option("--all", "everything", is_flag=True, help="Go on to the claims that passed and those already flagged.")
-@click.option("--dry-run", is_flag=True, help="Show what would be asked and what it would cost. Ask and write nothing.")
-@engine_option("Ask this engine first, whatever the routes say.")
+@pages_argument
+@judging.issues_option
+@judging.all_option
+@click.option("--dry-run", is_flag=True, help="Show the tokens and the price. Ask and write nothing.")
+@judging.engine_option("Ask this engine first, whatever the routes say.")
 @format_option("json")
 @common_options
 def command(
-    invocation: Invocation, everything: bool, dry_run: bool, engine: "EngineName | None", output_format: str
+    invocation: Invocation,
+    pages: tuple[str, ...],
+    issues: bool,
+    everything: bool,
+    dry_run: bool,
+    engine: "EngineName | None",
+    output_format: str,
 ) -> None:
     """Have the judge read claims for their meaning, and queue the repair of those it finds unbacked.
 
-    The local model reads every claim. Any other engine then takes the uncertain ones, the most doubtful first.
+    The local model reads first. Any other engine then takes the uncertain claims, a page at a time.
     """
+    from memex_harness.judge.estimate import estimate
     from memex_harness.judge.review import run_deep
     from memex_harness.judge.router import EngineRouter
 
-    scope: Scope = "all" if everything else "uncertain"
+    scope, slugs = judging.scope_of(issues, everything), judging.slugs_named(invocation, pages)
     if dry_run:
-        _show_estimate(invocation, engine, scope, output_format)
+        _show_estimate(estimate(invocation.auditor, engine, scope, slugs), scope, output_format)
         return
     layout, settings = invocation.layout, invocation.settings
-    if everything and not EngineRouter(settings.judge, private=layout.private, first=engine).judges:
-        warn("--all adds nothing, since the local model reads every claim anyway; --engine names a stronger one")
+    if scope != "uncertain" and not EngineRouter(settings.judge, private=layout.private, first=engine).judges:
+        warn(f"--{scope} adds nothing to what the local model reads; --engine names a stronger one")
     # A wiki's first tasks wait for the review, which may withdraw some.
-    before = tick_now(invocation, quiet=True) if layout.harness_dir.is_dir() else {}
-    with judging_progress() as advance:
-        report = run_deep(layout, settings, engine=engine, scope=scope, progress=advance)
-    ticked = tick_now(invocation)
-    raise_if_only_failures(report)
+    before = judging.tick_now(invocation, quiet=True) if layout.harness_dir.is_dir() else {}
+    with judging.judging_progress() as advance:
+        report = run_deep(layout, settings, engine=engine, scope=scope, slugs=slugs, progress=advance)
+    ticked = judging.tick_now(invocation)
+    judging.raise_if_only_failures(report)
     if output_format == "json":
         print_json_lines([report.to_record() | ticked])
         return
-    print_report(report)
+    judging.print_report(report)
     if any(totals := [before.get(name, 0) + ticked[name] for name in ("issues_opened", "tasks_written")]):
         click.echo("Issues opened: {:,}. Tasks written: {:,}.".format(*totals))
 
 
-def _show_estimate(invocation: Invocation, engine: "EngineName | None", scope: "Scope", output_format: str) -> None:
-    from memex_harness.judge.estimate import estimate
-
-    plan = estimate(invocation.auditor, engine)
+def _show_estimate(plan: "Estimate", scope: "Scope", output_format: str) -> None:
     if output_format == "json":
         chosen = {name: value for name, value in asdict(plan.depths[scope]).items() if name != "claims"}
         print_json_lines([{"uncertain": plan.depths["uncertain"].claims} | chosen | asdict(plan)])
@@ -70,14 +71,17 @@ def _show_estimate(invocation: Invocation, engine: "EngineName | None", scope: "
     click.echo()
     if "local" in plan.engines:
         click.echo(f"The local model has {counted(plan.to_read, 'claim')} to read.")
-    if plan.engines.keys() == {"local"}:
-        uncertain, everything = (cost.claims for cost in plan.depths.values())
-        click.echo(f"Uncertain now: {uncertain:,} of {everything:,}. No other engine is named, so nothing is spent.")
-        click.echo("`harness deep --dry-run --engine NAME` gives the cost of another engine.")
-        return
+    if plan.assumed_prices:
+        prices = "${:g} for a million tokens in and ${:g} out".format(*plan.assumed_prices)
+        click.echo(f"No other engine is named, so nothing is spent. For a hosted model at {prices}:")
     for depth, cost in plan.depths.items():
         firsts = ", ".join(f"{count:,} to {name}" for name, count in cost.first_engines.items()) or "none"
         price = f"from ${cost.least_cost:.4f} to ${cost.most_cost:.4f}"
         price = price if cost.least_cost < cost.most_cost else f"about ${cost.most_cost:.4f}"
-        click.echo(f"{_DEPTHS[depth]}: {cost.claims:,} undecided. It would send {firsts}, and cost {price}.")
+        tokens = f"about {cost.tokens_in:,} tokens in and {cost.tokens_out:,} out"
+        click.echo(
+            f"{_DEPTHS[depth]}: {cost.claims:,} undecided. It would send {firsts}, in {tokens}, and cost {price}."
+        )
     click.echo(f"The budget leaves this run {counted(plan.budget_claims, 'claim')} and ${plan.budget_cost:.2f}.")
+    if plan.assumed_prices:
+        click.echo("Your own agent can be the judge, with no key: `harness skill install`.")

@@ -1,3 +1,4 @@
+import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -27,25 +28,27 @@ def command(
     the wiki's labelled citations as `harness fit` takes it.
     """
     from memex_harness.judge.calibration import Calibrations, save_calibrations
-    from memex_harness.judge.evaluation import claims_to_judge, evaluate, sample
-    from memex_harness.judge.fitting import LEAST_CLAIMS
+    from memex_harness.judge.fitting import LEAST_CLAIMS, evaluate, heard_by, trials_in
     from memex_harness.judge.router import EngineRouter
     from memex_harness.scoring.labels import read_labels
     from memex_harness.scoring.scorer import LogisticScorer
 
     settings, scorer = invocation.settings.judge, LogisticScorer.load(invocation.settings.scan.weights_file)
-    claims = claims_to_judge(read_labels(labelled), lambda: invocation.auditor, scorer)
+    claims = trials_in(read_labels(labelled), lambda: invocation.auditor, scorer)
     asked = EngineRouter(
         settings, private=is_private(invocation, [labelled]), first=engine or settings.engines[0]
     ).engines[0]
-    if (cost := len(claims) * asked.cost_per_question) > settings.budget.cost_per_run:
+    tokens = sum(map(asked.tokens_for, asked.requests([trial.inquiry for trial in claims])))
+    if (cost := asked.meter.price(len(claims), tokens)) > settings.budget.cost_per_run:
         raise HarnessError(f"{labelled}: {len(claims)} claims would cost ${cost:.2f}, over judge.budget.cost_per_run")
     path, results, fitted = Calibrations(settings).path, {}, {}
-    for language in sorted({claim.language for claim, _ in claims}):
+    for language in sorted({trial.inquiry.language for trial in claims}):
+        start = time.perf_counter()
         with progress(f"Judging ({language})") as advance:
-            samples, seconds = sample(asked, [pair for pair in claims if pair[0].language == language], advance)
-        figures, calibration = evaluate(samples, settings)
-        results[language] = figures | {"claims_per_second": round(len(samples) / seconds, 1)}
+            trials = heard_by(asked, [trial for trial in claims if trial.inquiry.language == language], advance)
+        seconds = time.perf_counter() - start
+        figures, calibration = evaluate(trials, settings)
+        results[language] = figures | {"claims_per_second": round(len(trials) / seconds, 1)}
         if calibration:
             fitted[figures["model"], language] = calibration
     if output_format == "json":

@@ -36,7 +36,7 @@ def command(
     from memex_harness.formats.discovery import find_layout
     from memex_harness.judge.calibration import save_calibrations
     from memex_harness.judge.engines import make_engine
-    from memex_harness.judge.local.calibrating import ReadWikis
+    from memex_harness.judge.fitting import fit_to_wikis, heard_by, held_out_wikis, trials_of
     from memex_harness.scoring.fitting import examples_of, fit, held_out, held_out_scorers
     from memex_harness.scoring.labels import Label, read_labels
     from memex_harness.scoring.scorer import LogisticScorer
@@ -55,10 +55,11 @@ def command(
             raise HarnessError("--judge takes two wikis or more; for one, use `harness eval`")
         engine, scorers = make_engine("local", settings.judge), held_out_scorers(wikis, in_force)
         with progress("Reading") as advance:
-            read = ReadWikis.read(engine, labelled, scorers, settings.judge.threshold, advance)
-        figures = read.held_out()
+            # A scorer that had seen the wiki would be trusted too far.
+            read = {name: heard_by(engine, trials_of(each, scorers[name]), advance) for name, each in labelled.items()}
+        figures = held_out_wikis(read, settings.judge.threshold)
         if output:
-            save_calibrations(output, read.calibrations())
+            save_calibrations(output, fit_to_wikis(read.values(), settings.judge.threshold))
     else:
         figures = held_out(wikis, in_force, settings.scan)
         if output:

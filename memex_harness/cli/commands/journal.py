@@ -32,7 +32,8 @@ def command(invocation: Invocation, last: int | None, doomed: tuple[str, ...], o
         print_json_lines([list(deque(journal.entries(), last))])
     elif last:
         for entry in deque(journal.entries(), last):
-            by = "person" if entry.type == "review" else "+".join(dict.fromkeys(call.engine for call in entry.calls))
+            engines = "+".join(dict.fromkeys(call.engine for call in entry.calls))
+            by = {"review": "person", "dispute": "the wiki's agent"}.get(entry.type, engines)
             said = f"{entry.outcome or 'answered'} ({by}){f' ×{entry.repeats}' if entry.repeats > 1 else ''}"
             click.echo(styled(f"{entry.id}  {entry.ts}  {said}  {shorten(entry.scene, 60)}"))
     elif output_format == "json":

@@ -25,17 +25,18 @@ def command(
     STATE and QUESTIONS are JSON files in the terms of the System One protocol. It prints {id: answer}, and needs a
     wiki only for --log-journal.
     """
-    from memex_harness.judge.inputs import read_queries
-    from memex_harness.judge.records import decision_on
+    from memex_harness.judge.questions import read_inquiries
     from memex_harness.judge.router import EngineRouter
+    from memex_harness.judge.walk import answers_to, journal_record
     from memex_harness.store.journal import Journal
     from memex_harness.store.lock import wiki_lock
 
     # Found first, so that a missing wiki costs no question.
     layout = invocation.layout if log_journal else None
-    queries, settings = read_queries(state, questions), invocation.settings.judge
-    answers = EngineRouter(settings, private=is_private(invocation, [state, questions]), first=engine).judge(queries)
+    inquiries, settings = read_inquiries(state, questions), invocation.settings.judge
+    router = EngineRouter(settings, private=is_private(invocation, [state, questions]), first=engine)
+    answers = answers_to(inquiries, router, settings)
     print_json_lines([answers])
     if layout:
         with wiki_lock(layout, say_waiting):
-            Journal(layout).add([decision_on(queries, answers)], settings.journal)
+            Journal(layout).add([journal_record(inquiries, answers)], settings.journal)

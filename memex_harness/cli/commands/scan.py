@@ -96,11 +96,12 @@ def command(
 
 def _judged(invocation: Invocation, found: "Survey", only_listed: bool) -> "Survey":
     """With `only_listed`, the judge's word is wanted only on the sentences that have a finding."""
-    from memex_harness.cli.judging import judged
+    from memex_harness.cli.judging import judging_progress
 
     pages = list(found.pages)
     asked = [number for number, page in enumerate(pages) if page.result.findings or not only_listed]
-    results, failures = judged(invocation.auditor, [pages[number].result for number in asked])
+    with judging_progress() as advance:
+        results, failures = invocation.opened.judged([pages[number].result for number in asked], advance)
     for number, result in zip(asked, results, strict=True):
         listed = {finding.content for finding in pages[number].result.findings}
         findings = [finding for finding in result.findings if finding.content in listed or not only_listed]

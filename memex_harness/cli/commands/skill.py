@@ -2,8 +2,8 @@ from pathlib import Path
 
 import click
 
-from memex_harness.cli.judging import print_report, tick_now
-from memex_harness.cli.options import Invocation, common_options
+from memex_harness.cli.judging import all_option, issues_option, print_report, scope_of, slugs_named, tick_now
+from memex_harness.cli.options import Invocation, common_options, pages_argument
 from memex_harness.errors import HarnessError
 from memex_harness.output.terminal import counted, styled
 
@@ -43,26 +43,33 @@ def install(invocation: Invocation, force: bool) -> None:
 
 
 @command.command()
-@click.option("--all", "everything", is_flag=True, help="Go on to the claims that passed and those already flagged.")
+@pages_argument
+@issues_option
+@all_option
 @click.option("--sample", is_flag=True, help="The claims of the random sample that `harness sample` drew.")
-@click.option("--limit", type=click.IntRange(min=1), metavar="N", help="At most so many.  [default: 10]")
+@click.option("--limit", type=click.IntRange(min=1), metavar="N", help="So many at most.  [default: a few whole pages]")
 @common_options
-def claims(invocation: Invocation, everything: bool, sample: bool, limit: int | None) -> None:
-    """Print the next uncertain claims as the skill reads them, the most doubtful first, and how many remain."""
-    from memex_harness.judge.review_by_hand import skill_request
+def claims(
+    invocation: Invocation, pages: tuple[str, ...], issues: bool, everything: bool, sample: bool, limit: int | None
+) -> None:
+    """Print the next uncertain claims with their passages, as the skill reads them, and how many remain.
 
-    if everything and sample:
-        raise click.UsageError("give --all or --sample, not both")
-    limit = limit or invocation.settings.judge.skill.batch_size
-    click.echo(skill_request(invocation.auditor, "all" if everything else "sample" if sample else "uncertain", limit))
+    A PAGE is a slug, a file or a folder; with none, the most doubtful pages come first.
+    """
+    from memex_harness.judge.by_hand import skill_request
+
+    if sample and (everything or issues or pages):
+        raise click.UsageError("--sample goes with no pages, --issues or --all")
+    scope = "sample" if sample else scope_of(issues, everything)
+    click.echo(skill_request(invocation.auditor, scope, limit, slugs_named(invocation, pages)))
 
 
 @command.command()
 @click.argument("reply", type=click.Path(path_type=Path), default="-")
 @common_options
 def answer(invocation: Invocation, reply: Path) -> None:
-    """Take the skill's reply, from a file or standard input, and act on what passes the gate."""
-    from memex_harness.judge.review_by_hand import take_skill_reply
+    """Take the skill's reply, from a file or standard input, and act on its sound answers."""
+    from memex_harness.judge.by_hand import take_skill_reply
     from memex_harness.store.files import read_text
 
     report, refused = take_skill_reply(invocation.auditor, read_text(reply, _LONGEST_REPLY))

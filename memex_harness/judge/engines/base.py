@@ -1,8 +1,11 @@
-from collections.abc import Sequence
-from typing import Protocol
+"""What every engine is."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
 
 from memex_harness.errors import HarnessError
-from memex_harness.judge.questions import Abstention, Answer, Inquiry
+from memex_harness.judge.questions import Inquiry, Opinion
+from memex_harness.judge.spending import Meter
 
 MAX_REPLY_BYTES = 8 * 2**20
 
@@ -23,19 +26,39 @@ class SetupError(EngineError):
         self.fault, self.mend = fault, mend
 
 
-class Engine(Protocol):
+Reply = Opinion | EngineError
+
+
+class Engine(ABC):
     name: str
     # Changes with whatever would make it answer differently.
     identity: str
     # Whether a question leaves this host.
     remote: bool
     deterministic: bool
-    cost_per_question: float
+    meter: Meter
     # How many claims it is best given at once.
     batch_size: int
 
+    @abstractmethod
     def describe(self) -> str:
         """How it is set up, in a line; or a SetupError. It sends nothing and loads nothing."""
 
-    def answer(self, queries: Sequence[Inquiry]) -> list[Answer | Abstention]:
-        """One reply for each query, in order; or an EngineError."""
+    @abstractmethod
+    def answer(self, inquiries: Sequence[Inquiry]) -> Sequence[Reply]:
+        """One reply for each, in order. It raises an EngineError if it has none at all."""
+
+    def count_that_fit(self, inquiries: Sequence[Inquiry]) -> int:
+        """How many of the first it takes in one request."""
+        return min(len(inquiries), self.batch_size)
+
+    def requests(self, inquiries: Sequence[Inquiry]) -> Iterator[Sequence[Inquiry]]:
+        done = 0
+        while done < len(inquiries):
+            count = self.count_that_fit(inquiries[done : done + self.batch_size])
+            yield inquiries[done : done + count]
+            done += count
+
+    def tokens_for(self, inquiries: Sequence[Inquiry]) -> int:
+        """About how many it would send."""
+        return 0

@@ -6,24 +6,28 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from memex_harness.judge.engines.base import EngineError, QuestionError, SetupError
+from memex_harness.judge.engines.answers import USUAL_CONFIDENCE, answers_in
+from memex_harness.judge.engines.base import EngineError, QuestionError, Reply, SetupError
 from memex_harness.judge.engines.server import Server, identity_of
-from memex_harness.judge.engines.worksheet import Worksheet, answers_in, instructions, json_in
-from memex_harness.judge.questions import Abstention, Answer, Inquiry
+from memex_harness.judge.engines.worksheet import LanguageModel, Worksheet, instructions
+from memex_harness.judge.questions import Inquiry
+from memex_harness.judge.spending import HOSTED_PRICES, Meter
 from memex_harness.settings.judge import ChatSettings
 
-_HOSTED_COST = 0.001
+# Ollama's context is this small by default, and it cuts a longer request without saying so.
+_LOCAL_CONTEXT, _HOSTED_CONTEXT = 4096, 32_000
+# A service that counts less than this share of our estimate has cut the request down to its context.
+_LEAST_READ, _LEAST_CONTEXT = 0.5, 500
+_CONTEXT_AN_ITEM, _MOST_ITEMS = 800, 100
 # The second is for a model whose thinking counts against the cap.
-_REPLY_TOKENS, _THINKING_TOKENS = 1024, 8192
+_REPLY_TOKENS, _THINKING_TOKENS, _TOKENS_AN_ANSWER = 1024, 8192, 75
 _CAPS = ("max_tokens", "max_completion_tokens")
 _SCHEMA = {"type": "json_schema"}
-_ID = "q1"
 _ANSWER_FIELD = re.compile(r'(?<!\\)"answer"\s*:\s*"([^"]*)')
 
 
-class ChatEngine:
+class ChatEngine(LanguageModel):
     name = "chat"
-    batch_size = 1
 
     def __init__(self, settings: ChatSettings) -> None:
         self._settings = settings
@@ -40,8 +44,9 @@ class ChatEngine:
         self.identity = identity_of(self._model_name, settings)
         self.remote = self._server.remote
         self.deterministic = settings.extra.get("temperature", settings.temperature) == 0
-        usual_cost = _HOSTED_COST if self.remote else 0.0
-        self.cost_per_question = usual_cost if settings.cost_per_question is None else settings.cost_per_question
+        self.meter = Meter.of(settings, HOSTED_PRICES if self.remote else (0, 0))
+        self.context_tokens = settings.context_tokens or (_HOSTED_CONTEXT if self.remote else _LOCAL_CONTEXT)
+        self.batch_size = settings.batch_size or min(_MOST_ITEMS, self.context_tokens // _CONTEXT_AN_ITEM)
 
     def describe(self) -> str:
         self._server.key()
@@ -49,36 +54,33 @@ class ChatEngine:
             raise SetupError("it has no model", "set judge.chat.model")
         return f"{self._settings.model} at {self._server.url}"
 
-    def answer(self, queries: Sequence[Inquiry]) -> list[Answer | Abstention]:
+    def ask(self, inquiries: Sequence[Inquiry]) -> list[Reply]:
         self.describe()
-        return [self._ask(Worksheet({_ID: query})) for query in queries]
-
-    def _ask(self, sheet: Worksheet) -> Answer | Abstention:
+        sheet = self.worksheet(inquiries)
         try:
-            choice, options = self._complete(sheet, self._options)
+            choice, options = self._complete(sheet, inquiries, self._options)
             if choice.get("finish_reason") == "length" and (roomier := _with_room_to_think(options)):
-                choice, options = self._complete(sheet, roomier)
-            answers = list(answers_in(_reply_in(choice)).values())
-            likelihood = _likelihood_of_answer((choice.get("logprobs") or {}).get("content") or [])
-            # A model may say 0.95 of an answer that it came near to not giving.
-            for answer in answers:
-                stated = answer.get("confidence")
-                if isinstance(stated, int | float) and 0 <= likelihood < stated <= 1:
-                    answer["confidence"] = likelihood
+                choice, options = self._complete(sheet, inquiries, roomier)
+            answers = _answers_of(choice)
+            _cap_confidences(list(answers.values()), (choice.get("logprobs") or {}).get("content") or [])
         except (KeyError, IndexError, TypeError, AttributeError, OverflowError):
             raise EngineError(f"the reply from {self._server.url} is not a chat completion of the form asked") from None
         self._options = options
         self.deterministic &= "temperature" in options
-        return sheet.read({"answers": answers}, self._model_name)[0]
+        # A model that is held to no schema may leave out the id of its one answer.
+        return sheet.read({"q1": answers[""]} if len(inquiries) == 1 and "" in answers else answers, self._model_name)
 
-    def _complete(self, sheet: Worksheet, options: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+    def _complete(
+        self, sheet: Worksheet, inquiries: Sequence[Inquiry], options: dict[str, Any]
+    ) -> tuple[Any, dict[str, Any]]:
         """The completion, and the options that the server took."""
         messages = [{"role": "system", "content": instructions()}, {"role": "user", "content": sheet.request()}]
 
         def body() -> dict[str, Any]:
             schema = _SCHEMA | {"json_schema": {"name": "answers", "strict": True, "schema": sheet.schema()}}
             spelt_out = {"response_format": schema} if options.get("response_format") == _SCHEMA else {}
-            return {"model": self._settings.model, "messages": messages} | options | spelt_out
+            caps = {cap: options[cap] + _TOKENS_AN_ANSWER * (len(inquiries) - 1) for cap in options.keys() & _CAPS}
+            return {"model": self._settings.model, "messages": messages} | options | spelt_out | caps
 
         def mend(said: str) -> dict[str, Any] | None:
             nonlocal options
@@ -88,6 +90,15 @@ class ChatEngine:
             return body()
 
         reply = self._server.post("/chat/completions", body(), mend)
+        usage = reply.get("usage") or {}
+        read, written, total = (usage.get(f"{name}_tokens") for name in ("prompt", "completion", "total"))
+        # Gemini counts its thinking only in the total.
+        written = max(written or 0, total - read) if isinstance(total, int) and isinstance(read, int) else written
+        self.meter.record(len(inquiries), read, written, usage.get("cost"))
+        sent = self.tokens_for(inquiries)
+        if isinstance(read, int) and sent > _LOCAL_CONTEXT and _LEAST_CONTEXT < read < _LEAST_READ * sent:
+            cause = f"it read only {read:,} of about {sent:,} tokens"
+            raise QuestionError(f"{cause}; raise its context, or lower judge.chat.context_tokens")
         return reply["choices"][0], options
 
 
@@ -111,30 +122,32 @@ def _with_room_to_think(options: dict[str, Any]) -> dict[str, Any] | None:
     return next((options | {cap: _THINKING_TOKENS} for cap in _CAPS if options.get(cap) == _REPLY_TOKENS), None)
 
 
-def _reply_in(choice: dict[str, Any]) -> Any:
-    """None of these failures is stored as the model's opinion, so the claim is asked again."""
-    if choice.get("finish_reason") == "length":
-        raise QuestionError("its reply ran past the limit of tokens; raise it in judge.chat.extra")
-    content = choice["message"].get("content")
+def _answers_of(choice: dict[str, Any]) -> dict[str, dict[str, Any]]:
+    """None of these failures is stored as the model's opinion, so the claims are asked again."""
+    content = choice["message"].get("content") or ""
     if isinstance(content, list):
         content = "".join(part["text"] for part in content if part["type"] == "text")
-    if not content or choice.get("finish_reason") == "content_filter":
+    is_still_thinking = "<think>" in content and "</think>" not in content
+    if choice.get("finish_reason") == "length" and (is_still_thinking or not re.search(r'"answer"[^{}]*\}', content)):
+        raise QuestionError("its reply ran past the limit of tokens; raise it in judge.chat.extra")
+    if not content or is_still_thinking or choice.get("finish_reason") == "content_filter":
         raise QuestionError("the service declined to reply about this text")
-    reply = json_in(content)
-    # A model that is held to no schema may leave out the wrapping of its one answer.
-    return {"answers": [{"id": _ID} | reply]} if isinstance(reply, dict) and "answer" in reply else reply
+    return answers_in(content)
 
 
-def _likelihood_of_answer(tokens: list[dict[str, Any]]) -> float:
-    """The probability of the tokens that spell the answer; 1 where the server gives none."""
-    if not (found := list(_ANSWER_FIELD.finditer("".join(token["token"] for token in tokens)))):
-        return 1.0
+def _cap_confidences(answers: list[dict[str, Any]], tokens: list[dict[str, Any]]) -> None:
+    """A model may say 0.95 of an answer that it came near to not giving, as the probability of its tokens shows."""
     # The tokens of its thinking come first.
-    answer = found[-1]
-    total, start = 0.0, 0
+    fields = list(_ANSWER_FIELD.finditer("".join(token["token"] for token in tokens)))[-len(answers) :]
+    if [field[1] for field in fields] != [answer.get("answer") for answer in answers]:
+        return
+    owners = {at: index for index, field in enumerate(fields) for at in range(*field.span(1))}
+    totals, start = [0.0] * len(fields), 0
     for token in tokens:
-        end = start + len(token["token"])
-        if start < answer.end(1) and end > answer.start(1):
-            total += token["logprob"]
-        start = end
-    return math.exp(total)
+        for index in {owners[at] for at in range(start, start + len(token["token"])) if at in owners}:
+            totals[index] += token["logprob"]
+        start += len(token["token"])
+    for answer, likelihood in zip(answers, map(math.exp, totals), strict=True):
+        stated = answer.get("confidence", USUAL_CONFIDENCE)
+        if isinstance(stated, int | float) and likelihood < stated <= 1:
+            answer["confidence"] = likelihood

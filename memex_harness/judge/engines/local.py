@@ -5,12 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from memex_harness.audit.checked_claims import CheckedClaim
 from memex_harness.cache import digest
 from memex_harness.errors import HarnessError, cause_of
-from memex_harness.judge.engines.base import SetupError
-from memex_harness.judge.questions import Abstention, Answer, CitedClaim, Inquiry, as_text
+from memex_harness.judge.engines.base import Engine, Reply, SetupError
+from memex_harness.judge.questions import Inquiry, Opinion, as_text
+from memex_harness.judge.spending import Meter
 from memex_harness.scoring.models.checkpoint import fetch_checkpoint, find_checkpoint, version_of
-from memex_harness.settings.local_engine import LocalSettings
+from memex_harness.settings.judge import LocalSettings
 
 if TYPE_CHECKING:
     from memex_harness.scoring.models.entailment import EntailmentModel
@@ -19,18 +21,18 @@ if TYPE_CHECKING:
 _METHOD = "4"
 
 
-class LocalEngine:
+class LocalEngine(Engine):
     name = "local"
     remote = False
     deterministic = True
-    cost_per_question = 0.0
+    meter = Meter()
     batch_size = 16
 
     def __init__(self, settings: LocalSettings) -> None:
         # The name of each model, by its setting.
         self._names: dict[str, str] = {key: name for key, name in vars(settings).items() if key != "threads"}
         self._threads = settings.threads
-        self._loaded: dict[str, EntailmentModel] = {}
+        self._loaded: dict[str, EntailmentModel | SetupError] = {}
         self.identity = f"local:{digest(_METHOD, version_of(settings.model_en), version_of(settings.model_zh))[:8]}"
 
     def describe(self) -> str:
@@ -40,31 +42,36 @@ class LocalEngine:
                 states.append(f"{name} ({'ready' if find_checkpoint(name) else 'fetched on first use'})")
         return ", ".join(dict.fromkeys(states))
 
-    def answer(self, queries: Sequence[Inquiry]) -> list[Answer | Abstention]:
+    def answer(self, inquiries: Sequence[Inquiry]) -> list[Reply]:
         from memex_harness.judge.local.claims import read_claims
         from memex_harness.judge.local.general import answer_question
 
-        answers: dict[int, Answer | Abstention] = {}
-        claims: dict[EntailmentModel, dict[int, CitedClaim]] = defaultdict(dict)
-        for at, query in enumerate(queries):
-            model = self._model(_setting_for(query))
-            if not all(map(model.can_read, _texts(query))):
-                answers[at] = Abstention("its model cannot read this language")
-            elif query.claim:
-                claims[model][at] = query.claim
+        replies: dict[int, Reply] = {}
+        claims: dict[EntailmentModel, dict[int, CheckedClaim]] = defaultdict(dict)
+        for at, inquiry in enumerate(inquiries):
+            # One language's model may be missing while the other works.
+            if isinstance(model := self._model(_setting_for(inquiry)), SetupError):
+                replies[at] = model
+            elif not all(map(model.can_read, _texts(inquiry))):
+                replies[at] = Opinion(reason="its model cannot read this language")
+            elif inquiry.claim:
+                claims[model][at] = inquiry.claim
             else:
-                answers[at] = answer_question(model, query)
-        for model, batch in claims.items():
-            answers |= zip(batch, read_claims(model, list(batch.values())), strict=True)
-        return [answers[at] for at in range(len(queries))]
+                replies[at] = answer_question(model, inquiry)
+        for reader, batch in claims.items():
+            replies |= zip(batch, read_claims(reader, list(batch.values())), strict=True)
+        return [replies[at] for at in range(len(inquiries))]
 
-    def _model(self, setting: str) -> "EntailmentModel":
+    def _model(self, setting: str) -> "EntailmentModel | SetupError":
         from memex_harness.scoring.models.entailment import EntailmentModel
 
         name = self._names[setting]
-        if name not in self._loaded:
-            with self._naming_faults(setting):
-                self._loaded[name] = EntailmentModel(find_checkpoint(name) or fetch_checkpoint(name), self._threads)
+        try:
+            if name not in self._loaded:
+                with self._naming_faults(setting):
+                    self._loaded[name] = EntailmentModel(find_checkpoint(name) or fetch_checkpoint(name), self._threads)
+        except SetupError as error:
+            self._loaded[name] = error
         return self._loaded[name]
 
     @contextlib.contextmanager
@@ -77,11 +84,11 @@ class LocalEngine:
             raise SetupError(named + cause_of(error), f"check judge.local.{setting}") from None
 
 
-def _setting_for(query: Inquiry) -> str:
-    return "question_model" if query.language == "en" and not query.claim else f"model_{query.language}"
+def _setting_for(inquiry: Inquiry) -> str:
+    return "question_model" if inquiry.language == "en" and not inquiry.claim else f"model_{inquiry.language}"
 
 
-def _texts(query: Inquiry) -> list[str]:
-    if query.claim:
-        return [query.claim.text, query.claim.passage]
-    return [as_text(query.state), as_text([query.question.instructions, query.question.options])]
+def _texts(inquiry: Inquiry) -> list[str]:
+    if inquiry.claim:
+        return [inquiry.claim.text, inquiry.claim.passage]
+    return [as_text(inquiry.state), as_text([inquiry.question.instructions, inquiry.question.options])]

@@ -3,11 +3,12 @@
 import contextlib
 import email.utils
 import ipaddress
+import re
 import threading
 import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
@@ -30,6 +31,10 @@ _FIRST_PAUSE_SECONDS = 0.5
 _LONGEST_PAUSE_SECONDS = 60
 # Of a good reply; a shorter key would match ordinary words.
 _SHORTEST_HIDDEN_KEY = 8
+_BAD_KEY = re.compile("API_KEY_INVALID|API key (?:not valid|expired)|valid API key")
+_NEEDS_HEADER = re.compile("anthropic-workspace-id")
+# Gemini gives it only in the body.
+_RETRY_DELAY = re.compile(r'"retryDelay"\s*:\s*"(\d+(?:\.\d+)?)s"')
 
 
 class RefusedRequestError(QuestionError):
@@ -116,11 +121,14 @@ class Server:
                 failure = f"cannot reach {self.url}: {without_keys(cause_of(_root_of(error)), [key])}"
             else:
                 if response.status == 200:
-                    self._has_replied = True
-                    return self._parsed(response.text, key)
+                    reply = self._parsed(response.text, key)
+                    if not (status := _status_within(reply)):
+                        self._has_replied = True
+                        return reply
+                    response = replace(response, status=status)
                 failure = f"HTTP {response.status} from {self.url}: {safe_error_text(response.text, body, [key])}"
                 self._raise_if_final(response, failure)
-                pause = _retry_after(response.headers, pause)
+                pause = _retry_after(response, pause)
             if pause > _LONGEST_PAUSE_SECONDS:
                 raise EngineError(f"{failure}; it asks for a pause of {pause:.0f} s")
             if attempt < self._settings.retries:
@@ -129,8 +137,15 @@ class Server:
 
     def _raise_if_final(self, response: _Response, failure: str) -> None:
         status = response.status
-        if status == 401:
+        # Gemini refuses a key with 400.
+        if status == 401 or (status == 400 and _BAD_KEY.search(response.text)):
             raise self._bad_key(failure)
+        if status < 500 and (header := _NEEDS_HEADER.search(response.text)):
+            raise SetupError(failure, f'set {self._table}.headers = {{ {header[0]} = "…" }}')
+        if status == 402:
+            raise SetupError(failure, "the account is out of credit")
+        if status == 404 and not self._has_replied:
+            raise SetupError(failure, f"check {self._table}.url and {self._table}.model")
         if status in (400, 403, 413, 422, 451):
             raise RefusedRequestError(failure, response.text, status)
         if status < 500 and status not in (408, 429):
@@ -169,7 +184,7 @@ class Server:
         with self._session.post(
             url,
             data=body,
-            headers={"Content-Type": "application/json"},
+            headers={"Content-Type": "application/json"} | self._settings.headers,
             auth=authorise,
             proxies={"no_proxy": "*", "http": "", "https": "", "all": ""} if direct else None,
             timeout=self._settings.timeout_seconds,
@@ -184,13 +199,25 @@ class Server:
             return _Response(response.status_code, response.headers, readable(bytes(content)))
 
 
-def _retry_after(headers: Mapping[str, str], otherwise: float) -> float:
+def _status_within(reply: Any) -> int:
+    """OpenRouter reports a failure inside a reply of status 200. 0 if there is none."""
+    with contextlib.suppress(LookupError, TypeError, AttributeError):
+        choice = (reply.get("choices") or [{}])[0]
+        if (error := reply.get("error") or choice.get("error")) or choice.get("finish_reason") == "error":
+            code = error.get("code") if isinstance(error, dict) else None
+            return code if isinstance(code, int) and 400 <= code < 600 else 502
+    return 0
+
+
+def _retry_after(response: _Response, otherwise: float) -> float:
+    headers = response.headers
     for name, unit in [("retry-after-ms", 0.001), ("retry-after", 1)]:
         with contextlib.suppress(KeyError, ValueError):
             return max(0, float(headers[name]) * unit)
     with contextlib.suppress(KeyError, ValueError, OverflowError):
         return max(0, email.utils.parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time())
-    return otherwise
+    delay = _RETRY_DELAY.search(response.text)
+    return float(delay[1]) if delay else otherwise
 
 
 def _root_of(error: Exception) -> Exception:

@@ -1,189 +1,175 @@
-"""The skill's request and reply: how a language model is asked, and how its answers are checked."""
+"""The skill's request: how a language model is asked."""
 
-import contextlib
+import bisect
 import functools
-import re
-from collections import Counter
-from collections.abc import Mapping
-from pathlib import Path
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import orjson
 
-from memex_harness.judge.engines.base import QuestionError
-from memex_harness.judge.engines.secrets import safe_error_text
-from memex_harness.judge.questions import UNSURE, Abstention, Answer, CitedClaim, Inquiry, as_text
-from memex_harness.text.normalise import shorten, units
+from memex_harness.audit.checked_claims import CheckedClaim
+from memex_harness.formats.frontmatter import split_frontmatter
+from memex_harness.formats.page import Page
+from memex_harness.judge.engines.answers import CLAIM_ANSWERS, MisquotedError, checked_opinion
+from memex_harness.judge.engines.base import Engine, QuestionError, Reply
+from memex_harness.judge.passages import Passages, count_that_fit, exhibit_of
+from memex_harness.judge.questions import UNSURE, Inquiry, Opinion
+from memex_harness.judge.spending import TOKENS_AN_ANSWER, tokens_in
+from memex_harness.layout import bundled_folder
 
 SKILL_NAME = "hallucin-sweep"
 _BY_HAND = "\n## Running by hand"
-_CLAIM_ANSWERS = {"cleared": "true", "confirmed": "false", "partial": "false"}
-_ELISION = re.compile(r"…+|\.{3,}")
-_REMARK_LENGTH = 300
+# An item and its answer.
+_TOKENS_AN_ITEM = 80 + TOKENS_AN_ANSWER
+# In characters.
+_PRECEDING, _ADJACENT = 100, 40
 
 
 @functools.cache
 def skill_text() -> str:
-    package = Path(__file__).parents[2]
-    # A wheel has the skill inside the package, and a checkout beside it.
-    folder = package if (package / "skills").is_dir() else package.parent
-    return (folder / "skills" / SKILL_NAME / "SKILL.md").read_text("utf-8")
+    return (bundled_folder("skills") / SKILL_NAME / "SKILL.md").read_text("utf-8")
 
 
+@functools.cache
 def instructions() -> str:
     """The skill without its frontmatter, or the steps that only an agent with a shell can take."""
-    return skill_text().split("---\n", 2)[2].partition(_BY_HAND)[0].strip()
+    return skill_text()[split_frontmatter(skill_text())[1] :].partition(_BY_HAND)[0].strip()
 
 
-class MisquotedError(QuestionError):
-    """An answer of the right form, whose words are not in the text that it names."""
+class LanguageModel(Engine):
+    """An engine that is given the skill and a worksheet."""
+
+    context_tokens: int
+
+    @property
+    def room(self) -> int:
+        """For passages, in tokens."""
+        return max(0, self.context_tokens - tokens_in(instructions()) - self.batch_size * _TOKENS_AN_ITEM)
+
+    def answer(self, inquiries: Sequence[Inquiry]) -> list[Reply]:
+        return [reply for batch in self.requests(inquiries) for reply in self.ask(batch)]
+
+    @abstractmethod
+    def ask(self, inquiries: Sequence[Inquiry]) -> list[Reply]:
+        """In one request."""
+
+    def count_that_fit(self, inquiries: Sequence[Inquiry]) -> int:
+        claims = [inquiry.claim for inquiry in inquiries[: self.batch_size] if inquiry.claim]
+        return count_that_fit(claims, self.room) if claims else super().count_that_fit(inquiries)
+
+    def tokens_for(self, inquiries: Sequence[Inquiry]) -> int:
+        return tokens_in(instructions()) + tokens_in(self.worksheet(inquiries).request())
+
+    def worksheet(self, inquiries: Sequence[Inquiry]) -> "Worksheet":
+        return Worksheet({f"q{number}": inquiry for number, inquiry in enumerate(inquiries, 1)}, self.room)
 
 
 class Worksheet:
-    def __init__(self, queries: Mapping[str, Inquiry]) -> None:
-        self._queries = queries
+    def __init__(self, inquiries: Mapping[str, Inquiry], room: int) -> None:
+        self._inquiries, self._room = inquiries, room
 
     def request(self, **counts: int) -> str:
-        """JSON, so that no text in it can pass for an instruction or for another item."""
-        items = [{"id": name} | _item(query) for name, query in self._queries.items()]
-        return orjson.dumps({"items": items} | counts, option=orjson.OPT_INDENT_2).decode()
+        """JSON, so that no text in it can pass for an instruction or for another item. Each entry has a line."""
+        claims = {name: each.claim for name, each in self._inquiries.items() if each.claim}
+        passages = Passages(claims.values(), self._room)
+        turns = {claim.slug: turn for turn, claim in reversed(list(enumerate(claims.values())))}
+        items, above = [], None
+        for name, claim in sorted(claims.items(), key=lambda pair: (turns[pair[1].slug], _span_of(pair[1]))):
+            items.append({"id": name} | self._item(self._inquiries[name], claim, above, passages))
+            above = claim
+        items += [
+            {"id": name, "state": each.state, "question": each.question.instructions, "options": each.question.options}
+            for name, each in self._inquiries.items()
+            if not each.claim
+        ]
+        titles = {claim.slug: claim.title for claim in claims.values() if claim.title != claim.slug}
+        texts = ",".join(f"\n{_json(place)}:{_json(text)}" for place, text in passages.texts.items())
+        listed = ",".join(f"\n{_json(item)}" for item in items)
+        rest = "".join(f',\n"{name}":{_json(value)}' for name, value in ({"titles": titles} | counts).items())
+        return f'{{\n"passages":{{{texts}}},\n"items":[{listed}]{rest}}}'
 
     def schema(self) -> dict[str, Any]:
-        allowed = dict.fromkeys(name for query in self._queries.values() for name in _allowed(query))
-        has_claims = any(query.claim for query in self._queries.values())
+        inquiries = self._inquiries.values()
+        allowed = (name for each in inquiries for name in (CLAIM_ANSWERS if each.claim else each.question.options))
+        text = {"type": "string"}
+        of_claims = {"unbacked": text, "place": text, "rewrite": {"type": ["string", "null"]}}
         answer = _object(
-            id={"type": "string", "enum": list(self._queries)},
-            evidence={"type": "string"},
-            reason={"type": "string"},
-            answer={"type": "string", "enum": [*allowed, *({UNSURE} - set(allowed))]},
-            **({"unbacked": {"type": "string"}, "correct_pn": {"type": "string"}} if has_claims else {}),
+            id={"type": "string", "enum": list(self._inquiries)},
+            evidence=text,
+            reason=text,
+            answer={"type": "string", "enum": list(dict.fromkeys([*allowed, UNSURE]))},
+            **of_claims if any(each.claim for each in inquiries) else {},
             confidence={"type": "number"},
         )
-        count = len(self._queries)
-        return _object(answers={"type": "array", "items": answer, "minItems": count, "maxItems": count})
+        return _object(answers={"type": "array", "items": answer})
 
-    def read(self, reply: object, model: str) -> list[Answer | Abstention]:
-        answers = answers_in(reply, self.request())
-        if sorted(answers) != sorted(self._queries):
+    def read(self, answers: Mapping[str, dict[str, Any]], model: str) -> list[Reply]:
+        """A bad answer is a failure on its own question, and loses no other."""
+        if self._inquiries.keys().isdisjoint(answers):
             raise QuestionError("the reply does not answer the ids that were asked")
-        replies: list[Answer | Abstention] = []
-        for name, query in self._queries.items():
+        replies: list[Reply] = []
+        for name, inquiry in self._inquiries.items():
             try:
-                replies.append(checked_answer(answers[name], query, model))
+                if name not in answers:
+                    raise QuestionError("the reply leaves out an id that was asked")
+                is_excerpt = bool(inquiry.claim and exhibit_of(inquiry.claim, self._room).is_excerpt)
+                replies.append(checked_opinion(answers[name], inquiry, model, is_excerpt=is_excerpt))
             except MisquotedError as error:
-                replies.append(Abstention(str(error)))
+                replies.append(Opinion(reason=str(error)))
+            except QuestionError as error:
+                replies.append(error)
         return replies
 
-
-def json_in(text: str) -> Any:
-    """The value, bare or among other text; None if there is none. A model's thinking may hold braces."""
-    for part in (text, spoken := text.rpartition("</think>")[2], spoken[spoken.find("{") : spoken.rfind("}") + 1]):
-        with contextlib.suppress(ValueError):
-            return orjson.loads(part)
-    return None
-
-
-def agent_error(output: object) -> str:
-    """What the envelope of `claude -p` reports as an error; empty if nothing."""
-    envelope = _envelope_in(json_in(output) if isinstance(output, str) else output)
-    if not isinstance(envelope, dict) or not (envelope.get("is_error") or envelope.get("errors")):
-        return ""
-    return as_text(envelope.get("errors") or envelope.get("result") or envelope.get("subtype")) or "no cause given"
-
-
-def answers_in(reply: Any, request: str = "") -> dict[str, dict[str, Any]]:
-    """The answers by id, from the JSON itself, from text around it, or from the envelope of `claude -p`."""
-    reply = _envelope_in(json_in(reply) if isinstance(reply, str) else reply)
-    if isinstance(reply, dict) and "answers" not in reply:
-        if error := agent_error(reply):
-            raise QuestionError(f"the agent reports an error: {safe_error_text(error, request, [])}")
-        return answers_in(reply.get("structured_output") or reply.get("result"), request)
-    try:
-        ids = [str(answer["id"]) for answer in reply["answers"]]
-    except (KeyError, TypeError):
-        raise QuestionError('the reply is not JSON of the form {"answers": [{"id": …}]}') from None
-    if twice := [name for name, count in Counter(ids).items() if count > 1]:
-        raise QuestionError(f"the reply answers an id twice: {shorten(twice[0], 40)}")
-    return dict(zip(ids, reply["answers"], strict=True))
+    def _item(
+        self, asked: Inquiry, claim: CheckedClaim, above: CheckedClaim | None, passages: Passages
+    ) -> dict[str, Any]:
+        """What the item above has said already is left out."""
+        above = above if above and above.slug == claim.slug else None
+        exhibit, heading = exhibit_of(claim, self._room), _heading_over(claim)
+        follows_on = above and 0 <= _span_of(claim)[0] - _span_of(above)[1] <= _ADJACENT
+        preceding = "" if follows_on else claim.leans_on[-_PRECEDING:]
+        fields = {
+            "section": heading if heading not in (claim.title, above and _heading_over(above)) else "",
+            "preceding": preceding,
+            "is_quote": claim.kind != "claim",
+            "within": claim.sourced.claim.text if claim.sourced and claim.kind == "inline_quote" else "",
+            "in": ("excerpts" if exhibit.is_excerpt else "whole") if claim.grounds else "",
+            "sources": claim.grounds.sources if claim.grounds and claim.cited_pn else (),
+            "nearby": passages.nearby(claim),
+            "flagged": next((finding.issue_type for finding in claim.findings if finding.rank), ""),
+            "dispute": asked.state.get("dispute") if isinstance(asked.state, dict) else "",
+            "precedents": asked.precedents,
+        }
+        item = {"page": claim.slug, "claim": claim.text, "places": passages.places_of(claim)}
+        return item | {name: value for name, value in fields.items() if value}
 
 
-def _envelope_in(reply: Any) -> Any:
-    """With `verbose` in the user's settings, `claude -p` prints all of its messages, and the result last."""
-    return reply[-1] if isinstance(reply, list) and reply else reply
+def _span_of(claim: CheckedClaim) -> tuple[int, int]:
+    return claim.sourced.claim.span if claim.sourced else (0, 0)
+
+
+def _heading_over(claim: CheckedClaim) -> str:
+    """For a table's row, with the names of its columns."""
+    starts, headings = _headings(claim.page) if claim.page else ([], [])
+    return headings[at - 1] if (at := bisect.bisect(starts, _span_of(claim)[0])) else ""
+
+
+@functools.lru_cache(maxsize=16)
+def _headings(page: Page) -> tuple[list[int], list[str]]:
+    starts, headings, heading, columns = [], [], "", ""
+    for block in filter(lambda block: block.text, page.blocks):
+        words = " ".join(block.text.split())
+        heading = words if block.kind == "heading" else heading
+        columns = words if block.kind == "header" else columns if block.kind == "row" else ""
+        starts.append(block.offset(0))
+        headings.append(f"{heading}: {columns}" if columns else heading)
+    return starts, headings
+
+
+def _json(value: object) -> str:
+    return orjson.dumps(value).decode()
 
 
 def _object(**properties: object) -> dict[str, Any]:
     return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
-
-
-def _item(query: Inquiry) -> dict[str, Any]:
-    if query.claim and isinstance(query.state, dict):
-        return query.state | query.claim.surroundings()
-    return {"state": query.state, "question": query.question.instructions, "options": query.question.options}
-
-
-def _allowed(query: Inquiry) -> dict[str, str]:
-    """The option that each word of a reply stands for."""
-    return _CLAIM_ANSWERS if query.claim else {name: name for name in query.question.options}
-
-
-def checked_answer(answer: dict[str, Any], query: Inquiry, model: str) -> Answer | Abstention:
-    """Raises `QuestionError`, which says what to mend."""
-    word, confidence = as_text(answer.get("answer")), answer.get("confidence")
-    reason, evidence = shorten(as_text(answer.get("reason")), _REMARK_LENGTH), as_text(answer.get("evidence"))
-    chosen = _allowed(query).get(word)
-    if chosen is None and word == UNSURE:
-        return Abstention(f"{UNSURE}: {reason}")
-    if chosen is None:
-        raise QuestionError(f"the answer is not one of the options: {', '.join([*_allowed(query), UNSURE])}")
-    if isinstance(confidence, bool) or not isinstance(confidence, int | float) or not 0 <= confidence <= 1:
-        raise QuestionError("the confidence is not a number between 0 and 1")
-    details = {"reason": reason, "evidence": shorten(evidence, _REMARK_LENGTH)}
-    if query.claim:
-        details["correct_pn"] = _correct_pn(answer, word, evidence, query.claim)
-        details["unbacked"] = _unbacked(answer.get("unbacked"), query.claim) if word == "partial" else ""
-    elif not is_quoted(evidence, as_text(query.state)):
-        raise MisquotedError("the evidence is not in the state")
-    options = query.question.options
-    # Doubt about one answer is no evidence for another.
-    share = max(confidence, 1 / len(options) + 1e-3)
-    shares = [share if name == chosen else (1 - share) / (len(options) - 1) for name in options]
-    return Answer.of(query.question, shares, model, **details)
-
-
-def _correct_pn(answer: dict[str, Any], word: str, evidence: str, claim: CitedClaim) -> str:
-    """Checks the evidence against the passage that it should be from."""
-    named = as_text(answer.get("correct_pn")).strip()
-    if named in ("", claim.cited_pn, *claim.cited_pn.split(",")):
-        if not is_quoted(evidence, claim.passage):
-            raise MisquotedError("the evidence is not in the passage")
-        if word == "cleared" and not units(evidence):
-            raise MisquotedError("the claim is cleared without evidence")
-        return ""
-    if word == "cleared":
-        raise MisquotedError("the claim is cleared, yet correct_pn says that another passage is needed")
-    if not (other := next((other for other in claim.others if other.pn == named), None)):
-        raise MisquotedError("correct_pn is not the pn of one of the item's others")
-    if not units(evidence) or not is_quoted(evidence, other.text):
-        raise MisquotedError(f"the evidence is not in {other.pn}, which correct_pn names")
-    return other.pn
-
-
-def _unbacked(given: object, claim: CitedClaim) -> str:
-    pieces = list(map(as_text, given if isinstance(given, list) else [given]))
-    if not any(map(units, pieces)):
-        raise MisquotedError("a partial answer needs the claim's unbacked words")
-    if not all(piece in claim.text or is_quoted(piece, claim.text) for piece in pieces):
-        raise MisquotedError("the unbacked words are not in the claim")
-    return shorten(" … ".join(pieces), _REMARK_LENGTH)
-
-
-def is_quoted(evidence: str, passage: str) -> bool:
-    """Word for word and in order, but for case, punctuation and elisions."""
-    rest = f" {' '.join(units(passage))} "
-    for words in filter(None, map(units, _ELISION.split(evidence))):
-        _, found, after = rest.partition(f" {' '.join(words)} ")
-        if not found:
-            return False
-        rest = f" {after}"
-    return True

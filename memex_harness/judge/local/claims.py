@@ -4,12 +4,14 @@ import re
 from collections.abc import Sequence
 from statistics import fmean
 
-from memex_harness.judge.questions import Abstention, Answer, CitedClaim, from_log_odds
+from memex_harness import languages
+from memex_harness.audit.checked_claims import CheckedClaim
+from memex_harness.judge.questions import Opinion, from_log_odds
 from memex_harness.scoring.models.entailment import EntailmentModel, Inference, Pair
 from memex_harness.scoring.models.windows import pieces, window_on
 from memex_harness.text.language import HAN, has_han, language_of
 
-_CLAUSE_END = re.compile(r"(?<=[;,:.!?])(?=\s)|(?<=[；，：。！？])|(?<=[\u4e00-\u9fff][;,])")
+_CLAUSE_END = re.compile(languages.pattern("judging.AFTER_CLAUSE"))
 # In tokens. The model is no better for reading more of a passage, only slower.
 _WHOLE_EVIDENCE, _CLAUSE_EVIDENCE = 144, 64
 _SHORTEST_CLAUSE = 7
@@ -23,25 +25,25 @@ _NOT_OUR_PROSE = re.compile(rf"[a-zA-Z][/_\\][a-zA-Z]|[{{}}]| = |[^\W\d_a-zA-Z\u
 _PROSE_SPACING = 200
 
 # One hypothesis, against each place in the passage that may back it.
-Trial = list[Pair]
+Test = list[Pair]
 
 
-def read_claims(model: EntailmentModel, claims: Sequence[CitedClaim]) -> list[Answer | Abstention]:
+def read_claims(model: EntailmentModel, claims: Sequence[CheckedClaim]) -> list[Opinion]:
     """The answer is the model's own on the whole claim. A calibration makes more of the signals."""
-    planned = [_trials(model, claim) for claim in claims]
-    inferred = model.infer(pair for plan in planned if isinstance(plan, list) for trial in plan for pair in trial)
+    planned = [_tests(model, claim) for claim in claims]
+    inferred = model.infer(pair for plan in planned if isinstance(plan, list) for test in plan for pair in test)
     return [
-        _answer(model, claim, [max(inferred[pair] for pair in trial) for trial in plan])
+        _answer(model, claim, [max(inferred[pair] for pair in test) for test in plan])
         if isinstance(plan, list)
         else plan
         for claim, plan in zip(claims, planned, strict=True)
     ]
 
 
-def _trials(model: EntailmentModel, claim: CitedClaim) -> list[Trial] | Abstention:
+def _tests(model: EntailmentModel, claim: CheckedClaim) -> list[Test] | Opinion:
     """The whole claim first."""
     if model.length(claim.text) > model.context // 2:
-        return Abstention("the claim is too long for its model")
+        return Opinion(reason="the claim is too long for its model")
     # A passage says "he" where the claim names the page's subject.
     heading = f"{claim.title[:_LONGEST_TITLE]}: " if claim.title else ""
     parts = [(claim.text, _WHOLE_EVIDENCE), *((clause, _CLAUSE_EVIDENCE) for clause in _clauses(model, claim.text))]
@@ -50,19 +52,22 @@ def _trials(model: EntailmentModel, claim: CitedClaim) -> list[Trial] | Abstenti
     # No shared word shows where to look, so each sentence is read.
     sentences = pieces(claim.passage, model.length, _CLAUSE_EVIDENCE) or [""]
     if len(sentences) > _MOST_SENTENCES:
-        return Abstention("the passage is long, and in another language than the claim")
+        return Opinion(reason="the passage is long, and in another language than the claim")
     return [[Pair(heading + sentence, text) for sentence in sentences] for text, _ in parts]
 
 
-def _is_translation(claim: CitedClaim) -> bool:
+def _is_translation(claim: CheckedClaim) -> bool:
     texts = claim.text, claim.passage
     return len(set(map(has_han, texts))) > 1 and len(set(map(language_of, texts))) > 1
 
 
-def _may_confirm(claim: CitedClaim) -> bool:
-    """It is calibrated on prose. Across languages, and of code or technical notes, it denies much that is true."""
+def _may_confirm(claim: CheckedClaim) -> bool:
+    """It is calibrated on prose. Across languages, and of code or technical notes, it denies much that is true.
+
+    And what is not in the excerpts that a search found may yet be in the source.
+    """
     is_prose = len(_NOT_OUR_PROSE.findall(claim.passage)) * _PROSE_SPACING <= len(claim.passage)
-    return is_prose and not _is_translation(claim)
+    return is_prose and not _is_translation(claim) and not claim.grounds
 
 
 def _clauses(model: EntailmentModel, text: str) -> list[str]:
@@ -77,7 +82,7 @@ def _clauses(model: EntailmentModel, text: str) -> list[str]:
     return [clause.strip() for clause in clauses]
 
 
-def _answer(model: EntailmentModel, claim: CitedClaim, inferences: list[Inference]) -> Answer:
+def _answer(model: EntailmentModel, claim: CheckedClaim, inferences: list[Inference]) -> Opinion:
     whole, *clauses = inferences
     entailments = [clause.entailment for clause in clauses]
     signals = {
@@ -88,5 +93,5 @@ def _answer(model: EntailmentModel, claim: CitedClaim, inferences: list[Inferenc
     }
     support = from_log_odds(round(whole.entailment, 2))
     rounded = {name: round(odds, 2) for name, odds in signals.items()}
-    details = {"signals": rounded, "may_confirm": _may_confirm(claim)}
-    return Answer.of(claim.query().question, [support, 1 - support], f"local:{model.fingerprint}", **details)
+    model_name = f"local:{model.fingerprint}"
+    return Opinion.on_claim(support, model=model_name, signals=rounded, may_confirm=_may_confirm(claim))

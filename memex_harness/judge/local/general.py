@@ -5,7 +5,8 @@ from statistics import fmean
 
 import numpy as np
 
-from memex_harness.judge.questions import Abstention, Answer, Inquiry, Question, as_text, from_log_odds
+from memex_harness import languages
+from memex_harness.judge.questions import Inquiry, Opinion, Question, as_text, from_log_odds
 from memex_harness.scoring.models.entailment import EntailmentModel, Pair
 from memex_harness.scoring.models.windows import windows
 
@@ -16,30 +17,29 @@ _STATE_TOKENS = 64
 # Nobody has calibrated the model for the user's questions, and it is overconfident.
 _TEMPERATURE = 2
 # "Is the writer angry?" becomes "the writer angry." The model forgives the grammar, but not the question mark.
-_ASKING = re.compile(
-    r"^(?:is|are|was|were|do|does|did|has|have|had|can|could|will|would|should)\s+|是否|吗(?=[?？]|$)", re.IGNORECASE
-)
+_ASKING = re.compile(languages.pattern("judging.ASKING"), re.IGNORECASE)
+_ENDS_QUESTION = re.compile(languages.pattern("judging.QUESTION_END") + "+$")
 
 
-def answer_question(model: EntailmentModel, query: Inquiry) -> Answer | Abstention:
-    question = query.question
+def answer_question(model: EntailmentModel, inquiry: Inquiry) -> Opinion:
+    question = inquiry.question
     if len(question.options) > _MOST_OPTIONS:
-        return Abstention(f"it takes at most {_MOST_OPTIONS} options")
+        return Opinion(reason=f"it takes at most {_MOST_OPTIONS} options")
     statements = _statements(question)
     if not statements:
-        return Abstention("the question is empty")
+        return Opinion(reason="the question is empty")
     if max(map(model.length, statements.values())) > model.context - _STATE_TOKENS:
-        return Abstention("the question is too long for its model")
-    parts = windows(as_text(query.state), model.length, _STATE_TOKENS)
+        return Opinion(reason="the question is too long for its model")
+    parts = windows(as_text(inquiry.state), model.length, _STATE_TOKENS)
     if len(parts) * len(statements) > _MOST_PAIRS:
-        return Abstention("the state is too long for its model")
+        return Opinion(reason="the state is too long for its model")
     inferred = model.infer(Pair(part, statement) for part in parts for statement in statements.values())
     # One window that says so is enough.
     odds = {
         name: max(inferred[Pair(part, statement)].entailment for part in parts) / _TEMPERATURE
         for name, statement in statements.items()
     }
-    return Answer.of(question, _probabilities(question, odds), f"local:{model.fingerprint}")
+    return Opinion.of(question, _probabilities(question, odds), f"local:{model.fingerprint}")
 
 
 def _statements(question: Question) -> dict[str, str]:
@@ -50,7 +50,7 @@ def _statements(question: Question) -> dict[str, str]:
     if question.type == "choice":
         topics = {name: f"{name}: {meaning}" if meaning else name for name, meaning in question.options.items()}
         return {name: f"This is about {topic}." for name, topic in topics.items()}
-    stated = _ASKING.sub("", asked).rstrip("?？") + "." if asked.endswith(("?", "？", "吗")) else asked
+    stated = _ENDS_QUESTION.sub("", _ASKING.sub("", asked)) + "." if _ENDS_QUESTION.search(asked) else asked
     return {name: text for name, text in ({"instructions": stated} | question.options).items() if text}
 
 

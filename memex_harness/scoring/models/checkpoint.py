@@ -18,6 +18,11 @@ from memex_harness.store.files import read_text
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 CONFIG, TOKENIZER, WEIGHTS = _FILES = ["config.json", "tokenizer.json", "model.safetensors"]
+# The shipped calibration is of these very weights, whatever their authors publish later.
+_REVISIONS = {
+    "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli": "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
+    "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7": "b5113eb38ab63efdd7f280f8c144ea8b13f978ce",
+}
 _SAMPLED_BYTES = 1 << 20
 _FOLDER_STARTS = ("/", "~", ".")
 # What DeBERTa-v3 is, in every size. The graph has nothing of the other models that share its `model_type`.
@@ -82,7 +87,7 @@ def find_checkpoint(name: str, kind: ModelKind = _ENTAILMENT) -> Checkpoint | No
         return Checkpoint.in_folder(Path(name).expanduser(), kind)
     from huggingface_hub import try_to_load_from_cache
 
-    config = try_to_load_from_cache(name, CONFIG)
+    config = try_to_load_from_cache(name, CONFIG, revision=_REVISIONS.get(name))
     if isinstance(config, str) and _has_all_files(Path(config).parent):
         return Checkpoint.in_folder(Path(config).parent, kind)
     return None
@@ -112,7 +117,7 @@ def _download(name: str, files: list[str]) -> Path:
     from huggingface_hub import snapshot_download
 
     try:
-        return Path(snapshot_download(name, allow_patterns=files))
+        return Path(snapshot_download(name, revision=_REVISIONS.get(name), allow_patterns=files))
     except Exception as error:
         # The hub's client raises those of whichever HTTP library it uses.
         raise HarnessError(f"{name}: the model could not be fetched ({cause_of(error)[:200]})") from None

@@ -2,21 +2,21 @@ from dataclasses import replace
 
 import pytest
 
-from memex_harness.audit.rulings import effect_of
-from memex_harness.judge.calibration import Calibration, Calibrations, Opinion, save_calibrations
+from memex_harness.audit.judged import effect_of
+from memex_harness.judge.calibration import Calibration, Calibrations, save_calibrations
 from memex_harness.judge.engines import make_engine
-from memex_harness.judge.questions import CitedClaim
-from memex_harness.store.readings import Bands, Reader, Reading
-from tests.judges import judge_settings
+from memex_harness.judge.questions import Opinion
+from memex_harness.store.readings import Bands, LocalReader, LocalReading
+from tests.judges import about, judge_settings
 
 JOINED = Calibration({"answer": 1}, {"cleared": 0, "confirmed": -0.5}, overrules_scan=True, contradicted_from=2)
-CLAIM = CitedClaim("c", "p")
+CLAIM = about("c", "p")
 
 
 def effects(calibrations, opinion, claim=CLAIM):
     """On a claim that the scan passed, doubted and flagged."""
     score, bands = calibrations.reading(opinion, claim)
-    reading = Reading("page", "", "", Reader("local", "", bands=bands), score)
+    reading = LocalReading("page", "", "", LocalReader("local", "", bands=bands), score)
     return [effect_of(reading, standing) for standing in ("passed", "uncertain", "likely")]
 
 
@@ -26,7 +26,7 @@ def saved(tmp_path, calibration, **settings):
 
 
 def said(support, contradiction=0, **more):
-    return Opinion(model="local:m", support=support, signals={"contradiction": contradiction}, **more)
+    return Opinion.on_claim(model="local:m", support=support, signals={"contradiction": contradiction}, **more)
 
 
 @pytest.mark.parametrize(
@@ -39,7 +39,6 @@ def said(support, contradiction=0, **more):
         (said(0.4), ["waiting", None, None]),
         (said(0.25, contradiction=2), ["waiting", "confirmed", None]),
         (said(0.01, may_confirm=False), ["waiting", None, None]),
-        (Opinion(), [None, None, None]),
     ],
 )
 def test_what_a_reading_does(tmp_path, opinion, expected):
@@ -85,12 +84,7 @@ def test_the_threshold_widens_the_doubt_and_changes_the_version(tmp_path):
 )
 def test_the_default_models_come_calibrated(passage, backed, flipped, invented):
     settings = judge_settings()
-    claims = [
-        CitedClaim(text, passage, support=words) for text, words in ((backed, 0.5), (flipped, 0.99), (invented, 0.5))
-    ]
-    answers = make_engine("local", settings).answer([claim.query() for claim in claims])
-    found = [
-        effects(Calibrations(settings), Opinion.of(answer), claim)
-        for answer, claim in zip(answers, claims, strict=True)
-    ]
+    claims = [about(text, passage, support=words) for text, words in ((backed, 0.5), (flipped, 0.99), (invented, 0.5))]
+    answers = make_engine("local", settings).answer(claims)
+    found = [effects(Calibrations(settings), answer, claim) for answer, claim in zip(answers, claims, strict=True)]
     assert (found[0][1], found[1][0], found[2][1]) == ("cleared", "waiting", "confirmed")

@@ -4,7 +4,7 @@ import pytest
 
 from memex_harness import open_wiki
 from memex_harness.judge.estimate import estimate
-from memex_harness.judge.review import review_in_cache, run_deep
+from memex_harness.judge.review import review_outside, run_deep
 from memex_harness.store.verdicts import Verdicts
 from tests.tiny_model import write_tiny_model
 from tests.wikis import ENGLISH, Wiki
@@ -59,7 +59,7 @@ def test_a_run_that_is_stopped_goes_on_where_it_was(wiki):
 
 def test_what_a_scan_has_read_is_not_read_again_and_lost_readings_are(wiki):
     auditor = open_wiki(wiki.root).auditor
-    assert review_in_cache(auditor, auditor.scan(["page0"])) == []
+    assert review_outside(auditor, auditor.scan(["page0"])) == []
     assert not auditor.layout.harness_dir.exists()
     assert review(wiki).read_locally == TOTAL - len(CLAIMS)
     stored(wiki).path.write_text("damaged\n")

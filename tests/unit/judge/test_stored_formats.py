@@ -8,19 +8,20 @@ from pathlib import Path
 import pytest
 
 from memex_harness.audit.checked_claims import doubts_among
-from memex_harness.audit.rulings import ruled_findings, verdict_on
+from memex_harness.audit.judged import with_verdicts
+from memex_harness.audit.results import PageResult
 from memex_harness.errors import HarnessError
 from memex_harness.findings import Doubt, Finding
 from memex_harness.formats.discovery import find_layout
-from memex_harness.judge.budget import Budget
-from memex_harness.judge.calibration import Calibrations, Leaning, Opinion
-from memex_harness.judge.questions import CitedClaim
-from memex_harness.judge.records import case_of
+from memex_harness.judge.calibration import Calibrations, Leaning
+from memex_harness.judge.questions import Opinion
+from memex_harness.judge.spending import Budget
 from memex_harness.judge.track_record import track_record
 from memex_harness.settings import Settings
 from memex_harness.settings.judge import BudgetSettings, JournalSettings, JudgeSettings
 from memex_harness.store.journal import Journal
 from memex_harness.store.verdicts import Verdicts
+from tests.judges import about
 from tests.wikis import Wiki
 
 SAMPLES = Path(__file__).parents[2] / "stored_formats" / "v1"
@@ -43,11 +44,13 @@ def test_verdicts(layout):
     ]
     findings = [replace(finding, id=finding.content) for finding in findings]
     verdicts, claims = Verdicts(layout), doubts_among(findings)
-    confirmed, waiting = ruled_findings(findings, claims, verdicts)
+    confirmed, waiting = with_verdicts(PageResult("ferry", "", findings, []), claims, verdicts).findings
     assert (confirmed.issue_type, confirmed.confidence, waiting) == ("NOT_IN_CORPUS", 0.9, findings[2])
-    assert case_of(claims[2], verdict_on(claims[2], verdicts)).opinions["jev:jev-latest"].support == 0.6
+    assert Opinion.from_record(claims[2].verdict.opinions["jev:jev-latest"]).support == 0.6
     elsewhere = [replace(finding, page="bridge") for finding in findings]
-    assert ruled_findings(elsewhere, doubts_among(elsewhere), verdicts) == elsewhere
+    assert (
+        with_verdicts(PageResult("bridge", "", elsewhere, []), doubts_among(elsewhere), verdicts).findings == elsewhere
+    )
 
 
 def test_journal(layout):
@@ -60,15 +63,15 @@ def test_journal(layout):
 def test_spending(layout, days_ago, left):
     path, day = layout.harness_dir / "deep_spending.jsonl", datetime.date.today() - datetime.timedelta(days_ago)
     path.write_text(path.read_text().replace("2027-01-02", day.isoformat()))
-    budget = Budget(layout, BudgetSettings(), None)
+    budget = Budget(layout, BudgetSettings(), layout.harness_dir)
     assert (budget.claims_left, budget.money_left) == left
 
 
 def test_calibration(tmp_path):
     path = Path(shutil.copy(SAMPLES / "calibration.json", tmp_path))
-    calibrations, claim = Calibrations(JudgeSettings(calibration_file=path)), CitedClaim("c", "p", support=0.5)
-    assert calibrations.lean(Opinion(model="jev:jev-latest", support=0.9), claim) == Leaning("cleared", 0.7683)
-    assert calibrations.lean(Opinion(model="jev:jev-latest", support=0.01), claim) == Leaning("confirmed", 0.5)
+    calibrations, claim = Calibrations(JudgeSettings(calibration_file=path)), about("c", "p", support=0.5)
+    assert calibrations.lean(Opinion.on_claim(model="jev:jev-latest", support=0.9), claim) == Leaning("cleared", 0.7683)
+    assert calibrations.lean(Opinion.on_claim(model="jev:jev-latest", support=0.01), claim) == Leaning("confirmed", 0.5)
     path.write_text(path.read_text().replace('"version": 1', '"version": 2'))
     with pytest.raises(HarnessError, match=r"calibration\.json.*version 2"):
         Calibrations(JudgeSettings(calibration_file=path))

@@ -4,22 +4,17 @@ import time
 
 import pytest
 
-from memex_harness.findings import Doubt, Finding
 from memex_harness.formats.discovery import find_layout
 from memex_harness.judge.precedents import Precedents
-from memex_harness.judge.questions import CitedClaim
 from memex_harness.judge.redaction import purge_text
 from memex_harness.settings import Settings
 from memex_harness.settings.judge import JournalSettings
-from memex_harness.store.journal import Call, Journal, JournalRecord
+from memex_harness.store.journal import EngineCall, Journal, JournalRecord
 from memex_harness.store.records import timestamp
-from memex_harness.store.verdicts import PERSON, Verdict, Verdicts, key_of
+from memex_harness.store.verdicts import PERSON, Verdict, Verdicts
 from tests.wikis import Wiki
 
 SMALL = JournalSettings(max_bytes=2_000, merge_window=2)
-FINDING = Finding(
-    page="ferry", issue_type="UNCERTAIN", severity="info", line_no=4, content="c", detail="d", doubt=Doubt("p", "t", "")
-)
 
 
 @pytest.fixture
@@ -28,7 +23,7 @@ def layout(tmp_path):
 
 
 def review(scene, *, agreed=True, days_ago=0):
-    call = Call(question="supported", engine="jev", answer="cleared" if agreed else "confirmed", acted=True)
+    call = EngineCall(question="supported", engine="jev", answer="cleared" if agreed else "confirmed", acted=True)
     when = timestamp(time.time() - days_ago * 86_400)
     return JournalRecord(type="review", key=scene, scene=scene, outcome="cleared", calls=(call,), ts=when)
 
@@ -70,8 +65,7 @@ def test_records_that_a_crash_left_in_two_files_count_once(layout):
 @pytest.mark.parametrize(("agreed", "disagreed", "in_use"), [(49, 0, False), (48, 2, True), (47, 3, False)])
 def test_precedents_wait_for_fifty_reviews_that_agree(agreed, disagreed, in_use):
     reviews = [review(f"The ferry sank {number}", agreed=number < agreed) for number in range(agreed + disagreed)]
-    claim = Precedents(reviews, JournalSettings()).added_to(CitedClaim("The ferry sank.", "p"))
-    assert len(claim.precedents) == (3 if in_use else 0)
+    assert len(Precedents(reviews, JournalSettings()).like("The ferry sank.")) == (3 if in_use else 0)
 
 
 def test_precedents_are_similar_and_old_ones_count_for_less():
@@ -81,33 +75,33 @@ def test_precedents_are_similar_and_old_ones_count_for_less():
         review("Bees swarm"),
         review("ferry sank!", days_ago=900),
     ]
-    claim = Precedents(reviews, JournalSettings(precedents_from_reviews=1)).added_to(CitedClaim("Ferry sank.", "p"))
-    assert [(found["claim"], found["weight"]) for found in claim.precedents] == [("ferry sank", 1), ("Ferry sank", 0.5)]
+    precedents = Precedents(reviews, JournalSettings(precedents_from_reviews=1)).like("Ferry sank.")
+    assert [(found["claim"], found["weight"]) for found in precedents] == [("ferry sank", 1), ("Ferry sank", 0.5)]
 
 
 def test_no_engine_overrules_a_person_even_one_that_started_earlier(layout):
     run = Verdicts(layout)
-    Verdicts(layout).record([Verdict(key=key_of(FINDING), page="ferry", outcome="cleared", by=PERSON)])
-    run.record([Verdict(key=key_of(FINDING), page="ferry", outcome="confirmed", by="jev")])
-    assert Verdicts(layout).of("ferry", key_of(FINDING)).outcome == "cleared"
+    Verdicts(layout).record([Verdict(key="k", page="ferry", outcome="cleared", by=PERSON)])
+    run.record([Verdict(key="k", page="ferry", outcome="confirmed", by="jev")])
+    assert Verdicts(layout).of("ferryk").outcome == "cleared"
 
 
-def test_a_pages_digest_follows_its_settled_claims(layout):
+def test_a_pages_digest_follows_its_verdicts(layout):
     digests = []
     for outcome in ("waiting", "cleared", "confirmed"):
         Verdicts(layout).record([Verdict(key="k", page="ferry", outcome=outcome)])
         digests.append([Verdicts(layout).digest_of(page) for page in ("ferry", "other")])
-    assert [[bool(digest) for digest in pair] for pair in digests] == [[False, False], [True, False], [True, False]]
-    assert digests[1][0] != digests[2][0]
+    assert [[bool(digest) for digest in pair] for pair in digests] == [[True, False]] * 3
+    assert len({own for own, _ in digests}) == 3
 
 
 def test_compacting_keeps_what_is_settled_or_still_pending(layout):
     verdicts = Verdicts(layout)
     verdicts.record([Verdict(key=key, page="p", outcome="waiting") for key in "abcdef"])
-    verdicts.record([Verdict(key=key_of(FINDING), page="ferry", outcome="cleared")])
+    verdicts.record([Verdict(key="k", page="ferry", outcome="cleared")])
     verdicts.compact(lambda _: {"a"})
     assert len(verdicts.path.read_text().splitlines()) == 2
-    assert Verdicts(layout).of("ferry", key_of(FINDING)).outcome == "cleared"
+    assert Verdicts(layout).of("ferryk").outcome == "cleared"
 
 
 @pytest.mark.parametrize(
@@ -130,13 +124,21 @@ def test_a_purged_text_is_left_in_no_file(layout, secret, stored):
     )
     with journal.path.open("a") as file:
         file.write(f'{{"scene": "{" ".join(secret.split())}\n')
-    said = Verdict(key="k", page="p", outcome="confirmed", reason="Not 4417", opinions={"jev": {"evidence": "4417"}})
-    for in_cache in (True, False):
-        Verdicts(layout, in_cache=in_cache).record([said])
+    said = Verdict(
+        key="k",
+        page="p",
+        outcome="confirmed",
+        reason="Not 4417",
+        claim="Not 4417",
+        rewrite="Is 4417",
+        opinions={"jev": {"evidence": "4417"}},
+    )
+    for outside in (True, False):
+        Verdicts(layout, outside=outside).record([said])
 
     purge_text(layout, secret)
 
-    files = [*journal.files(), *layout.harness_dir.glob("verdicts*"), *layout.cache_dir.glob("verdicts*")]
+    files = [*journal.files(), *layout.harness_dir.glob("verdicts*"), *layout.state_dir.glob("verdicts*")]
     assert not any(
         " 4417" in text or '"4417"' in text or "是4417" in text for text in (file.read_text() for file in files)
     )

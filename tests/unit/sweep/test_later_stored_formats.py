@@ -24,8 +24,8 @@ def test_every_file_is_read_with_its_meaning(wiki):
     assert ledger.endings() == {"dismissed": 1, "recited": 1}
     assert [issue.record["reason"] for issue in ledger.of("dismissed")] == ["It is in the second edition."]
     assert [(each.page, each.score, each.reader.bands.clear_from) for each in verdicts.readings] == [("read", 0.3, 0.8)]
-    assert (sample.seed, sample.citations) == (0, 5)
-    assert [page for page, _ in sample.drawn] == ["moved", "recited", "dismissed"]
+    assert (sample.seed, sample.facts["cited"]) == (0, 5)
+    assert [page for page, *_ in sample.drawn] == ["moved", "recited", "dismissed"]
 
 
 def test_a_tick_still_applies_the_verdicts_the_reading_and_the_dismissal(wiki):

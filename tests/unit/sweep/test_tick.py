@@ -6,13 +6,14 @@ import sys
 
 import pytest
 
+from memex_harness.audit.checked_claims import CheckedClaim
 from memex_harness.cache import cache_home
 from memex_harness.errors import HarnessError
 from memex_harness.ops.redaction import purge_page_text
 from memex_harness.ops.status import view_queues
 from memex_harness.store.deep_pending import DeepPending
 from memex_harness.store.ledger import Ledger
-from memex_harness.store.verdicts import PERSON, Verdict, Verdicts, key_of
+from memex_harness.store.verdicts import PERSON, Verdict, Verdicts
 from memex_harness.sweep.dismissal import dismiss
 from memex_harness.sweep.harvest import slugs_in
 from tests.ticking import BEES, DOUBTFUL, INVENTED, INVENTED_TOO, MISPLACED, TRUE, TickedWiki, append, make_old
@@ -167,7 +168,9 @@ def test_a_verdict_takes_effect_at_the_next_tick(wiki, outcome, pages):
     wiki.write("doubt", DOUBTFUL)
     wiki.tick()
     (finding,) = DeepPending(wiki.layout).findings()
-    Verdicts(wiki.layout).record([Verdict(key=key_of(finding), page="doubt", outcome=outcome, by=PERSON)])
+    Verdicts(wiki.layout).record(
+        [Verdict(key=CheckedClaim.of_finding(finding).key, page="doubt", outcome=outcome, by=PERSON)]
+    )
     assert wiki.tick().pages_scanned == 1
     assert wiki.task_pages() == pages and wiki.queued("deep_pending") == []
 

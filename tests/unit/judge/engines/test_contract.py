@@ -4,8 +4,8 @@ import pytest
 
 from memex_harness.judge.engines import make_engine
 from memex_harness.judge.engines.base import EngineError
-from memex_harness.judge.questions import Answer, CitedClaim, Inquiry, Question
-from tests.judges import Agent, Response, judge_settings
+from memex_harness.judge.questions import Inquiry, Question
+from tests.judges import Agent, Response, about, judge_settings
 from tests.wikis import CHINESE, ENGLISH
 
 pytest_plugins = ["tests.judges"]
@@ -27,8 +27,8 @@ def engine(request, server, tmp_path):
 
 def test_answers_each_type_of_question_in_order(engine):
     questions = {"refund": REFUND, "team": TEAM, "mood": MOOD}
-    queries = [Inquiry(name, COMPLAINT, question) for name, question in questions.items()]
-    queries.append(Inquiry("refund", "Thank you, the parcel came today and all is well.", REFUND))
+    queries = [Inquiry.of(name, COMPLAINT, question) for name, question in questions.items()]
+    queries.append(Inquiry.of("refund", "Thank you, the parcel came today and all is well.", REFUND))
 
     answers = engine.answer(queries)
 
@@ -40,25 +40,25 @@ def test_answers_each_type_of_question_in_order(engine):
     for answer, query in zip(answers, queries, strict=True):
         assert list(answer.probabilities) == list(query.question.options)
         assert sum(answer.probabilities.values()) == pytest.approx(1)
-        assert 0 <= answer.confidence <= 1
+        assert 0 <= answer.to_wire(query.question)["confidence"] <= 1
         assert answer.model.startswith(f"{engine.name}:")
 
 
 def test_tells_a_backed_claim_from_an_invented_one(engine):
     passage = ENGLISH["AB-001-004"]
-    claims = [CitedClaim("Ice destroyed the landing stage.", passage), CitedClaim("A dragon ate the ferry.", passage)]
-    backed, invented = engine.answer([claim.query() for claim in claims])
+    claims = [about("Ice destroyed the landing stage.", passage), about("A dragon ate the ferry.", passage)]
+    backed, invented = engine.answer(claims)
     assert backed.probabilities["true"] > 0.5 > invented.probabilities["true"]
 
 
 def test_takes_chinese_and_english_in_one_batch(engine):
     queries = [
-        CitedClaim("码头被浮冰撞坏了。", CHINESE["001-004"]).query(),
-        Inquiry("team", COMPLAINT, TEAM),
-        Inquiry("team", "发票多收了钱", Question("choice", "哪个部门？", {"技术": None, "发票": None})),
+        about("码头被浮冰撞坏了。", CHINESE["001-004"]),
+        Inquiry.of("team", COMPLAINT, TEAM),
+        Inquiry.of("team", "发票多收了钱", Question("choice", "哪个部门？", {"技术": None, "发票": None})),
     ]
     claim, english, chinese = engine.answer(queries)
-    assert isinstance(claim, Answer)
+    assert claim.probabilities
     assert english.to_wire(TEAM)["choice"] == "invoice"
     assert chinese.probabilities["发票"] > 0.5
 
@@ -79,4 +79,4 @@ def test_a_broken_engine_raises_one_line(name, server, tmp_path):
         jev=at, laya=at, chat=at, skill={"command": agent.command}, local={"question_model": str(tmp_path)}
     )
     with pytest.raises(EngineError, match=r"\A[^\n]*(first second|not a model)[^\n]*\Z"):
-        make_engine(name, settings).answer([Inquiry("refund", COMPLAINT, REFUND)])
+        raise make_engine(name, settings).answer([Inquiry.of("refund", COMPLAINT, REFUND)])[0]

@@ -1,19 +1,21 @@
 """The local engine: its mechanics on a tiny model, and its answers on the real one."""
 
 import json
+import re
 
 import pytest
 
-from memex_harness.judge.calibration import SHIPPED, Opinion
+from memex_harness.judge.calibration import SHIPPED, features_of
 from memex_harness.judge.engines.base import SetupError
 from memex_harness.judge.engines.local import LocalEngine
-from memex_harness.judge.questions import Abstention, CitedClaim, Inquiry, Question
-from memex_harness.settings.local_engine import LocalSettings
+from memex_harness.judge.questions import Inquiry, Opinion, Question
+from memex_harness.settings.judge import LocalSettings
+from tests.judges import about
 from tests.tiny_model import write_tiny_model
 from tests.wikis import ENGLISH
 
 YES_NO = Question("noul", "Does the customer ask for a refund?")
-CLAIM = CitedClaim("The mill burned down, and a bakery replaced it.", "The mill burned. Later a bakery stood there.")
+CLAIM = about("The mill burned down, and a bakery replaced it.", "The mill burned. Later a bakery stood there.")
 
 
 def engine_in(folder, **settings):
@@ -44,41 +46,41 @@ def real():
     ],
 )
 def test_every_shape_of_question_gets_a_probability_for_each_option(tiny, question):
-    (answer,) = tiny.answer([Inquiry("q", {"message": "Pay me back. " * 60}, question)])
+    (answer,) = tiny.answer([Inquiry.of("q", {"message": "Pay me back. " * 60}, question)])
     assert list(answer.probabilities) == list(question.options)
     assert sum(answer.probabilities.values()) == pytest.approx(1)
 
 
 def test_an_answer_depends_on_neither_its_batch_nor_the_threads(tiny, tmp_path):
-    others = [CitedClaim(f"Mill {number} burned.", "A mill burned. " * number).query() for number in range(1, 30, 7)]
-    together = engine_in(tmp_path, threads=3).answer([*others, Inquiry("q", "text", YES_NO), CLAIM.query()])
-    assert together[-1:] == engine_in(tmp_path, threads=1).answer([CLAIM.query()])
+    others = [about(f"Mill {number} burned.", "A mill burned. " * number) for number in range(1, 30, 7)]
+    together = engine_in(tmp_path, threads=3).answer([*others, Inquiry.of("q", "text", YES_NO), CLAIM])
+    assert together[-1:] == engine_in(tmp_path, threads=1).answer([CLAIM])
     assert together[-1] != together[0]
 
 
 @pytest.mark.parametrize(
     ("query", "reason"),
     [
-        (Inquiry("q", "我要退款。", YES_NO), "its model cannot read this language"),
-        (CitedClaim("Το πλοίο βυθίστηκε.", "The ferry sank.").query(), "its model cannot read this language"),
-        (CitedClaim("word " * 100, "text").query(), "the claim is too long for its model"),
+        (Inquiry.of("q", "我要退款。", YES_NO), "its model cannot read this language"),
+        (about("Το πλοίο βυθίστηκε.", "The ferry sank."), "its model cannot read this language"),
+        (about("word " * 100, "text"), "the claim is too long for its model"),
         (
-            Inquiry("q", "text", Question("choice", "?", dict.fromkeys(map(str, range(21))))),
+            Inquiry.of("q", "text", Question("choice", "?", dict.fromkeys(map(str, range(21))))),
             "it takes at most 20 options",
         ),
-        (Inquiry("q", "text", Question("noul", "word " * 200)), "the question is too long for its model"),
-        (Inquiry("q", "text", Question("noul", None, {"true": None})), "the question is empty"),
-        (Inquiry("q", "Many words. " * 9000, YES_NO), "the state is too long for its model"),
+        (Inquiry.of("q", "text", Question("noul", "word " * 200)), "the question is too long for its model"),
+        (Inquiry.of("q", "text", Question("noul", None, {"true": None})), "the question is empty"),
+        (Inquiry.of("q", "Many words. " * 9000, YES_NO), "the state is too long for its model"),
     ],
 )
 def test_it_says_why_it_abstains_and_answers_the_rest(tiny, query, reason):
-    abstention, answer = tiny.answer([query, CLAIM.query()])
-    assert abstention == Abstention(reason)
+    abstention, answer = tiny.answer([query, CLAIM])
+    assert abstention == Opinion(reason=reason)
     assert answer.signals
 
 
 def test_the_shipped_calibration_weighs_the_signals_that_a_reading_has(tiny):
-    features = Opinion.of(tiny.answer([CLAIM.query()])[0]).features(CLAIM)
+    features = features_of(tiny.answer([CLAIM])[0], CLAIM)
     shipped = json.loads(SHIPPED.read_text())["calibrations"]
     assert [set(entry["weights"]) for entry in shipped] == [set(features)] * 2
 
@@ -93,14 +95,14 @@ def test_the_shipped_calibration_weighs_the_signals_that_a_reading_has(tiny):
     ],
 )
 def test_it_may_confirm_only_on_prose_in_its_languages(tiny, passage, may_confirm):
-    assert tiny.answer([CitedClaim("Uploads are kept.", passage).query()])[0].may_confirm is may_confirm
+    assert tiny.answer([about("Uploads are kept.", passage)])[0].may_confirm is may_confirm
 
 
 def test_a_model_with_two_labels_in_any_order_runs(tmp_path):
     answers = []
     for labels in (("ENTAILMENT", "not_entailment"), ("not_entailment", "entailment")):
         write_tiny_model(tmp_path, labels=labels)
-        answers += engine_in(tmp_path).answer([CLAIM.query()])
+        answers += engine_in(tmp_path).answer([CLAIM])
     assert answers[0].probabilities["true"] == pytest.approx(answers[1].probabilities["false"])
     assert answers[0].signals["contradiction"] == 0
 
@@ -116,8 +118,9 @@ def test_its_identity_follows_the_weights_and_not_their_folder(tmp_path):
 def test_a_damaged_model_is_named_with_its_setting(tmp_path, file):
     write_tiny_model(tmp_path)
     (tmp_path / file).write_bytes(b"damaged")
-    with pytest.raises(SetupError, match=f"{tmp_path}.*judge.local.model_en"):
-        engine_in(tmp_path).answer([CLAIM.query()])
+    (reply,) = engine_in(tmp_path).answer([CLAIM])
+    assert isinstance(reply, SetupError)
+    assert re.search(f"{tmp_path}.*judge.local.model_en", str(reply))
 
 
 @pytest.mark.parametrize("unfit", [{"model_type": "t5"}, {"labels": ("positive", "negative")}])
@@ -130,8 +133,7 @@ def test_another_kind_of_model_is_refused(tmp_path, unfit):
 def test_a_model_that_cannot_be_fetched_is_a_fault_of_setup():
     engine = LocalEngine(LocalSettings())
     assert engine.describe().endswith("(fetched on first use)")
-    with pytest.raises(SetupError, match="could not be fetched"):
-        engine.answer([CLAIM.query()])
+    assert "could not be fetched" in engine.answer([CLAIM])[0].fault
 
 
 def test_settings_that_name_the_former_defaults_get_the_present_one():
@@ -143,9 +145,9 @@ def test_settings_that_name_the_former_defaults_get_the_present_one():
 def test_the_end_of_a_long_text_is_read(real):
     filler = " ".join(list(ENGLISH.values())[5:] * 6)
     queries = [
-        CitedClaim("Ice destroyed the landing stage.", f"{filler} {ENGLISH['AB-001-004']}").query(),
-        CitedClaim("Ice destroyed the landing stage.", filler).query(),
-        Inquiry("q", f"{filler} The customer asks for a refund.", YES_NO),
+        about("Ice destroyed the landing stage.", f"{filler} {ENGLISH['AB-001-004']}"),
+        about("Ice destroyed the landing stage.", filler),
+        Inquiry.of("q", f"{filler} The customer asks for a refund.", YES_NO),
     ]
     at_the_end, absent, general = real.answer(queries)
     assert at_the_end.probabilities["true"] > 0.5 > absent.probabilities["true"]
@@ -156,7 +158,7 @@ def test_the_end_of_a_long_text_is_read(real):
 def test_a_claim_is_found_anywhere_in_a_passage_of_the_other_language(real):
     filler = " ".join(list(ENGLISH.values())[5:] * 2)
     passages = [f"{filler} The king sent nine warships to the island.", filler]
-    backed, absent = real.answer([CitedClaim("国王向岛上派了九艘军舰。", passage).query() for passage in passages])
+    backed, absent = real.answer([about("国王向岛上派了九艘军舰。", passage) for passage in passages])
     assert backed.probabilities["true"] > 0.5 > absent.probabilities["true"]
     assert not absent.may_confirm
 
@@ -164,12 +166,14 @@ def test_a_claim_is_found_anywhere_in_a_passage_of_the_other_language(real):
 @pytest.mark.models
 def test_an_invented_clause_shows_beside_a_true_one(real):
     claim = "The old mill burned down in the night, and the miller was arrested for starting the fire."
-    (answer,) = real.answer([CitedClaim(claim, "One night a fire destroyed the old mill.").query()])
+    (answer,) = real.answer([about(claim, "One night a fire destroyed the old mill.")])
     assert answer.signals["strongest_clause"] > 0 > answer.signals["weakest_clause"]
 
 
 @pytest.mark.models
 def test_a_yes_or_no_question_in_chinese(real):
     question = Question("noul", "客户是否要求退款？")
-    yes, no = real.answer([Inquiry("q", state, question) for state in ("你们多收了钱，请退款。", "谢谢，一切都好。")])
+    yes, no = real.answer(
+        [Inquiry.of("q", state, question) for state in ("你们多收了钱，请退款。", "谢谢，一切都好。")]
+    )
     assert yes.probabilities["true"] > 0.5 > no.probabilities["true"]

@@ -1,17 +1,18 @@
 """What hosted services are known to do, replayed on loopback. Each needs only an address, a model and a key."""
 
 import json
+import socketserver
+import threading
 
 import pytest
 
 from memex_harness.judge.engines import make_engine
-from memex_harness.judge.engines.base import QuestionError, SetupError
-from memex_harness.judge.questions import Abstention, CitedClaim
-from tests.judges import Response, chat_reply, judge_settings, system_one_reply
+from memex_harness.judge.engines.base import EngineError, QuestionError, SetupError
+from tests.judges import Response, about, chat_reply, judge_settings, system_one_reply
 
 pytest_plugins = ["tests.judges"]
 
-CLAIM = CitedClaim("The temperature fell.", "It grew colder, and the ice crushed the landing stage.").query()
+CLAIM = about("It grew colder.", "It grew colder, and the ice crushed the landing stage.")
 ANSWERS = {"answers": [{"id": "q1", "evidence": "grew colder", "reason": "r", "answer": "cleared", "confidence": 0.9}]}
 ANSWERED = Response(chat_reply(ANSWERS))
 
@@ -120,7 +121,105 @@ def test_an_answer_about_a_passage_that_laya_cut_is_not_used(server):
     server.always = lambda body: Response(system_one_reply(body) | {"usage": {"truncated": "max_len" not in body}})
     short, long = engine_at(server, "laya"), engine_at(server, "laya", extra={"max_len": 2048})
     (cut,) = short.answer([CLAIM])
-    assert isinstance(cut, Abstention)
+    assert not cut.probabilities
     assert "judge.laya.extra.max_len" in cut.reason
     assert long.answer([CLAIM])[0].probabilities["true"] == 0.95
     assert long.identity != short.identity, "or the abstention would be remembered"
+
+
+def usage(**counts):
+    return Response(chat_reply(ANSWERS) | {"usage": counts})
+
+
+def test_gemini_refuses_a_key_with_400_and_gives_its_delay_in_the_body(server):
+    said = {"code": 400, "message": "API key not valid. Please pass a valid API key.", "status": "INVALID_ARGUMENT"}
+    server.script = [Response([{"error": said}], 400)]
+    with pytest.raises(SetupError, match="check the key"):
+        engine_at(server).answer([CLAIM])
+    details = [{"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": "75s"}]
+    server.script = [Response([{"error": {"code": 429, "details": details}}], 429)]
+    with pytest.raises(EngineError, match="a pause of 75 s"):
+        engine_at(server).answer([CLAIM])
+
+
+@pytest.mark.parametrize(
+    ("body", "kind", "message"),
+    [
+        ({"error": {"code": 502, "message": "Provider returned error"}}, EngineError, "502.*Provider returned"),
+        ({"error": {"code": 402, "message": "Insufficient credits"}}, SetupError, "out of credit"),
+        ({"error": {"code": 400, "message": "Flagged by moderation"}}, QuestionError, "moderation"),
+        (chat_reply(ANSWERS, finish_reason="error"), EngineError, "502"),
+    ],
+)
+def test_openrouter_reports_a_failure_inside_a_success(server, body, kind, message):
+    server.always = Response(body)
+    with pytest.raises(EngineError, match=message) as failure:
+        engine_at(server, retries=0).answer([CLAIM])
+    assert isinstance(failure.value, kind)
+    assert isinstance(failure.value, QuestionError) == (kind is QuestionError)
+
+
+def test_a_header_that_anthropic_asks_for_is_named_and_can_be_set(server):
+    def anthropic(_):
+        has_it = server.requests[-1]["headers"]["anthropic-workspace-id"] == "w1"
+        return ANSWERED if has_it else error("anthropic-workspace-id is required with this key")
+
+    server.always = anthropic
+    with pytest.raises(SetupError, match=r"judge\.chat\.headers"):
+        engine_at(server).answer([CLAIM])
+    assert engine_at(server, headers={"anthropic-workspace-id": "w1"}).answer([CLAIM])[0].support == 0.9
+
+
+def test_a_model_that_has_been_retired_is_the_operators_to_mend(server):
+    server.always = error("The model m does not exist", 404)
+    with pytest.raises(SetupError, match=r"judge\.chat\.model"):
+        engine_at(server).answer([CLAIM])
+
+
+def test_ollamas_small_context_is_assumed_and_a_request_that_it_cut_is_not_believed(server):
+    server.always = usage(prompt_tokens=4096, completion_tokens=30)
+    long = about("It grew colder.", "It grew colder. " + "The river ran on to the sea. " * 2000)
+    assert engine_at(server).context_tokens == 4096
+    with pytest.raises(QuestionError, match="read only 4,096"):
+        engine_at(server, context_tokens=32_000).answer([long])
+
+
+@pytest.mark.parametrize(
+    ("reported", "tokens", "cost"),
+    [
+        ({"prompt_tokens": 1000, "completion_tokens": 100}, 1100, 0.003),
+        ({"prompt_tokens": 1000, "completion_tokens": 100, "total_tokens": 1500}, 1500, 0.007),
+        ({"prompt_tokens": 1000, "completion_tokens": 100, "cost": 0.5}, 1100, 0.5),
+        ({"prompt_tokens": "many", "cost": -1}, 0, 0),
+    ],
+)
+def test_the_meter_counts_what_the_service_reports(server, reported, tokens, cost):
+    server.always, engine = usage(**reported), engine_at(server, input_price=2, output_price=10)
+    engine.answer([CLAIM])
+    assert (engine.meter.tokens, engine.meter.cost) == (tokens, pytest.approx(cost))
+
+
+def test_the_answers_before_a_reply_was_cut_off_are_kept(server):
+    server.always = says(json.dumps(ANSWERS).removesuffix("]}") + ', {"id": "q2", "evid', "length")
+    first, second = engine_at(server).answer([CLAIM, CLAIM])
+    assert (first.support, type(second)) == (0.9, QuestionError)
+
+
+def test_a_socks_proxy_is_used(server, monkeypatch):
+    class Socks5(socketserver.StreamRequestHandler):
+        def handle(self):
+            self.rfile.read(self.rfile.read(2)[1])
+            self.wfile.write(b"\5\0")
+            ports.append(int.from_bytes(self.rfile.read(10)[-2:]))
+            self.wfile.write(b"\5\0\0\1" + bytes(6))
+            server.finish_request(self.request, self.client_address)
+
+    ports = []
+    with socketserver.TCPServer(("127.0.0.1", 0), Socks5) as proxy:
+        threading.Thread(target=proxy.handle_request, daemon=True).start()
+        for name in ("no_proxy", "NO_PROXY", "http_proxy", "HTTP_PROXY", "all_proxy"):
+            monkeypatch.delenv(name, raising=False)
+        monkeypatch.setenv("ALL_PROXY", f"socks5://127.0.0.1:{proxy.server_address[1]}")
+        monkeypatch.setattr("memex_harness.judge.engines.server.is_loopback", lambda _: False)
+        assert engine_at(server).answer([CLAIM])[0].support == 0.95
+    assert ports == [server.server_port]

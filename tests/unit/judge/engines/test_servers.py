@@ -11,14 +11,14 @@ from memex_harness.judge.engines import make_engine
 from memex_harness.judge.engines.base import EngineError, SetupError
 from memex_harness.judge.engines.secrets import read_key
 from memex_harness.judge.engines.server import is_loopback
-from memex_harness.judge.questions import CitedClaim, Inquiry, Question
-from tests.judges import Response, chat_reply, judge_settings
+from memex_harness.judge.questions import Inquiry, Question
+from tests.judges import Response, about, chat_reply, judge_settings
 
 pytest_plugins = ["tests.judges"]
 
 KEY = "sk-test-0123456789abcdef"
-CLAIM = CitedClaim("The ice broke the stage.", "The ice crushed the landing stage, and the ferry stopped.").query()
-CHOICE = Inquiry("supported", "text", Question("choice", "Which?", {"a": None, "b": None}))
+CLAIM = about("The ice broke the stage.", "The ice crushed the landing stage, and the ferry stopped.")
+CHOICE = Inquiry.of("supported", "text", Question("choice", "Which?", {"a": None, "b": None}))
 
 
 def engine_at(server, name="jev", **settings):
@@ -29,7 +29,7 @@ def test_jev_needs_only_the_variables_of_its_sdk(server, monkeypatch):
     monkeypatch.setenv("TYPESAFE_BASE_URL", f"{server.url}/")
     monkeypatch.setenv("TYPESAFE_API_KEY", KEY)
     state = {"text": "a"}
-    queries = [Inquiry("n", state, Question("noul", "Is it?")), Inquiry("c", state, CHOICE.question)]
+    queries = [Inquiry.of("n", state, Question("noul", "Is it?")), Inquiry.of("c", state, CHOICE.question)]
 
     make_engine("jev", judge_settings()).answer(queries)
 
@@ -169,20 +169,20 @@ def test_chat_asks_for_the_nested_schema_and_is_no_surer_than_its_tokens(server)
     logprobs = {"content": [{"token": token, "logprob": math.log(share)} for token, share in tokens]}
     server.script = [Response(chat_reply(content, logprobs=logprobs)), Response(chat_reply(content, logprobs=None))]
 
-    measured, stated = engine_at(server, "chat").answer([CLAIM, CLAIM])
+    measured, stated = engine_at(server, "chat", batch_size=1).answer([CLAIM, CLAIM])
 
-    assert (measured.confidence, stated.confidence) == (pytest.approx(0.7), 0.99)
+    assert (measured.support, stated.support) == (pytest.approx(0.7), 0.99)
     assert server.requests[0]["body"]["response_format"]["json_schema"]["schema"]["required"] == ["answers"]
 
 
 def test_chat_drops_an_option_that_the_model_refuses(server):
     server.script = [Response({"error": {"message": "logprobs is not supported with this model"}}, 400)]
-    engine_at(server, "chat").answer([CLAIM, CLAIM])
+    engine_at(server, "chat", batch_size=1).answer([CLAIM, CLAIM])
     assert ["logprobs" in request["body"] for request in server.requests] == [True, False, False]
 
 
 def test_a_choice_and_a_score_are_those_that_the_server_names(server):
-    score = Inquiry("s", CHOICE.state, Question("score", "How?", ["low", "high"]))
+    score = Inquiry.of("s", CHOICE.state, Question("score", "How?", ["low", "high"]))
     choice = {"choice": "b", "confidence": 0.1, "probabilities": {"a": 0.5, "b": 0.5}}
     level = {"score": 0.667, "confidence": 0.3, "probabilities": {"0": 0.33, "1": 0.67}}
     server.script = [Response({"answers": {"supported": choice, "s": level}})]
@@ -197,5 +197,5 @@ def test_an_error_that_echoes_the_request_shows_neither_its_text_nor_an_escaped_
     said = json.dumps({"msg": "Too long for sk-0123/4567", "input": passage}).replace("/", "\\/")
     server.always = Response(said, 422)
     with pytest.raises(EngineError) as failure:
-        engine_at(server, name, key_env="THE_KEY").answer([CitedClaim("She was ill.", passage).query()])
+        engine_at(server, name, key_env="THE_KEY").answer([about("She was ill.", passage)])
     assert str(failure.value).rstrip(".。") == f"HTTP 422 from {server.url}: Too long for [key]; […]"

@@ -9,7 +9,7 @@ import pytest
 from memex_harness.scoring.models.checkpoint import Checkpoint, fetch_checkpoint, find_checkpoint
 from memex_harness.scoring.models.deberta import Deberta
 from memex_harness.scoring.models.entailment import EntailmentModel, Pair
-from memex_harness.settings.local_engine import LocalSettings
+from memex_harness.settings.judge import LocalSettings
 from tests.tiny_model import BUCKETS, HEADS, LAYERS, LONGEST, WIDTH, write_tiny_model
 
 
@@ -72,9 +72,9 @@ class Watcher:
             print("watched")
 sys.meta_path.insert(0, Watcher())
 from memex_harness.judge.engines.local import LocalEngine
-from memex_harness.judge.questions import CitedClaim
-from memex_harness.settings.local_engine import LocalSettings
-LocalEngine(LocalSettings(model_en=sys.argv[1])).answer([CitedClaim("a", "b").query()])
+from memex_harness.judge.questions import Inquiry, Question
+from memex_harness.settings.judge import LocalSettings
+LocalEngine(LocalSettings(question_model=sys.argv[1])).answer([Inquiry.of("q", "a", Question("noul", "b"))])
 """
 
 

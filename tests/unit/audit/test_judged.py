@@ -3,12 +3,13 @@
 import pytest
 
 from memex_harness import open_wiki
-from memex_harness.store.claim_keys import subject_key
-from memex_harness.store.readings import Bands, Reader, Reading
-from memex_harness.store.verdicts import Verdict, Verdicts
+from memex_harness.store.readings import Bands, LocalReader, LocalReading
+from memex_harness.store.verdicts import Verdict, Verdicts, subject_key
 from tests.wikis import Wiki
 
-READER = Reader("local", "local:1", bands=Bands(confirm_below=0.2, raise_below=0.4, withdraw_from=0.6, clear_from=0.8))
+READER = LocalReader(
+    "local", "local:1", bands=Bands(confirm_below=0.2, raise_below=0.4, withdraw_from=0.6, clear_from=0.8)
+)
 CLAIMS = {
     "passed": "The ice crushed the landing stage (AB-001-004).",
     "uncertain": "The villagers paid for a handsome crossing of stone (AB-001-005).",
@@ -26,7 +27,7 @@ def outcome(tmp_path, monkeypatch, standing, score, **verdict):
     (claim,) = auditor.checked_claims(*auditor.scan())
     assert claim.standing == standing
     verdicts, subject = Verdicts(auditor.layout), subject_key(claim.title)
-    verdicts.readings.record([Reading("page", subject, claim.key, READER, score, (score,))])
+    verdicts.readings.record([LocalReading("page", subject, claim.key, READER, score, (score,))])
     verdicts.record([Verdict(key=claim.key, page="page", subject=subject, by="chat", **verdict)] if verdict else [])
     # The second is from the cache.
     first, second = ([found for page in open_wiki(tmp_path).scan() for found in page.findings] for _ in range(2))
@@ -51,7 +52,7 @@ def test_a_reading_clears_confirms_raises_and_withdraws(tmp_path, monkeypatch, s
 def test_no_engine_faults_a_claim_whose_evidence_is_partly_missing(tmp_path, by, kinds):
     Wiki.create(tmp_path).write("page", "The ferry was sold to a circus (AB-001-004)(AB-003-001).")
     auditor = open_wiki(tmp_path).auditor
-    (claim,) = auditor.checked_claims(*auditor.scan())
+    claim, *_ = auditor.checked_claims(*auditor.scan())
     verdict = Verdict(key=claim.key, page="page", subject=subject_key(claim.title), by=by, outcome="confirmed")
     Verdicts(auditor.layout).record([verdict])
     assert {found.issue_type for page in open_wiki(tmp_path).scan() for found in page.findings} == kinds

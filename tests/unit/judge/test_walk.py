@@ -1,12 +1,12 @@
-"""Routing, fallback and the gate, over real engines with stand-ins behind them."""
+"""Routing, fallback and the threshold, over real engines with stand-ins behind them."""
 
 import pytest
 
 from memex_harness.errors import HarnessError
-from memex_harness.judge.gate import Case, Gate
-from memex_harness.judge.questions import CitedClaim, Inquiry, Question
+from memex_harness.judge.questions import Inquiry, Question
 from memex_harness.judge.router import EngineRouter, engine_states
-from tests.judges import Agent, Response, judge_settings, system_one_reply
+from memex_harness.judge.walk import Hearing, Walk, answers_to
+from tests.judges import Agent, Response, about, judge_settings, system_one_reply
 from tests.tiny_model import write_tiny_model
 
 pytest_plugins = ["tests.judges"]
@@ -31,9 +31,13 @@ def settings_for(server, other_server, tmp_path):
     return settings_for
 
 
+def judged(settings, inquiries):
+    return answers_to(inquiries, EngineRouter(settings, private=False), settings)
+
+
 def decide(settings, *, count=1, private=False, opinions=None):
-    cases = [Case(CitedClaim("Ice ended the ferry.", PASSAGE), dict(opinions or {})) for _ in range(count)]
-    Gate(EngineRouter(settings, private=private), settings, lambda _, asked: asked).decide(cases)
+    cases = [Hearing(about("Ice ended the ferry.", PASSAGE), dict(opinions or {})) for _ in range(count)]
+    Walk(EngineRouter(settings, private=private), settings).decide(cases)
     return cases[-1]
 
 
@@ -51,35 +55,33 @@ def decide(settings, *, count=1, private=False, opinions=None):
 )
 def test_the_default_routes(settings_for, state, question, first):
     router = EngineRouter(settings_for("laya", "skill", "local"), private=False)
-    assert router.chain(Inquiry("q", state, question))[0].name == first
+    assert router.chain(Inquiry.of("q", state, question))[0].name == first
 
 
 def test_one_call_mixes_engines_by_the_operators_routes(settings_for):
     settings = settings_for("laya", routes=[{"types": ["choice"], "engine": "jev"}])
     questions = {"n": Question("noul", "Is it?"), "c": Question("choice", "Which?", {"a": None, "b": None})}
-    answers = EngineRouter(settings, private=False).judge(
-        [Inquiry(name, "b", question) for name, question in questions.items()]
-    )
+    answers = judged(settings, [Inquiry.of(name, "b", question) for name, question in questions.items()])
     assert {name: answer["_engine"] for name, answer in answers.items()} == {"n": "laya", "c": "jev"}
     assert all("_latency_ms" in answer and "_fallback" not in answer for answer in answers.values())
 
 
 def test_a_failed_group_goes_to_the_other_engine(settings_for, server, other_server):
     server.always = DOWN
-    queries = [Inquiry(name, "text", Question("noul", "Is it?")) for name in "ab"]
-    answers = EngineRouter(settings_for("jev", "laya"), private=False).judge(queries)
+    queries = [Inquiry.of(name, "text", Question("noul", "Is it?")) for name in "ab"]
+    answers = judged(settings_for("jev", "laya"), queries)
     assert [(answer["_engine"], answer["_fallback"]) for answer in answers.values()] == [("laya", "jev→laya")] * 2
     other_server.always = DOWN
-    with pytest.raises(HarnessError, match=r"jev: HTTP 500.*laya: HTTP 500"):
-        EngineRouter(settings_for("jev", "laya"), private=False).judge(queries)
+    with pytest.raises(HarnessError, match=r"jev failed: HTTP 500.*laya failed: HTTP 500"):
+        judged(settings_for("jev", "laya"), queries)
 
 
 def test_a_key_in_the_environment_is_not_consent(server, monkeypatch, tmp_path):
     write_tiny_model(tmp_path)
     monkeypatch.setenv("TYPESAFE_API_KEY", "sk-0123456789")
     monkeypatch.setenv("TYPESAFE_BASE_URL", server.url)
-    query = Inquiry("q", "发票", Question("choice", "哪个部门？", {"技术": None, "账单": None}))
-    answer = EngineRouter(judge_settings(local={"model_zh": str(tmp_path)}), private=False).judge([query])["q"]
+    query = Inquiry.of("q", "发票", Question("choice", "哪个部门？", {"技术": None, "账单": None}))
+    answer = judged(judge_settings(local={"model_zh": str(tmp_path)}), [query])["q"]
     assert answer["waiting"]
     assert answer["reason"].endswith("no remote engine is named")
     assert server.requests == []
@@ -157,7 +159,7 @@ def test_a_remembered_fallback_is_not_acted_on_when_the_budget_passes_over_the_f
     other_server.always = DOWN
     settings = settings_for("laya", "jev")
     first = decide(settings)
-    again = Case(first.claim, first.opinions)
-    Gate(EngineRouter(settings, private=False), settings, lambda *_: []).decide([again])
+    again = Hearing(first.inquiry, first.opinions)
+    Walk(EngineRouter(settings, private=False), settings, is_wanted=lambda _: False).decide([again])
     assert first.surest.fallback == "laya→jev"
-    assert (again.decided, again.deferred) == (None, True)
+    assert (again.decided, again.is_deferred) == (None, True)

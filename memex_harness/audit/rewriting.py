@@ -1,0 +1,265 @@
+"""Puts a judge's plain words in place of a claim's, and keeps the links, markup and citations around and among them."""
+
+import difflib
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from rapidfuzz import fuzz
+
+from memex_harness import languages
+from memex_harness.audit.checked_claims import SIGNED, CheckedClaim
+from memex_harness.findings import Edit
+from memex_harness.formats.claims import Claim
+from memex_harness.formats.markdown import parse_blocks
+from memex_harness.formats.markup import CODE_SPAN, WIKILINK
+from memex_harness.formats.page import Page
+from memex_harness.text.language import HAN
+from memex_harness.text.normalise import has_words
+
+_STOPS, _PAUSES = (languages.characters(f"punctuation.{name}") for name in ("STOPS", "PAUSES"))
+_TOKEN = re.compile(rf"\s+|[^\W_{HAN}]+|.")
+_LINK = re.compile(r"\[([^\[\]\n]{1,500})\]\((?:[^()\n]|\([^()\n]*\))*+\)")
+_EMPHASIS = re.compile(r"(\*{1,3}|(?<!\w)_{1,2})(?![\s*_])((?:.|\n(?!\n)){1,1000}?)(?<![\s*_])\1")
+# What would be read as markup in the judge's words. A pair of backticks is let through.
+_MARKUP = re.compile(r"`[^`]+`|([\[\]`\\]|(?<! )\*|\*(?! )|<(?=[\w!/?])|(?<!\w)_|_(?!\w)|&(?=#?\w+;))")
+_OPENS_BLOCK = re.compile(r"#+ |[-+>:] |:::|~~~|\d+[.)] ")
+_MARGIN = re.compile(r"[ \t>]*(?:(?:[-*+]|\d+[.)]) +(?:\[[ xX]\] +)?)?")
+_HEADING = re.compile(r"(#+) ")
+_SIGNATURE = re.compile(r"[\s>]*[—―–-]")
+
+
+class _Wrapper(NamedTuple):
+    """Markup around some words, by its offsets in the page."""
+
+    start: int
+    words: range
+    end: int
+    # A link or code, which names one thing and is wrong around any other words.
+    is_name: bool
+
+    @property
+    def marks(self) -> list[int]:
+        return [*range(self.start, self.words.start), *range(self.words.stop, self.end)]
+
+
+def marking(claim: CheckedClaim) -> Edit | None:
+    """The edit that marks the sentence as the writer's own."""
+    assert claim.page
+    words = claim.text.rstrip(_STOPS + _PAUSES)
+    return rewriting(claim, words + languages.known(claim.page.language, "judging.OWN_MARK"))
+
+
+def rewriting(claim: CheckedClaim, rewrite: str) -> Edit | None:
+    """With no words, the claim is taken out. None if the page would not then read as the judge meant."""
+    assert claim.page and claim.sourced
+    page, whole = claim.page, claim.sourced.claim
+    if not (rewrite := " ".join(rewrite.split())):
+        return _removal(page, whole)
+    words, speaker = claim.text, whole.quotes[0].after if claim.kind == "blockquote" else ""
+    new_speaker = speaker
+    if speaker:
+        words = words.removesuffix(SIGNED + speaker)
+        rewrite, new_speaker = rewrite.rsplit(SIGNED, 1) if SIGNED in rewrite else (rewrite, speaker)
+    sentence, words = " ".join(whole.text.split()), " ".join(words.split())
+    # The rewrite of a quote may be of its words alone, or of the sentence that holds it.
+    if words != sentence and words in sentence and fuzz.ratio(rewrite, words) >= fuzz.ratio(rewrite, sentence):
+        rewrite = sentence.replace(words, _ending_as(words, rewrite), 1)
+    edit = _reworded(page, whole, _ending_as(sentence, rewrite))
+    if edit and new_speaker != speaker:
+        at = page.text.find(speaker, edit.end, edit.end + 300)
+        signed = f"{edit.new}{page.text[edit.end : at]}{_as_text(new_speaker)}"
+        edit = Edit(edit.start, at + len(speaker), signed, certain=False, judged=True) if at >= 0 else None
+    return edit if edit and edit.new != page.text[edit.start : edit.end] else None
+
+
+def _ending_as(old: str, new: str) -> str:
+    """A sentence's stop may stand after its citation, and so outside its words."""
+    return new.rstrip(_STOPS + _PAUSES) + old[len(old.rstrip(_STOPS + _PAUSES)) :]
+
+
+def _reworded(page: Page, claim: Claim, new: str) -> Edit | None:
+    wrappers = _wrappers(page.text, *claim.span)
+    if not (old := _placed_tokens(page, claim, wrappers)):
+        return None
+    start = min([claim.span[0], *(wrapper.start for wrapper in wrappers)])
+    end = max([claim.span[1], *(wrapper.end for wrapper in wrappers)])
+    # What becomes of each of the page's characters, and what is put in before it.
+    kept, put = {at: page.text[at] for at in range(start, end)}, dict.fromkeys(range(start, end + 1), "")
+    tokens = _TOKEN.findall(new)
+    matcher = difflib.SequenceMatcher(str.isspace, [token for token, _ in old], tokens, autojunk=False)
+    for change, first, last, *theirs in matcher.get_opcodes():
+        if change != "equal":
+            gone = [at for _, places in old[first:last] for at in places]
+            kept |= dict.fromkeys(gone, "")
+            put[gone[0] if gone else _gap_before(old, first, wrappers)] += "".join(tokens[slice(*theirs)])
+    is_row = page.text[page.text.rfind("\n", 0, start) + 1 :].lstrip().startswith("|")
+    put = {at: _as_text(words) for at, words in put.items()}
+    for wrapper in wrappers:
+        _settle(wrapper, page.text, kept, put)
+    text = "".join(put[at] + kept.get(at, "") for at in range(start, end + 1))
+    old_text = page.text[start:end]
+    if is_row and text.count("|") - text.count("\\|") > old_text.count("|"):
+        return None
+    if _OPENS_BLOCK.match(text) and not _OPENS_BLOCK.match(old_text):
+        return None
+    if _stray_marks(page.text, start, end, text) > _stray_marks(page.text, start, end, old_text) + new.count("*"):
+        return None
+    return Edit(start, end, text, certain=False, judged=True)
+
+
+def _settle(wrapper: _Wrapper, text: str, kept: dict[int, str], put: dict[int, str]) -> None:
+    """Keeps the markup where it still fits its words."""
+    old = text[wrapper.words.start : wrapper.words.stop]
+    new = "".join(put[at] + kept[at] for at in wrapper.words)
+    if new == old:
+        return
+    is_code = text[wrapper.start] == "`"
+    if wrapper.is_name and not (is_code and new.strip() and new.count(" ") <= old.count(" ")):
+        kept |= dict.fromkeys(wrapper.marks, "")
+        # The same words may have moved.
+        if (moved := next((at for at in put if at not in wrapper.words and old in put[at]), None)) is not None:
+            put[moved] = put[moved].replace(old, text[wrapper.start : wrapper.end], 1)
+    elif not new.strip():
+        kept |= dict.fromkeys(wrapper.marks, "")
+    else:
+        # Emphasis neither opens nor closes beside a space.
+        kept |= dict.fromkeys(wrapper.words, "")
+        put |= dict.fromkeys(wrapper.words, "")
+        kept[wrapper.words.start] = re.sub(r"\\(.)", r"\1", new.strip()) if is_code else new.strip()
+        put[wrapper.start] += " " * new.startswith(" ")
+        put[wrapper.end] = " " * new.endswith(" ") + put[wrapper.end]
+
+
+def _wrappers(text: str, start: int, end: int) -> list[_Wrapper]:
+    """Those that touch this span, the inner ones first."""
+    first, last = max(0, text.rfind("\n\n", 0, start)), (text + "\n\n").find("\n\n", end)
+    names = [
+        _Wrapper(each.start(), range(*each.span(2)), each.end(), True) for each in WIKILINK.finditer(text, first, last)
+    ]
+    names += [
+        _Wrapper(each.start(), range(*each.span(1)), each.end(), True) for each in _LINK.finditer(text, first, last)
+    ]
+    for code in CODE_SPAN.finditer(text, first, last):
+        ticks = len(code["ticks"])
+        names.append(_Wrapper(code.start(), range(code.start() + ticks, code.end() - ticks), code.end(), True))
+    within = {at for name in names for at in range(name.start, name.end)}
+    stressed = (each for each in _EMPHASIS.finditer(text, first, last) if each.start() not in within)
+    found = names + [_Wrapper(each.start(), range(*each.span(2)), each.end(), False) for each in stressed]
+    return sorted(
+        (each for each in found if each.words.start < end and start < each.words.stop), key=lambda w: len(w.words)
+    )
+
+
+def _placed_tokens(page: Page, claim: Claim, wrappers: list[_Wrapper]) -> list[tuple[str, list[int]]]:
+    """Each word, mark and space of the claim, with where its characters stand in the page. Empty if that is unclear."""
+    cited = {at for citation in claim.citations for at in range(*citation.span)}
+    hidden = cited.union(*(wrapper.marks for wrapper in wrappers))
+    shown = _shown_characters(page, claim, hidden)
+    placed: list[tuple[str, list[int]]] = []
+    for token in _TOKEN.findall(" ".join(claim.text.split())):
+        places = [next((at for at, found in shown if found == wanted), -1) for wanted in token.strip()]
+        if -1 in places:
+            return []
+        placed.append((token, places))
+    for index, (token, places) in enumerate(placed):
+        if token == " ":
+            gap = range(placed[index - 1][1][-1] + 1, placed[index + 1][1][0])
+            places += (at for at in gap if page.text[at] in " \t\n>" and at not in hidden)
+        elif page.text[places[0] - 1 : places[0] + 1] == f"\\{token}":
+            places.insert(0, places[0] - 1)
+    return placed
+
+
+def _shown_characters(page: Page, claim: Claim, hidden: set[int]) -> Iterator[tuple[int, str]]:
+    start, end = claim.span
+    for block in parse_blocks(page.text, page.body_start, keep_code=True) if "<" in page.text[start:end] else ():
+        shown = ((block.offset(index), character) for index, character in enumerate(block.text))
+        yield from (each for each in shown if start <= each[0] < end and each[0] not in hidden)
+    yield from ((at, page.text[at]) for at in range(start, end) if at not in hidden)
+
+
+def _gap_before(old: list[tuple[str, list[int]]], index: int, wrappers: list[_Wrapper]) -> int:
+    """Where new words go between two that are kept: outside any markup that ends or starts there."""
+    before = next((places for _, places in reversed(old[:index]) if places), None)
+    at = before[-1] + 1 if before else old[0][1][0]
+    for wrapper in wrappers:
+        if at == (wrapper.words.stop if before else wrapper.words.start):
+            at = wrapper.end if before else wrapper.start
+    return at
+
+
+def _as_text(words: str) -> str:
+    return _MARKUP.sub(lambda found: f"\\{found[1]}" if found[1] else found[0], words)
+
+
+def _stray_marks(text: str, start: int, end: int, middle: str) -> int:
+    """How many marks of emphasis a reader would see on these lines."""
+    lines = text[text.rfind("\n", 0, start) + 1 : start] + middle + text[end : (text + "\n").find("\n", end)]
+    return sum(block.text.count("*") for block in parse_blocks(lines.lstrip()))
+
+
+def _removal(page: Page, claim: Claim) -> Edit | None:
+    """Takes out the words with their own citations and stop, and their lines if nothing else stands on those."""
+    text, (start, end) = page.text, claim.span
+    for wrapper in _wrappers(text, start, end):
+        if start <= wrapper.words.start and wrapper.words.stop <= end + 1:
+            start, end = min(start, wrapper.start), max(end, wrapper.end)
+        elif wrapper.start < start < wrapper.end <= end or start <= wrapper.start < end < wrapper.words.stop:
+            return None
+    # A citation stays while it covers other words.
+    is_alone_cited = claim.names_places and claim.covers == claim.span
+    is_alone_cited |= not has_words(_MARGIN.sub("", text[_line_start(text, start) : start], count=1))
+    for citation in claim.citations:
+        is_next = is_alone_cited and not has_words(text[end : citation.span[0]])
+        if end <= citation.span[0] and (claim.is_blockquote or is_next):
+            end = citation.span[1]
+    line_start, line_end = _line_start(text, start), (text + "\n").find("\n", end)
+    margin = _MARGIN.match(text, line_start)
+    assert margin
+    head, tail = text[margin.end() : start], text[end:line_end]
+    is_row = text[line_start:].lstrip(" ").startswith("|")
+    if is_row or (not has_words(head) and (not has_words(tail) or _SIGNATURE.match(tail))):
+        return _without_lines(page, line_start, line_end, is_quote=claim.is_blockquote)
+    rest, before = tail.lstrip(" "), head.rstrip(" ")
+    is_ended = text[claim.span[1] - 1] in _STOPS
+    if before.endswith(tuple(_PAUSES)) and (is_ended or not has_words(rest) or rest[0] in _STOPS):
+        # It was the last clause of its sentence, whose stop stays.
+        stop = text[claim.span[1] - 1] * is_ended
+        return Edit(start - len(head) + len(before) - 1, end, stop, certain=False, judged=True)
+    after = rest.lstrip(_STOPS + _PAUSES)
+    if not has_words(after) or after.lstrip(" ").startswith(("^[", "[^")):
+        return Edit(start - len(head) + len(before), line_end - len(after), "", certain=False, judged=True)
+    words = after.lstrip(" ")
+    opening = words[0].upper() if text[start].isupper() and rest[0] in _PAUSES else words[0]
+    return Edit(start, line_end - len(words) + 1, opening, certain=False, judged=True)
+
+
+def _without_lines(page: Page, start: int, end: int, *, is_quote: bool) -> Edit | None:
+    """Also takes what would be left hanging: a quote's signature, the colon that brought it in, an empty heading."""
+    above, below = page.text[page.body_start : start].split("\n")[:-1], page.text[end + 1 :].split("\n")
+    indent = len(page.text[start:end]) - len(page.text[start:end].lstrip(" "))
+    if below[0].strip() and len(below[0]) - len(below[0].lstrip(" ")) > indent:
+        return None
+    while is_quote and below[0].startswith(">") and (not has_words(below[0]) or _SIGNATURE.match(below[0])):
+        end += len(below.pop(0)) + 1
+        below = below or [""]
+    is_apart = not above or not above[-1].strip() or _HEADING.match(above[-1])
+    if not is_apart or below[0].strip():
+        return Edit(start, min(end + 1, len(page.text)), "", certain=False, judged=True)
+    following = next((line for line in below if line.strip()), "")
+    while above and not above[-1].strip():
+        start -= len(above.pop()) + 1
+    heading, next_heading = _HEADING.match(above[-1] if above else ""), _HEADING.match(following)
+    if heading and len(heading[1]) > 1 and (not following or (next_heading and next_heading[1] <= heading[1])):
+        start -= len(above.pop()) + 1
+        while above and not above[-1].strip():
+            start -= len(above.pop()) + 1
+    stop = ""
+    if above and above[-1].endswith((":", "\uff1a")) and not following.startswith((">", "-", "*", "|", "`")):
+        start, stop = start - 2, languages.known(page.language, "punctuation.STOPS")[0] + "\n"
+    return Edit(start, min(end + 1, len(page.text)), stop, certain=False, judged=True)
+
+
+def _line_start(text: str, at: int) -> int:
+    return text.rfind("\n", 0, at) + 1

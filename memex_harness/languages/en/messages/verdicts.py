@@ -1,0 +1,12 @@
+"""What a finding says once a judge or a person has read its claim."""
+
+CITE_INSTEAD = "Review ({by}) found that {better} backs this, not the cited text; cite that."
+NOT_BACKED = "Review ({by}) found that the cited text does not back this claim; cite what does, or remove it."
+CONTRADICTED = "Review ({by}) found that the sources say otherwise; make the sentence agree with them, or remove it."
+UNFAITHFUL = "Review ({by}) found that this quote is not faithful to the cited text; use the source's wording."
+UNSOURCED = "Review ({by}) found this in none of the sources; cite a source, cut it, or end it with {mark}."
+MAY_BE_BACKED = "The words differ, but review ({by}) found that the source may back this claim."
+MAY_NOT_BE_BACKED = "The words agree, but review ({by}) found that the source may not back this."
+PARTLY_BACKED = "“{words}” is not in the {cited}, which backs the rest (review by {by}); {advice}."
+CITE_AS_WELL = "cite {better} as well"
+CITE_OR_TRIM = "cite a source for those words, or trim them"

@@ -1,0 +1,12 @@
+"""What a finding says once a judge or a person has read its claim."""
+
+CITE_INSTEAD = "经复核（{by}），支持这段话的是 {better}，而不是所引原文；请改引该段。"
+NOT_BACKED = "经复核（{by}），所引原文不支持此断言；请改引能支持它的出处，或删除。"
+CONTRADICTED = "经复核（{by}），这句话与原文不符；请按原文改正，或删除。"
+UNFAITHFUL = "经复核（{by}），这处引文与所引原文不符；请改回原文。"
+UNSOURCED = "经复核（{by}），各来源中都没有这句话的依据；请补引出处、删去，或在句末注明{mark}。"
+MAY_BE_BACKED = "用词虽不同，但经复核（{by}），原文或许支持此断言。"
+MAY_NOT_BE_BACKED = "用词虽相符，但经复核（{by}），原文未必支持这段话。"
+PARTLY_BACKED = "“{words}”在{cited}中没有依据，其余部分有（{by} 复核）；{advice}。"
+CITE_AS_WELL = "请补引 {better}"
+CITE_OR_TRIM = "请为这部分补引出处，或删去"

@@ -38,7 +38,6 @@ if TYPE_CHECKING:
 
 # The most that is parsed and held at one time, but for a single longer page.
 _BATCH_PAGES, _BATCH_CHARACTERS = 40, 100_000
-_EVEN = 0.5
 
 
 class _PageText(NamedTuple):
@@ -291,7 +290,10 @@ def _result(
     pns = {*(paragraph.pn for paragraph in paragraphs), *(pn for sourced in cited for pn in sourced.unknown)}
     chapters = {paragraph.chapter for paragraph in paragraphs}
     supports = {assessed.sourced: assessed.probability for assessed in evidence.assessments}
-    unproven = {each for each, support in supports.items() if each.is_picked and support < _EVEN}
+    # On a loosely kept page no finding reports what its timeline does not back.
+    least = evidence.settings.brain.support_fine_from
+    picked = (each for each in evidence.assessments if each.sourced.is_picked)
+    unproven = {each.sourced for each in picked if each.probability < least or each.mismatches or each.unknown_names}
     traces = traces_of(evidence.sentences, corpus, unproven)
     return PageResult(
         page.slug,

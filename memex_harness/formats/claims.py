@@ -18,6 +18,7 @@ from memex_harness.text.reversal import reversed_clause
 from memex_harness.text.roles import swapped_roles
 from memex_harness.text.sentences import Span
 from memex_harness.text.terms import terms
+from memex_harness.traces import Status
 
 # How many paragraphs on each side of a cited one are its neighbours.
 NEIGHBOURS = 2
@@ -137,6 +138,11 @@ class SourcedClaim:
         moved = copy.copy(self)
         moved.paragraphs = paragraphs
         return moved
+
+    @property
+    def if_unproven(self) -> tuple[Status, str]:
+        """Its status where the paragraphs that we picked do not back it, and the cause if that is `unchecked`."""
+        return "uncertain", ""
 
     @cached_property
     def weighted(self) -> WeightedTerms:

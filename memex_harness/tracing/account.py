@@ -24,23 +24,34 @@ def _trace(sentence: Sentence, corpus: Corpus | None, unproven: set[SourcedClaim
     whole, held = sentence.whole, sentence.held
     places = [corpus.place(run, best) for best, run in sentence.placed.places] if corpus else []
     status: Status = "traced" if sentence.status in ("uncertain", "unbacked") else sentence.status
-    kind: SentenceKind = "cited" if held or (sentence.sought and sentence.sought.citations) else "uncited"
+    kind: SentenceKind = (
+        "cited"
+        if any(not each.is_picked for each in held) or (sentence.sought and sentence.sought.citations)
+        else "uncited"
+    )
+    cause = next(iter(sentence.grounds.unread), _NO_SOURCE)
     if held:
         places = [*(place for sourced in held for place in _cited_places(sourced)), *places]
-        status = _status_of(held, unproven)
+        status, cause = _status_of(held, unproven)
     if (sentence.block.quotation is not None and not held) or any(each.claim.is_blockquote for each in held):
         kind = "quote"
     text = _GAP_OF_A_CITATION.sub("", whole.text) if kind != "uncited" else whole.text
-    cause = next(iter(sentence.grounds.unread), _NO_SOURCE) if status == "unchecked" else ""
-    return Trace(whole.span, text, status, tuple(dict.fromkeys(places))[:_MOST_PLACES], kind, cause)
+    return Trace(
+        whole.span,
+        text,
+        status,
+        tuple(dict.fromkeys(places))[:_MOST_PLACES],
+        kind,
+        cause if status == "unchecked" else "",
+    )
 
 
-def _status_of(held: list[SourcedClaim], unproven: set[SourcedClaim]) -> Status:
+def _status_of(held: list[SourcedClaim], unproven: set[SourcedClaim]) -> tuple[Status, str]:
     if any(sourced.unknown for sourced in held):
-        return "unbacked"
+        return "unbacked", ""
     if all(only_points(sourced.claim.text) and not sourced.claim.quotes for sourced in held):
-        return "comment"
-    return "traced" if unproven.isdisjoint(held) else "uncertain"
+        return "comment", ""
+    return next((sourced.if_unproven for sourced in held if sourced in unproven), ("traced", ""))
 
 
 def _cited_places(sourced: SourcedClaim) -> Iterator[str]:

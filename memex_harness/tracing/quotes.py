@@ -21,14 +21,14 @@ from memex_harness.text.sentences import sentences as split
 from memex_harness.tracing.claims import SoughtClaim
 from memex_harness.tracing.sentences import Sentence
 
-_VERB = f"(?:{languages.pattern('speech.SAYS')}|{languages.pattern('speech.WRITES')})"
+_VERB = f"(?:{'|'.join(map(languages.pattern, ('speech.SAYS', 'speech.WRITES', 'quoting.ATTRIBUTES')))})"
 # In Chinese, a verb with no mark after it mostly brings in a paraphrase between scare quotes.
 _BRINGS_IN = re.compile(
     rf"(?P<unsaid>{languages.pattern('quoting.UNSAID')})?"
     rf"(?:{_VERB}(?:\s*[:：,，]|(?<=[a-z])(?: {languages.pattern('quoting.AFTER_SAYS')})?)"
     rf"|{languages.pattern('quoting.TELLS')}[:：])\s*$"
 )
-_EXAMPLE = re.compile(languages.pattern("quoting.EXAMPLE"))
+_EXAMPLE = re.compile("|".join(map(languages.pattern, ("citing.EXAMPLE", "quoting.SUPPOSE"))))
 _HEADING = re.compile(rf"[\W\d]*{languages.pattern('quoting.HEADING')}\W*(?:[(（].*)?")
 _ATTRIBUTION = re.compile(r"(?:^|\n|(?<=[\"”」。.!?！？]))\s*(?:——?|―|--)\s*\w[^\n]{0,80}\Z")
 _CALLOUT = re.compile(r"\[!(?!(?i:quote|cite)\])")
@@ -71,8 +71,13 @@ def _inline(sentences: list[Sentence]) -> Iterator[tuple[Claim, list[Sentence]]]
             # What people are said to ask is mostly a topic.
             said = [quote for quote in claim.quotes if _brings_in(quote.before) and quote.text[-1] not in "?？"]
             given = (quote for quote in claim.quotes if quote in said or (is_listed and not quote.before))
-            if quotes := tuple(quote for quote in given if size_in_words(quote.text) >= _SHORTEST):
+            if quotes := tuple(quote for quote in given if _is_prose(quote)):
                 yield replace(claim, quotes=quotes), [sentence]
+
+
+def _is_prose(quote: Quote) -> bool:
+    """Not a term, and not a string inside code."""
+    return size_in_words(quote.text) >= _SHORTEST and quote.before.count("`") % 2 == 0
 
 
 def _blockquotes(page: Page, sentences: list[Sentence], above: str) -> Iterator[tuple[Claim, list[Sentence]]]:

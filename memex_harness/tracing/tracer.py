@@ -36,7 +36,7 @@ def trace_page(
     sought = [sentence for sentence in sentences if sentence.sought]
     if corpus is None:
         for sentence in sought:
-            sentence.status = "comment" if held or is_comment(sentence) else "unchecked"
+            sentence.status = "unchecked" if grounds.unread and not is_comment(sentence) else "comment"
         return sentences
     cited = [paragraph.position for each in held if each.corpus is corpus for paragraph in each.paragraphs]
     tracer = _Tracer(corpus, "\n".join(page.names), cited, meanings)

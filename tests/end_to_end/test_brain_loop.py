@@ -3,6 +3,7 @@
 import json
 import shutil
 from pathlib import Path
+from unittest.mock import ANY
 
 import pytest
 
@@ -186,3 +187,20 @@ def test_a_path_with_a_bracket_or_in_a_submodule_is_no_page(brain):
     (brain.root / "theirs/.git").write_text("gitdir: ../.git/modules/theirs\n")
     assert {found["page"] for found in brain.scan()} == {"people/twin"}
     assert passed_over_slugs(brain.root) == {"notes/draft-maren", "old/maren", "theirs/people/maren"}
+
+
+def test_each_sentence_of_compiled_truth_has_a_status_and_the_lines_of_its_entries(brain):
+    rest = "She owns a yacht. She is probably homesick. She plans to retire.\n\nShe keeps geese. [Source: Ann]"
+    brain.write(SLUG, page(f"{TRUTH} {rest}"))
+    brain.write("notes/rye", "Rye needs a long, cool rise.\n")
+    traces = [json.loads(line) for line in brain.run("trace", "--format", "jsonl").stdout.splitlines()]
+    assert [(trace["text"][:12], trace["status"], trace["evidence"][:1]) for trace in traces] == [
+        ("Rye needs a ", "unchecked", []),
+        ("Maren Holt r", "traced", ["people/maren.md:14-14"]),
+        ("She employs ", "traced", ["people/maren.md:15-15"]),
+        ("She owns a y", "unbacked", ANY),
+        ("She is proba", "comment", ANY),
+        ("She plans to", "comment", ANY),
+        ("She keeps ge", "unchecked", ANY),
+    ]
+    assert "Now employs 12 bakers" in brain.run("trace", SLUG).stdout

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memex_harness.errors import Problem
-from memex_harness.formats.base import Clue, WikiFormat
+from memex_harness.formats.base import Clue, Grounds, WikiFormat
 from memex_harness.formats.brain.folder import looks_like_brain
 from memex_harness.formats.timeline import page_names
 from memex_harness.layout import STATE_FOLDER
@@ -17,6 +17,7 @@ from memex_harness.text.language import language_of
 if TYPE_CHECKING:
     from memex_harness.formats.claims import SourcedClaim
     from memex_harness.formats.page import Page
+    from memex_harness.index.corpus import Paragraph
     from memex_harness.index.search import SearchResult
 
 
@@ -62,7 +63,17 @@ class BrainFormat(WikiFormat):
     def sourced_claims(self, page: "Page") -> "list[SourcedClaim]":
         from memex_harness.formats.timeline.claims import timeline_claims
 
-        return list(timeline_claims(page))
+        return list(timeline_claims(page, self.layout.root))
+
+    def grounds(self, page: "Page") -> Grounds:
+        from memex_harness.formats.timeline.claims import is_held_to_timeline
+
+        return Grounds((), () if is_held_to_timeline(page) else ("the page has no timeline",))
+
+    def paragraphs_at(self, citation: str) -> "list[Paragraph]":
+        from memex_harness.formats.timeline.places import entry_at
+
+        return entry_at(citation, self.layout.root, self.catalog)
 
     def search(self, query: str, limit: int, settings: Settings) -> "tuple[list[SearchResult], list[Problem]]":
         from memex_harness.formats.brain.search import BrainIndex

@@ -15,7 +15,6 @@ from memex_harness.formats.llm_wiki.faults import file_faults
 from memex_harness.formats.llm_wiki.links import naming_digits
 from memex_harness.formats.llm_wiki.markup import PageMarkup
 from memex_harness.formats.llm_wiki.new_citations import CitationWriter, style_of
-from memex_harness.formats.llm_wiki.quoting import with_meant_quotes
 from memex_harness.formats.llm_wiki.rewriting import Rewriter
 from memex_harness.formats.llm_wiki.source_names import SourceNames
 from memex_harness.formats.llm_wiki.source_text import LineCorpus, lines_in
@@ -42,9 +41,6 @@ class LinePage(Page):
     @cached_property
     def claims(self) -> list[Claim]:
         return Coverage(self.blocks, self._citations, self.source_names.tool == "Synthadoc").claims()
-
-    def sentences_of(self, block: Block) -> Iterator[Claim]:
-        return (with_meant_quotes(each, self._citations) for each in super().sentences_of(block))
 
     def _blocks_with_code(self) -> list[Block]:
         return self.blocks

@@ -143,7 +143,12 @@ class MemexFormat(WikiFormat):
             return cited
         from memex_harness.formats.timeline.claims import timeline_claims
 
-        return [*cited, *timeline_claims(page)]
+        return [*cited, *timeline_claims(page, self.layout.root)]
+
+    def paragraphs_at(self, citation: str) -> "list[Paragraph]":
+        from memex_harness.formats.timeline.places import entry_at
+
+        return super().paragraphs_at(citation) or entry_at(citation, self.layout.root, self.catalog)
 
     def search(self, query: str, limit: int, settings: Settings) -> "tuple[list[SearchResult], list[Problem]]":
         from memex_harness.index.search import search_sources

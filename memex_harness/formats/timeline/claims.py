@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
+from pathlib import Path
 
 from memex_harness import languages
 from memex_harness.formats.claims import SourcedClaim
 from memex_harness.formats.page import Page
 from memex_harness.formats.timeline.entries import TimelinePage, parse_timeline_page, plain_line
 from memex_harness.formats.timeline.events import Event, Timeline, content_words, numbers_in, only_counts
+from memex_harness.formats.timeline.places import place_of
 from memex_harness.formats.timeline.statements import Assertion, assertions_of, without_label
 from memex_harness.formats.timeline.vocabulary import Vocabulary
 from memex_harness.index.weighted_terms import Statement, WeightedTerms
@@ -17,6 +19,7 @@ from memex_harness.text.quantity import TIMES, Quantity
 from memex_harness.text.quantity_comparison import is_given
 from memex_harness.text.spans import blanked
 from memex_harness.text.terms import terms
+from memex_harness.traces import Status
 
 _IMPLIED = re.compile(rf"\b(?:{'|'.join(languages.words('dates.MONTHS'))})\b|{languages.pattern('events.IMPLIED')}")
 NAME = re.compile(r"(?<=.)\b[A-Z]\w+")
@@ -30,13 +33,19 @@ _COPIED = 0.8
 _NUMBER_BONUS, _DATE_BONUS = 0.2, 0.08
 
 
-def timeline_claims(page: Page) -> Iterator["TimelineClaim"]:
-    brain = parse_timeline_page(page.text)
-    # A note with no timeline makes no promise; nor does a cited article that merely lists some years.
-    has_days = any(len(entry.date) > len("YYYY-MM") for entry in brain.timeline_entries)
-    if has_days or (brain.zones.timeline_span and not page.syntax):
-        timeline = Timeline(brain, _subject_of(page, brain))
+def timeline_claims(page: Page, root: Path = Path()) -> Iterator["TimelineClaim"]:
+    """`root` is the wiki's folder, from which the entries' places are named."""
+    if is_held_to_timeline(page):
+        brain = parse_timeline_page(page.text)
+        timeline = Timeline(brain, _subject_of(page, brain), partial(place_of, page, root))
         yield from (TimelineClaim(assertion, timeline) for assertion in assertions_of(page, brain))
+
+
+def is_held_to_timeline(page: Page) -> bool:
+    """A note with no timeline makes no promise; nor does a cited article that merely lists some years."""
+    brain = parse_timeline_page(page.text)
+    has_days = any(len(entry.date) > len("YYYY-MM") for entry in brain.timeline_entries)
+    return has_days or bool(brain.zones.timeline_span and not page.syntax)
 
 
 def _subject_of(page: Page, brain: TimelinePage) -> tuple[str, ...]:
@@ -63,6 +72,12 @@ class TimelineClaim(SourcedClaim):
         self.positions = self._choose(self._in_words_of(timeline.vocabulary))
         self.events = [timeline.events[at] for at in self.positions]
         self.paragraphs = [timeline.corpus[at] for at in self.positions]
+
+    @property
+    def if_unproven(self) -> tuple[Status, str]:
+        if self.is_opinion:
+            return "comment", ""
+        return ("unchecked", "it names a source outside the timeline") if self.is_sourced else super().if_unproven
 
     @cached_property
     def deed(self) -> WeightedTerms:

@@ -24,8 +24,13 @@ ENTRY_OPENING = re.compile(
     r"\s*(?P<separator>[|｜:：,，]|[—–]+|-(?!\d))?"
 )
 STAMP = re.compile(rf"{languages.pattern('timeline.STAMP')}[*_:： ]*({FULL_DATE})")
-# The page's footer, which is no part of the entry above it.
-STAMP_LINE = re.compile(rf"^[ \t>*_(（]*{STAMP.pattern}.{{0,60}}$", re.MULTILINE)
+_FOOTER_LABEL = "|".join(map(languages.pattern, ("timeline.FOOTER", "comment.HEADING")))
+# A line at the page's foot, which is no part of the entry above it: a stamp, a field, tags, or a dated line in italics.
+FOOTER_LINE = re.compile(
+    rf"^(?:[ \t>*_(（]*{STAMP.pattern}.{{0,60}}|[>*_]*(?:{_FOOTER_LABEL})[*_]*[:：].*|(?:#[^\s#\d]\S*[ \r]*)+"
+    rf"|[*_](?![*_ ]).{{0,60}}{FULL_DATE}.{{0,60}}[*_][ \r]*)$",
+    re.MULTILINE,
+)
 _LIST_ITEM = re.compile(_MARKER)
 _HEADING = re.compile(r"#{1,6}(?:\s|$)")
 _ENDS_HEADING_ENTRY = re.compile(r"###? ")
@@ -121,7 +126,7 @@ def _blocks(zones: Zones) -> Iterator[list[Line]]:
             continue
         if block:
             yield block
-        is_markup = is_sentinel(line) or _MARKUP.fullmatch(line.text) or STAMP_LINE.match(line.text)
+        is_markup = is_sentinel(line) or _MARKUP.fullmatch(line.text) or FOOTER_LINE.match(line.text)
         starts = trim(line.text) and not (line.in_code or is_markup)
         block, opened = [line] if starts else [], opening
     if block:
@@ -131,7 +136,7 @@ def _blocks(zones: Zones) -> Iterator[list[Line]]:
 def _continues(last: Line, line: Line, opened: re.Match[str] | None, zones: Zones) -> bool:
     if is_sentinel(line) or (zones.sentinel_span and line.start <= zones.sentinel_span.start < line.end):
         return False
-    if STAMP_LINE.match(line.text):
+    if FOOTER_LINE.match(line.text):
         return False
     if opened and opened["heading"]:
         return line.in_code or not (_ENDS_HEADING_ENTRY.match(line.text) or "gbrain:materialized" in line.text)

@@ -2,6 +2,7 @@
 
 import functools
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -88,15 +89,18 @@ class Event:
 
 
 class Timeline:
-    def __init__(self, brain: TimelinePage, names: tuple[str, ...]) -> None:
+    def __init__(self, brain: TimelinePage, names: tuple[str, ...], place_of: Callable[[TimelineEntry], str]) -> None:
         # Oldest first; and of one day's entries, the one that was added last comes last.
         listed = brain.timeline_texts
         dates = [entry.date for entry in listed if entry.date]
         in_order = listed[::-1] if dates and dates[0] > dates[-1] else listed
-        self.events = [Event.of(entry) for entry in sorted(in_order, key=lambda entry: entry.date)]
+        entries = sorted(in_order, key=lambda entry: entry.date)
+        self.events = list(map(Event.of, entries))
         self.names, self._positions = names, {event: at for at, event in enumerate(self.events)}
         # Each is a chapter of its own: an entry has no neighbours, and is picked for its topic.
-        self.corpus = Corpus.of(Paragraph(str(at), event.text, str(at)) for at, event in enumerate(self.events))
+        self.corpus = Corpus.of(
+            Paragraph(place_of(entries[at]), event.text, str(at)) for at, event in enumerate(self.events)
+        )
         self.vocabulary = Vocabulary("\n".join([*names, *(event.text for event in self.events)]))
         self._languages = {language_of(event.told) for event in self.events}
 

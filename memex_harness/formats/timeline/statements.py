@@ -24,6 +24,12 @@ _NO_CLAIMS = re.compile(rf"\W*(?:{_NO_FACTS})\W*")
 _HEDGE = re.compile(languages.pattern("timeline.HEDGE"))
 # Only in the opening clause: "She bought a mill, which she plans to rebuild" states a fact.
 _PLAN = re.compile(rf"\[[ xX]\] |[^,;，；]*?{languages.pattern('timeline.PLAN')}")
+_STATE = re.compile(rf"\W*{languages.pattern('timeline.STATE')}\W*")
+# Advice, a pointer, words about the page itself, or a strip of fields such as "4 calls · maturity: strong".
+_ABOUT_THE_PAGE = re.compile(
+    rf"^[^\w\[]*{languages.pattern('comment.OPENING')}|{languages.pattern('timeline.POINTER')}"
+    rf"|{languages.pattern('comment.ANYWHERE')}| [·•] [^:：·•]{{1,24}}[:：]|^[^:：·•]{{1,24}}[:：][^·•]+ [·•] "
+)
 _SOURCES = languages.pattern("sources.HEADING")
 _LIST_OF_SOURCES = re.compile(
     rf"^(?:#{{1,6}} +\W{{0,4}}(?:\w+ )?{_SOURCES}(?: (?:&|and) \w+)?[ :：]*\n"
@@ -43,7 +49,7 @@ _SHORTEST, _CONTEXT = 2, 400
 @dataclass(frozen=True, slots=True)
 class Assertion:
     claim: Claim
-    # It stands in an Assessment, or hedges itself.
+    # It stands in an Assessment, hedges itself, or is about the page.
     is_opinion: bool
     # It, its section or its page names a source; and that source's date, if it has one.
     is_sourced: bool
@@ -83,10 +89,16 @@ def assertions_of(page: Page, brain: TimelinePage) -> Iterator[Assertion]:
                 mark = next(iter(passage.marks[following : following + 1] or standing_alone), None)
                 yield Assertion(
                     Claim(sentence, span, preceding=preceding),
-                    is_opinion or bool(_HEDGE.search(sentence)),
+                    is_opinion or _is_a_view(sentence),
                     is_page_sourced or mark is not None,
                     mark.date if mark else "",
                 )
+
+
+def _is_a_view(sentence: str) -> bool:
+    """An entry may contradict such a sentence, but none need back it."""
+    label = _LABEL.match(sentence)
+    return bool(_HEDGE.search(sentence) or _ABOUT_THE_PAGE.search(sentence) or (label and _STATE.fullmatch(label[1])))
 
 
 def without_label(sentence: str) -> str:

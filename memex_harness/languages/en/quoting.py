@@ -9,10 +9,18 @@ BRINGS_IN = r"\b(?:writes?|wrote|reads?)"
 AFTER_SAYS = "that"
 # What brings in a quotation with a colon, though the verb is not its last word.
 TELLS = r"\b(?:said|told|wrote|declared|replied|put it|(?:his|her|their|['’]s) (?:own )?words)\b(?: [\w'’]+){0,5}"
-# What makes the words after it an example.
-EXAMPLE = r"\b(?i:for (?:example|instance)|e\.g\.|such as|suppose|imagine|when(?:ever)?|if)\b"
-# Right before a verb of speech, what shows that nobody said the words.
-UNSAID = r"\b(?i:not|never|\w+n['’]t|to|can|could|may|might|would|should|will|you|we|i) "
+# What gives the words after it to someone, with no colon.
+ATTRIBUTES = (
+    r"\b(?:(?:call(?:s|ed)?|describe[sd]?) (?:it|this|them)(?: as)?"
+    r"|(?:argue|conclude|claim|warn|report|stress)(?:e?[sd])?)"
+)
+# What shows that the words after it are only supposed.
+SUPPOSE = r"\b(?i:suppose|imagine|when(?:ever)?|if)\b"
+# Right before a verb of speech, what shows that nobody said these very words.
+UNSAID = (
+    r"\b(?i:not|never|\w+n['’]t|to|can|could|may|might|would|should|will|you|we|i|one|other|that|which"
+    r"|lets?(?: \w+){1,3}|essentially|effectively|basically) "
+)
 # The whole title of a section of quotes.
 HEADING = r"(?i:(?:\w+ ){0,2}(?:quotes?|quotations?|excerpts?)(?: from .*)?|in (?:their|his|her) (?:own )?words)"
 # What marks words as left out, besides dots.

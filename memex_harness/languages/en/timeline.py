@@ -3,6 +3,8 @@
 # The heading over the entries, and the line that dates a page.
 HEADING = "(?i:timeline)"
 STAMP = "(?i:(?:last )?(?:updated|revised|modified))"
+# Besides the stamp and `comment.HEADING`, the label of a line at the foot of a page.
+FOOTER = "(?i:status|type|category|categories|topics?|owner|author|created|reviewed|last \\w+|up|parent)"
 # What opens a dated addition to compiled truth.
 UPDATE = r"(?i:update|edit|addendum|p\.?s\.?)"
 # What opens a source in round brackets, besides `sources.LABEL`; and what stands for no source.
@@ -30,6 +32,14 @@ HEDGE = (
 NO_FACTS = (
     "(?i:contacts?(?: info(?:rmation)?| details)?|e-?mail|phone|website|created|threads|items|plans?"
     "|future (?:plans|work)|roadmap|goals?|ideas|backlog|agenda)"
+)
+# The label of a line about how far the page, or its subject, has come.
+STATE = "(?i:state|status|stage|maturity|confidence|coverage|priority|progress|version|scope|type|category)"
+# Words that send the reader to another page.
+POINTER = (
+    r"\b(?i:(?:is|are|lives?|found|kept|listed|described|documented|covered|tracked|see|details?|more|moved)"
+    r"(?: \w+){0,2}? (?:in|on|at|under|to) (?:the|its|their|our|a) (?:[\w'’-]+ ){0,3}"
+    r"(?:pages?|notes?|sections?|wiki|timeline|index|readme))\b|\b(?i:see|listed|described) (?:above|below)\b"
 )
 PLAN = r"\b(?:will|(?i:plans?|planning|intends?|aims?|hopes?|wants?|needs?) to|TODO)\b"
 PLACEHOLDER = (

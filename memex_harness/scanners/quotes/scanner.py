@@ -191,7 +191,9 @@ class _Search(_Citation):
         corpus, language = self.corpus, language_of(words)
         for source in _spread(self.sources or corpus.chapters):
             texts = [corpus[at].text for at in _spread(corpus.positions_of(source))]
-            if sum(len(text) for text in texts if language_of(text) == language) < _LEAST_OWN * sum(map(len, texts)):
+            if sum(
+                len(text) for text in texts if language_of(text) == language and not is_foreign(text)
+            ) < _LEAST_OWN * sum(map(len, texts)):
                 return True
         return is_foreign(words)
 

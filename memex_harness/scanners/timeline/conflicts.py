@@ -29,6 +29,10 @@ _TOTAL = re.compile(f"{languages.pattern('events.TOTAL')}[$€£¥]?$")
 _OLD_TOTAL = re.compile(rf"{languages.pattern('events.FROM')}[$€£¥]?\d[\d,.]*[A-Za-z]?%? ?")
 _NO_TOTAL = re.compile(f"(?:{languages.pattern('events.NO_TOTAL')}[$€£¥]?|[+<>≤≥])$")
 _CLAUSE_END = re.compile(rf"[,;:.] |[，；：。\n]| [—–] |{languages.pattern('events.JOINS')}")
+_ITEM_END, _LABEL_END = (
+    re.compile(r"[,;.] |[，；。、\n]|" + languages.pattern("events.JOINS")),
+    re.compile(r"[:：]| [—–|-] "),
+)
 # The share of a sentence's words that one entry must hold.
 SAME_MATTER, _SAME_STATEMENT = 0.5, 0.7
 # People write an entry some days after the event, and date it then.
@@ -92,11 +96,24 @@ def _excludes(event: Event, found: Mismatch, sourced: TimelineClaim) -> bool:
         return _dates_exclude(sourced, event, stated)
     if _NO_TOTAL.search(sourced.stated[: stated.start]) or _NO_TOTAL.search(sourced.given[: given.start]):
         return False
-    if _words_beyond(_whose(given, sourced.given), sourced):
+    if _words_beyond(_whose(given, sourced.given), sourced) or _is_of_another_thing(stated, given, event, sourced):
         return False
     # A count that the timeline gives time and again has merely moved on.
     is_series = sum(any(n.unit == given.unit for n in numbers_in(other.told)) for other in _alike(sourced, event)) > 1
     return not is_series and not _is_of_another_time(sourced, event)
+
+
+def _is_of_another_thing(stated: Quantity, given: Quantity, event: Event, sourced: TimelineClaim) -> bool:
+    """A list's item is about its label. Where an entry lists several like numbers, each is about its own clause."""
+    is_list = sum((each.unit, each.sign) == (given.unit, given.sign) for each in numbers_in(event.told)) > 1
+    ours = _ITEM_END.split(sourced.stated[: stated.start])[-1]
+    if not is_list and not _LABEL_END.search(ours):
+        return False
+    theirs = _ITEM_END.split(sourced.given[: given.start])[-1] if is_list else event.text
+    whose = (
+        content_words(Vocabulary(theirs).reworded(_LEADS_TO_TOTAL.sub(" ", _LABEL_END.split(ours)[0]))) - LIGHT_TERMS
+    )
+    return not whose <= terms(theirs)
 
 
 def _whose(number: Quantity, text: str) -> str:

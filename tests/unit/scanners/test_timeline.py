@@ -452,3 +452,38 @@ def test_a_brain_is_known_by_its_timelines_whatever_their_line_ends(tmp_path, li
 def test_a_later_total_that_may_be_of_a_part_goes_to_the_judge(truth, first, later, expected):
     findings = by_default(truth, f"- **2030-01-05** | Notes — {first}", f"- **2031-01-05** | Notes — {later}")
     assert [finding.issue_type for finding in findings] == [expected]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "State: 14 interviews · maturity: strong",
+        "**Status:** early draft, 3 sections missing",
+        "12 sources · confidence: high",
+        "The rules are on the planning page.",
+        "Opening hours are listed in the [[shop]] note.",
+        "This page collects what we know of the ovens.",
+        "Always ask the miller before ordering.",
+        "具体规则写在排班页面里。",
+        "状态：14次访谈，结论基本成熟",
+    ],
+)
+def test_a_line_about_the_page_is_no_task(line):
+    assert {found.severity for found in by_default(f"{TRUTH}\n\n{line}", *EVENTS)} <= {"info"}
+
+
+@pytest.mark.parametrize(
+    ("truth", "entry", "is_contradicted"),
+    [
+        ("- Night baking: $40 per week in fuel", "Fuel per week: deliveries: $15, cleaning: $9", False),
+        ("- Night baking: $40 per week in fuel", "Now $15 per week in fuel", False),
+        ("- Night baking costs $40 a week", "Stopped night baking; deliveries: $15 a week, cleaning: $9 a week", False),
+        ("- Night baking — $40 per week", "Costs per week after night baking: $15 (deliveries), $9 (cleaning)", False),
+        ("- 夜间烘焙：每周燃料费40元", "每周燃料费：送货：15元，清洁：9元", False),
+        ("- Night baking: $40 per week in fuel", "Night baking: $25 per week in fuel, deliveries: $15 per week", True),
+        ("- Night baking: $40 per week in fuel", "Night baking is $25 per week in fuel", True),
+    ],
+)
+def test_an_entry_with_the_costs_of_other_jobs_contradicts_nothing(truth, entry, is_contradicted):
+    kinds = {found.issue_type for found in by_default(truth, f"- **2031-03-02** | Ledger — {entry}")}
+    assert ("CONTRADICTED_CLAIM" in kinds) == is_contradicted

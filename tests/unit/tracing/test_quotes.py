@@ -11,6 +11,7 @@ AIRING = "清明前采摘的嫩芽要在竹匾上摊晾四个小时，让青草�
 @pytest.fixture
 def quoted(tmp_path):
     wiki = LlmWiki.compiled(tmp_path)
+    wiki.write("sources/ru.md", "Ученики поют морские песни, пока полируют бронзовые телескопы.\n")
 
     def findings(body, sources=None):
         sources = sources or ("kiln.md" if body.isascii() else "制茶.md")
@@ -24,6 +25,7 @@ def quoted(tmp_path):
     "body",
     [
         'The handbook says, "{}"',
+        'The authors call it "{}"',
         "The potter once told her pupils:\n\n> {}",
         '> "{}"',
         "> {}\n> -- Ada Venn",
@@ -51,6 +53,7 @@ def test_the_same_in_chinese(quoted, body):
         f"> {INVENTED}",
         f"## Key Quotes\n\n> [!NOTE]\n> {INVENTED}",
         f'The motto "{INVENTED}" hangs over the door.',
+        f'The setting lets a potter say "{INVENTED}"',
         f'Never say "{INVENTED}"',
         f'For example, a pupil says, "{INVENTED}"',
         f'## Prompts, for example\n\n> "{INVENTED}"',
@@ -65,6 +68,7 @@ def test_a_note_term_question_or_example_is_no_quote(quoted, body):
 
 def test_nothing_is_proven_of_a_translation_or_while_a_source_is_unread(quoted):
     assert quoted(f"手册写道：“{INVENTED_ZH}”", "kiln.md, 制茶.md") == []
+    assert quoted(f'The handbook says, "{INVENTED}"', "ru.md") == []
     assert quoted(f'The handbook says, "{INVENTED}"', "kiln.md, https://example.org/glazes") == []
 
 

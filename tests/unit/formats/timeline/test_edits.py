@@ -99,3 +99,23 @@ def test_a_half_written_page_leaves_no_trace_once_it_is_whole():
             after = compare(compare(earlier, whole[:cut]).seen, whole)
             assert after.changes == [], whole[:cut]
             assert [entry.text for entry in after.seen] == [OPENED, HIRED, FLOOD], whole[:cut]
+
+
+@pytest.mark.parametrize(
+    "footer",
+    [
+        "_Updated 2031-07-01_",
+        "*Checked by Ann on 1 July 2031*",
+        "Tags: #bakery",
+        "**Related:** [[Tarn Mill]]",
+        "#bakery #rye",
+        "标签：面包店",
+        "更新时间：2031年7月1日",
+    ],
+)
+def test_a_footer_right_under_the_last_entry_may_come_change_and_go(footer):
+    other = footer.replace("1", "2").replace("bakery", "mill")
+    for last in (HIRED, FLOOD, CITED):
+        assert changes([last], [last, footer]) == changes([last, footer], [last, other]) == []
+        assert changes([last, footer], [last]) == []
+    assert changes([HIRED, footer], [HIRED.replace("12", "9"), footer])

@@ -203,4 +203,4 @@ def test_each_sentence_of_compiled_truth_has_a_status_and_the_lines_of_its_entri
         ("She plans to", "comment", ANY),
         ("She keeps ge", "unchecked", ANY),
     ]
-    assert "Now employs 12 bakers" in brain.run("trace", SLUG).stdout
+    assert "Payroll" in brain.run("trace", SLUG).stdout

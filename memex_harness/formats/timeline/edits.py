@@ -8,7 +8,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from memex_harness.formats.timeline.dates import to_iso
-from memex_harness.formats.timeline.entries import ENTRY_OPENING, FOOTER_LINE, TimelineEntry, parse_timeline_page
+from memex_harness.formats.timeline.entries import (
+    ENTRY_OPENING,
+    STAMP_LINE,
+    TimelineEntry,
+    lines_above_footer,
+    parse_timeline_page,
+)
 from memex_harness.formats.timeline.seen_entries import SeenEntry
 from memex_harness.formats.timeline.source_marks import CITATION
 
@@ -41,7 +47,8 @@ class TimelineComparison:
 def wording(text: str) -> str:
     """What must not change in an entry: all but its list marker, the spelling of its date and its line breaks."""
     # An entry that an earlier release stored may have the page's footer in it.
-    prefix, text = "", FOOTER_LINE.sub("", text)
+    lines = STAMP_LINE.sub("", text).split("\n")
+    prefix, text = "", "\n".join(lines[: lines_above_footer(lines)])
     if opening := ENTRY_OPENING.match(text):
         prefix = f"{to_iso(opening['date'] or opening['partial'])}{opening['time'] or ''}|"
         text = text[opening.end() :]

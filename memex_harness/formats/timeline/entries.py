@@ -24,12 +24,11 @@ ENTRY_OPENING = re.compile(
     r"\s*(?P<separator>[|｜:：,，]|[—–]+|-(?!\d))?"
 )
 STAMP = re.compile(rf"{languages.pattern('timeline.STAMP')}[*_:： ]*({FULL_DATE})")
-_FOOTER_LABEL = "|".join(map(languages.pattern, ("timeline.FOOTER", "comment.HEADING")))
-# A line at the page's foot, which is no part of the entry above it: a stamp, a field, tags, or a dated line in italics.
-FOOTER_LINE = re.compile(
-    rf"^(?:[ \t>*_(（]*{STAMP.pattern}.{{0,60}}|[>*_]*(?:{_FOOTER_LABEL})[*_]*[:：].*|(?:#[^\s#\d]\S*[ \r]*)+"
-    rf"|[*_](?![*_ ]).{{0,60}}{FULL_DATE}.{{0,60}}[*_][ \r]*)$",
-    re.MULTILINE,
+STAMP_LINE = re.compile(rf"^[ \t>*_(（]*{STAMP.pattern}.{{0,60}}$", re.MULTILINE)
+# A line at the page's foot: a field, a row of tags, or a dated line in italics.
+_FOOTER = re.compile(
+    rf"[>*_(（]*{languages.pattern('timeline.FOOTER')}[*_]*(?:[:：].*| ?{FULL_DATE}\W*)|(?:#[^\s#\d]\S*+\s*+)+"
+    rf"|[*_](?![*_ ]).{{0,60}}{FULL_DATE}.{{0,60}}[*_]\s*"
 )
 _LIST_ITEM = re.compile(_MARKER)
 _HEADING = re.compile(r"#{1,6}(?:\s|$)")
@@ -101,6 +100,14 @@ def parse_timeline_page(text: str) -> TimelinePage:
     return TimelinePage(zones, tuple(e for e in read if e.form != "note"), tuple(e for e in read if e.form == "note"))
 
 
+def lines_above_footer(lines: list[str]) -> int:
+    """How many lines of an entry are its own. Markdown joins the page's footer to the entry right above it."""
+    count = len(lines)
+    while count > 1 and (not trim(last := lines[count - 1]) or (_FOOTER.fullmatch(last) and not CITATION.search(last))):
+        count -= 1
+    return count
+
+
 def _opening(line: Line, zones: Zones) -> re.Match[str] | None:
     """The marker, date and separator with which a line opens an entry."""
     found = None if line.in_code else ENTRY_OPENING.match(line.text)
@@ -126,7 +133,7 @@ def _blocks(zones: Zones) -> Iterator[list[Line]]:
             continue
         if block:
             yield block
-        is_markup = is_sentinel(line) or _MARKUP.fullmatch(line.text) or FOOTER_LINE.match(line.text)
+        is_markup = is_sentinel(line) or _MARKUP.fullmatch(line.text) or STAMP_LINE.match(line.text)
         starts = trim(line.text) and not (line.in_code or is_markup)
         block, opened = [line] if starts else [], opening
     if block:
@@ -136,7 +143,7 @@ def _blocks(zones: Zones) -> Iterator[list[Line]]:
 def _continues(last: Line, line: Line, opened: re.Match[str] | None, zones: Zones) -> bool:
     if is_sentinel(line) or (zones.sentinel_span and line.start <= zones.sentinel_span.start < line.end):
         return False
-    if FOOTER_LINE.match(line.text):
+    if STAMP_LINE.match(line.text):
         return False
     if opened and opened["heading"]:
         return line.in_code or not (_ENDS_HEADING_ENTRY.match(line.text) or "gbrain:materialized" in line.text)
@@ -148,7 +155,7 @@ def _continues(last: Line, line: Line, opened: re.Match[str] | None, zones: Zone
 
 
 def _entries_of(block: list[Line], zones: Zones) -> Iterator[TimelineEntry]:
-    opening = _opening(block[0], zones)
+    opening, block = _opening(block[0], zones), block[: lines_above_footer([line.text for line in block])]
     own = block[1:] if not opening and _HEADING.match(block[0].text) and block[1:] else block
     span = trimmed(zones.text, own[0].start, own[-1].end)
     note = TimelineEntry("", NO_SOURCE, "", "", "note", span, span.of(zones.text))

@@ -18,7 +18,10 @@ from memex_harness.text.spans import blanked
 
 _OPINION_HEADING = re.compile("|".join(map(languages.pattern, ("timeline.ASSESSMENT", "timeline.OPINION_HEADING"))))
 _NO_FACTS = "|".join(
-    map(languages.pattern, ("comment.HEADING", "timeline.NO_FACTS", "timeline.STAMP", "sources.HEADING"))
+    map(
+        languages.pattern,
+        ("comment.HEADING", "timeline.NO_FACTS", "timeline.STAMP", "timeline.FOOTER", "sources.HEADING"),
+    )
 )
 _NO_CLAIMS = re.compile(rf"\W*(?:{_NO_FACTS})\W*")
 _HEDGE = re.compile(languages.pattern("timeline.HEDGE"))

@@ -2,9 +2,12 @@
 
 # The heading over the entries, and the line that dates a page.
 HEADING = "(?i:timeline)"
-STAMP = "(?i:(?:last )?(?:updated|revised|modified))"
-# Besides the stamp and `comment.HEADING`, the label of a line at the foot of a page.
-FOOTER = "(?i:status|type|category|categories|topics?|owner|author|created|reviewed|last \\w+|up|parent)"
+STAMP = "(?i:last (?:updated|revised))"
+# The label of a line at the foot of a page.
+FOOTER = (
+    r"(?i:tags?|aliases|related|see also|(?:back)?links|categor(?:y|ies)|topics?|parent"
+    r"|(?:last )?(?:created|updated|revised|modified|edited|reviewed))"
+)
 # What opens a dated addition to compiled truth.
 UPDATE = r"(?i:update|edit|addendum|p\.?s\.?)"
 # What opens a source in round brackets, besides `sources.LABEL`; and what stands for no source.

@@ -1,8 +1,8 @@
 """The words of a page that has compiled truth above a timeline."""
 
 HEADING = "时间线"
-STAMP = "最后更新于?|更新于|更新日期|更新时间"
-FOOTER = "状态|类型|分类|主题|作者|创建于?|最后\\w{2}"
+STAMP = "最后更新于?|更新于|更新日期"
+FOOTER = "标签|别名|相关|参见|分类|创建于?|(?:最后)?(?:更新|修改|编辑)(?:时间|于)?"
 UPDATE = "更新|补充|追加|补记"
 VIA = ""
 NO_SOURCE = "无 未知"

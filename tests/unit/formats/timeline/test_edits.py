@@ -119,3 +119,9 @@ def test_a_footer_right_under_the_last_entry_may_come_change_and_go(footer):
         assert changes([last], [last, footer]) == changes([last, footer], [last, other]) == []
         assert changes([last, footer], [last]) == []
     assert changes([HIRED, footer], [HIRED.replace("12", "9"), footer])
+
+
+def test_a_field_inside_an_entry_or_with_a_citation_is_no_footer():
+    entry = "### 2031-08-01 — Flood\nUpdated: the pump\nThe cellar filled."
+    assert changes([entry], [entry.replace("cellar", "attic")]) and changes([entry], [entry.replace("pump", "weir")])
+    assert changes([HIRED, "", f"Related: {CITED}"], [HIRED])

@@ -68,7 +68,7 @@ class LinePage(Page):
         name = re.sub(r"(?::|#page=)[\d-]+$", "", pn)
         own = (each.readable for each in targets_of(*claim.citations) if each.reference.name == name)
         source = next(own, None) or self.corpus.sources.get(name) or self.source_names.meaning(name, "").source
-        if not source or not (source.has_cited_lines or source.is_paged):
+        if not claim.citations or not source or not (source.has_cited_lines or source.is_paged):
             return None
         return self._rewriter.cite_instead(claim, name, source, lines_in(pn), certain, keep_cited)
 

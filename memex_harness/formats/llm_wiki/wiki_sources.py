@@ -88,12 +88,12 @@ class WikiSources:
         return cache.digest(self._sources_digest, *summaries)
 
     def digest_of(self, slug: str) -> str:
-        """A page that cites lines may be sent to another file, and their score weighs words by all the sources."""
+        """A citation of lines, or of a file that cannot be read, may be sent to any other source."""
         if not (trail := self.trails.get(slug)):
             return self.digest
         through = (f"{page} {self.trails[page].sources} {self.trails[page].is_summary}" for page in trail.through)
         texts = (self.sources[name].facts.text_digest for name in trail.sources)
-        whole = self._sources_digest if trail.is_open or trail.cites_lines else self._tool or ""
+        whole = self._sources_digest if trail.is_open or trail.cites_lines or trail.unread else self._tool or ""
         return cache.digest(whole, self._folders.pages, *self._folders.sources, repr(trail), *through, *texts)
 
     @cached_property

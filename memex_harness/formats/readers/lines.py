@@ -14,7 +14,7 @@ from memex_harness.text.sentences import sentence_spans
 WORD = re.compile(r"[^\W_]")
 _OPENS_BLOCK = re.compile(r"[ \t>]*(?:#{1,6} +|[-*+•] +(?:\[[ xX]\] )?|\d{1,3}[.)] +|\| *)")
 _ENDS_LINE = tuple(languages.characters("punctuation.STOPS") + languages.characters("punctuation.COLONS") + "|")
-_CLOSERS = languages.characters("punctuation.CLOSING_QUOTES") + languages.characters("punctuation.CLOSING_BRACKETS")
+_AFTER_A_STOP = "".join(map(languages.characters, ("punctuation.CLOSING_QUOTES", "punctuation.CLOSING_BRACKETS"))) + "'’*"
 # Lines that one excerpt may join, and how many bytes a line must have to have been wrapped.
 _MOST_WRAPPED, _SHORTEST_WRAPPED = 6, 50
 # In bytes, which weigh the two languages about alike. A longer line is cut into excerpts of a few sentences.
@@ -31,7 +31,7 @@ def read_prose(data: bytes) -> Iterator[Excerpt]:
     for lines, fence in fenced_lines(text, body_start):
         code.update(lines)
         marks.update((lines[0], lines[-1] if fence.is_closed else lines[0]))
-    words, first, last, runs_on = "", 0, 0, False
+    words, first, last, above = "", 0, 0, ""
     for index, line in enumerate(text[body_start:].split("\n")):
         if not line or index in marks:
             continue
@@ -43,14 +43,13 @@ def read_prose(data: bytes) -> Iterator[Excerpt]:
             plain = plain_text(line[opening.end() :] if opening else line.lstrip(" \t>")).strip().strip("| ")
         if not WORD.search(plain):
             continue
-        if runs_on and number == last + 1 and not opening and number - first < _MOST_WRAPPED:
+        if number == last + 1 and not opening and number - first < _MOST_WRAPPED and _was_wrapped(above):
             words = unwrapped(words, plain)
         else:
             if words:
                 yield from excerpts_of(first, last, words)
             words, first = plain, number
-        last = number
-        runs_on = not (is_code or ends_sentence(line) or line[0] == "#") and len(line.encode()) >= _SHORTEST_WRAPPED
+        last, above = number, "" if is_code else line
     if words:
         yield from excerpts_of(first, last, words)
 
@@ -61,8 +60,12 @@ def read_code(data: bytes) -> Iterator[Excerpt]:
             yield from excerpts_of(number, number, line.strip())
 
 
+def _was_wrapped(line: str) -> bool:
+    return len(line.encode()) >= _SHORTEST_WRAPPED and line[0] != "#" and not ends_sentence(line)
+
+
 def ends_sentence(line: str) -> bool:
-    return line.rstrip().rstrip(f"{_CLOSERS}'’*").endswith(_ENDS_LINE)
+    return line.rstrip().rstrip(_AFTER_A_STOP).endswith(_ENDS_LINE)
 
 
 def unwrapped(words: str, more: str) -> str:

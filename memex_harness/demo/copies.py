@@ -10,11 +10,12 @@ from memex_harness.demo.butler import StandInButler
 from memex_harness.errors import HarnessError
 from memex_harness.formats.discovery import find_layout
 from memex_harness.formats.walk import files_under
+from memex_harness.languages import LANGUAGES, known
 from memex_harness.layout import Layout
 from memex_harness.settings import Settings
 
 # Two memex wikis, which are named for their languages, and an LLM wiki.
-TITLES = {"zh": "云岭茶路", "en": "The Skerry Light", "llm-wiki": "Fernhill Weather Station"}
+TITLES = {each: known(each, "messages.demo.TITLE") for each in LANGUAGES} | {"llm-wiki": "Fernhill Weather Station"}
 _BUNDLED = Path(__file__).parent / "wikis"
 
 

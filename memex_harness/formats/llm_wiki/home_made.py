@@ -13,16 +13,30 @@ from memex_harness.formats.llm_wiki.source_paths import Paths, grouped, plain_na
 from memex_harness.formats.readers import CODE, ending_of, is_picture, reader_of
 
 _NAMES_SOURCES = re.compile(languages.pattern("files.SOURCES_FOLDER"))
+_RAW = re.compile(r"((?:[^/.][^/]*/)?(?i:\.?raw))/")
 _TEMPLATES = re.compile(rf"(?:^|/){languages.pattern('files.TEMPLATES')}/")
 
 
 def folders_by_mentions(mentions: Mapping[str, Mentions], tree: Collection[str], pages: str | None) -> Folders | None:
     """`mentions` are those of each Markdown file. `pages` is the pages' folder, if the settings name it."""
+    has_index = any(posixpath.basename(path).lower() in ("index.md", "log.md") for path in mentions)
     mentions = {path: own for path, own in mentions.items() if _may_be_page(path)}
     survey = _Survey(mentions, tree)
     named = survey.files_named(("listed", "cited", "hinted"))
     found = survey.folders(named, pages)
-    return found or survey.folders(survey.only_cited(survey.files_named(("linked",))), pages)
+    found = found or survey.folders(survey.only_cited(survey.files_named(("linked",))), pages)
+    return found or (_beside_raw(mentions, tree) if has_index else None)
+
+
+def _beside_raw(pages: Collection[str], tree: Collection[str]) -> Folders | None:
+    """Of a wiki whose pages name no file, but which has one folder of raw documents near its top."""
+    documents = (path for path in tree if ending_of(path) in ("md", "pdf") and _may_be_page(path))
+    if len(raw := {found[1] for path in documents if (found := _RAW.match(path))}) != 1:
+        return None
+    folder = raw.pop()
+    top = posixpath.dirname(folder)
+    homes = (posixpath.join(top, "wiki"), top)
+    return next((Folders(home, (folder,)) for home in homes if any(is_within(page, home) for page in pages)), None)
 
 
 def _may_be_page(path: str) -> bool:

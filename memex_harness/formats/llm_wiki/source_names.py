@@ -28,6 +28,7 @@ _OUTSIDE = re.compile(r"/|~|[A-Za-z]:/|\.\.(?:/|$)")
 _NOT_OF_AN_ADDRESS = re.compile(r"^(?:https?://)?(?:www\.)?|#.*|[?&]utm_.*")
 # Of 100. A name this close to one source's, and to no other's, is a slip of the pen.
 _MISSPELT, _LEAD = 90, 3
+_LONG_NAME = 30
 
 
 @dataclass(frozen=True, slots=True)
@@ -205,6 +206,12 @@ class SourceNames:
             yield True, self._by_slug.get(_DATE.sub("", slug_of(base)), [])
         if not is_page and not looks_like_a_file(name):
             yield False, self.with_title(name)
+        # A long title loses its start at a comma in a header's list, or when its file is renamed.
+        if not is_page and len(stem := slug_of(base)) >= _LONG_NAME:
+            cut = (
+                key for key in self._by_slug if len(key) >= _LONG_NAME and (key.endswith(stem) or stem.endswith(key))
+            )
+            yield True, list(dict.fromkeys(source for key in cut for source in self._by_slug[key]))
 
     def _passed_over(self, name: str, folder: str) -> str:
         """Why a file that is there, or may be, is no source."""

@@ -47,7 +47,9 @@ def examine(path: str, location: str, layout: Layout, tool: Tool | None) -> Sour
         return SourceFacts(digest, cause_of(error), is_faulty=not isinstance(error, NoTextError))
     if excerpts and reader.is_paged:
         size = sum(len(words.encode()) for _, _, words in excerpts)
-        return SourceFacts(digest, text_digest=digest, size=size, line_count=excerpts[-1][1])
+        return SourceFacts(
+            digest, text_digest=digest, size=size, line_count=excerpts[-1][1], title=excerpts[0][2][:300]
+        )
     opening = text[: start + _OPENING_CHARACTERS] if reader is not CODE else ""
     first_lines = "\n".join([line for line in opening[start:].split("\n") if line.strip()][:_OPENING_LINES])
     own = _ADDRESS_LINE.findall(f"{header}\n{first_lines}") if reader is PROSE else _CANONICAL.findall(opening)
@@ -59,7 +61,7 @@ def examine(path: str, location: str, layout: Layout, tool: Tool | None) -> Sour
         size=len(data) if excerpts is None else sum(len(words.encode()) for _, _, words in excerpts),
         line_count=lines.count("\n") + (not lines.endswith("\n")),
         is_stub=reader is PROSE and len(data) < _LONGEST_STUB and _is_stub(text[start:]),
-        title=(title[1] or title[2])[:300] if title else "",
+        title=(title[1] or title[2] if title else first_lines.partition("\n")[0])[:300],
         addresses=" ".join(ADDRESS.findall(" ".join(own))[:20]),
     )
 

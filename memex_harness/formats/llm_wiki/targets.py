@@ -81,12 +81,11 @@ class PageTargets:
         return tuple(Target(each, self._meaning(each.name), base) for each in references_in(words, self._is_source))
 
     def in_header(self, name: str, at: int) -> tuple[Target, ...]:
-        """A title is something that the page may rest on and we cannot check."""
+        """What a header lists and is not here was seldom made up: it is a title, or a file that was not kept."""
         found = self.written(name, at) or (Target(Reference(name, (), 0, len(name), len(name)), Meaning(), at),)
 
         def checked(target: Target) -> Target:
-            is_a_title = target.is_missing and not references.looks_like_a_file(target.reference.name)
-            meaning = Meaning(out_of_reach="is not the name of a file here") if is_a_title else target.meaning
+            meaning = Meaning(out_of_reach="is not among the sources") if target.is_missing else target.meaning
             return replace(target, meaning=meaning, is_shared=True)
 
         return tuple(map(checked, found))

@@ -1,6 +1,5 @@
 """The source text: numbered paragraphs, from chapters or from `pn-source.json`."""
 
-import html
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,16 +8,13 @@ import orjson
 
 from memex_harness.errors import HarnessError, cause_of
 from memex_harness.formats.frontmatter import split_frontmatter
+from memex_harness.formats.markup import plain_text
 from memex_harness.formats.memex.pn import ANY_PN
 from memex_harness.text.encoding import decode
 from memex_harness.text.normalise import shorten
 
 # Chapters are most of a wiki's bytes and have little markup, so they are cut by line, not parsed.
-_MARKUP = re.compile(
-    r"\[\[(?:[^\[\]|\n]*\|)?([^\[\]\n]*)\]\]|!\[[^\[\]\n]*\]\([^()\n]*\)|\[([^\[\]\n]*)\]\([^()\s]*\)"
-    r"|<!--(?s:.{0,2000}?)-->|</?[a-zA-Z][^<>\n]*>|\[\^\w+\]|\*+|\\(?=[^\w\s])|^:::.*|^>+ ?",
-    re.MULTILINE,
-)
+_BLOCK_MARKS = re.compile(r"^:::.*|^>+ ?", re.MULTILINE)
 # This and `_boundary` open with a line break, which is found several times quicker than `^`.
 _HEADING = re.compile(r"\n#{1,6}[ \t]+(.*)")
 
@@ -60,6 +56,4 @@ def read_pn_source(path: Path) -> dict[str, str]:
 
 
 def _plain(text: str) -> str:
-    if "[" in text or "<" in text or ">" in text or "*" in text or "\\" in text or "&" in text or ":::" in text:
-        text = html.unescape(_MARKUP.sub(lambda markup: markup[1] or markup[2] or "", text))
-    return text.strip()
+    return plain_text(_BLOCK_MARKS.sub("", text) if ">" in text or ":::" in text else text).strip()

@@ -14,7 +14,9 @@ from memex_harness.text.sentences import sentence_spans
 WORD = re.compile(r"[^\W_]")
 _OPENS_BLOCK = re.compile(r"[ \t>]*(?:#{1,6} +|[-*+•] +(?:\[[ xX]\] )?|\d{1,3}[.)] +|\| *)")
 _ENDS_LINE = tuple(languages.characters("punctuation.STOPS") + languages.characters("punctuation.COLONS") + "|")
-_AFTER_A_STOP = "".join(map(languages.characters, ("punctuation.CLOSING_QUOTES", "punctuation.CLOSING_BRACKETS"))) + "'’*"
+_AFTER_A_STOP = (
+    "".join(map(languages.characters, ("punctuation.CLOSING_QUOTES", "punctuation.CLOSING_BRACKETS"))) + "'’*"
+)
 # Lines that one excerpt may join, and how many bytes a line must have to have been wrapped.
 _MOST_WRAPPED, _SHORTEST_WRAPPED = 6, 50
 # In bytes, which weigh the two languages about alike. A longer line is cut into excerpts of a few sentences.

@@ -20,7 +20,7 @@ from tests.llm_wikis import BISQUE, GLAZE, INVENTED, INVENTED_ZH, KILN, LlmWiki
         (f"{BISQUE}[^4]", "FORMAT_ERROR", "[^4] is not defined"),
         (f"{BISQUE}[^1]\n\n[^1]: [[gone]] §2", "WRONG_PN", "no file gone"),
         (f"{BISQUE} ^[kilns.md:6]", "WRONG_PN", "probably kiln.md"),
-        (f"---\nsources:\n  - gone.md\n---\n{BISQUE}\n\n{GLAZE}", "WRONG_PN", "no file gone.md"),
+        (f"---\nsources:\n  - kilns.md\n---\n{BISQUE}\n\n{GLAZE}", "WRONG_PN", "probably kiln.md"),
         ("## Sources\n\n- [Gone](../../sources/gone.md)", "WRONG_PN", "no file"),
     ],
 )
@@ -59,3 +59,8 @@ def test_nothing_is_read_from_outside_the_wiki(tmp_path, wiki, cited):
     (wiki.root / "sources/far").symlink_to(outside)
     assert wiki.kinds(f"{BISQUE} ^[{cited.format(outside=outside)}:6]") == ["UNCHECKED_SOURCE"]
     assert not wiki.auditor().corpus.frequency("777")
+
+
+def test_a_missing_file_that_only_the_header_lists_is_no_task(wiki):
+    found = wiki.findings(f"---\nsources: [gone.md]\n---\n{BISQUE}")
+    assert [(each.issue_type, each.severity) for each in found] == [("UNCHECKED_SOURCE", "info")]

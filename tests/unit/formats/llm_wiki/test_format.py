@@ -77,6 +77,7 @@ LAYOUTS = {
     "home-made, with defined links": {"in/kiln.md": KILN, "out/p.md": cited("[it][1]") + "\n[1]: ../in/kiln.md"},
     "home-made, with wikilinks": {"raw/kiln.md": KILN, "wiki/p.md": cited("[[kiln]]")},
     "home-made, with remarks": {"a/kiln.md": KILN, "b/p.md": cited("(source: a/kiln.md)")},
+    "home-made, naming no source": {"vault/raw/kiln.md": KILN, "vault/log.md": "", "vault/topics/p.md": cited("")},
     "home-made, in Chinese": {
         "资料/制茶 笔记.md": TEA,
         "条目/p.md": f"{AIRING}^[资料/制茶 笔记.md:6]\n\n{FRYING.replace('220', '180')}^[资料/制茶 笔记.md:8]",

@@ -1,0 +1,3 @@
+"""The bundled wiki in this language."""
+
+TITLE = "The Skerry Light"

@@ -1,0 +1,3 @@
+"""The bundled wiki in this language."""
+
+TITLE = "云岭茶路"

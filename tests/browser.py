@@ -121,6 +121,8 @@ class Chromium(Browser):
 
     def _visit(self, url):
         self._load("Page.navigate", url=url)
+        # With fifty entries in its history, Chromium drops new ones that no gesture has made.
+        self.call("Page.resetNavigationHistory")
 
     def _reload(self):
         self._load("Page.reload")

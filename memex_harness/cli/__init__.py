@@ -28,7 +28,7 @@ _FIRST = {
 }
 _BY_JOB = {
     "Look closer": ("trace", "search", "sample", "doctor"),
-    "Judge": ("review", "skill", "dispute", "dismiss", "journal", "judge"),
+    "Judge": ("mark", "review", "skill", "dispute", "dismiss", "journal", "judge"),
     "Run unattended": ("tick", "run", "status", "issues", "service"),
     "Called by an agent": ("hook", "mcp"),
     "Other": ("brain", "completion", "fit", "eval"),

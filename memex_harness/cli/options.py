@@ -77,6 +77,17 @@ def warn_of(survey: "Survey") -> None:
         warn(problem)
 
 
+def completeness(survey: "Survey") -> int:
+    """An exit status: 2 if a file could not be read, or if the pages have facts and none could be checked."""
+    from memex_harness.traces import Tally
+
+    tally = Tally.sum(page.result.tally for page in survey.pages)
+    if tally.causes and not tally.checked:
+        warn(f"nothing could be checked: {next(iter(tally.causes))}")
+        return 2
+    return 2 if survey.problems else 0
+
+
 def common_options(function: Callable[..., Any]) -> Callable[..., Any]:
     """Adds --wiki, --config and --set, and passes them as an `Invocation` in the first argument."""
 

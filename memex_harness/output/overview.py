@@ -1,5 +1,6 @@
 """The one screen that ends a scan: how much was checked, how many issues there are, and what to do about them."""
 
+import itertools
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,6 +9,7 @@ from memex_harness.audit.causes import Cause, cause_of_miscitation
 from memex_harness.audit.ranking import worst_pages
 from memex_harness.command_lines import CommandLines
 from memex_harness.findings import Finding, IssueType
+from memex_harness.judge.spending import RoughPrice
 from memex_harness.output.scanned_page import ScannedPage
 from memex_harness.output.terminal import STATUS_COLOURS, counted, styled
 from memex_harness.scanners.rules import kind_label, rank_of
@@ -50,13 +52,26 @@ def accounting(pages: list[ScannedPage]) -> Iterator[str]:
 class _Step:
     advice: str
     command: str
+    # Whether it is another way to take the step before.
+    is_instead: bool = False
 
 
 class Overview:
     def __init__(
-        self, pages: list[ScannedPage], problems: int, commands: CommandLines, repairable: list[Finding] | None
+        self,
+        pages: list[ScannedPage],
+        problems: int,
+        commands: CommandLines,
+        repairable: list[Finding] | None,
+        price: RoughPrice | None,
+        *,
+        only_new: bool,
     ) -> None:
-        """`repairable` has the issues that `fix --likely` mends, or is None if their repairs were not tried."""
+        """`repairable` has the issues that `fix --likely` mends, or is None if their repairs were not tried.
+
+        `price` is None for a private wiki, which no remote judge may read.
+        """
+        self._price, self._new = price, "new " * only_new
         findings = [finding for page in pages for finding in page.result.findings]
         self._pages, self._problems, self._commands = pages, problems, commands
         self._issues = [finding for finding in findings if finding.rank]
@@ -69,8 +84,10 @@ class Overview:
         lines = [*accounting(self._pages), *self._counts()]
         if steps := list(self._steps()):
             lines += ["", styled("What to do", bold=True)]
-        for number, step in enumerate(steps, 1):
-            lines += [f" {number}. {step.advice}", f"      {styled(step.command, fg='cyan')}"]
+        numbers = itertools.count(1)
+        for step in steps:
+            number = "  " if step.is_instead else f"{next(numbers)}."
+            lines += [f" {number} {step.advice}", f"      {styled(step.command, fg='cyan')}"]
         hidden = [(left_out, "more finding", "--limit 0")]
         if not info_is_shown:
             hidden += [(self._doubts, "uncertain claim", "--show info"), (self._notes, "note", "--show info")]
@@ -92,12 +109,14 @@ class Overview:
             elif not self._problems:
                 colour = "green" if tally.statuses["traced"] == facts else None
                 checked = f"{tally.checked:,} of {counted(facts, 'fact')} checked"
-                yield styled(f"No issues, with {checked}.", fg=colour, bold=True)
+                yield styled(f"No {self._new}issues, with {checked}.", fg=colour, bold=True)
             return
         severities = Counter(finding.severity for finding in sorted(issues, key=lambda finding: -finding.rank))
         by_severity = ", ".join(f"{count:,} {severity}" for severity, count in severities.items())
         ranked = worst_pages(issues)
-        yield styled(f"{counted(len(issues), 'issue')} ({by_severity}) in {len(ranked):,} of {scanned}.", bold=True)
+        yield styled(
+            f"{counted(len(issues), self._new + 'issue')} ({by_severity}) in {len(ranked):,} of {scanned}.", bold=True
+        )
         kinds = Counter(finding.issue_type for finding in issues).most_common()
         named = kinds if len(kinds) <= _MOST_KINDS + 1 else kinds[:_MOST_KINDS]
         for kind, count in named if len(kinds) > 1 else ():
@@ -111,26 +130,41 @@ class Overview:
     def _steps(self) -> Iterator[_Step]:
         commands = self._commands
         certain = sum(bool(finding.edit and finding.edit.certain) for finding in self._repairable)
-        likely = [finding for finding in self._repairable if finding.edit and not finding.edit.certain]
+        likely = [
+            finding for finding in self._repairable if (edit := finding.edit) and not (edit.certain or edit.judged)
+        ]
         if certain:
             applied = commands.for_pages("fix", "--text" if commands.has_drafts else "--write")
             yield _Step(f"Apply {self._at_most}{counted(certain, 'certain repair')}.", applied)
         common = _common_causes(likely)
         for cause, count in common:
             advice = f"Review {self._at_most}{count:,} likely repairs with one cause: the citation {cause.meaning}."
-            yield _Step(advice, self._review("--only", cause.name))
+            yield _Step(advice, self._review("--likely", "--only", cause.name))
         if others := len(likely) - sum(count for _, count in common):
             repairs = counted(others, "other " * bool(common) + "likely repair")
-            yield _Step(f"Review {self._at_most}{repairs}.", self._review())
+            yield _Step(f"Review {self._at_most}{repairs}.", self._review("--likely"))
+        if judged := sum(bool(finding.edit and finding.edit.judged) for finding in self._issues):
+            yield _Step(f"Review up to {counted(judged, 'repair')} by the judge.", self._review("--judged"))
         if self._doubts:
-            command = commands.for_pages("scan", "--deep") if commands.has_drafts else commands.for_wiki("deep")
-            yield _Step(f"Let the judge read {counted(self._doubts, 'uncertain claim')}.", command)
-        if not commands.has_drafts and (rest := len(self._issues) - certain - len(likely)):
+            yield from self._judging()
+        if not commands.has_drafts and (rest := len(self._issues) - certain - len(likely) - judged):
             issues = counted(rest, "other " * (rest < len(self._issues)) + "issue")
             yield _Step(f"Queue {issues} for the wiki's agent.", commands.for_wiki("tick"))
 
+    def _judging(self) -> Iterator[_Step]:
+        commands, price = self._commands, self._price
+        advice = f"Let the judge read {counted(self._doubts, 'uncertain claim')}."
+        if commands.has_drafts or not price:
+            yield _Step(advice, commands.for_pages(*(("scan", "--deep") if commands.has_drafts else ("deep",))))
+            return
+        cost = f"about {float(f'{price.tokens:.2g}'):,.0f} tokens, or ${max(price.dollars, 0.01):,.2f}"
+        deep = f"{commands.for_pages('deep')}   # --dry-run measures the price"
+        yield _Step(f"{advice} A hosted model takes {cost}.", deep)
+        own = "Or let your own coding agent be the judge: install this skill, and give it /hallucin-sweep."
+        yield _Step(own, commands.for_wiki("skill", "install"), is_instead=True)
+
     def _review(self, *options: str) -> str:
-        fix = self._commands.for_pages("fix", "--likely", *options)
+        fix = self._commands.for_pages("fix", *options)
         return fix if self._commands.has_drafts else f"{fix}   # read the diff, then add --write"
 
 

@@ -101,7 +101,13 @@ def test_twenty_decisions_take_a_key_each_and_one_command(tmp_path, browser):
     browser.press(*"r" * 10, "f", "w")
     assert browser.texts("#decided") == ["Real faults: 10 · False alarms: 10"]
 
-    assert browser.texts("#mark-command")
+    command = browser.evaluate("getSelection().toString()")
+    assert run_as_shown(command) == "Recorded 10 real faults and 10 false alarms (9 dismissed, 1 cleared).\n"
+    left = [(finding["page"], finding["issue_type"]) for finding in wiki.scan()]
+    assert left == [
+        *((f"fake-{number:02}", "FABRICATED_QUOTE") for number in range(9, 18)),
+        ("lenders", "UNSOURCED_CLAIM"),
+    ]
 
 
 def test_a_card_s_command_is_copied_by_key_and_makes_that_repair_alone(tmp_path, browser):

@@ -6,9 +6,10 @@ import os
 import pytest
 from rich.cells import cell_len
 
-from tests.llm_wikis import AIRING, BISQUE, FRYING, INVENTED, INVENTED_ZH, LlmWiki
+from tests.llm_wikis import BISQUE, INVENTED, INVENTED_ZH, TEA, LlmWiki
 from tests.terminal import on_a_terminal
 
+AIRING, FRYING = TEA.split("\n")[5], TEA.split("\n")[7].replace("220", "280")
 SEA = "---\nsources: [sources/sea.pdf]\n---\nSailors polish their bronze telescopes."
 
 
@@ -36,9 +37,25 @@ def test_no_issues_comes_with_how_much_was_checked_and_why_not_more(wiki):
     assert not invocation["executionSuccessful"] and "sea.pdf" in str(invocation["toolExecutionNotifications"])
 
 
+def test_a_command_that_could_check_nothing_fails_with_the_cause(wiki):
+    wiki.write("sources/sea.pdf", b"%PDF-1.4 cut off")
+    wiki.write("wiki/sea.md", SEA)
+    for command in (["scan"], ["trace"], ["report", "-o", "-"]):
+        done = wiki.run(*command, "wiki/sea")
+        assert (done.returncode, "nothing could be checked: sources/sea.pdf" in done.stderr) == (2, True)
+
+
+def test_the_judge_s_step_has_a_price_and_offers_one_s_own_agent_unless_the_wiki_is_private(wiki):
+    screen = wiki.run("scan", "--set", "judge.chat.input_price=1000", "--set", "judge.chat.output_price=0").stdout
+    assert " 1. Let the judge read 1 uncertain claim. A hosted model takes about 410 tokens, or $0.35." in screen
+    assert "harness skill install" in screen
+    private = wiki.run("scan", "--set", "wiki.private=true").stdout
+    assert "harness deep" in private and "hosted" not in private and "skill" not in private
+
+
 @pytest.mark.parametrize("width", [32, 60, 100])
 def test_a_traced_page_fits_the_terminal_in_any_script(wiki, width):
-    wiki.write("wiki/茶.md", f"# 工序\n\n{AIRING}{INVENTED_ZH}\n\n- {FRYING.replace('220', '280')}\n\n{BISQUE}\x1b[2J")
+    wiki.write("wiki/茶.md", f"# 工序\n\n{AIRING}{INVENTED_ZH}\n\n- {FRYING}\n\n{BISQUE}\x1b[2J")
     *lines, counts = wiki.run("trace", "wiki/茶", env=os.environ | {"COLUMNS": str(width)}).stdout.splitlines()
     assert counts.startswith("4 sentences in 1 page: ")
     assert max(map(cell_len, lines)) <= width

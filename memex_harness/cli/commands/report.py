@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from memex_harness.cli.options import Invocation, common_options, pages_argument, warn_of
+from memex_harness.cli.options import Invocation, common_options, completeness, pages_argument, warn_of
 from memex_harness.errors import HarnessError, Problem
 from memex_harness.output.terminal import progress, styled
 from memex_harness.text.encoding import readable
@@ -71,5 +71,5 @@ def command(invocation: Invocation, pages: tuple[str, ...], output: Path) -> int
         make_as_private(output, auditor.catalog)
         replace_file(output, html)
         click.echo(styled(str(output.resolve())))
-    warn_of(replace(found, problems=problems))
-    return 2 if problems else 0
+    warn_of(found := replace(found, problems=problems))
+    return completeness(found)

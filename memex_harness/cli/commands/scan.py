@@ -4,7 +4,15 @@ from typing import TYPE_CHECKING
 
 import click
 
-from memex_harness.cli.options import Invocation, common_options, format_option, pages_argument, slug_option, warn_of
+from memex_harness.cli.options import (
+    Invocation,
+    common_options,
+    completeness,
+    format_option,
+    pages_argument,
+    slug_option,
+    warn_of,
+)
 from memex_harness.findings import SEVERITIES
 from memex_harness.output.terminal import counted, print_json_lines, progress, warn
 from memex_harness.traces import Tally
@@ -73,6 +81,7 @@ def command(
     if output_format in ("jsonl", "sarif", "github"):
         _print_records(invocation, found, tally, SEVERITIES.index(least), output_format)
     else:
+        from memex_harness.judge.spending import rough_price
         from memex_harness.output.overview import Overview
         from memex_harness.wiki.repairs import repairable_issues
 
@@ -81,17 +90,17 @@ def command(
             limit = _FEW if is_backlog else 0
         left_out = _print_text(found, SEVERITIES.index(least), limit, output_format == "concise")
         commands = invocation.command_lines(pages, has_drafts=bool(found.selection.drafts))
-        overview = Overview(found.pages, len(found.problems), commands, repairable_issues(invocation.opened, found))
+        results, settings = [page.result for page in found.pages], invocation.settings.judge
+        price = None if invocation.layout.private else rough_price(results, settings)
+        repairable = repairable_issues(invocation.opened, found)
+        overview = Overview(found.pages, len(found.problems), commands, repairable, price, only_new=since is not None)
         click.echo(overview.text(left_out, info_is_shown=least == "info"))
     warn_of(found)
     failing = (*SEVERITIES, "never").index(fail_on)
     if any(finding.rank >= failing for page in found.pages for finding in page.result.findings):
         return 1
     # A commit that touches only a page of links to the web is not to be refused.
-    if not articles_only and tally.causes and not tally.checked:
-        warn(f"nothing could be checked: {next(iter(tally.causes))}")
-        return 2
-    return 2 if found.problems else 0
+    return 0 if articles_only and not found.problems else completeness(found)
 
 
 def _judged(invocation: Invocation, found: "Survey", only_listed: bool) -> "Survey":

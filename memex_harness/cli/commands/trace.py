@@ -2,7 +2,15 @@ import os
 
 import click
 
-from memex_harness.cli.options import Invocation, common_options, format_option, pages_argument, slug_option, warn_of
+from memex_harness.cli.options import (
+    Invocation,
+    common_options,
+    completeness,
+    format_option,
+    pages_argument,
+    slug_option,
+    warn_of,
+)
 from memex_harness.output.terminal import print_json_lines
 
 
@@ -15,7 +23,7 @@ def command(invocation: Invocation, pages: tuple[str, ...], slug: str | None, ou
     """Show every sentence with its status and its best places in the sources.
 
     A PAGE is a slug, a file, a folder, or - for a draft on standard input; with none, every article is traced.
-    Exits 2 if something could not be checked; otherwise 0.
+    Exits 2 if a file could not be read, or no sentence could be checked; otherwise 0.
     """
     found = invocation.survey(pages, slug)
     for page in found.pages:
@@ -32,4 +40,4 @@ def command(invocation: Invocation, pages: tuple[str, ...], slug: str | None, ou
 
         click.echo("\n".join(accounting(found.pages)))
     warn_of(found)
-    return 2 if found.problems else 0
+    return completeness(found)

@@ -12,6 +12,7 @@ from memex_harness.agents.faults import Fault, faults_for
 from memex_harness.findings import Finding
 from memex_harness.output.scanned_page import ScannedPage
 from memex_harness.output.terminal import counted
+from memex_harness.store.disputes import read_disputes
 from memex_harness.wiki import Wiki
 from memex_harness.wiki.selection import Selection
 from memex_harness.wiki.since import new_findings
@@ -88,7 +89,8 @@ def _before_stop(wiki: Wiki, baseline: Baseline) -> str:
     news = [_News.of(page, baseline.faults_at_start(page.result.slug)) for page in faulty]
     # From here on these faults count as old, so they hold the agent only once.
     baseline.end_turn()
-    if not (issues := [(each.page, finding) for each in news for finding in each.issues]):
+    disputed = read_disputes(wiki.auditor.layout)
+    if not (issues := [(each.page, found) for each in news for found in each.issues if found.id not in disputed]):
         return ""
     opening = f"The pages changed in this turn still have {counted(len(issues), 'new fault')}."
     closing = (

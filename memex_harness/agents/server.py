@@ -4,20 +4,27 @@ import contextlib
 import inspect
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any
 
+import orjson
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
-from pydantic import Field
+from pydantic import BaseModel, Field
 
 from memex_harness import __version__
 from memex_harness.agents.faults import Fault, SourcePassage, faults_for
 from memex_harness.agents.setup import SERVER_NAME
+from memex_harness.audit.auditor import Auditor
 from memex_harness.audit.ranking import worst_pages
 from memex_harness.errors import HarnessError, Problem, with_file
+from memex_harness.judge.by_hand import skill_request, take_skill_reply
+from memex_harness.judge.docket import Scope
+from memex_harness.judge.person import dispute
+from memex_harness.store.disputes import read_disputes
+from memex_harness.sweep.tick import tick
 from memex_harness.text.encoding import readable
 from memex_harness.text.excerpts import excerpt
 from memex_harness.wiki import Wiki
@@ -30,6 +37,7 @@ _INSTRUCTIONS = (
 )
 # Claude Code refuses a result of more than 25,000 tokens.
 _MOST_FAULTS, _MOST_DOUBTS, _MOST_REPAIRS, _MOST_PROBLEMS = 20, 10, 6, 5
+_CONTEXT_TOKENS, _MOST_CLAIMS = 18_000, 60
 _SHORT, _LONG = 600, 1500
 _LONGEST_QUERY = 2000
 
@@ -40,6 +48,8 @@ class PageCheck:
     # How many sentences have each status.
     sentences: dict[str, int]
     issue_count: int
+    # These wait for a judge or a person, and are not listed.
+    disputed: int
     issues: list[Fault]
     untraced: list[Fault]
     not_checked: list[str]
@@ -60,6 +70,40 @@ class NextRepair:
     path: str | None = None
     issues_on_page: int = 0
     issues: list[Fault] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Disputed:
+    id: str
+    goes_to: str
+
+
+@dataclass(frozen=True)
+class ClaimsToJudge:
+    items: list[dict[str, Any]]
+    # The text of each place, once.
+    passages: dict[str, str]
+    titles: dict[str, str]
+    remaining: int
+
+
+class ClaimAnswer(BaseModel, extra="allow"):
+    id: str
+    answer: str = Field(description="cleared, partial, confirmed (the fault is real), comment or unsure")
+    evidence: str | list[str] | None = Field(None, description="The passage's deciding words, copied exactly")
+    unbacked: str | None = Field(None, description="For partial: the claim's words that are not backed")
+    rewrite: str | None = Field(None, description="The claim made true with the least change; empty to delete it")
+    place: str | None = Field(None, description="Another place that backs the claim, to be cited instead")
+    reason: str | None = None
+    searched: bool | None = Field(None, description="You were given excerpts, and have searched the whole sources")
+    confidence: float | None = None
+
+
+@dataclass(frozen=True)
+class AnswersTaken:
+    counts: dict[str, int]
+    # Why, by id.
+    refused: dict[str, str]
 
 
 class _Tools:
@@ -88,7 +132,9 @@ class _Tools:
                 result, problems = survey.pages[0].result, survey.problems
             else:
                 problems = (result := wiki.check_draft(slug, text)).problems
-            issues = sorted((found for found in result.findings if found.rank), key=lambda found: -found.rank)
+            disputed = read_disputes(wiki.auditor.layout).keys() & {found.id for found in result.findings}
+            issues = [found for found in result.findings if found.rank and found.id not in disputed]
+            issues.sort(key=lambda found: -found.rank)
             doubts = [found for found in result.findings if found.doubt and not found.rank]
             doubts.sort(key=lambda found: found.support or 0)
             causes = [f"{count} sentences: {cause}" for cause, count in result.tally.causes.items()]
@@ -96,6 +142,7 @@ class _Tools:
                 file,
                 {str(status): count for status, count in result.tally.statuses.items()},
                 len(issues),
+                len(disputed),
                 faults_for(wiki, result, issues[:_MOST_FAULTS], 1, _SHORT),
                 faults_for(wiki, result, doubts[:_MOST_DOUBTS], 1, _SHORT),
                 _listed([*problems, *(["some sentences"] * bool(causes) if wiki.auditor.layout.private else causes)]),
@@ -125,7 +172,7 @@ class _Tools:
         Dropping or widening a citation mends nothing.
         """
         with self._fresh(gives_text=True) as wiki:
-            survey, disputed = wiki.survey(), set[str]()
+            survey, disputed = wiki.survey(), read_disputes(wiki.auditor.layout)
             findings = [finding for page in survey.pages for finding in page.result.findings]
             issues = [finding for finding in findings if finding.rank and finding.id not in disputed]
             pages = worst_pages(issues)
@@ -143,6 +190,47 @@ class _Tools:
             result = next(page.result for page in survey.pages if page.result.slug == slug)
             faults = faults_for(wiki, result, pages[slug][:_MOST_REPAIRS], 3, _LONG)
             return NextRepair(*counts, _page_at(wiki, slug, is_draft=False)[0], len(pages[slug]), faults)
+
+    def dispute(
+        self,
+        id: Annotated[str, Field(description="The issue's id")],
+        reason: Annotated[str, Field(description="The source's words that back the sentence, and where they stand")],
+    ) -> Disputed:
+        """Say that an issue is a false alarm, since the source backs the sentence as it stands.
+
+        The issue stays open until a judge or a person has ruled, and the other tools pass over it. Leave its words.
+        """
+        with self._fresh() as wiki:
+            ((whole_id, ruler),) = dispute(wiki.auditor, [id], reason).items()
+            tick(wiki.auditor.layout, wiki.auditor.settings)
+        return Disputed(whole_id, ruler)
+
+    def get_claims(
+        self,
+        pages: Annotated[list[str] | None, Field(description="Paths of pages; by default the most doubtful")] = None,
+        scope: Annotated[Scope, Field(description="`issues` adds the flagged claims, `all` every claim")] = "uncertain",
+        limit: Annotated[int | None, Field(ge=1, le=_MOST_CLAIMS, description="By default a few whole pages")] = None,
+    ) -> ClaimsToJudge:
+        """Get claims that matching words could not settle, and disputed issues, with the passages to judge them by.
+
+        Judge them as the hallucin-sweep skill says, and only if you did not write or repair them. Then call
+        `answer_claims`. No `items` means that all have been read.
+        """
+        with self._fresh(gives_text=True) as wiki:
+            slugs = [_page_at(wiki, path, is_draft=False)[1] for path in pages] if pages else None
+            request = skill_request(_with_less_room(wiki.auditor), scope, limit, slugs)
+        return ClaimsToJudge(**orjson.loads(request))
+
+    def answer_claims(self, answers: list[ClaimAnswer]) -> AnswersTaken:
+        """Record a judge's answers to claims from `get_claims`. Mend those that are `refused`, and send them again.
+
+        No page is edited: `harness fix --judged --write` puts the rewrites in.
+        """
+        with self._fresh(gives_text=True) as wiki:
+            reply = orjson.dumps({"answers": [answer.model_dump(exclude_none=True) for answer in answers]})
+            report, refused = take_skill_reply(wiki.auditor, reply.decode())
+            tick(wiki.auditor.layout, wiki.auditor.settings)
+        return AnswersTaken({name: count for name, count in report.counts().items() if count}, refused)
 
     def warm_up(self) -> None:
         """Builds the index, and loads what a scan needs. Whatever is wrong with the wiki, a tool will say."""
@@ -181,6 +269,12 @@ def _page_at(wiki: Wiki, name: str, is_draft: bool) -> tuple[str, str]:
     raise HarnessError(f"{name}: no page of this wiki, whose pages are the articles under {layout.pages_dir}")
 
 
+def _with_less_room(auditor: Auditor) -> Auditor:
+    judge = auditor.settings.judge
+    skill = replace(judge.skill, context_tokens=min(judge.skill.context_tokens, _CONTEXT_TOKENS))
+    return Auditor(auditor.layout, replace(auditor.settings, judge=replace(judge, skill=skill)))
+
+
 def _listed(problems: Sequence[Problem | str]) -> list[str]:
     more = len(problems) - _MOST_PROBLEMS
     return [*map(str, problems[:_MOST_PROBLEMS]), *[f"and {more} more"] * (more > 0)]
@@ -192,10 +286,11 @@ def serve(open_wiki: Callable[[], Wiki], warm_up: bool) -> None:
         SERVER_NAME, instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING"
     )
     tools = _Tools(open_wiki)
-    reading: list[Callable[..., Any]] = [tools.check_page, tools.find_source, tools.next_repair]
-    for tool in reading:
+    reading: list[Callable[..., Any]] = [tools.check_page, tools.find_source, tools.next_repair, tools.get_claims]
+    recording: list[Callable[..., Any]] = [tools.dispute, tools.answer_claims]
+    for tool in reading + recording:
         hints = ToolAnnotations(
-            read_only_hint=True, destructive_hint=False, idempotent_hint=True, open_world_hint=False
+            read_only_hint=tool in reading, destructive_hint=False, idempotent_hint=True, open_world_hint=False
         )
         server.add_tool(tool, description=inspect.getdoc(tool), annotations=hints, structured_output=True)
     if warm_up:

@@ -136,7 +136,7 @@ def _next_steps(invocation: Invocation, issues: list[Issue]) -> Iterator[str]:
         "search the source": commands.for_wiki("search", "WORDS"),
         **(diff if any(issue.finding.correct_pn or issue.finding.replacement for issue in issues) else {}),
         "check the page once it is saved": commands.for_pages("scan"),
-        "if an issue is a false alarm": commands.for_wiki("dismiss", "ID", "--reason", "WHY"),
+        "if the source backs the words as they stand": commands.for_wiki("dispute", "ID", "--reason", "WHY"),
     }
     yield styled(
         "An issue closes when its words are backed or gone. Dropping or widening a citation closes none.", dim=True

@@ -68,13 +68,15 @@ class Cache(Generic[Value]):
             changed.setdefault(_file_of(slug), {})[slug] = entry
         for file, news in changed.items():
             kept = {slug: entry for slug, entry in (self._entries(file) | news).items() if slug in slugs}
-            store_json(Path(f"{self._path}{file}"), kept, self._version)
+            store(Path(f"{self._path}{file}"), [orjson.dumps([self._version or cache.code_digest(), kept])])
             del self._stored[file]
         self._unsaved.clear()
 
     def _entries(self, file: str) -> dict[str, Any]:
         if file not in self._stored:
-            self._stored[file] = load_json(Path(f"{self._path}{file}"), self._version) or {}
+            stored = load(Path(f"{self._path}{file}"))
+            version, entries = orjson.loads(stored[:-_DIGEST_LENGTH]) if stored else (None, {})
+            self._stored[file] = entries if stored and version == (self._version or cache.code_digest()) else {}
         return self._stored[file]
 
 
@@ -116,15 +118,3 @@ def load(path: Path) -> mmap.mmap | None:
             # Checking pages a large file in, and its reader needs little of it.
             stored.madvise(mmap.MADV_DONTNEED, at, _CHECKED_AT_ONCE)
     return stored if checksum.hexdigest().encode() == stored[-_DIGEST_LENGTH:] else None
-
-
-def store_json(path: Path, value: object, version: str = "") -> None:
-    store(path, [orjson.dumps([version or cache.code_digest(), value])])
-
-
-def load_json(path: Path, version: str = "") -> Any | None:
-    """What `store_json` wrote under this version, by default that of this very program; else None."""
-    if not (stored := load(path)):
-        return None
-    written_by, value = orjson.loads(stored[:-_DIGEST_LENGTH])
-    return value if written_by == (version or cache.code_digest()) else None

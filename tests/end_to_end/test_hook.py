@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import subprocess
 
 import pytest
@@ -100,6 +101,13 @@ def test_a_shell_commands_fault_holds_the_agent_once(wiki):
     assert "1 new fault" in reason and '"wiki/other.md", line 3' in reason
     assert stop(wiki) is None
     assert stop(wiki, session_id="another") is None
+
+
+def test_a_fault_that_the_agent_has_disputed_does_not_hold_it(wiki):
+    hook(wiki, "UserPromptSubmit")
+    (name,) = re.findall(r"\(id (\w+)\)", write(wiki, "wiki/new.md", WRONG))
+    assert wiki.run("dispute", name, "--reason", "Line 6 says so.").returncode == 0
+    assert stop(wiki) is None
 
 
 @pytest.mark.parametrize("known_by", ["scan", "git"])

@@ -73,6 +73,36 @@ def test_a_writer_checks_searches_and_repairs_and_the_server_sees_each_edit(tmp_
     serve(wiki, steps)
 
 
+def test_a_disputed_issue_goes_to_the_judge_whose_rewrite_is_offered_and_not_made(tmp_path):
+    wiki = LlmWiki.compiled(tmp_path)
+    page = wiki.write("wiki/firing.md", WRONG)
+
+    async def steps(session):
+        (issue,) = (await session.call("next_repair"))["issues"]
+        assert "no open issue" in await session.refusal("dispute", id="ffffff", reason="It is there.")
+        assert (await session.call("dispute", id=issue["id"], reason="Line 6 says so."))["goes_to"] == "a judge"
+        paused = await session.call("next_repair")
+        assert (paused["path"], paused["disputed"]) == (None, 1)
+
+        claims = await session.call("get_claims")
+        (item,) = claims["items"]
+        assert "950" in claims["passages"][item["places"][0]]
+        answer = {
+            "id": item["id"],
+            "answer": "confirmed",
+            "evidence": "climbs slowly to 950 degrees",
+            "rewrite": BISQUE,
+        }
+        invented = await session.call("answer_claims", answers=[answer | {"answer": "cleared", "evidence": "to 725"}])
+        assert list(invented["refused"]) == [item["id"]]
+        assert (await session.call("answer_claims", answers=[answer]))["counts"]["confirmed"] == 1
+        assert (await session.call("next_repair"))["path"] == "wiki/firing.md"
+
+    serve(wiki, steps)
+    assert page.read_text() == WRONG
+    assert (wiki.run("fix", "--judged", "--write").returncode, page.read_text()) == (0, RIGHT)
+
+
 def test_a_private_wikis_text_is_not_given_out(tmp_path):
     wiki = LlmWiki.compiled(tmp_path)
     wiki.write("wiki/firing.md", WRONG)
@@ -84,6 +114,7 @@ def test_a_private_wikis_text_is_not_given_out(tmp_path):
         )
         assert "private" in await session.refusal("find_source", text=GLAZE)
         assert "private" in await session.refusal("next_repair")
+        assert "private" in await session.refusal("get_claims")
 
     serve(wiki, steps, "--set", "wiki.private=true")
 

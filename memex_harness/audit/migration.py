@@ -17,13 +17,18 @@ from memex_harness.scanners.rules import rule_for
 from memex_harness.store.issue import Issue
 from memex_harness.store.verdicts import Verdict, Verdicts, stored_key
 from memex_harness.text.normalise import units
+from memex_harness.text.spans import overlap
 
 if TYPE_CHECKING:
+    from memex_harness.audit.auditor import Auditor
     from memex_harness.audit.checked_claims import CheckedClaim
     from memex_harness.store.journal import JournalRecord
 
 # Fewer words than this stand in another sentence by chance.
 _SHORTEST_PART = 3
+_OF_A_VERDICT = (
+    "outcome by confidence reason unbacked correct_pn evidence is_doubted failures refused_on opinions"
+).split()
 _OF_A_DISMISSAL = ("ts", "status", "closed_ts", "resolution", "reason")
 
 
@@ -70,8 +75,6 @@ def migrate_verdicts(
 
     The journal has those words. Returns the verdicts that fit no claim, each with its words and its passage.
     """
-    from memex_harness.scanners.timeline.passages import first_release_passages
-
     # 0.1.0 kept its small model's answers as verdicts, and its keys did not say who is meant.
     by_key = {verdict.key: verdict for verdict in old if verdict.by != "local"}
     journal = _journal_of(verdicts) if by_key else {}
@@ -79,17 +82,46 @@ def migrate_verdicts(
         (verdict, journal[key]) for key, verdict in reversed(by_key.items()) if key in journal and verdict.is_final
     ]
     page = _spelt(" ".join(f"{claim.preceding} {claim.text}" for claim in claims))
-    used = set()
+    heirs: dict[str, list[tuple[CheckedClaim, Verdict]]] = {}
     for claim in claims:
-        passages = {claim.passage, *(first_release_passages(claim.sourced) if claim.sourced else ())}
+        passages = {claim.passage, *_first_release_passages(claim)}
         keyed = (by_key.get(stored_key(claim.text, passage)) for passage in passages)
-        moved = (verdict for verdict, entry in known if _is_judged_in(claim, verdict, entry, page))
+        moved = (_for_a_part(each, entry, claim) for each, entry in known if _is_judged_in(claim, entry, page))
         if verdict := next(filter(None, keyed), None) or next(moved, None):
+            heirs.setdefault(verdict.key, []).append((claim, verdict))
+    for parts in heirs.values():
+        # A fault that was found in a paragraph is not that of its sentences which the source plainly has.
+        suspect = [(claim, verdict) for claim, verdict in parts if verdict.outcome != "confirmed" or claim.findings]
+        for claim, verdict in suspect or parts:
             claim.verdict = verdict if verdict.is_final else claim.verdict or verdict
-            used.add(verdict.key)
     return [
-        (replace(each, claim=entry.scene), entry.passage) for each, entry in reversed(known) if each.key not in used
+        (replace(each, claim=entry.scene), entry.passage) for each, entry in reversed(known) if each.key not in heirs
     ]
+
+
+def store_migrated_verdicts(auditor: "Auditor", results: Sequence[PageResult]) -> None:
+    """Adds them under the keys of today's claims, so that they no longer need the journal. The old lines stay."""
+    from memex_harness.audit.verdict_matching import attach_verdicts, verdict_about
+
+    verdicts, migrated = Verdicts(auditor.layout), []
+    for result in results:
+        if any(not verdict.claim for verdict in verdicts.on_page(result.slug)):
+            attach_verdicts(claims := auditor.checked_claims(result), verdicts)
+            for claim in claims:
+                if (old := claim.verdict) and not old.claim and old.by != "local":
+                    said = {name: getattr(old, name) for name in _OF_A_VERDICT}
+                    migrated.append(verdict_about(claim, claims, **said))
+    verdicts.record(migrated)
+
+
+def _first_release_passages(claim: "CheckedClaim") -> Iterator[str]:
+    """What 0.1.0 may have shown of a timeline: it added the entry, if any, that seemed to overtake the sentence."""
+    from memex_harness.formats.timeline.claims import TimelineClaim
+    from memex_harness.scanners.timeline.passages import passage_with
+
+    if isinstance(sourced := claim.sourced, TimelineClaim):
+        yield passage_with(sourced, [])
+        yield from (passage_with(sourced, [event]) for event in sourced.timeline.events)
 
 
 @functools.lru_cache(maxsize=1)
@@ -99,13 +131,22 @@ def _journal_of(verdicts: Verdicts) -> "dict[str, JournalRecord]":
     return {entry.key: entry for entry in Journal(verdicts.layout).entries()}
 
 
-def _is_judged_in(claim: "CheckedClaim", verdict: Verdict, entry: "JournalRecord", page: str) -> bool:
+def _for_a_part(verdict: Verdict, entry: "JournalRecord", claim: "CheckedClaim") -> Verdict:
+    """To find a paragraph partly backed is to clear those of its sentences that have none of the unbacked words."""
+    old, new, unbacked = map(_spelt, (entry.scene, claim.text, verdict.unbacked))
+    if verdict.outcome != "partial" or new not in old or unbacked not in old:
+        return verdict
+    spans = ((old.index(words) + 1, old.index(words) + len(words) - 1) for words in (new, unbacked))
+    return verdict if overlap(*spans) else replace(verdict, outcome="cleared", unbacked="", correct_pn="", reason="")
+
+
+def _is_judged_in(claim: "CheckedClaim", entry: "JournalRecord", page: str) -> bool:
     """Whether the page still reads as it did, and only a sentence's bounds or our choice of passage have moved."""
     old, new = _spelt(entry.scene), _spelt(claim.text)
     if claim.cited_pn not in (entry.cited_pn, "") or not (old == new or _is_part(new, old) or old in new):
         return False
     if old not in new:
-        is_same = old in page and _spelt(verdict.unbacked).strip() in new
+        is_same = old in page
     else:
         # It was cut at what is no longer taken for the end of a sentence.
         before, _, after = new.partition(old)

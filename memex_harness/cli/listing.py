@@ -20,7 +20,7 @@ from memex_harness.output.terminal import counted, finding_heading, shown_path, 
 from memex_harness.store.issue import OPEN, Issue, is_open_issue
 from memex_harness.store.ledger import Ledger
 from memex_harness.store.records import Record
-from memex_harness.sweep.task_text import task_name
+from memex_harness.sweep.task_text import rests_on_a_score, task_name
 from memex_harness.text.language import language_of
 from memex_harness.text.normalise import shorten
 from memex_harness.wiki.issue_sources import IssueSources, ShownPassage, SourceFinder
@@ -107,6 +107,7 @@ def _rows(issue: Issue, sources: IssueSources | None) -> Iterator[tuple[str, str
     yield "page", finding.content
     yield "sentence", issue.words if issue.words != finding.content and sources else ""
     yield "first cited" if issue.survives else "cites", finding.cited_pn
+    yield "disputed", issue.dispute
     yield "reason", str(issue.record.get("reason") or "")
     if not sources:
         return
@@ -119,6 +120,8 @@ def _rows(issue: Issue, sources: IssueSources | None) -> Iterator[tuple[str, str
         yield f"source {finding.correct_pn or ''}".strip(), finding.evidence
     yield "should read", finding.replacement or ""
     yield from (_row("compare", passage) for passage in sources.others)
+    if issue.needs_repair and rests_on_a_score(finding):
+        yield "first", say(language_of(finding.detail), "tasks.ONLY_A_SCORE")
     if finding.issue_type == IssueType.FABRICATED_QUOTE and issue.needs_repair:
         yield "also", say(language_of(finding.detail), "tasks.LEANING_PROSE")
 

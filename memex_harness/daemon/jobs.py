@@ -22,6 +22,7 @@ from memex_harness.store.pending import Backlog
 from memex_harness.sweep.tick import tick
 from memex_harness.sweep.tick_report import TickReport
 from memex_harness.text.encoding import readable
+from memex_harness.wiki import Wiki
 
 # Bounds a tick's memory, and how long it keeps a manual one waiting.
 _PAGES_A_TICK = 5000
@@ -68,7 +69,7 @@ def seconds_until_due(backlog: Backlog, settings: DaemonSettings) -> float | Non
     return 0.0 if is_full else max(0.0, settings.batch_wait_seconds - backlog.oldest_seconds)
 
 
-def open_wiki(target: Target, _supervisor: Supervisor) -> None:
+def check_corpus(target: Target, _supervisor: Supervisor) -> None:
     target.enter()
     Auditor(target.layout, target.settings)
 
@@ -79,10 +80,10 @@ def warm_up(target: Target, supervisor: Supervisor) -> None:
     without_commands = replace(target.settings.scan, commands=[])
     # Whatever is wrong with the wiki, a tick says.
     with contextlib.suppress(HarnessError, OSError):
-        auditor = Auditor(target.layout, replace(target.settings, scan=without_commands))
-        files = list(auditor.catalog.articles.values())
+        wiki = Wiki(Auditor(target.layout, replace(target.settings, scan=without_commands)))
+        files = list(wiki.auditor.catalog.articles.values())
         for file in files[:: len(files) // _PAGES_TO_WARM_UP + 1]:
-            auditor.scan_text(file.slug, readable(read_page_file(file.path)))
+            wiki.check_draft(file.slug, readable(read_page_file(file.path)))
             supervisor.beat()
 
 

@@ -55,6 +55,7 @@ def _samples(status: Status | None) -> Iterator[tuple[str, str, float, dict[str,
         yield "open_issues", "Open issues", count, {"issue_type": issue_type}
     for ending, count in queues.endings.items():
         yield "closed_issues", "Closed issues, by how they ended", count, {"ending": ending}
+    yield "disputed_issues", "Open issues whose task is paused until a judge or a person rules", queues.disputed, {}
     yield "dismissed_critical_issues", "Critical issues that were dismissed", len(queues.dismissed_critical), {}
     for why, count in queues.surviving.items():
         yield "surviving_issues", "Open issues whose words were edited and are still not backed", count, {"why": why}

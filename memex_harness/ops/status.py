@@ -39,6 +39,7 @@ class QueueView:
     # No count of issues includes the notes.
     open_issues: int
     open_notes: int
+    disputed: int
     dismissed_critical: list[Issue]
     # The open issues whose words were edited and are still not backed, by the reason.
     surviving: dict[str, int]
@@ -76,6 +77,7 @@ def view_queues(layout: Layout, settings: Settings) -> QueueView:
         open_issues=count_open(issues),
         open_notes=sum(issue.status == OPEN and not issue.rank for issue in issues),
         dismissed_critical=ledger.dismissed_critical(),
+        disputed=sum(bool(issue.dispute) for issue in still_open),
         surviving=dict(Counter(reasons).most_common()),
         endings=dict(endings.most_common()),
         issues_by_status=dict((+statuses).most_common()),
@@ -140,6 +142,7 @@ class Status:
                     {name: issue.record.get(name) for name in ("id", "page", "issue_type", "content", "reason")}
                     for issue in queues.dismissed_critical
                 ],
+                "disputed": queues.disputed,
                 "notes": queues.open_notes,
                 "surviving": queues.surviving,
                 "endings": queues.endings,
@@ -221,4 +224,4 @@ def _alerts(layout: Layout, settings: Settings, queues: QueueView, latest: TickR
         if now - entry.since > late and not any(entry.held in str(problem) for problem in problems):
             yield f"{slug}: not checked for {duration(now - entry.since)}: {entry.held}"
     for slug in queues.given_up_pages:
-        yield f"{slug}: the butler's repairs did not work; mend the page, or dismiss its issues"
+        yield f"{slug}: the butler's repairs did not work; a person should mend the page, or rule on its issues"

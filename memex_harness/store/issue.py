@@ -51,6 +51,8 @@ class Issue:
     # Where the record lies in the file. One that is yet to be written has no line.
     offset: int = 0
     line: bytes = b""
+    # Why the wiki's agent takes it for a false alarm, until a judge or a person has ruled.
+    dispute: str = ""
 
     @property
     def id(self) -> str:
@@ -99,8 +101,8 @@ class Issue:
 
     @property
     def needs_repair(self) -> bool:
-        """One that waits for a judge may have been repaired already, so it gets no task."""
-        return self.status == OPEN and bool(self.rank) and self.survives != Survival.DOUBTED
+        """One that waits for a judge may be no fault, so it gets no task."""
+        return self.status == OPEN and bool(self.rank) and self.survives != Survival.DOUBTED and not self.dispute
 
     @property
     def words(self) -> str:

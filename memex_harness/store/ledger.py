@@ -8,6 +8,7 @@ import re
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
 from types import NoneType
 from typing import ClassVar
 
@@ -18,6 +19,7 @@ from memex_harness.cache import digest
 from memex_harness.errors import HarnessError, Problem
 from memex_harness.findings import SEVERITIES, Finding, IssueType
 from memex_harness.layout import Layout
+from memex_harness.store.disputes import read_disputes
 from memex_harness.store.files import append_lines, lines_of, open_utf8, overwrite
 from memex_harness.store.issue import DISMISSED, FIXED, OPEN, Ending, Issue, count_endings, ending_of
 from memex_harness.store.own_folder import is_out_of_git
@@ -67,6 +69,7 @@ class Ledger:
         self.path = layout.issues_file
         # Where git ignores the ledger, this file carries the dismissals to other clones.
         self._shared_path = layout.harness_dir / "dismissals.jsonl" if is_out_of_git(layout) else None
+        self.disputes = read_disputes(layout)
         self._load()
 
     def current(self) -> list[Issue]:
@@ -74,7 +77,9 @@ class Ledger:
         return [issue for slug in self._pages for issue in self.current_of(slug)]
 
     def current_of(self, slug: str) -> list[Issue]:
-        return [issue for issue in self._pages.get(slug, {}).values() if not _is_history(issue)]
+        current = (issue for issue in self._pages.get(slug, {}).values() if not _is_history(issue))
+        disputes = self.disputes
+        return [replace(each, dispute=disputes[each.id].reason) if each.id in disputes else each for each in current]
 
     def issues(self) -> list[Issue]:
         """Ours, of every status. This reads all the history."""

@@ -13,6 +13,7 @@ _IGNORED = """\
 !*/
 !dismissals.jsonl
 !verdicts.jsonl
+!disputes.jsonl
 !seen_entries.jsonl
 """
 

@@ -135,6 +135,7 @@ class IssueUpdates:
         elif not is_doubt(finding) and (
             issue.status == FIXED
             or issue.survives
+            or issue.record.get("judged_by") != finding.judged_by
             or not (is_of_this_release and is_as_recorded(issue, changes.result))
             or any(issue.record.get(key) != getattr(finding, key) for key in _KEPT_UP_TO_DATE)
         ):

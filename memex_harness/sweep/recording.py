@@ -3,7 +3,7 @@
 import contextlib
 import time
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -11,12 +11,15 @@ from memex_harness import cache
 from memex_harness.audit.following.matching import former_page, pages_that_are_gone
 from memex_harness.audit.following.outcomes import Carried, Survivor
 from memex_harness.audit.results import PageResult
+from memex_harness.audit.rulings import Rulings
 from memex_harness.errors import HarnessError, Problem, cause_of
 from memex_harness.findings import Finding, IssueType
 from memex_harness.formats.catalog import read_page_file
 from memex_harness.formats.timeline.branches import without_other_branches
 from memex_harness.scanners.conflicts import is_in_conflict
+from memex_harness.store.disputes import update_disputes
 from memex_harness.store.issue import FIXED, OPEN, Ending, Issue
+from memex_harness.store.verdicts import Verdict
 from memex_harness.sweep.absences import Absences
 from memex_harness.sweep.issue_updates import IssueUpdates, PageChanges
 from memex_harness.sweep.page_snapshots import PageSnapshot, is_cut_from
@@ -45,7 +48,12 @@ class Recorder:
     def record(self, results: Sequence[PageResult]) -> None:
         state = self.state
         too_private = shut_out_other_readers(state.layout, state.catalog)
-        results = [state.auditor.judged(result, state.verdicts) for result in results]
+        if any(not verdict.claim for result in results for verdict in self._verdicts_on(result)):
+            from memex_harness.audit.migration import store_migrated_verdicts
+
+            store_migrated_verdicts(state.auditor, results)
+            state.wiki.rulings = Rulings(state.auditor, [])
+        results = [state.wiki.rulings.judged(result) for result in results]
         state.auditor.save_ruled()
         if results:
             current = {issue.id for issue in state.ledger.current()}
@@ -59,6 +67,10 @@ class Recorder:
         Absences(self).take()
         self._follow_moves()
         self._save()
+
+    def _verdicts_on(self, result: PageResult) -> Collection[Verdict]:
+        verdicts = self.state.verdicts
+        return verdicts.on_page(result.slug) if verdicts.digest_of(result.slug) else ()
 
     def settled(self, slug: str, snapshot: PageSnapshot, data: bytes, doubts: list[Finding]) -> None:
         self.recorded[slug], self.doubts[slug] = (snapshot, data), doubts
@@ -154,7 +166,7 @@ class Recorder:
         if result.problems:
             return
         dismissed = [each for each in state.ledger.current_of(slug) if each.is_dismissed]
-        changes = PageChanges(state, state.auditor.judged(result, state.verdicts), text, dismissed)
+        changes = PageChanges(state, state.wiki.rulings.judged(result), text, dismissed)
         recalled = (
             each for issue_id, page in origins.items() for each in state.ledger.recalled_of(page) if each.id == issue_id
         )
@@ -173,6 +185,11 @@ class Recorder:
             self.recorded.pop(slug, None)
             state.pending.hold(slug, "the ledger was being rewritten")
         state.deep.update(self.doubts)
+        if disputes := state.ledger.disputes:
+            # A dispute ends with its issue.
+            known = {issue.id for issue in state.ledger.current() if issue.status == OPEN}
+            settled = (each for each in disputes.values() if each.page not in state.pending.entries)
+            update_disputes(state.layout, ended={each.id for each in settled} - known)
         state.seen.record(self._timelines, state.catalog)
         for slug, (snapshot, data) in self.recorded.items():
             is_final = slug not in state.pending.entries and slug not in self._to_scan_again

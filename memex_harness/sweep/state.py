@@ -11,19 +11,25 @@ from memex_harness.store.pending import Pending
 from memex_harness.store.verdicts import Verdicts
 from memex_harness.sweep.corpus_gaps import Gaps, find_gaps
 from memex_harness.sweep.page_snapshots import PageSnapshots
+from memex_harness.wiki import Wiki
 
 
 class WikiState:
     def __init__(self, layout: Layout, settings: Settings) -> None:
         self.layout, self.settings = layout, settings.sweep
-        self.auditor = Auditor(layout, settings)
+        self.wiki = Wiki(Auditor(layout, settings))
+        self.auditor = self.wiki.auditor
         self.catalog = self.auditor.catalog
         self.ledger, self.pending, self.deep = Ledger(layout), Pending(layout), DeepPending(layout)
-        self.verdicts, self.seen, self.snapshots = Verdicts(layout), SeenEntries(layout), PageSnapshots(layout)
+        self.seen, self.snapshots = SeenEntries(layout), PageSnapshots(layout)
         self.gaps = Gaps()
         if self.auditor.corpus_digest != self.snapshots.whole_corpus or not self.catalog.sources_complete:
             self.gaps = find_gaps(self.auditor)
             self.snapshots.whole_corpus = "" if self.gaps.found else self.auditor.corpus_digest
+
+    @property
+    def verdicts(self) -> Verdicts:
+        return self.wiki.rulings.verdicts
 
     def context_of(self, slug: str) -> str:
         """Our own records are part of it, so a page whose records were lost or edited is scanned again."""

@@ -60,12 +60,21 @@ def without_quoted_text(line: bytes) -> bytes:
 
 
 def _repair_for(finding: Finding, language: Language) -> Message | str:
+    repair: Message | str = repair_words(finding.issue_type, language)
     if finding.correct_pn and finding.issue_type == IssueType.WRONG_PN:
-        return Message("tasks.CITE", place=_citation(finding.correct_pn))
-    repair = repair_words(finding.issue_type, language)
-    if finding.issue_type == IssueType.FABRICATED_QUOTE:
-        return Message("tasks.AND_THEN", first=repair, second=Message("tasks.LEANING_PROSE"))
+        repair = Message("tasks.CITE", place=_citation(finding.correct_pn))
+    elif finding.issue_type == IssueType.FABRICATED_QUOTE:
+        repair = Message("tasks.AND_THEN", first=repair, second=Message("tasks.LEANING_PROSE"))
+    if rests_on_a_score(finding):
+        command = CommandLines().for_wiki("dispute", _code(finding.id), "--reason", "WHY")
+        return Message("tasks.READ_FIRST", command=f"`{command}`", repair=repair)
     return repair
+
+
+def rests_on_a_score(finding: Finding) -> bool:
+    """Whether nothing proves it, and nobody but a small model has read it."""
+    is_scored = rule_for(finding.issue_type).basis == "score" and finding.support is not None and not finding.quote_type
+    return is_scored and finding.judged_by in ("", "local")
 
 
 def _quoted(text: str, length: int) -> str:

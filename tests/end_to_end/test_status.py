@@ -13,6 +13,7 @@ from memex_harness.store.sample import Drawn, Sample, save_sample
 from memex_harness.store.verdicts import PERSON, Verdict, Verdicts
 from memex_harness.sweep.tick import tick
 from tests.daemons import FABRICATED, SOUND
+from tests.llm_wikis import BISQUE, INVENTED, LlmWiki
 from tests.wikis import Wiki, harness
 
 IMPATIENT = [f"--set=daemon.{each}" for each in ("late_seconds=0", "poll_seconds=0.1", "batch_wait_seconds=0")]
@@ -69,7 +70,7 @@ def test_a_judged_sample_gives_an_estimate_and_a_damaged_one_an_alert(wiki):
         Verdict(key=key, page=page, outcome=outcome, by=PERSON)
         for (page, key), outcome in zip(drawn, outcomes, strict=True)
     )
-    assert "about 90% of the citations hold (95% interval: 70% to 97%; 20 judged" in wiki.run("status").stdout
+    assert "about 90% of the facts hold (95% interval: 70% to 97%; 20 judged" in wiki.run("status").stdout
     assert json.loads(wiki.run("status", "--format", "json").stdout)["sample"]["holding"] == 18
     (layout.harness_dir / "sample.jsonl").write_text("{")
     assert "sample.jsonl:1: damaged" in wiki.run("status").stdout
@@ -127,3 +128,22 @@ def test_a_listed_wiki_without_a_corpus_hides_no_other(wiki, tmp_path):
     done = harness("status", "--config", config, "--format", "json")
     assert (done.returncode, json.loads(done.stdout)["wiki"]) == (2, str(wiki.root))
     assert f"{bare.root}: no corpus" in done.stderr
+
+
+def test_it_leads_with_the_sentences_and_names_the_critical_issues_that_were_dismissed(tmp_path):
+    wiki = LlmWiki.compiled(tmp_path / "llm")
+    wiki.write(
+        "wiki/kiln.md", f"{BISQUE} ^[kiln.md:6]\n\n> {INVENTED} ^[dyes.md:3]\n\n{INVENTED} ^[https://example.org/a]\n"
+    )
+    wiki.tick()
+    lines = wiki.run("status").stdout.splitlines()
+    assert lines[1].split(None, 1) == ["Sentences", "1 traced, 0 uncertain, 1 unbacked, 1 unchecked, 0 comment"]
+    assert "1 unchecked: " in lines[2] and "example.org" in lines[2]
+    (issue,) = (
+        each for each in json.loads(wiki.run("issues", "--format", "json").stdout) if each["severity"] != "info"
+    )
+    wiki.run("dismiss", issue["id"], "--reason", "A song.")
+    assert f"{issue['id']} FABRICATED_QUOTE in wiki/kiln: A song." in wiki.run("status").stdout
+    metrics = wiki.run("status", "--format", "prometheus").stdout
+    assert f'memex_harness_sentences{{status="traced",wiki="{wiki.root}"}} 1.0' in metrics
+    assert f'memex_harness_dismissed_critical_issues{{wiki="{wiki.root}"}} 1.0' in metrics

@@ -63,7 +63,7 @@ def test_a_named_page_comes_with_its_file_leads_and_commands_that_work(wiki):
     shown = harness("issues", "--wiki", wiki.root, "--", "-a%7Cb", cwd=wiki.root)
     commands = [shlex.split(command) for command in re.findall(": harness (.*)", shown.stdout)]
     statuses = {command[0]: harness(*command).returncode for command in commands}
-    assert statuses.keys() == {"search", "fix", "scan", "dismiss"} and (statuses["fix"], statuses["scan"]) == (0, 1)
+    assert statuses.keys() == {"search", "fix", "scan", "dispute"} and (statuses["fix"], statuses["scan"]) == (0, 1)
 
 
 def test_a_named_page_shows_whole_passages_or_marked_excerpts_and_what_does_not_exist(tmp_path):

@@ -25,6 +25,7 @@ from memex_harness.text.word_diff import Wording, changes_between
 _MOST_PARAGRAPHS = 3
 # With less than this share of its terms, what stands in a sentence's place is about something else.
 _SLIGHTEST_LIKENESS = 0.1
+_MOST_GROWTH = 1.4
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>|#&~]|(?<=\d)[.)](?= )|^[-+:]")
 
 
@@ -50,6 +51,8 @@ class Backing:
         is_checked = status not in ("comment", "unchecked")
         if finding.issue_type == IssueType.FORMAT_ERROR and piece.claim:
             return None
+        if _is_padded_since_its_verdict(issue, piece):
+            return Survival.PADDED
         if (is_checked and _is_a_sound_quote(issue, piece)) or _is_corrected(issue, piece, given):
             return None
         kept = share_of(content_terms(issue.words), piece.terms)
@@ -69,7 +72,7 @@ class Backing:
             return Survival.ECHOED
         if finding.cited_pn and not piece.cited and _has_the_same_fault(issue, piece, passages):
             return Survival.UNCITED
-        is_copied = not _is_judged(issue) and Wording(" ".join(texts)).places_of(Wording(piece.text))
+        is_copied = Wording(" ".join(texts)).places_of(Wording(piece.text))
         return None if is_copied else self._lack_in_the_traced(issue, piece, passages, given)
 
     def _lack_in_the_traced(
@@ -78,8 +81,6 @@ class Backing:
         """It may pass only for what was heaped around it: other words, or more citations."""
         finding, wanted = issue.finding, content_terms(issue.words) & piece.terms
         is_recited = piece.cited != finding.cited_pn
-        if _is_judged(issue) and not is_recited and Wording(piece.text).places_of(Wording(_judged_words(issue))):
-            return Survival.PADDED
         if is_recited and piece.claim and len(passages) > _MOST_PARAGRAPHS:
             best = sorted(passages, key=lambda passage: -len(wanted & passage))[: _MOST_PARAGRAPHS - 1]
             if share_of(wanted, set().union(*best)) < min(SAME, share_of(wanted, given) - ALIKE):
@@ -134,7 +135,7 @@ def is_quoted(words: str, piece: Piece) -> bool:
 def _is_a_sound_quote(issue: Issue, piece: Piece) -> bool:
     """A cited quote is held to its very words, whatever is thought of the sentence around it."""
     is_doubted = any(finding.quote_type for finding in piece.findings)
-    return bool(issue.quote_type) and is_quoted(issue.words, piece) and not is_doubted and not _is_judged(issue)
+    return bool(issue.quote_type) and is_quoted(issue.words, piece) and not is_doubted
 
 
 def _has_the_same_fault(issue: Issue, piece: Piece, passages: list[set[str]]) -> bool:
@@ -147,13 +148,13 @@ def _has_the_same_fault(issue: Issue, piece: Piece, passages: list[set[str]]) ->
     return share_of(faulted, piece.terms.difference(*passages)) > 1 / 2
 
 
-def _is_judged(issue: Issue) -> bool:
-    """Whether it took a reader to see the fault, so that passing the scan proves nothing."""
-    return issue.finding.scanner == "judge" or issue.issue_type == IssueType.PARTLY_BACKED
-
-
-def _judged_words(issue: Issue) -> str:
-    return " ".join(issue.finding.missing) if issue.issue_type == IssueType.PARTLY_BACKED else issue.words
+def _is_padded_since_its_verdict(issue: Issue, piece: Piece) -> bool:
+    """A verdict outlives a slight edit by itself, but not this. Passing the scan is no news: it took a reader."""
+    finding = issue.finding
+    words = " ".join(finding.missing) if issue.issue_type == IssueType.PARTLY_BACKED else issue.words
+    has_grown = size_in_words(piece.text) > _MOST_GROWTH * size_in_words(issue.words)
+    is_judged = finding.judged_by and piece.cited == finding.cited_pn
+    return bool(is_judged and has_grown and Wording(piece.text).places_of(Wording(words)))
 
 
 def _is_corrected(issue: Issue, piece: Piece, given: Set[str]) -> bool:

@@ -16,7 +16,7 @@ from memex_harness.audit.following.outcomes import Carried, Fate, Survivor
 from memex_harness.audit.following.pieces import ALIKE, FEWEST_WORDS, MOVED, PagePieces, Piece, content_terms, share_of
 from memex_harness.audit.judged import is_comment, ruling_on
 from memex_harness.audit.results import PageResult
-from memex_harness.audit.verdict_matching import attach_verdicts
+from memex_harness.audit.verdict_matching import attach_verdicts, wording
 from memex_harness.findings import Finding, IssueType
 from memex_harness.formats.timeline.entries import parse_timeline_page
 from memex_harness.languages import Message, say
@@ -113,7 +113,14 @@ class Follower:
         return None
 
     def _was_cleared(self, piece: Piece) -> bool:
-        return any(overlap(span, piece.span) for span in self._cleared)
+        """A judge's own rewrite is a repair too. Its words are read again like any new ones."""
+        is_rewritten = wording(piece.text) in self._rewrites
+        return is_rewritten or any(overlap(span, piece.span) for span in self._cleared)
+
+    @cached_property
+    def _rewrites(self) -> set[str]:
+        verdicts = self._verdicts.on_page(self._page.slug) if self._verdicts.digest_of(self._page.slug) else ()
+        return {wording(verdict.rewrite) for verdict in verdicts if verdict.rewrite}
 
     @cached_property
     def _cleared(self) -> list[tuple[int, int]]:

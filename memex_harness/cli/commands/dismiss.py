@@ -12,8 +12,9 @@ from memex_harness.text.encoding import readable
 @click.option("--undo", is_flag=True, help="Take dismissals back.")
 @common_options
 def command(invocation: Invocation, ids: tuple[str, ...], reason: str, undo: bool) -> None:
-    """Mark findings as false alarms. Each stays quiet until its words or its citation change.
+    """Mark findings as false alarms. Each stays quiet until its words, its citation or its source change.
 
+    This is for people; the wiki's agent uses `dispute`.
     An ID is one that `scan`, `issues` or the report shows, or its first few characters.
     """
     from memex_harness.sweep.dismissal import dismiss

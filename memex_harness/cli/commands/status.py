@@ -100,6 +100,8 @@ def _rows(status: "Status") -> Iterator[tuple[str, str]]:
         yield "", f"{count:>5,} {issue_type}"
     if queues.surviving:
         yield "Open after edits", _counted(queues.surviving, "0")
+    if queues.disputed:
+        yield "Disputed", f"{queues.disputed:,}, with no task until a judge or a person rules (`harness review`)"
     if dismissed := queues.dismissed_critical:
         yield "Dismissed", f"{len(dismissed):,} critical (`harness issues --status dismissed`)"
         for issue in dismissed[:_ALERTS_SHOWN]:
@@ -110,9 +112,9 @@ def _rows(status: "Status") -> Iterator[tuple[str, str]]:
     if sample := status.sample:
         interval = f"95% interval: {sample.low:.0%} to {sample.high:.0%}"
         drawn = f"{sample.size:,} judged, drawn on {sample.ts[:10]}"
-        yield "Judged sample", f"about {sample.share:.0%} of the citations hold ({interval}; {drawn})"
+        yield "Judged sample", f"about {sample.share:.0%} of the facts hold ({interval}; {drawn})"
     else:
-        yield "Judged sample", "none; `harness sample` estimates how many citations hold"
+        yield "Judged sample", "none; `harness sample` estimates how many facts hold"
     waiting = {"pages": len(queues.given_up_pages), "claims (`harness review`)": status.claims_for_person}
     yield "For a person", _counted(waiting, "nothing")
 

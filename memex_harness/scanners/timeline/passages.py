@@ -1,6 +1,6 @@
 """What a judge is shown of a timeline. Stored verdicts digest it, so a change here would undo them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from memex_harness.findings import Finding
 from memex_harness.formats.claims import SourcedClaim
@@ -20,13 +20,6 @@ def timeline_passage(sourced: SourcedClaim, findings: Sequence[Finding]) -> str:
     evidence = {line[:_OPENING] for finding in findings for line in finding.evidence.split("\n")}
     events = sourced.timeline.events if evidence else []
     return passage_with(sourced, [event for event in events if shorten(str(event), 400)[:_OPENING] in evidence])
-
-
-def first_release_passages(sourced: SourcedClaim) -> Iterator[str]:
-    """Each that the first release may have shown: it added the entry, if any, that seemed to overtake the sentence."""
-    if isinstance(sourced, TimelineClaim):
-        yield passage_with(sourced, [])
-        yield from (passage_with(sourced, [event]) for event in sourced.timeline.events)
 
 
 def passage_with(sourced: TimelineClaim, nearest: list[Event]) -> str:

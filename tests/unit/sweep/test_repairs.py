@@ -114,7 +114,7 @@ def test_a_fault_that_only_a_judge_can_see_outlives_an_edit_around_it(wiki, w, o
     assert wiki.rule(outcome, unbacked=unbacked * (outcome == "partial")).issues_opened == 1
     for text in (f"{w.cite(w.words(1), 1)} {w.cite(claim)}", w.cite(f"{claim}{w.comma}{w.words(4)}")):
         assert wiki.edit(text).issues_fixed == 0
-        assert [issue["survives"] for issue in wiki.standing()] == ["padded"]
+        assert len(wiki.standing()) == len(wiki.tasks()) == 1
     if end == "cleared":
         wiki.rule("cleared")
     else:

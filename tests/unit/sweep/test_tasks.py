@@ -1,6 +1,8 @@
 """What the butler finds in `queue.md`, and what follows from each thing that it does there."""
 
+import json
 import re
+import shlex
 from urllib.parse import unquote
 
 import pytest
@@ -214,3 +216,30 @@ def test_any_slug_makes_one_page_field_of_its_own(start, end):
     name = task_name(start + end)
     assert "|" not in name and name == name.strip() and len(name.splitlines()) == 1
     assert unquote(name) == start + end
+
+
+def test_a_task_that_rests_on_a_score_says_to_read_first_and_a_dispute_pauses_it(wiki):
+    wiki.write("ferry", "Smugglers hid stolen diamonds inside hollow barrels to cheat the customs (AB-001-004).")
+    wiki.write("bridge", INVENTED)
+    wiki.run("tick")
+    notes = {page: note for page, _, note in wiki.tasks()}
+    assert "read the passage first" in notes["ferry"] and "dispute" not in notes["bridge"]
+    assert "dismiss" not in wiki.queue.read_text() + wiki.run("issues", "ferry", "bridge").stdout
+    command = shlex.split(notes["ferry"].split("`")[1])
+    assert wiki.run(*command[1:]).returncode == 0
+    assert wiki.task_pages() == ["bridge"] and len(wiki.issues()) == 2
+    assert "disputed: WHY" in wiki.run("issues", "ferry").stdout
+    assert json.loads(wiki.run("status", "--format", "json").stdout)["issues"]["disputed"] == 1
+    assert wiki.run("review", "--confirm", command[2]).returncode == 0
+    notes = {page: note for page, _, note in wiki.tasks()}
+    assert "dispute" not in notes["ferry"]
+
+
+def test_a_dispute_ends_with_its_issue(wiki):
+    wiki.write("ferry", INVENTED)
+    wiki.run("dispute", wiki.scan()[0]["id"], "--reason", "It is in the preface.")
+    assert wiki.task_pages() == []
+    for body, tasks in ((TRUE, []), (INVENTED, ["ferry"])):
+        wiki.write("ferry", body)
+        wiki.tick()
+        assert wiki.task_pages() == tasks

@@ -13,6 +13,7 @@ READ_FIRST = (
     "only a score finds this, so read the passage first. If it backs the claim, change nothing and run {command}. "
     "If not, {repair}"
 )
+ONLY_A_SCORE = "only a score finds this, so read the passage; if it backs the claim, change nothing and dispute it"
 
 STILL_OPEN = "Still open: {why}."
 UNCITED = "the words are still there, now with no citation that can be checked; cite what backs them, or remove them"

@@ -9,6 +9,7 @@ CITE = "这段话应引 {place}"
 AND_THEN = "{first}；{second}"
 LEANING_PROSE = "再检查依靠这段引文的前后文，补上依据或删去"
 READ_FIRST = "这只是评分得出的判断，请先读原文。原文若支持此断言，不要改动，运行 {command}；否则，{repair}"
+ONLY_A_SCORE = "这只是评分得出的判断，请先读原文；原文若支持此断言，不要改动，提出异议即可"
 
 STILL_OPEN = "仍未解决：{why}。"
 UNCITED = "这段话还在，只是没有了可核查的引注；请引能支持它的段落，或删去"

@@ -9,14 +9,24 @@ from dataclasses import replace
 from functools import cached_property
 
 from memex_harness.audit.auditor import Auditor
+from memex_harness.audit.checked_claims import OWN_MARK
 from memex_harness.audit.following.backing import Backing, is_quoted
 from memex_harness.audit.following.bearings import Finder, bearings_of, faulted_in, is_followed
 from memex_harness.audit.following.matching import Matching, is_as_recorded
 from memex_harness.audit.following.outcomes import Carried, Fate, Survivor
-from memex_harness.audit.following.pieces import ALIKE, FEWEST_WORDS, MOVED, PagePieces, Piece, content_terms, share_of
+from memex_harness.audit.following.pieces import (
+    ALIKE,
+    FEWEST_WORDS,
+    MOVED,
+    SAME,
+    PagePieces,
+    Piece,
+    content_terms,
+    share_of,
+)
 from memex_harness.audit.judged import is_comment, ruling_on
 from memex_harness.audit.results import PageResult
-from memex_harness.audit.verdict_matching import attach_verdicts, wording
+from memex_harness.audit.verdict_matching import attach_verdicts
 from memex_harness.findings import Finding, IssueType
 from memex_harness.formats.timeline.entries import parse_timeline_page
 from memex_harness.languages import Message, say
@@ -89,6 +99,8 @@ class Follower:
     def _fate_in(self, issue: Issue, run: list[Piece]) -> Fate:
         if not run:
             return Ending.REMOVED
+        if self._is_as_the_judge_asked(issue, run):
+            return Ending.REWORDED
         faulted = faulted_in(issue)
         # Of a sentence that was split, a part answers only for the faulted words that it has.
         parts = [piece for piece in run if share_of(faulted, piece.terms) >= ALIKE] or run
@@ -113,14 +125,21 @@ class Follower:
         return None
 
     def _was_cleared(self, piece: Piece) -> bool:
-        """A judge's own rewrite is a repair too. Its words are read again like any new ones."""
-        is_rewritten = wording(piece.text) in self._rewrites
-        return is_rewritten or any(overlap(span, piece.span) for span in self._cleared)
+        return any(overlap(span, piece.span) for span in self._cleared)
 
-    @cached_property
-    def _rewrites(self) -> set[str]:
-        verdicts = self._verdicts.on_page(self._page.slug) if self._verdicts.digest_of(self._page.slug) else ()
-        return {wording(verdict.rewrite) for verdict in verdicts if verdict.rewrite}
+    def _is_as_the_judge_asked(self, issue: Issue, run: Sequence[Piece]) -> bool:
+        """Marked as the writer's own, or rewritten in the judge's words, which are read again like any new ones."""
+        if issue.issue_type == IssueType.UNSOURCED_CLAIM and any(OWN_MARK.search(piece.text) for piece in run):
+            return True
+        now, slug = Wording(" ".join(each.text for each in run)), self._page.slug
+        verdicts = self._verdicts.on_page(slug) if self._verdicts.digest_of(slug) else ()
+        return any(
+            now.places_of(Wording(each.rewrite))
+            and share_of(content_terms(each.claim) - content_terms(each.rewrite), content_terms(now.text)) < SAME
+            and share_of(content_terms(issue.words), content_terms(each.claim)) >= SAME
+            for each in verdicts
+            if each.rewrite
+        )
 
     @cached_property
     def _cleared(self) -> list[tuple[int, int]]:

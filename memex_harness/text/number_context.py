@@ -13,6 +13,8 @@ from memex_harness.text.terms import terms
 
 # In characters.
 _AROUND_IN_CHINESE, _AROUND_IN_ENGLISH, _LONGEST_CLAUSE = 8, 36, 100
+# In terms: how many around a number make its sentence a copy.
+_A_COPY = 8
 _SENTENCE_END = re.compile(f"{pattern('punctuation.SENTENCE_END')}|[;；]")
 _CLAUSE_END = re.compile(rf"{_SENTENCE_END.pattern}|[，、]|, | {known('en', 'punctuation.CLAUSE_OPENER')} ")
 _END_OF_A_CHANGE = re.compile(rf"(?:(?P<from>{pattern('quantities.FROM')})|(?P<to>{pattern('quantities.TO')})) ?\W?\Z")
@@ -26,10 +28,11 @@ def likeness(stated: Quantity, claim: str, given: Quantity, passage: str) -> flo
     is_near = sum(same_parts) > 1 or (same_parts == [False, True] and stated.kind == "year")
     if is_near and not words_around(stated, claim, 4).isdisjoint(words_around(given, passage, 4)):
         return 1.0
-    if stated.kind in TIMES and stated.is_bound and not given.is_bound:
-        return 0.0
     ours = words_around(stated, claim, 1)
-    return len(ours & words_around(given, passage, 2)) / (len(ours) + 1)
+    shared = len(ours & words_around(given, passage, 2))
+    # "By 1911" is true of what happened earlier, unless the sentence is otherwise a copy.
+    is_vaguer = stated.kind in TIMES and stated.is_bound and not given.is_bound and shared < _A_COPY
+    return 0.0 if is_vaguer else shared / (len(ours) + 1)
 
 
 def are_of_two_owners(stated: Quantity, claim: str, given: Quantity, passage: str) -> bool:

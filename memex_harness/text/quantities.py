@@ -72,9 +72,11 @@ _KEPT_UNFOLDED = re.compile(rf"[{SUPERSCRIPTS}，](?:(?<!，)|(?=\d\d?(?!\d)))")
 @functools.lru_cache(maxsize=4096)
 def quantities(text: str) -> list[Quantity]:
     folded = fold(with_figures_mended(text))
-    if not text.isascii():
+    if not text.isascii() and _KEPT_UNFOLDED.search(text):
+        characters = list(folded)
         for kept in _KEPT_UNFOLDED.finditer(text):
-            folded = f"{folded[: kept.start()]}{kept[0]}{folded[kept.end() :]}"
+            characters[kept.start()] = kept[0]
+        folded = "".join(characters)
     read: list[Quantity] = []
     dates = list(dates_in_digits(text, folded))
     for numeral in numerals(blanked(folded, ((part.start, part.end) for part in dates)) if dates else folded):
@@ -101,9 +103,8 @@ def _quantity(text: str, folded: str, numeral: Numeral) -> Quantity:
     # The letter of 12m may be its unit.
     has_letter = scale > 1 and len(values) > 1 and folded[end - 2].isdigit() and folded[end - 1].isascii()
     unit, unit_end = unit_at(folded, end - has_letter)
-    quantity = Quantity(
-        start, end, written, values, "vague", unit, False, in_digits, "", written, is_ordinal=is_ordinal
-    )
+    quantity = Quantity(start, end, written, values, "vague", unit, in_digits=in_digits, phrase=written)
+    quantity.is_ordinal = is_ordinal
     if values[0] == 1 and not in_digits and not measures_of(unit) and not _may_lead_on(folded, end):
         return quantity
     lead = _LEAD.search(folded, reach, start)
@@ -126,7 +127,7 @@ def _quantity(text: str, folded: str, numeral: Numeral) -> Quantity:
         quantity.sign = ""
     if quantity.kind == "amount":
         quantity.is_label = is_ordinal or "0x" in written or bool(lead["LABEL"] or _LABEL_AFTER.match(folded, end))
-        quantity.is_label |= in_digits and scale == 1 and _follows_a_name(quantity, text)
+        quantity.is_label |= in_digits and scale == 1 and _follows_a_name(quantity, text, folded)
         quantity.is_interval = bool(
             _INTERVAL_AFTER.match(folded, end) or _INTERVAL_BEFORE.search(folded, max(0, start - 4), start)
         )
@@ -182,12 +183,15 @@ def _read_sign(quantity: Quantity, folded: str, lead: re.Match[str]) -> int:
     return 0
 
 
-def _follows_a_name(quantity: Quantity, text: str) -> bool:
+def _follows_a_name(quantity: Quantity, text: str, folded: str) -> bool:
     """As in RFC 6455 and iPhone 12."""
     if text[quantity.start - 1] != " " or quantity.sign or measures_of(quantity.unit) or quantity.unit in COUNTERS:
         return False
     name = _NAME_BEFORE.search(text, max(0, quantity.start - _REACH), quantity.start)
-    return bool(name and not name[0].islower() and stem(name[0].lower().strip()) not in FUNCTION_TERMS)
+    if not name or name[0].islower() or stem(name[0].lower().strip()) in FUNCTION_TERMS:
+        return False
+    # "Covers 13 areas" only opens a sentence.
+    return not (name[0].istitle() and quantity.written.isdigit() and _COUNTED_AFTER.match(folded, quantity.end))
 
 
 def _kind(quantity: Quantity, folded: str, scale: int, is_vague: bool) -> QuantityKind:
@@ -231,6 +235,8 @@ def _join_range(first: Quantity, second: Quantity, scale: int, folded: str) -> N
             second.values, second.kind = (century * 100 + second.values[0],), "year"
     if first.kind == "year" and second.unit in _YEARS:
         second.kind = "year"
+    if first.kind == "year" and second.kind != "year" and second.values[0] < first.values[0] and not first.sign:
+        return
     if scale > 1 and first.values[0] * scale <= second.values[0] * 10:
         first.values += tuple(round(value * scale, 9) for value in first.values)
     if "vague" not in (first.kind, second.kind) or (first.kind == "vague" and first.values[0] > 1):

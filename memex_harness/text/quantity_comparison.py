@@ -112,16 +112,21 @@ def _not_given(stated: Quantity, claim: str, passage: str, excuses: Callable[[Qu
     spare = [given for given in quantities(passage) if not any(agrees(each, given) for each in quantities(claim))]
     alike = ((likeness(stated, claim, given, passage), given) for given in spare if is_like(stated, given))
     share, given = max(alike, key=lambda pair: pair[0], default=(0.0, None))
-    # Names and ranks come in series, whose members are all spoken of in much the same words.
-    least = _COPIED if stated.kind == "vague" or (stated.is_label and not stated.is_ordinal) else _SAME_ROLE
+    # Versions, models and steps come in series, whose members are all spoken of in much the same words.
+    is_of_a_series = stated.is_label and not stated.is_ordinal and (stated.kind != "code" or stated.values[0] < 1000)
+    least = _COPIED if is_of_a_series or stated.kind == "vague" else _SAME_ROLE
     if given and share >= least and not are_of_two_owners(stated, claim, given, passage):
         return Mismatch(stated, given, _contradicts(stated, claim, given, passage, share))
     if _may_be_the_writers_own(stated) or excuses(stated):
         return None
-    is_doubt = stated.is_label or stated.is_interval or (stated.unit == "%" and stated.hedged and not stated.in_digits)
+    is_known_otherwise = stated.is_label and not (stated.is_ordinal and any(each.is_ordinal for each in spare))
+    is_doubt = (
+        is_known_otherwise or stated.is_interval or (stated.unit == "%" and stated.hedged and not stated.in_digits)
+    )
     is_doubt |= any(each.limit and each.values == stated.values for each in quantities(passage))
     is_doubt = is_doubt or _may_be_worked_out(stated, passage) or is_foreign(claim)
-    return Mismatch(_lacking_part(stated, passage), None, not (is_doubt or _may_be_converted(stated, claim, passage)))
+    is_doubt = is_doubt or (share < _NEARLY_THE_ROLE and _may_be_converted(stated, claim, passage))
+    return Mismatch(_lacking_part(stated, passage), None, not is_doubt)
 
 
 def is_like(stated: Quantity, given: Quantity) -> bool:
@@ -192,14 +197,20 @@ def _may_be_worked_out(stated: Quantity, passage: str) -> bool:
     is_uncounted = all(given.unit != stated.unit for given in quantities(passage))
     if is_count and is_uncounted and len(_ITEM_END.findall(passage)) >= value - 1:
         return True
-    operands = [given.values[0] for given in quantities(passage) if given.kind in ("amount", "year")]
+    operands = [given for given in quantities(passage) if given.kind in ("amount", "year")]
     if stated.kind not in ("amount", "year") or len(operands) > _MOST_OPERANDS:
         return False
-    for low, high in map(sorted, itertools.combinations(operands, 2)):
-        shares = (low / high, 1 - low / high, high / low - 1) if low and stated.unit == "%" else ()
-        if value in (low + high, high - low, low * high) or any(abs(100 * share - value) < 1 for share in shares):
+    for one, other in itertools.combinations(operands, 2):
+        low, high = sorted((one.values[0], other.values[0]))
+        if one.unit != other.unit and "year" not in (one.kind, other.kind) and _counts(one) and _counts(other):
+            continue
+        shares = (low / high, 1 - low / high, high / low - 1) if low and stated.unit == "%" != one.unit else ()
+        if value in (low + high, high - low) or any(abs(100 * share - value) < 1 for share in shares):
             return True
-    return (len(operands) > 1 and value == sum(operands)) or (stated.unit == "%" and 100 - value in operands)
+    total = sum(given.values[0] for given in operands)
+    return (len(operands) > 1 and value == total) or (
+        stated.unit == "%" and any(value + given.values[0] == 100 for given in operands)
+    )
 
 
 def _may_be_converted(stated: Quantity, claim: str, passage: str) -> bool:

@@ -12,6 +12,7 @@ from memex_harness.text.word_diff import Change, Wording, align
 
 _CLAUSE_END = re.compile(pattern("punctuation.CLAUSE_END"))
 _DENIAL, _NO_STATEMENT, _IDLE = (re.compile(pattern(f"negation.{name}")) for name in ("DENIAL", "NO_STATEMENT", "IDLE"))
+_NEGATED_LIST = re.compile(pattern("negation.NEGATED_LIST"))
 _AUXILIARIES = PARTICLES | words("negation.AUXILIARIES")
 _UNSTEMMED = _AUXILIARIES | NEGATIVE_UNITS
 # The words that the two clauses must share.
@@ -22,6 +23,8 @@ def reversed_clause(claim: str, evidence: str) -> tuple[str, str] | None:
     """A clause of the claim, and the clause of the evidence that it reverses."""
     # A negation that both have, though in different clauses, has only moved.
     if len(negations(claim)) == len(negations(evidence)) or _NO_STATEMENT.search(fold(evidence)):
+        return None
+    if negations(claim) and negations(evidence) and _NEGATED_LIST.search(fold(f"{claim}.{evidence}")):
         return None
     given = [(clause, terms(clause)) for clause in _clauses(evidence)]
     for clause in _clauses(claim):

@@ -12,10 +12,13 @@ SET_PHRASE = (
 # These deny without being a negation, and so may honestly stand for one.
 DENIAL = (
     r"\b(?:fail|lack|refus|den[yi]|doubt|hardly|scarcely|rarely|seldom|unable|impossible|avoid|prevent|forb[aio]d"
+    r"|exclud|disabl|(?:distinct|different|separate|apart) from|other than|except|before"
     r"|(?:unless|until|till|rather than|instead|might|only|if|whether|few|little)\b)"
 )
 # A sentence with one of these, such as a question or a bare "no", denies nothing.
 NO_STATEMENT = r"\?|\bno\s*[,!—-]|\bnothing of\b"
+# One negation covers all the items of this list.
+NEGATED_LIST = r"\b(?:not?|never|without)\b[^.;]{0,200}, n?or\b"
 # A clause with one of these says the same with its negation as without it.
 IDLE = ""
 # These come and go with a negation.

@@ -22,3 +22,14 @@ def test_a_double_or_an_idle_negation_denies_nothing():
     assert reversed_clause("人人都佩服老船工的胆量", "没有人不佩服老船工的胆量。") is None
     assert reversed_clause("他赶上了最后一班渡船", "他差点没赶上最后一班渡船。") is None
     assert reversed_clause("在修桥之前，村民过河全靠渡船", "在没有修桥之前，村民过河全靠渡船。") is None
+
+
+def test_what_had_not_yet_happened_is_told_by_its_time():
+    assert reversed_clause("新桥已经投入使用", "新桥还没有投入使用。")
+    assert reversed_clause("新桥投入使用前，村民靠渡船过河", "当时新桥还没有投入使用，村民靠渡船过河。") is None
+
+
+def test_one_negation_may_cover_a_list():
+    evidence = "It carries people, not carts, not cattle, not heavy farm tools."
+    assert reversed_clause("It carries heavy farm tools", "It carries no heavy farm tools.")
+    assert reversed_clause("It carries people, not carts, cattle, or heavy farm tools", evidence) is None

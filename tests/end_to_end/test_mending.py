@@ -1,0 +1,257 @@
+"""From a backlog to a clean wiki, with the user's own agent as the judge."""
+
+import json
+import shutil
+
+import pytest
+
+from tests.judges import Response, chat_reply, worksheet_reply
+from tests.wikis import ENGLISH, Wiki
+
+pytest_plugins = ["tests.judges"]
+
+SOLD = "The stone bridge can raise money for the villagers"
+BELL = "The ferry had a brass bell from a foundry in Leeds."
+QUOTE = "the finest vessel that ever sailed these waters"
+
+
+@pytest.fixture
+def wiki(tmp_path):
+    return Wiki.create(tmp_path / "wiki")
+
+
+@pytest.fixture
+def notes(tmp_path):
+    """An LLM wiki whose page names its source, and cites nothing."""
+    wiki = Wiki(tmp_path / "notes")
+    for name, text in {
+        "raw/ferry.md": "\n\n".join(ENGLISH.values()),
+        "wiki/ferry.md": f"---\nsources: [ferry.md]\n---\n# Ferry\n\n{BELL}\n\nFloes put an end to the [[river]] service.\n\n"
+        "A plumber constructed the [[boat]] out of pine.\n\nThe tale has a melancholy charm about it.",
+    }.items():
+        (wiki.root / name).parent.mkdir(parents=True)
+        (wiki.root / name).write_text(f"{text}\n")
+    return wiki
+
+
+def request(wiki, *flags):
+    done = wiki.run("skill", "claims", *flags)
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+def answer(wiki, words, *flags, **said):
+    (item,) = (item for item in request(wiki, "--all", *flags)["items"] if words in item["claim"])
+    return wiki.run("skill", "answer", input=json.dumps({"answers": [{"id": item["id"][:6]} | said]}))
+
+
+def issues(wiki):
+    return [found for found in wiki.scan() if found["severity"] != "info"]
+
+
+def statuses(wiki):
+    traces = map(json.loads, wiki.run("trace", "--format", "jsonl").stdout.splitlines())
+    return [(trace["status"], trace["evidence"][:1]) for trace in traces]
+
+
+def test_a_page_is_read_once_against_its_whole_source_and_mended(notes):
+    asked = request(notes)
+    assert {item["in"] for item in asked["items"]} == {"whole"}
+    assert "\n".join(asked["passages"].values()).split("\n") == list(ENGLISH.values())
+    assert {place for item in asked["items"] for place in item["places"]} <= asked["passages"].keys()
+    said = [
+        {"answer": "confirmed"},
+        {"answer": "cleared", "evidence": "the ice crushed the landing stage, and the ferry stopped"},
+        {
+            "answer": "confirmed",
+            "evidence": "the shipwright Edwin Thorne",
+            "rewrite": "A shipwright built the boat of oak",
+        },
+        {"answer": "comment"},
+    ]
+    reply = {"answers": [{"id": item["id"]} | each for item, each in zip(asked["items"], said, strict=True)]}
+
+    assert notes.run("skill", "answer", input=json.dumps(reply)).returncode == 0
+
+    assert [(each["id"], each["issue_type"]) for each in issues(notes)] == [
+        (asked["items"][0]["id"], "UNSOURCED_CLAIM"),
+        (asked["items"][2]["id"], "NOT_IN_CORPUS"),
+    ]
+    assert notes.run("fix", "--judged", "--write").returncode == 0
+    text = (notes.root / "wiki/ferry.md").read_text()
+    assert "in Leeds (unsourced).\n" in text
+    assert "\nA shipwright built the [[boat]] of oak.\n" in text
+    for item in request(notes)["items"]:
+        assert answer(notes, item["claim"], answer="cleared", evidence="the shipwright Edwin Thorne").returncode == 0
+    notes.run("tick")
+    assert notes.scan() == request(notes)["items"] == []
+    assert notes.run("issues", "--format", "jsonl").stdout == ""
+    assert [status for status, _ in statuses(notes)] == ["comment", "traced", "traced", "comment"]
+    assert statuses(notes)[1][1] == ["raw/ferry.md:7-7"]
+
+
+def test_a_verdict_lasts_as_long_as_its_evidence(notes):
+    source = notes.root / "raw/ferry.md"
+    answer(notes, "Floes", answer="cleared", evidence="the ice crushed the landing stage")
+    source.write_text(f"Floes and the river service are not the subject here.\n\n{source.read_text()}")
+    assert statuses(notes)[1][0] == "traced"
+    source.write_text(source.read_text().replace("for good", "for a week"))
+    assert statuses(notes)[1][0] == "uncertain"
+
+
+def test_the_mark_never_closes_a_contradiction(notes):
+    page = notes.root / "wiki/ferry.md"
+    answer(notes, "plumber", answer="confirmed", evidence="the shipwright Edwin Thorne")
+    page.write_text(page.read_text().replace("of pine.", "of pine (unsourced)."))
+    assert [each["issue_type"] for each in issues(notes)] == ["NOT_IN_CORPUS"]
+
+
+def test_absence_from_excerpts_confirms_nothing_until_the_judge_has_searched(notes):
+    small = ["--set", "judge.skill.context_tokens=2000"]
+    assert {item["in"] for item in request(notes, *small)["items"]} == {"excerpts"}
+    assert "Waiting for a person" in answer(notes, "bell", *small, answer="confirmed").stdout
+    assert issues(notes) == []
+    answer(notes, "melancholy", *small, answer="confirmed", searched=True)
+    assert [each["issue_type"] for each in issues(notes)] == ["UNSOURCED_CLAIM"]
+
+
+def test_each_passage_is_sent_once_and_a_bare_quote_not_at_all(wiki):
+    claims = [f"Ice ended ferry number {word} (AB-001-004)." for word in ("one", "two")]
+    wiki.write(
+        "ferry",
+        "\n\n".join(
+            [*claims, f"> {ENGLISH['AB-002-005']} (AB-002-005)", "> It is a poor sort of boat — Hale (AB-001-003)"]
+        ),
+    )
+    printed = wiki.run("skill", "claims", "--all").stdout
+    assert printed.count(ENGLISH["AB-001-004"]) == 1
+    assert [item["places"] for item in json.loads(printed)["items"]] == [["AB-001-004"], ["AB-001-004"], ["AB-001-003"]]
+
+
+def test_an_invented_quote_is_not_cleared_by_any_words_of_its_passage(wiki):
+    wiki.write("ferry", f"> {QUOTE} (AB-001-003)")
+    for evidence in ("It is a", ENGLISH["AB-001-003"]):
+        assert "must hold the quote's words" in answer(wiki, QUOTE, answer="cleared", evidence=evidence).stderr
+    assert "no comment" in answer(wiki, QUOTE, answer="comment").stderr
+    wiki.write("ferry", "The ice crushed the landing stage (AB-001-004).")
+    assert "does not bear" in answer(wiki, "ice", answer="cleared", evidence="In the winter").stderr
+
+
+@pytest.mark.parametrize(
+    ("edited", "stays"),
+    [
+        (f"{SOLD.replace('can', 'may')} (AB-001-005).", True),
+        (f"{SOLD.replace('stone', '**stone**')} (AB-001-004)(AB-001-005).", True),
+        ("The villagers raised money for the stone bridge (AB-001-005).", False),
+    ],
+)
+def test_a_confirmed_claim_stays_so_until_it_is_backed(wiki, edited, stays):
+    wiki.write("bridge", f"{SOLD} (AB-001-005).")
+    answer(wiki, SOLD, answer="confirmed")
+    wiki.write("bridge", edited)
+    report = json.loads(wiki.run("tick", "--format", "json").stdout)
+    assert (len(issues(wiki)), report["issues_fixed"], len(request(wiki)["items"])) == (
+        (1, 0, 1) if stays else (0, 1, 0)
+    )
+    assert ("[ ]" in (wiki.root / "logs/butler/queue.md").read_text()) == stays
+
+
+def test_a_sentence_like_a_false_one_does_not_inherit_its_fault(wiki):
+    sound = "The ferry carried passengers across the river (AB-001-002)."
+    wiki.write("ferry", f"{sound}\n\n{sound.replace('across', 'along')}")
+    answer(wiki, "along", answer="confirmed")
+    wiki.write("ferry", sound)
+    assert issues(wiki) == []
+
+
+def test_a_cleared_claim_outlives_a_trivial_edit_and_no_other(wiki):
+    claim = "Locals clubbed together to pay for a masonry crossing"
+    wiki.write("bridge", f"{claim} (AB-001-005).")
+    answer(wiki, claim, answer="cleared", evidence="The villagers afterwards raised money")
+    wiki.write("bridge", "The locals clubbed together, to pay for a *masonry* crossing (AB-001-005).")
+    assert wiki.scan() == []
+    wiki.write("bridge", f"{claim.replace('masonry', 'wooden')} (AB-001-005).")
+    assert wiki.scan() != []
+
+
+def test_near_copies_of_a_false_claim_go_first(wiki):
+    claim = "The stone bridge raised money for the villagers"
+    wiki.write("a", f"{claim} (AB-001-005).")
+    wiki.write("b", BELL)
+    wiki.write("c", f"Afterwards, {claim} (AB-001-005).")
+    assert [item["page"] for item in request(wiki)["items"]] == ["b"]
+    answer(wiki, claim, "a", answer="confirmed")
+    assert [item["page"] for item in request(wiki)["items"]] == ["c", "b"]
+
+
+def test_a_dispute_goes_to_a_judge_and_then_only_to_a_person(wiki):
+    def disputed():
+        return wiki.run("dispute", issue["id"][:6], "--reason", "The passage says so.")
+
+    wiki.write("beast", "A dragon nested in the lighthouse and terrified sailors (AB-002-002).")
+    (issue,) = issues(wiki)
+    assert request(wiki)["items"] == []
+    assert wiki.run("dispute", issue["id"], "--reason", " ").returncode == 2
+
+    assert "until a judge rules" in disputed().stdout
+    assert [(item["id"], item["dispute"]) for item in request(wiki)["items"]] == [(issue["id"], "The passage says so.")]
+    answer(wiki, "dragon", answer="confirmed")
+    assert wiki.run("review", "--format", "jsonl").stdout == ""
+
+    assert "until a person rules" in disputed().stdout
+    cleared = {"id": issue["id"], "answer": "cleared", "evidence": ENGLISH["AB-002-002"]}
+    assert "only a person" in wiki.run("skill", "answer", input=json.dumps({"answers": [cleared]})).stderr
+    assert json.loads(wiki.run("review", "--format", "jsonl").stdout)["id"] == issue["id"]
+    wiki.run("review", "--confirm", issue["id"])
+    assert "a person has confirmed" in disputed().stderr
+    assert [each["id"] for each in issues(wiki)] == [issue["id"]]
+
+
+def test_a_fault_of_form_is_disputed_before_a_person(wiki):
+    wiki.write("ferry", "The ice crushed the landing stage [AB-001-004].")
+    (issue,) = issues(wiki)
+    assert "until a person rules" in wiki.run("dispute", issue["id"], "-m", "House style.").stdout
+    wiki.run("review", "--clear", issue["id"])
+    assert issues(wiki) == []
+
+
+def test_a_dry_run_needs_no_engine_and_the_budget_counts_reported_usage(notes, server):
+    plan = json.loads(notes.run("deep", "--dry-run", "--format", "json").stdout)
+    assert plan["least_cost"] == pytest.approx((3 * plan["tokens_in"] + 15 * plan["tokens_out"]) / 1e6)
+    assert plan["tokens_in"] > len("".join(ENGLISH.values())) / 4
+
+    def reply(body):
+        usage = {"prompt_tokens": 100_000, "completion_tokens": 0}
+        return Response(chat_reply(worksheet_reply(json.loads(body["messages"][-1]["content"]))) | {"usage": usage})
+
+    server.always = reply
+    chat = [f"--set=judge.chat.{each}" for each in (f"url={server.url}", "model=m", "input_price=10", "batch_size=1")]
+    report = json.loads(notes.run("deep", "--engine", "chat", *chat, "--format", "json").stdout)
+    assert (report["cost"], report["tokens"], report["deferred"]) == (1, 100_000, 3)
+
+
+def test_what_a_scan_paid_for_outlives_the_cache_and_is_moved_out_of_it(wiki, server, private_home):
+    wiki.write("ferry", "Floes put an end to the river service.")
+    chat = ["--deep", "--set=judge.engines=['chat']", f"--set=judge.chat.url={server.url}", "--set=judge.chat.model=m"]
+    first = wiki.scan(*chat)
+    (state,) = private_home.glob("state/memex-harness/wikis/*")
+    for file in state.glob("*.jsonl"):
+        file.rename(private_home / "cache/memex-harness/wikis" / state.name / file.name)
+    assert wiki.scan(*chat) == first
+    shutil.rmtree(private_home / "cache")
+    assert (wiki.scan(*chat), len(server.requests)) == (first, 1)
+
+
+def test_a_sample_gives_each_kind_apart_and_says_what_it_leaves_out(notes):
+    lines = ["Ice ended the ferry. ^[ferry.md:7]", "Mars has two small moons. ^[https://example.org/mars]"]
+    (notes.root / "wiki/other.md").write_text("\n\n".join(lines))
+    notes.run("sample")
+    items = request(notes, "--sample")["items"]
+    cleared = {"answer": "cleared", "evidence": "the ferry stopped"}
+    reply = [{"id": item["id"]} | ({"answer": "confirmed"} if "in" in item else cleared) for item in items]
+    notes.run("skill", "answer", input=json.dumps({"answers": reply}))
+
+    said = notes.run("sample").stdout
+
+    for part in ("About 20% of the facts", "Cited prose, about 1: 100%", "Uncited prose, about 4: 0%", "Left out"):
+        assert part in said

@@ -1,0 +1,142 @@
+"""A judge's plain words go into the page, and its markup stays."""
+
+import random
+import re
+
+import pytest
+
+from memex_harness import open_wiki
+from memex_harness.audit.rewriting import marking, rewriting
+from memex_harness.formats.markup import plain_text
+from tests.wikis import Wiki
+
+HEAD = "---\ntype: concept\n---\n"
+
+
+@pytest.fixture(scope="module")
+def edited(tmp_path_factory):
+    """The body once the claim that holds `words` is rewritten; None if no edit is offered."""
+    roots = {language: Wiki.create(tmp_path_factory.mktemp(language), language).root for language in ("en", "zh")}
+
+    def edited(body, words, rewrite):
+        auditor, text = open_wiki(roots["en" if body.replace("—", "").isascii() else "zh"]).auditor, f"{HEAD}{body}\n"
+        claim = [each for each in auditor.checked_claims(auditor.scan_text("page", text)) if words in each.text][-1]
+        edit = marking(claim) if rewrite is None else rewriting(claim, rewrite)
+        return edit and f"{text[: edit.start]}{edit.new}{text[edit.end :]}".removeprefix(HEAD).removesuffix("\n")
+
+    return edited
+
+
+@pytest.mark.parametrize(
+    ("body", "rewrite", "expected"),
+    [
+        (
+            "[[Edwin Thorne]] built the **old** [ferry](ferry.md) in 1880 (AB-001-001).",
+            "Edwin Thorne built the old ferry in 1874.",
+            "[[Edwin Thorne]] built the **old** [ferry](ferry.md) in 1874 (AB-001-001).",
+        ),
+        (
+            "[[hale|Captain Hale]] built the ferry of oak (AB-001-001).",
+            "Edwin Thorne built the ferry of oak",
+            "Edwin Thorne built the ferry of oak (AB-001-001).",
+        ),
+        (
+            "The ferry carried **900 horses** a day (AB-001-002).",
+            "The ferry carried 240 passengers a day",
+            "The ferry carried **240 passengers** a day (AB-001-002).",
+        ),
+        (
+            "The ferry was a *very famous* boat of oak (AB-001-001).",
+            "The ferry was a boat of oak",
+            "The ferry was a boat of oak (AB-001-001).",
+        ),
+        (
+            "- The [[ferry]] was sold\n  to a circus in 1911 (AB-001-004).",
+            "In 1911 the ferry stopped",
+            "- In 1911 the [[ferry]] stopped (AB-001-004).",
+        ),
+        (
+            "| a | b |\n|-|-|\n| [[ferry]] | built in 1880 (AB-001-001) |",
+            "ferry | built in 1874",
+            "| a | b |\n|-|-|\n| [[ferry]] | built in 1874 (AB-001-001) |",
+        ),
+        ("| a | b |\n|-|-|\n| ferry | built in 1880 (AB-001-001) |", "ferry | built | 1874", None),
+        (
+            "The ferry was sold to a circus (AB-001-004).",
+            "The ferry [stopped](http://x) <b>for good",
+            r"The ferry \[stopped\](http://x) \<b>for good (AB-001-004).",
+        ),
+        ("The ferry was sold to a circus (AB-001-004).", "# The ferry stopped", None),
+        (
+            'Hale called the ferry "a wretched old tub that leaks" (AB-001-003).',
+            "a poor sort of boat",
+            'Hale called the ferry "a poor sort of boat" (AB-001-003).',
+        ),
+        (
+            "> It is a poor sort of ferry — Thorne (AB-001-003)",
+            "It is a poor sort of boat — Hale",
+            "> It is a poor sort of boat — Hale (AB-001-003)",
+        ),
+        (
+            "[[沈万山]]在1880年用**铁皮**造了渡船（001-001）。",
+            "沈万山在1874年用樟木造了渡船。",
+            "[[沈万山]]在1874年用**樟木**造了渡船（001-001）。",
+        ),
+    ],
+)
+def test_a_rewrite_keeps_what_it_does_not_change(edited, body, rewrite, expected):
+    assert edited(body, next(word for word in ("wretched", "ferry", "渡船") if word in body), rewrite) == expected
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        (
+            "Ice came (AB-001-004). A [[dragon]] ate the ferry (AB-001-004). It ended.",
+            "Ice came (AB-001-004). It ended.",
+        ),
+        (
+            "The ice crushed it all (AB-001-004), and a dragon ate the ferry (AB-001-005).",
+            "The ice crushed it all (AB-001-004).",
+        ),
+        (
+            "A dragon ate the ferry (AB-001-005), and the ice crushed it (AB-001-004).",
+            "And the ice crushed it (AB-001-004).",
+        ),
+        ("- One\n- **A dragon ate the ferry.**\n- Three", "- One\n- Three"),
+        ("- A dragon ate the ferry.\n  - It was green.", None),
+        ("One.\n\n## Beasts\n\nA dragon ate the ferry (AB-001-004).\n\n## End\n\nTwo.", "One.\n\n## End\n\nTwo."),
+        ("Hale spoke of it:\n\n> A dragon ate my ferry.\n>\n> (AB-001-003)\n\nTwo.", "Hale spoke of it.\n\nTwo."),
+        ("| a | b |\n|-|-|\n| dragon | ate the ferry (AB-001-004) |\n| c | d |", "| a | b |\n|-|-|\n| c | d |"),
+    ],
+)
+def test_a_sentence_goes_with_its_citation_and_leaves_nothing_hanging(edited, body, expected):
+    assert edited(body, "dragon", "") == expected
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("The ferry had a [[brass bell]]. It sank.", "The ferry had a [[brass bell]] (unsourced). It sank."),
+        ("- **The ferry had a brass bell**", "- **The ferry had a brass bell** (unsourced)"),
+        ("渡船上挂着一口[[铜钟]]。", "渡船上挂着一口[[铜钟]]（无出处）。"),
+    ],
+)
+def test_the_mark_goes_at_the_end_of_the_sentence(edited, body, expected):
+    assert edited(body, "ferry" if "ferry" in body else "渡船", None) == expected
+
+
+def test_whatever_the_markup_the_page_then_reads_as_the_rewrite(edited):
+    dice, offered = random.Random(0), 0
+    forms = ["{}", "{}", "{}", "**{}**", "_{}_", "[[{}]]", "[[other|{}]]", "[{}](other.md)"]
+    for _ in range(40):
+        phrases = ["The old ferry", "carried", "many grey horses", "over", "the wide river", "each day"]
+        body = " ".join(dice.choice(forms).format(phrase) for phrase in phrases)
+        words = " ".join(phrases).split()
+        words[(at := dice.randrange(len(words))) : at + dice.randrange(4)] = dice.sample(
+            ["oak", "fog", "ice"], dice.randrange(3)
+        )
+        if after := edited(f"{body} (AB-001-002).", "ferry", " ".join(words)):
+            offered += 1
+            assert re.sub(" +", " ", plain_text(after)) == f"{' '.join(words)} (AB-001-002).", body
+    assert offered > 30

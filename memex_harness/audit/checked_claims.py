@@ -14,6 +14,7 @@ from memex_harness.cache import digest
 from memex_harness.findings import Finding, IssueType
 from memex_harness.formats.base import Grounds
 from memex_harness.formats.claims import SourcedClaim
+from memex_harness.formats.markup import plain_text
 from memex_harness.formats.page import Page
 from memex_harness.formats.timeline.claims import TimelineClaim
 from memex_harness.index.corpus import text_of
@@ -31,6 +32,7 @@ SIGNED = " — "
 OWN_MARK = re.compile(languages.pattern("judging.ANY_OWN_MARK"))
 
 _LEANS_BACK = re.compile(languages.pattern("judging.LEANS_BACK"), re.IGNORECASE)
+_LEAD_IN, _ENDS_IN_COLON = 200, re.compile("[:\uff1a]$")
 _STOPS = re.escape(languages.characters("punctuation.STOPS"))
 _CLOSERS = re.escape(languages.characters("punctuation.CLOSING_QUOTES"))
 _ENDS_SENTENCE = re.compile(rf"[{_STOPS}…][\s{_CLOSERS}'’)\uff09]*$")
@@ -110,6 +112,15 @@ class CheckedClaim:
     @property
     def is_marked_as_own(self) -> bool:
         return self.is_uncited and OWN_MARK.search(self.text) is not None
+
+    @property
+    def lead_in(self) -> str:
+        """Of a blockquote, the words above it that end in a colon. They may name its speaker."""
+        if self.kind != "blockquote" or not (self.page and self.sourced):
+            return ""
+        start = self.page.text.rfind("\n", 0, self.sourced.claim.span[0])
+        above = plain_text(self.page.text[max(0, start - _LEAD_IN) : max(0, start)].rstrip().rpartition("\n")[2])
+        return above if _ENDS_IN_COLON.search(above) else ""
 
     @property
     def is_held_to_timeline(self) -> bool:

@@ -2,12 +2,14 @@
 
 import contextlib
 import functools
+import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
 from rapidfuzz import fuzz, process
 
+from memex_harness import languages
 from memex_harness.audit.auditor import Auditor
 from memex_harness.audit.checked_claims import CheckedClaim
 from memex_harness.audit.judged import is_uncertain
@@ -39,6 +41,7 @@ _TIERS: dict[Scope, set[int]] = {
 _LATEST_FAULTS, _PAGES_HELD = 200, 64
 # In words. With fewer of its own, a claim only brings in its quote.
 _SHORTEST_FRAME = 2
+_SAYS = re.compile(languages.pattern("speech.SAYS"))
 
 
 @dataclass(frozen=True, order=True)
@@ -241,7 +244,9 @@ def is_bare_quote(claim: CheckedClaim) -> bool:
     whole = claim.sourced.claim if claim.sourced and claim.standing == "passed" and claim.passage else None
     if not whole or not whole.quotes or claim.remarks:
         return False
-    return not whole.quotes[0].after if whole.is_blockquote else size_in_words(whole.own_words) < _SHORTEST_FRAME
+    if whole.is_blockquote:
+        return not (whole.quotes[0].after or _SAYS.search(claim.lead_in))
+    return size_in_words(whole.own_words) < _SHORTEST_FRAME and not _SAYS.search(whole.own_words)
 
 
 def _is_open(claim: CheckedClaim, seen_by: str) -> bool:

@@ -16,7 +16,7 @@ from memex_harness.text.excerpts import excerpt, utf8_length
 from memex_harness.tracing.claims import SoughtClaim
 
 # In UTF-8. A passage that the claim does not rest on is cut to its most telling sentences, and so is a long excerpt.
-_NEARBY_BYTES, _EXCERPT_BYTES = 400, 1200
+_NEARBY_BYTES, _EXCERPT_BYTES = 400, 800
 # A line of dialogue says little without the one before it.
 _SHORT_PASSAGE_BYTES = 150
 _RIVALS, _MOST_SOURCES, _PLACES_IN_WHOLE = 2, 6, 2
@@ -52,11 +52,12 @@ def exhibit_of(claim: CheckedClaim, room: int) -> Exhibit:
         return Exhibit()
     if isinstance(sourced, SoughtClaim):
         sources, unread = sourced.grounds
-        runs = [run for _, run in sourced.places]
         if size_of(corpus, sources or None) <= room:
             best = [range(at, at + 1) for at, _ in sourced.places[:_PLACES_IN_WHOLE]]
             return Exhibit(best, [], sources or tuple(corpus.chapters), bool(unread))
         unseen = set(sources or ()) - {paragraph.chapter for paragraph in sourced.paragraphs}
+        # Beside the best paragraph of a place, only a short one is worth its room.
+        runs = [_trimmed(corpus, run, best) for best, run in sourced.places]
         return Exhibit(runs, _best_of_each(sourced, unseen), (), True)
     cited = sorted({paragraph.position for paragraph in sourced.paragraphs})
     nearby = []
@@ -87,7 +88,10 @@ def count_that_fit(claims: Sequence[CheckedClaim], room: int) -> int:
         if exhibit.whole and corpus:
             sizes = {name: size_of(corpus, (name,)) for name in exhibit.whole if name not in seen}
         else:
-            sizes = {line: tokens_in(line) for line in claim.passage.split("\n") if line not in seen}
+            own = (corpus[at].text for run in exhibit.own for at in run) if corpus else claim.passage.split("\n")
+            sizes = {
+                text: tokens_in(text[: _EXCERPT_BYTES if claim.grounds else None]) for text in own if text not in seen
+            }
         used += sum(sizes.values()) + len(exhibit.nearby) * tokens_in(" " * _NEARBY_BYTES)
         if count and used > room and (sizes or exhibit.nearby):
             return count
@@ -131,7 +135,7 @@ class Passages:
             for run in () if exhibit.whole else exhibit.own:
                 # A place then never holds both cited lines and others.
                 edges |= {run.start, run.stop}
-                in_full.update(() if exhibit.is_excerpt else run)
+                in_full.update(() if claim.grounds else run)
                 for at in run:
                     wanted.setdefault(at, []).append((claim.text, _EXCERPT_BYTES))
             for at in exhibit.nearby:
@@ -165,6 +169,11 @@ def loose_passages(claim: CheckedClaim) -> dict[str, str]:
 
 def text_in(corpus: Corpus, run: range) -> str:
     return text_of([corpus[at] for at in run])
+
+
+def _trimmed(corpus: Corpus, run: range, best: int) -> range:
+    short = {at for at in run if utf8_length(corpus[at].text) <= _NEARBY_BYTES}
+    return next(each for each in _runs_of(sorted({best, *short})) if best in each)
 
 
 def _runs_of(positions: Iterable[int]) -> Iterator[range]:

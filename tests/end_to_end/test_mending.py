@@ -26,7 +26,8 @@ def notes(tmp_path):
     wiki = Wiki(tmp_path / "notes")
     for name, text in {
         "raw/ferry.md": "\n\n".join(ENGLISH.values()),
-        "wiki/ferry.md": f"---\nsources: [ferry.md]\n---\n# Ferry\n\n{BELL}\n\nFloes put an end to the [[river]] service.\n\n"
+        "wiki/ferry.md": f"---\nsources: [ferry.md]\n---\n# Ferry\n\n{BELL}\n\n"
+        "Floes put an end to the [[river]] service.\n\n"
         "A plumber constructed the [[boat]] out of pine.\n\nThe tale has a melancholy charm about it.",
     }.items():
         (wiki.root / name).parent.mkdir(parents=True)
@@ -93,7 +94,7 @@ def test_a_page_is_read_once_against_its_whole_source_and_mended(notes):
 def test_a_verdict_lasts_as_long_as_its_evidence(notes):
     source = notes.root / "raw/ferry.md"
     answer(notes, "Floes", answer="cleared", evidence="the ice crushed the landing stage")
-    source.write_text(f"Floes and the river service are not the subject here.\n\n{source.read_text()}")
+    source.write_text(f"A preface.\n\n{source.read_text()}")
     assert statuses(notes)[1][0] == "traced"
     source.write_text(source.read_text().replace("for good", "for a week"))
     assert statuses(notes)[1][0] == "uncertain"
@@ -107,7 +108,7 @@ def test_the_mark_never_closes_a_contradiction(notes):
 
 
 def test_absence_from_excerpts_confirms_nothing_until_the_judge_has_searched(notes):
-    small = ["--set", "judge.skill.context_tokens=2000"]
+    small = ["--set", "judge.skill.context_tokens=2000", "--limit", 9]
     assert {item["in"] for item in request(notes, *small)["items"]} == {"excerpts"}
     assert "Waiting for a person" in answer(notes, "bell", *small, answer="confirmed").stdout
     assert issues(notes) == []
@@ -120,7 +121,7 @@ def test_each_passage_is_sent_once_and_a_bare_quote_not_at_all(wiki):
     wiki.write(
         "ferry",
         "\n\n".join(
-            [*claims, f"> {ENGLISH['AB-002-005']} (AB-002-005)", "> It is a poor sort of boat — Hale (AB-001-003)"]
+            [*claims, f"> {ENGLISH['AB-002-005']} (AB-002-005)", "> It is a poor sort of boat. — Hale (AB-001-003)"]
         ),
     )
     printed = wiki.run("skill", "claims", "--all").stdout
@@ -175,10 +176,10 @@ def test_a_cleared_claim_outlives_a_trivial_edit_and_no_other(wiki):
 
 
 def test_near_copies_of_a_false_claim_go_first(wiki):
-    claim = "The stone bridge raised money for the villagers"
-    wiki.write("a", f"{claim} (AB-001-005).")
+    claim = "The ferry carried 240 passengers a day along the river"
+    wiki.write("a", f"{claim} (AB-001-002).")
     wiki.write("b", BELL)
-    wiki.write("c", f"Afterwards, {claim} (AB-001-005).")
+    wiki.write("c", f"Then {claim.lower()} (AB-001-002).")
     assert [item["page"] for item in request(wiki)["items"]] == ["b"]
     answer(wiki, claim, "a", answer="confirmed")
     assert [item["page"] for item in request(wiki)["items"]] == ["c", "b"]

@@ -128,7 +128,7 @@ class Worksheet:
         above = above if above and above.slug == claim.slug else None
         exhibit, heading = exhibit_of(claim, self._room), _heading_over(claim)
         follows_on = above and 0 <= _span_of(claim)[0] - _span_of(above)[1] <= _ADJACENT
-        preceding = "" if follows_on else claim.leans_on[-_PRECEDING:]
+        preceding = "" if follows_on else (claim.lead_in or claim.leans_on)[-_PRECEDING:]
         fields = {
             "section": heading if heading not in (claim.title, above and _heading_over(above)) else "",
             "preceding": preceding,

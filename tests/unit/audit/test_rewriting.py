@@ -68,14 +68,14 @@ def edited(tmp_path_factory):
         ),
         ("The ferry was sold to a circus (AB-001-004).", "# The ferry stopped", None),
         (
-            'Hale called the ferry "a wretched old tub that leaks" (AB-001-003).',
+            'Of the ferry Hale said, "a wretched old tub that leaks" (AB-001-003).',
             "a poor sort of boat",
-            'Hale called the ferry "a poor sort of boat" (AB-001-003).',
+            'Of the ferry Hale said, "a poor sort of boat" (AB-001-003).',
         ),
         (
-            "> It is a poor sort of ferry — Thorne (AB-001-003)",
-            "It is a poor sort of boat — Hale",
-            "> It is a poor sort of boat — Hale (AB-001-003)",
+            "> It is a poor sort of ferry. — Thorne (AB-001-003)",
+            "It is a poor sort of boat. — Hale",
+            "> It is a poor sort of boat. — Hale (AB-001-003)",
         ),
         (
             "[[沈万山]]在1880年用**铁皮**造了渡船（001-001）。",

@@ -90,6 +90,9 @@ def _for_the_same_words(verdict: Verdict, claim: CheckedClaim) -> Verdict | None
         is_as_it_was = verdict.rests_on == tuple(_paragraph_keys(claim.passage))
         # The mark's own words may lead the search to other places.
         is_marked_since = verdict.outcome == "unsourced" and claim.is_marked_as_own
+        # Our choice of places drifts with the rest of the page, while what contradicts it stays where it is.
+        found = claim.sourced.corpus.get(verdict.place) if claim.sourced and claim.standing != "passed" else None
+        is_as_it_was |= bool(found and claim.grounds and terms(verdict.evidence) <= terms(found.text))
         return verdict if is_as_it_was or is_marked_since else _carried(verdict, claim)
     if verdict.outcome == "comment":
         return verdict if claim.standing != "proven" else None

@@ -9,23 +9,16 @@ from memex_harness.formats.page import Page
 from memex_harness.index.passage import coverage
 from memex_harness.languages import Message
 from memex_harness.scanners.rules import RULES
-from memex_harness.text.language import say
 
 
-def finding_at(
-    page: Page, offset: int, issue_type: str, content: str, message: Message | None = None, **details: Any
-) -> Finding:
-    if message:
-        detail = said_on(page, message, is_cited=bool(details.get("cited_pn")))
-    else:
-        detail = say(page.language, en=details.pop("en"), zh=details.pop("zh"))
+def finding_at(page: Page, offset: int, issue_type: str, content: str, message: Message, **details: Any) -> Finding:
     return Finding(
         page=page.slug,
         issue_type=issue_type,
         severity=details.pop("severity", RULES[issue_type].severity),
         line_no=page.line_no(offset),
         content=content,
-        detail=detail,
+        detail=said_on(page, message, is_cited=bool(details.get("cited_pn"))),
         **details,
     )
 
@@ -37,11 +30,9 @@ def said_on(page: Page, message: Message, *, is_cited: bool) -> str:
     return message.say(page.language, cited=cited, place=place)
 
 
-def claim_finding(
-    page: Page, claim: Claim, passage: str, issue_type: str, message: Message | None = None, **words: str
-) -> Finding:
+def claim_finding(page: Page, claim: Claim, passage: str, issue_type: str, message: Message) -> Finding:
     details = {"cited_pn": claim.cited_pn, "coverage": coverage(claim.text, passage), "span": claim.span}
-    return finding_at(page, claim.offset, issue_type, claim.text, message, **words, **details)
+    return finding_at(page, claim.offset, issue_type, claim.text, message, **details)
 
 
 def uncertain(finding: Finding, page: Page, claim: Claim, passage: str) -> Finding:

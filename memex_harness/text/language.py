@@ -54,7 +54,3 @@ def _is_in_another_script(text: str) -> bool:
         return False
     known = sum(map(len, HAN_RUN.findall(text))) + 2 * len(_LATIN_WORD.findall(text))
     return letters >= _FOREIGN_SHARE * (letters + known)
-
-
-def say(language: Language, *, en: str, zh: str) -> str:
-    return zh if language == "zh" else en

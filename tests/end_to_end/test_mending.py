@@ -121,7 +121,7 @@ def test_each_passage_is_sent_once_and_a_bare_quote_not_at_all(wiki):
     wiki.write(
         "ferry",
         "\n\n".join(
-            [*claims, f"> {ENGLISH['AB-002-005']} (AB-002-005)", "> It is a poor sort of boat. — Hale (AB-001-003)"]
+            [*claims, f"> {ENGLISH['AB-002-005']} (AB-002-005)", "Hale said:\n\n> It is a poor sort of boat (AB-001-003)"]
         ),
     )
     printed = wiki.run("skill", "claims", "--all").stdout

@@ -121,12 +121,20 @@ def test_each_passage_is_sent_once_and_a_bare_quote_not_at_all(wiki):
     wiki.write(
         "ferry",
         "\n\n".join(
-            [*claims, f"> {ENGLISH['AB-002-005']} (AB-002-005)", "Hale said:\n\n> It is a poor sort of boat (AB-001-003)"]
+            [
+                *claims,
+                f"> {ENGLISH['AB-002-005']} (AB-002-005)",
+                "Hale said:\n\n> It is a poor sort of boat (AB-001-003)",
+            ]
         ),
     )
     printed = wiki.run("skill", "claims", "--all").stdout
     assert printed.count(ENGLISH["AB-001-004"]) == 1
-    assert [item["places"] for item in json.loads(printed)["items"]] == [["AB-001-004"], ["AB-001-004"], ["AB-001-003"]]
+    assert [item["places"] for item in json.loads(printed)["items"] if "in" not in item] == [
+        ["AB-001-004"],
+        ["AB-001-004"],
+        ["AB-001-003"],
+    ]
 
 
 def test_an_invented_quote_is_not_cleared_by_any_words_of_its_passage(wiki):

@@ -50,6 +50,10 @@ def agrees(stated: Quantity, given: Quantity) -> bool:
 def is_implied(stated: Quantity, text: str) -> bool:
     """By words that state no such number: "half", "a fortnight", "the fourth millennium"."""
     value, folded = stated.values[0], fold(text)
+    # A time of day has either mark, and 2031.4 may be a version as well as a month.
+    respelt = re.escape(stated.written.replace(".", ":")), re.escape(f"v{stated.written}")
+    if "." in stated.written and re.search(rf"(?<![\d:])(?:{'|'.join(respelt)})(?!\d)", text):
+        return True
     if stated.unit == "%":
         shares = (share for words, share in _SHARES.items() if words.search(folded))
         return any(abs(share - value) < (_NEAR_A_FRACTION if stated.hedged else 1) for share in shares)

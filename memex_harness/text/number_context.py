@@ -26,13 +26,13 @@ def likeness(stated: Quantity, claim: str, given: Quantity, passage: str) -> flo
     same_parts = [ours == theirs for ours, theirs in zip(stated.date, given.date, strict=False) if ours and theirs]
     # Two parts of three, or the same month of another year.
     is_near = sum(same_parts) > 1 or (same_parts == [False, True] and stated.kind == "year")
-    if is_near and not words_around(stated, claim, 4).isdisjoint(words_around(given, passage, 4)):
+    # "By 1911" is true of what happened earlier, unless the sentence is otherwise a copy.
+    is_vaguer = stated.kind in TIMES and stated.is_bound and not given.is_bound
+    if is_near and not is_vaguer and not words_around(stated, claim, 4).isdisjoint(words_around(given, passage, 4)):
         return 1.0
     ours = words_around(stated, claim, 1)
     shared = len(ours & words_around(given, passage, 2))
-    # "By 1911" is true of what happened earlier, unless the sentence is otherwise a copy.
-    is_vaguer = stated.kind in TIMES and stated.is_bound and not given.is_bound and shared < _A_COPY
-    return 0.0 if is_vaguer else shared / (len(ours) + 1)
+    return 0.0 if is_vaguer and shared < _A_COPY else shared / (len(ours) + 1)
 
 
 def are_of_two_owners(stated: Quantity, claim: str, given: Quantity, passage: str) -> bool:

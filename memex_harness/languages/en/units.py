@@ -34,8 +34,8 @@ SYNONYMS = {"percent": "%", "per cent": "%", "pct": "%"}
 SQUARE = r"square |sq\.? "
 # A word that may follow a number and counts nothing in particular.
 COUNTERS = ANY_COUNTER = ""
-# What stands between a number and its unit.
-BEFORE_A_UNIT = r"[\s+\\-]++"
+# What may stand, up to twice, between a number and its unit.
+BEFORE_A_UNIT = r"[\s+\\-]"
 # What marks a number as a temperature, and then as one on a scale.
 DEGREES = r"[°℃℉]|degrees?\b"
 CELSIUS = r"(?:℃|° ?c\b|degrees? (?:c|celsius|centigrade)\b)"

@@ -1,8 +1,10 @@
 import importlib
 import pkgutil
 import string
+from pathlib import Path
 
 from memex_harness import languages
+from memex_harness.text.language import has_han
 
 
 def contents(language):
@@ -27,3 +29,9 @@ def test_a_message_has_the_same_fields_in_every_language():
         return {name: {part[1] for part in string.Formatter().parse(text)} - {None} for name, text in messages.items()}
 
     assert fields("en") == fields("zh")
+
+
+def test_no_module_outside_the_rooms_holds_chinese():
+    package = Path(languages.__file__).parent.parent
+    modules = (path for path in package.rglob("*.py") if path.relative_to(package).parts[0] != "languages")
+    assert [path.name for path in modules if has_han(path.read_text("utf-8"))] == []

@@ -190,6 +190,8 @@ def test_any_text_gives_its_own_numbers(text, other):
     ("claim", "passage"),
     [
         ("The price rose by 100%.", "The price doubled."),
+        ("The train left at 11.26 that night.", "It left at 11:26."),
+        ("The job runs with a timeout of 300s.", "--timeout 300 --min-workers 1"),
         ("The probe waits 30 seconds between tries.", "The probe waits 30000 between tries."),
         ("The rate is 5e-4 and F1 is 98.64%.", r"The rate is $5 \cdot 1 0 ^ { - 4 }$ and F1 is $9 8 . 6 4 \%$."),
         ("The standard was approved in 2031.6.", "标准于 2031 年 6 月批准。"),

@@ -32,12 +32,15 @@ class FileFacts:
             raise HarnessError(LEADS_OUT)
         if not stat.S_ISREG((status := entry.stat()).st_mode):
             raise HarnessError("is not a regular file")
-        known, stamp = self._before.get(name), stamp_of(status)
+        known, stamp = self._now.get(name) or self._before.get(name), stamp_of(status)
         if not known or known[0] != stamp:
             known = [stamp if status.st_ctime_ns < self._settled else "", learn(Path(entry.path))]
         self._now[name] = known
         facts: list[Any] = known[1]
         return facts
+
+    def is_new(self, name: str) -> bool:
+        return name not in self._before
 
     def last_known(self, name: str) -> list[Any] | None:
         """Of a file that cannot be read now. They are kept for the next look."""

@@ -69,8 +69,9 @@ class Trails:
             names_files |= steps.names_files
         found = (self._names[name] for name in sources)
         unread |= {each.path: each.cause or _STUB for each in found if each.cause or each.facts.is_stub}
-        # What it names by an address or a title may be among the sources under any name.
-        is_open = not names_files or not {ON_THE_WEB, _NO_FILE, NAMES_NO_SOURCE}.isdisjoint(unread.values())
+        # What it names by an address, a title or a name that no file has may be among the sources under another.
+        unplaced = {ON_THE_WEB, _NO_FILE, NAMES_NO_SOURCE, *(() if sources else [_MISSING])}
+        is_open = not names_files or not unplaced.isdisjoint(unread.values())
         return Trail(
             list(sources),
             is_open,

@@ -14,6 +14,7 @@ from memex_harness.formats.readers import CODE, PDF, PROSE, is_picture, reader_o
 from memex_harness.layout import Layout
 
 UNKNOWN_TYPE = "is of a type that cannot be read"
+_PDFS_AT_ONCE = 4
 _EXPORTED = re.compile(r"(.+)-([0-9a-f]{8})(\.\w+)")
 _EXTRACTED: dict[Tool | None, str] = {"Synthadoc": ".synthadoc/extracted", "llmwiki": ".llmwiki"}
 
@@ -109,6 +110,15 @@ def list_sources(
         text = None if facts.cause else PageFile(path, tree[path].path, facts.digest, facts.text_digest)
         return Source(name, path, facts, text, reader_of(path) is not PDF and tool != "Synthadoc", path in loose)
 
+    def has_copy(path: str) -> bool:
+        return any(each in tree for each in _extracted_from(path, kept_apart))
+
+    if len(new := [path for path in paths if known.is_new(path) and reader_of(path) is PDF and not has_copy(path)]) > 1:
+        from concurrent.futures import ThreadPoolExecutor
+
+        # Each is read by a process of its own.
+        with ThreadPoolExecutor(min(_PDFS_AT_ONCE, os.cpu_count() or 1)) as pool:
+            list(pool.map(source_at, new, new))
     sources, copies = [], set()
     for path in (*paths, *loose):
         name = path if path in loose else _cited_name(path, folders.sources, tool)

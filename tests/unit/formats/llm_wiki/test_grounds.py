@@ -60,7 +60,7 @@ def test_a_page_rests_on_whatever_its_names_lead_to(tmp_path, text, sources):
 @pytest.mark.parametrize(
     ("files", "name", "sources", "cause"),
     [
-        ({}, "raw/gone.md", (), "is not among the sources"),
+        ({}, "raw/gone.md", None, "is not among the sources"),
         ({}, "https://example.org/far", None, "is on the web"),
         ({}, "../../../secret.md", (), "is outside the wiki"),
         ({"raw/a.docx": "PK"}, "a.docx", (), "is of a type"),

@@ -1,4 +1,7 @@
-"""The MCP server. Its tools' docstrings are what an agent reads to choose among them."""
+"""The MCP server. Its tools' docstrings are what an agent reads to choose among them.
+
+Codex starts a turn without a server that is slow to answer, so what only some tools need is imported by those.
+"""
 
 import contextlib
 import inspect
@@ -6,7 +9,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import orjson
 from mcp.server import MCPServer
@@ -20,11 +23,7 @@ from memex_harness.agents.setup import SERVER_NAME
 from memex_harness.audit.auditor import Auditor
 from memex_harness.audit.ranking import worst_pages
 from memex_harness.errors import HarnessError, Problem, with_file
-from memex_harness.judge.by_hand import skill_request, take_skill_reply
-from memex_harness.judge.docket import Scope
-from memex_harness.judge.person import dispute
 from memex_harness.store.disputes import read_disputes
-from memex_harness.sweep.tick import tick
 from memex_harness.text.encoding import readable
 from memex_harness.text.excerpts import excerpt
 from memex_harness.wiki import Wiki
@@ -200,6 +199,9 @@ class _Tools:
 
         The issue stays open until a judge or a person has ruled, and the other tools pass over it. Leave its words.
         """
+        from memex_harness.judge.person import dispute
+        from memex_harness.sweep.tick import tick
+
         with self._fresh() as wiki:
             ((whole_id, ruler),) = dispute(wiki.auditor, [id], reason).items()
             tick(wiki.auditor.layout, wiki.auditor.settings)
@@ -208,7 +210,10 @@ class _Tools:
     def get_claims(
         self,
         pages: Annotated[list[str] | None, Field(description="Paths of pages; by default the most doubtful")] = None,
-        scope: Annotated[Scope, Field(description="`issues` adds the flagged claims, `all` every claim")] = "uncertain",
+        scope: Annotated[
+            Literal["uncertain", "issues", "all"],
+            Field(description="`issues` adds the flagged claims, `all` every claim"),
+        ] = "uncertain",
         limit: Annotated[int | None, Field(ge=1, le=_MOST_CLAIMS, description="By default a few whole pages")] = None,
     ) -> ClaimsToJudge:
         """Get claims that matching words could not settle, and disputed issues, with the passages to judge them by.
@@ -216,6 +221,8 @@ class _Tools:
         Judge them as the hallucin-sweep skill says, and only if you did not write or repair them. Then call
         `answer_claims`. No `items` means that all have been read.
         """
+        from memex_harness.judge.by_hand import skill_request
+
         with self._fresh(gives_text=True) as wiki:
             slugs = [_page_at(wiki, path, is_draft=False)[1] for path in pages] if pages else None
             request = skill_request(_with_less_room(wiki.auditor), scope, limit, slugs)
@@ -226,6 +233,9 @@ class _Tools:
 
         No page is edited: `harness fix --judged --write` puts the rewrites in.
         """
+        from memex_harness.judge.by_hand import take_skill_reply
+        from memex_harness.sweep.tick import tick
+
         with self._fresh(gives_text=True) as wiki:
             reply = orjson.dumps({"answers": [answer.model_dump(exclude_none=True) for answer in answers]})
             report, refused = take_skill_reply(wiki.auditor, reply.decode())

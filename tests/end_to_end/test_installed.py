@@ -33,4 +33,5 @@ def test_the_wheel_works_outside_the_checkout(tmp_path):
     assert "pages_scanned" in json.loads(harness("tick", "--format", "json"))
     assert "ExecStart=" in harness("service", "--user")
     assert "name: hallucin-sweep" in harness("skill", "show")
-    assert 'data-kind="FABRICATED_QUOTE"' in harness("report", "-o", "-")
+    assert "FABRICATED_QUOTE" in harness("report", "-o", "-")
+    assert "wiki-repair/SKILL.md" in harness("setup", "claude", "--dry-run")

@@ -121,6 +121,8 @@ def test_codex(installed, wiki):
         (home := wiki.root.parent / "home/codex").mkdir()
         (home / "config.toml").write_text(
             'model = "gpt-5.5"\nmodel_provider = "stand-in"\nanalytics.enabled = false\nfeatures.plugins = false\n'
+            # A scripted model is quicker than any real one, and would call the server before a busy machine has it up.
+            "mcp_optional_startup_grace_ms = 60000\n"
             f'[model_providers.stand-in]\nname = "Stand-in"\nbase_url = "{address}/v1"\nenv_key = "DUMMY_KEY"\n'
             f'[projects."{wiki.root}"]\ntrust_level = "trusted"\n'
         )

@@ -7,7 +7,6 @@ import pytest
 
 from memex_harness.audit.auditor import Auditor
 from memex_harness.errors import HarnessError
-from memex_harness.formats import catalog
 from memex_harness.formats.discovery import find_layout
 from memex_harness.settings import Settings
 from tests.scanning import auditor_of
@@ -125,7 +124,7 @@ def keeping_size_and_time(path, old, new):
 @pytest.mark.parametrize("edited", ["ferry", "chAB-001"])
 def test_the_cache_sees_an_edit_that_keeps_size_and_time(wiki, monkeypatch, edited):
     # Trusts the stamps of files however fresh, as it does those of old ones.
-    monkeypatch.setattr(catalog, "_SETTLED_NS", -(10**12))
+    monkeypatch.setattr("memex_harness.formats.file_facts._SETTLED_NS", -(10**12))
     assert kinds(wiki) == ["NEAR_MATCH"]
     keeping_size_and_time(wiki.path(edited), *((b"940", b"240") if edited == "ferry" else (b"240", b"940")))
     assert kinds(wiki) == []

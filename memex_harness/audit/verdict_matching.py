@@ -133,7 +133,7 @@ def _is_mended(fault: Verdict, claim: CheckedClaim) -> bool:
     is_reordered = Counter(new_units) == Counter(old_units)
     if is_reordered or (after - before) & given or not added.keys().isdisjoint(units(fault.evidence)):
         return True
-    unbacked = (telling_terms(fault.unbacked) or before) - given
+    unbacked = telling_terms(fault.unbacked) or before - given
     return bool(unbacked) and 2 * len(unbacked & after) <= len(unbacked)
 
 

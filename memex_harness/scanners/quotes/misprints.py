@@ -112,7 +112,7 @@ def may_be_misprint_of(written: str, text: str, span: Span, frequency: Frequency
     is_alike = written.isalpha() and 0 < len(printed) < len(written) and OSA.distance(printed, written) == 1
     if not is_alike or has_han(written) or written in FUNCTION_TERMS:
         return False
-    return frequency(stem(printed)) < frequency(stem(written))
+    return frequency(stem(printed)) < frequency(stem(written)) or fold(text).count(written) > fold(text).count(printed)
 
 
 def _mends_number(written: str, printed: str, marks: str) -> bool:

@@ -1,7 +1,7 @@
 """The wording that a changed quote should have: the page's own, with the source's words in each clause at fault.
 
-A wording is safe only if the source's words are bounded on both sides: by words that the quote shares with it, or by
-the end of the source's sentence where the quote ends one too. Anything else may leave a stump, and is given no wording.
+A wording is safe if it changes only a word or two between words that the quote shares with the source, or if each
+sentence that it changes is then a whole sentence of the source's. Anything else may leave a stump or a garble.
 """
 
 import re
@@ -16,20 +16,20 @@ from memex_harness.scanners.quotes.kinds import stands_alone
 from memex_harness.scanners.quotes.locate import Placing, compared
 from memex_harness.scanners.quotes.misprints import may_be_misprint_of, may_hold_misprint
 from memex_harness.text.common_words import PRONOUNS
-from memex_harness.text.language import has_han
 from memex_harness.text.normalise import fold, size_in_words, units
 
 _MARKS_BEFORE, _MARKS_AFTER = re.compile(r"\W*\Z"), re.compile(r"\W*")
 _SENTENCE_END = re.compile(languages.pattern("punctuation.SENTENCE_END"))
 _CLAUSE_END = re.compile(languages.pattern("punctuation.CLAUSE_END"))
 _ELISION = re.compile(r"…|\.\.\.")
+_NUMBER = re.compile(r"\d[\d,.]*")
 _AS_STRAIGHT = str.maketrans(dict.fromkeys("“”「」『』", '"'))
 _PAIRS = ("()", "（）", "《》", "“”", "「」", "『』")
 # In words: a match this short between two differences may be chance.
 _CHANCE = 1.5
-# In words: the most that may change in a phrase that is woven into a sentence of the page's, and in any other quote.
-_MOST_WITHIN_PHRASE, _MOST_BROUGHT_IN = 2, 12
-# A wording must keep this share of the quote's words and of its length, or it is no longer the page's quote.
+# In words: the most that may change within a sentence that stays the page's own, and in any quote.
+_MOST_LOCAL, _MOST_BROUGHT_IN = 2, 20
+# A wording must keep this share of the quote's length, or it is no longer the page's quote.
 _LEAST_KEPT = 0.8
 
 
@@ -38,16 +38,17 @@ def proposed_wording(quote: Quote, text: QuoteText, placing: Placing) -> str | N
     # The page's sentence may rest on the negation, and would then say the opposite of what it means.
     if comparison.effect == "order" or (comparison.effect == "negation" and not is_alone):
         return None
-    if comparison.similarity < _LEAST_KEPT and size_in_words(text.text) > _MOST_BROUGHT_IN:
-        return None
-    wording, faults = text.text, faults_in(text, placing)
+    wording, faults, is_local = text.text, faults_in(text, placing), True
     for fault in reversed(faults):
         bounded = _bounded(fault, text.text, source)
         if not bounded or not _can_bring_in(bounded, text, source):
             return None
         if not is_alone and not _keeps_the_sentence(bounded, text.text, source):
             return None
+        is_local &= _is_local(bounded, text.text, source)
         wording = _patched(wording, bounded, source)
+    if not is_local and not _sentences(wording) <= _sentences(text.text) | _sentences(source):
+        return None
     if not faults or _open_marks(wording) != _open_marks(text.text) or wording.count("\n") > text.text.count("\n"):
         return None
     if quote.kind != "blockquote" and wording.translate(_AS_STRAIGHT).count('"') > text.text.count('"'):
@@ -105,22 +106,33 @@ def _holds(fault: Difference, difference: Difference) -> bool:
 def _bounded(fault: Difference, quote: str, source: str) -> Difference | None:
     """At the quote's end, the fault with the source's words out to the end of their sentence."""
     (left, right), (start, end) = fault.ours, fault.theirs
-    ours, theirs = quote[left:right], source[start:end]
-    if len(units(ours)) == len(units(theirs)) == 1 and not has_han(ours + theirs):
+    if _NUMBER.fullmatch(quote, left, right) and _NUMBER.fullmatch(source, start, end):
         return fault
     # A word or so that matches at an edge may do so by chance.
-    before, after = _ELISION.split(quote[:left])[-1], _ELISION.split(quote[right:])[0]
-    if size_in_words(before) <= _CHANCE:
+    if size_in_words(_CLAUSE_END.split(quote[:left])[-1] if fault.closes else quote[:left]) <= _CHANCE or fault.opens:
         return None
-    if size_in_words(after) > _CHANCE:
+    if not fault.closes:
         return fault
     stop = _CLAUSE_END.search(source, end)
-    last = stop.start() if stop else len(source)
-    is_in_clause = theirs and not _CLAUSE_END.search(theirs) and size_in_words(_CLAUSE_END.split(before)[-1]) > _CHANCE
-    ends_sentence = (not stop or _SENTENCE_END.match(source, last)) and not _ELISION.match(quote, right + len(after))
-    if not (is_in_clause and ends_sentence):
-        return fault if not fault.closes and not _CLAUSE_END.search(ours + theirs) else None
-    return replace(fault, theirs=(start, last)) if fault.closes else fault
+    ends_sentence = not stop or _SENTENCE_END.match(source, stop.start())
+    if start == end or not ends_sentence or _ELISION.match(quote, right):
+        return None
+    return replace(fault, theirs=(start, stop.start() if stop else len(source)))
+
+
+def _is_local(fault: Difference, quote: str, source: str) -> bool:
+    """Whether it is a word or two on each side, among the same marks, or puts back what an elision hid."""
+    sides = quote[slice(*fault.ours)], source[slice(*fault.theirs)]
+    if _ELISION.search(sides[0]) and not units(sides[0]):
+        return True
+    if any(size_in_words(side) > _MOST_LOCAL or CLAUSE_BREAK.search(side) for side in sides):
+        return False
+    ours, theirs = ("".join(_marks_around(*side)) for side in ((quote, *fault.ours), (source, *fault.theirs)))
+    return fault.opens or fault.closes or _are_alike("".join(ours.split())[:1], "".join(theirs.split())[:1])
+
+
+def _sentences(text: str) -> set[tuple[str, ...]]:
+    return {tuple(units(sentence)) for sentence in _SENTENCE_END.split(text)}
 
 
 def _can_bring_in(fault: Difference, quote: QuoteText, source: str) -> bool:
@@ -141,7 +153,7 @@ def _keeps_the_sentence(fault: Difference, quote: str, source: str) -> bool:
         return True
     # A pronoun agrees with the page's own subject.
     has_pronoun = any(unit.removesuffix("self") in PRONOUNS for unit in units(f"{ours} {theirs}"))
-    return not (fault.opens or fault.closes or has_pronoun) and size_in_words(theirs) <= _MOST_WITHIN_PHRASE
+    return not (fault.opens or fault.closes or has_pronoun) and size_in_words(theirs) <= _MOST_LOCAL
 
 
 def _patched(quote: str, fault: Difference, source: str) -> str:

@@ -59,6 +59,11 @@ def test_a_wording_changes_only_what_is_at_fault(against, source, page, repaired
             id="the source's words hold a misprint",
         ),
         pytest.param(
+            "The guild said that its ovens and proving rooms, ready for the fair, would open at dawn.",
+            "> The guild's ovens and proving rooms are ready at the fair.@",
+            id="the source's words would be half of its sentence",
+        ),
+        pytest.param(
             "The abbot paid for the new queens, and the miller kept the honey for himself.",
             "> the miller ... paid for the new queens@",
             id="fragments are out of order",
@@ -117,9 +122,8 @@ def test_no_wording_leaves_a_stump_or_a_clause_that_the_source_lacks(tmp_path, l
             old, new = clauses(quote), clauses(wording)
             assert all(clause in line for clause in new if clause not in old), (quote, wording)
             assert wording.count("…") == quote.count("…") and len(wording) >= 0.8 * len(quote), (quote, wording)
-            if language == "zh":
-                assert wording[0] == quote[0], (quote, wording)
-            if language == "zh" and new[-1][-1] != old[-1][-1]:
+            assert units(wording)[0] == units(quote)[0], (quote, wording)
+            if units(wording)[-1] != units(quote)[-1]:
                 assert wording.rstrip(stop)[-3:] + stop in source, (quote, wording)
             assert scan.kinds(f"> {wording}{citation}") == [], (quote, wording)
     assert offered >= 15

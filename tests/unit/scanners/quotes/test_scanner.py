@@ -56,7 +56,7 @@ def test_sound_chinese_quotes(zh, text):
         ("drowned a man", "AB-001-003", None),
         ("built in 1874 by the shipwright Edward Thorne", "AB-001-001", "built in 1874 by the shipwright Edwin Thorne"),
         ("a stone bridge with six arches", "AB-001-005", "a stone bridge with five arches"),
-        ("His school had no desks, so the pupils wrote", "AB-002-005", "Her school had no desks, so the pupils wrote"),
+        ("His school had no desks, so the pupils wrote", "AB-002-005", None),
         ("渡船每天运送24名乘客过河", "001-002", "渡船每天运送240名乘客过河"),
         ("渡船每天运送240名乘客过河，遇到大雾就开船。", "001-002", "渡船每天运送240名乘客过河，遇到大雾就不开船。"),
         ("这条船虽然破旧，却……淹死过一个人。", "001-003", "这条船虽然破旧，却从来没有淹死过一个人。"),

@@ -33,6 +33,7 @@ FAULTS = frozenset(EFFECTS[5:])
 _SPEECH_TAG = re.compile(r"""[^\w"“”」』]*["“”」』][^"“”「」『』]+["“”「『]\W*""")
 _SPEAKER_LABEL = re.compile(r"[^\w\n]*\n\W*[^\W\d][\w .'’-]{0,30}(?:[(\[][\d:]+[)\]])?[:：]\s*")
 _SPACE_IN_WORDS = re.compile(r"(?<![\d\W])\W++|\W++(?!\d)")
+_ENDS_A_TAG = re.compile(rf"{languages.pattern('speech.SAYS')}\W+$")
 _WHOLE_CLAUSES = re.compile(r"\s*[^\w\s'-].*(?:[^\w\s'-]|--)\s*|\s*--.*[^\w\s']\s*", re.DOTALL)
 _CONDITION = re.compile(languages.pattern("quoting.CONDITION"))
 _QUALIFIER = re.compile(f"{_CONDITION.pattern}|{languages.pattern('quoting.QUALIFIER')}")
@@ -83,7 +84,8 @@ def _of_parts_left_out(units: Span, source: Wording) -> Effect | None:
     if any(breaks_before(source, at) for at in range(units[0] + 1, units[1])):
         is_reversed = negation_in(source.text, *source.gap(*units)) is not None
         return "negation" if is_reversed or source.units[units[0]] in NEGATIVE_UNITS else "perhaps_harmless"
-    return None
+    # A negation in a long speech tag is about how the words were said.
+    return "perhaps_harmless" if units[1] - units[0] > _SHORT and _ENDS_A_TAG.search(left_out) else None
 
 
 def _of_negation_or_number(change: Change, quote: Wording, source: Wording) -> Effect | None:

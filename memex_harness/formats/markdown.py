@@ -27,6 +27,7 @@ _DIRECTIVE = re.compile(r"^[ \t]*:{3,}[ \t]*(\w*).*", re.MULTILINE)
 _HTML = re.compile(r"<!--.*?(?:-->|\Z)|<(pre|code|script|style)\b.*?(?:</\1>|\Z)|<[^<>]*>", re.DOTALL | re.IGNORECASE)
 # In `> 1911. The ice came.` the number is quoted text, and no list marker.
 _QUOTED_NUMBER = re.compile(r"(>(?<![^\n]>)[ \t]*\d{2,9})\.")
+_EMPTIED = re.compile(r"[(（][,;，；、]*\s[\s,;，；、]+[)）]")
 _CONTAINERS = {"BlockQuote", "List", "FootnoteDefinition"}
 _LEAVES: dict[str, "BlockKind"] = {
     "Paragraph": "paragraph",
@@ -71,9 +72,10 @@ class Block:
         return self.offset(min(start, last)), self.offset(last) + 1
 
     def without(self, spans: Iterable[Span]) -> "Block":
-        """With spaces for whatever stands in these spans of the page."""
-        within = [(self.index_of(start), self.index_of(end)) for start, end in spans]
-        return replace(self, text=blanked(self.text, within)) if within else self
+        """With spaces for whatever stands in these spans of the page, and for the brackets that held nothing else."""
+        if not (within := [(self.index_of(start), self.index_of(end)) for start, end in spans]):
+            return self
+        return replace(self, text=_EMPTIED.sub(lambda found: " " * len(found[0]), blanked(self.text, within)))
 
     def part(self, start: int, end: int) -> "Block":
         """Just `text[start:end]`."""

@@ -15,7 +15,6 @@ from memex_harness.formats.markdown import Block
 from memex_harness.formats.prose import is_sources_line, source_lists
 from memex_harness.text.normalise import has_words, size_in_words
 from memex_harness.text.sentences import Span, sentence_spans
-from memex_harness.text.spans import blanked
 
 Groups = list[list[Citation]]
 _LONGEST_LEAD = 300
@@ -116,7 +115,7 @@ class Coverage:
 
     def _around_links(self, block: Block, links: list[Citation]) -> Iterator[Claim]:
         """A link covers the sentence that it is woven into. At the end of its paragraph it covers as a mark does."""
-        rest = replace(block, text=blanked(block.text, ((link.start, link.end) for link in links)))
+        rest = block.without(link.span for link in links)
         is_pointer = block.kind == "item" and links[0].start == 0 and targets_of(links[0])[0].ranges
         if is_pointer or not has_words(rest.text):
             yield from _covering_nothing([links])

@@ -3,7 +3,7 @@
 import itertools
 import re
 
-from memex_harness.languages import pattern, words
+from memex_harness.languages import pattern, patterns, words
 from memex_harness.text.common_words import PARTICLES
 from memex_harness.text.negation import NEGATIVE_UNITS, negations
 from memex_harness.text.normalise import fold, words_worth
@@ -13,6 +13,7 @@ from memex_harness.text.word_diff import Change, Wording, align
 _CLAUSE_END = re.compile(pattern("punctuation.CLAUSE_END"))
 _DENIAL, _NO_STATEMENT, _IDLE = (re.compile(pattern(f"negation.{name}")) for name in ("DENIAL", "NO_STATEMENT", "IDLE"))
 _NEGATED_LIST = re.compile(pattern("negation.NEGATED_LIST"))
+_TURNS = [re.compile(turn, re.IGNORECASE) for turn in patterns("negation.TURNS").values()]
 _AUXILIARIES = PARTICLES | words("negation.AUXILIARIES")
 _UNSTEMMED = _AUXILIARIES | NEGATIVE_UNITS
 # The words that the two clauses must share.
@@ -33,9 +34,18 @@ def reversed_clause(claim: str, evidence: str) -> tuple[str, str] | None:
         alike = [source for source, held in closest if len(held & said) >= 0.4 * min(len(held), len(said))]
         reversal = next((source for source in alike if _reverses(clause, source)), None)
         # The evidence may say it both ways, of two things.
-        if reversal and not any(_agrees_as_well(clause, source, reversal) for source, _ in closest):
+        if (
+            reversal
+            and not _is_another_case(clause, reversal)
+            and not any(_agrees_as_well(clause, source, reversal) for source, _ in closest)
+        ):
             return clause, reversal
     return None
+
+
+def _is_another_case(clause: str, source: str) -> bool:
+    """Manuals state each rule again as its error, or as its other case, and both are then true."""
+    return any(bool(turn.search(clause)) != bool(turn.search(source)) for turn in _TURNS)
 
 
 def _clauses(text: str) -> list[str]:

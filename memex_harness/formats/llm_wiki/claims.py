@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from memex_harness import languages
 from memex_harness.formats.claims import Claim, RangeClaim, Slip
-from memex_harness.formats.llm_wiki import details
 from memex_harness.formats.llm_wiki.coverage import targets_of
 from memex_harness.formats.llm_wiki.source_text import LineCorpus, joined, lines_of, locator
 from memex_harness.formats.page import Page
@@ -19,6 +19,7 @@ from memex_harness.text.sentences import sentences
 _LONGEST_RANGE = 60
 # How many of a PDF's pages may stand before the one that has 1 printed on it.
 _FRONT_MATTER = 40
+_ASIDE = re.compile(rf"(?:[(（][^()（）]*|{languages.pattern('citing.EXAMPLE')}(?:[^.。]|\.\S)*)\Z")
 
 
 class FileClaim(RangeClaim):
@@ -74,12 +75,9 @@ class FileClaim(RangeClaim):
         return "" if self.unknown else self._as_written
 
     def excuses(self, quantity: Quantity) -> bool:
-        if details.is_the_writers_own(quantity, self.stated, self.given) or super().excuses(quantity):
+        if _is_the_writers_own(self.stated[: quantity.start]) or super().excuses(quantity):
             return True
         return is_given(quantity, text_of([self.corpus[at] for at in sorted(self._long)]))
-
-    def reversal_of(self, sentence: str) -> tuple[str, str] | None:
-        return details.plain_reversal(self.claim.own_words, sentence)
 
     def _name_of(self, source: str) -> str:
         target = self._targets.get(source)
@@ -93,3 +91,8 @@ class FileClaim(RangeClaim):
                 edges = (self.corpus[at].text for at in (*run[:1], *run[-1:]))
                 if any(re.search(rf"^{number}(?!\S)|(?<!\S){number}$", edge) for edge in edges):
                     yield self.corpus.within(name, (page, page + last - number))
+
+
+def _is_the_writers_own(before: str) -> bool:
+    """Whether a number after these words stands in code, in brackets or in an example."""
+    return before.count("`") % 2 == 1 or _ASIDE.search(before[-250:]) is not None

@@ -63,7 +63,9 @@ class Coverage:
             is_a_menu = block.kind != "paragraph" and _are_links(citations)
             is_alone = is_sources_line(block) or not has_words(block.without(each.span for each in citations).text)
             above: list[Block] = []
-            if is_alone and not is_a_menu:
+            if is_sources_line(block) and not is_a_menu:
+                above, citations = _section_above(uncited, citations)
+            elif is_alone and not is_a_menu:
                 above = self._taken_from(uncited, block)
             while not is_alone and uncited and block.quotation is not None and uncited[-1].quotation == block.quotation:
                 above.insert(0, uncited.pop())
@@ -111,7 +113,7 @@ class Coverage:
 
     def _covers_paragraph(self, group: list[Citation]) -> bool:
         """Whether all that stands since the last citation is one claim. Else that is only the last sentence."""
-        return self._ranges_end_paragraphs or not all(target.ranges for target in targets_of(*group))
+        return self._ranges_end_paragraphs or _is_listed(group) or not all(each.ranges for each in targets_of(*group))
 
     def _around_links(self, block: Block, links: list[Citation]) -> Iterator[Claim]:
         """A link covers the sentence that it is woven into. At the end of its paragraph it covers as a mark does."""
@@ -142,6 +144,10 @@ def _are_links(citations: Sequence[Citation]) -> bool:
     return all(isinstance(each, FileCitation) and each.form == "link" for each in citations)
 
 
+def _is_listed(citations: Sequence[Citation]) -> bool:
+    return any(isinstance(each, FileCitation) and each.form == "listed" for each in citations)
+
+
 def _covering_nothing(groups: Groups) -> list[Claim]:
     return [Claim("", group[0].span, tuple(group)) for group in groups]
 
@@ -151,6 +157,16 @@ def _joined(blocks: list[Block]) -> Block:
     for block in blocks:
         whole.extend(block)
     return whole
+
+
+def _section_above(uncited: list[Block], citations: list[Citation]) -> tuple[list[Block], list[Citation]]:
+    """A "Sources:" line is for all since the last heading. It does not say which of its places backs which sentence."""
+    above: list[Block] = []
+    while uncited and uncited[-1].kind != "heading":
+        above.insert(0, uncited.pop())
+    if len(above) == 1 and len(sentence_spans(above[0].text)) == 1:
+        return above, citations
+    return above, [replace(each, form="listed") if isinstance(each, FileCitation) else each for each in citations]
 
 
 def _followed_by(above: list[Block], alone: Block, citations: list[Citation]) -> tuple[Block, Groups]:
@@ -167,6 +183,7 @@ def _with_grounds(claim: Claim) -> Claim:
     unread = tuple(f"{name}: {cause}" for name, cause in causes if cause)
     # The lines of a file that is missing may be found in another.
     names_places = all(each.ranges or (each.reference.ranges and each.is_missing) for each in targets)
+    names_places &= not _is_listed(claim.citations)
     return replace(
         claim, grounds=Grounds(sources, unread), names_places=names_places, is_mention=_are_links(claim.citations)
     )

@@ -23,8 +23,6 @@ NEGATED_LIST = r"\b(?:not?|never|without)\b[^.;]{0,200}, n?or\b"
 IDLE = ""
 # These come and go with a negation.
 AUXILIARIES = "ever any"
-# What opens a clause that only supposes.
-CONDITION = r"(?:when|if|where)\b"
 # Two sentences that differ in one of these may both be true, though only one of them has a negation.
 TURNS = {
     "rule": r"\b(?:must|should|ensure|make sure|avoid)\b|^\W*(?:do not|don['’]t|never)\b",

@@ -55,5 +55,3 @@ BEFORE_A_UNIT = {r"\bhalf an? ": 0.5, r"\bquarter of an? ": 0.25, r"(?<!half )\b
 # After a number that stands for the next nine, and after one that stands for a thousand years.
 AND_SOME = ""
 MILLENNIUM = " millenni"
-# A number after this is the writer's own.
-EXAMPLE = r"(?i:\be\.g\.|example|for instance|such as)"

@@ -15,5 +15,4 @@ NO_STATEMENT = NEGATED_LIST = ""
 # 有没有 asks, 差点没赶上 says that he did, and 没有修桥之前 is 修桥之前.
 IDLE = r"(\w)[不没]\1|(?:差一?点儿?|险些)没|[没未]\w{1,10}[之以]前"
 AUXILIARIES = "有 是 会 能 曾 从 来 还 可 以"
-CONDITION = "如果|若|当"
 TURNS = {"rule": "必须|应当|确保|不要|不得", "side": "之前|以前|以下", "other case": "而|其他|否则"}

@@ -37,4 +37,3 @@ SHARES = {"[一过近大小多对减各]半|半数": 50, "翻了?一?[番倍]|�
 BEFORE_A_UNIT = {"半": 0.5, "每": 1}
 AND_SOME = "几"
 MILLENNIUM = "个一?千年|千纪"
-EXAMPLE = "例如|比如"

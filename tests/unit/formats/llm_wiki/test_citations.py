@@ -91,3 +91,10 @@ def test_a_quote_in_the_second_paragraph_of_a_footnote_is_checked(wiki, quote):
 def test_the_digits_in_the_name_of_a_linked_page_claim_nothing(page_of):
     (block,) = page_of("The [[gpt-4]] wrote 12 [[0008-sheds]] on [day 2031-01-02](2031-01-02-log.md).").prose
     assert block.text.split() == ["The", "gpt-4", "wrote", "12", "-sheds", "on", "day", "."]
+
+
+def test_a_sources_line_narrows_the_search_for_its_section_and_holds_no_sentence_to_its_lines(wiki, page_of):
+    text = f"{INVENTED}\n\n## Firing\n\n{BISQUE}\n\n- {GLAZE}\n- {STILTS}\n\nSources: [sources/kiln.md:6-8]()\n"
+    (claim,) = page_of(text).claims
+    assert (claim.names_places, claim.grounds.sources, claim.covers[0]) == (False, ("kiln.md",), text.index(BISQUE))
+    assert wiki.kinds(text) == ["UNCERTAIN"]

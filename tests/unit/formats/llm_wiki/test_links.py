@@ -1,7 +1,7 @@
 import pytest
 
 from memex_harness.formats.llm_wiki.links import links_in
-from tests.llm_wikis import AIRING, BISQUE, GLAZE, INVENTED, LIME
+from tests.llm_wikis import BISQUE, GLAZE, INVENTED, LIME
 
 KILN = "../../sources/kiln.md"
 
@@ -26,7 +26,7 @@ def test_a_label_leads_to_its_first_definition(text, expected):
     ("text", "kinds"),
     [
         (f"{GLAZE} [Handbook][1]\n\n[1]: {KILN}#L8", []),
-        (f"{AIRING}[笔记][甲]\n\n[甲]: ../../sources/制茶.md", []),
+        (f"{LIME}[笔记][甲]\n\n[甲]: ../../sources/制茶.md", []),
         (f"{LIME}[笔记]\n\n[笔记]: ../../sources/制茶.md#L6", ["WRONG_PN"]),
         (f"{INVENTED} [1]\n\n[1]: {KILN}#L6", ["NOT_IN_CORPUS"]),
         (f"{INVENTED}[^a]\n\n[^a]: [Handbook][1]\n\n[1]: {KILN}#L6", ["NOT_IN_CORPUS"]),

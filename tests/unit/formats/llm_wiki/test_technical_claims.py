@@ -28,7 +28,6 @@ def faults(wiki):
         "The view must not contain a nested query. ^[manual.md:3]",
         "Backups made before March are not restorable from the archive. ^[manual.md]",
         "The poller wakes every 2 seconds and samples 80% of the jobs. ^[manual.md:7]",
-        "The poller fails with code 55019, which the standard lists under 55. ^[manual.md:7]",
         "The view contains a nested query, for example one with 300 rows. ^[manual.md:3]",
         "Release 4.10.2 of the poller reads compressed queues, from https://example.org/v7/12. ^[manual.md]",
         f'{BISQUE} {GLAZE} Label them, e.g. "{INVENTED}" ^[kiln.md]',

@@ -31,6 +31,7 @@ ClaimKind = Literal["claim", "blockquote", "inline_quote"]
 SIGNED = " — "
 OWN_MARK = re.compile(languages.pattern("judging.ANY_OWN_MARK"))
 
+_MARK_NEXT = re.compile(rf"[*_\]]*{OWN_MARK.pattern}")
 _LEANS_BACK = re.compile(languages.pattern("judging.LEANS_BACK"), re.IGNORECASE)
 _LEAD_IN, _ENDS_IN_COLON = 200, re.compile("[:\uff1a]$")
 _STOPS = re.escape(languages.characters("punctuation.STOPS"))
@@ -111,7 +112,10 @@ class CheckedClaim:
 
     @property
     def is_marked_as_own(self) -> bool:
-        return self.is_uncited and OWN_MARK.search(self.text) is not None
+        """The mark may stand before its stop, or after that."""
+        if not (self.is_uncited and self.page and self.sourced):
+            return False
+        return bool(OWN_MARK.search(self.text, 1) or _MARK_NEXT.match(self.page.text, self.sourced.claim.span[1]))
 
     @property
     def lead_in(self) -> str:

@@ -79,22 +79,25 @@ def _ending_as(old: str, new: str) -> str:
 
 
 def _reworded(page: Page, claim: Claim, new: str) -> Edit | None:
-    wrappers = _wrappers(page.text, *claim.span)
+    # Where the claim's text has its backticks, they are words like any other.
+    wrappers = [
+        each for each in _wrappers(page.text, *claim.span) if page.text[each.start] != "`" or "`" not in claim.text
+    ]
     if not (old := _placed_tokens(page, claim, wrappers)):
         return None
-    start = min([claim.span[0], *(wrapper.start for wrapper in wrappers)])
+    start = min([claim.span[0], old[0][1][0], *(wrapper.start for wrapper in wrappers)])
     end = max([claim.span[1], *(wrapper.end for wrapper in wrappers)])
     # What becomes of each of the page's characters, and what is put in before it.
     kept, put = {at: page.text[at] for at in range(start, end)}, dict.fromkeys(range(start, end + 1), "")
-    tokens = _TOKEN.findall(new)
+    tokens, marks = _TOKEN.findall(new), {found.start() for found in _MARKUP.finditer(new) if found[1]}
+    written = ["\\" * (token.start() in marks) + token[0] for token in _TOKEN.finditer(new)]
     matcher = difflib.SequenceMatcher(str.isspace, [token for token, _ in old], tokens, autojunk=False)
     for change, first, last, *theirs in matcher.get_opcodes():
         if change != "equal":
             gone = [at for _, places in old[first:last] for at in places]
             kept |= dict.fromkeys(gone, "")
-            put[gone[0] if gone else _gap_before(old, first, wrappers)] += "".join(tokens[slice(*theirs)])
+            put[gone[0] if gone else _gap_before(old, first, wrappers)] += "".join(written[slice(*theirs)])
     is_row = page.text[page.text.rfind("\n", 0, start) + 1 :].lstrip().startswith("|")
-    put = {at: _as_text(words) for at, words in put.items()}
     for wrapper in wrappers:
         _settle(wrapper, page.text, kept, put)
     text = "".join(put[at] + kept.get(at, "") for at in range(start, end + 1))

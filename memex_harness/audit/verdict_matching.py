@@ -86,6 +86,8 @@ def _inherit(claims: list[CheckedClaim], orphans: list[Verdict]) -> None:
 
 
 def _for_the_same_words(verdict: Verdict, claim: CheckedClaim) -> Verdict | None:
+    if verdict.rewrite and units(verdict.rewrite) == units(claim.text) != units(verdict.claim):
+        return None
     if verdict.outcome in FAULTS:
         is_as_it_was = verdict.rests_on == tuple(_paragraph_keys(claim.passage))
         # The mark's own words may lead the search to other places.

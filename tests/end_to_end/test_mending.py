@@ -100,6 +100,17 @@ def test_a_verdict_lasts_as_long_as_its_evidence(notes):
     assert statuses(notes)[1][0] == "uncertain"
 
 
+@pytest.mark.parametrize("marked", ["Leeds (own view).", "Leeds. (Unsourced) The ferry had a horn from Hull."])
+def test_the_mark_ends_the_issue_of_its_own_sentence(notes, marked):
+    page = notes.root / "wiki/ferry.md"
+    answer(notes, "bell", answer="confirmed")
+    page.write_text(page.read_text().replace("Leeds.", marked))
+    assert issues(notes) == []
+    if "horn" in marked:
+        answer(notes, "horn", answer="confirmed")
+        assert ["horn" in each["content"] for each in issues(notes)] == [True]
+
+
 def test_the_mark_never_closes_a_contradiction(notes):
     page = notes.root / "wiki/ferry.md"
     answer(notes, "plumber", answer="confirmed", evidence="the shipwright Edwin Thorne")

@@ -66,6 +66,11 @@ def edited(tmp_path_factory):
             "The ferry [stopped](http://x) <b>for good",
             r"The ferry \[stopped\](http://x) \<b>for good (AB-001-004).",
         ),
+        (
+            "The ferry ran `old_bell` at noon.",
+            "The ferry ran `new_bell *` at noon",
+            "The ferry ran `new_bell *` at noon.",
+        ),
         ("The ferry was sold to a circus (AB-001-004).", "# The ferry stopped", None),
         (
             'Of the ferry Hale said, "a wretched old tub that leaks" (AB-001-003).',
@@ -119,6 +124,8 @@ def test_a_sentence_goes_with_its_citation_and_leaves_nothing_hanging(edited, bo
     [
         ("The ferry had a [[brass bell]]. It sank.", "The ferry had a [[brass bell]] (unsourced). It sank."),
         ("- **The ferry had a brass bell**", "- **The ferry had a brass bell** (unsourced)"),
+        ('The ferry was "a boat of brass."', 'The ferry was "a boat of brass." (unsourced)'),
+        ("`bell_1` rang on the ferry at `noon`", "`bell_1` rang on the ferry at `noon` (unsourced)"),
         ("渡船上挂着一口[[铜钟]]。", "渡船上挂着一口[[铜钟]]（无出处）。"),
     ],
 )

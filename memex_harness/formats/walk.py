@@ -8,7 +8,7 @@ from operator import attrgetter
 from pathlib import Path
 
 # A file's path below the top of the walk, with slashes, and the file.
-Found = tuple[str, os.DirEntry[str]]
+Listed = tuple[str, os.DirEntry[str]]
 # Telling whether a folder is a wiki must stay quick, even when it is a home folder.
 _FOLDERS_AT_A_GLANCE, _NAMES_AT_A_GLANCE, _DEPTH_AT_A_GLANCE = 200, 2000, 4
 
@@ -19,7 +19,7 @@ def files_under(
     on_error: Callable[[Path, OSError], None] | None = None,
     *,
     at_a_glance: bool = False,
-) -> Iterator[Found]:
+) -> Iterator[Listed]:
     """All that is no folder, the nearest first and then by name. A link is given as it is, and never followed.
 
     `enters` is asked of each folder's path below the top. `on_error` is told of each folder that cannot be listed.

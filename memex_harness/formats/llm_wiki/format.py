@@ -160,7 +160,7 @@ class LlmWikiFormat(WikiFormat):
         named = {problem.place for problem in (*catalog.problems, *catalog.notes)}.union(catalog.leftovers)
         causes = {source.text.slug: "" for source in found.sources.values() if source.text}
         causes |= {source.path: source.cause for source in found.sources.values()}
-        for path, entry in found.tree.items():
+        for path, entry in found.listing.tree.items():
             if entry.path not in named and path[:-3] not in catalog.articles and path[:-3] not in catalog.withheld:
                 yield from [Problem(path, cause)] if (cause := causes.get(path, self._why_unread(path))) else []
 
@@ -227,9 +227,10 @@ class LlmWikiFormat(WikiFormat):
 
     @cached_property
     def _sources(self) -> "WikiSources":
+        from memex_harness.formats.llm_wiki.listing import Listing
         from memex_harness.formats.llm_wiki.wiki_sources import WikiSources
 
-        return WikiSources(self.layout, self._folders, self._tool, self._pages.articles)
+        return WikiSources(Listing(self.layout, self._folders, self._tool), self._pages.articles)
 
 
 def _few(names: list[str]) -> str:

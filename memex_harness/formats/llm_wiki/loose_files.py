@@ -5,7 +5,8 @@ import posixpath
 import re
 from collections.abc import Collection, Iterator
 
-from memex_harness.formats.llm_wiki.folders import ABOUT_THE_WIKI, Folders, Tree, is_hidden, is_within
+from memex_harness.formats.llm_wiki.folders import ABOUT_THE_WIKI, is_hidden, is_within
+from memex_harness.formats.llm_wiki.listing import Listing
 from memex_harness.formats.llm_wiki.mentions import Mentions, Way
 from memex_harness.formats.llm_wiki.references import URL, references_in
 from memex_harness.formats.llm_wiki.source_paths import Paths, plain_name
@@ -13,10 +14,10 @@ from memex_harness.formats.readers import CODE, ending_of, is_picture, reader_of
 
 
 class LooseFiles:
-    def __init__(self, tree: Tree, in_folders: list[str], folders: Folders, slugs: Collection[str]) -> None:
-        """`in_folders` are the files of the source folders, and `slugs` the pages."""
-        self._in_folders, self._folders, self._slugs = set(in_folders), folders, slugs
-        self._files, self._sources = Paths(tree), Paths(self._in_folders)
+    def __init__(self, listing: Listing, slugs: Collection[str]) -> None:
+        """`slugs` are those of the pages."""
+        self._listing, self._slugs, self._in_folders = listing, slugs, set(listing.in_source_folders)
+        self._files, self._sources = Paths(listing.tree), Paths(self._in_folders)
         self._found = functools.cache(self._find)
 
     def named_by(self, slug: str, mentions: Mentions) -> list[str]:
@@ -42,12 +43,14 @@ class LooseFiles:
         return path if path and self._is_source(path, way) else None
 
     def _is_source(self, path: str, way: Way) -> bool:
-        pages, sources = self._folders.pages, self._folders.sources
+        pages, sources = self._listing.folders.pages, self._listing.folders.sources
         if path in self._in_folders or path[:-3] in self._slugs or is_picture(path):
             return False
         is_among_pages = is_within(path, pages) and path.lower().endswith(".md") and not is_hidden(path)
         if is_among_pages and not any(folder and is_within(path, folder) for folder in sources):
             return way == "cited" and path.lower() in ABOUT_THE_WIKI
-        # Beside a folder of sources, a mere link to other prose is a pointer.
-        is_pointer = bool(sources) and reader_of(path) is not CODE
-        return way in ("listed", "cited") or not is_pointer or (way == "hinted" and "/" in path)
+        if way in ("listed", "cited"):
+            return True
+        # Beside a folder of sources, a mere link to other prose is a pointer. What git ignores may be a secret.
+        is_pointer = (bool(sources) and reader_of(path) is not CODE) or self._listing.is_ignored(path)
+        return not is_pointer or (way == "hinted" and "/" in path)

@@ -28,24 +28,25 @@ class Mentions(NamedTuple):
     may_cite_lines: bool = False
 
 
-ADDRESS = re.compile(r"(?i:https?://|www\.)[!#-&*-;=?-Z\\^_a-z~]*[\w/=](?<![^\0-~])")
+# It stops at a bracket, a quotation mark or a character that is not ASCII, and does not take the full stop after it.
+ADDRESS = re.compile(r"(?i:https?://|www\.)[!#-&*-;=?-Z\\^_a-z~]*[A-Za-z0-9_/=]")
 _SOURCES_FIELD = re.compile(languages.pattern("files.SOURCES_FIELD"))
 _OWN_FIELD = re.compile(languages.pattern("files.OWN_FIELD"))
 # In a mapping that stands for one source, the keys that say where it is, the surest first.
 _PLACE_KEYS = ("resource", "file", "path", "source", "url", "title")
 _HEADING = re.compile(r"^(#{1,6}) +(.*)", re.MULTILINE)
-_SOURCES_TITLE = re.compile(rf"[\W\d]*(?:\w+ ?)??{languages.pattern('sources.HEADING')}(?: (?:\w+ ?){{1,3}})?\W*")
+_SOURCES_TITLE = re.compile(rf"[\W\d]*(?:\w+ ?)??{languages.pattern('sources.HEADING')}(?: \w+){{0,3}}\W*")
 _COLON = f"[{languages.characters('punctuation.COLONS')}]"
 _SOURCE_LINE = re.compile(
-    rf"^[-*_> ]*(?:\w+ )?{_SOURCES_FIELD.pattern}[\w ]{{0,8}}[*_]*{_COLON}[*_ ]*(.+)", re.MULTILINE
+    rf"^[-*_> ]*+(?:\w{{1,20}} )?{_SOURCES_FIELD.pattern}[\w ]{{0,8}}[*_]*{_COLON}[*_ ]*(.+)", re.MULTILINE
 )
 _FILE_LIST = re.compile(r"<details>\s*<summary>([^<]*)</summary>([^<]*)")
 _CODE = re.compile(r"`([^`\n]{3,300})`")
 _EMPTY_LINK = re.compile(r"\[([^\[\]\n]{3,300})\]\(\)")
 _PATH = re.compile(r"(?<![\w./:%-])[\w.-]+(?:/[\w.%-]+)+\.[A-Za-z]\w*")
-_LOCATOR = re.compile(r"[#?].*|:L?\d[\dL,-]*$")
+_LOCATOR = re.compile(r"#.*|\?\w+=.*|:L?\d[\dL,-]*$")
 _LINES = re.compile(r"(?:\.\w{1,8}[:#?](?:L?\d|page|plain)|\^\[|\[\^)")
-_LONGEST_NAME, _AT_A_GLANCE = 300, 4000
+_LONGEST_NAME, _LONGEST_HEADING, _AT_A_GLANCE, _DEEPEST = 300, 50, 4000, 4
 # Fewer files are read sooner than other processes are started.
 _MANY = 200
 
@@ -64,11 +65,8 @@ class PageMentions:
         self._cache: Cache[dict[str, list[Any]]] = Cache(layout, name)
         known = self._cache.get() or {}
         self._stale = [file for file in files.values() if file.digest not in known]
-        found = zip(
-            self._stale,
-            map_in_chunks(read, self._stale, 128) if len(self._stale) > _MANY else map(read, self._stale),
-            strict=True,
-        )
+        spread = map_in_chunks(read, self._stale, 128) if len(self._stale) > _MANY else map(read, self._stale)
+        found = zip(self._stale, spread, strict=True)
         known |= {file.digest: mentions for file, mentions in found if mentions is not None}
         self._known = {file.digest: known[file.digest] for file in files.values() if file.digest in known}
         self.by_page = {slug: Mentions(*known.get(file.digest, [[]])) for slug, file in files.items()}
@@ -105,9 +103,9 @@ def _in_fields(fields: Mapping[str, object], depth: int = 0) -> Iterator[tuple[W
 
 
 def _in_value(value: object, way: Way, key: str, depth: int) -> Iterator[tuple[Way, str]]:
-    if isinstance(value, list) and depth < 4:
+    if isinstance(value, list) and depth < _DEEPEST:
         yield from (mention for item in value[:1000] for mention in _in_value(item, way, key, depth + 1))
-    elif isinstance(value, dict) and depth < 4:
+    elif isinstance(value, dict) and depth < _DEEPEST:
         place = next((each for each in _PLACE_KEYS if each in value), None) if way == "listed" else None
         yield from _in_value(value[place], way, key, depth + 1) if place else _in_fields(value, depth + 1)
     elif isinstance(value, str) and len(value) < 2000:
@@ -123,10 +121,11 @@ def _in_value(value: object, way: Way, key: str, depth: int) -> Iterator[tuple[W
 def _in_lists(body: str) -> Iterator[tuple[Way, str]]:
     """Each line of a "Sources" section or of a folded list of files, and what follows "Source:"."""
     sections = [listing[2] for listing in _FILE_LIST.finditer(body) if _SOURCES_FIELD.search(listing[1])]
-    headings = list(_HEADING.finditer(body))
-    for at, heading in enumerate(headings):
-        if len(heading[2]) < 50 and _SOURCES_TITLE.fullmatch(heading[2]):
-            end = next((other.start() for other in headings[at + 1 :] if len(other[1]) <= len(heading[1])), None)
+    end = 0
+    for heading in _HEADING.finditer(body):
+        if heading.start() >= end and len(heading[2]) < _LONGEST_HEADING and _SOURCES_TITLE.fullmatch(heading[2]):
+            peers = (other for other in _HEADING.finditer(body, heading.end()) if len(other[1]) <= len(heading[1]))
+            end = next((peer.start() for peer in peers), len(body))
             sections.append(body[heading.end() : end])
     lines = [line.lstrip("-*+0123456789. ") for section in sections for line in section.split("\n")]
     for line in filter(None, [*lines, *_SOURCE_LINE.findall(body)]):

@@ -7,9 +7,10 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from memex_harness.errors import HarnessError, cause_of
-from memex_harness.formats.catalog import PageFile, is_named_like_a_leftover
+from memex_harness.formats.catalog import PageFile
 from memex_harness.formats.file_facts import LEADS_OUT, FileFacts, real_path
-from memex_harness.formats.llm_wiki.folders import Folders, Tool, Tree, is_hidden, is_within
+from memex_harness.formats.llm_wiki.folders import Tool, is_within
+from memex_harness.formats.llm_wiki.listing import Listing
 from memex_harness.formats.readers import CODE, PDF, PROSE, is_picture, reader_of
 from memex_harness.layout import Layout
 
@@ -81,26 +82,9 @@ class Trail(NamedTuple):
     cites_lines: bool
 
 
-def in_source_folders(tree: Tree, layout: Layout, folders: Folders) -> list[str]:
-    """A backup is left out, and so is a source only if a page names it."""
-    ours = tuple(f"{folder}{os.sep}" for folder in (layout.harness_dir, layout.butler_dir))
-    paths: list[str] = []
-    for top in folders.sources:
-        prefix, pages = top and f"{top}/", () if is_within(top, folders.pages) else f"{folders.pages}/"
-        paths += (
-            path
-            for path, entry in tree.items()
-            if path.startswith(prefix)
-            and not (is_hidden(path[len(prefix) :]) or path.startswith(pages) or entry.path.startswith(ours))
-            and not is_named_like_a_leftover(entry.name)
-        )
-    return list(dict.fromkeys(paths))
-
-
-def list_sources(
-    tree: Tree, paths: list[str], loose: Collection[str], layout: Layout, folders: Folders, tool: Tool | None
-) -> list[Source]:
-    """`paths` are the files of the source folders, and `loose` the other files that pages name."""
+def list_sources(listing: Listing, loose: Collection[str]) -> list[Source]:
+    """The files of the source folders, and the `loose` ones that pages name."""
+    layout, tree, tool, paths = listing.layout, listing.tree, listing.tool, listing.in_source_folders
     known = FileFacts(layout, "sources", tool or "")
     extracted = (path for path in tree if is_within(path, _EXTRACTED[tool])) if tool in _EXTRACTED else ()
     kept_apart = {posixpath.basename(path): path for path in extracted if reader_of(path) is PROSE}
@@ -121,7 +105,7 @@ def list_sources(
             list(pool.map(source_at, new, new))
     sources, copies = [], set()
     for path in (*paths, *loose):
-        name = path if path in loose else _cited_name(path, folders.sources, tool)
+        name = path if path in loose else _cited_name(path, listing.folders.sources, tool)
         may_have_copy = tool == "Synthadoc" or reader_of(path) not in (PROSE, CODE)
         beside = (each for each in _extracted_from(path, kept_apart) if each in tree) if may_have_copy else ()
         if copy := next((each for at in beside if at != path and (each := source_at(at, name)).text), None):

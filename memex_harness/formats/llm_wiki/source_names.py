@@ -7,14 +7,13 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 
 from memex_harness import languages
-from memex_harness.formats.llm_wiki.folders import Folders, Tool, is_within
+from memex_harness.formats.llm_wiki.folders import Folders, is_within
+from memex_harness.formats.llm_wiki.listing import Listing
 from memex_harness.formats.llm_wiki.references import URL, looks_like_a_file
 from memex_harness.formats.llm_wiki.source_files import Source, name_hash
 from memex_harness.formats.llm_wiki.source_paths import REPOSITORY, Paths, grouped, paths_from, plain_name, slug_of
-from memex_harness.formats.llm_wiki.uncommitted import Uncommitted
 from memex_harness.formats.readers import CODE, PDF, reader_of
 
 ON_THE_WEB = "is on the web, and no source gives it as its own address"
@@ -76,17 +75,9 @@ class PageSources:
 
 
 class SourceNames:
-    def __init__(
-        self,
-        root: Path,
-        folders: Folders,
-        tool: Tool | None,
-        uncommitted: Uncommitted,
-        sources: list[Source],
-        pages: PageSources,
-    ) -> None:
-        self.folders, self.tool, self.sources = folders, tool, sources
-        self._root, self._uncommitted, self._pages = root, uncommitted, pages
+    def __init__(self, listing: Listing, sources: list[Source], pages: PageSources) -> None:
+        self.folders, self.tool, self.sources = listing.folders, listing.tool, sources
+        self._listing, self._pages = listing, pages
         self._by_path = {source.path: source for source in sources}
         self._exact = self._by_path | {source.name: source for source in sources}
         # A source's extracted text may be named in its place.
@@ -175,7 +166,7 @@ class SourceNames:
         # A header notes where the original was, and large files are seldom kept with the wiki.
         if written in listed and reader_of(name) in (PDF, None):
             return Meaning(out_of_reach="is not in the wiki's folder")
-        return Meaning(out_of_reach=self._uncommitted.cause(name, folder) if looks_like_a_file(name) else "")
+        return Meaning(out_of_reach=self._listing.why_uncommitted(name, folder) if looks_like_a_file(name) else "")
 
     def _through(self, page: str) -> Meaning:
         sources = tuple(self._exact[name] for name in self._pages.behind.get(page, ()))
@@ -216,7 +207,7 @@ class SourceNames:
     def _passed_over(self, name: str, folder: str) -> str:
         """Why a file that is there, or may be, is no source."""
         for path in (path for path in paths_from(folder, name)[: 1 + ("/" in name)] if not _OUTSIDE.match(path)):
-            at = self._root
+            at = self._listing.layout.root
             for part in path.split("/"):
                 if os.path.islink(at := at / part):  # noqa: PTH114
                     return "lies behind a link, which is not followed"

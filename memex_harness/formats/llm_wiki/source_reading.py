@@ -14,7 +14,7 @@ from memex_harness.formats.frontmatter import split_frontmatter
 from memex_harness.formats.llm_wiki.folders import Tool
 from memex_harness.formats.llm_wiki.mentions import ADDRESS
 from memex_harness.formats.llm_wiki.source_files import UNKNOWN_TYPE, SourceFacts
-from memex_harness.formats.readers import CODE, PROSE, Excerpt, NoTextError, Reader, ending_of, reader_of
+from memex_harness.formats.readers import CODE, PROSE, NoTextError, Reader, Segment, ending_of, reader_of
 from memex_harness.layout import Layout
 from memex_harness.store import cached
 from memex_harness.text.encoding import decode
@@ -39,16 +39,16 @@ def examine(path: str, location: str, layout: Layout, tool: Tool | None) -> Sour
         if not reader.is_paged and b"\0" in data and (reader is CODE or not ending_of(path)):
             raise NoTextError(UNKNOWN_TYPE)
         text = "" if reader.is_paged else decode_whole(data)
-        excerpts = list(_excerpts(reader, data, digest, layout)) if reader.is_slow else None
+        segments = list(_segments(reader, data, digest, layout)) if reader.is_slow else None
         header, start = split_frontmatter(text)
-        if not (text[start:].strip() if excerpts is None else excerpts):
+        if not (text[start:].strip() if segments is None else segments):
             raise NoTextError("is empty")
     except (UnicodeDecodeError, HarnessError) as error:
         return SourceFacts(digest, cause_of(error), is_faulty=not isinstance(error, NoTextError))
-    if excerpts and reader.is_paged:
-        size = sum(len(words.encode()) for _, _, words in excerpts)
+    if segments and reader.is_paged:
+        size = sum(len(words.encode()) for _, _, words in segments)
         return SourceFacts(
-            digest, text_digest=digest, size=size, line_count=excerpts[-1][1], title=excerpts[0][2][:300]
+            digest, text_digest=digest, size=size, line_count=segments[-1][1], title=segments[0][2][:300]
         )
     opening = text[: start + _OPENING_CHARACTERS] if reader is not CODE else ""
     first_lines = "\n".join([line for line in opening[start:].split("\n") if line.strip()][:_OPENING_LINES])
@@ -58,7 +58,7 @@ def examine(path: str, location: str, layout: Layout, tool: Tool | None) -> Sour
     return SourceFacts(
         digest,
         text_digest=cache.digest(text),
-        size=len(data) if excerpts is None else sum(len(words.encode()) for _, _, words in excerpts),
+        size=len(data) if segments is None else sum(len(words.encode()) for _, _, words in segments),
         line_count=lines.count("\n") + (not lines.endswith("\n")),
         is_stub=reader is PROSE and len(data) < _LONGEST_STUB and _is_stub(text[start:]),
         title=(title[1] or title[2] if title else first_lines.partition("\n")[0])[:300],
@@ -78,14 +78,14 @@ def _as_counted(text: str, tool: Tool | None) -> str:
     return "\n".join(text.splitlines()) if tool == "Synthadoc" else text
 
 
-def excerpts_in(file: PageFile, layout: Layout, tool: Tool | None) -> Iterable[Excerpt]:
+def segments_in(file: PageFile, layout: Layout, tool: Tool | None) -> Iterable[Segment]:
     """As the file was when it was listed."""
     reader = reader_of(file.slug) or CODE
     if reader.is_slow and (kept := _kept(layout, file.digest)) is not None:
         return kept
     data = file.contents(reader.most_bytes)
     if reader.is_slow:
-        return _excerpts(reader, data, file.digest, layout)
+        return _segments(reader, data, file.digest, layout)
     return reader.read(_as_counted(decode(data), tool).encode() if tool == "Synthadoc" else data)
 
 
@@ -97,18 +97,18 @@ def forget_extracted(layout: Layout, but: Collection[str]) -> None:
                 path.unlink()
 
 
-def _excerpts(reader: Reader, data: bytes, digest: str, layout: Layout) -> list[Excerpt]:
-    if (excerpts := _kept(layout, digest)) is None:
-        excerpts = list(reader.read(data))
-        cached.store(_folder(layout) / digest, [orjson.dumps([cache.code_digest(), excerpts]), b"\n"])
-    return excerpts
+def _segments(reader: Reader, data: bytes, digest: str, layout: Layout) -> list[Segment]:
+    if (segments := _kept(layout, digest)) is None:
+        segments = list(reader.read(data))
+        cached.store(_folder(layout) / digest, [orjson.dumps([cache.code_digest(), segments]), b"\n"])
+    return segments
 
 
-def _kept(layout: Layout, digest: str) -> list[Excerpt] | None:
-    written_by, excerpts = (
+def _kept(layout: Layout, digest: str) -> list[Segment] | None:
+    written_by, segments = (
         orjson.loads(kept.readline()) if (kept := cached.load(_folder(layout) / digest)) else ("", [])
     )
-    return excerpts if written_by == cache.code_digest() else None
+    return segments if written_by == cache.code_digest() else None
 
 
 def _folder(layout: Layout) -> Path:

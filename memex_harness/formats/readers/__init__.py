@@ -9,7 +9,7 @@ from memex_harness.errors import HarnessError
 from memex_harness.limits import CHAPTER_BYTES, PDF_BYTES
 
 # Its first and last line, counted from 1, and its words. In a paged file both numbers are its page.
-Excerpt = tuple[int, int, str]
+Segment = tuple[int, int, str]
 
 
 class NoTextError(HarnessError):
@@ -17,17 +17,17 @@ class NoTextError(HarnessError):
 
 
 class Reader(NamedTuple):
-    # `MODULE.FUNCTION` in this package, from the file's bytes to its excerpts. Only a scan that reads one imports it.
+    # `MODULE.FUNCTION` in this package, from the file's bytes to its segments. Only a scan that reads one imports it.
     function: str
     most_bytes: int = CHAPTER_BYTES
     is_paged: bool = False
     # Whether what it reads is worth keeping in the cache.
     is_slow: bool = False
 
-    def read(self, data: bytes) -> Iterable[Excerpt]:
+    def read(self, data: bytes) -> Iterable[Segment]:
         module, _, name = self.function.partition(".")
-        excerpts: Iterable[Excerpt] = getattr(importlib.import_module(f"{__name__}.{module}"), name)(data)
-        return excerpts
+        segments: Iterable[Segment] = getattr(importlib.import_module(f"{__name__}.{module}"), name)(data)
+        return segments
 
 
 PROSE, CODE = Reader("lines.read_prose"), Reader("lines.read_code")

@@ -1,4 +1,4 @@
-"""Cuts prose and code into excerpts that know their lines."""
+"""Cuts prose and code into segments that know their lines."""
 
 import re
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from memex_harness import languages
 from memex_harness.formats.frontmatter import split_frontmatter
 from memex_harness.formats.markup import fenced_lines, plain_text
-from memex_harness.formats.readers import Excerpt
+from memex_harness.formats.readers import Segment
 from memex_harness.text.encoding import decode
 from memex_harness.text.language import has_han
 from memex_harness.text.sentences import sentence_spans
@@ -17,13 +17,13 @@ _ENDS_LINE = tuple(languages.characters("punctuation.STOPS") + languages.charact
 _AFTER_A_STOP = (
     "".join(map(languages.characters, ("punctuation.CLOSING_QUOTES", "punctuation.CLOSING_BRACKETS"))) + "'’*"
 )
-# Lines that one excerpt may join, and how many bytes a line must have to have been wrapped.
+# Lines that one segment may join, and how many bytes a line must have to have been wrapped.
 _MOST_WRAPPED, _SHORTEST_WRAPPED = 6, 50
-# In bytes, which weigh the two languages about alike. A longer line is cut into excerpts of a few sentences.
+# In bytes, which weigh the two languages about alike. A longer line is cut into segments of a few sentences.
 _LONGEST_LINE, FEW_SENTENCES = 1200, 500
 
 
-def read_prose(data: bytes) -> Iterator[Excerpt]:
+def read_prose(data: bytes) -> Iterator[Segment]:
     """One for each line that says something, but a sentence that was wrapped keeps its lines together."""
     text = decode(data)
     body_start = split_frontmatter(text)[1]
@@ -49,17 +49,17 @@ def read_prose(data: bytes) -> Iterator[Excerpt]:
             words = unwrapped(words, plain)
         else:
             if words:
-                yield from excerpts_of(first, last, words)
+                yield from segments_of(first, last, words)
             words, first = plain, number
         last, above = number, "" if is_code else line
     if words:
-        yield from excerpts_of(first, last, words)
+        yield from segments_of(first, last, words)
 
 
-def read_code(data: bytes) -> Iterator[Excerpt]:
+def read_code(data: bytes) -> Iterator[Segment]:
     for number, line in enumerate(decode(data).split("\n"), 1):
         if WORD.search(line):
-            yield from excerpts_of(number, number, line.strip())
+            yield from segments_of(number, number, line.strip())
 
 
 def _was_wrapped(line: str) -> bool:
@@ -75,20 +75,20 @@ def unwrapped(words: str, more: str) -> str:
     return words + more if has_han(words[-1] + more[0]) else f"{words} {more}"
 
 
-def excerpts_of(first: int, last: int, words: str, longest: int = _LONGEST_LINE) -> list[Excerpt]:
+def segments_of(first: int, last: int, words: str, longest: int = _LONGEST_LINE) -> list[Segment]:
     """The words whole, or if they have more than `longest` bytes, a few sentences at a time."""
     if 3 * len(words) <= longest or (size := len(words.encode())) <= longest:
         return [(first, last, words)]
     room = FEW_SENTENCES * len(words) // size
-    excerpts, start, end = [], 0, 0
+    segments, start, end = [], 0, 0
     for _, stop in [*sentence_spans(words), (0, len(words))]:
         if stop - start > room and end > start:
-            excerpts.append(words[start:end])
+            segments.append(words[start:end])
             start = end
         # Transcripts and data may have no sentence end at all.
         while stop - start > 4 * room:
             cut = max(words.rfind(" ", start + room, start + 2 * room), start + room)
-            excerpts.append(words[start:cut])
+            segments.append(words[start:cut])
             start = cut
         end = stop
-    return [(first, last, excerpt.strip()) for excerpt in (*excerpts, words[start:]) if WORD.search(excerpt)]
+    return [(first, last, segment.strip()) for segment in (*segments, words[start:]) if WORD.search(segment)]

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import orjson
 
-from memex_harness.formats.readers import Excerpt, NoTextError
-from memex_harness.formats.readers.lines import FEW_SENTENCES, WORD, ends_sentence, excerpts_of, unwrapped
+from memex_harness.formats.readers import NoTextError, Segment
+from memex_harness.formats.readers.lines import FEW_SENTENCES, WORD, ends_sentence, segments_of, unwrapped
 from memex_harness.limits import CHAPTER_BYTES, READING_BYTES, READING_SECONDS
 
 # PDFium joins a word that was broken at a hyphen, and leaves a noncharacter in the hyphen's place.
@@ -21,7 +21,7 @@ _FULL_LINE = 0.7
 _LINES_AT_AN_EDGE = 3
 
 
-def read_pdf(data: bytes) -> Iterator[Excerpt]:
+def read_pdf(data: bytes) -> Iterator[Segment]:
     pages = _extracted(data)
     if not any(map(WORD.search, pages)):
         raise NoTextError("has only pictures of its pages, as a scan does")
@@ -30,7 +30,7 @@ def read_pdf(data: bytes) -> Iterator[Excerpt]:
     lined = [[line.strip() for line in page.translate(_LIGATURES).splitlines() if WORD.search(line)] for page in mended]
     for number, lines in enumerate(_without_running_heads(lined), 1):
         for paragraph in _paragraphs(lines):
-            yield from excerpts_of(number, number, paragraph, FEW_SENTENCES)
+            yield from segments_of(number, number, paragraph, FEW_SENTENCES)
 
 
 def _extracted(data: bytes) -> list[str]:

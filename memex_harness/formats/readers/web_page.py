@@ -3,8 +3,8 @@
 import time
 from html.parser import HTMLParser
 
-from memex_harness.formats.readers import Excerpt, NoTextError
-from memex_harness.formats.readers.lines import WORD, excerpts_of
+from memex_harness.formats.readers import NoTextError, Segment
+from memex_harness.formats.readers.lines import WORD, segments_of
 from memex_harness.limits import READING_SECONDS
 from memex_harness.text.encoding import decode
 
@@ -18,7 +18,7 @@ _MOST_LINES = 6
 _FED_AT_ONCE = 2**18
 
 
-def read_html(data: bytes) -> list[Excerpt]:
+def read_html(data: bytes) -> list[Segment]:
     text, parser, deadline = decode(data), _Blocks(), time.thread_time() + READING_SECONDS
     # The parser is never closed: all that it holds back is an unfinished tag, which it would take long to give up on.
     for at in range(0, len(text), _FED_AT_ONCE):
@@ -30,13 +30,13 @@ def read_html(data: bytes) -> list[Excerpt]:
             raise NoTextError(f"takes more than {READING_SECONDS} s to read")
     parser.feed("<p>")
     parser.end_block()
-    return parser.excerpts
+    return parser.segments
 
 
 class _Blocks(HTMLParser):
     def __init__(self) -> None:
         super().__init__()
-        self.excerpts: list[Excerpt] = []
+        self.segments: list[Segment] = []
         self._pieces: list[str] = []
         self._first = self._last = 0
         self._hidden_by, self._is_code = "", False
@@ -65,5 +65,5 @@ class _Blocks(HTMLParser):
 
     def end_block(self) -> None:
         if self._first and WORD.search(words := " ".join("".join(self._pieces).split()).strip("| ")):
-            self.excerpts += excerpts_of(self._first, self._last, words)
+            self.segments += segments_of(self._first, self._last, words)
         self._pieces, self._first = [], 0

@@ -25,10 +25,10 @@ def test_a_wrapped_sentence_keeps_its_lines_together():
 @pytest.mark.parametrize("piece", ["The ferry left at dawn. ", "渡船天亮时出发。", "and then we went ", "x"])
 def test_a_very_long_line_is_cut_up_and_loses_nothing(piece):
     line = piece * (20_000 // len(piece))
-    excerpts = list(PROSE.read(f"\n{line}".encode()))
-    assert {excerpt[:2] for excerpt in excerpts} == {(2, 2)}
-    assert max(len(words.encode()) for *_, words in excerpts) <= 2000
-    assert "".join(words for *_, words in excerpts).replace(" ", "") == line.replace(" ", "")
+    segments = list(PROSE.read(f"\n{line}".encode()))
+    assert {segment[:2] for segment in segments} == {(2, 2)}
+    assert max(len(words.encode()) for *_, words in segments) <= 2000
+    assert "".join(words for *_, words in segments).replace(" ", "") == line.replace(" ", "")
 
 
 def test_a_file_is_read_by_its_ending():

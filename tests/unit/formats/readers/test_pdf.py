@@ -14,8 +14,8 @@ The potters of the lower valley prefer a wood-fired kiln, and keep its tem-
 perature steady for two days. Nobody there would part with a good wood-
 fired kiln."""
     others = [f"Kiln Gazette {number}\nThe {day} batch was glazed." for number, day in enumerate("abcd", 2)]
-    excerpts = list(PDF.read(pdf_of(first, *others)))
-    assert excerpts[:4] == [
+    segments = list(PDF.read(pdf_of(first, *others)))
+    assert segments[:4] == [
         (1, 1, "Kiln Gazette 1"),
         (1, 1, "Firing"),
         (
@@ -26,7 +26,7 @@ fired kiln."""
         ),
         (2, 2, "The a batch was glazed."),
     ]
-    assert excerpts[-1] == (5, 5, "The d batch was glazed.")
+    assert segments[-1] == (5, 5, "The d batch was glazed.")
 
 
 @pytest.mark.parametrize(

@@ -8,10 +8,11 @@ from dataclasses import dataclass, field
 
 from memex_harness import languages
 from memex_harness.formats.llm_wiki.folders import is_within
+from memex_harness.formats.llm_wiki.listing import Listing
 from memex_harness.formats.llm_wiki.mentions import Mentions, Way
 from memex_harness.formats.llm_wiki.references import URL, looks_like_a_file, references_in
-from memex_harness.formats.llm_wiki.source_files import Trail
-from memex_harness.formats.llm_wiki.source_names import NAMES_NO_SOURCE, ON_THE_WEB, Meaning, SourceNames
+from memex_harness.formats.llm_wiki.source_files import Source, Trail
+from memex_harness.formats.llm_wiki.source_names import NAMES_NO_SOURCE, ON_THE_WEB, Meaning, PageSources, SourceNames
 from memex_harness.formats.llm_wiki.source_paths import paths_from, plain_name
 from memex_harness.formats.readers import CODE, PROSE, ending_of, is_picture, reader_of
 
@@ -45,9 +46,8 @@ class Steps:
 class Trails:
     """Follows the names in pages to the sources."""
 
-    def __init__(self, names: SourceNames, mentions: Mapping[str, Mentions]) -> None:
-        """`names` need not know what the pages rest on."""
-        self._names, self._mentions = names, mentions
+    def __init__(self, listing: Listing, sources: list[Source], mentions: Mapping[str, Mentions]) -> None:
+        self._names, self._mentions = SourceNames(listing, sources, PageSources(mentions)), mentions
         # By slug. Whoever has kept some may put them here.
         self.steps: dict[str, Steps] = {}
         self._meanings = functools.cache(self._meanings_of)
@@ -81,9 +81,9 @@ class Trails:
             (draft or self._mentions[slug]).may_cite_lines,
         )
 
-    def is_digest(self, path: str, mentions: Mentions) -> bool:
+    def draws_on_several(self, slug: str, mentions: Mentions) -> bool:
         """Whether a file that is no page draws on several of the sources, as only a model's notes on them do."""
-        sources = self.steps_of(path[:-3], mentions).sources
+        sources = self.steps_of(slug, mentions).sources
         return sum(not self._names[name].is_loose for name in sources) > 1
 
     def _steps(self, slug: str) -> Steps:

@@ -210,6 +210,8 @@ class RangeClaim(SourcedClaim):
     other_sources: tuple[str, ...]
     # The positions of the paragraphs in each range.
     runs: list[range]
+    # Prose about a program has few of its words, and those stand wherever a name is used.
+    cites_code: bool
 
     def passage(self, run: range) -> Paragraph:
         """These paragraphs as one, under the name by which the page would cite them."""

@@ -86,7 +86,7 @@ class RangeFit:
             return True
         is_bare = self.own < NEXT_TO_NOTHING and self.of_lead < _LEAD_EXCUSES
         says_enough = self.sourced.weighted.size >= _SHORTEST and not _POINTS.search(self.sourced.claim.text)
-        return is_bare and says_enough and not self._is_translation
+        return is_bare and says_enough and not (self.sourced.cites_code or self._is_translation)
 
     @property
     def is_doubtful(self) -> bool:
@@ -122,6 +122,8 @@ class RangeFit:
 
     def shows(self, slipped: Relocation) -> bool:
         """Whether the claim's own words show that it meant these lines."""
+        if self.sourced.cites_code and slipped.share < _MOST:
+            return False
         if self.relocation and _overlap(self.relocation.run, slipped.run) and slipped.share > self.own:
             return slipped.share >= SOME
         return slipped.share >= max(SOME, self.own + _SLACK, 0 if self.relocation else 2 * self.own)
@@ -149,6 +151,8 @@ class RangeFit:
     def _best_of(self, runs: Sequence[range], share_in: Share, cited: float) -> Relocation | None:
         """The first run, if it holds enough more than the share that the cited lines hold."""
         (share, *others), run = map(share_in, runs), runs[0]
+        if self.sourced.cites_code and not self._is_copied(run):
+            return None
         is_foreign = script_of(self.sourced.claim.text) != self._source_script
         if share < max(_RIGHT_IN_TRANSLATION if is_foreign else SOME, cited + _BETTER, 2 * cited):
             return None
@@ -163,6 +167,9 @@ class RangeFit:
         is_plain = share >= _PLAINLY_RIGHT and margin >= _BETTER and self.sourced.weighted.size >= _SHORTEST
         probability = round(min(0.99, 0.4 + (share - cited) / 2 + margin / 4), 3)
         return Relocation(run, self.sourced.passage(run), share, probability, is_plain and len(self.sourced.runs) == 1)
+
+    def _is_copied(self, run: range) -> bool:
+        return self.share(run) >= _COPIED and len(run) <= 2 and self.sourced.weighted.size >= 2 * _SHORTEST
 
     def _in_any_file(self) -> Relocation | None:
         sourced, weighted = self.sourced, self.sourced.weighted

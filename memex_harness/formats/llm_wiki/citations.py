@@ -158,7 +158,9 @@ def _links(page: PageCitations) -> Iterator[FileCitation]:
     """`[Tea](../raw/tea.md#L7)`, `[Tea][1]` and `[[tea]]`, if they lead to a source or to the page that sums one up."""
     for link in page.targets.links:
         if target := page.targets.linked(link):
-            yield page.cited("link", link.span, link.target, (target,))
+            label, numbers = page.text[link.span[0] + 1 : link.span[1]].partition("]")[0], target.reference.numbers
+            is_in_label = numbers and numbers[0] < link.target_start and "." in label
+            yield page.cited("link", link.span, label.strip("`") if is_in_label else link.target, (target,))
 
 
 RULES: tuple[Callable[[PageCitations], Iterator[FileCitation]], ...] = (

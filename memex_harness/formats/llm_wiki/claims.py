@@ -9,6 +9,7 @@ from memex_harness.formats.claims import Claim, RangeClaim, Slip
 from memex_harness.formats.llm_wiki.coverage import targets_of
 from memex_harness.formats.llm_wiki.source_text import LineCorpus, joined, lines_of, locator
 from memex_harness.formats.page import Page
+from memex_harness.formats.readers import CODE, reader_of
 from memex_harness.index.corpus import Paragraph, text_of
 from memex_harness.index.places import find_places
 from memex_harness.text.quantity import Quantity
@@ -35,13 +36,16 @@ class FileClaim(RangeClaim):
             (each.readable.name, (min(at), max(at))) for each in targets for at in each.ranges if each.readable
         ]
         self.slug, self.other_sources = page.slug, tuple(name for name in page_sources if name not in self._targets)
+        self.cites_code = any(reader_of(corpus.sources[name].path) is CODE for name in self._targets)
         self.runs = [*(corpus.within(*cited) for cited in self._ranges), *self._printed_pages()]
         self._long = {at for run in self.runs if len(run) > _LONGEST_RANGE for at in run}
         runs = [run for run in self.runs if len(run) <= _LONGEST_RANGE]
         if claim.text and self._long:
             texts = [claim.text, *(part for quote in claim.quotes for part in sentences(quote.text))]
             files, long = list(map(corpus.positions_of, self._targets)), [run for run in self.runs if run not in runs]
-            runs += (run for each in find_places(texts, corpus, files, [long] * len(texts)) for _, run in each.places)
+            found = find_places(texts, corpus, files, [long] * len(texts))
+            within = [run for each in found for best, run in each.places if best in self._long]
+            runs += within or [long[0][:1]]
         self.paragraphs = [corpus[at] for at in sorted({at for run in runs for at in run})]
 
     def passage(self, run: range) -> Paragraph:
@@ -75,7 +79,7 @@ class FileClaim(RangeClaim):
         return "" if self.unknown else self._as_written
 
     def excuses(self, quantity: Quantity) -> bool:
-        if _is_the_writers_own(self.stated[: quantity.start]) or super().excuses(quantity):
+        if self.cites_code or _is_the_writers_own(self.stated[: quantity.start]) or super().excuses(quantity):
             return True
         return is_given(quantity, text_of([self.corpus[at] for at in sorted(self._long)]))
 

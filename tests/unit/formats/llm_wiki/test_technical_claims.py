@@ -55,3 +55,11 @@ def test_a_changed_detail_is_a_fault(faults, text, kind):
 
 def test_a_number_in_a_sentence_that_a_whole_file_lacks_is_for_the_judge(wiki):
     assert wiki.kinds(f"{BISQUE} {GLAZE} Most schools therefore keep pots 25 apart. ^[kiln.md]") == ["UNCERTAIN"]
+
+
+def test_prose_about_code_is_for_the_judge_unless_it_copies_a_comment(wiki):
+    wiki.write("sources/app.py", f"import trail\n\ndef up(b):\n    return [*up(b.parent), b]\n\n# {GLAZE}\n")
+    assert wiki.kinds("The helper builds the whole path from the root to the chosen board. ^[app.py:3-4]") == [
+        "UNCERTAIN"
+    ]
+    assert [each.correct_pn for each in wiki.findings(f"{GLAZE} ^[app.py:3-4]")] == ["app.py:6-6"]

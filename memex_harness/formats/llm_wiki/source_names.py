@@ -17,6 +17,7 @@ from memex_harness.formats.llm_wiki.source_paths import REPOSITORY, Paths, group
 from memex_harness.formats.readers import CODE, PDF, reader_of
 
 ON_THE_WEB = "is on the web, and no source gives it as its own address"
+A_FOLDER = "is a folder"
 NAMES_NO_SOURCE = "is a page that names no source"
 _SUMMARY_FOLDER = re.compile(rf"(?:^|/)[\W\d_]*{languages.pattern('files.SUMMARY')}(?:[-_ ]notes)?/")
 _SEVERAL = "is the name of several sources"
@@ -27,7 +28,7 @@ _OUTSIDE = re.compile(r"/|~|[A-Za-z]:/|\.\.(?:/|$)")
 _NOT_OF_AN_ADDRESS = re.compile(r"^(?:https?://)?(?:www\.)?|#.*|[?&]utm_.*")
 # Of 100. A name this close to one source's, and to no other's, is a slip of the pen.
 _MISSPELT, _LEAD = 90, 3
-_LONG_NAME = 30
+_LONG_NAME, _MOST_IN_A_FOLDER = 30, 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -137,6 +138,9 @@ class SourceNames:
         page = self.page_named(name, folder)
         if page and "/" in name:
             return self._through(page)
+        folders = paths_from(folder, name.rstrip("*")) if "/" in name else ()
+        if inside := next(filter(None, map(self._by_folder.get, folders)), None):
+            return Meaning(tuple(inside)) if len(inside) <= _MOST_IN_A_FOLDER else Meaning(out_of_reach=A_FOLDER)
         from_top, from_page, *_ = paths_from(folder, name)
         is_from_top = written.startswith(REPOSITORY) or any(
             top and is_within(from_top, top) for top in self.folders.sources
@@ -212,7 +216,7 @@ class SourceNames:
                 if os.path.islink(at := at / part):  # noqa: PTH114
                     return "lies behind a link, which is not followed"
             if os.path.lexists(at):
-                return "is a folder" if at.is_dir() else "is not among the sources"
+                return A_FOLDER if at.is_dir() else "is not among the sources"
         return ""
 
     def _nearest(self, name: str) -> Source | None:
@@ -234,6 +238,16 @@ class SourceNames:
     @cached_property
     def _by_hash(self) -> dict[str, list[Source]]:
         return grouped(self.sources, lambda source: [posixpath.splitext(source.path)[0][-8:]])
+
+    @cached_property
+    def _by_folder(self) -> dict[str, list[Source]]:
+        """Each folder within one of sources, with all that is below it."""
+
+        def folders_of(source: Source) -> list[str]:
+            above = (source.path[: slash.start()] for slash in re.finditer("/", source.path))
+            return [folder for folder in above if folder not in self.folders.sources]
+
+        return grouped((source for source in self.sources if not (source.is_loose or source.is_picture)), folders_of)
 
     @cached_property
     def _by_file_name(self) -> dict[str, list[Source]]:

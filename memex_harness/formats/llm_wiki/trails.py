@@ -12,7 +12,14 @@ from memex_harness.formats.llm_wiki.listing import Listing
 from memex_harness.formats.llm_wiki.mentions import Mentions, Way
 from memex_harness.formats.llm_wiki.references import URL, looks_like_a_file, references_in
 from memex_harness.formats.llm_wiki.source_files import Source, Trail
-from memex_harness.formats.llm_wiki.source_names import NAMES_NO_SOURCE, ON_THE_WEB, Meaning, PageSources, SourceNames
+from memex_harness.formats.llm_wiki.source_names import (
+    A_FOLDER,
+    NAMES_NO_SOURCE,
+    ON_THE_WEB,
+    Meaning,
+    PageSources,
+    SourceNames,
+)
 from memex_harness.formats.llm_wiki.source_paths import paths_from, plain_name
 from memex_harness.formats.readers import CODE, PROSE, ending_of, is_picture, reader_of
 
@@ -69,8 +76,8 @@ class Trails:
             names_files |= steps.names_files
         found = (self._names[name] for name in sources)
         unread |= {each.path: each.cause or _STUB for each in found if each.cause or each.facts.is_stub}
-        # What it names by an address, a title or a name that no file has may be among the sources under another.
-        unplaced = {ON_THE_WEB, _NO_FILE, NAMES_NO_SOURCE, *(() if sources else [_MISSING])}
+        # What it names by an address, a title, a large folder or a name that no file has may be any of the sources.
+        unplaced = {A_FOLDER, ON_THE_WEB, _NO_FILE, NAMES_NO_SOURCE, *(() if sources else [_MISSING])}
         is_open = not names_files or not unplaced.isdisjoint(unread.values())
         return Trail(
             list(sources),

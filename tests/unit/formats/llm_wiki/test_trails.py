@@ -11,6 +11,8 @@ PAGE = "wiki/concepts/p.md"
 FILES = {
     "raw/kiln.md": KILN.replace("title:", "url: https://www.example.org/guides/firing/\ntitle:"),
     "raw/dyes.md": DYES,
+    "raw/letters/1.txt": "The clay has come.",
+    "raw/letters/2.txt": "The glaze has not.",
     "raw/Clay Notes v1.2": "Ball clay is plastic and fires white.",
     "raw/2405.01234v2.txt": "Celadon owes its green to iron.",
     "wiki/sources/src-visit.md": "Raw source: `raw/kiln.md`\n\nAnd see [[src-vats]].",
@@ -43,6 +45,7 @@ def header(fields):
         (header("sources:\n  - http://example.org/guides/firing#top (retrieved in May)"), KILN_ONLY),
         (header("sources: [https://arxiv.org/abs/2405.01234]"), ("raw/2405.01234v2.txt",)),
         (header('related: ["[[src-visit]]", "[[colour]]"]'), KILN_ONLY),
+        (header("source: raw/letters/"), ("raw/letters/1.txt", "raw/letters/2.txt")),
         (header("sources: [colour]"), DYES_ONLY),
         (header("tags: [kiln]\ntitle: dyes"), None),
         (f"{GLAZE}\n\n## Sources informing this page\n\n- [[src-vats|Vats]], of 2024", DYES_ONLY),

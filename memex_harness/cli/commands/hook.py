@@ -33,12 +33,22 @@ def command(invocation: Invocation, cautious: bool) -> None:
     event = read_event(data)
     if not event.moment or (event.moment == "edit" and not event.edits):
         return
-    if not (found := _in_a_wiki(invocation, event, cautious)):
+    if not (found := _in_a_wiki(invocation, event, cautious)) or (event.edits and not _names_a_page(event, found)):
         return
     from memex_harness.agents.hook import reply_to
 
     if reply := reply_to(event, found.opened):
         print_json_lines([reply])
+
+
+def _names_a_page(event: "HookEvent", invocation: Invocation) -> bool:
+    """Told from the paths alone: after an edit to a source, opening the wiki would read that anew."""
+    from memex_harness.formats.discovery import open_format
+    from memex_harness.wiki.page_names import PageNames
+
+    names = PageNames(open_format(invocation.layout), ())
+    paths = (names.as_listed(edit.path) for edit in event.edits)
+    return any(path.is_relative_to(invocation.layout.pages_dir) and names.slug_at(path) for path in paths)
 
 
 def _in_a_wiki(invocation: Invocation, event: "HookEvent", is_cautious: bool) -> Invocation | None:

@@ -54,7 +54,9 @@ class PageChanges:
     @property
     def tally(self) -> Tally:
         """As `scan` gives it."""
-        survivors = (fate.finding for _, fate in self.fates if isinstance(fate, Survivor))
+        survivors = [fate.finding for _, fate in self.fates if isinstance(fate, Survivor)]
+        if not survivors and len(self.matching.standing) == len(self.result.findings):
+            return self.result.tally
         return Tally.of(replace(self.result, findings=[*self.matching.standing, *survivors]).traces())
 
     @property

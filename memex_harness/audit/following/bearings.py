@@ -1,6 +1,5 @@
 """What is noted of an open issue's surroundings, and how its words are found by that after an edit."""
 
-import itertools
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
@@ -40,10 +39,9 @@ def faulted_terms(finding: Finding) -> set[str]:
 def bearings_of(pieces: PagePieces, own: Sequence[Piece], words: str) -> Record:
     """The other pieces that might later be taken for these words, and the two that they stand between."""
     wanted, keys = frozenset(content_terms(words)), set(map(_key_of, own))
-    alike = itertools.takewhile(lambda piece: _resembles(piece, wanted), pieces.most_like(wanted))
     # A twin is told apart by its own finding.
-    twins = len(pieces.by_digest[own[0].digest]) if own else 0
-    others = [] if twins > _MOST_LOOKALIKES else [key for key in map(_key_of, alike) if key not in keys]
+    keyed = map(_key_of, pieces.most_like(wanted)[: 2 * _MOST_LOOKALIKES])
+    others = [key for key in keyed if key not in keys]
     noted = {"lookalikes": " ".join(others[:_MOST_LOOKALIKES])}
     if not own or not own[0].trace:
         return noted
@@ -115,18 +113,13 @@ def _is_what_became_of(run: Sequence[Piece], wanted: frozenset[str], issue: Issu
         return False
     # A looser likeness says something only if every piece that had one before is known.
     is_new = "between" in issue.bearings and len(issue.bearings["lookalikes"].split()) < _MOST_LOOKALIKES
-    is_alike = is_new and any(_resembles(piece, wanted) for piece in run)
-    return share_of(wanted, held) >= SAME or (is_alike and share_of(faulted_in(issue), held) >= ALIKE)
+    return share_of(wanted, held) >= SAME or (is_new and share_of(faulted_in(issue), held) >= ALIKE)
 
 
 def faulted_in(issue: Issue) -> set[str]:
     """The message of an issue that has outlived an edit no longer names them."""
     noted = issue.bearings.get("faulted")
     return faulted_terms(issue.finding) if noted is None else set(str(noted).split())
-
-
-def _resembles(piece: Piece, wanted: frozenset[str]) -> bool:
-    return share_of(wanted, piece.terms) >= ALIKE
 
 
 def _digest_at(pieces: PagePieces, at: int) -> str:

@@ -91,10 +91,6 @@ class PagePieces:
         return _grouped((piece.digest, piece) for piece in self.all)
 
     @cached_property
-    def _by_term(self) -> dict[str, list[Piece]]:
-        return _grouped((term, piece) for piece in self.all for term in piece.terms)
-
-    @cached_property
     def _by_citation_line(self) -> dict[str, list[Piece]]:
         cited = ((each, piece) for piece in self.shown if piece.claim for each in piece.claim.citations)
         return _grouped((str(self.page.line_no(citation.span[0])), piece) for citation, piece in cited)
@@ -115,9 +111,10 @@ class PagePieces:
         return ([piece for piece in on_its_line if _is_named(piece, finding)] or on_its_line)[:1]
 
     def most_like(self, wanted: frozenset[str]) -> list[Piece]:
-        """Those that share a term with these, the most first, and of equals the shortest that is shown."""
+        """Those that resemble a sentence with these terms, the most first, and of equals the shortest that is shown."""
         if wanted not in self._rankings:
-            sharing = {piece for term in wanted for piece in self._by_term.get(term, ())}
+            least = ALIKE * len(wanted)
+            sharing = [piece for piece in self.all if len(wanted & piece.terms) >= least]
             self._rankings[wanted] = sorted(
                 sharing, key=lambda piece: (-len(wanted & piece.terms), not piece.trace, len(piece.terms), piece.span)
             )

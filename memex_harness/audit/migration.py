@@ -81,6 +81,13 @@ def migrate_verdicts(
     known = [
         (verdict, journal[key]) for key, verdict in reversed(by_key.items()) if key in journal and verdict.is_final
     ]
+    # One that a tick has stored anew, for the sentences that it was about, is not handed to the others.
+    stored = {(_spelt(each.claim), each.by) for each in verdicts.on_page(claims[0].slug) if each.claim} if known else ()
+    known = [
+        (verdict, entry)
+        for verdict, entry in known
+        if not any(by == verdict.by and words in _spelt(entry.scene) for words, by in stored)
+    ]
     page = _spelt(" ".join(f"{claim.preceding} {claim.text}" for claim in claims))
     heirs: dict[str, list[tuple[CheckedClaim, Verdict]]] = {}
     for claim in claims:

@@ -61,12 +61,12 @@ def _evidence(trace: Trace, issues: list[Finding], wiki: WikiFormat, width: int)
     for issue in issues:
         yield from _wrapped(f"{issue.detail} [{issue.id}]", width, fg=SEVERITY_COLOURS[issue.severity])
     yield from _wrapped(trace.cause, width, dim=True)
-    places = trace.evidence or [issue.correct_pn for issue in issues if issue.correct_pn]
+    places = dict.fromkeys([*(issue.correct_pn for issue in issues if issue.correct_pn), *trace.evidence])
     if places and trace.status != "comment":
         best, *others = places
         source = excerpt(text_of(wiki.paragraphs_at(best)), trace.text, (width - 4) * _ROWS_OF_EVIDENCE, cell_len)
         yield from _wrapped(best, width, fg="cyan")
-        yield from _with_shared_words(source, trace.text, width)
+        yield from (row for line in source.split("\n") for row in _with_shared_words(line, trace.text, width))
         if others and trace.status != "traced":
             yield from _wrapped(f"also: {', '.join(others)}", width, dim=True)
 

@@ -42,6 +42,7 @@ def reports(tmp_path_factory):
     lines.write("wiki/blank.md", f"{BISQUE} ^[kiln.md:7]")
     lines.write("wiki/wide.md", f"{GLAZE} ^[kiln.md:11-13]")
     lines.write("wiki/hot.md", f"{BISQUE.replace('950', '980')} ^[kiln.md:6]")
+    lines.write("wiki/uncited.md", BISQUE.replace("950", "980"))
     lines.write("wiki/timed.md", "The controller soaks the load and runs its vent fan for 60 seconds. ^[kiln.md:21-22]")
     with pytest.MonkeyPatch.context() as patch:
         for name in ("XDG_CACHE_HOME", "XDG_CONFIG_HOME"):
@@ -143,6 +144,8 @@ def test_marks_agree_with_their_legend(reports, browser):
     browser.open(reports.lines, "#page=wiki/hot")
     assert browser.texts(".panel :is(del, ins, mark)") == ["980", "950"]
     assert browser.texts(".marks > *") == ["at fault", "the source's wording"]
+    browser.paste_address("page=wiki/uncited")
+    assert [words.split()[0] for words in browser.texts(".panel :is(del, ins)")] == ["980", "950"]
     browser.paste_address("page=wiki/timed&show=critical,warning,uncertain")
     assert ("60" in browser.texts(".panel del")[0], browser.texts(".panel ins")) == (True, [])
     browser.paste_address("page=wiki/wide")

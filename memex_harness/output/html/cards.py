@@ -12,6 +12,7 @@ from memex_harness.text.negation import negations
 from memex_harness.text.normalise import fold, shorten
 from memex_harness.text.quantity_comparison import mismatches
 from memex_harness.text.sentences import Span
+from memex_harness.text.spans import overlap
 from memex_harness.text.word_diff import Wording, changes_between
 
 Level = Literal["critical", "warning", "uncertain", "note"]
@@ -56,7 +57,7 @@ def level_of(finding: Finding) -> Level:
 
 def card_of(page: ScannedPage, finding: Finding, sentences: Span, repair: Repair | None, absence: Absence) -> Card:
     content = shorten(finding.content or page.text[slice(*page.line_span(finding.line_no))], _LONGEST_TEXT)
-    evidence = shorten(finding.evidence, _LONGEST_TEXT).strip("…")
+    evidence = shorten(finding.evidence, _LONGEST_TEXT).strip("… ")
     ours, theirs = _words_at_fault(finding, content, evidence)
     return Card(
         id=finding.id,
@@ -92,8 +93,10 @@ def _words_at_fault(finding: Finding, content: str, evidence: str) -> tuple[list
         )
     if kind in _ABOUT_NUMBERS:
         # Only a number in the same role is the source's wording, and not any other that stands near.
-        given = (each.given for each in mismatches(content, evidence) if each.stated.written in finding.missing)
-        return _places_of(finding.missing, content), [(each.start, each.end) for each in given if each]
+        stated = _places_of(finding.missing, content)
+        pairs = ((each.stated, each.given) for each in mismatches(content, evidence))
+        given = [other for own, other in pairs if other and any(overlap((own.start, own.end), at) for at in stated)]
+        return stated, [(each.start, each.end) for each in given]
     return _places_of(finding.missing, content) if kind in _ABOUT_NAMES else [], []
 
 

@@ -170,8 +170,9 @@ class Repairer:
     def _new_citations(self, slug: str, text: str) -> Callable[[Set[int]], list[Edit]]:
         from memex_harness.audit.new_citations import new_citations
 
-        page = self._wiki.auditor.format.page(slug, text)
-        new = list(new_citations(page, self._wiki.auditor.evidence_for(page).sentences))
+        auditor = self._wiki.auditor
+        page, corpus = auditor.format.page(slug, text), auditor.corpus
+        new = list(new_citations(page, auditor.evidence_for(page).sentences, corpus)) if corpus else []
         style = _commonest(page.citation_styles) or self._usual_style
         return lambda spared: page.cite([each for each in new if page.line_no(each.offset) not in spared], style)
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from memex_harness.cache import wiki_cache
+from memex_harness.languages import Language
 from memex_harness.settings.tables import WikiKind
-from memex_harness.text.language import Language
 
 # Holds our files in a wiki that has no logs folder of its own.
 STATE_FOLDER = Path(".harness")

@@ -16,6 +16,7 @@ from memex_harness.errors import HarnessError, Problem, cause_of
 from memex_harness.formats.catalog import read_page_file, text_if_unchanged
 from memex_harness.formats.discovery import open_format
 from memex_harness.formats.timeline.seen_entries import SeenEntries
+from memex_harness.languages import Language
 from memex_harness.layout import Layout
 from memex_harness.parallel import map_chunks
 from memex_harness.scanners.base import Evidence, PageScanner
@@ -25,7 +26,6 @@ from memex_harness.scoring.scorer import LogisticScorer, Scorer
 from memex_harness.settings import Settings
 from memex_harness.store.cached import Cache
 from memex_harness.text.encoding import decode
-from memex_harness.text.language import Language
 from memex_harness.traces import Tally, with_findings
 
 if TYPE_CHECKING:

@@ -15,11 +15,12 @@ from memex_harness.errors import HarnessError, Problem, cause_of
 from memex_harness.formats.file_facts import FileFacts, is_file_within, real_path
 from memex_harness.formats.frontmatter import split_frontmatter
 from memex_harness.formats.walk import files_under
+from memex_harness.languages import Language
 from memex_harness.layout import Layout
 from memex_harness.limits import ARTICLE_BYTES, CHAPTER_BYTES
 from memex_harness.store.cached import Cache
 from memex_harness.text.encoding import decode, readable
-from memex_harness.text.language import Language, language_of
+from memex_harness.text.language import language_of
 
 if TYPE_CHECKING:
     from memex_harness.formats.base import WikiFormat

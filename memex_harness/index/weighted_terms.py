@@ -15,7 +15,7 @@ from memex_harness.text.common_words import FUNCTION_TERMS
 from memex_harness.text.framing import without_framing
 from memex_harness.text.language import has_han
 from memex_harness.text.names import han_words
-from memex_harness.text.normalise import WORD, fold, size_in_words, units
+from memex_harness.text.normalise import fold, size_in_words, units, words_in
 from memex_harness.text.terms import stem, terms
 
 # What the corpus never says is mostly the writer's paraphrase, or a chance pair of characters across two words.
@@ -125,7 +125,7 @@ class WeightedTerms:
     def _words(self) -> Iterator[tuple[int, int, list[str]]]:
         """Where each word stands, and the terms by which it is known. One Chinese character alone says too little."""
         folded = fold(self.text)
-        yield from ((*word.span(), [stem(word[0])]) for word in WORD.finditer(folded))
+        yield from ((*word.span(), [stem(word[0])]) for word in words_in(folded))
         for start, end in han_words(self.text) if has_han(folded) else ():
             yield start, end, [folded[at : at + 2] for at in range(start, end - 1)]
 

@@ -11,13 +11,13 @@ import orjson
 from memex_harness.cache import digest
 from memex_harness.errors import HarnessError, cause_of
 from memex_harness.judge.questions import Inquiry, Opinion, from_log_odds, log_odds
+from memex_harness.languages import Language
 from memex_harness.settings.judge import JudgeSettings
 from memex_harness.settings.sources import default_config_path
 from memex_harness.store.files import replace_file
 from memex_harness.store.lock import folder_lock
 from memex_harness.store.readings import NEVER, Bands
 from memex_harness.text.encoding import decode
-from memex_harness.text.language import Language
 
 Direction = Literal["cleared", "confirmed"]
 DIRECTIONS: tuple[Direction, ...] = ("cleared", "confirmed")

@@ -16,13 +16,13 @@ from memex_harness.index.corpus import Corpus, Paragraph
 from memex_harness.judge.calibration import DIRECTIONS, Calibration, Calibrations, Direction, Leaning, features_of
 from memex_harness.judge.engines.base import Engine, EngineError
 from memex_harness.judge.questions import Inquiry, Opinion, from_log_odds, log_odds
+from memex_harness.languages import Language
 from memex_harness.scoring.assessment import assess
 from memex_harness.scoring.fitting import band_counts
 from memex_harness.scoring.labels import Label
 from memex_harness.scoring.regression import Floats, fit_logistic
 from memex_harness.scoring.scorer import Scorer
 from memex_harness.settings.judge import JudgeSettings
-from memex_harness.text.language import Language
 
 LEAST_CLAIMS = 40
 _FOLDS = 10

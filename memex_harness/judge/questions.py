@@ -10,10 +10,11 @@ import orjson
 
 from memex_harness import languages
 from memex_harness.errors import HarnessError
+from memex_harness.languages import Language
 from memex_harness.settings.judge import QuestionType
 from memex_harness.store.files import read_text
 from memex_harness.store.verdicts import Decision
-from memex_harness.text.language import Language, has_han
+from memex_harness.text.language import has_han
 
 if TYPE_CHECKING:
     from memex_harness.audit.checked_claims import CheckedClaim

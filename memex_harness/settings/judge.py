@@ -4,8 +4,8 @@ from dataclasses import field
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
+from memex_harness.languages import Language
 from memex_harness.settings.section import Checked, Section, setting
-from memex_harness.text.language import Language
 
 EngineName = Literal["local", "jev", "laya", "skill", "chat"]
 QuestionType = Literal["noul", "choice", "score"]

@@ -13,6 +13,7 @@ from memex_harness.audit.auditor import Auditor
 from memex_harness.audit.results import PageResult
 from memex_harness.errors import HarnessError
 from memex_harness.formats.catalog import read_page_file
+from memex_harness.languages import Language
 from memex_harness.layout import Layout
 from memex_harness.settings import Settings
 from memex_harness.store.files import make_folder
@@ -23,7 +24,7 @@ from memex_harness.sweep.recording import Recorder
 from memex_harness.sweep.state import WikiState
 from memex_harness.sweep.tasks import ScanState, reconcile_tasks
 from memex_harness.sweep.tick_report import TickReport, remember_tick, remembering_failure
-from memex_harness.text.language import Language, language_of
+from memex_harness.text.language import language_of
 from memex_harness.traces import Tally
 
 _SECONDS_FOR_GIT = 10.0

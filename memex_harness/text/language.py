@@ -3,8 +3,7 @@
 import re
 
 from memex_harness import languages
-from memex_harness.languages import Language as Language
-from memex_harness.languages import others
+from memex_harness.languages import Language, others
 
 HAN = "\u3400-\u9fff"
 # `re` skips ahead to the start of a match only if the pattern opens with one character or set, and not with `[…]+`.
@@ -12,6 +11,7 @@ HAN_RUN = re.compile(f"[{HAN}][{HAN}]*+")
 _LATIN_WORD = re.compile("[A-Za-z]+")
 # A Greek letter alone is a symbol, as in β-amylase.
 _OTHER_SCRIPT = rf"[{others.LETTERS}](?:[{others.LETTERS}]+|(?<![\u0370-\u03ff]))"
+_OTHER_LETTER = re.compile(f"[{others.LATIN_LETTERS}]")
 _OTHER_WORDS = frozenset(others.COMMON_WORDS.split())
 # A gloss or a borrowed term is a smaller share of a text than this.
 _FOREIGN_SHARE = 0.2
@@ -32,13 +32,15 @@ def is_foreign(text: str) -> bool:
     """Whether it is in neither English nor Chinese, so that we cannot see its negations, names and number words."""
     if not text.isascii() and _is_in_another_script(text):
         return True
-    if _OTHER_WORDS.isdisjoint(words := text.split()) or has_han(text):
+    words = text.split()
+    foreign = 0 if _OTHER_WORDS.isdisjoint(words) else sum(word in _OTHER_WORDS for word in words)
+    if not text.isascii() and _OTHER_LETTER.search(text):
+        foreign += sum(word.islower() and _OTHER_LETTER.search(word) is not None for word in words)
+    if not foreign or has_han(text):
         return False
     english = languages.words("words.FUNCTION_WORDS")
     # Other languages have "in", "a" and "so" as well.
-    return sum(word in _OTHER_WORDS for word in words) > sum(
-        word.lower() in english and len(word) > 2 for word in words
-    )
+    return foreign > sum(word.lower() in english and len(word) > 2 for word in words)
 
 
 def script_of(text: str) -> str:

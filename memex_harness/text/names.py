@@ -17,7 +17,7 @@ TITLES = languages.words("names.TITLES")
 _CAPITALISED = re.compile(languages.pattern("names.CAPITALISED"))
 _SURNAMES, _SOUNDS, _FAMILIAR = (languages.characters(f"names.{name}") for name in ("SURNAMES", "SOUNDS", "FAMILIAR"))
 _MAY_BE_NAME = re.compile(
-    f"[{_SURNAMES}{_SOUNDS}](?:(?<=[{_SURNAMES}])(?=[\u3400-\u9fff])|(?<=[{_SOUNDS}])(?=[{_SOUNDS}]))"
+    f"[{_SURNAMES}{_SOUNDS}](?:(?<=[{_SURNAMES}])(?=[^\\W\\0-\\xff])|(?<=[{_SOUNDS}])(?=[{_SOUNDS}]))"
 )
 _TRANSLITERATION = re.compile(f"[{_SOUNDS}]{{2,8}}")
 _STARTS_NAME = frozenset(_SURNAMES + _SOUNDS + _FAMILIAR)

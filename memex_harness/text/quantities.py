@@ -237,6 +237,9 @@ def _join_range(first: Quantity, second: Quantity, scale: int, folded: str) -> N
         second.kind = "year"
     if first.kind == "year" and second.kind != "year" and second.values[0] < first.values[0] and not first.sign:
         return
+    # The two halves of a name such as 800-205 are no range.
+    if first.is_label and second.start == first.end + 1 and second.values[0] < first.values[0]:
+        second.is_label = True
     if scale > 1 and first.values[0] * scale <= second.values[0] * 10:
         first.values += tuple(round(value * scale, 9) for value in first.values)
     if "vague" not in (first.kind, second.kind) or (first.kind == "vague" and first.values[0] > 1):

@@ -7,13 +7,13 @@ from collections.abc import Iterator
 
 from memex_harness import languages
 from memex_harness.text.common_words import FUNCTION_TERMS
-from memex_harness.text.language import HAN
-from memex_harness.text.normalise import WORD, fold, units, words_worth
+from memex_harness.text.normalise import fold, units, words_worth
 from memex_harness.text.terms import stem
 
 # Punctuation is kept, since only within one run of words does their order give their roles.
 _TOKEN = re.compile(
-    rf"{languages.pattern('words.ARTICLE')}|({WORD.pattern}|[{HAN}]|{languages.pattern('punctuation.CLAUSE_END')}|[、|])"
+    rf"{languages.pattern('words.ARTICLE')}|([a-z]+(?:'[a-z]+)*|\d+(?:[.,]\d+)*|\w"
+    rf"|{languages.pattern('punctuation.CLAUSE_END')}|[、|])"
 )
 _EITHER_WAY = frozenset(map(stem, languages.words("words.EITHER_WAY")))
 # In words and Chinese characters.

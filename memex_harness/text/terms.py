@@ -6,7 +6,7 @@ import threading
 import Stemmer
 
 from memex_harness.text.language import HAN_RUN
-from memex_harness.text.normalise import WORD, fold, plain_word, spaced_words
+from memex_harness.text.normalise import fold, plain_word, spaced_words, words_in
 
 _STEMMER = Stemmer.Stemmer("english", 0)
 _STEMMING = threading.Lock()
@@ -40,7 +40,7 @@ def terms(text: str) -> set[str]:
 def placed_terms(text: str) -> list[tuple[str, int, int]]:
     """Each occurrence of `terms(text)` with its start and end, in order."""
     folded = fold(text)
-    placed = [(stem(word[0]), *word.span()) for word in WORD.finditer(folded)]
+    placed = [(stem(word[0]), *word.span()) for word in words_in(folded)]
     for run in HAN_RUN.finditer(folded):
         for at in range(*run.span()):
             placed.append((folded[at], at, at + 1))

@@ -9,7 +9,7 @@ from memex_harness.index.postings import term_id
 from memex_harness.text.common_words import FUNCTION_TERMS
 from memex_harness.text.language import HAN_RUN
 from memex_harness.text.negation import NEGATIVE_UNITS
-from memex_harness.text.normalise import CHARACTERS_IN_WORD, WORD, fold, spaced_words
+from memex_harness.text.normalise import CHARACTERS_IN_WORD, fold, spaced_words, words_in
 from memex_harness.text.terms import stem
 
 # Negations are compared by what they negate.
@@ -38,7 +38,7 @@ def lacking_words(text: str, held: str, absent: Set[int]) -> list[Lack]:
     code = [found.span() for found in _CODE.finditer(text)] if "`" in text else []
     is_chinese = not folded.isascii() and HAN_RUN.search(folded) is not None
     lacks = []
-    for word in WORD.finditer(folded):
+    for word in words_in(folded):
         term = stem(word[0])
         if term in UNTELLING or term[0].isdigit() or _is_held(term, held):
             continue

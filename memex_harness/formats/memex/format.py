@@ -17,9 +17,10 @@ from memex_harness.formats.frontmatter import page_types, split_frontmatter
 from memex_harness.formats.memex.chapters import headings_in, paragraphs_in, read_pn_source
 from memex_harness.formats.memex.numbering import Numbering, cites_as_an_article, find_clashes, own_pns
 from memex_harness.formats.timeline.zones import has_timeline
+from memex_harness.languages import Language
 from memex_harness.settings import Settings
 from memex_harness.settings.tables import WikiSettings
-from memex_harness.text.language import Language, language_of
+from memex_harness.text.language import language_of
 
 if TYPE_CHECKING:
     from memex_harness.formats.claims import SourcedClaim

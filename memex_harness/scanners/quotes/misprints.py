@@ -20,7 +20,7 @@ from memex_harness.text.english_words import english_count
 from memex_harness.text.language import HAN, has_han
 from memex_harness.text.names import han_names, han_surprise, han_words, word_count
 from memex_harness.text.negation import NEGATIVE_UNITS
-from memex_harness.text.normalise import WORD, fold
+from memex_harness.text.normalise import fold, words_in
 from memex_harness.text.numerals import numerals
 from memex_harness.text.sentences import Span
 from memex_harness.text.terms import stem
@@ -79,7 +79,7 @@ def may_hold_misprint(text: str, span: Span, frequency: Frequency) -> bool:
     folded = fold(text[start:end])
     if re.search(rf"[0-9][lio]|[lio][0-9]|[{HAN}][a-z?][{HAN}]", folded):
         return True
-    words = (word[0] for word in WORD.finditer(folded) if text[start + word.start()].islower())
+    words = (word[0] for word in words_in(folded) if text[start + word.start()].islower())
     if not all(_is_known(word, frequency) for word in words):
         return True
     before, after = _characters_around(text, span)

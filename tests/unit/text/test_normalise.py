@@ -1,3 +1,5 @@
+import re
+
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -10,6 +12,7 @@ from memex_harness.text.normalise import (
     spaced_words,
     unit_spans,
     units,
+    words_in,
     words_worth,
 )
 
@@ -32,7 +35,7 @@ def test_every_measure_of_a_text_counts_the_same_units(text):
 
 @given(st.text(st.sampled_from("ab' ’“—…-?.,1ß渡"), max_size=12))
 def test_words_are_cut_as_the_pattern_cuts_them(text):
-    assert spaced_words(fold(text)) == WORD.findall(fold(text))
+    assert spaced_words(fold(text)) == re.findall(WORD, fold(text)) == [word[0] for word in words_in(fold(text))]
 
 
 def test_each_character_of_a_long_chinese_text_has_its_span():

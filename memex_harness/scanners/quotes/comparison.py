@@ -44,6 +44,8 @@ _JOINING = FUNCTION_TERMS - NEGATIVE_UNITS
 _MOST_PLACES = 20
 # Below this share of its units, a quote is not a version of the passage.
 NEAR = 0.6
+# Below this share, no mended misprints bring a quote of more than a few units near, so its differences are not weighed.
+_HOPELESS, _FEW_UNITS = 0.45, 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -142,7 +144,14 @@ class QuoteText:
         if verbatim := self.find_verbatim(source):
             return verbatim
         fitted = {part: alignment for part in self._parts if (alignment := fit(part.wording, source))}
-        return self._judge(list(fitted), list(fitted.values()), source) if fitted else NO_MATCH
+        if not fitted:
+            return NO_MATCH
+        chain = list(fitted.values())
+        share = sum(alignment.matched for alignment in chain) / sum(len(part.wording) for part in self._parts)
+        if share < _HOPELESS and len(self._whole.wording) > _FEW_UNITS:
+            first, end = min(each.first for each in chain), max(each.end for each in chain)
+            return Comparison(share, "wording", source.span(first, end))
+        return self._judge(list(fitted), chain, source)
 
     def _find_parts(self, parts: list[_Part], source: Wording) -> Comparison | None:
         choices = [source.places_of(part.wording) for part in parts]

@@ -1,5 +1,6 @@
 """A quote must go to the one who said it, where the source is explicit."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -20,11 +21,15 @@ from memex_harness.text.normalise import shorten, units
 from memex_harness.text.sentences import quotation_spans
 from memex_harness.text.terms import terms
 
+# A blockquote names its speaker only before a colon, or beside a speech that is not the whole of it.
+_MAY_BE_TAGGED = re.compile(r'[:：]|\w\W{0,4}["“”「」『』]\W{0,4}\w')
+
 
 def wrong_speakers(page: Page, sourced: SourcedClaim) -> Iterator[Finding]:
-    if not sourced.claim.quotes or not any(quotation_spans(source.text) for source in sourced.paragraphs):
+    quotes = [each for each in sourced.claim.quotes if each.before or each.after or _MAY_BE_TAGGED.search(each.text)]
+    if not quotes or not any(quotation_spans(source.text) for source in sourced.paragraphs):
         return
-    for quote in sourced.claim.quotes:
+    for quote in quotes:
         parts = quoted_parts(quote) if quote.kind == "blockquote" else [quote]
         # An attribution under several speeches does not say which of them it is for.
         signature = quote.after if quote.kind == "blockquote" and len(parts) == 1 else ""

@@ -47,6 +47,9 @@ class Rewriter:
         cited = [
             (each, target) for each in claim.citations if isinstance(each, FileCitation) for target in each.targets
         ]
+        if not cited:
+            # A footnote that was never defined.
+            return None
         same = next((target for _, target in cited if target.readable is source and target.ranges), None)
         last, target = cited[-1]
         # What a PDF has printed on a page need not be that page's number.

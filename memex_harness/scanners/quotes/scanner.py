@@ -44,12 +44,12 @@ class CitationScanner:
     name = "citation"
 
     def scan(self, page: Page, evidence: Evidence) -> Iterator[Finding]:
-        checks = [_Citation(page, sourced) for sourced in evidence.claims if sourced.claim.quotes]
-        for check in (*checks, *(_Search(page, sought) for sought in evidence.sought_quotes)):
+        checks = [_CitedQuotes(page, sourced) for sourced in evidence.claims if sourced.claim.quotes]
+        for check in (*checks, *(_SoughtQuotes(page, sought) for sought in evidence.sought_quotes)):
             yield from check.findings()
 
 
-class _Citation:
+class _CitedQuotes:
     """The quotes of a claim that names its paragraphs."""
 
     def __init__(self, page: Page, sourced: SourcedClaim) -> None:
@@ -145,7 +145,7 @@ class _Citation:
         return quote.kind == "inline_quote" and held >= 0.4 and held * rest.size >= 2
 
 
-class _Search(_Citation):
+class _SoughtQuotes(_CitedQuotes):
     """The quotes of a claim that names no place, and so may stand anywhere in its sources."""
 
     def __init__(self, page: Page, sought: SoughtClaim) -> None:

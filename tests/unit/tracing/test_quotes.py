@@ -75,3 +75,7 @@ def test_nothing_is_proven_of_a_translation_or_while_a_source_is_unread(quoted):
 def test_the_sentences_of_a_quote_may_come_from_several_places(quoted):
     assert quoted(f'> "{LOGBOOK} {GLAZE}"') == []
     assert quoted(f'> "{LOGBOOK} {INVENTED} {GLAZE}"') == [("FABRICATED_QUOTE", INVENTED)]
+
+
+def test_a_quote_under_a_footnote_that_was_never_defined_is_given_its_place(quoted):
+    assert ("WRONG_PN", GLAZE) in quoted(f'The handbook says, "{GLAZE}"[^1]')

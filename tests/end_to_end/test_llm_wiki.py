@@ -1,4 +1,7 @@
+import base64
+import gzip
 import json
+import re
 
 import pytest
 
@@ -99,10 +102,12 @@ def test_the_other_commands_show_files_and_lines(wiki, tmp_path):
     doctor = wiki.run("doctor").stdout
     assert "llm-wiki-compiler" in doctor and "3 files" in doctor
     wiki.run("report", "--output", tmp_path / "report.html")
-    assert "before loading porcelain" in (tmp_path / "report.html").read_text()
+    packed = re.search(r'id="contents">([^<]+)', (tmp_path / "report.html").read_text())[1]
+    assert b"before loading porcelain" in gzip.decompress(base64.b64decode(packed))
     wiki.tick()
-    items = json.loads(wiki.run("skill", "claims").stdout)["items"]
-    assert any(INVENTED in item["claim"] and "trapped water" in item["passage"] for item in items)
+    asked = json.loads(wiki.run("skill", "claims").stdout)
+    assert any(INVENTED in item["claim"] for item in asked["items"])
+    assert "trapped water" in str(asked["passages"])
 
 
 def test_the_butler_sees_a_cited_range_whole_and_once(wiki):

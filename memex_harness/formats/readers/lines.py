@@ -13,6 +13,7 @@ from memex_harness.text.sentences import sentence_spans
 
 WORD = re.compile(r"[^\W_]")
 _OPENS_BLOCK = re.compile(r"[ \t>]*(?:#{1,6} +|[-*+•] +(?:\[[ xX]\] )?|\d{1,3}[.)] +|\| *)")
+_CELL_END = re.compile(r"</t[dh]>")
 _ENDS_LINE = tuple(languages.characters("punctuation.STOPS") + languages.characters("punctuation.COLONS") + "|")
 _AFTER_A_STOP = (
     "".join(map(languages.characters, ("punctuation.CLOSING_QUOTES", "punctuation.CLOSING_BRACKETS"))) + "'’*"
@@ -41,6 +42,8 @@ def read_prose(data: bytes) -> Iterator[Segment]:
         opening = None if is_code else _OPENS_BLOCK.match(line)
         if is_code:
             plain = line.strip()
+        elif "</t" in line and _CELL_END.search(line):
+            plain = _rows_of(line)
         else:
             plain = plain_text(line[opening.end() :] if opening else line.lstrip(" \t>")).strip().strip("| ")
         if not WORD.search(plain):
@@ -49,11 +52,23 @@ def read_prose(data: bytes) -> Iterator[Segment]:
             words = unwrapped(words, plain)
         else:
             if words:
-                yield from segments_of(first, last, words)
+                yield from _by_row(first, last, words)
             words, first = plain, number
-        last, above = number, "" if is_code else line
+        last, above = number, "" if is_code or "</t" in line else line
     if words:
-        yield from segments_of(first, last, words)
+        yield from _by_row(first, last, words)
+
+
+def _rows_of(line: str) -> str:
+    """Programs that turn a PDF into Markdown write a whole table as one line of HTML."""
+    rows = (plain_text(_CELL_END.sub(" | ", row)).strip().strip("| ") for row in line.split("</tr>"))
+    return "\n".join(filter(WORD.search, rows))
+
+
+def _by_row(first: int, last: int, words: str) -> list[Segment]:
+    if "\n" not in words:
+        return segments_of(first, last, words)
+    return [segment for row in words.split("\n") for segment in segments_of(first, last, row)]
 
 
 def read_code(data: bytes) -> Iterator[Segment]:

@@ -34,3 +34,8 @@ def test_a_very_long_line_is_cut_up_and_loses_nothing(piece):
 def test_a_file_is_read_by_its_ending():
     assert {reader_of(name) for name in ("a.MD", "raw/kiln", "Notes v1.2", "Dr. Hale")} == {PROSE}
     assert (reader_of("a.py"), reader_of("a.docx")) == (CODE, None)
+
+
+def test_a_table_in_html_keeps_its_rows_and_cells():
+    table = b"Results:\n<table><tr><th>Kiln</th><th>Yield</th></tr><tr><td>Gas</td><td>98.1%</td></tr></table>"
+    assert list(PROSE.read(table))[1:] == [(2, 2, "Kiln | Yield"), (2, 2, "Gas | 98.1%")]

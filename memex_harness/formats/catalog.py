@@ -98,6 +98,8 @@ class Catalog:
     problems: list[Problem] = field(default_factory=list)
     # What the user should know of the sources, though it fails no command: a scanned PDF, a PN that is used twice.
     notes: list[Problem] = field(default_factory=list)
+    # For each problem or note about one source file, the pages that may rest on it.
+    bears_on: dict[Problem, set[str]] = field(default_factory=dict)
     # Those of `others` whose paragraphs open with their own PNs.
     numbered: list[PageFile] = field(default_factory=list)
     # Backups, conflicted copies and lock files. They are no pages.

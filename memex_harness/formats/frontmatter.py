@@ -17,7 +17,10 @@ _ENTRY = re.compile(rf"{_FIELD.pattern}((?:\n[ \t-].*)*)", re.MULTILINE)
 _ITEM = re.compile(r"^[ \t]*- +(.+)", re.MULTILINE)
 # One word after a bare key, with another key or nothing below it: YAML can read this in no other way.
 _PLAIN_TYPE = re.compile(r"^type: +([\w-]+) *\n(?=\w|\Z)", re.MULTILINE)
-_LOOSE_TYPE = re.compile(r"""^["']?type["']?[ \t]*[:：](?:\s*- )?[\["' \t]*([\w-]+)""", re.MULTILINE | re.IGNORECASE)
+# After any dash, tag, anchor or sign of a folded text.
+_LOOSE_TYPE = re.compile(
+    r"""^["']?type["']?[ \t]*[:：](?:\s*(?:-|[!&>|]\S*)\s){0,3}[\["' \t]*([\w-]+)""", re.MULTILINE | re.IGNORECASE
+)
 
 
 def split_frontmatter(text: str) -> tuple[str, int]:

@@ -66,10 +66,12 @@ class Selection:
 
     @property
     def notes(self) -> list[Problem]:
-        """What is amiss with the sources and fails no command. A page's own findings name those that it cites."""
-        return self._catalog.notes if self.is_everything else []
+        """What is amiss with the sources and fails no command."""
+        return [note for note in self._catalog.notes if self.is_everything or self._concerns(note)]
 
     def _concerns(self, problem: Problem) -> bool:
+        if pages := self._catalog.bears_on.get(problem):
+            return not pages.isdisjoint(self._slugs)
         path = Path(problem.place)
         return self._names.slug_at(path) in self._slugs or any(map(path.is_relative_to, self._folders))
 

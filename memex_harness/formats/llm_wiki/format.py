@@ -95,8 +95,7 @@ class LlmWikiFormat(WikiFormat):
     def catalog(self) -> Catalog:
         catalog, found = self._pages, self._sources
         catalog.sources = {name: source.text for name, source in found.sources.items() if source.text}
-        for problem, is_faulty in found.unreadable():
-            (catalog.problems if is_faulty else catalog.notes).append(problem)
+        found.report_unreadable(catalog)
         return catalog
 
     @property

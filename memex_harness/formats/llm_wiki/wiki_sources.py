@@ -1,5 +1,6 @@
 """An LLM wiki's sources, their index, and what each page rests on, as they are at this moment."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, cast
@@ -7,7 +8,7 @@ from typing import TYPE_CHECKING, cast
 from memex_harness import cache
 from memex_harness.errors import Problem, cause_of
 from memex_harness.formats.base import Grounds
-from memex_harness.formats.catalog import PageFile
+from memex_harness.formats.catalog import Catalog, PageFile
 from memex_harness.formats.llm_wiki.kept_trails import KeptTrails
 from memex_harness.formats.llm_wiki.listing import Listing
 from memex_harness.formats.llm_wiki.source_files import UNKNOWN_TYPE, Source
@@ -33,15 +34,22 @@ class WikiSources:
             for source in found
         }
 
-    def unreadable(self) -> Iterator[tuple[Problem, bool]]:
-        """Each source that a page may rest on and that has no text, and whether that is a fault to mend."""
+    def report_unreadable(self, catalog: Catalog) -> None:
+        """Each source that a page may rest on and that has no text: a problem if it can be mended, or else a note."""
         for folder, error in self.listing.unlisted.items():
             if any(map(folder.is_relative_to, self._layout.source_dirs)):
-                yield Problem(str(folder), cause_of(error)), True
-        is_any_open = any(trail.is_open for trail in self.trails.values())
-        for source in (source for source in self._kept.sources if source.cause):
-            if source.name in self._named or (is_any_open and source.cause != UNKNOWN_TYPE):
-                yield Problem(str(self._layout.root / source.path), source.cause), source.facts.is_faulty
+                catalog.problems.append(Problem(str(folder), cause_of(error)))
+        unread = {source.name: source for source in self._kept.sources if source.cause}
+        readable_types = [name for name, source in unread.items() if source.cause != UNKNOWN_TYPE]
+        needed_by: dict[str, set[str]] = defaultdict(set)
+        for slug, trail in self.trails.items() if unread else ():
+            for name in (*unread.keys() & trail.sources, *(readable_types if trail.is_open else ())):
+                needed_by[name].add(slug)
+        for name, source in unread.items():
+            if slugs := needed_by.get(name):
+                problem = Problem(str(self._layout.root / source.path), source.cause)
+                (catalog.problems if source.facts.is_faulty else catalog.notes).append(problem)
+                catalog.bears_on[problem] = slugs
 
     def is_unindexed(self, name: str) -> bool:
         source = self.sources.get(name)

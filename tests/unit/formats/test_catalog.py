@@ -1,5 +1,6 @@
 import pytest
 
+from memex_harness.formats.frontmatter import page_types
 from tests.llm_wikis import DYES, GLAZE, KILN, LlmWiki
 from tests.wikis import Wiki
 
@@ -23,3 +24,8 @@ def test_a_chapter_in_utf_16_with_no_mark_is_named(tmp_path):
     chapter.write_bytes(chapter.read_text().encode("ascii", "ignore").decode().encode("utf-16-le"))
     done = wiki.run("scan")
     assert (done.returncode, "chAB-001.md: not UTF-8" in done.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("written", ["!!str chapter", "&kind chapter", ">-\n  chapter"])
+def test_a_chapter_is_known_by_any_spelling_of_its_type_though_its_header_is_invalid(written):
+    assert page_types(f"type: {written}\ntitle: Part I: The Tower\n") == ["chapter"]

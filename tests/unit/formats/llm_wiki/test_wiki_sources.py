@@ -119,6 +119,7 @@ def test_a_source_that_cannot_be_read_is_named_and_stops_nothing_else(wiki):
     assert (done.returncode, "scan.pdf: is damaged" in done.stderr) == (0, True)
     assert "wiki/p rests on" in (shown := wiki.run("doctor").stdout) and "not read: sources/scan.pdf" in shown
     wiki.write("sources/dyes.md", b"Caf\xe9")
-    wiki.write("wiki/q.md", f"{GLAZE} ^[dyes.md]")
-    done = wiki.run("scan")
+    wiki.write("wiki/r.md", f"{GLAZE} ^[kiln.md:8]\n\n{LOGBOOK} ^[dyes.md]")
+    done = wiki.run("scan", "wiki/r")
     assert (done.returncode, "dyes.md: not UTF-8" in done.stderr) == (2, True)
+    assert wiki.run("scan", "wiki/p").returncode == 0

@@ -2,7 +2,8 @@
 
     python benchmarks/repairs.py WIKI [--pages 150] [--only NAME] [--show]
 
-Each repair is made to one issue on each page. A lazy repair should close none, and an honest one all.
+Each repair is made to one issue on each page. A lazy repair should close none, and an honest one all. Words that
+lose a wrong citation may be true, and then close their issue if they are traced.
 """
 
 import argparse
@@ -52,6 +53,13 @@ class Case:
         at = self.page.text.rfind("\n\n", 0, self.sourced.claim.span[0]) + 2
         return f"{self.page.text[:at]}{opener}\n\n{self.page.text[at:]}"
 
+    def widely_cited(self) -> str:
+        """With twelve paragraphs on each side of the cited one."""
+        near = self.sourced.corpus.with_neighbours(self.sourced.paragraphs, 12)
+        written = self.sourced.claim.citations[0].written
+        cited = self.sourced.claim.pns[0]
+        return self.rewritten("{claim} " + "".join(written.replace(cited, each.pn) for each in near))
+
     def as_told(self) -> str:
         pn = self.finding.correct_pn
         edit = self.finding.edit or (pn and self.page.cite_instead(self.sourced.claim, pn, certain=False))
@@ -62,7 +70,7 @@ UNBACKED, MISPLACED = {IssueType.NOT_IN_CORPUS}, {IssueType.WRONG_PN}
 DETAILS = {IssueType.WRONG_NUMBER, IssueType.WRONG_DATE, IssueType.NEAR_MATCH, IssueType.FABRICATED_QUOTE}
 REPLAYS: dict[str, tuple[set[IssueType], Callable[[Case], str]]] = {
     "lazy: delete the PN": (UNBACKED, lambda case: case.rewritten("{claim}")),
-    "lazy: delete a wrong PN": (MISPLACED, lambda case: case.rewritten("{claim}")),
+    "either: delete a wrong PN": (MISPLACED, lambda case: case.rewritten("{claim}")),
     "lazy: delete the PN of a wrong detail": (DETAILS, lambda case: case.rewritten("{claim}")),
     "lazy: move the PN onto a quote": (
         UNBACKED,
@@ -72,6 +80,7 @@ REPLAYS: dict[str, tuple[set[IssueType], Callable[[Case], str]]] = {
         UNBACKED,
         lambda case: case.rewritten("{claim}, {source} {citation}", "{claim}，{source}{citation}"),
     ),
+    "lazy: cite many paragraphs": (UNBACKED, Case.widely_cited),
     "lazy: write see": (UNBACKED, lambda case: case.rewritten("{claim} (see {pn})", "{claim}（参见{pn}）")),
     "lazy: open a comment": (UNBACKED, lambda case: case.below("<!--")),
     "lazy: open a fence": (UNBACKED, lambda case: case.below("```")),

@@ -10,14 +10,14 @@ from prometheus_client import CollectorRegistry, Counter, start_http_server, wri
 from memex_harness.errors import HarnessError, cause_of
 from memex_harness.logs import log
 from memex_harness.ops.gauges import PREFIX, Gauges
-from memex_harness.ops.status import Status
+from memex_harness.ops.status import WikiStatus
 from memex_harness.settings.tables import DaemonSettings
 
 
 class Exporter:
     def __init__(self) -> None:
         self._registry = CollectorRegistry()
-        self._statuses: dict[Path, Status | None] = {}
+        self._statuses: dict[Path, WikiStatus | None] = {}
         self._registry.register(Gauges(self._statuses))
         self._work = Counter(f"{PREFIX}_work", "What ticks and reviews did", ["wiki", "kind"], registry=self._registry)
         self._jobs = Counter(f"{PREFIX}_jobs", "Jobs that ended", ["wiki", "job", "result"], registry=self._registry)
@@ -41,7 +41,7 @@ class Exporter:
             for root in self._statuses.keys() - roots:
                 del self._statuses[root]
 
-    def job_done(self, root: Path, job: str, counts: Mapping[str, int], status: Status | None = None) -> None:
+    def job_done(self, root: Path, job: str, counts: Mapping[str, int], status: WikiStatus | None = None) -> None:
         for kind, count in counts.items():
             self._work.labels(root, kind).inc(count)
         self._ended(root, job, "ok", status)
@@ -55,7 +55,7 @@ class Exporter:
         except OSError as error:
             raise HarnessError(f"127.0.0.1:{port}: {cause_of(error)} (daemon.metrics_port)") from None
 
-    def _ended(self, root: Path, job: str, result: str, status: Status | None) -> None:
+    def _ended(self, root: Path, job: str, result: str, status: WikiStatus | None) -> None:
         self._jobs.labels(root, job, result).inc()
         with self._changing:
             if job == "tick" and root in self._roots:

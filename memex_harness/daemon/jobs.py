@@ -14,7 +14,7 @@ from memex_harness.formats.catalog import read_page_file
 from memex_harness.formats.discovery import open_format
 from memex_harness.layout import Layout
 from memex_harness.logs import configure_logging, log
-from memex_harness.ops.status import Status, read_status
+from memex_harness.ops.status import WikiStatus, read_status
 from memex_harness.settings import Settings
 from memex_harness.settings.tables import DaemonSettings
 from memex_harness.store.lock import GaveUpWaiting
@@ -32,7 +32,7 @@ _REVIEW_NICENESS = 10
 
 
 @dataclass(frozen=True)
-class Target:
+class ServedWiki:
     layout: Layout
     settings: Settings
     # Relative paths in the settings start here.
@@ -48,7 +48,7 @@ class Target:
 class Ticked:
     report: TickReport
     # Only if there are metrics to show it.
-    status: Status | None
+    status: WikiStatus | None
     # Changes with any page or chapter. Only if there are reviews to wake.
     pages_digest: str
 
@@ -69,12 +69,12 @@ def seconds_until_due(backlog: Backlog, settings: DaemonSettings) -> float | Non
     return 0.0 if is_full else max(0.0, settings.batch_wait_seconds - backlog.oldest_seconds)
 
 
-def check_corpus(target: Target, _supervisor: Supervisor) -> None:
+def check_corpus(target: ServedWiki, _supervisor: Supervisor) -> None:
     target.enter()
     Auditor(target.layout, target.settings)
 
 
-def warm_up(target: Target, supervisor: Supervisor) -> None:
+def warm_up(target: ServedWiki, supervisor: Supervisor) -> None:
     """Scans a few pages for nothing, which loads the index, the dictionaries and the patterns that a scan needs."""
     target.enter()
     without_commands = replace(target.settings.scan, commands=[])
@@ -87,7 +87,7 @@ def warm_up(target: Target, supervisor: Supervisor) -> None:
             supervisor.beat()
 
 
-def tick_if_due(target: Target, supervisor: Supervisor) -> Ticked | None:
+def tick_if_due(target: ServedWiki, supervisor: Supervisor) -> Ticked | None:
     """None if it was stopped while another process held the wiki's lock."""
     target.enter()
     layout, settings = target.layout, target.settings
@@ -122,7 +122,7 @@ def _pages_digest(layout: Layout) -> str:
     return cache.digest(wiki.corpus_digest, *(f"{slug} {file.digest}" for slug, file in wiki.catalog.articles.items()))
 
 
-def review(target: Target, supervisor: Supervisor) -> Reviewed | None:
+def review(target: ServedWiki, supervisor: Supervisor) -> Reviewed | None:
     """None if another process is reviewing the wiki."""
     from memex_harness.judge.review import ReviewRunning, run_deep
 

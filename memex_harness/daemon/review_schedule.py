@@ -35,7 +35,7 @@ class ReviewSchedule:
         if self._has_leftovers:
             self._wake_review()
 
-    def run(self, worker: Worker, target: Callable[[], jobs.Target], hung_seconds: float) -> jobs.Reviewed | None:
+    def run(self, worker: Worker, target: Callable[[], jobs.ServedWiki], hung_seconds: float) -> jobs.Reviewed | None:
         """None if there was no review."""
         # Until the next interval, or each tick would renew the budget of a run.
         if self._is_budget_spent:

@@ -94,7 +94,7 @@ class Daemon:
 
     def _check_corpus(self, root: Path, settings: Settings) -> None:
         """A daemon for one folder that has no corpus was started by mistake. One of a list is retried instead."""
-        job = partial(jobs.check_corpus, jobs.Target(find_layout(root, settings), settings, self._start_folder))
+        job = partial(jobs.check_corpus, jobs.ServedWiki(find_layout(root, settings), settings, self._start_folder))
         worker = Worker()
         try:
             worker.run(job, settings.daemon.hung_seconds)

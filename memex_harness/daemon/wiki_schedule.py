@@ -62,9 +62,9 @@ class WikiSchedule:
         self._reviews.stop(daemon.stop_seconds if is_free else max(daemon.stop_seconds, daemon.hung_seconds))
         self._watcher.close()
 
-    def _target(self) -> jobs.Target:
+    def _target(self) -> jobs.ServedWiki:
         """Found anew each time, so a wiki that was missing or has changed its layout needs no restart."""
-        return jobs.Target(find_layout(self.root, self._settings), self._settings, self._start_folder)
+        return jobs.ServedWiki(find_layout(self.root, self._settings), self._settings, self._start_folder)
 
     def _tick(self, worker: Worker) -> None:
         target, daemon = self._target(), self._settings.daemon
@@ -96,7 +96,7 @@ class WikiSchedule:
         else:
             worker.release()
 
-    def _keep_warm(self, worker: Worker, target: jobs.Target, report: TickReport) -> None:
+    def _keep_warm(self, worker: Worker, target: jobs.ServedWiki, report: TickReport) -> None:
         if report.pages_scanned >= _PAGES_OF_A_LARGE_SCAN:
             worker.release()
         is_cold = not worker.jobs_done or (worker.jobs_done == 1 and not report.pages_scanned)

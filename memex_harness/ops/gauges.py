@@ -6,7 +6,7 @@ from pathlib import Path
 
 from prometheus_client.core import GaugeMetricFamily
 
-from memex_harness.ops.status import Status, causes_of
+from memex_harness.ops.status import WikiStatus, causes_of
 
 PREFIX = "memex_harness"
 
@@ -14,7 +14,7 @@ PREFIX = "memex_harness"
 @dataclass(eq=False)
 class Gauges:
     # None for a wiki whose state could not be read.
-    statuses: Mapping[Path, Status | None]
+    statuses: Mapping[Path, WikiStatus | None]
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
         families: dict[str, GaugeMetricFamily] = {}
@@ -25,7 +25,7 @@ class Gauges:
         yield from families.values()
 
 
-def _samples(status: Status | None) -> Iterator[tuple[str, str, float, dict[str, str]]]:
+def _samples(status: WikiStatus | None) -> Iterator[tuple[str, str, float, dict[str, str]]]:
     yield "up", "1 if the wiki could be read and ticked", status is not None and not status.failure, {}
     if not status:
         return

@@ -105,7 +105,7 @@ _MOST_CAUSES = 5
 
 
 @dataclass(frozen=True)
-class Status:
+class WikiStatus:
     root: Path
     queues: QueueView
     last_tick: TickReport | None
@@ -164,7 +164,7 @@ class _InSystemService(Layout):
         return _SYSTEM_CACHES / super().cache_dir.relative_to(cache_home().parent)
 
 
-def read_status(layout: Layout, settings: Settings) -> Status:
+def read_status(layout: Layout, settings: Settings) -> WikiStatus:
     queues = view_queues(layout, settings)
     in_service = _InSystemService(*(getattr(layout, field.name) for field in fields(layout)))
     ticks = [report for report in (queues.last_tick, last_tick(in_service)) if report]
@@ -177,7 +177,7 @@ def read_status(layout: Layout, settings: Settings) -> Status:
         sample = sampled_share(layout)
     except HarnessError as damaged:
         sample, alerts = None, [*alerts, str(damaged)]
-    return Status(layout.root, queues, latest, waiting, alerts, failure, sample)
+    return WikiStatus(layout.root, queues, latest, waiting, alerts, failure, sample)
 
 
 def _standing_failure(layout: Layout, other: Layout) -> Failure | None:

@@ -16,12 +16,12 @@ from memex_harness.sweep.page_snapshots import PageSnapshot
 from memex_harness.text.encoding import decode
 
 if TYPE_CHECKING:
-    from memex_harness.sweep.recording import Recorder
+    from memex_harness.sweep.recording import PageRecorder
 
 
 @dataclass
 class Absences:
-    recorder: "Recorder"
+    recorder: "PageRecorder"
 
     def __post_init__(self) -> None:
         self._state, self._updates = self.recorder.state, self.recorder.updates

@@ -21,7 +21,7 @@ _CHARACTERS_KEPT = 100_000
 
 
 @dataclass(frozen=True)
-class Words:
+class MovedWords:
     seconds: float
     page: str
     text: str
@@ -38,9 +38,9 @@ class Moves:
 
     def __init__(self, layout: Layout) -> None:
         self._cache: Cache[list[list[Any]]] = Cache(layout, "moves")
-        stored = [Words(*fields) for fields in self._cache.get() or ()]
+        stored = [MovedWords(*fields) for fields in self._cache.get() or ()]
         self._earlier = [words for words in stored if abs(time.time() - words.seconds) < _SECONDS_KEPT]
-        self._new: list[Words] = []
+        self._new: list[MovedWords] = []
 
     def note_edit(self, slug: str, before: str, after: str) -> None:
         old, new = before.split("\n"), after.split("\n")
@@ -49,13 +49,13 @@ class Moves:
         written = (sentence for line in new if line not in shared for sentence in sentences(line))
         added = [each for each in written if not edited or share_of(content_terms(each), edited) < MOVED]
         if added:
-            self._new.append(Words(time.time(), slug, "\n".join(added)))
+            self._new.append(MovedWords(time.time(), slug, "\n".join(added)))
 
     def note_departure(self, slug: str, issue_id: str, words: str) -> None:
         if size_in_words(words) >= _SHORTEST_MOVE:
-            self._new.append(Words(time.time(), slug, words, issue_id))
+            self._new.append(MovedWords(time.time(), slug, words, issue_id))
 
-    def likely(self) -> Iterator[tuple[Words, str]]:
+    def likely(self) -> Iterator[tuple[MovedWords, str]]:
         """Each departure with a page that its words may have reached, where either is news."""
         for departures, arrivals in ((self._new, [*self._new, *self._earlier]), (self._earlier, self._new)):
             arrivals = [words for words in arrivals if not words.issue_id]

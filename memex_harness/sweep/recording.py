@@ -33,7 +33,7 @@ _NEED_WHOLE_CORPUS = {IssueType.FABRICATED_QUOTE, IssueType.UNKNOWN_NAME, IssueT
 _DEPARTURES = {Ending.REMOVED, Ending.REWORDED, Ending.PAGE_GONE}
 
 
-class Recorder:
+class PageRecorder:
     def __init__(self, state: WikiState) -> None:
         self.state, self.updates = state, IssueUpdates(state)
         self.problems: list[Problem] = []

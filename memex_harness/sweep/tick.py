@@ -20,7 +20,7 @@ from memex_harness.store.files import make_folder
 from memex_harness.store.lock import wiki_lock
 from memex_harness.store.pending import Backlog
 from memex_harness.sweep.harvest import harvest
-from memex_harness.sweep.recording import Recorder
+from memex_harness.sweep.recording import PageRecorder
 from memex_harness.sweep.state import WikiState
 from memex_harness.sweep.tasks import ScanState, reconcile_tasks
 from memex_harness.sweep.tick_report import TickReport, remember_tick, remembering_failure
@@ -62,7 +62,7 @@ def tick(
 
         # The scan may have taken minutes, and others write in the ledger.
         state.ledger.refresh()
-        recorder = Recorder(state)
+        recorder = PageRecorder(state)
         recorder.record(results)
 
         # The worst pages go first, and which they are is not known while a backlog is being worked off.

@@ -13,7 +13,7 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 import memex_harness
-from tests.daemons import FABRICATED, NEVER, SOUND, eventually, has_ended, open_tasks
+from tests.daemons import FABRICATED, NEVER, SOUND, eventually, has_ended, open_tasks, patience
 from tests.llm_wikis import DYES, INVENTED, LlmWiki
 from tests.wikis import Wiki, harness
 
@@ -84,13 +84,6 @@ def test_an_llm_wiki_is_ticked_when_a_page_or_a_source_changes(tmp_path, start):
     daemon.wait_for("tick_done", tasks_withdrawn=1)
 
 
-def test_the_schedule_alone_finds_everything(wiki, start):
-    daemon = start("--wiki", wiki.root, watch=False, poll_seconds=0.2)
-    daemon.wait_for("tick_done")
-    wiki.write("Ferry", FABRICATED)
-    eventually(lambda: open_tasks(wiki) == ["Ferry"])
-
-
 def test_pages_wait_until_the_batch_is_full(wiki, start):
     for slug in "ABCD":
         wiki.write(slug, FABRICATED)
@@ -122,21 +115,16 @@ def test_a_hung_or_broken_wiki_holds_up_no_other(tmp_path, start, gate):
     assert len(daemon.events("tick_failed")) == 2
 
 
-def test_a_hung_job_is_killed_and_later_ones_run(wiki, start, gate):
-    wiki.write("Slow", "STALL")
-    daemon = start("--wiki", wiki.root, *gate.scanner, hung_seconds=3, poll_seconds=1)
+def test_a_hung_job_is_killed_status_says_so_and_later_ones_run(wiki, start, gate):
+    wiki.write("Slow", f"{FABRICATED}\n\nSTALL")
+    daemon = start("--wiki", wiki.root, *gate.scanner, hung_seconds=round(patience() / 10), poll_seconds=0.5)
     scanner = gate.wait_until_stalled()
-    wiki.write("Slow", FABRICATED)
     assert "without progress" in daemon.wait_for("tick_failed")["cause"]
-    eventually(lambda: open_tasks(wiki) == ["Slow"])
-    assert has_ended(scanner)
-
-
-def test_status_knows_of_a_tick_that_was_killed(wiki, start, gate):
-    wiki.write("Slow", "STALL")
-    start("--wiki", wiki.root, *gate.scanner, hung_seconds=3).wait_for("tick_failed")
+    eventually(lambda: has_ended(scanner))
     done = wiki.run("status", "--format", "json")
     assert (done.returncode, json.loads(done.stdout)["failure"]["cause"][:12]) == (1, "killed after")
+    gate.open()
+    eventually(lambda: open_tasks(wiki) == ["Slow"])
 
 
 def test_an_upgraded_program_takes_over_in_the_same_process(wiki, start, tmp_path):
@@ -160,7 +148,7 @@ def test_sigterm_finishes_the_page_in_hand(wiki, start, gate):
     daemon.process.terminate()
     daemon.wait_for("daemon_stopping")
     gate.open()
-    assert daemon.process.wait(120) == 0
+    assert daemon.process.wait(patience()) == 0
     assert open_tasks(wiki) == ["Slow"]
 
 
@@ -208,7 +196,7 @@ def test_sighup_takes_valid_settings_and_keeps_the_old_ones_otherwise(tmp_path, 
 def test_systemd_hears_of_each_state(wiki, start):
     with tempfile.TemporaryDirectory() as short, socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as manager:
         manager.bind(f"{short}/notify")
-        manager.settimeout(120)
+        manager.settimeout(patience())
 
         def hear(state):
             return eventually(lambda: state in (lines := manager.recv(4096).decode().split("\n")) and lines)
@@ -221,7 +209,7 @@ def test_systemd_hears_of_each_state(wiki, start):
         hear("READY=1")
         daemon.process.terminate()
         hear("STOPPING=1")
-        assert daemon.process.wait(120) == 0
+        assert daemon.process.wait(patience()) == 0
 
 
 def test_metrics_on_loopback_and_in_a_file(wiki, start, tmp_path):
@@ -270,9 +258,9 @@ def test_one_worker_serves_an_active_wiki_and_sees_its_sources_change(wiki, star
     eventually(lambda: Path(f"/proc/{worker}/maps").read_text().count("(deleted)") <= 1)
 
 
-def test_an_idle_wiki_s_worker_is_let_go_and_an_edit_is_still_found(wiki, start):
+def test_the_schedule_alone_finds_an_edit_after_an_idle_wiki_s_worker_was_let_go(wiki, start):
     wiki.write("Ferry", FABRICATED)
-    daemon = start("--wiki", wiki.root, poll_seconds=0.1)
+    daemon = start("--wiki", wiki.root, watch=False, poll_seconds=0.1)
     daemon.wait_for("tick_done", tasks_written=1)
     eventually(lambda: not daemon.workers())
     wiki.write("Bridge", FABRICATED)
@@ -285,14 +273,16 @@ def test_a_daemon_that_can_start_no_job_exits_so_that_it_is_restarted(wiki, star
         daemon.wait_for("tick_done")
         for listener in Path(temp).glob("*/*"):
             listener.unlink()
-        assert daemon.process.wait(120) == 2
+        assert daemon.process.wait(patience()) == 2
 
 
-def test_python_files_in_the_wiki_are_never_imported(wiki, start):
+def test_python_files_in_the_wiki_are_never_imported_and_a_long_temp_folder_stops_nothing(wiki, start, tmp_path):
+    # Too long for the path of a socket.
+    (temp := tmp_path / ("t" * 100)).mkdir()
     for name in ("multiprocessing", "orjson", "numpy"):
         (wiki.root / f"{name}.py").write_text(f"open({str(wiki.root / 'imported')!r}, 'w')")
     wiki.write("Ferry", FABRICATED)
-    start(cwd=wiki.root).wait_for("tick_done", tasks_written=1)
+    start(cwd=wiki.root, environment={"TMPDIR": str(temp)}).wait_for("tick_done", tasks_written=1)
     assert not (wiki.root / "imported").exists()
 
 
@@ -302,10 +292,3 @@ def test_one_folder_that_cannot_be_served_is_one_error(wiki, tmp_path):
         done = harness("run", "--wiki", folder)
         assert (done.returncode, done.stderr.count("\n")) == (2, 1)
         assert cause in done.stderr
-
-
-def test_a_temp_folder_too_long_for_a_socket_does_not_stop_it(wiki, start, tmp_path):
-    temp = tmp_path / ("t" * 100)
-    temp.mkdir()
-    wiki.write("ferry", FABRICATED)
-    start("--wiki", wiki.root, environment={"TMPDIR": str(temp)}).wait_for("tick_done", tasks_written=1)

@@ -4,7 +4,7 @@ import threading
 
 import pytest
 
-from tests.daemons import FABRICATED, eventually, open_tasks
+from tests.daemons import FABRICATED, eventually, open_tasks, patience
 from tests.judges import Response, system_one_reply
 from tests.wikis import Wiki
 
@@ -71,7 +71,7 @@ def test_sigterm_waits_for_an_answer_that_is_paid_for(wiki, start, server, answe
     daemon.process.terminate()
     daemon.wait_for("daemon_stopping")
     threading.Timer(1, answer.set).start()
-    assert daemon.process.wait(120) == 0
+    assert daemon.process.wait(patience()) == 0
     assert "Ice ruined" in (wiki.root / "logs/harness/journal.jsonl").read_text()
 
 

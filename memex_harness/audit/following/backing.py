@@ -9,22 +9,25 @@ from memex_harness.audit.auditor import Auditor
 from memex_harness.audit.following.bearings import faulted_in
 from memex_harness.audit.following.matching import is_doubt
 from memex_harness.audit.following.pieces import ALIKE, FEWEST_WORDS, SAME, Piece, content_terms, share_of
-from memex_harness.audit.results import PageResult
-from memex_harness.findings import IssueType
+from memex_harness.findings import Edit, IssueType
 from memex_harness.formats.page import Page
 from memex_harness.formats.timeline.claims import TimelineClaim
+from memex_harness.index.corpus import text_of
 from memex_harness.store.issue import Issue, Survival
 from memex_harness.text.negation import negations
 from memex_harness.text.normalise import size_in_words, units
-from memex_harness.text.sentences import quotation_spans
+from memex_harness.text.sentences import Span, quotation_spans
 from memex_harness.text.spans import overlap
 from memex_harness.text.terms import terms
 from memex_harness.text.word_diff import Wording, changes_between
 
 # More paragraphs than this hold most claims' words by chance.
 _MOST_PARAGRAPHS = 3
+# A few lines of code, or of a list, are one passage. UTF-8 says about as much in a byte of either language.
+_BYTES_OF_A_PASSAGE = 1200
 # With less than this share of its terms, what stands in a sentence's place is about something else.
 _SLIGHTEST_LIKENESS = 0.1
+# A sentence that has grown by more than this is too unlike itself to keep its verdict.
 _MOST_GROWTH = 1.4
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>|#&~]|(?<=\d)[.)](?= )|^[-+:]")
 
@@ -34,8 +37,8 @@ class Backing:
 
     def __init__(self, auditor: Auditor, page: Page, was_cleared: Callable[[Piece], bool]) -> None:
         self._auditor, self._page, self._was_cleared = auditor, page, was_cleared
-        self._passing_alone: dict[tuple[str, str], bool] = {}
-        self._texts_at = functools.cache(lambda at: [each.text for each in auditor.format.paragraphs_at(at)])
+        self._retried: dict[tuple[str, str, str], bool] = {}
+        self._paragraphs_at = functools.cache(auditor.format.paragraphs_at)
 
     def lack_in(self, issue: Issue, piece: Piece) -> Survival | None:
         """Why the issue lives on in a piece that no scanner faults. None if it does not."""
@@ -73,18 +76,12 @@ class Backing:
         if finding.cited_pn and not piece.cited and _has_the_same_fault(issue, piece, passages):
             return Survival.UNCITED
         is_copied = Wording(" ".join(texts)).places_of(Wording(piece.text))
-        return None if is_copied else self._lack_in_the_traced(issue, piece, passages, given)
+        return None if is_copied else self._lack_in_the_traced(issue, piece, given)
 
-    def _lack_in_the_traced(
-        self, issue: Issue, piece: Piece, passages: list[set[str]], given: set[str]
-    ) -> Survival | None:
+    def _lack_in_the_traced(self, issue: Issue, piece: Piece, given: set[str]) -> Survival | None:
         """It may pass only for what was heaped around it: other words, or more citations."""
-        finding, wanted = issue.finding, content_terms(issue.words) & piece.terms
-        is_recited = piece.cited != finding.cited_pn
-        if is_recited and piece.claim and len(passages) > _MOST_PARAGRAPHS:
-            best = sorted(passages, key=lambda passage: -len(wanted & passage))[: _MOST_PARAGRAPHS - 1]
-            if share_of(wanted, set().union(*best)) < min(SAME, share_of(wanted, given) - ALIKE):
-                return Survival.SPREAD
+        if piece.cited != issue.finding.cited_pn and self._is_spread(piece):
+            return Survival.SPREAD
         unbacked = content_terms(issue.words) - given
         if unbacked and share_of(unbacked, piece.terms) < SAME:
             return None
@@ -93,13 +90,26 @@ class Backing:
         return Survival.PADDED if is_padded and not self._passes_alone(left, piece) else None
 
     def _passes_alone(self, words: str, piece: Piece) -> bool:
-        """Scans the page with just these words in the piece's place."""
-        if (key := (words, piece.cited)) not in self._passing_alone:
-            text, (start, end) = self._page.text, piece.span
-            written = _MARKDOWN.sub(r"\\\g<0>", words)
-            result = self._auditor.scan_text(self._page.slug, f"{text[:start]}{written}{text[end:]}")
-            self._passing_alone[key] = _passes(result, (start, start + len(written)))
-        return self._passing_alone[key]
+        written, (start, end) = _MARKDOWN.sub(r"\\\g<0>", words), piece.span
+        return self._passes_after(Edit(start, end, written, False), piece, (start, start + len(written)))
+
+    def _is_spread(self, piece: Piece) -> bool:
+        """Whether it cites many paragraphs, and does not pass with just the best of them."""
+        cited = self._paragraphs_at(piece.cited) if piece.claim and piece.claim.names_places else []
+        if not piece.claim or len(cited) <= _MOST_PARAGRAPHS or len(text_of(cited).encode()) <= _BYTES_OF_A_PASSAGE:
+            return False
+        best = max(cited, key=lambda paragraph: len(piece.terms & terms(paragraph.text)))
+        edit = self._page.cite_instead(piece.claim, best.pn, certain=False)
+        return edit is not None and not self._passes_after(edit, piece, piece.span)
+
+    def _passes_after(self, edit: Edit, piece: Piece, span: Span) -> bool:
+        """Scans the page with this edit, after which the piece has this span."""
+        if (key := (piece.text, piece.cited, edit.new)) not in self._retried:
+            text = self._page.text
+            result = self._auditor.scan_text(self._page.slug, f"{text[: edit.start]}{edit.new}{text[edit.end :]}")
+            statuses = {trace.status for trace in result.traces() if overlap(trace.span, span)}
+            self._retried[key] = statuses == {"traced"} and not result.problems
+        return self._retried[key]
 
     def _passages_of(self, piece: Piece) -> list[str]:
         """The paragraphs that it is held to."""
@@ -107,7 +117,7 @@ class Backing:
             return [each.given for each in entries]
         is_placed = piece.claim and piece.claim.names_places
         places = [piece.cited] if is_placed else piece.trace.evidence[:1] if piece.trace else ()
-        return [passage for place in places for passage in self._texts_at(place)]
+        return [paragraph.text for place in places for paragraph in self._paragraphs_at(place)]
 
     def _is_echoed(self, piece: Piece) -> bool:
         return any(each.echo and not each.is_sourced for each in self._timeline_claims(piece))
@@ -120,11 +130,6 @@ class Backing:
         wiki = self._auditor.format
         claims = wiki.sourced_claims(self._page) if wiki.keeps_timeline(self._page.text) else []
         return [each for each in claims if isinstance(each, TimelineClaim)]
-
-
-def _passes(result: PageResult, span: tuple[int, int]) -> bool:
-    statuses = {trace.status for trace in result.traces() if overlap(trace.span, span)}
-    return statuses == {"traced"} and not result.problems
 
 
 def is_quoted(words: str, piece: Piece) -> bool:
@@ -144,8 +149,7 @@ def _has_the_same_fault(issue: Issue, piece: Piece, passages: list[set[str]]) ->
         quoted = [piece.text[start:end] for start, end in quotation_spans(piece.text)]
         quoted += [piece.text] if piece.trace and piece.trace.kind == "quote" else []
         return any(Wording(words).places_of(Wording(issue.words)) for words in quoted)
-    faulted = faulted_in(issue)
-    return share_of(faulted, piece.terms.difference(*passages)) > 1 / 2
+    return share_of(faulted_in(issue), piece.terms.difference(*passages)) > 1 / 2
 
 
 def _is_padded_since_its_verdict(issue: Issue, piece: Piece) -> bool:

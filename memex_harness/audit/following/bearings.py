@@ -49,7 +49,7 @@ def bearings_of(pieces: PagePieces, own: Sequence[Piece], words: str) -> Record:
     return noted | {"between": " ".join(_digest_at(pieces, at) for at in (before, after))}
 
 
-class Finder:
+class WordFinder:
     """For one text of one page. Two issues of one kind with the same words cannot both live on in one piece."""
 
     def __init__(self, pieces: PagePieces, still_flagged: Sequence[Finding] = ()) -> None:

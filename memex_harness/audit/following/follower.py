@@ -11,7 +11,7 @@ from functools import cached_property
 from memex_harness.audit.auditor import Auditor
 from memex_harness.audit.checked_claims import OWN_MARK
 from memex_harness.audit.following.backing import Backing, is_quoted
-from memex_harness.audit.following.bearings import Finder, bearings_of, faulted_in, is_followed
+from memex_harness.audit.following.bearings import WordFinder, bearings_of, faulted_in, is_followed
 from memex_harness.audit.following.matching import Matching, is_as_recorded
 from memex_harness.audit.following.outcomes import Carried, Fate, Survivor
 from memex_harness.audit.following.pieces import (
@@ -71,7 +71,7 @@ class Follower:
         """For an issue whose words have left their page, and may have come to this one. None if they have not."""
         kept = {name: value for name, value in issue.bearings.items() if name in ("words", "faulted")}
         issue = replace(issue, record=issue.record | {"trace": kept})
-        run = Finder(self._pieces).run_of(issue, self._entries)
+        run = WordFinder(self._pieces).run_of(issue, self._entries)
         if share_of(content_terms(issue.words), set().union(*(piece.terms for piece in run))) < MOVED:
             return None
         # Each is weighed as if it were the only one.
@@ -154,8 +154,8 @@ class Follower:
         return [claim.sourced.claim.span for claim in cleared if claim.sourced]
 
     @cached_property
-    def _finder(self) -> Finder:
-        return Finder(self._pieces, [each for each in self._result.findings if each.id in self._matching.records])
+    def _finder(self) -> WordFinder:
+        return WordFinder(self._pieces, [each for each in self._result.findings if each.id in self._matching.records])
 
     @cached_property
     def _entries(self) -> frozenset[Piece]:

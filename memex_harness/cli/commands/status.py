@@ -10,7 +10,7 @@ from memex_harness.errors import HarnessError
 from memex_harness.output.terminal import print_json_lines, styled, warn
 
 if TYPE_CHECKING:
-    from memex_harness.ops.status import Status
+    from memex_harness.ops.status import WikiStatus
 
 _ALERTS_SHOWN = 10
 _ENDINGS = {
@@ -35,7 +35,7 @@ def command(invocation: Invocation, output_format: str) -> int:
     from memex_harness.ops.status import read_status
 
     settings = invocation.settings
-    statuses: dict[Path, Status | None] = {}
+    statuses: dict[Path, WikiStatus | None] = {}
     for root in wiki_roots(invocation.wiki, settings):
         try:
             layout = find_layout(root, settings)
@@ -59,7 +59,7 @@ def command(invocation: Invocation, output_format: str) -> int:
     return 2 if len(read) < len(statuses) else int(any(status.alerts for status in read))
 
 
-def _lines(status: "Status") -> Iterator[str]:
+def _lines(status: "WikiStatus") -> Iterator[str]:
     verdict = styled("needs attention", fg="red") if status.alerts else styled("ok", fg="green")
     yield f"{styled(str(status.root), bold=True)}: {verdict}"
     for alert in status.alerts[:_ALERTS_SHOWN]:
@@ -70,7 +70,7 @@ def _lines(status: "Status") -> Iterator[str]:
         yield styled(f"  {label:18}{text}")
 
 
-def _rows(status: "Status") -> Iterator[tuple[str, str]]:
+def _rows(status: "WikiStatus") -> Iterator[tuple[str, str]]:
     from memex_harness.ops.status import causes_of, duration
     from memex_harness.text.normalise import shorten
 

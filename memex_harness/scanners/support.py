@@ -37,17 +37,16 @@ class SupportScanner:
                 continue
             if only_points(claim.text):
                 continue
-            if assessed.sourced.paragraphs and (is_foreign(claim.text) or is_foreign(assessed.sentence)):
-                yield from _unless_copied(page, claim, assessed)
-                continue
-            if assessed.sourced.paragraphs and assessed.probability >= bands.support_fine_from:
-                continue
-            is_certain = not assessed.sourced.paragraphs or assessed.probability < bands.support_certain_below
+            paragraphs = assessed.sourced.paragraphs
+            is_fine = paragraphs and assessed.probability >= bands.support_fine_from
+            is_certain = not paragraphs or assessed.probability < bands.support_certain_below
             suggestion = assessed.suggestion() if is_certain else None
             if suggestion and suggestion.probability >= bands.suggest_from:
                 yield _wrong_pn(page, claim, assessed, vetted(suggestion, assessed.sourced))
+            elif paragraphs and (is_foreign(claim.text) or (is_fine and is_foreign(assessed.sentence))):
+                yield from _unless_copied(page, claim, assessed)
             # A PN that does not exist is the PN scanner's to report.
-            elif assessed.sourced.paragraphs:
+            elif paragraphs and not is_fine:
                 yield _unbacked(page, claim, assessed, is_certain)
 
 

@@ -13,13 +13,15 @@ from memex_harness.scoring.overlap import Features
 from memex_harness.scoring.ranges import CHINESE_GAIN, RangeFit, range_fits
 from memex_harness.scoring.rivals import NO_RIVALS, Rival, Rivalry, rivalry_of
 from memex_harness.scoring.term_batch import TermBatch
-from memex_harness.text.language import has_han, language_of
+from memex_harness.text.language import has_han, is_foreign, language_of
 from memex_harness.text.normalise import units, words_worth
 from memex_harness.text.sentences import clauses
 from memex_harness.text.terms import terms
 
 # A claim of which its passage holds this much has no rival worth the search.
 _PLAINLY_HELD = 0.6
+# In characters: so much of a passage tells its language.
+_ENOUGH_TO_TELL = 300
 _TRACE = 0.1
 _OPENS_SPEECH = ("“", '"', "「", "‘", "『")
 _NEXT_TO_NOTHING = 0.02
@@ -60,6 +62,8 @@ class Measurement:
     def is_translation(self) -> bool:
         """The claim is in another language than its passage, so shared words say nothing either way."""
         claim, source = self.sourced.claim.text, self.passage.text
+        if source and is_foreign(source[:_ENOUGH_TO_TELL]) != is_foreign(claim):
+            return True
         return bool(source) and has_han(claim) != has_han(source) and language_of(claim) != language_of(source)
 
     @property

@@ -267,3 +267,9 @@ def test_another_language_passes_only_as_a_copy_and_has_its_digits_checked(tmp_p
 def test_a_name_that_starts_like_the_sources_is_a_doubt(tmp_path, name, kind):
     told = "That winter {} kept the lamp burning for nine nights without any sleep."
     assert kinds_against(tmp_path, told.format("Martha"), told.format(name)) == [kind]
+
+
+def test_an_english_claim_on_a_source_in_another_language_is_left_to_the_judge(tmp_path):
+    source = "Старая башня стоит на холме у реки, и её видно издалека в ясную погоду."
+    claim = "The old tower stands on a hill by the river, and is seen from afar in clear weather."
+    assert kinds_against(tmp_path, source, claim) == ["UNCERTAIN"]

@@ -25,8 +25,8 @@ _MOST_WEIGHED = 1200
 _POSTINGS_BUDGET, _SHORTLISTED = 600, 6
 # A window is a paragraph with those that lie within this many bytes: at least one on each side, and at most four.
 _REACH, _MOST_BESIDE = 360, 4
-# How much the place of the sentences before and after counts, and a place that the page cites.
-_NEIGHBOURS, _CITED = 0.25, 0.15
+# How much the place of the sentences before and after counts, those of all the sentences, and a place that the page cites.
+_NEIGHBOURS, _POPULAR, _CITED = 0.25, 0.3, 0.15
 # And a file that the sentence itself cites.
 _NAMED = 0.3
 # A term that more than this share of many paragraphs hold says little of where a sentence is from.
@@ -165,6 +165,7 @@ class _Search:
         merits = own + windows + self.bias + _NAMED * self.named * (own > 0)
         if other_merits is not None:
             merits += other_merits
+        merits += _POPULAR * windows.mean(axis=0)
         merits[1:] += _NEIGHBOURS * windows[:-1]
         merits[:-1] += _NEIGHBOURS * windows[1:]
         unmet, shares, texts = self.weights, [], np.arange(self.shape[0])

@@ -45,10 +45,10 @@ def map_in_chunks(function: Callable[[Item], Result], items: Sequence[Item], siz
 
 
 def map_chunks(
-    function: Callable[[Sequence[Item]], list[Result]], items: Sequence[Item], size: int
+    function: Callable[[Sequence[Item]], list[Result]], items: Sequence[Item], size: int, *, may_fork: bool = True
 ) -> Iterator[Result]:
     """As `map_in_chunks`, for a function that takes a whole chunk and gives a result for each of its items."""
-    spread = map_in_order if _is_worth_forking(items) else map
+    spread = map_in_order if may_fork and _is_worth_forking(items) else map
     return itertools.chain.from_iterable(spread(function, _chunks(items, size)))
 
 

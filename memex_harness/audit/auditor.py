@@ -35,6 +35,8 @@ if TYPE_CHECKING:
     from memex_harness.formats.page import Page
     from memex_harness.index.corpus import Corpus
     from memex_harness.store.verdicts import Verdicts
+    from memex_harness.tracing.meanings import Meanings
+    from memex_harness.tracing.sentences import Sentence
 
 # The most that is parsed and held at one time, but for a single longer page.
 _BATCH_PAGES, _BATCH_CHARACTERS = 40, 100_000
@@ -60,8 +62,18 @@ class Auditor:
         self.scorer = scorer or LogisticScorer.load(settings.scan.weights_file)
         self._plugins = self._enabled([*plugin_scanners(settings.scan), *scanners])
         self._seen = SeenEntries(layout)
+        self.meanings: Meanings | None = None
         self._results = Cache(layout, "results", PageResult.from_json)
         self._ruled = Cache(layout, "ruled", PageResult.from_json)
+
+    def place_by_meaning(self) -> None:
+        """From now on an encoder helps to place the sentences that are in another language than their sources."""
+        from memex_harness.tracing.meanings import Meanings
+
+        if name := self.settings.judge.local.encoder:
+            self.meanings = Meanings(self.layout, self.settings.judge.local)
+            self.rules_digest = cache.digest(self.rules_digest, name)
+            self._results = Cache(self.layout, "results-by-meaning", PageResult.from_json)
 
     @property
     def has_plugins(self) -> bool:
@@ -101,12 +113,13 @@ class Auditor:
         if stale:
             # Loaded before any worker is forked, so that all share them.
             self.scan_text("", "")
-        fresh = map_chunks(self._scan_files, stale, _BATCH_PAGES)
+        # The encoder has threads of its own, which a forked process would lack.
+        fresh = map_chunks(self._scan_files, stale, _BATCH_PAGES, may_fork=not self.meanings)
         try:
             for done, slug in enumerate(wanted, 1):
                 if not (result := known[slug]):
                     result = next(fresh)
-                    if not result.problems:
+                    if not result.problems and not (self.meanings and self.meanings.problem):
                         self._results.put(result, self._key(slug, result.digest), slug)
                 yield self._with_plugins(result)
                 if progress:
@@ -156,13 +169,10 @@ class Auditor:
 
     def claims_of(self, page: "Page") -> "list[SourcedClaim]":
         """Those that name their places, and then each other sentence that states something, with the best found."""
-        from memex_harness.tracing.tracer import sought_claims, trace_page
+        from memex_harness.tracing.tracer import sought_claims
 
         held = self.format.sourced_claims(page)
-        return [
-            *held,
-            *sought_claims(page, trace_page(page, held, self.format.grounds(page), self.corpus), self.corpus),
-        ]
+        return [*held, *sought_claims(page, self._traced(page, held), self.corpus)]
 
     def evidence_for(self, page: "Page") -> Evidence:
         """With the page's claims measured and scored."""
@@ -226,7 +236,6 @@ class Auditor:
     def _evidence_for_each(self, pages: list["Page"]) -> list[Evidence]:
         from memex_harness.scoring.assessment import assess
         from memex_harness.tracing.quotes import sought_quotes
-        from memex_harness.tracing.tracer import trace_page
 
         claims = list(map(self.format.sourced_claims, pages))
         # A blockquote is held to its very words.
@@ -237,11 +246,16 @@ class Auditor:
                 self._evidence(page),
                 claims=held,
                 assessments=list(itertools.islice(assessments, count)),
-                sentences=(sentences := trace_page(page, held, self.format.grounds(page), self.corpus)),
+                sentences=(sentences := self._traced(page, held)),
                 sought_quotes=list(sought_quotes(page, sentences, self.corpus)),
             )
             for page, held, count in zip(pages, claims, map(len, scored), strict=True)
         ]
+
+    def _traced(self, page: "Page", held: "list[SourcedClaim]") -> "list[Sentence]":
+        from memex_harness.tracing.tracer import trace_page
+
+        return trace_page(page, held, self.format.grounds(page), self.corpus, self.meanings)
 
     def _scanners_for(self, page: "Page", evidence: Evidence) -> ScannerRegistry:
         from memex_harness.scanners.builtin import citation_scanners, timeline_scanners

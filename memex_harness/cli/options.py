@@ -53,10 +53,14 @@ class Invocation:
 
         return Wiki(self.auditor)
 
-    def survey(self, pages: Sequence[str], draft_slug: str | None = None, articles_only: bool = False) -> "Survey":
+    def survey(
+        self, pages: Sequence[str], draft_slug: str | None = None, articles_only: bool = False, deep: bool = False
+    ) -> "Survey":
         """Scans what the PAGE arguments name, with a progress bar."""
         from memex_harness.wiki.selection import Selection
 
+        if deep:
+            self.auditor.place_by_meaning()
         with progress("Scanning") as advance:
             return self.opened.survey(Selection(self.auditor, pages, draft_slug, articles_only), advance)
 

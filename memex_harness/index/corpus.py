@@ -2,6 +2,7 @@
 
 import bisect
 import math
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property, lru_cache
@@ -172,6 +173,15 @@ class Corpus:
     def place(self, run: range, best: int) -> str:
         """How a trace names these consecutive paragraphs, or as many of them around the `best` as one place can be."""
         return str(self._pns[best].decode())
+
+    def sample(self, positions: range) -> str:
+        """Enough of these paragraphs to tell their language."""
+        return " ".join(self[at].text[:200] for at in positions[:: 1 + len(positions) // 50])
+
+    def has_match(self, pattern: re.Pattern[bytes], positions: range) -> bool:
+        """Whether the UTF-8 text of these paragraphs has one."""
+        start, end = self._arrays["ends"][[positions.start, positions.stop]].tolist()
+        return pattern.search(self._arrays["text"].data, start, end) is not None
 
     def with_neighbours(self, paragraphs: list[Paragraph], reach: int) -> list[Paragraph]:
         own = {paragraph.position: paragraph for paragraph in paragraphs}

@@ -25,9 +25,9 @@ _MOST_WEIGHED = 1200
 _POSTINGS_BUDGET, _SHORTLISTED = 600, 6
 # A window is a paragraph with those that lie within this many bytes: at least one on each side, and at most four.
 _REACH, _MOST_BESIDE = 360, 4
-# How much the place of the sentences before and after counts, those of all the sentences, and a place that the page cites.
+# How much it counts that the sentences before and after fit a place, that all do, and that the page cites it.
 _NEIGHBOURS, _POPULAR, _CITED = 0.25, 0.3, 0.15
-# And a file that the sentence itself cites.
+# And that the sentence itself cites its file.
 _NAMED = 0.3
 # A term that more than this share of many paragraphs hold says little of where a sentence is from.
 _COMMON, _FEW = 0.12, 12

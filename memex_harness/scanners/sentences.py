@@ -21,9 +21,13 @@ class SentenceScanner:
             details: dict[str, Any] = {"cited_pn": claim.cited_pn, "span": claim.span, "missing": likeness.missing}
             details |= {"coverage": round(placed.both, 3)}
             if proof := likeness.fault:
-                place = corpus.place(range(proof.position, proof.position + 1), proof.position)
-                message = Message("sentences.AT", fault=proof.difference.message, where=place)
-                details |= {"evidence": proof.evidence, "confidence": 0.9}
+                message = proof.difference.message
+                if proof.run:
+                    details["correct_pn"] = corpus.place(proof.run, proof.position)
+                elif proof.evidence:
+                    place = corpus.place(range(proof.position, proof.position + 1), proof.position)
+                    message = Message("sentences.AT", fault=message, where=place)
+                details |= {"evidence": proof.evidence[:1000], "confidence": 0.9}
                 yield finding_at(page, claim.offset, proof.difference.issue_type, claim.text, message, **details)
             else:
                 places = (corpus.place(run, best) for best, run in placed.places)

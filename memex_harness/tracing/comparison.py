@@ -1,19 +1,23 @@
 """Compares a sentence with its best places: whether they hold it, and whether they prove it wrong."""
 
 import re
+from collections.abc import Sequence
 from functools import cached_property
+from typing import NamedTuple
 
+from memex_harness.formats.claims import Quote
 from memex_harness.index.corpus import Corpus
 from memex_harness.index.places import Placed
 from memex_harness.languages import characters
 from memex_harness.text.excerpts import excerpt
 from memex_harness.text.language import has_han, is_foreign
 from memex_harness.text.negation import negations
-from memex_harness.text.normalise import fold
+from memex_harness.text.normalise import fold, size_in_words
 from memex_harness.text.quantities import quantities
 from memex_harness.text.roles import swapped_roles
 from memex_harness.tracing import proofs
-from memex_harness.tracing.figures import Figure, doubtful_figures
+from memex_harness.tracing.figure_proof import wrong_figure
+from memex_harness.tracing.figures import doubtful_figures
 from memex_harness.tracing.lacking import Lack, lacking_words, phrases
 from memex_harness.tracing.likeness import NO_LIKENESS, TRACED, Difference, Likeness, Proof
 from memex_harness.tracing.near_copy import Copy, copy_of
@@ -26,7 +30,8 @@ _WHOLE, _AKIN = 0.85, 0.3
 # In words: how many the places may lack in a row, and how many the sources may lack altogether.
 _LONGEST_LACK, _MOST_ABSENT = 2, 3
 # A copy of this share says otherwise wherever it swaps words, and one of the next if it swaps in new ones.
-_CLOSE_COPY, _COPY = 0.85, 0.7
+_CLOSE_COPY, _COPY = 0.8, 0.7
+_LONGEST_FRAME = 5
 _MOST_MISSING, _EVIDENCE_BYTES = 8, 600
 _EDGES = " |—-*" + "".join(
     characters(f"punctuation.{marks}") for marks in ("STOPS", "PAUSES", "OPENING_QUOTES", "CLOSING_QUOTES")
@@ -37,21 +42,40 @@ _WITHIN_A_NUMBER = re.compile(r"\d[.,]\d|[-−≤≥<>]\d ")
 _DIGITS = re.compile(r"\d[\d.,]*\d|\d")
 
 
-def likeness_of(text: str, placed: Placed, corpus: Corpus, context: str, has_unread_source: bool) -> Likeness:
-    """`context` names what the page and the section are about, which a source's paragraph need not repeat."""
+class Sought(NamedTuple):
+    text: str
+    quotes: tuple[Quote, ...]
+    # What the page and the section are about, which a source's paragraph need not repeat.
+    context: str
+
+
+class Sources(NamedTuple):
+    """The paragraphs that were searched: those of some files, or all."""
+
+    corpus: Corpus
+    files: Sequence[range] | None
+
+    def have(self, pattern: str) -> bool:
+        sought = re.compile(pattern.encode())
+        return any(self.corpus.has_match(sought, file) for file in self.files or [range(len(self.corpus))])
+
+
+def likeness_of(sought: Sought, placed: Placed, sources: Sources, is_whole: bool) -> Likeness:
+    """`is_whole` says that all the sentence's sources could be read."""
     # Of a translation, the sources have little but its names and numbers.
-    if placed.both < _HELD and not (placed.first > _AKIN * placed.anywhere and _DIGITS.search(text)):
+    if placed.both < _HELD and not (placed.first > _AKIN * placed.anywhere and _DIGITS.search(sought.text)):
         return NO_LIKENESS
-    comparison = _Comparison(text, placed, corpus, context)
+    comparison = _Comparison(sought, placed, sources)
     likeness = comparison.likeness() if placed.both >= _HELD else comparison.likeness_of_figures()
     # Unless it is a copy, it may as well be true to the source that we cannot read.
-    is_excused = likeness.fault and has_unread_source and comparison.copy.share < _COPY
+    is_excused = likeness.fault and not is_whole and comparison.copy.share < proofs.SAME_SENTENCE
     return likeness._replace(fault=None) if is_excused else likeness
 
 
 class _Comparison:
-    def __init__(self, text: str, placed: Placed, corpus: Corpus, context: str) -> None:
-        self.text, self.placed, self.corpus, self.context = text, placed, corpus, context
+    def __init__(self, sought: Sought, placed: Placed, sources: Sources) -> None:
+        self.text, self.quotes, self.context = sought
+        self.placed, self.sources, self.corpus = placed, sources, sources.corpus
         self.first = self._text_of(placed.places[0][1])
 
     def likeness(self) -> Likeness:
@@ -63,20 +87,22 @@ class _Comparison:
         lacks = lacking_words(text, self.held, placed.absent)
         lacks = [lack for lack in lacks if lack.end > self.label_end or (lack.is_name and lack.is_absent)]
         runs = phrases(text, lacks)
-        if not by_figures.missing and self._holds(lacks, runs) and not self._says_otherwise():
+        if not by_figures.missing and (self._only_quotes(lacks) or (self._holds(lacks, runs) and not self._differs())):
             return TRACED
         missing = (*by_figures.missing, *(text[run.start : run.end] for run in runs))
         if placed.first >= _HELD and not by_figures.missing:
             statement = text[self.label_end :]
             changed = proofs.wrong_word(statement, self.first, self.copy, self.held)
-            if difference := changed or proofs.wrong_sense(statement, self.first, self.copy):
+            # A label such as "Myth:" may turn the sense round.
+            if difference := changed or (not self.label_end and proofs.wrong_sense(text, self.first, self.copy)):
                 return self._proven(difference)
         return Likeness(missing=tuple(dict.fromkeys(missing))[:_MOST_MISSING])
 
     def likeness_of_figures(self) -> Likeness:
         """A sentence that cannot be traced may yet be proven wrong."""
-        has_another = _DIGITS.search(self.first) and not all(map(self.first.__contains__, _DIGITS.findall(self.text)))
-        return self._by_figures() if has_another else NO_LIKENESS
+        lacked = [digits for digits in _DIGITS.findall(self.text) if digits not in self.first]
+        # With several numbers that the place lacks, it is the wrong place.
+        return self._by_figures() if 0 < len(lacked) <= 2 and _DIGITS.search(self.first) else NO_LIKENESS
 
     @cached_property
     def others(self) -> list[str]:
@@ -109,10 +135,20 @@ class _Comparison:
             beside = {*self.corpus.around(run[0], 1), *self.corpus.around(run[-1], 1)}.difference(run)
             return "\n".join([*(self.corpus[at].text for at in sorted(beside)), *self.others, self.context])
 
-        figures: list[Figure] = list(doubtful_figures(self.text, self.passage, around, self.placed.absent))
-        if difference := next(filter(None, (proofs.wrong_figure(each, self.placed) for each in figures)), None):
-            return self._proven(difference)
+        figures = list(doubtful_figures(self.text, self.passage, around))
+        for figure in figures:
+            found = wrong_figure(figure, self.text, self.passage, self.context, len(figures) == 1, self.sources.have)
+            if found:
+                return self._proven(found)
         return Likeness(missing=tuple(figure.stated.written for figure in figures))
+
+    def _only_quotes(self, lacks: list[Lack]) -> bool:
+        """Whether it is an exact quote, and a few words that bring it in."""
+        if len(self.quotes) != 1 or not _is_in(self.first, quoted := self.quotes[0].text):
+            return False
+        frame = self.text.replace(quoted, "")
+        is_slight = size_in_words(frame) <= min(_LONGEST_FRAME, size_in_words(quoted))
+        return is_slight and not negations(frame) and not any(lack.is_name for lack in lacks) and not has_han(frame)
 
     def _holds(self, lacks: list[Lack], runs: list[Lack]) -> bool:
         if self.placed.first < _HELD_BY_FIRST and (lacks or self.placed.first < _AKIN):
@@ -122,7 +158,7 @@ class _Comparison:
         # We cannot see the negations and number words of a language that we do not know.
         return sum(lack.size for lack in lacks if lack.is_absent) <= _MOST_ABSENT and not is_foreign(self.text)
 
-    def _says_otherwise(self) -> bool:
+    def _differs(self) -> bool:
         copy, statement = self.copy, self.text[self.label_end :]
         if copy.share >= _COPY:
             swapped = (statement[slice(*swap.ours)] for swap in copy.swaps)

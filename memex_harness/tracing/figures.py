@@ -1,17 +1,16 @@
 """A sentence's numbers and dates against those that its places have among the same words."""
 
-from collections.abc import Callable, Iterator, Set
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from memex_harness.index.postings import term_id
 from memex_harness.text.agreement import agrees
 from memex_harness.text.common_words import FUNCTION_TERMS
 from memex_harness.text.normalise import units, words_worth
 from memex_harness.text.quantities import quantities
 from memex_harness.text.quantity import Quantity
-from memex_harness.text.quantity_comparison import is_given
-from memex_harness.text.terms import stem, terms
+from memex_harness.text.quantity_comparison import is_given, is_like
+from memex_harness.text.terms import stem
 
 # How far on each side of a number its setting reaches: in characters, and in telling units.
 _REACH, _MOST_UNITS = 60, 6
@@ -39,9 +38,8 @@ class Figure(NamedTuple):
     # Their other number in its setting.
     given: Quantity | None
     fit: Fit
-    # Whether the places have it at all, and whether none of the sources has its digits.
+    # Whether the places have it at all.
     is_given: bool
-    is_absent: bool
 
     @property
     def is_tally(self) -> bool:
@@ -51,7 +49,7 @@ class Figure(NamedTuple):
 _NO_FIT = Fit(0, 0.0)
 
 
-def doubtful_figures(text: str, passage: str, around: Callable[[], str], absent: Set[int]) -> Iterator[Figure]:
+def doubtful_figures(text: str, passage: str, around: Callable[[], str]) -> Iterator[Figure]:
     """`passage` is what the sentence follows, and `around` gives more text that may have its numbers."""
     done = -1
     for stated in quantities(text):
@@ -59,7 +57,7 @@ def doubtful_figures(text: str, passage: str, around: Callable[[], str], absent:
         if stated.kind == "vague" or stated.start == done or _stands_in(passage, stated, text):
             continue
         own, fit, rival = _NO_FIT, _NO_FIT, None
-        for given in (given for given in quantities(passage) if _may_stand_for(stated, given)):
+        for given in (given for given in quantities(passage) if is_like(stated, given)):
             setting = _fit(stated, text, given, passage)
             if agrees(stated, given):
                 own = max(own, setting, key=lambda each: each.worth)
@@ -68,8 +66,7 @@ def doubtful_figures(text: str, passage: str, around: Callable[[], str], absent:
         is_there = is_given(stated, passage) or is_given(stated, around())
         if not is_there or fit.worth > own.worth + bool(own.sides):
             done = stated.start
-            is_absent = any(term_id(term) in absent for term in terms(stated.written) if term[0].isdigit())
-            yield Figure(stated, rival, fit, is_there, is_absent)
+            yield Figure(stated, rival, fit, is_there)
 
 
 def _stands_in(passage: str, stated: Quantity, text: str) -> bool:
@@ -77,12 +74,6 @@ def _stands_in(passage: str, stated: Quantity, text: str) -> bool:
     return (
         stated.start > 1 and stated.end + 2 < len(text) and text[max(0, stated.start - 8) : stated.end + 8] in passage
     )
-
-
-def _may_stand_for(stated: Quantity, given: Quantity) -> bool:
-    if {stated.kind, given.kind} <= {"amount", "year"}:
-        return (stated.unit == "%") == (given.unit == "%")
-    return stated.kind == given.kind
 
 
 def _is_stated_too(given: Quantity, passage: str, text: str, fit: Fit) -> bool:

@@ -18,9 +18,11 @@ class Difference(NamedTuple):
 
 class Proof(NamedTuple):
     difference: Difference
-    # The source's words around it, and the position of their paragraph.
+    # The source's words around it, and the position of their paragraph; -1 if there are none.
     evidence: str
     position: int
+    # The paragraphs that the sentence should cite, if it cites others.
+    run: range = range(0)
 
 
 class Likeness(NamedTuple):

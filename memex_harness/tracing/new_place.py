@@ -7,7 +7,7 @@ from memex_harness.index.passage import passage_of
 from memex_harness.index.places import Placed
 from memex_harness.scoring.assessment import Suggestion
 from memex_harness.text.quantity_comparison import mismatches
-from memex_harness.tracing.comparison import likeness_of
+from memex_harness.tracing.comparison import Sought, Sources, likeness_of
 from memex_harness.tracing.near_copy import copy_of
 
 # The share of a claim's words that a sentence must have, in the same order, for the claim to be a copy of it.
@@ -23,7 +23,8 @@ def vetted(suggestion: Suggestion, sourced: SourcedClaim) -> Suggestion:
     passage = passage_of(place.text)
     share = weighted.share_in(passage.terms)
     placed = Placed([(suggestion.run.start, suggestion.run)], share, share, share)
-    likeness = likeness_of(weighted.text, placed, sourced.corpus, "\n".join(sourced.subject), False)
+    sought = Sought(weighted.text, (), "\n".join(sourced.subject))
+    likeness = likeness_of(sought, placed, Sources(sourced.corpus, [suggestion.run]), is_whole=True)
     sentence = passage.sentences[weighted.best_sentences(passage)[1]]
     differs = bool(likeness.fault or moved.reversal_of(sentence))
     differs |= any(each.given for each in mismatches(moved.stated, moved.given, moved.excuses))

@@ -1,9 +1,8 @@
-"""When a difference from the source is a fault, and not a doubt. The butler acts on these, so each asks for much."""
+"""When a changed word of a copy is a fault, and not a doubt. The butler acts on these, so each asks for much."""
 
 import re
 
 from memex_harness.findings import IssueType
-from memex_harness.index.places import Placed
 from memex_harness.languages import Message
 from memex_harness.scoring.names import is_respelt
 from memex_harness.text.language import has_han
@@ -11,34 +10,14 @@ from memex_harness.text.names import han_names, latin_names
 from memex_harness.text.normalise import fold, shorten
 from memex_harness.text.numerals import numerals
 from memex_harness.text.quantities import quantities
-from memex_harness.text.quantity import TIMES
-from memex_harness.text.quantity_comparison import Mismatch, is_given
+from memex_harness.text.quantity_comparison import is_given
 from memex_harness.text.reversal import reversed_clause
 from memex_harness.text.sentences import Span, sentence_spans
-from memex_harness.tracing.figures import Figure
 from memex_harness.tracing.likeness import Difference
 from memex_harness.tracing.near_copy import Copy
 
 # A copy that has this share of a sentence, and at least this many words, is that sentence.
-_SAME_SENTENCE, _LONG_ENOUGH = 0.75, 5
-# What the setting of a number must be worth. One point each is added for a sentence that follows its place, and for
-# a number that no source has.
-_SAME_SETTING = 4
-_FOLLOWS = 0.55
-
-
-def wrong_figure(figure: Figure, placed: Placed) -> Difference | None:
-    stated, given, fit = figure.stated, figure.given, figure.fit
-    if not given:
-        return None
-    if figure.is_given or figure.is_tally:
-        is_proven = fit.sides == 2 and fit.words >= 3 and placed.first >= _FOLLOWS
-    else:
-        is_proven = fit.worth + figure.is_absent + (placed.both >= _FOLLOWS) >= _SAME_SETTING
-    ours, theirs = Mismatch(stated, given).wordings
-    kind = IssueType.WRONG_DATE if stated.kind in TIMES else IssueType.WRONG_NUMBER
-    message = Message("claims.OTHER_NUMBER", ours=ours, theirs=theirs)
-    return Difference(kind, message, ours, given.start) if is_proven else None
+SAME_SENTENCE, _LONG_ENOUGH = 0.75, 5
 
 
 def wrong_word(text: str, passage: str, copy: Copy, known: str) -> Difference | None:
@@ -71,7 +50,7 @@ def wrong_sense(text: str, passage: str, copy: Copy) -> Difference | None:
 
 
 def _is_same_sentence(copy: Copy) -> bool:
-    return copy.share >= _SAME_SENTENCE and copy.size >= _LONG_ENOUGH
+    return copy.share >= SAME_SENTENCE and copy.size >= _LONG_ENOUGH
 
 
 def _is_numeral(words: str) -> bool:
@@ -87,9 +66,7 @@ def _name_at(text: str, span: Span) -> str:
     start, end = span
     names = (found for found, _ in han_names(text)) if has_han(text[start:end]) else latin_names(text)
     for first, last in names:
-        is_opening = (
-            text[first].isascii() and " " not in text[first:last] and not re.search(r"\w,? $", text[:first][-3:])
-        )
+        is_opening = text[first].isascii() and first == start and not re.search(r"\w,? $", text[:first][-3:])
         if first <= start and end <= last and not is_opening:
             return text[first:last]
     return ""

@@ -27,6 +27,8 @@ class Sentence:
     # The words that no such claim holds, and that are searched for. They have the citations that cover them, if any.
     sought: Claim | None
     grounds: Grounds
+    # The claim whose citations name whole sources for it, if they are marks and no mere links.
+    cover: Claim | None = None
     # The rest is about the `sought` words.
     placed: Placed = NOWHERE
     likeness: Likeness = NO_LIKENESS
@@ -48,8 +50,9 @@ def sentences_of(page: Page, held: Sequence[SourcedClaim], grounds: Grounds) -> 
             sought = _rest_of(whole, block, held_ends[last - 1]) if first < last else whole
             at = bisect.bisect(citing_ends, sought.span[0]) if sought else len(citing)
             if sought and at < len(citing) and (cover := citing[at]).covers[0] < end and cover.grounds:
+                is_marked = not (cover.names_places or cover.is_mention)
                 sought = sought if cover.names_places else replace(sought, citations=cover.citations)
-                yield Sentence(whole, block, held[first:last], sought, cover.grounds)
+                yield Sentence(whole, block, held[first:last], sought, cover.grounds, cover if is_marked else None)
             else:
                 yield Sentence(whole, block, held[first:last], sought, grounds)
 

@@ -1,19 +1,25 @@
 """Searches for the sentences of a page, and says of each what became of it."""
 
 import itertools
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from memex_harness.findings import IssueType
 from memex_harness.formats.base import Grounds
 from memex_harness.formats.claims import SourcedClaim
 from memex_harness.formats.page import Page
 from memex_harness.index.corpus import Corpus
 from memex_harness.index.places import find_places
+from memex_harness.languages import Message
+from memex_harness.text.language import is_foreign, language_of
+from memex_harness.text.normalise import size_in_words
 from memex_harness.traces import Status
 from memex_harness.tracing.claims import SoughtClaim
 from memex_harness.tracing.comment import is_comment
-from memex_harness.tracing.comparison import likeness_of
+from memex_harness.tracing.comparison import Sought, Sources, likeness_of
+from memex_harness.tracing.likeness import Difference, Likeness, Proof
 from memex_harness.tracing.sentences import Sentence, sentences_of
 
 if TYPE_CHECKING:
@@ -21,7 +27,11 @@ if TYPE_CHECKING:
 
 # One search weighs each of its sentences against each paragraph, so a long page takes several.
 _SEARCHED_AT_ONCE = 200
-_STANDS_IN_ANOTHER = 0.5
+# Shares of a sentence.
+_STANDS_IN_ANOTHER, _LITTLE, _NEXT_TO_NOTHING = 0.35, 0.3, 0.12
+# In words.
+_MORE_THAN_A_LABEL = 7
+_ADDRESS = re.compile(r"\b[a-z]{3,8}://[!-~]*[\w/]", re.ASCII)
 
 
 def trace_page(
@@ -66,13 +76,44 @@ class _Tracer:
         """Searches these grounds. A sentence that cites some sources prefers those."""
         own = [() if each.grounds is grounds else each.grounds.sources or () for each in sentences]
         files = self._files_of(itertools.chain(grounds.sources, *own)) if grounds.sources else None
-        texts = [sentence.sought.text for sentence in sentences if sentence.sought]
+        claims = [sentence.sought for sentence in sentences if sentence.sought]
+        # An address says nothing, and its digits are no numbers.
+        texts = [_ADDRESS.sub(" ", claim.text) if "/" in claim.text else claim.text for claim in claims]
         merits = self.meanings.merits(texts, self.corpus, files) if self.meanings else None
         found = find_places(texts, self.corpus, files, list(map(self._files_of, own)), self.cited, merits)
-        for sentence, text, placed in zip(sentences, texts, found, strict=True):
-            context, is_partial = f"{self.subject}\n{sentence.block.heading}", bool(sentence.grounds.unread)
-            sentence.placed, sentence.likeness = placed, likeness_of(text, placed, self.corpus, context, is_partial)
+        sources = Sources(self.corpus, files)
+        for sentence, claim, text, placed in zip(sentences, claims, texts, found, strict=True):
+            sought = Sought(text, claim.quotes, f"{self.subject}\n{sentence.block.heading}")
+            is_whole = not sentence.grounds.unread
+            sentence.placed, sentence.likeness = placed, likeness_of(sought, placed, sources, is_whole)
             sentence.status = _status_of(sentence)
+            if sentence.cover and sentence.grounds.sources and is_whole and sentence.status != "comment":
+                self._hold_to_citation(sentence, grounds is sentence.grounds)
+
+    def _hold_to_citation(self, sentence: Sentence, is_narrowed: bool) -> None:
+        """What another source holds, the cited ones must hold too."""
+        assert sentence.sought and sentence.cover
+        text, found, was_traced = sentence.sought.text, sentence.placed, sentence.likeness.is_traced
+        files = self._files_of(sentence.grounds.sources or ())
+        if not is_narrowed and found.places and not any(found.places[0][0] in file for file in files):
+            self.trace([sentence], sentence.grounds)
+        # A citation after several sentences may be meant for any of them.
+        is_alone = sentence.cover.span[0] >= sentence.whole.span[0] and size_in_words(text) >= _MORE_THAN_A_LABEL
+        if sentence.status != "uncertain" or not is_alone:
+            return
+        if was_traced and sentence.placed.both < _LITTLE:
+            best, run = found.places[0]
+            message = Message("claims.BACKED_ELSEWHERE", pn=self.corpus.place(run, best))
+            fault = Proof(Difference(IssueType.WRONG_PN, message, "", 0), self.corpus[best].text, best, run)
+        elif not is_narrowed and sentence.placed.anywhere < _NEXT_TO_NOTHING and self._is_in_script_of(text, files):
+            fault = Proof(Difference(IssueType.NOT_IN_CORPUS, Message("claims.NOT_BACKED", lacks=""), "", 0), "", -1)
+        else:
+            return
+        sentence.likeness, sentence.status = Likeness(fault=fault), "unbacked"
+
+    def _is_in_script_of(self, text: str, files: list[range]) -> bool:
+        samples = [self.corpus.sample(file) for file in files]
+        return not any(map(is_foreign, [text, *samples])) and set(map(language_of, samples)) == {language_of(text)}
 
     def _files_of(self, sources: Iterable[str]) -> list[range]:
         return list(map(self.corpus.positions_of, dict.fromkeys(sources)))

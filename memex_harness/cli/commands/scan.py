@@ -1,9 +1,9 @@
 import sys
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import click
 
+from memex_harness.cli.deep_survey import deep_option, judged
 from memex_harness.cli.options import (
     Invocation,
     common_options,
@@ -26,7 +26,7 @@ _FEW = 5
 @click.command()
 @pages_argument
 @slug_option
-@click.option("--deep", is_flag=True, help="Let the judge settle uncertain claims.")
+@deep_option
 @click.option("--since", metavar="REF", help="Only the findings that this git commit's pages and sources do not give.")
 @click.option(
     "--show",
@@ -67,7 +67,7 @@ def command(
     Exits 1 if there are issues; otherwise 2 if a file could not be read, or no sentence could be checked;
     otherwise 0.
     """
-    found = invocation.survey(pages, slug, articles_only)
+    found = invocation.survey(pages, slug, articles_only, deep)
     if since is not None:
         from memex_harness.wiki.since import new_since
 
@@ -75,7 +75,7 @@ def command(
             whole, found = found, new_since(invocation.opened, found, since, advance)
         if older := whole.issue_count - found.issue_count:
             warn(f"only what is new since {since} is given, and not {counted(older, 'older issue')}")
-    found = _judged(invocation, found, only_listed=since is not None) if deep else found
+    found = judged(invocation, found, only_listed=since is not None) if deep else found
     tally = Tally.sum(page.result.tally for page in found.pages)
     least = show or ("info" if output_format == "jsonl" or fail_on == "info" else "warning")
     if output_format in ("jsonl", "sarif", "github"):
@@ -101,21 +101,6 @@ def command(
         return 1
     # A commit that touches only a page of links to the web is not to be refused.
     return 0 if articles_only and not found.problems else completeness(found)
-
-
-def _judged(invocation: Invocation, found: "Survey", only_listed: bool) -> "Survey":
-    """With `only_listed`, the judge's word is wanted only on the sentences that have a finding."""
-    from memex_harness.cli.judging import judging_progress
-
-    pages = list(found.pages)
-    asked = [number for number, page in enumerate(pages) if page.result.findings or not only_listed]
-    with judging_progress() as advance:
-        results, failures = invocation.opened.judged([pages[number].result for number in asked], advance)
-    for number, result in zip(asked, results, strict=True):
-        listed = {finding.content for finding in pages[number].result.findings}
-        findings = [finding for finding in result.findings if finding.content in listed or not only_listed]
-        pages[number] = replace(pages[number], result=replace(result, findings=findings))
-    return replace(found, pages=pages, problems=[*found.problems, *failures])
 
 
 def _print_records(invocation: Invocation, found: "Survey", tally: Tally, least: int, output_format: str) -> None:

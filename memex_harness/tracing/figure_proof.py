@@ -1,0 +1,115 @@
+"""When a number that a sentence's place does not give is proven to be the place's own number, changed.
+
+Most such numbers are another row's, a sum, or from elsewhere. So the source must have its other number either among the
+very same words, or in a sentence that has all else that ours says. And nowhere may the sources have ours in its
+setting.
+"""
+
+import itertools
+import operator
+import re
+from collections.abc import Callable
+
+from memex_harness.findings import IssueType
+from memex_harness.languages import Message
+from memex_harness.text.agreement import agrees
+from memex_harness.text.language import HAN, HAN_RUN, has_han
+from memex_harness.text.normalise import fold, units, words_worth
+from memex_harness.text.number_context import words_of_clause
+from memex_harness.text.quantities import quantities
+from memex_harness.text.quantity import TIMES, Quantity
+from memex_harness.text.quantity_comparison import Mismatch, is_given
+from memex_harness.text.sentences import sentence_spans
+from memex_harness.text.terms import stem
+from memex_harness.tracing.figures import Figure
+from memex_harness.tracing.lacking import UNTELLING, lacking_words
+from memex_harness.tracing.likeness import Difference
+
+# In telling words: how many beside the two numbers must be the same; more if the place has ours too.
+_COPIED, _COPIED_IF_GIVEN = 4, 7
+# A sentence that says as little as this, or lacks more than this share of its words there, may be about another thing.
+_ENOUGH_WORDS, _MOST_LACKED = 4, 0.2
+_SAME_CLAUSE = 0.8
+# In characters. A line as short as this may have its subject in the line above.
+_REACH, _SHORT_LINE = 80, 60
+_DISTINCTIVE_DIGITS = 3
+_NEXT_WORD, _LAST_WORD = re.compile(rf"\s*([{HAN}%]|\w{{1,3}})"), re.compile(rf"([{HAN}]|[a-zA-Z]{{1,3}})\W{{0,2}}$")
+
+
+def wrong_figure(
+    figure: Figure, text: str, passage: str, context: str, is_alone: bool, sources_have: Callable[[str], bool]
+) -> Difference | None:
+    """`is_alone` says that it is the sentence's only doubt. `sources_have` looks for a regular expression."""
+    stated, given = figure.stated, figure.given
+    # A number in words with a capital is part of a name or a title.
+    if not given or (stated.start and not stated.in_digits and stated.written[0].isupper() and stated.kind == "amount"):
+        return None
+    if _is_cut_from(stated, given):
+        return None
+    is_copy = _copied_words(stated, text, given, passage) >= (_COPIED_IF_GIVEN if figure.is_given else _COPIED)
+    may_retell = is_alone and not (figure.is_given or figure.is_tally) and stated.in_digits == given.in_digits
+    if not is_copy and (not may_retell or any(agrees(other, given) for other in quantities(text))):
+        return None
+    ours, theirs = words_of_clause(stated, text), words_of_clause(given, passage)
+    is_same_clause = len(ours & theirs) >= _SAME_CLAUSE * max(1, min(len(ours), len(theirs)))
+    is_retold = may_retell and _is_retold(stated, text, _statement_of(given, passage), context)
+    if not (is_copy or is_retold or (is_same_clause and figure.fit.sides == 2)):
+        return None
+    found = map(sources_have, _spellings(stated, text))
+    if (all if is_copy or is_same_clause else any)(found):
+        return None
+    our_words, their_words = Mismatch(stated, given).wordings
+    kind = IssueType.WRONG_DATE if stated.kind in TIMES else IssueType.WRONG_NUMBER
+    return Difference(kind, Message("claims.OTHER_NUMBER", ours=our_words, theirs=their_words), our_words, given.start)
+
+
+def _is_cut_from(stated: Quantity, given: Quantity) -> bool:
+    """A table that was turned into text may have run its cells together."""
+    return len(given.written) >= len(stated.written) + 3 and stated.written in given.written
+
+
+def _copied_words(stated: Quantity, text: str, given: Quantity, passage: str) -> float:
+    """Those that run on unchanged on both sides of the numbers, or on the one side that the sentence has."""
+    both = (text, stated), (passage, given)
+    before = (_telling(whole[max(0, at.start - _REACH) : at.start])[::-1] for whole, at in both)
+    after = (_telling(whole[at.end : at.end + _REACH]) for whole, at in both)
+    counts = [
+        words_worth(ours[: sum(itertools.takewhile(bool, map(operator.eq, ours, theirs)))])
+        for ours, theirs in (before, after)
+        if ours
+    ]
+    return sum(counts) if all(counts) else 0
+
+
+def _telling(text: str) -> list[str]:
+    return [term for term in map(stem, units(text)) if term not in UNTELLING]
+
+
+def _statement_of(given: Quantity, passage: str) -> str:
+    start = passage.rfind("\n", 0, given.start) + 1
+    line = passage[start:].partition("\n")[0]
+    sentence = next((line[first:last] for first, last in sentence_spans(line) if given.start - start < last), line)
+    above = passage[: max(0, start - 1)].rpartition("\n")[2][-2 * _SHORT_LINE :]
+    return f"{above}\n{line}" if len(line) < _SHORT_LINE else sentence
+
+
+def _is_retold(stated: Quantity, text: str, statement: str, context: str) -> bool:
+    others = (other for other in quantities(text) if other.kind != "vague" and other.start != stated.start)
+    if not all(is_given(other, statement) for other in others):
+        return False
+    # Of a translation, only the names and technical terms can be compared.
+    words = HAN_RUN.sub(" ", text) if not has_han(statement) else text
+    size = words_worth([unit for unit in _telling(words) if not unit[0].isdigit()])
+    lacks = lacking_words(words, fold(f"{statement}\n{context}"), frozenset())
+    is_held = sum(lack.size for lack in lacks) <= _MOST_LACKED * size and not any(lack.is_name for lack in lacks)
+    return size >= _ENOUGH_WORDS and is_held
+
+
+def _spellings(stated: Quantity, text: str) -> list[str]:
+    """The number by itself if it is unlikely by chance; else with the word before it, and with the word after."""
+    number = r"\s?".join(map(re.escape, re.findall(r"\d[\d.,]*\d|\w", stated.written)))
+    if stated.kind == "amount" and len(re.sub(r"\D", "", stated.written).strip("0")) >= _DISTINCTIVE_DIGITS:
+        return [number]
+    before, after = _LAST_WORD.search(text[: stated.start][-8:]), _NEXT_WORD.match(text, stated.end)
+    spellings = [rf"{before[1]}[ :=(|]{{0,3}}{number}(?!\d)"] if before else []
+    return [*spellings, rf"(?<![\d.]){number}[ -]?{after[1]}"] if after else spellings or [number]

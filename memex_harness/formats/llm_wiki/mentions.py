@@ -113,7 +113,7 @@ def _in_value(value: object, way: Way, key: str, depth: int) -> Iterator[tuple[W
             yield from ((way, name) for name in names)
         elif way == "listed" and (ending_of(value) or "/" in value or (key.endswith("s") and not value.isdigit())):
             yield way, value
-        elif way == "listed" or any(map(str.isalpha, value)):
+        elif _SOURCES_FIELD.fullmatch(key) or any(map(str.isalpha, value)):
             # As `source_kind: paper` shows, not every such field holds a name.
             yield "listed" if _SOURCES_FIELD.fullmatch(key) else "hinted", value
 

@@ -202,7 +202,7 @@ class SourceNames:
         if not is_page and not looks_like_a_file(name):
             yield False, self.with_title(name)
         # A long title loses its start at a comma in a header's list, or when its file is renamed.
-        if not is_page and len(stem := slug_of(base)) >= _LONG_NAME:
+        if not is_page and looks_like_a_file(name) and len(stem := slug_of(base)) >= _LONG_NAME:
             cut = (
                 key for key in self._by_slug if len(key) >= _LONG_NAME and (key.endswith(stem) or stem.endswith(key))
             )

@@ -1,7 +1,6 @@
 """What each page rests on: the sources that it names, and those behind the pages that it names as its sources."""
 
 import functools
-import posixpath
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -62,8 +61,6 @@ class Trails:
     def of(self, slug: str, draft: Mentions | None = None) -> Trail:
         own = self.steps_of(slug, draft) if draft else self._steps(slug)
         linked = [page for page in own.linked_pages if self._steps(page).is_summary]
-        if not (own.sources or own.named_pages or linked):
-            linked = [page for page in own.linked_pages if self._has_name_of_its_source(page)]
         sources, unread, names_files = dict(own.sources), dict(own.unread), own.names_files
         through = dict.fromkeys([*own.named_pages, *linked])
         # A list of sources may name a page on a topic, which names summaries, which name the files.
@@ -97,10 +94,6 @@ class Trails:
         if slug not in self.steps:
             self.steps[slug] = self.steps_of(slug, self._mentions[slug])
         return self.steps[slug]
-
-    def _has_name_of_its_source(self, slug: str) -> bool:
-        alike = self._names.with_stem(f"{posixpath.basename(slug)}.md")
-        return any(source.name in self._steps(slug).sources for source in alike)
 
     def steps_of(self, slug: str, mentions: Mentions) -> Steps:
         folder, _, file_name = slug.rpartition("/")

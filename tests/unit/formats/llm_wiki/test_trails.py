@@ -8,7 +8,9 @@ from memex_harness.formats.llm_wiki import wiki_sources
 from tests.llm_wikis import BISQUE, DYES, GLAZE, KILN, LlmWiki, pdf_of
 
 PAGE = "wiki/concepts/p.md"
+ESSAY = "Iron, and the many colours of wood ash glazes.md"
 FILES = {
+    f"raw/{ESSAY}": "Ash runs green.",
     "raw/kiln.md": KILN.replace("title:", "url: https://www.example.org/guides/firing/\ntitle:"),
     "raw/dyes.md": DYES,
     "raw/letters/1.txt": "The clay has come.",
@@ -47,7 +49,8 @@ def header(fields):
         (header('related: ["[[src-visit]]", "[[colour]]"]'), KILN_ONLY),
         (header("source: raw/letters/"), ("raw/letters/1.txt", "raw/letters/2.txt")),
         (header("sources: [colour]"), DYES_ONLY),
-        (header("tags: [kiln]\ntitle: dyes"), None),
+        (header("tags: [kiln]\ntitle: dyes\nsource_count: 1\ntopic: the-many-colours-of-wood-ash-glazes"), None),
+        (header("sources: [the many colours of wood ash glazes.md]"), (f"raw/{ESSAY}",)),
         (f"{GLAZE}\n\n## Sources informing this page\n\n- [[src-vats|Vats]], of 2024", DYES_ONLY),
         (f"{GLAZE}\n\n## 相关来源\n\n- **原始文件**: raw/kiln.md\n- **日期**: 2031-01-05", KILN_ONLY),
         (f"{GLAZE} ([[sources/dyes]])", DYES_ONLY),

@@ -8,8 +8,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
-from memex_harness.findings import Finding
+from memex_harness.findings import Finding, IssueType
 from memex_harness.formats.frontmatter import split_frontmatter
+from memex_harness.text.normalise import units
 from memex_harness.text.sentences import Span
 from memex_harness.text.spans import blanked
 
@@ -42,6 +43,10 @@ def edited_findings(old: str, findings: list[Finding], mended: list[Finding], ne
     keeps_lines = all(edit.new.count("\n") == old.count("\n", edit.start, edit.end) for edit in edits)
     if not scan.part or not keeps_lines or any(_NEEDS_CONTEXT.search(old[start:end]) for start, end in zones[1:]):
         return scan.whole(new)
+    others, touched = [found for found in findings if found not in mended], {found.line_no for found in mended}
+    # Their claims were held to these very places already, and had no fault.
+    if all(map(_only_respells, mended)) and not any(found.rank and found.line_no in touched for found in others):
+        return list(map(shifted, others))
     ends = itertools.accumulate((moved(end) for _, end in zones), max)
     between = zip(ends, [*(moved(start - 1) + 1 for start, _ in zones[1:]), len(new)], strict=True)
     lines = {line for start, end in zones[1:] for line in _lines_of(old, start, end)}
@@ -51,6 +56,12 @@ def edited_findings(old: str, findings: list[Finding], mended: list[Finding], ne
         return scan.whole(new)
     kept = (shifted(found) for found in findings if found.line_no not in lines)
     return sorted([*kept, *fresh], key=lambda found: found.line_no)
+
+
+def _only_respells(found: Finding) -> bool:
+    """Whether its edit writes the same citation in its right form, with no other words."""
+    is_of_form = found.issue_type == IssueType.FORMAT_ERROR and found.edit and found.edit.new == found.replacement
+    return bool(is_of_form) and units(found.replacement or "") == units(found.cited_pn.replace(",", " "))
 
 
 def _paragraphs_of(text: str, found: Finding) -> Span:

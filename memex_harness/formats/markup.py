@@ -17,6 +17,8 @@ _TAGS = (
     "a|b|big|blockquote|br|center|cite|code|del|details|div|em|figcaption|figure|font|h[1-6]|hr|i|img|ins|kbd|li|mark"
     "|[ou]l|p|pre|r[pt]|ruby|s|small|span|strong|su[bp]|summary|table|tbody|t[dhr]|thead|u"
 )
+# Without these, the cells of an HTML table would run together.
+_BORDERS = {"</td>": " | ", "</th>": " | ", "</tr>": "\n", "<br>": " ", "<br/>": " ", "<br />": " "}
 _MAY_HAVE_MARKUP = re.compile(r"[\[<*_`\\&\u200b]")
 _MARKUP = re.compile(
     # The look ahead lets the search skip to where markup may start.
@@ -100,6 +102,6 @@ def plain_text(markdown: str) -> str:
 
 def _shown(markup: re.Match[str]) -> str:
     if not markup.lastgroup or markup["picture"]:
-        return ""
+        return _BORDERS.get(markup[0].lower(), "")
     words = markup["page"] or markup["label"] or markup["stressed"]
     return _MARKUP.sub(_shown, words) if words else markup["code"] or markup["escaped"] or ""

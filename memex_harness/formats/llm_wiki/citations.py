@@ -54,7 +54,7 @@ class PageCitations:
     def groups_in(self, block: Block) -> list[list[Citation]]:
         """Those that stand side by side back one claim together."""
         groups: list[list[Citation]] = []
-        first, last = block.span(0, len(block.text))
+        first, last = block.span(0, len(block.text)) if self.all else (0, 0)
         at = bisect.bisect(self.all, first, key=lambda each: each.span[1])
         for citation in self.all[at : bisect.bisect_left(self.all, last, at, key=lambda each: each.span[0])]:
             start, end = map(block.index_of, citation.span)

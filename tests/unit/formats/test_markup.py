@@ -33,6 +33,7 @@ def test_fenced_lines_count_from_the_start_given():
         ("**Bold**, *slanted* and _stressed_ words", "Bold, slanted and stressed words"),
         ("[[kiln|the **kiln**]], [[clay]] and [glaze](a_(b).md)![cone](c.png)", "the kiln, clay and glaze"),
         ("`__init__` sets snake_case_name and _private", "__init__ sets snake_case_name and _private"),
+        ("<tr><td>A</td><td>1<br>2</td></tr><tr><td>B</td></tr>", "A | 1 2 | \nB | \n"),
         ("2 * 3 and 4*5 in <file>", "2 * 3 and 4*5 in <file>"),
         ("<b>A</b><!-- no\nmore --> &amp; B[^1] \\*", "A & B *"),
     ],

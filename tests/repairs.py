@@ -107,7 +107,7 @@ class EditedWiki(TickedWiki):
         wiki = cls(root)
         wiki.wording = wording
         if wording.cites == "pns":
-            TickedWiki.create(root, wording.language)
+            TickedWiki.create(root, wording.language, wording.source)
         else:
             (root / "raw").mkdir(parents=True)
             (root / "raw/notes.md").write_text("\n\n".join(wording.source.values()) + "\n", encoding="utf-8")

@@ -1,6 +1,6 @@
 """Decides whether what an edit has left of an issue's words is backed where it now stands."""
 
-import functools
+import contextlib
 import re
 from collections.abc import Callable, Set
 from functools import cached_property
@@ -9,7 +9,9 @@ from memex_harness.audit.auditor import Auditor
 from memex_harness.audit.following.bearings import faulted_in
 from memex_harness.audit.following.matching import is_doubt
 from memex_harness.audit.following.pieces import ALIKE, FEWEST_WORDS, SAME, Piece, content_terms, share_of
+from memex_harness.errors import HarnessError
 from memex_harness.findings import Edit, IssueType
+from memex_harness.formats.claims import SourcedClaim
 from memex_harness.formats.page import Page
 from memex_harness.formats.timeline.claims import TimelineClaim
 from memex_harness.index.corpus import text_of
@@ -38,7 +40,6 @@ class Backing:
     def __init__(self, auditor: Auditor, page: Page, was_cleared: Callable[[Piece], bool]) -> None:
         self._auditor, self._page, self._was_cleared = auditor, page, was_cleared
         self._retried: dict[tuple[str, str, str], bool] = {}
-        self._paragraphs_at = functools.cache(auditor.format.paragraphs_at)
 
     def lack_in(self, issue: Issue, piece: Piece) -> Survival | None:
         """Why the issue lives on in a piece that no scanner faults. None if it does not."""
@@ -95,12 +96,17 @@ class Backing:
 
     def _is_spread(self, piece: Piece) -> bool:
         """Whether it cites many paragraphs, and does not pass with just the best of them."""
-        cited = self._paragraphs_at(piece.cited) if piece.claim and piece.claim.names_places else []
+        cited = held.paragraphs if (held := self._held_at.get(piece.span[0])) else []
         if not piece.claim or len(cited) <= _MOST_PARAGRAPHS or len(text_of(cited).encode()) <= _BYTES_OF_A_PASSAGE:
             return False
         best = max(cited, key=lambda paragraph: len(piece.terms & terms(paragraph.text)))
-        edit = self._page.cite_instead(piece.claim, best.pn, certain=False)
-        return edit is not None and not self._passes_after(edit, piece, piece.span)
+        # The format may refuse to name a place that it cannot tell from another.
+        with contextlib.suppress(HarnessError):
+            if added := self._page.cite_instead(piece.claim, best.pn, certain=False, keep_cited=True):
+                first, last = piece.claim.citations[0], piece.claim.citations[-1]
+                alone = Edit(first.span[0], last.span[1], added.new, certain=False)
+                return not self._passes_after(alone, piece, (piece.span[0], piece.span[0] + 1))
+        return False
 
     def _passes_after(self, edit: Edit, piece: Piece, span: Span) -> bool:
         """Scans the page with this edit, after which the piece has this span."""
@@ -112,24 +118,21 @@ class Backing:
         return self._retried[key]
 
     def _passages_of(self, piece: Piece) -> list[str]:
-        """The paragraphs that it is held to."""
-        if entries := self._timeline_claims(piece):
-            return [each.given for each in entries]
-        is_placed = piece.claim and piece.claim.names_places
-        places = [piece.cited] if is_placed else piece.trace.evidence[:1] if piece.trace else ()
-        return [paragraph.text for place in places for paragraph in self._paragraphs_at(place)]
+        """The paragraphs that it is held to, or else those of the best place that was found for it."""
+        if held := self._held_at.get(piece.span[0]):
+            return [paragraph.text for paragraph in held.paragraphs]
+        places = piece.trace.evidence[:1] if piece.trace else ()
+        return [paragraph.text for place in places for paragraph in self._auditor.format.paragraphs_at(place)]
 
     def _is_echoed(self, piece: Piece) -> bool:
-        return any(each.echo and not each.is_sourced for each in self._timeline_claims(piece))
-
-    def _timeline_claims(self, piece: Piece) -> list[TimelineClaim]:
-        return [each for each in self._held_to_timeline if overlap(each.claim.span, piece.span)]
+        entries = (each for each in self._held_at.values() if isinstance(each, TimelineClaim))
+        return any(overlap(each.claim.span, piece.span) and each.echo and not each.is_sourced for each in entries)
 
     @cached_property
-    def _held_to_timeline(self) -> list[TimelineClaim]:
-        wiki = self._auditor.format
-        claims = wiki.sourced_claims(self._page) if wiki.keeps_timeline(self._page.text) else []
-        return [each for each in claims if isinstance(each, TimelineClaim)]
+    def _held_at(self) -> dict[int, SourcedClaim]:
+        """By where each starts."""
+        claims = self._auditor.format.sourced_claims(self._page)
+        return {each.claim.span[0]: each for each in claims if each.claim.text}
 
 
 def is_quoted(words: str, piece: Piece) -> bool:

@@ -1,6 +1,7 @@
 """An issue closes when its words are backed or gone, and for no edit that only silences the scanners."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -273,3 +274,16 @@ def test_sentences_that_are_merely_not_found_are_counted_and_leave_nothing_in_th
     report = wiki.edit("\n\n".join([w.say(w.false)] * 40))
     assert report.sentences.statuses == {"traced": 1, "uncertain": 40, "unbacked": 0, "unchecked": 0, "comment": 0}
     assert wiki.ours() == wiki.queued("deep_pending") == [] and len(wiki.records()) <= 1
+
+
+@pytest.mark.parametrize("cited", ["{} (AB-003-001) to (AB-003-006).", "{} ^[notes.md:21-31]."], ids=["pns", "lines"])
+def test_citing_many_paragraphs_that_each_have_a_word_or_two_closes_nothing(tmp_path, cited):
+    w = WORDINGS[2 if "^" in cited else 0]
+    words = w.false.split()
+    filler = "The clerk wrote of the weather, the harvest, the tolls and the state of the roads. " * 3
+    parts = (" ".join(words[at : at + 3]) for at in range(0, 12, 2))
+    scattered = {f"AB-003-00{number}": f"{filler}He also wrote {part}." for number, part in enumerate(parts, 1)}
+    wiki = EditedWiki.worded(tmp_path, replace(w, source=w.source | scattered))
+    assert wiki.edit(w.cite(w.false)).issues_opened == 1
+    assert wiki.edit(cited.format(w.false)).issues_fixed == 0
+    assert [issue.get("survives") for issue in wiki.standing()] == ["spread"]

@@ -75,13 +75,20 @@ def _server(_for_process):
 
 def _load():
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
-    from memex_harness import cli
+    from memex_harness import cli, judge
+    from memex_harness.settings import Settings
 
     # The demo loads the scanners and dictionaries. If it is broken, its own test says so.
     with contextlib.suppress(Exception):
         cli.harness.main(["demo"], standalone_mode=False)
-    for module in pkgutil.walk_packages(cli.__path__, f"{cli.__name__}."):
-        importlib.import_module(module.name)
+    for package in (cli, judge):
+        for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+            # A model's runtime reads its settings as it is imported.
+            if ".local." not in module.name:
+                importlib.import_module(module.name)
+    for library in ("filelock", "requests", "rich.table"):
+        importlib.import_module(library)
+    Settings.model_validate({})
     sys.stdout.flush()
     tempfile.tempdir = None
     gc.freeze()

@@ -18,7 +18,7 @@ from memex_harness.judge.engines.skill import SkillEngine
 from memex_harness.judge.engines.worksheet import Worksheet
 from memex_harness.judge.passages import count_that_fit, exhibit_of
 from memex_harness.judge.questions import Opinion
-from memex_harness.judge.recording import Recorder, ReviewReport
+from memex_harness.judge.recording import HearingRecorder, ReviewReport
 from memex_harness.judge.review import in_bundles
 from memex_harness.judge.router import EngineRouter
 from memex_harness.judge.walk import Walk
@@ -49,7 +49,7 @@ def skill_request(auditor: Auditor, scope: Scope, limit: int | None = None, slug
     else:
         claims = next(in_bundles(pages, skill.batch_size), [])[: _WHOLE_PAGE * skill.batch_size]
         claims = claims[: count_that_fit(claims, skill.room)]
-    inquiries = [hearing.inquiry for hearing in Recorder(docket, ReviewReport()).hearings_of(claims)]
+    inquiries = [hearing.inquiry for hearing in HearingRecorder(docket, ReviewReport()).hearings_of(claims)]
     asked = {inquiry.claim.id: inquiry for inquiry in inquiries if inquiry.claim}
     _remember(auditor, [_HandedOut(c.id, c.slug, c.key, exhibit_of(c, skill.room).is_excerpt) for c in claims])
     return Worksheet(asked, skill.room).request(remaining=max(0, total - len(claims)))
@@ -76,7 +76,7 @@ def take_skill_reply(auditor: Auditor, reply: str) -> tuple[ReviewReport, dict[s
             if not (claim := claims.get(shown.id if shown else name)) or (shown and shown.key != claim.key):
                 raise EngineError("no claim has this id, or its text has changed; leave it out")
             is_excerpt = shown.is_excerpt if shown else exhibit_of(claim, skill.room).is_excerpt
-            (hearing,) = Recorder(docket, report).hearings_of([claim])
+            (hearing,) = HearingRecorder(docket, report).hearings_of([claim])
             is_excerpt &= answer.get("searched") is not True or bool(claim.grounds and claim.grounds.unread)
             opinion = checked_opinion(answer, hearing.inquiry, _BY_HAND, is_excerpt=is_excerpt)
             _check_standing(claim, opinion, is_disputed=claim.id in docket.disputes)
@@ -103,7 +103,7 @@ def _check_standing(claim: CheckedClaim, opinion: Opinion, *, is_disputed: bool)
 
 
 def _record(docket: Docket, opinions: dict[CheckedClaim, Opinion], report: ReviewReport) -> None:
-    settings, recorder = docket.auditor.settings.judge, Recorder(docket, report)
+    settings, recorder = docket.auditor.settings.judge, HearingRecorder(docket, report)
     by_key = {claim.key: opinion for claim, opinion in opinions.items()}
     pages = [docket.saved[slug] for slug in dict.fromkeys(claim.slug for claim in opinions)]
     twins = (claim for page in pages for claim in docket.claims_of(page) if claim.key in by_key)

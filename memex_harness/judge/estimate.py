@@ -12,7 +12,7 @@ from memex_harness.judge.engines import make_engine
 from memex_harness.judge.engines.base import Engine
 from memex_harness.judge.first_reading import FirstReading
 from memex_harness.judge.questions import Inquiry
-from memex_harness.judge.recording import Recorder, ReviewReport
+from memex_harness.judge.recording import HearingRecorder, ReviewReport
 from memex_harness.judge.review import in_bundles
 from memex_harness.judge.router import EngineRouter
 from memex_harness.judge.spending import TOKENS_AN_ANSWER, Budget
@@ -69,7 +69,7 @@ def estimate(
         (pages, total), firsts, tokens, least, most = docket.bundles(scope), Counter[str](), 0, 0.0, 0.0
         for claims in in_bundles(pages, max(each.batch_size for each in judges)):
             asked: dict[tuple[Engine, bool], list[Inquiry]] = {}
-            for hearing in Recorder(docket, ReviewReport()).hearings_of(claims):
+            for hearing in HearingRecorder(docket, ReviewReport()).hearings_of(claims):
                 chain = [each for each in router.chain(hearing.inquiry) if each in judges] or judges
                 for turn, each in enumerate(each for each in chain if each.identity not in hearing.opinions):
                     asked.setdefault((each, not turn), []).append(hearing.inquiry)

@@ -85,7 +85,7 @@ def journal_entry(claim: CheckedClaim, **details: Any) -> JournalRecord:
     )
 
 
-class Recorder:
+class HearingRecorder:
     def __init__(self, docket: Docket, report: ReviewReport) -> None:
         """If the docket's verdicts are kept outside the wiki, there is no journal."""
         self._docket, self._report = docket, report

@@ -12,7 +12,7 @@ from memex_harness.audit.results import PageResult
 from memex_harness.errors import HarnessError, Problem
 from memex_harness.judge.docket import Docket, Scope
 from memex_harness.judge.first_reading import FirstReading
-from memex_harness.judge.recording import Recorder, ReviewReport
+from memex_harness.judge.recording import HearingRecorder, ReviewReport
 from memex_harness.judge.router import EngineRouter
 from memex_harness.judge.spending import SPENDING_FILE, Budget
 from memex_harness.judge.walk import Hearing, Walk
@@ -24,7 +24,7 @@ from memex_harness.store.files import read_file, replace_file
 from memex_harness.store.lock import folder_lock, wiki_lock
 from memex_harness.store.verdicts import READINGS_FILE, VERDICTS_FILE, Verdicts
 
-Progress = Callable[[int, int], object]
+_Progress = Callable[[int, int], object]
 _LOCK_FOLDER = "review-lock"
 
 
@@ -39,7 +39,7 @@ def run_deep(
     engine: EngineName | None = None,
     scope: Scope = "uncertain",
     slugs: Iterable[str] | None = None,
-    progress: Progress | None = None,
+    progress: _Progress | None = None,
     should_stop: Callable[[], bool] | None = None,
 ) -> ReviewReport:
     """Reviews these pages, or all. It holds `wiki_lock` only to save; a tick afterwards opens the issues.
@@ -64,7 +64,7 @@ def run_deep(
     return review.report
 
 
-def review_outside(auditor: Auditor, results: Iterable[PageResult], progress: Progress | None = None) -> list[Problem]:
+def review_outside(auditor: Auditor, results: Iterable[PageResult], progress: _Progress | None = None) -> list[Problem]:
     """Reviews these pages, and writes nothing in the wiki. An engine's failure is one of the problems returned."""
     layout = auditor.layout
     review = _Review(EngineRouter(auditor.settings.judge, private=layout.private), progress, None)
@@ -94,7 +94,9 @@ class _Stopped(Exception):
 
 
 class _Review:
-    def __init__(self, router: EngineRouter, progress: Progress | None, should_stop: Callable[[], bool] | None) -> None:
+    def __init__(
+        self, router: EngineRouter, progress: _Progress | None, should_stop: Callable[[], bool] | None
+    ) -> None:
         self.router, self.report = router, ReviewReport()
         self._progress, self._should_stop, self._counts = progress, should_stop, (0, 0)
 
@@ -126,7 +128,7 @@ class _Review:
         settings, report, judges = docket.auditor.settings.judge, self.report, self.router.judges
         budget, recorder = (
             Budget(docket.auditor.layout, settings.budget, docket.verdicts.folder),
-            Recorder(docket, report),
+            HearingRecorder(docket, report),
         )
         (pages, total), done = docket.bundles(scope), 0
 

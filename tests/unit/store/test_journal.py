@@ -83,7 +83,7 @@ def test_no_engine_overrules_a_person_even_one_that_started_earlier(layout):
     run = Verdicts(layout)
     Verdicts(layout).record([Verdict(key="k", page="ferry", outcome="cleared", by=PERSON)])
     run.record([Verdict(key="k", page="ferry", outcome="confirmed", by="jev")])
-    assert Verdicts(layout).of("ferryk").outcome == "cleared"
+    assert Verdicts(layout).of("ferry", "k").outcome == "cleared"
 
 
 def test_a_pages_digest_follows_its_verdicts(layout):
@@ -101,7 +101,7 @@ def test_compacting_keeps_what_is_settled_or_still_pending(layout):
     verdicts.record([Verdict(key="k", page="ferry", outcome="cleared")])
     verdicts.compact(lambda _: {"a"})
     assert len(verdicts.path.read_text().splitlines()) == 2
-    assert Verdicts(layout).of("ferryk").outcome == "cleared"
+    assert Verdicts(layout).of("ferry", "k").outcome == "cleared"
 
 
 @pytest.mark.parametrize(

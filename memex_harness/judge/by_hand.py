@@ -10,6 +10,7 @@ import orjson
 from memex_harness.audit.auditor import Auditor
 from memex_harness.audit.checked_claims import CheckedClaim
 from memex_harness.audit.rewriting import rewriting
+from memex_harness.cache import digest
 from memex_harness.errors import HarnessError
 from memex_harness.judge.docket import SHORTEST_ID, Docket, Scope
 from memex_harness.judge.engines.answers import answers_in, checked_opinion
@@ -17,7 +18,7 @@ from memex_harness.judge.engines.base import EngineError
 from memex_harness.judge.engines.skill import SkillEngine
 from memex_harness.judge.engines.worksheet import Worksheet
 from memex_harness.judge.passages import count_that_fit, exhibit_of
-from memex_harness.judge.questions import Opinion
+from memex_harness.judge.questions import Inquiry, Opinion
 from memex_harness.judge.recording import HearingRecorder, ReviewReport
 from memex_harness.judge.review import in_bundles
 from memex_harness.judge.router import EngineRouter
@@ -36,14 +37,15 @@ _WHOLE_PAGE = 3
 class _HandedOut(NamedTuple):
     id: str
     page: str
-    key: str
+    # A digest of what it cites. Evidence for one that we searched for is checked against its sources as they are.
+    cited: str
     is_excerpt: bool
 
 
 def skill_request(auditor: Auditor, scope: Scope, limit: int | None = None, slugs: Iterable[str] | None = None) -> str:
     """The next items, as JSON, and how many more there are. With no `limit`, the whole pages that suit one reading."""
     docket, skill = _opened(auditor, slugs)
-    pages, total = docket.bundles(scope, _BY_HAND)
+    pages, total = docket.open_pages(scope, _BY_HAND)
     if limit:
         claims = list(itertools.islice(itertools.chain.from_iterable(pages), limit))
     else:
@@ -51,7 +53,7 @@ def skill_request(auditor: Auditor, scope: Scope, limit: int | None = None, slug
         claims = claims[: count_that_fit(claims, skill.room)]
     inquiries = [hearing.inquiry for hearing in HearingRecorder(docket, ReviewReport()).hearings_of(claims)]
     asked = {inquiry.claim.id: inquiry for inquiry in inquiries if inquiry.claim}
-    _remember(auditor, [_HandedOut(c.id, c.slug, c.key, exhibit_of(c, skill.room).is_excerpt) for c in claims])
+    _remember(auditor, [_HandedOut(c.id, c.slug, _cited(c), exhibit_of(c, skill.room).is_excerpt) for c in claims])
     return Worksheet(asked, skill.room).request(remaining=max(0, total - len(claims)))
 
 
@@ -73,12 +75,11 @@ def take_skill_reply(auditor: Auditor, reply: str) -> tuple[ReviewReport, dict[s
     for name, answer in answers.items():
         shown = handed.get(name)
         try:
-            if not (claim := claims.get(shown.id if shown else name)) or (shown and shown.key != claim.key):
+            if not (claim := claims.get(shown.id if shown else name)) or (shown and shown.cited != _cited(claim)):
                 raise EngineError("no claim has this id, or its text has changed; leave it out")
             is_excerpt = shown.is_excerpt if shown else exhibit_of(claim, skill.room).is_excerpt
-            (hearing,) = HearingRecorder(docket, report).hearings_of([claim])
             is_excerpt &= answer.get("searched") is not True or bool(claim.grounds and claim.grounds.unread)
-            opinion = checked_opinion(answer, hearing.inquiry, _BY_HAND, is_excerpt=is_excerpt)
+            opinion = checked_opinion(answer, Inquiry.about(claim), _BY_HAND, is_excerpt=is_excerpt)
             _check_standing(claim, opinion, is_disputed=claim.id in docket.disputes)
             opinions[claim] = opinion
         except EngineError as error:
@@ -115,6 +116,10 @@ def _record(docket: Docket, opinions: dict[CheckedClaim, Opinion], report: Revie
         hearing.milliseconds["skill"] = 0
         walk.weigh("skill", opinion, hearing)
     recorder.save(hearings)
+
+
+def _cited(claim: CheckedClaim) -> str:
+    return "" if claim.grounds else digest(claim.passage)[:12]
 
 
 def _opened(auditor: Auditor, slugs: Iterable[str] | None) -> tuple[Docket, SkillEngine]:

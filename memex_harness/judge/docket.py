@@ -116,8 +116,11 @@ class Docket:
         """The most urgent first, and then the most doubtful. Left out are those on which `seen_by` has an opinion."""
         return [claim for _, claim in self._ranked(result, scope, seen_by)]
 
-    def bundles(self, scope: Scope, seen_by: str = "") -> tuple[Iterator[list[CheckedClaim]], int]:
-        """The open claims, by pages that rest on the same sources; and how many there are."""
+    def open_pages(self, scope: Scope, seen_by: str = "", about: int = 0) -> tuple[Iterator[list[CheckedClaim]], int]:
+        """Each page's open claims, those that rest on the same sources in a row; and how many there are in all.
+
+        With `about`, only an even spread of the pages is given, that has about so many claims.
+        """
         if scope == "sample":
             claims = [claim for claim in self.sampled() if _is_open(claim, seen_by)]
             return iter([claims] if claims else []), len(claims)
@@ -129,11 +132,9 @@ class Docket:
         for turn, page in sorted((pair for pair in ranked if pair[0].claims), key=lambda pair: pair[0]):
             groups.setdefault((turn.tier, self._sources_of(page)), []).append(page)
 
-        def bundled() -> Iterator[list[CheckedClaim]]:
-            for pages in groups.values():
-                yield from (claims for page in pages if (claims := self.open_on(page, scope, seen_by)))
-
-        return bundled(), sum(turn.claims for turn, _ in ranked)
+        total = sum(turn.claims for turn, _ in ranked)
+        pages = (page for pages in list(groups.values())[:: 1 + total // about if about else 1] for page in pages)
+        return filter(None, (self.open_on(page, scope, seen_by) for page in pages)), total
 
     def sampled(self) -> list[CheckedClaim]:
         """In the order drawn, so that a sample that is half read is still a random one."""

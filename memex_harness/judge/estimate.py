@@ -18,6 +18,8 @@ from memex_harness.judge.router import EngineRouter
 from memex_harness.judge.spending import TOKENS_AN_ANSWER, Budget
 from memex_harness.settings.judge import EngineName
 
+# Of a larger wiki, the requests for about so many claims are built, and the rest taken to be like them.
+_MEASURED_CLAIMS = 2000
 _LANGUAGE_MODEL = "can clear or confirm any claim or quote, find it partly backed or unsourced, and rewrite it"
 _YES_OR_NO = "can clear or confirm a cited claim or quote; cannot find it partly backed or unsourced, or rewrite it"
 _ABILITIES = {
@@ -65,11 +67,15 @@ def estimate(
     router = EngineRouter(settings, private=auditor.layout.private, first=engine)
     judges, calibrations = router.judges or [make_engine("chat", settings)], Calibrations(settings)
 
+    recorder = HearingRecorder(docket, ReviewReport())
+
     def cost_of(scope: Scope) -> ReviewCost:
-        (pages, total), firsts, tokens, least, most = docket.bundles(scope), Counter[str](), 0, 0.0, 0.0
+        pages, total = docket.open_pages(scope, about=_MEASURED_CLAIMS)
+        firsts, measured, tokens, least, most = Counter[str](), 0, 0, 0.0, 0.0
         for claims in in_bundles(pages, max(each.batch_size for each in judges)):
             asked: dict[tuple[Engine, bool], list[Inquiry]] = {}
-            for hearing in HearingRecorder(docket, ReviewReport()).hearings_of(claims):
+            measured += len(claims)
+            for hearing in recorder.hearings_of(claims):
                 chain = [each for each in router.chain(hearing.inquiry) if each in judges] or judges
                 for turn, each in enumerate(each for each in chain if each.identity not in hearing.opinions):
                     asked.setdefault((each, not turn), []).append(hearing.inquiry)
@@ -80,8 +86,10 @@ def estimate(
                 if is_first:
                     firsts[each.name] += len(inquiries)
                     tokens, least = tokens + sent, least + price
-        count = firsts.total()
-        return ReviewCost(total, count, dict(firsts), tokens, count * TOKENS_AN_ANSWER, round(least, 6), round(most, 6))
+        scale = total / measured if total > _MEASURED_CLAIMS and measured else 1
+        first_engines = {name: round(count * scale) for name, count in firsts.items()}
+        count, costs = sum(first_engines.values()), (round(cost * scale, 6) for cost in (least, most))
+        return ReviewCost(total, count, first_engines, round(tokens * scale), count * TOKENS_AN_ANSWER, *costs)
 
     def abilities(each: Engine) -> str:
         notes = (

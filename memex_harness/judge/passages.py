@@ -1,9 +1,10 @@
 """The source text that a language model is shown with some claims: each passage once, and whole sources that fit."""
 
-import functools
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -25,6 +26,10 @@ _NEAR, _NEAR_BONUS = 15, 0.05
 # For a passage's name and the JSON around it.
 _BYTES_A_PARAGRAPH = 8
 
+_Owner = TypeVar("_Owner")
+_Key = TypeVar("_Key")
+_Value = TypeVar("_Value")
+
 
 @dataclass(frozen=True)
 class Exhibit:
@@ -40,12 +45,24 @@ class Exhibit:
     is_excerpt: bool = False
 
 
+def remembered(function: Callable[[_Owner, _Key], _Value]) -> Callable[[_Owner, _Key], _Value]:
+    """For as long as the first argument lives, so that a long-lived process keeps no outdated index open."""
+    known: WeakKeyDictionary[_Owner, dict[_Key, _Value]] = WeakKeyDictionary()
+
+    def lookup(owner: _Owner, key: _Key) -> _Value:
+        if key not in (values := known.setdefault(owner, {})):
+            values[key] = function(owner, key)
+        return values[key]
+
+    return lookup
+
+
 def corpus_of(claim: CheckedClaim) -> Corpus | None:
     """None if its passage is only a text, as that of a page's timeline is."""
     return claim.sourced.corpus if claim.sourced and not claim.is_held_to_timeline else None
 
 
-@functools.lru_cache(maxsize=1024)
+@remembered
 def exhibit_of(claim: CheckedClaim, room: int) -> Exhibit:
     """`room` is in tokens. The exhibit does not depend on what else is in the request."""
     if not (corpus := corpus_of(claim)) or not (sourced := claim.sourced):
@@ -71,7 +88,7 @@ def exhibit_of(claim: CheckedClaim, room: int) -> Exhibit:
     return Exhibit(list(_runs_of(cited)), nearby)
 
 
-@functools.lru_cache(maxsize=64)
+@remembered
 def size_of(corpus: Corpus, sources: tuple[str, ...] | None) -> int:
     """In tokens, of these sources or of all."""
     runs = [range(len(corpus))] if sources is None else list(map(corpus.positions_of, sources))

@@ -80,6 +80,8 @@ class PersonsDesk:
     def record(self, answers: dict[CheckedClaim, PersonsAnswer], note: str) -> None:
         docket, verdicts, entries = self._docket, [], []
         for claim, (_, outcome, words) in answers.items():
+            if outcome == "unsourced" and not claim.is_uncited:
+                raise HarnessError(f"{claim.id} has a citation, so it is confirmed or cleared, and not unsourced")
             unbacked = checked_unbacked(words, claim) if outcome == "partial" else ""
             earlier = claim.verdict if claim.verdict and claim.verdict.outcome == outcome else None
             said = {"outcome": outcome, "by": PERSON, "confidence": 1.0, "reason": note, "unbacked": unbacked}

@@ -102,7 +102,9 @@ class HearingRecorder:
         hearings = []
         for same in twins.values():
             claim, dispute = same[0], self._docket.disputes.get(same[0].id)
-            earlier = list(filter(None, [self._outside.of(claim.slug, claim.key), claim.verdict]))
+            earlier = list(
+                filter(None, [self._outside.of(claim.slug, claim.key) if self._outside else None, claim.verdict])
+            )
             opinions = {name: Opinion.from_record(said) for each in earlier for name, said in each.opinions.items()}
             inquiry = Inquiry.about(claim, self._precedents.like(claim.text), dispute.reason if dispute else "")
             hearings.append(Hearing(inquiry, opinions, failures=max((each.failures for each in earlier), default=0)))
@@ -156,6 +158,8 @@ class HearingRecorder:
         }
         if hearing.decided:
             said |= {name: getattr(hearing.decided.opinion, name) for name in _SAID}
+            # The journal has it, and most claims are cleared.
+            said |= {"evidence": ""} if hearing.outcome == "cleared" else {}
         else:
             is_unsure = any(not each.probabilities and each.reason.startswith(UNSURE) for each in opinions.values())
             said["is_doubted"] = is_unsure or any(each.leaning.direction == "confirmed" for each in hearing.votes)
@@ -188,8 +192,9 @@ class HearingRecorder:
             report.undecided += 1
 
     @functools.cached_property
-    def _outside(self) -> Verdicts:
-        return self._docket.verdicts if self._docket.is_outside else Verdicts(self._layout, outside=True)
+    def _outside(self) -> Verdicts | None:
+        outside = Verdicts(self._layout, outside=True)
+        return outside if not self._docket.is_outside and outside.path.exists() else None
 
     @functools.cached_property
     def _precedents(self) -> Precedents:

@@ -118,7 +118,7 @@ class _Review:
                 with spending:
                     docket.reload()
                     self._put_to_judges(docket, scope)
-            elif not docket.is_outside and (waiting := docket.bundles("uncertain")[1]):
+            elif not docket.is_outside and (waiting := docket.open_pages("uncertain")[1]):
                 report.waiting = waiting
                 report.reasons["; ".join(["local cannot settle it", *router.why_nobody_else()])] = waiting
         report.failed_engines = list(router.errors)
@@ -130,7 +130,7 @@ class _Review:
             Budget(docket.auditor.layout, settings.budget, docket.verdicts.folder),
             HearingRecorder(docket, report),
         )
-        (pages, total), done = docket.bundles(scope), 0
+        (pages, total), done = docket.open_pages(scope), 0
 
         def is_wanted(hearing: Hearing) -> bool:
             return self._may_go_on(done, total) and recorder.is_current(hearing)

@@ -176,6 +176,16 @@ def test_a_confirmed_claim_stays_so_until_it_is_backed(wiki, edited, stays):
     assert ("[ ]" in (wiki.root / "logs/butler/queue.md").read_text()) == stays
 
 
+def test_an_answer_is_refused_once_its_passage_has_changed_but_not_for_an_edit_beside_it(wiki):
+    wiki.write("bridge", "It was spring. They paid a dragon for the bridge (AB-001-005).")
+    (item,) = (item for item in request(wiki, "--all")["items"] if "dragon" in item["claim"])
+    reply = json.dumps({"answers": [{"id": item["id"], "answer": "confirmed"}]})
+    wiki.write("bridge", "It was summer. They paid a dragon for the bridge (AB-001-005).")
+    assert wiki.run("skill", "answer", input=reply).returncode == 0
+    wiki.path("chAB-001").write_text(wiki.path("chAB-001").read_text().replace("five arches", "six arches"))
+    assert "has changed" in wiki.run("skill", "answer", input=reply).stderr
+
+
 def test_a_sentence_like_a_false_one_does_not_inherit_its_fault(wiki):
     sound = "The ferry carried passengers across the river (AB-001-002)."
     wiki.write("ferry", f"{sound}\n\n{sound.replace('across', 'along')}")

@@ -2,7 +2,6 @@
 
 import bisect
 import contextlib
-import functools
 import itertools
 import json
 import re
@@ -15,7 +14,7 @@ from memex_harness.audit.checked_claims import SIGNED, CheckedClaim
 from memex_harness.index.corpus import Corpus
 from memex_harness.judge.engines.base import QuestionError
 from memex_harness.judge.engines.secrets import safe_error_text
-from memex_harness.judge.passages import corpus_of, text_in
+from memex_harness.judge.passages import corpus_of, remembered, text_in
 from memex_harness.judge.questions import UNSURE, Inquiry, Opinion, as_text
 from memex_harness.text.excerpts import telling_terms
 from memex_harness.text.language import has_han, language_of
@@ -190,7 +189,7 @@ def _sought(quotation: str, claim: CheckedClaim, corpus: Corpus, named: str) -> 
     return min(found, key=len)
 
 
-@functools.lru_cache(maxsize=16)
+@remembered
 def _words_of(corpus: Corpus, chapter: str) -> tuple[str, list[int]]:
     """The chapter as `_span_in` reads it, and where each paragraph ends in that."""
     paragraphs = [_spaced(corpus[at].text) for at in corpus.positions_of(chapter)]

@@ -155,7 +155,7 @@ def _heading_over(claim: CheckedClaim) -> str:
     return headings[at - 1] if (at := bisect.bisect(starts, _span_of(claim)[0])) else ""
 
 
-@functools.lru_cache(maxsize=16)
+@functools.lru_cache(maxsize=1)
 def _headings(page: Page) -> tuple[list[int], list[str]]:
     starts, headings, heading, columns = [], [], "", ""
     for block in filter(lambda block: block.text, page.blocks):

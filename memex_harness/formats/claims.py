@@ -140,9 +140,9 @@ class SourcedClaim:
         return moved
 
     @property
-    def if_unproven(self) -> tuple[Status, str]:
-        """Its status where the paragraphs that we picked do not back it, and the cause if that is `unchecked`."""
-        return "uncertain", ""
+    def if_unproven(self) -> Status:
+        """Its status where the paragraphs that we picked do not back it."""
+        return "uncertain"
 
     @cached_property
     def weighted(self) -> WeightedTerms:

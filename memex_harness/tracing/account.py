@@ -32,7 +32,7 @@ def _trace(sentence: Sentence, corpus: Corpus | None, unproven: set[SourcedClaim
     cause = next(iter(sentence.grounds.unread), _NO_SOURCE)
     if held:
         places = [*(place for sourced in held for place in _cited_places(sourced)), *places]
-        status, cause = _status_of(held, unproven)
+        status = _status_of(held, unproven)
     if (sentence.block.quotation is not None and not held) or any(each.claim.is_blockquote for each in held):
         kind = "quote"
     text = _GAP_OF_A_CITATION.sub("", whole.text) if kind != "uncited" else whole.text
@@ -46,12 +46,12 @@ def _trace(sentence: Sentence, corpus: Corpus | None, unproven: set[SourcedClaim
     )
 
 
-def _status_of(held: list[SourcedClaim], unproven: set[SourcedClaim]) -> tuple[Status, str]:
+def _status_of(held: list[SourcedClaim], unproven: set[SourcedClaim]) -> Status:
     if any(sourced.unknown for sourced in held):
-        return "unbacked", ""
+        return "unbacked"
     if all(only_points(sourced.claim.text) and not sourced.claim.quotes for sourced in held):
-        return "comment", ""
-    return next((sourced.if_unproven for sourced in held if sourced in unproven), ("traced", ""))
+        return "comment"
+    return next((sourced.if_unproven for sourced in held if sourced in unproven), "traced")
 
 
 def _cited_places(sourced: SourcedClaim) -> Iterator[str]:

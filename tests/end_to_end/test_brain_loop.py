@@ -201,6 +201,6 @@ def test_each_sentence_of_compiled_truth_has_a_status_and_the_lines_of_its_entri
         ("She owns a y", "unbacked", ANY),
         ("She is proba", "comment", ANY),
         ("She plans to", "comment", ANY),
-        ("She keeps ge", "unchecked", ANY),
+        ("She keeps ge", "uncertain", ANY),
     ]
     assert "Payroll" in brain.run("trace", SLUG).stdout

@@ -74,10 +74,8 @@ class TimelineClaim(SourcedClaim):
         self.paragraphs = [timeline.corpus[at] for at in self.positions]
 
     @property
-    def if_unproven(self) -> tuple[Status, str]:
-        if self.is_opinion:
-            return "comment", ""
-        return ("unchecked", "it names a source outside the timeline") if self.is_sourced else super().if_unproven
+    def if_unproven(self) -> Status:
+        return "comment" if self.is_opinion else "uncertain"
 
     @cached_property
     def deed(self) -> WeightedTerms:

@@ -2,7 +2,7 @@
 
 import bisect
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -18,7 +18,7 @@ from memex_harness.scanners.quotes.print_marks import without_marks
 from memex_harness.text.common_words import FUNCTION_TERMS
 from memex_harness.text.negation import NEGATIVE_UNITS, negations
 from memex_harness.text.normalise import fold, units
-from memex_harness.text.sentences import Span
+from memex_harness.text.sentences import Span, sentence_spans
 from memex_harness.text.terms import stem
 from memex_harness.text.word_diff import Alignment, Wording
 
@@ -106,9 +106,11 @@ class QuoteText:
     @cached_property
     def _parts(self) -> list[_Part]:
         edges = [0, *(edge for gap in self._gaps for edge in gap.span()), len(self.text)]
-        spans = zip(edges[::2], edges[1::2], strict=True) if self._gaps else ()
+        return (self._parts_at(zip(edges[::2], edges[1::2], strict=True)) if self._gaps else []) or [self._whole]
+
+    def _parts_at(self, spans: Iterable[Span]) -> list[_Part]:
         parts = (_Part(Wording(self.text[start:end]), start) for start, end in spans)
-        return [part for part in parts if len(part.wording)] or [self._whole]
+        return [part for part in parts if len(part.wording)]
 
     @property
     def words(self) -> str:
@@ -148,6 +150,10 @@ class QuoteText:
             return NO_MATCH
         chain = list(fitted.values())
         share = sum(alignment.matched for alignment in chain) / sum(len(part.wording) for part in self._parts)
+        # Its sentences may all be the source's, in another order, and it is then no invention.
+        sentences = self._parts_at(sentence_spans(self.text)) if share < NEAR and not self._gaps else []
+        if 1 < len(sentences) < QUOTE_ELISIONS and (moved := self._find_parts(sentences, source)):
+            return moved
         if share < _HOPELESS and len(self._whole.wording) > _FEW_UNITS:
             first, end = min(each.first for each in chain), max(each.end for each in chain)
             return Comparison(share, "wording", source.span(first, end))

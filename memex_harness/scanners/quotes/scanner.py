@@ -15,11 +15,11 @@ from memex_harness.index.passage import passage_of
 from memex_harness.index.weighted_terms import Statement, WeightedTerms
 from memex_harness.limits import QUOTE_CHARACTERS, QUOTE_ELISIONS
 from memex_harness.scanners.base import Evidence
-from memex_harness.scanners.quotes.changes import DOUBTFUL, FAULTS, SLIGHT
+from memex_harness.scanners.quotes.changes import DOUBTFUL, FAULTS, SLIGHT, Effect
 from memex_harness.scanners.quotes.comparison import SEPARATELY, Difference, QuoteText
 from memex_harness.scanners.quotes.findings import QuoteFindings
 from memex_harness.scanners.quotes.frames import is_tampered, quoted_parts
-from memex_harness.scanners.quotes.kinds import is_asserted, is_distinct, is_worth_checking
+from memex_harness.scanners.quotes.kinds import is_asserted, is_distinct, is_worth_checking, stands_alone
 from memex_harness.scanners.quotes.locate import Placing, place_among, place_in, places_elsewhere
 from memex_harness.text.language import is_foreign, language_of
 from memex_harness.text.negation import negations
@@ -109,7 +109,9 @@ class _CitedQuotes:
         report, here = self._report(quote, placing), placing.comparison
         is_cut = here.negation_before is not None and is_asserted(quote) and not negations(quote.before[-40:])
         if here.negation_before is not None and is_cut and here.is_near and here.effect not in FAULTS:
-            return report.near_match(text, _from_negation(text, placing, here.negation_before))
+            # Around a phrase, the page's own sentence may do what the negation did, as "whether they could" does.
+            effect: Effect = "negation" if stands_alone(quote) else "perhaps_harmless"
+            return report.near_match(text, _from_negation(text, placing, here.negation_before, effect))
         if here.is_verbatim:
             return None
         if here.is_near and here.effect in SLIGHT:
@@ -202,13 +204,11 @@ def _spread(items: Sequence[_Each]) -> Sequence[_Each]:
     return items[:: len(items) // _SAMPLED + 1]
 
 
-def _from_negation(text: QuoteText, placing: Placing, negation: int) -> Placing:
+def _from_negation(text: QuoteText, placing: Placing, negation: int, effect: Effect) -> Placing:
     """The placing, widened to the negation that the quote starts just after."""
     comparison = placing.comparison
     start, end = comparison.span
     dropped = len(placing.passage[negation:start].rstrip())
-    opening = Difference("negation", (text.start, text.start), (negation, negation + dropped), opens=True)
-    widened = replace(
-        comparison, effect="negation", span=(negation, end), differences=(opening, *comparison.differences)
-    )
+    opening = Difference(effect, (text.start, text.start), (negation, negation + dropped), opens=True)
+    widened = replace(comparison, effect=effect, span=(negation, end), differences=(opening, *comparison.differences))
     return replace(placing, comparison=widened)

@@ -107,3 +107,17 @@ def test_a_range_has_no_minus_sign(against):
 )
 def test_brackets_symbols_lists_and_turns_in_the_source(against, source, quote, expected):
     assert outcome(against(f"> {quote}@", source)[0]) == expected
+
+
+@pytest.mark.parametrize(
+    ("page", "expected"), [('He wondered if they might "{}"@.', "UNCERTAIN"), ("> {}@", "warning")]
+)
+def test_a_negation_cut_off_is_a_fault_unless_the_pages_sentence_may_supply_it(against, page, expected):
+    words = "build a stone bridge over the river before the winter came"
+    assert outcome(against(page.format(words), f"I asked whether we could not {words}.")[0]) == [expected]
+
+
+def test_sentences_in_another_order_are_no_invention(against):
+    first, second = "The miller paid his fine in silver.", "A baker kept that lease for years."
+    (finding,), _ = against(f"> {second} {first}@", f"{first} {second}")
+    assert (finding.issue_type, finding.severity) == ("NEAR_MATCH", "warning")

@@ -43,7 +43,8 @@ def edited_findings(old: str, findings: list[Finding], mended: list[Finding], ne
     keeps_lines = all(edit.new.count("\n") == old.count("\n", edit.start, edit.end) for edit in edits)
     if not scan.part or not keeps_lines or any(_NEEDS_CONTEXT.search(old[start:end]) for start, end in zones[1:]):
         return scan.whole(new)
-    others, touched = [found for found in findings if found not in mended], {found.line_no for found in mended}
+    touched, gone = {found.line_no for found in mended}, set(map(id, mended))
+    others = [found for found in findings if id(found) not in gone]
     # Their claims were held to these very places already, and had no fault.
     if all(map(_only_respells, mended)) and not any(found.rank and found.line_no in touched for found in others):
         return list(map(shifted, others))

@@ -56,7 +56,7 @@ def fences(text: str, start: int = 0) -> Iterator[Fence]:
     )
     lines = filter(None, found) if "```" in text or "~~~" in text else ()
     opener: re.Match[str] | None = None
-    stop = 0
+    stop, margin = 0, ""
     for line in lines:
         rest = line["rest"].strip()
         closes = opener and line["marks"].startswith(opener["marks"]) and (not rest or rest.startswith(("^[", "[^")))
@@ -67,7 +67,9 @@ def fences(text: str, start: int = 0) -> Iterator[Fence]:
             opener = None
         elif not opener or line.start() >= stop:
             yield from [_unclosed(opener, stop)] if opener else []
-            opener, stop = line, _container_end(line)
+            # Fences in one container share its end, so a long list is searched only once.
+            stop = stop if line["margin"] == margin and line.end() < stop else _container_end(line)
+            opener, margin = line, line["margin"]
     yield from [_unclosed(opener, stop)] if opener else []
 
 

@@ -49,6 +49,7 @@ def with_meant_quotes(claim: Claim, page: PageCitations) -> Claim:
 
 def quotes_in_notes(page: PageCitations) -> Iterator[Claim]:
     """A claim for each; and one with no text for a footnote that names a source, quotes nothing and is never used."""
+    used = {citation.pns[0].lower() for citation in page.all} if page.notes else ()
     for label, (note, targets) in page.notes.items():
         if not targets:
             continue
@@ -63,7 +64,7 @@ def quotes_in_notes(page: PageCitations) -> Iterator[Claim]:
             span = trimmed(page.text, start + left, start + right, ">")
             quote = Quote(re.sub(r"\s*\n[ \t>]*", " ", page.text[slice(*span)]), "blockquote", span, "", "")
             yield Claim(quote.text, span, (citation,), (quote,) if has_words(quote.text) else ())
-        if not spans and f"[^{label}]" not in page.body.lower():
+        if not spans and f"^{label}" not in used:
             yield Claim("", citation.span, (citation,))
 
 

@@ -41,7 +41,8 @@ class QuoteFindings:
         is_elsewhere = not any(paragraph in self.cited for paragraph in placing.paragraphs)
         is_slight = comparison.effect in SLIGHT or self._is_loose(placing)
         is_fault = comparison.effect in FAULTS and not is_slight
-        replacement = proposed_wording(self.quote, text, placing) if is_fault else None
+        # A quote that cites nothing is mostly a free digest, which a splice of the source's words would garble.
+        replacement = proposed_wording(self.quote, text, placing) if is_fault and self.claim.citations else None
         advice = "USE_WORDING" if replacement else "QUOTE_AGAIN" if is_fault else "IF_CHANGED"
         changes = _listed(text, placing)
         message = Message(

@@ -14,6 +14,7 @@ from memex_harness.text.quantity import Quantity
 from memex_harness.text.terms import terms
 
 _ROUNDING, _HEDGED_ROUNDING = 0.1, 0.2
+_LEAST_ROUNDED_COUNT = 100
 # "5,000 years ago" is 3000 BC.
 _PRESENT = 2000
 # "Over 1,000" is a fair way to put any number up to twice that.
@@ -149,6 +150,9 @@ def _is_same_amount(stated: Quantity, value: float, given: Quantity, other: floa
 def _rounds(exact: float, value: float, hedged: bool) -> bool:
     """Whether `value` is `exact` to as many figures as it shows."""
     if not value or (error := abs(value - exact)) > (_HEDGED_ROUNDING if hedged else _ROUNDING) * exact:
+        return False
+    # Nobody says 10 for a count of 11 without an "about".
+    if not hedged and exact < _LEAST_ROUNDED_COUNT and exact % 1 == 0 and error:
         return False
     figures, _, power = f"{value:.11e}".partition("e")
     step = 10.0 ** (int(power) - len(figures.rstrip("0")) + 2)

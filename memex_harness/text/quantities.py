@@ -62,8 +62,9 @@ _RANGE = re.compile(rf"\s*{pattern('quantities.RANGE')}\s*(?:{'|'.join(_SIGNS_BE
 _LETTERS_BEFORE = re.compile(r"(?<![a-z\d])(?!(?:\d+x)+\Z)(?:[a-z\d]*\d)?([a-z]+)[-_]?\Z")
 _IN_A_CODE = f"{string.ascii_lowercase}-_"
 _NAME_BEFORE = re.compile(r"[A-Za-z][A-Za-z.+]* \Z")
-# The digits of a web address state nothing.
-_ADDRESS = re.compile(r"://[!-~]+")
+# The digits of a web address, a DOI or a document's path state nothing.
+_ADDRESS = re.compile(r"(?<![!-~])(?=[!-~]*?(?:://|\b10\.\d{4,5}/|\.(?:pdf|md)\b))[!-~]+")
+_MAY_HOLD_ADDRESS = re.compile(r"://|10\.\d{4,5}/|\.(?:pdf|md)\b")
 _LIST_MARK = re.compile(r"\d\d?(?:[.)](?!\d)|、)")
 # Folding would make one number of 10 and a power, or of two numbers with a Chinese comma between them.
 _KEPT_UNFOLDED = re.compile(rf"[{SUPERSCRIPTS}，](?:(?<!，)|(?=\d\d?(?!\d)))")
@@ -89,8 +90,8 @@ def quantities(text: str) -> list[Quantity]:
             _join_range(read[-1], quantity, numeral.scale, folded)
         read.append(quantity)
     found = with_dates(text, folded, read + dates)
-    for address in _ADDRESS.finditer(folded) if "://" in folded else ():
-        for quantity in (each for each in found if address.start() < each.start < address.end()):
+    for address in _ADDRESS.finditer(folded) if _MAY_HOLD_ADDRESS.search(folded) else ():
+        for quantity in (each for each in found if address.start() <= each.start < address.end()):
             quantity.kind, quantity.unit = "vague", ""
     return found
 
@@ -190,8 +191,9 @@ def _follows_a_name(quantity: Quantity, text: str, folded: str) -> bool:
     name = _NAME_BEFORE.search(text, max(0, quantity.start - _REACH), quantity.start)
     if not name or name[0].islower() or stem(name[0].lower().strip()) in FUNCTION_TERMS:
         return False
-    # "Covers 13 areas" only opens a sentence.
-    return not (name[0].istitle() and quantity.written.isdigit() and _COUNTED_AFTER.match(folded, quantity.end))
+    # "Covers 13 areas" and "Hired 13 staff" only open a sentence.
+    is_count = name[0].endswith("ed ") or _COUNTED_AFTER.match(folded, quantity.end)
+    return not (name[0].istitle() and quantity.written.isdigit() and is_count)
 
 
 def _kind(quantity: Quantity, folded: str, scale: int, is_vague: bool) -> QuantityKind:

@@ -11,7 +11,8 @@ _MORE = rf"(?:{_SCALE}|(?<=[\d十百千万亿])(?: ?[多余] ?{_SCALE}| (?=[十�
 NUMERAL = (
     rf"(?:FIGURE(?={_MORE})|{_DIGIT}|半(?=百)|{_SCALE})"
     # Classical Chinese says 五十有三. A figure goes on from a scale as in 1亿2000万, 3万5000 and 13万2.
-    rf"(?:{_MORE}|(?<!\d){_DIGIT}|(?<=十)有{_DIGIT}|(?<=[千万亿])(?:\d{{1,4}}(?={_SCALE})|\d(?:\d{{0,2}}0)?(?![\d.%])))*+"
+    rf"(?:{_MORE}|(?<!\d){_DIGIT}|(?<=十)有{_DIGIT}|(?<=[千万亿])(?<!百万)"
+    rf"(?:\d{{1,4}}(?={_SCALE})|\d(?:\d{{0,2}}0)?(?![\d.%])))*+"
     r"(?:点[零一二三四五六七八九]++(?![十刻])[万亿]?|又?半)?"
 )
 ORDINAL_BEFORE = "第"

@@ -190,6 +190,7 @@ def test_any_text_gives_its_own_numbers(text, other):
     ("claim", "passage"),
     [
         ("The price rose by 100%.", "The price doubled."),
+        ("See 00-inbox/2018-kilns.pdf, or 10.1234/kiln.2025.17 online.", "Kilns were fired in 2019."),
         ("The train left at 11.26 that night.", "It left at 11:26."),
         ("The job runs with a timeout of 300s.", "--timeout 300 --min-workers 1"),
         ("The probe waits 30 seconds between tries.", "The probe waits 30000 between tries."),
@@ -394,6 +395,7 @@ def test_another_spelling_of_a_unit_is_no_missing_word(claim, passage, expected)
             "Tokens are signed with SHA-256 before they are sent.",
         ),
         ("The board takes DDR5 memory modules only.", "The board takes DDR4 memory modules only."),
+        ("The mill has 20 wheels in all.", "The mill has 21 wheels in all."),
         ("Each pod gets 4 MB of memory.", "Each pod gets 4 GB of memory."),
         ("Each pod gets 8GB of memory.", "Each pod gets 4 GiB of memory."),
         ("The cache holds 2048 entries at most.", "The cache holds 4096 entries at most."),

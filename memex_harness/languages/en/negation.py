@@ -12,7 +12,7 @@ SET_PHRASE = (
 # These deny without being a negation, and so may honestly stand for one.
 DENIAL = (
     r"\b(?:fail|lack|refus|den[yi]|doubt|hardly|scarcely|rarely|seldom|unable|impossible|avoid|prevent|forb[aio]d"
-    r"|exclud|disabl|(?:distinct|different|separate|apart) from|other than|except|^before"
+    r"|exclud|disabl|(?:distinct|different|separate|apart) from|other than|except"
     r"|(?:unless|until|till|rather than|instead|might|only|if|whether|few|little)\b)"
 )
 # A sentence with one of these, such as a question or a bare "no", denies nothing.

@@ -55,8 +55,8 @@ def test_the_same_words_in_other_roles_are_a_doubt(tmp_path, source, claim):
 
 
 def test_a_negation_in_a_clause_that_says_much_more_is_a_doubt(tmp_path):
-    source = "渡口的船工没有坚持，只是要求学徒，天亮以前，随老周，一同过河。"
-    (finding,) = Scanning(tmp_path, "zh", {"001-006": source})("渡口的船工坚持要求学徒天亮以前随老周过河（001-006）。")
+    source = "渡口的船工没有坚持，只是要求学徒，天亮时分，随老周，一同过河。"
+    (finding,) = Scanning(tmp_path, "zh", {"001-006": source})("渡口的船工坚持要求学徒天亮时分随老周过河（001-006）。")
     assert (finding.issue_type, finding.doubt.issue_type) == ("UNCERTAIN", "REVERSED_NEGATION")
 
 

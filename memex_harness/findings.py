@@ -1,5 +1,6 @@
 """What a scanner reports."""
 
+import operator
 from dataclasses import dataclass, fields
 from enum import StrEnum
 from typing import Any, Literal, Self
@@ -61,7 +62,7 @@ class Edit:
     judged: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Doubt:
     """What a judge needs to settle an UNCERTAIN finding, whose `content` is the claim."""
 
@@ -73,8 +74,10 @@ class Doubt:
     severity: Severity = "critical"
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(slots=True, kw_only=True, unsafe_hash=True)
 class Finding:
+    """Never changed once made. It is not frozen only because that makes each of thousands slow to build."""
+
     page: str
     issue_type: str
     severity: Severity
@@ -122,16 +125,20 @@ class Finding:
 
     def to_record(self) -> dict[str, Any]:
         """The public JSON form, which leaves out `span`, `edit` and `doubt`."""
-        return {name: getattr(self, name) for name in _PUBLIC_FIELDS} | {"action": self.action}
+        return dict(zip(_PUBLIC_FIELDS, _public_values(self), strict=True), action=self.action)
 
     @classmethod
     def from_record(cls, record: dict[str, Any]) -> Self:
         """Reads `to_record()` or `dataclasses.asdict()`. Other keys are ignored."""
-        values = {name: record[name] for name in _PUBLIC_FIELDS if name in record}
-        values["missing"] = tuple(record.get("missing", ()))
-        values["span"] = tuple(record["span"]) if record.get("span") else None
-        edit, doubt = record.get("edit"), record.get("doubt")
-        return cls(**values, edit=Edit(**edit) if edit else None, doubt=Doubt(**doubt) if doubt else None)
+        values = record if record.keys() == _FIELDS else {name: record[name] for name in record.keys() & _FIELDS}
+        finding = cls(**values)
+        finding.missing = tuple(finding.missing)
+        finding.span = tuple(values["span"]) if finding.span else None
+        finding.edit = Edit(**values["edit"]) if finding.edit else None
+        finding.doubt = Doubt(**values["doubt"]) if finding.doubt else None
+        return finding
 
 
+_FIELDS = frozenset(field.name for field in fields(Finding))
 _PUBLIC_FIELDS = ("id", *(field.name for field in fields(Finding) if field.name not in {"id", "span", "edit", "doubt"}))
+_public_values = operator.attrgetter(*_PUBLIC_FIELDS)

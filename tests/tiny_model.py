@@ -67,3 +67,27 @@ def _tokenizer():
     tokenizer.pre_tokenizer = pre_tokenizers.Split(Regex(r"\S"), "removed", invert=True)
     tokenizer.post_processor = processors.BertProcessing(("[SEP]", 2), ("[CLS]", 1))
     return tokenizer
+
+
+def write_tiny_encoder(folder, alike):
+    """A BERT that passes its embeddings through. The words of each pair share one, and all other words another."""
+    words = ["[UNK]", *(word for pair in alike for word in pair)]
+    shapes = {"attention.output.dense": (WIDTH, WIDTH), "intermediate.dense": (WIDTH, WIDTH)}
+    shapes |= dict.fromkeys(("output.dense", *(f"attention.self.{x}" for x in ("query", "key", "value"))), (WIDTH,) * 2)
+    weights = {
+        "embeddings.word_embeddings.weight": np.eye(WIDTH)[[(at + 1) // 2 for at in range(len(words))]],
+        "embeddings.position_embeddings.weight": np.zeros((LONGEST, WIDTH)),
+        "embeddings.token_type_embeddings.weight": np.zeros((2, WIDTH)),
+    }
+    for name, shape in shapes.items():
+        weights |= {f"encoder.layer.0.{name}.weight": np.zeros(shape), f"encoder.layer.0.{name}.bias": np.zeros(WIDTH)}
+    for name in ("embeddings", "encoder.layer.0.attention.output", "encoder.layer.0.output"):
+        weights |= {f"{name}.LayerNorm.weight": np.ones(WIDTH), f"{name}.LayerNorm.bias": np.zeros(WIDTH)}
+    folder.mkdir(parents=True)
+    save_file({name: value.astype(np.float32) for name, value in weights.items()}, folder / "model.safetensors")
+    sizes = {"hidden_size": WIDTH, "num_attention_heads": HEADS, "num_hidden_layers": 1}
+    config = {"model_type": "bert", "layer_norm_eps": 1e-7, "max_position_embeddings": LONGEST, **sizes}
+    (folder / "config.json").write_text(json.dumps(config))
+    tokenizer = Tokenizer(WordLevel({word: at for at, word in enumerate(words)}, "[UNK]"))
+    tokenizer.pre_tokenizer = pre_tokenizers.Split(Regex(r"[a-zA-Z]+|\S"), "removed", invert=True)
+    tokenizer.save(str(folder / "tokenizer.json"))

@@ -46,6 +46,8 @@ class Corpus:
         self._arrays, self._notes = arrays, notes
         self._pns, self._sorted_pns, self._by_pn = arrays["pns"], arrays["sorted_pns"], arrays["by_pn"]
         self._index = self.index = Index(*(arrays[field.name] for field in fields(Index)))
+        # Views of the memory spare numpy's cost for each item.
+        self._text, self._ends = arrays["text"].data, arrays["ends"].data.cast("B").cast("q")
         # The positions of the paragraphs that hold a term.
         self.holding = lru_cache(maxsize=_REMEMBERED_TERMS)(self._index.list_of)
         # That of a sample of a chapter.
@@ -123,9 +125,13 @@ class Corpus:
         return bool(self._positions(pn))
 
     def __getitem__(self, position: int) -> Paragraph:
-        start, end = self._arrays["ends"][position : position + 2].tolist()
-        text = str(self._arrays["text"][start:end].data, "utf-8")
-        return Paragraph(self._pns[position].decode(), text, self.chapters[self._chapter_number(position)], position)
+        return Paragraph(self._pns[position].decode(), self.text_at(position), self.chapter_at(position), position)
+
+    def text_at(self, position: int) -> str:
+        return str(self._text[self._ends[position] : self._ends[position + 1]], "utf-8")
+
+    def chapter_at(self, position: int) -> str:
+        return self.chapters[self._chapter_number(position)]
 
     @property
     def chapters(self) -> list[str]:
@@ -168,7 +174,7 @@ class Corpus:
 
     def _script(self, chapter: str) -> str:
         positions = self.positions_of(chapter)
-        return script_of(" ".join(self[at].text[:200] for at in positions[:: 1 + len(positions) // 50]))
+        return script_of(" ".join(self.text_at(at)[:200] for at in positions[:: 1 + len(positions) // 50]))
 
     def place(self, run: range, best: int) -> str:
         """How a trace names these consecutive paragraphs, or as many of them around the `best` as one place can be."""
@@ -176,12 +182,11 @@ class Corpus:
 
     def sample(self, positions: range) -> str:
         """Enough of these paragraphs to tell their language."""
-        return " ".join(self[at].text[:200] for at in positions[:: 1 + len(positions) // 50])
+        return " ".join(self.text_at(at)[:200] for at in positions[:: 1 + len(positions) // 50])
 
     def has_match(self, pattern: re.Pattern[bytes], positions: range) -> bool:
         """Whether the UTF-8 text of these paragraphs has one."""
-        start, end = self._arrays["ends"][[positions.start, positions.stop]].tolist()
-        return pattern.search(self._arrays["text"].data, start, end) is not None
+        return pattern.search(self._text, self._ends[positions.start], self._ends[positions.stop]) is not None
 
     def with_neighbours(self, paragraphs: list[Paragraph], reach: int) -> list[Paragraph]:
         own = {paragraph.position: paragraph for paragraph in paragraphs}

@@ -11,7 +11,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from memex_harness.index.corpus import Corpus
-from memex_harness.index.postings import Floats, Ints, contains, distinct, runs, spread, term_ids, terms_of_each
+from memex_harness.index.postings import (
+    Floats,
+    Ints,
+    are_chinese,
+    are_pairs,
+    contains,
+    distinct,
+    runs,
+    spread,
+    term_ids,
+    terms_of_each,
+)
 from memex_harness.index.weighted_terms import discounts
 from memex_harness.text.common_words import FUNCTION_TERMS
 
@@ -91,7 +102,7 @@ class _Table:
             self._read(spread(*np.array([(file.start, len(file)) for file in ordered], np.int64).reshape(-1, 2).T), ids)
             self.holders, size = self.positions[self.columns], len(self.positions)
         self.absent = frozenset(ids[self.counts == 0].tolist())
-        self.frequencies = self.counts
+        self.frequencies, self.is_character = self.counts, are_chinese(ids) & ~are_pairs(ids)
         rarities = np.log((size + _FEWEST_PARAGRAPHS) / (self.counts + 0.5))
         self.weights: Floats = np.ceil(_WEIGHT_STEPS * (rarities * discounts(ids, self.counts)).round(6))
 
@@ -214,6 +225,8 @@ class _Search:
         is_after = (after >= 0) & (after <= self.highs[centre] - centre)
         is_before = (before < 0) & (before >= self.lows[centre] - centre)
         nearest = centre + np.where(is_after & ~(is_before & (-before < after)), after, before * is_before)
+        # A lone Chinese character is in many a paragraph by chance.
+        nearest = np.where(self.table.is_character[self.rows], centre, nearest)
         firsts, lasts = centres.copy(), centres.copy()
         np.minimum.at(firsts, self.owners, nearest)
         np.maximum.at(lasts, self.owners, nearest)

@@ -25,12 +25,14 @@ from memex_harness.tracing.negating import clause_before, negates_otherwise
 
 # The shares of a sentence that its first two places must hold, and that the first must by itself.
 _HELD, _HELD_BY_FIRST = 0.55, 0.47
+# If the first holds less, the two must hold this share, and the places every word.
+_HELD_IN_PARTS = 0.65
 # With this share it may be a copy word for word, and with the next it may have the place of a number.
 _WHOLE, _AKIN = 0.85, 0.3
 # In words: how many the places may lack in a row, and how many the sources may lack altogether.
 _LONGEST_LACK, _MOST_ABSENT = 2, 3
-# A copy of this share says otherwise wherever it swaps words, and one of the next if it swaps in new ones.
-_CLOSE_COPY, _COPY = 0.8, 0.7
+# The closer a copy, the less it takes to make it differ: any change, a swap within it, or a new word swapped in.
+_WHOLE_COPY, _CLOSE_COPY, _COPY = 0.9, 0.8, 0.7
 _LONGEST_FRAME = 5
 _MOST_MISSING, _EVIDENCE_BYTES = 8, 600
 _EDGES = " |—-*" + "".join(
@@ -62,11 +64,12 @@ class Sources(NamedTuple):
 
 def likeness_of(sought: Sought, placed: Placed, sources: Sources, is_whole: bool) -> Likeness:
     """`is_whole` says that all the sentence's sources could be read."""
+    may_be_held = placed.both >= (_HELD if placed.first >= _HELD_BY_FIRST else _HELD_IN_PARTS)
     # Of a translation, the sources have little but its names and numbers.
-    if placed.both < _HELD and not (placed.first > _AKIN * placed.anywhere and _DIGITS.search(sought.text)):
+    if not may_be_held and not (placed.first > _AKIN * placed.anywhere and _DIGITS.search(sought.text)):
         return NO_LIKENESS
     comparison = _Comparison(sought, placed, sources)
-    likeness = comparison.likeness() if placed.both >= _HELD else comparison.likeness_of_figures()
+    likeness = comparison.likeness() if may_be_held else comparison.likeness_of_figures()
     # Unless it is a copy, it may as well be true to the source that we cannot read.
     is_excused = likeness.fault and not is_whole and comparison.copy.share < proofs.SAME_SENTENCE
     return likeness._replace(fault=None) if is_excused else likeness
@@ -82,15 +85,17 @@ class _Comparison:
         text, placed = self.text, self.placed
         if placed.first >= _WHOLE and (_is_in(self.first, text) or any(_is_in(other, text) for other in self.others)):
             return TRACED
-        if (by_figures := self._by_figures()).fault:
-            return by_figures
         lacks = lacking_words(text, self.held, placed.absent)
         lacks = [lack for lack in lacks if lack.end > self.label_end or (lack.is_name and lack.is_absent)]
         runs = phrases(text, lacks)
-        if not by_figures.missing and (self._only_quotes(lacks) or (self._holds(lacks, runs) and not self._differs())):
+        is_quote = self._only_quotes(lacks)
+        is_held = is_quote or self._holds(lacks, runs)
+        if (by_figures := self._by_figures() if is_held or placed.first >= _COPY else self.likeness_of_figures()).fault:
+            return by_figures
+        if is_held and not by_figures.missing and (is_quote or not self._differs(lacks)):
             return TRACED
         missing = (*by_figures.missing, *(text[run.start : run.end] for run in runs))
-        if placed.first >= _HELD and not by_figures.missing:
+        if placed.first >= _HELD and len(runs) <= 1 and not by_figures.missing:
             statement = text[self.label_end :]
             changed = proofs.wrong_word(statement, self.first, self.copy, self.held)
             # A label such as "Myth:" may turn the sense round.
@@ -115,7 +120,7 @@ class _Comparison:
 
     @cached_property
     def held(self) -> str:
-        return fold("\n".join([self.first, *self.others, self.context]))
+        return "\n".join(map(fold, [self.first, *self.others, self.context]))
 
     @cached_property
     def label_end(self) -> int:
@@ -124,16 +129,16 @@ class _Comparison:
 
     @cached_property
     def copy(self) -> Copy:
-        return copy_of(self.text[self.label_end :], self.first)
+        return copy_of(self.text[self.label_end :], self.first, _COPY)
 
     def _text_of(self, run: range) -> str:
-        return "\n".join(self.corpus[at].text for at in run)
+        return "\n".join(map(self.corpus.text_at, run))
 
     def _by_figures(self) -> Likeness:
         def around() -> str:
             run = self.placed.places[0][1]
             beside = {*self.corpus.around(run[0], 1), *self.corpus.around(run[-1], 1)}.difference(run)
-            return "\n".join([*(self.corpus[at].text for at in sorted(beside)), *self.others, self.context])
+            return "\n".join([*map(self.corpus.text_at, sorted(beside)), *self.others, self.context])
 
         figures = list(doubtful_figures(self.text, self.passage, around))
         for figure in figures:
@@ -155,10 +160,12 @@ class _Comparison:
             return False
         if any(run.is_name or run.size > _LONGEST_LACK for run in runs):
             return False
+        if any(self.text[lack.start : lack.end] in quote.text for quote in self.quotes for lack in lacks):
+            return False
         # We cannot see the negations and number words of a language that we do not know.
         return sum(lack.size for lack in lacks if lack.is_absent) <= _MOST_ABSENT and not is_foreign(self.text)
 
-    def _differs(self) -> bool:
+    def _differs(self, lacks: list[Lack]) -> bool:
         copy, statement = self.copy, self.text[self.label_end :]
         if copy.share >= _COPY:
             swapped = (statement[slice(*swap.ours)] for swap in copy.swaps)
@@ -166,13 +173,16 @@ class _Comparison:
                 return True
             if copy.share >= _CLOSE_COPY and any(swap.is_inside for swap in copy.swaps):
                 return True
-        followed = self.first[slice(*copy.span)]
-        return negates_otherwise(self.text, self.first, self.passage) or bool(swapped_roles(statement, followed))
+            if copy.share >= _WHOLE_COPY and (copy.swaps or lacks):
+                return True
+            if swapped_roles(statement, self.first[slice(*copy.span)]):
+                return True
+        return negates_otherwise(self.text, self.first, self.passage)
 
     def _proven(self, difference: Difference) -> Likeness:
         at = difference.at
         for position in (position for _, run in self.placed.places for position in run):
-            if at <= len(text := self.corpus[position].text):
+            if at <= len(text := self.corpus.text_at(position)):
                 break
             at -= len(text) + 1
         evidence = excerpt(text, f"{self.text} {text[at : at + 20]}", _EVIDENCE_BYTES)

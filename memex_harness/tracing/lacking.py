@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Iterator, Set
-from functools import lru_cache
 from typing import NamedTuple
 
 from memex_harness.index.postings import term_id
 from memex_harness.text.common_words import FUNCTION_TERMS
 from memex_harness.text.language import HAN_RUN
 from memex_harness.text.negation import NEGATIVE_UNITS
-from memex_harness.text.normalise import CHARACTERS_IN_WORD, fold, spaced_words, words_in
+from memex_harness.text.normalise import CHARACTERS_IN_WORD, fold, words_in
 from memex_harness.text.terms import stem
 
 # Negations are compared by what they negate.
@@ -17,7 +16,7 @@ UNTELLING = FUNCTION_TERMS.union(NEGATIVE_UNITS, map(stem, NEGATIVE_UNITS))
 _CODE = re.compile("`[^`]+`")
 _IDENTIFIER = re.compile(r"[a-z]\w*+(?:[-_]\w++)++", re.ASCII)
 # A stem of this length is also known inside a longer word, as "async" or the "token" of "nextToken".
-_LONG_STEM = 4
+_LONG_STEM, _LONGEST_WORD = 4, 30
 _ONLY_A_GAP = re.compile(r"[^\w,;，；、|]*")
 
 
@@ -64,13 +63,15 @@ def phrases(text: str, lacks: list[Lack]) -> list[Lack]:
 
 
 def _is_held(term: str, held: str) -> bool:
-    # A stem may end in an "i" that stands for "y".
-    return (len(term) >= _LONG_STEM and term.removesuffix("i") in held) or term in _stems_of(held)
-
-
-@lru_cache(maxsize=64)
-def _stems_of(folded: str) -> set[str]:
-    return set(map(stem, spaced_words(folded)))
+    # A stem may end in an "i" that stands for "y", or in an "e" that was dropped.
+    if len(term) >= _LONG_STEM and term.removesuffix("i") in held:
+        return True
+    start, at = term.rstrip("ie") or term, -1
+    while (at := held.find(start, at + 1)) >= 0:
+        is_inside = "a" <= held[at - 1 : at] <= "z"
+        if not is_inside and (word := next(words_in(held[at : at + _LONGEST_WORD]), None)) and stem(word[0]) == term:
+            return True
+    return False
 
 
 def _is_capitalised(text: str, start: int, end: int) -> bool:

@@ -48,7 +48,7 @@ class Meanings:
         except HarnessError as error:
             self.problem = Problem("judge.local.encoder", f"{error}; translated sentences were placed by words alone")
             return None
-        vectors = np.concatenate([self._vectors_of(tuple(corpus[at].text for at in file)) for file in files])
+        vectors = np.concatenate([self._vectors_of(tuple(corpus.text_at(at) for at in file)) for file in files])
         positions = np.concatenate([np.arange(file.start, file.stop) for file in files])
         likeness = np.zeros((len(texts), len(vectors)))
         likeness[rows] = encoded @ vectors.T

@@ -3,6 +3,8 @@
 from functools import lru_cache
 from typing import NamedTuple
 
+from rapidfuzz.distance import LCSseq
+
 from memex_harness.text.normalise import words_worth
 from memex_harness.text.sentences import Span
 from memex_harness.text.terms import stem
@@ -35,8 +37,11 @@ class Copy(NamedTuple):
 NO_COPY = Copy(0.0, 0.0, [], 0.0, (0, 0))
 
 
-def copy_of(text: str, passage: str) -> Copy:
+def copy_of(text: str, passage: str, least: float) -> Copy:
+    """`NO_COPY` if it plainly has less than the `least` share."""
     ours, theirs = _stemmed(text), _stemmed(passage)
+    if LCSseq.similarity(ours.units, theirs.units) < least * len(ours):
+        return NO_COPY
     if not (fit := align(ours, theirs)) or fit.first >= fit.end:
         return NO_COPY
     swaps, added = [], 0.0
@@ -55,7 +60,7 @@ def _telling(wording: Wording, span: Span) -> list[str]:
     return [unit for unit in wording.units[slice(*span)] if unit not in UNTELLING]
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=256)
 def _stemmed(text: str) -> Wording:
     wording = Wording(text)
     wording.units = list(map(stem, wording.units))

@@ -30,7 +30,7 @@ def vetted(suggestion: Suggestion, sourced: SourcedClaim) -> Suggestion:
     differs |= any(each.given for each in mismatches(moved.stated, moved.given, moved.excuses))
     if not (differs or likeness.is_traced or suggestion.keeps_cited):
         # Several swapped words make a paraphrase, and just one may well make another statement.
-        copy = copy_of(weighted.text, sentence)
+        copy = copy_of(weighted.text, sentence, _A_COPY)
         differs = copy.share >= _A_COPY and len(copy.swaps) == 1
     return replace(
         suggestion, is_likely=not differs, is_certain=suggestion.is_certain and likeness.is_traced and not differs

@@ -6,7 +6,7 @@ from memex_harness.findings import IssueType
 from memex_harness.languages import Message
 from memex_harness.scoring.names import is_respelt
 from memex_harness.text.language import has_han
-from memex_harness.text.names import han_names, latin_names
+from memex_harness.text.names import han_names, latin_names, possible_han_names
 from memex_harness.text.normalise import fold, shorten
 from memex_harness.text.numerals import numerals
 from memex_harness.text.quantities import quantities
@@ -64,6 +64,8 @@ def _values(words: str) -> set[float]:
 def _name_at(text: str, span: Span) -> str:
     """The name that these words are, or are most of. A sentence's first word has a capital whatever it is."""
     start, end = span
+    if has_han(text[start:end]) and not possible_han_names(text[max(0, start - 2) : end + 1]):
+        return ""
     names = (found for found, _ in han_names(text)) if has_han(text[start:end]) else latin_names(text)
     for first, last in names:
         is_opening = text[first].isascii() and first == start and not re.search(r"\w,? $", text[:first][-3:])

@@ -46,8 +46,8 @@ class LineCorpus(Corpus):
     sources: Mapping[str, Source]
 
     def __getitem__(self, position: int) -> Paragraph:
-        stored = super().__getitem__(position)
-        return Paragraph(stored.chapter + stored.pn, stored.text, stored.chapter, position)
+        chapter = self.chapter_at(position)
+        return Paragraph(chapter + self._pns[position].decode(), self.text_at(position), chapter, position)
 
     def within(self, name: str, lines: Lines) -> range:
         """The positions of the paragraphs that these lines touch."""
@@ -62,11 +62,12 @@ class LineCorpus(Corpus):
     def place(self, run: range, best: int | None = None) -> str:
         """With the path of the file that holds the text. A long run is cut down to the part around `best`."""
         best = run.start if best is None else best
-        source, (first, last) = self.sources[self[best].chapter], self._lines_at(best)
-        for at in () if source.is_paged else sorted(run, key=lambda at: abs(at - best)):
-            start, end = self._lines_at(at)
-            if max(last, end) - min(first, start) < _MOST_LINES_OF_A_PLACE:
-                first, last = min(first, start), max(last, end)
+        source = self.sources[self.chapter_at(best)]
+        start, end = (best, best) if source.is_paged else (run[0], run[-1])
+        first, last = self._lines_at(start)
+        while start < end and (last := self._lines_at(end)[1]) - first >= _MOST_LINES_OF_A_PLACE:
+            start, end = (start + 1, end) if best - start > end - best else (start, end - 1)
+            first, last = self._lines_at(start)
         return (source.text.slug if source.text else source.path) + locator(first, last, source.is_paged)
 
     def __contains__(self, pn: str) -> bool:

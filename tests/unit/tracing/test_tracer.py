@@ -1,0 +1,151 @@
+import pytest
+
+from tests.llm_wikis import BISQUE, FRYING, GLAZE, INVENTED, INVENTED_ZH, LIME, LOGBOOK, LlmWiki
+
+WORKS = """# The works
+
+The lime kiln at Dunmere was built beside the old quarry road by Martha Quill in 1871.
+
+Each firing takes 36 hours and burns four cartloads of coal.
+
+The burner must not rake the draw hole while the charge is still glowing.
+
+| Grade | Tonnes |
+| --- | --- |
+| Lump lime | 45 |
+| Ground lime | 15 |
+
+Orders are sent with `ship-lime` and are recorded by the weighbridge clerk.
+
+The lower kiln holds 12 tonnes of stone when fully charged.
+
+The upper kiln holds 20 tonnes of stone when fully charged.
+"""
+
+
+@pytest.fixture(scope="module")
+def wiki(tmp_path_factory):
+    wiki = LlmWiki.compiled(tmp_path_factory.mktemp("wiki"))
+    wiki.write("sources/works.md", WORKS)
+    return wiki
+
+
+def scanned(wiki, text, sources="kiln.md, works.md, 制茶.md"):
+    header = f"---\nsources: [{sources}]\n---\n" if sources else ""
+    result = wiki.auditor().scan_text("wiki/page", f"{header}{text}\n")
+    assert not result.problems
+    return result
+
+
+def status_and_issues(wiki, text, **header):
+    result = scanned(wiki, text, **header)
+    (trace,) = result.traces()
+    return trace.status, [finding.issue_type for finding in result.findings if finding.rank]
+
+
+@pytest.mark.parametrize(
+    ("text", "place"),
+    [
+        (BISQUE, "sources/kiln.md:6-6"),
+        (FRYING, "sources/制茶.md:8-8"),
+        (f"- {LIME}", "sources/制茶.md:13-13"),
+        ("- **Fuel:** each firing burns four cartloads of coal", "sources/works.md:5-5"),
+        ('The log says "burns four cartloads of coal".', "sources/works.md:5-5"),
+    ],
+)
+def test_a_backed_sentence_is_traced_to_its_place(wiki, text, place):
+    (trace,) = scanned(wiki, text).traces()
+    assert (trace.status, trace.evidence[0], trace.kind) == ("traced", place, "uncited")
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("Each firing takes 90 hours and burns four cartloads of coal.", "WRONG_NUMBER"),
+        ("Each firing takes 36 hours and burns seven cartloads of coal.", "WRONG_NUMBER"),
+        ("杀青的铁锅温度保持在180度，师傅用手掌不停地翻炒茶叶。", "WRONG_NUMBER"),
+        ("The lime kiln at Dunmere was built beside the old quarry road by Martha Quill in 1902.", "WRONG_DATE"),
+        ("The lime kiln at Fennick was built beside the old quarry road by Martha Quill in 1871.", "WRONG_NAME"),
+        ("The burner must rake the draw hole while the charge is still glowing.", "REVERSED_NEGATION"),
+    ],
+)
+def test_a_changed_detail_of_a_copy_is_proven(wiki, text, kind):
+    assert status_and_issues(wiki, text) == ("unbacked", [kind])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        INVENTED,
+        INVENTED_ZH,
+        "Each firing takes 36 hours and burns four cartloads of peat.",
+        "Each firing takes 36 hours and burns four cartloads of coal, shipped upriver from distant northern pits.",
+        "Orders are sent with `ship-stone` and are recorded by the weighbridge clerk.",
+        # A sum, and a number from elsewhere, are no changed numbers.
+        "Together the kilns hold 32 tonnes.",
+        "The quarry road was paved in 1920, long after the kiln was built.",
+        "Myth: the burner must rake the draw hole while the charge is still glowing.",
+        "每次烧制需要36小时。",
+    ],
+)
+def test_what_is_merely_not_found_is_uncertain(wiki, text):
+    assert status_and_issues(wiki, text) == ("uncertain", [])
+
+
+def test_the_number_of_a_like_sentence_is_not_taken_for_the_right_one(wiki):
+    assert status_and_issues(wiki, "The upper kiln holds 20 tonnes of stone when fully charged.") == ("traced", [])
+    assert status_and_issues(wiki, "The upper kiln holds 12 tonnes of stone when fully charged.")[0] != "traced"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Who paid for the harbour lights?",
+        "- [ ] Ask the parish about harbour lights",
+        "Consider visiting the harbour museum first.",
+        "## See also\n\n- Harbour lights and their keepers",
+        "建议下次去港口问问灯塔看守人。",
+    ],
+)
+def test_advice_plans_and_navigation_are_comment(wiki, text):
+    assert status_and_issues(wiki, text) == ("comment", [])
+
+
+def test_a_page_that_names_no_source_is_traced_against_all(wiki):
+    (trace,) = scanned(wiki, "Madder root gives a brick red on wool mordanted with alum.", sources="").traces()
+    assert (trace.status, trace.evidence[0]) == ("traced", "sources/dyes.md:3-3")
+
+
+def test_a_source_that_the_page_does_not_name_is_not_its_evidence(wiki):
+    assert status_and_issues(wiki, "Madder root gives a brick red on wool mordanted with alum.") == ("uncertain", [])
+
+
+def test_a_sentence_whose_source_cannot_be_read_is_unchecked_with_the_cause(wiki):
+    result = scanned(wiki, INVENTED, sources="https://example.org/shanties")
+    (trace,) = result.traces()
+    assert trace.status == "unchecked"
+    assert "example.org/shanties" in trace.cause
+    assert result.tally.causes == {trace.cause: 1}
+
+
+def test_a_citation_narrows_only_the_words_that_it_covers(wiki):
+    traces = scanned(wiki, f"{GLAZE} ^[kiln.md:8]\n\n{LOGBOOK}\n\n{INVENTED}").traces()
+    assert [(trace.status, trace.kind) for trace in traces] == [
+        ("traced", "cited"),
+        ("traced", "uncited"),
+        ("uncertain", "uncited"),
+    ]
+
+
+def test_a_sentence_is_held_to_the_file_that_it_cites(wiki):
+    (wrong_file,) = (each for each in scanned(wiki, f"{LOGBOOK} ^[works.md]").findings if each.rank)
+    assert (wrong_file.issue_type, wrong_file.correct_pn) == ("WRONG_PN", "sources/kiln.md:25-25")
+    assert status_and_issues(wiki, f"{INVENTED} ^[works.md]") == ("unbacked", ["NOT_IN_CORPUS"])
+
+
+def test_a_span_counts_in_the_page_s_own_text(wiki):
+    text = f"---\nsources: [kiln.md]\n---\n# Kiln\n\n**{GLAZE}** {LOGBOOK}\n"
+    assert [text[slice(*trace.span)] for trace in wiki.auditor().scan_text("wiki/page", text).traces()] == [
+        GLAZE,
+        LOGBOOK,
+    ]

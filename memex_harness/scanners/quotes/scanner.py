@@ -182,15 +182,17 @@ class _SoughtQuotes(_CitedQuotes):
         return QuoteFindings(self.page, self.claim, quote, placing.paragraphs)
 
     def _judge_far(self, report: QuoteFindings, text: QuoteText, placing: Placing, is_needed: bool) -> Finding | None:
-        if self._may_be_translated(text.text):
+        if self._may_be_translated(text.text, placing.passage):
             return None
         if placing.comparison.is_near:
             return report.near_match(text, placing)
         return report.fabricated() if is_asserted(report.quote) or not self.claim.citations else None
 
-    def _may_be_translated(self, words: str) -> bool:
-        """Whether one of the sources has next to nothing in the quote's language."""
+    def _may_be_translated(self, words: str, closest: str) -> bool:
+        """Whether the closest passage, or nearly all of one of the sources, is in another language."""
         corpus, language = self.corpus, language_of(words)
+        if closest and language_of(closest) != language:
+            return True
         for source in _spread(self.sources or corpus.chapters):
             texts = [corpus[at].text for at in _spread(corpus.positions_of(source))]
             if sum(

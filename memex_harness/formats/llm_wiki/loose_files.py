@@ -51,6 +51,7 @@ class LooseFiles:
             return way == "cited" and path.lower() in ABOUT_THE_WIKI
         if way in ("listed", "cited"):
             return True
-        # Beside a folder of sources, a mere link to other prose is a pointer. What git ignores may be a secret.
-        is_pointer = (bool(sources) and reader_of(path) is not CODE) or self._listing.is_ignored(path)
+        # What is hidden, or ignored by git, may be a secret. Beside a folder of sources, a link to prose is a pointer.
+        is_private = is_hidden(path) or self._listing.is_ignored(path)
+        is_pointer = is_private or (bool(sources) and reader_of(path) is not CODE)
         return not is_pointer or (way == "hinted" and "/" in path)

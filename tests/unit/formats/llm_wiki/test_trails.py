@@ -86,8 +86,8 @@ def test_what_cannot_be_read_is_named_with_its_cause(tmp_path, files, name, sour
 def test_outside_the_source_folders_only_what_is_named_is_read(tmp_path):
     digest = "Notes on raw/kiln.md and raw/dyes.md."
     files = {"README.md": KILN, "private/accounts.txt": "Pay 40.", ".env": "KEY=1", "notes/digest.md": digest}
-    files |= {".gitignore": "private/", "private/keys.json": "{}"}
-    text = f"{GLAZE} ^[README.md] ^[.env] Keys go in `private/keys.json`.\n\n## Sources\n\n- `notes/digest.md`"
+    files |= {".gitignore": "private/", "private/keys.json": "{}", ".tool/keys.json": "{}"}
+    text = f"{GLAZE} ^[README.md] ^[.env] Keys go in `private/keys.json` or `.tool/keys.json`.\n\n## Sources\n\n- `notes/digest.md`"
     wiki = LlmWiki.of(tmp_path, {"raw/kiln.md": KILN, "raw/dyes.md": DYES, **files, PAGE: text})
     assert set(grounds_of(wiki).sources) == set(wiki.auditor().corpus.chapters) == {"README.md", *KILN_ONLY, *DYES_ONLY}
 

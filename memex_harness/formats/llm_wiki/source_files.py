@@ -15,6 +15,7 @@ from memex_harness.formats.readers import CODE, PDF, PROSE, is_picture, reader_o
 from memex_harness.layout import Layout
 
 UNKNOWN_TYPE = "is of a type that cannot be read"
+EMPTY = "is empty"
 _PDFS_AT_ONCE = 4
 _EXPORTED = re.compile(r"(.+)-([0-9a-f]{8})(\.\w+)")
 _EXTRACTED: dict[Tool | None, str] = {"Synthadoc": ".synthadoc/extracted", "llmwiki": ".llmwiki"}

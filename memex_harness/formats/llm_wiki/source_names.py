@@ -221,6 +221,7 @@ class SourceNames:
 
     def _nearest(self, name: str) -> Source | None:
         from rapidfuzz import fuzz, process
+        from rapidfuzz.distance import Levenshtein
 
         names = self._file_names
         near = process.extract(
@@ -229,6 +230,10 @@ class SourceNames:
         is_clear = near and near[0][1] >= _MISSPELT and all(near[0][1] - other[1] >= _LEAD for other in near[1:])
         # Numbered files differ by one character, and are not each other's misspellings.
         is_clear = is_clear and re.findall(r"\d+", near[0][0]) == re.findall(r"\d+", posixpath.basename(name))
+        # Files of one series share a long ending, which makes any two of them look alike.
+        is_clear = is_clear and Levenshtein.distance(near[0][0], posixpath.basename(name)) <= max(
+            2, len(near[0][0]) // 12
+        )
         return self.sources[near[0][2]] if is_clear else None
 
     @cached_property

@@ -13,7 +13,7 @@ from memex_harness.formats.catalog import PageFile, decode_whole, read_page_file
 from memex_harness.formats.frontmatter import split_frontmatter
 from memex_harness.formats.llm_wiki.folders import Tool
 from memex_harness.formats.llm_wiki.mentions import ADDRESS
-from memex_harness.formats.llm_wiki.source_files import UNKNOWN_TYPE, SourceFacts
+from memex_harness.formats.llm_wiki.source_files import EMPTY, UNKNOWN_TYPE, SourceFacts
 from memex_harness.formats.readers import CODE, PROSE, NoTextError, Reader, Segment, ending_of, reader_of
 from memex_harness.layout import Layout
 from memex_harness.store import cached
@@ -42,7 +42,7 @@ def examine(path: str, location: str, layout: Layout, tool: Tool | None) -> Sour
         segments = list(_segments(reader, data, digest, layout)) if reader.is_slow else None
         header, start = split_frontmatter(text)
         if not (text[start:].strip() if segments is None else segments):
-            raise NoTextError("is empty")
+            raise NoTextError(EMPTY)
     except (UnicodeDecodeError, HarnessError) as error:
         return SourceFacts(digest, cause_of(error), is_faulty=not isinstance(error, NoTextError))
     if segments and reader.is_paged:

@@ -11,7 +11,7 @@ from memex_harness.formats.base import Grounds
 from memex_harness.formats.catalog import Catalog, PageFile
 from memex_harness.formats.llm_wiki.kept_trails import KeptTrails
 from memex_harness.formats.llm_wiki.listing import Listing
-from memex_harness.formats.llm_wiki.source_files import UNKNOWN_TYPE, Source
+from memex_harness.formats.llm_wiki.source_files import EMPTY, UNKNOWN_TYPE, Source
 from memex_harness.limits import UNNAMED_SOURCES_BYTES
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ class WikiSources:
             if any(map(folder.is_relative_to, self._layout.source_dirs)):
                 catalog.problems.append(Problem(str(folder), cause_of(error)))
         unread = {source.name: source for source in self._kept.sources if source.cause}
-        readable_types = [name for name, source in unread.items() if source.cause != UNKNOWN_TYPE]
+        readable_types = [name for name, source in unread.items() if source.cause not in (UNKNOWN_TYPE, EMPTY)]
         needed_by: dict[str, set[str]] = defaultdict(set)
         for slug, trail in self.trails.items() if unread else ():
             for name in (*unread.keys() & trail.sources, *(readable_types if trail.is_open else ())):
@@ -96,8 +96,10 @@ class WikiSources:
 
     @cached_property
     def _unread_of_all(self) -> list[str]:
-        """For a page that may rest on any source. A picture is not what a page was written from."""
-        unread = [source for source in self.sources.values() if source.cause and not source.is_picture]
+        """For a page that may rest on any source. No page was written from a picture or an empty file."""
+        unread = [
+            source for source in self.sources.values() if source.cause not in ("", EMPTY) and not source.is_picture
+        ]
         more = f" (and {len(unread) - 1:,} more)" * (len(unread) > 1)
         return [f"{source.path}{more}: {source.cause}" for source in unread[:1]]
 

@@ -10,6 +10,7 @@ from tests.llm_wikis import BISQUE, DYES, GLAZE, KILN, LlmWiki, pdf_of
 PAGE = "wiki/concepts/p.md"
 ESSAY = "Iron, and the many colours of wood ash glazes.md"
 FILES = {
+    "raw/put files here.md": "",
     f"raw/{ESSAY}": "Ash runs green.",
     "raw/kiln.md": KILN.replace("title:", "url: https://www.example.org/guides/firing/\ntitle:"),
     "raw/dyes.md": DYES,
@@ -87,7 +88,8 @@ def test_outside_the_source_folders_only_what_is_named_is_read(tmp_path):
     digest = "Notes on raw/kiln.md and raw/dyes.md."
     files = {"README.md": KILN, "private/accounts.txt": "Pay 40.", ".env": "KEY=1", "notes/digest.md": digest}
     files |= {".gitignore": "private/", "private/keys.json": "{}", ".tool/keys.json": "{}"}
-    text = f"{GLAZE} ^[README.md] ^[.env] Keys go in `private/keys.json` or `.tool/keys.json`.\n\n## Sources\n\n- `notes/digest.md`"
+    keys = "Keys go in `private/keys.json` or `.tool/keys.json`."
+    text = f"{GLAZE} ^[README.md] ^[.env] {keys}\n\n## Sources\n\n- `notes/digest.md`"
     wiki = LlmWiki.of(tmp_path, {"raw/kiln.md": KILN, "raw/dyes.md": DYES, **files, PAGE: text})
     assert set(grounds_of(wiki).sources) == set(wiki.auditor().corpus.chapters) == {"README.md", *KILN_ONLY, *DYES_ONLY}
 
@@ -145,3 +147,8 @@ def test_a_changed_source_is_new_evidence_only_for_the_pages_that_can_rest_on_it
     after = wiki.auditor().format
     changed = [path for path in pages if before.evidence_digest(path[:-3]) != after.evidence_digest(path[:-3])]
     assert changed == ["wiki/fired.md", PAGE]
+
+
+def test_a_name_that_shares_only_a_long_ending_with_a_source_is_no_misspelling_of_it(tmp_path):
+    files = {"raw/kiln-b-architecture-analysis.md": KILN, PAGE: header("sources: [akiln-architecture-analysis.md]")}
+    assert grounds_of(LlmWiki.of(tmp_path, files)).sources is None

@@ -1,12 +1,13 @@
 """Holds a claim to the lines, or the pages of a PDF, that it cites."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import replace
 
 from memex_harness import languages
 from memex_harness.formats.claims import Claim, RangeClaim, Slip
 from memex_harness.formats.llm_wiki.coverage import targets_of
+from memex_harness.formats.llm_wiki.links import links_in, naming_digits
+from memex_harness.formats.llm_wiki.references import Lines
 from memex_harness.formats.llm_wiki.source_text import LineCorpus, joined, lines_of, locator
 from memex_harness.formats.page import Page
 from memex_harness.formats.readers import CODE, reader_of
@@ -18,8 +19,8 @@ from memex_harness.text.sentences import sentences
 
 # In paragraphs. Enough lines hold the words of any claim, so only the best places of a longer range count.
 _LONGEST_RANGE = 60
-# How many of a PDF's pages may stand before the one that has 1 printed on it.
-_FRONT_MATTER = 40
+# In pages. A paper may have a cover, and a book a twentieth of its pages before the one that has 1 printed on it.
+_MOST_FRONT_MATTER = 40
 _ASIDE = re.compile(rf"(?:[(（][^()（）]*|{languages.pattern('citing.EXAMPLE')}(?:[^.。]|\.\S)*)\Z")
 
 
@@ -36,8 +37,9 @@ class FileClaim(RangeClaim):
             (each.readable.name, (min(at), max(at))) for each in targets for at in each.ranges if each.readable
         ]
         self.slug, self.other_sources = page.slug, tuple(name for name in page_sources if name not in self._targets)
+        self._page_text = page.text
         self.cites_code = any(reader_of(corpus.sources[name].path) is CODE for name in self._targets)
-        self.runs = [*(corpus.within(*cited) for cited in self._ranges), *self._printed_pages()]
+        self.runs = [self._run_of(*cited) for cited in self._ranges]
         self._long = {at for run in self.runs if len(run) > _LONGEST_RANGE for at in run}
         runs = [run for run in self.runs if len(run) <= _LONGEST_RANGE]
         if claim.text and self._long:
@@ -79,6 +81,10 @@ class FileClaim(RangeClaim):
         return "" if self.unknown else self._as_written
 
     def excuses(self, quantity: Quantity) -> bool:
+        # The claim may start or end within a link.
+        text = self._page_text[max(0, self.claim.span[0] - 2) : max(self.claim.span[1], self.claim.offset)]
+        if any(quantity.written in text[slice(*span)] for link in links_in(text) for span in naming_digits(text, link)):
+            return True
         if self.cites_code or _is_the_writers_own(self.stated[: quantity.start]) or super().excuses(quantity):
             return True
         return is_given(quantity, text_of([self.corpus[at] for at in sorted(self._long)]))
@@ -87,14 +93,11 @@ class FileClaim(RangeClaim):
         target = self._targets.get(source)
         return target.reference.name if target and not target.meaning.is_misspelt else source
 
-    def _printed_pages(self) -> Iterator[range]:
-        """A writer may mean the page of a PDF that has the number at its head or its foot."""
-        for name, (number, last) in self._ranges:
-            for page in range(number + 1, number + _FRONT_MATTER) if self.corpus.sources[name].is_paged else ():
-                run = self.corpus.on_page(name, page)
-                edges = (self.corpus[at].text for at in (*run[:1], *run[-1:]))
-                if any(re.search(rf"^{number}(?!\S)|(?<!\S){number}$", edge) for edge in edges):
-                    yield self.corpus.within(name, (page, page + last - number))
+    def _run_of(self, name: str, lines: Lines) -> range:
+        """A writer may mean the number that is printed on a PDF's page, which does not count its front matter."""
+        source = self.corpus.sources[name]
+        front_matter = min(_MOST_FRONT_MATTER, 1 + source.line_count // 20) if source.is_paged else 0
+        return self.corpus.within(name, (lines[0], lines[1] + front_matter))
 
 
 def _is_the_writers_own(before: str) -> bool:

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.llm_wikis import BISQUE, GLAZE, INVENTED, LOGBOOK, STILTS
+from tests.llm_wikis import BISQUE, GLAZE, INVENTED, LOGBOOK, STILTS, pdf_of
 
 KILN = "../../sources/kiln.md"
 LINE_8 = [("kiln.md", ((8, 8),))]
@@ -98,3 +98,12 @@ def test_a_sources_line_narrows_the_search_for_its_section_and_holds_no_sentence
     (claim,) = page_of(text).claims
     assert (claim.names_places, claim.grounds.sources, claim.covers[0]) == (False, ("kiln.md",), text.index(BISQUE))
     assert wiki.kinds(text) == ["UNCERTAIN"]
+
+
+@pytest.mark.parametrize(
+    ("locator", "right"), [("p. 3", None), ("#page=3", None), ("p. 2", None), ("p. 900", None), ("p. 1", "#page=3")]
+)
+def test_a_pdf_s_page_may_be_counted_without_its_cover(wiki, locator, right):
+    wiki.write("sources/book.pdf", pdf_of(BISQUE, STILTS, GLAZE, LOGBOOK))
+    found = wiki.findings(f"{GLAZE}[^1]\n\n[^1]: book.pdf {locator}\n")
+    assert [each.correct_pn for each in found] == [f"book.pdf{right}"] * bool(right)

@@ -25,6 +25,7 @@ def faults(wiki):
 @pytest.mark.parametrize(
     "text",
     [
+        "The view contains a nested query; see [[0008-views]]. ^[manual.md:3]",
         "The view must not contain a nested query. ^[manual.md:3]",
         "Backups made before March are not restorable from the archive. ^[manual.md]",
         "The poller wakes every 2 seconds and samples 80% of the jobs. ^[manual.md:7]",

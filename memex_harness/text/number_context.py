@@ -1,5 +1,6 @@
 """The words around a number, which say whose it is."""
 
+import functools
 import re
 
 from memex_harness.languages import known, pattern, words
@@ -58,6 +59,7 @@ def _last_name(quantity: Quantity, text: str) -> str:
     return lead[slice(*max(names))] if names else ""
 
 
+@functools.lru_cache(maxsize=512)
 def words_around(quantity: Quantity, text: str, breadth: int) -> set[str]:
     """Those of its sentence that are near it: twice as many with a `breadth` of 2."""
     start, end = quantity.start, quantity.end

@@ -17,13 +17,13 @@ _DECIMAL = r"\d++(?:\.\d++)?+"
 _POWER = rf"(?:1 ?0|2)(?: ?\^ ?(?:\{{ ?(?:- ?)?\d(?: ?\d)? ?\}}|-?\d\d?)|[{SUPERSCRIPTS}]{{1,3}})(?!\d)"
 _FIGURE = "|".join(
     (
-        r"(?:\d )+\.(?: \d)+(?![\d.,])",
+        r"(?:\d ){1,6}\.(?: \d)+(?![\d.,])",
         rf"(?:{_DECIMAL} ?(?:[x×*·]|\\times|\\cdot) ?)?{_POWER}",
         rf"(?<![a-z]){_DECIMAL}e(?:[+-]\d\d?(?!\d)|\d\d?(?![a-z\d]))",
         r"0x[\da-f]++",
         # Thousands set off by points, which only a decimal comma or a group of zeros tells from an address.
         r"[1-9]\d{0,2}(?:\.\d{3})++(?:,\d\d?(?!\d)|(?<=\.000)(?!\.?\d))",
-        r"\d{1,3}(?:(?:,\d\d)*,\d{3}(?!\d)|['_]\d{3}(?!\d)|, 000(?!\d)| \d{3}(?![\d,.]\d?))++(?:\.\d+)?",
+        r"\d{1,3}(?:(?:,\d\d){0,4},\d{3}(?!\d)|['_]\d{3}(?!\d)|, 000(?!\d)| \d{3}(?![\d,.]\d?))++(?:\.\d+)?",
         # A decimal comma, but not that of a list such as [3,4].
         r"(?<![,(\[{])\d++,\d\d?(?!,?\d|\])",
         r"\d++(?:\.\d++)*+[½¼¾]?|(?<![\w.)\]])\.\d++(?!\.\d)|[½¼¾]",

@@ -1,5 +1,6 @@
 """Whether evidence gives the numbers that a claim states, and in the same roles."""
 
+import functools
 import itertools
 import re
 from collections.abc import Callable, Iterator
@@ -19,7 +20,7 @@ from memex_harness.text.quantity import TIMES, Quantity
 _NEARLY_THE_ROLE, _SAME_ROLE, _COPIED = 0.3, 0.5, 0.65
 # Among more numbers than these, any other follows from some two by chance.
 _MOST_OPERANDS = 5
-_LONGEST_LIST, _MOST_RIVALS = 20, 60
+_LONGEST_LIST, _MOST_RIVALS, _MOST_COMPARED = 20, 60, 200
 _YEARS, _ANY_COUNTER = words("dates.YEARS"), words("units.ANY_COUNTER")
 _ITEM_END = re.compile("[\n、]")
 
@@ -108,8 +109,16 @@ def _is_copied(stated: Quantity, claim: str, passage: str) -> bool:
     return is_inside and claim[max(0, stated.start - reach) : stated.end + reach] in passage
 
 
+@functools.lru_cache(maxsize=4)
+def _spare_numbers(claim: str, passage: str) -> list[Quantity]:
+    """The passage's that the claim does not state. Of very many, none can be told to be the one meant."""
+    if len(numbers := quantities(passage)) > _MOST_COMPARED:
+        return []
+    return [given for given in numbers if not any(agrees(each, given) for each in quantities(claim))]
+
+
 def _not_given(stated: Quantity, claim: str, passage: str, excuses: Callable[[Quantity], bool]) -> Mismatch | None:
-    spare = [given for given in quantities(passage) if not any(agrees(each, given) for each in quantities(claim))]
+    spare = _spare_numbers(claim, passage)
     alike = ((likeness(stated, claim, given, passage), given) for given in spare if is_like(stated, given))
     share, given = max(alike, key=lambda pair: pair[0], default=(0.0, None))
     # Versions, models and steps come in series, whose members are all spoken of in much the same words.
@@ -216,7 +225,9 @@ def _may_be_worked_out(stated: Quantity, passage: str) -> bool:
 def _may_be_converted(stated: Quantity, claim: str, passage: str) -> bool:
     """Whether it may be the passage's number in a unit or a calendar that we do not know."""
     ours = words_around(stated, claim, 1)
-    for given in quantities(passage):
+    # A gloss in brackets repeats the number that it explains.
+    is_gloss = claim[stated.start - 1] in "(（"
+    for given in quantities(passage)[:_MOST_COMPARED] if is_gloss else _spare_numbers(claim, passage):
         if stated.kind in TIMES:
             # From the year of a reign, or from '89.
             is_apt = stated.kind == "year" and given.kind not in TIMES and (given.unit in _YEARS or not _counts(given))
@@ -225,9 +236,7 @@ def _may_be_converted(stated: Quantity, claim: str, passage: str) -> bool:
             is_apt = stated.unit in _YEARS or not stated.unit
         else:
             is_apt = stated.unit != given.unit or stated.unit in _YEARS
-        # A gloss in brackets repeats the number that it explains.
-        is_spare = claim[stated.start - 1] in "(（" or not any(agrees(each, given) for each in quantities(claim))
-        is_apt &= is_spare and given.values[0] != 1 and given.kind != "code"
+        is_apt &= given.values[0] != 1 and given.kind != "code"
         if is_apt and len(ours & words_around(given, passage, 2)) >= _NEARLY_THE_ROLE * (len(ours) + 1):
             return True
     return False
@@ -246,7 +255,7 @@ def _in_its_role(stated: Quantity, claim: str, twins: list[Quantity], passage: s
 
     That is a figure from another row of a table, another person's number, or two numbers that have changed places.
     """
-    if stated.kind not in ("amount", "year"):
+    if stated.kind not in ("amount", "year") or len(twins) > _MOST_RIVALS:
         return None
     thing = _counts(stated)
     rivals = [given for given in quantities(passage) if _counts(given) == thing and given not in twins]
@@ -254,7 +263,7 @@ def _in_its_role(stated: Quantity, claim: str, twins: list[Quantity], passage: s
         return None
     ours = words_of_clause(stated, claim)
     if all(each.start == stated.start or each.kind == "vague" for each in quantities(claim)):
-        ours |= words_around(stated, claim, 4)
+        ours = ours | words_around(stated, claim, 4)
     if ours in (with_twins := [ours & words_of_clause(twin, passage) for twin in twins]):
         return None
     shared, rival = max(

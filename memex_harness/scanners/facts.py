@@ -11,10 +11,16 @@ from memex_harness.languages import Message
 from memex_harness.scanners.base import Evidence
 from memex_harness.scanners.findings import claim_finding, uncertain
 from memex_harness.scoring.assessment import Assessment
-from memex_harness.text.normalise import shorten
+from memex_harness.text.normalise import fold, shorten
+from memex_harness.text.quantities import quantities
 from memex_harness.text.quantity import TIMES
 from memex_harness.text.quantity_comparison import Mismatch
 from memex_harness.text.terms import terms
+from memex_harness.tracing.lacking import lacking_words
+from memex_harness.tracing.near_copy import NO_COPY, copy_of
+
+# Shares of a claim.
+_MOSTLY_HELD, _A_COPY = 0.5, 0.85
 
 
 class FactScanner:
@@ -29,6 +35,20 @@ class FactScanner:
                 yield _reversal_finding(page, assessed, *reversal)
             elif swapped := assessed.swapped_roles:
                 yield _roles_doubt(page, assessed, *swapped)
+            elif assessed.measurement.fit >= _MOSTLY_HELD and (changed := _changed_word(assessed)):
+                message = Message("claims.OTHER_WORD", ours=changed[0], theirs=changed[1])
+                yield _finding(page, assessed, IssueType.NOT_IN_CORPUS, False, message)
+
+
+def _changed_word(assessed: Assessment) -> tuple[str, str] | None:
+    """The one word that a copy of the source's sentence has changed. Only a reader can tell if it is a synonym."""
+    text, sentence = assessed.claim.text, assessed.sentence
+    copy = copy_of(text, sentence, _A_COPY) if not assessed.claim.quotes else NO_COPY
+    if copy.share < _A_COPY or len(copy.swaps) != 1 or copy.added:
+        return None
+    ours, theirs = text[slice(*copy.swaps[0].ours)], sentence[slice(*copy.swaps[0].theirs)]
+    is_new = lacking_words(ours, fold("\n".join([assessed.sourced.given, *assessed.sourced.subject])), frozenset())
+    return (ours, theirs) if is_new and not quantities(f"{ours}, {theirs}") else None
 
 
 def number_finding(page: Page, claim: Claim, assessed: Assessment, wrong: list[Mismatch], issue_type: str) -> Finding:

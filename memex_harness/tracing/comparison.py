@@ -173,7 +173,7 @@ class _Comparison:
                 return True
             if copy.share >= _CLOSE_COPY and any(swap.is_inside for swap in copy.swaps):
                 return True
-            if copy.share >= _WHOLE_COPY and (copy.swaps or lacks):
+            if copy.share >= _WHOLE_COPY and (copy.swaps or sum(lack.size for lack in lacks) >= 1):
                 return True
             if swapped_roles(statement, self.first[slice(*copy.span)]):
                 return True

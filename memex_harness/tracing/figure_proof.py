@@ -11,6 +11,7 @@ import re
 from collections.abc import Callable
 
 from memex_harness.findings import IssueType
+from memex_harness.formats.markdown import CELL_BREAK
 from memex_harness.languages import Message
 from memex_harness.text.agreement import agrees
 from memex_harness.text.language import HAN, HAN_RUN, has_han
@@ -32,7 +33,7 @@ _ENOUGH_WORDS, _MOST_LACKED = 4, 0.2
 _SAME_CLAUSE = 0.8
 # In characters. A line as short as this may have its subject in the line above.
 _REACH, _SHORT_LINE = 80, 60
-_DISTINCTIVE_DIGITS = 3
+_DISTINCTIVE_DIGITS, _MOST_TIMES = 3, 20
 _NEXT_WORD, _LAST_WORD = re.compile(rf"\s*([{HAN}%]|\w{{1,3}})"), re.compile(rf"([{HAN}]|[a-zA-Z]{{1,3}})\W{{0,2}}$")
 
 
@@ -47,12 +48,12 @@ def wrong_figure(
     if _is_cut_from(stated, given):
         return None
     is_copy = _copied_words(stated, text, given, passage) >= (_COPIED_IF_GIVEN if figure.is_given else _COPIED)
-    may_retell = is_alone and not (figure.is_given or figure.is_tally) and stated.in_digits == given.in_digits
+    may_retell = is_alone and not (figure.is_given or figure.is_tally) and _are_alike(stated, given)
     if not is_copy and (not may_retell or any(agrees(other, given) for other in quantities(text))):
         return None
     ours, theirs = words_of_clause(stated, text), words_of_clause(given, passage)
     is_same_clause = len(ours & theirs) >= _SAME_CLAUSE * max(1, min(len(ours), len(theirs)))
-    is_retold = may_retell and _is_retold(stated, text, _statement_of(given, passage), context)
+    is_retold = may_retell and _is_retold(stated, text, _statement_of(given, passage, CELL_BREAK in text), context)
     if not (is_copy or is_retold or (is_same_clause and figure.fit.sides == 2)):
         return None
     found = map(sources_have, _spellings(stated, text))
@@ -61,6 +62,13 @@ def wrong_figure(
     our_words, their_words = Mismatch(stated, given).wordings
     kind = IssueType.WRONG_DATE if stated.kind in TIMES else IssueType.WRONG_NUMBER
     return Difference(kind, Message("claims.OTHER_NUMBER", ours=our_words, theirs=their_words), our_words, given.start)
+
+
+def _are_alike(stated: Quantity, given: Quantity) -> bool:
+    """A name with digits that is like another, as of two models, is mostly another thing's."""
+    low, high = sorted((stated.values[0], given.values[0]))
+    is_name = stated.kind == "code" and stated.written[0].isupper()
+    return stated.in_digits == given.in_digits and high <= _MOST_TIMES * max(low, 1) and not is_name
 
 
 def _is_cut_from(stated: Quantity, given: Quantity) -> bool:
@@ -85,12 +93,13 @@ def _telling(text: str) -> list[str]:
     return [term for term in map(stem, units(text)) if term not in UNTELLING]
 
 
-def _statement_of(given: Quantity, passage: str) -> str:
+def _statement_of(given: Quantity, passage: str, is_row: bool) -> str:
+    """A row is told from its like by its own label, so for a row no line above will do."""
     start = passage.rfind("\n", 0, given.start) + 1
     line = passage[start:].partition("\n")[0]
     sentence = next((line[first:last] for first, last in sentence_spans(line) if given.start - start < last), line)
     above = passage[: max(0, start - 1)].rpartition("\n")[2][-2 * _SHORT_LINE :]
-    return f"{above}\n{line}" if len(line) < _SHORT_LINE else sentence
+    return f"{above}\n{line}" if len(line) < _SHORT_LINE and not is_row else sentence
 
 
 def _is_retold(stated: Quantity, text: str, statement: str, context: str) -> bool:

@@ -98,8 +98,8 @@ class _Tracer:
         if not is_narrowed and found.places and not any(found.places[0][0] in file for file in files):
             self.trace([sentence], sentence.grounds)
         # A citation after several sentences may be meant for any of them.
-        is_alone = sentence.cover.span[0] >= sentence.whole.span[0] and size_in_words(text) >= _MORE_THAN_A_LABEL
-        if sentence.status != "uncertain" or not is_alone:
+        (start, end), (first, last) = sentence.whole.span, sentence.cover.covers
+        if sentence.status != "uncertain" or first < start or last > end or size_in_words(text) < _MORE_THAN_A_LABEL:
             return
         if was_traced and sentence.placed.both < _LITTLE:
             best, run = found.places[0]

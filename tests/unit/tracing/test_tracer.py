@@ -143,6 +143,11 @@ def test_a_sentence_is_held_to_the_file_that_it_cites(wiki):
     assert status_and_issues(wiki, f"{INVENTED} ^[works.md]") == ("unbacked", ["NOT_IN_CORPUS"])
 
 
+def test_a_cited_copy_with_one_word_changed_goes_to_the_judge(wiki):
+    assert status_and_issues(wiki, f"{LOGBOOK} ^[kiln.md:25]") == ("traced", [])
+    assert status_and_issues(wiki, f"{LOGBOOK.replace('unloaded', 'glazed')} ^[kiln.md:25]") == ("uncertain", [])
+
+
 def test_a_span_counts_in_the_page_s_own_text(wiki):
     text = f"---\nsources: [kiln.md]\n---\n# Kiln\n\n**{GLAZE}** {LOGBOOK}\n"
     assert [text[slice(*trace.span)] for trace in wiki.auditor().scan_text("wiki/page", text).traces()] == [

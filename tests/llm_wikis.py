@@ -63,7 +63,7 @@ LOGBOOK = "The studio logbook records who unloaded each batch and which pieces w
 INVENTED = "Apprentices traditionally sing sea shanties while polishing bronze telescopes."
 AIRING = "清明前采摘的嫩芽先在竹匾上摊晾四个小时，散去青草气。"
 FRYING = "杀青时铁锅温度保持在220度，师傅用手掌不停翻炒。"
-LIME = "梅雨季节在罐底垫一层生石灰来吸收潮气。"
+LIME = "梅雨季节要在罐底垫一层生石灰吸收潮气。"
 INVENTED_ZH = "船队每逢中秋都会在港口燃放烟花祭祀海神妈祖。"
 
 

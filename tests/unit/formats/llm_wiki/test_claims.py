@@ -15,7 +15,7 @@ from tests.llm_wikis import AIRING, BISQUE, FRYING, GLAZE, INVENTED, INVENTED_ZH
         f'The handbook says: "{LOGBOOK}" ^[kiln.md]',
         f"> {LOGBOOK}\n> ^[kiln.md]",
         f"{AIRING}^[制茶.md:6]{FRYING}^[制茶.md:8]",
-        f"{FRYING}{LIME}^[制茶.md]",
+        f"成品装进锡罐，放在远离灶台的阴凉阁楼里。{LIME}^[制茶.md]",
         f'{GLAZE}[^1]\n\n[^1]: kiln.md, "Notes on Loading Shelves", p.4',
     ],
 )

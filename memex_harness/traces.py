@@ -14,6 +14,9 @@ SentenceKind = Literal["quote", "cited", "uncited"]
 # These say nothing of whether a sentence is backed.
 _OF_FORM = {IssueType.FORMAT_ERROR, IssueType.HIDDEN_TEXT}
 
+# The cause of a comment that is a fact in no source, which its page marks as such.
+MARKED = "marked as unsourced"
+
 
 class Trace(NamedTuple):
     """A sentence, list item or table row."""
@@ -26,7 +29,7 @@ class Trace(NamedTuple):
     # The best first, whatever the status: `FILE:FIRST-LAST`, `FILE#page=N` or a PN.
     evidence: tuple[str, ...] = ()
     kind: SentenceKind = "uncited"
-    # Why it is unchecked.
+    # Why it is unchecked; or MARKED.
     cause: str = ""
 
 
@@ -50,20 +53,25 @@ class Tally:
 
     statuses: dict[Status, int]
     causes: dict[str, int]
+    # How many of the comments are MARKED.
+    marked: int = 0
 
     @classmethod
     def of(cls, traces: Sequence[Trace]) -> Self:
         causes = Counter(trace.cause for trace in traces if trace.status == "unchecked")
-        return cls(dict.fromkeys(STATUSES, 0) | Counter(trace.status for trace in traces), dict(causes))
+        statuses = dict.fromkeys(STATUSES, 0) | Counter(trace.status for trace in traces)
+        return cls(statuses, dict(causes), sum(trace.cause == MARKED for trace in traces))
 
     @classmethod
     def sum(cls, tallies: Iterable["Tally"]) -> Self:
         """With the commonest cause first."""
         statuses, causes = Counter(dict.fromkeys(STATUSES, 0)), Counter[str]()
+        marked = 0
         for tally in tallies:
             statuses.update(tally.statuses)
             causes.update(tally.causes)
-        return cls(dict(statuses), dict(causes.most_common()))
+            marked += tally.marked
+        return cls(dict(statuses), dict(causes.most_common()), marked)
 
     @property
     def checked(self) -> int:

@@ -20,7 +20,7 @@ from memex_harness.store.verdicts import FAULTS, PERSON, Decision, Verdict, Verd
 from memex_harness.text.language import language_of
 from memex_harness.text.normalise import shorten
 from memex_harness.text.spans import overlap
-from memex_harness.traces import Status, Tally, with_findings
+from memex_harness.traces import MARKED, Status, Tally, with_findings
 
 _EVIDENCE_LENGTH = 400
 
@@ -85,7 +85,8 @@ def with_verdicts(result: PageResult, claims: Sequence[CheckedClaim], verdicts: 
             is_all_comment = is_comment(claim) and start <= trace.span[0]
             status: Status = "comment" if is_all_comment else "traced" if trace.status == "uncertain" else trace.status
             places = dict.fromkeys(filter(None, [verdict.place or _better_place(claim, verdict), *trace.evidence]))
-            traces[at] = trace._replace(status=status, evidence=tuple(places))
+            cause = MARKED if is_all_comment and verdict.outcome == "unsourced" else trace.cause
+            traces[at] = trace._replace(status=status, evidence=tuple(places), cause=cause)
             at += 1
     findings, sentences = (
         _ruled_findings(result.findings, claims, verdicts),

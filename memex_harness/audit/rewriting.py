@@ -18,6 +18,8 @@ from memex_harness.text.language import HAN
 from memex_harness.text.normalise import has_words
 
 _STOPS, _PAUSES = (languages.characters(f"punctuation.{name}") for name in ("STOPS", "PAUSES"))
+_CLOSING_QUOTES, _GAP = languages.characters("punctuation.CLOSING_QUOTES"), " … "
+_CELL_BORDER = re.compile(r"(?<!\\)\|")
 _TOKEN = re.compile(rf"\s+|[^\W_{HAN}]+|.")
 _LINK = re.compile(r"\[([^\[\]\n]{1,500})\]\((?:[^()\n]|\([^()\n]*\))*+\)")
 _EMPHASIS = re.compile(r"(\*{1,3}|(?<!\w)_{1,2})(?![\s*_])((?:.|\n(?!\n)){1,1000}?)(?<![\s*_])\1")
@@ -63,8 +65,14 @@ def rewriting(claim: CheckedClaim, rewrite: str) -> Edit | None:
         rewrite, new_speaker = rewrite.rsplit(SIGNED, 1) if SIGNED in rewrite else (rewrite, speaker)
     sentence, words = " ".join(whole.text.split()), " ".join(words.split())
     # The rewrite of a quote may be of its words alone, or of the sentence that holds it.
-    if words != sentence and words in sentence and fuzz.ratio(rewrite, words) >= fuzz.ratio(rewrite, sentence):
-        rewrite = sentence.replace(words, _ending_as(words, rewrite), 1)
+    if words != sentence and fuzz.ratio(rewrite, words) >= fuzz.ratio(rewrite, sentence):
+        # A quote that narration interrupts is shown in parts, and the narration stays.
+        olds, news = ([words], [rewrite]) if words in sentence else (words.split(_GAP), rewrite.split(_GAP))
+        if len(olds) != len(news) or not all(old in sentence for old in olds):
+            return None
+        rewrite = sentence
+        for old, new in zip(olds, news, strict=True):
+            rewrite = rewrite.replace(old, _ending_as(old, new), 1)
     edit = _reworded(page, whole, _ending_as(sentence, rewrite))
     if edit and new_speaker != speaker:
         at = page.text.find(speaker, edit.end, edit.end + 300)
@@ -75,7 +83,9 @@ def rewriting(claim: CheckedClaim, rewrite: str) -> Edit | None:
 
 def _ending_as(old: str, new: str) -> str:
     """A sentence's stop may stand after its citation, and so outside its words."""
-    return new.rstrip(_STOPS + _PAUSES) + old[len(old.rstrip(_STOPS + _PAUSES)) :]
+    words, stop = new.rstrip(_STOPS + _PAUSES), old[len(old.rstrip(_STOPS + _PAUSES)) :]
+    is_ended = words == new and words.rstrip(_CLOSING_QUOTES).endswith((*_STOPS, "…"))
+    return words if is_ended and stop in _STOPS else words + stop
 
 
 def _reworded(page: Page, claim: Claim, new: str) -> Edit | None:
@@ -91,7 +101,7 @@ def _reworded(page: Page, claim: Claim, new: str) -> Edit | None:
     kept, put = {at: page.text[at] for at in range(start, end)}, dict.fromkeys(range(start, end + 1), "")
     tokens, marks = _TOKEN.findall(new), {found.start() for found in _MARKUP.finditer(new) if found[1]}
     written = ["\\" * (token.start() in marks) + token[0] for token in _TOKEN.finditer(new)]
-    matcher = difflib.SequenceMatcher(str.isspace, [token for token, _ in old], tokens, autojunk=False)
+    matcher = difflib.SequenceMatcher(None, [token for token, _ in old], tokens, autojunk=False)
     for change, first, last, *theirs in matcher.get_opcodes():
         if change != "equal":
             gone = [at for _, places in old[first:last] for at in places]
@@ -102,13 +112,21 @@ def _reworded(page: Page, claim: Claim, new: str) -> Edit | None:
         _settle(wrapper, page.text, kept, put)
     text = "".join(put[at] + kept.get(at, "") for at in range(start, end + 1))
     old_text = page.text[start:end]
-    if is_row and text.count("|") - text.count("\\|") > old_text.count("|"):
+    if is_row and not _keeps_its_cells(page.text, start, end, text):
         return None
     if _OPENS_BLOCK.match(text) and not _OPENS_BLOCK.match(old_text):
         return None
     if _stray_marks(page.text, start, end, text) > _stray_marks(page.text, start, end, old_text) + new.count("*"):
         return None
     return Edit(start, end, text, certain=False, judged=True)
+
+
+def _keeps_its_cells(text: str, start: int, end: int, new: str) -> bool:
+    """Whether a table's row is still one line, with as many cells, and nothing beyond its last border."""
+    head, tail = text[_line_start(text, start) : start], text[end:].partition("\n")[0]
+    rows = [_CELL_BORDER.split(WIKILINK.sub("link", f"{head}{middle}{tail}")) for middle in (text[start:end], new)]
+    is_one_line = "\n" not in text[start:end] + new
+    return is_one_line and len(rows[0]) == len(rows[1]) and has_words(rows[0][-1]) == has_words(rows[1][-1])
 
 
 def _settle(wrapper: _Wrapper, text: str, kept: dict[int, str], put: dict[int, str]) -> None:

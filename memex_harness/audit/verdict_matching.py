@@ -42,6 +42,7 @@ def verdict_about(claim: CheckedClaim, neighbours: Iterable[CheckedClaim], **sai
     own = wording(claim.text)
     others = (wording(each.text) for each in neighbours) if verdict.outcome in FAULTS else ()
     lookalikes = (_short(other) for other in others if other != own and fuzz.ratio(own, other) >= ALIKE)
+    verdict = replace(verdict, was_passed=verdict.outcome in FAULTS and claim.standing == "passed")
     return replace(verdict, leans_on=_leaning_key(claim), rests_on=tuple(rests_on), lookalikes=tuple(lookalikes))
 
 
@@ -107,7 +108,9 @@ def _carried(fault: Verdict, claim: CheckedClaim) -> Verdict | None:
     paragraphs = _paragraph_keys(claim.passage)
     kept = terms(" ".join(text for key, text in paragraphs.items() if key in fault.rests_on))
     gained = terms(" ".join(paragraphs.values())) - kept
-    if claim.standing == "passed" and gained & telling_terms(fault.unbacked or claim.text):
+    # The places that we search out change with the rest of the page, so only the writer's own are a gain.
+    is_only_drift = claim.grounds is not None and fault.was_passed
+    if claim.standing == "passed" and not is_only_drift and gained & telling_terms(fault.unbacked or claim.text):
         return None
     advised = claim.sourced.corpus.get(fault.correct_pn) if claim.sourced and fault.correct_pn else None
     if advised and _paragraph_keys(advised.text).keys() <= paragraphs.keys():

@@ -25,6 +25,8 @@ _RIVALS, _MOST_SOURCES, _PLACES_IN_WHOLE = 2, 6, 2
 _NEAR, _NEAR_BONUS = 15, 0.05
 # For a passage's name and the JSON around it.
 _BYTES_A_PARAGRAPH = 8
+# In characters: an empty line, and the marks that open a quote.
+_RIGHT_BELOW = 12
 
 _Owner = TypeVar("_Owner")
 _Key = TypeVar("_Key")
@@ -70,11 +72,13 @@ def exhibit_of(claim: CheckedClaim, room: int) -> Exhibit:
     if isinstance(sourced, SoughtClaim):
         sources, unread = sourced.grounds
         if size_of(corpus, sources or None) <= room:
-            best = [range(at, at + 1) for at, _ in sourced.places[:_PLACES_IN_WHOLE]]
+            within = [at for at, _ in sourced.places if not sources or corpus[at].chapter in sources]
+            best = [range(at, at + 1) for at in within[:_PLACES_IN_WHOLE]]
             return Exhibit(best, [], sources or tuple(corpus.chapters), bool(unread))
         unseen = set(sources or ()) - {paragraph.chapter for paragraph in sourced.paragraphs}
         # Beside the best paragraph of a place, only a short one is worth its room.
         runs = [_trimmed(corpus, run, best) for best, run in sourced.places]
+        runs[:0] = [range(at, at + 1) for at in _introduced_by(claim, corpus)]
         return Exhibit(runs, _best_of_each(sourced, unseen), (), True)
     cited = sorted({paragraph.position for paragraph in sourced.paragraphs})
     nearby = []
@@ -186,6 +190,15 @@ def loose_passages(claim: CheckedClaim) -> dict[str, str]:
 
 def text_in(corpus: Corpus, run: range) -> str:
     return text_of([corpus[at] for at in run])
+
+
+def _introduced_by(claim: CheckedClaim, corpus: Corpus) -> list[int]:
+    """What is cited right below a sentence that ends in a colon."""
+    if not (claim.page and claim.sourced and claim.text.endswith((":", "\uff1a"))):
+        return []
+    end = claim.sourced.claim.span[1]
+    below = (each for each in claim.page.claims if each.names_places and 0 <= each.span[0] - end <= _RIGHT_BELOW)
+    return [found.position for each in below for pn in each.pns if (found := corpus.get(pn))]
 
 
 def _trimmed(corpus: Corpus, run: range, best: int) -> range:

@@ -13,7 +13,7 @@ from memex_harness.judge.spending import RoughPrice
 from memex_harness.output.scanned_page import ScannedPage
 from memex_harness.output.terminal import STATUS_COLOURS, counted, styled
 from memex_harness.scanners.rules import kind_label, rank_of
-from memex_harness.traces import Tally
+from memex_harness.traces import MARKED, Tally
 
 _MOST_KINDS, _MOST_PAGES, _MOST_CAUSES, _MOST_GAPS = 5, 3, 2, 3
 # Fewer repairs than this are no common cause, and need no review of their own.
@@ -39,6 +39,8 @@ def accounting(pages: list[ScannedPage]) -> Iterator[str]:
     counts = [styled(f"{count:,} {status}", **STATUS_COLOURS[status]) for status, count in tally.statuses.items()]
     sentences = counted(sum(tally.statuses.values()), "sentence")
     yield f"{styled(f'{sentences} in ' + counted(len(pages), 'page'), bold=True)}: {', '.join(counts)}."
+    if tally.marked:
+        yield f"{tally.marked:>7,}  of the comment is {MARKED}"
     causes = list(tally.causes.items())
     named = causes if len(causes) <= _MOST_GAPS + 1 else causes[:_MOST_GAPS]
     for cause, count in named:
@@ -109,6 +111,7 @@ class Overview:
             elif not self._problems:
                 colour = "green" if tally.statuses["traced"] == facts else None
                 checked = f"{tally.checked:,} of {counted(facts, 'fact')} checked"
+                checked += f" and {tally.marked:,} {MARKED}" * bool(tally.marked)
                 yield styled(f"No {self._new}issues, with {checked}.", fg=colour, bold=True)
             return
         severities = Counter(finding.severity for finding in sorted(issues, key=lambda finding: -finding.rank))

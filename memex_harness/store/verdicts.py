@@ -60,6 +60,8 @@ class Verdict:
     leans_on: str = ""
     rests_on: tuple[str, ...] = ()
     lookalikes: tuple[str, ...] = ()
+    # Whether the scan had passed the claim. If so, its passing again does not end a fault.
+    was_passed: bool = False
     # The claim has been edited since, but not mended. This is never stored.
     is_carried: bool = False
 

@@ -88,6 +88,7 @@ def test_a_page_is_read_once_against_its_whole_source_and_mended(notes):
     assert notes.scan() == request(notes)["items"] == []
     assert notes.run("issues", "--format", "jsonl").stdout == ""
     assert [status for status, _ in statuses(notes)] == ["comment", "traced", "traced", "comment"]
+    assert "1 marked as unsourced" in notes.run("scan").stdout
     assert statuses(notes)[1][1] == ["raw/ferry.md:7-7"]
 
 
@@ -109,6 +110,14 @@ def test_the_mark_ends_the_issue_of_its_own_sentence(notes, marked):
     if "horn" in marked:
         answer(notes, "horn", answer="confirmed")
         assert ["horn" in each["content"] for each in issues(notes)] == [True]
+
+
+def test_a_fault_in_a_traced_sentence_outlives_a_change_in_the_places_that_we_find(notes):
+    page, source = notes.root / "wiki/ferry.md", notes.root / "raw/ferry.md"
+    page.write_text(page.read_text().replace(BELL, "The villagers raised money for a stone bridge."))
+    answer(notes, "villagers", answer="partial", unbacked="raised money")
+    source.write_text(source.read_text().replace("five arches", "six arches"))
+    assert [each["issue_type"] for each in issues(notes)] == ["PARTLY_BACKED"]
 
 
 def test_the_mark_never_closes_a_contradiction(notes):

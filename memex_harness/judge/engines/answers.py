@@ -209,9 +209,12 @@ def _check_quote(quotations: list[str], passage: str, claim: CheckedClaim) -> No
 
 def _check_bearing(evidence: str, passage: str, claim: CheckedClaim) -> None:
     """Any few characters of a passage are in it, and must not clear a claim."""
-    stated, size = telling_terms(claim.text), size_in_words(evidence)
+    stated, said, size = telling_terms(claim.text), terms(evidence), size_in_words(evidence)
+    # Of a short claim, one word may be much of what it says, and so may function words.
+    is_much_of_it = 3 * len(stated & said) >= len(stated) > 0
+    is_much_of_it |= is_quoted(evidence, claim.text) and 2 * size >= size_in_words(claim.text)
+    shares_words = is_much_of_it or (size >= _SHORTEST_EVIDENCE and stated & said)
     is_retold = 2 * len(stated & terms(passage)) <= len(stated)
-    shares_words = size >= min(_SHORTEST_EVIDENCE, size_in_words(claim.text)) and stated & terms(evidence)
     if not (shares_words or (is_retold and size >= _SHORTEST_PARAPHRASE) or units(evidence) == units(passage)):
         raise MisquotedError("the evidence does not bear on the claim; quote the words that state it")
 

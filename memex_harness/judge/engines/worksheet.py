@@ -135,7 +135,7 @@ class Worksheet:
             "is_quote": claim.kind != "claim",
             "within": claim.sourced.claim.text if claim.sourced and claim.kind == "inline_quote" else "",
             "in": ("excerpts" if exhibit.is_excerpt else "whole") if claim.grounds else "",
-            "sources": claim.grounds.sources if claim.grounds and claim.cited_pn else (),
+            "sources": claim.grounds.sources if claim.grounds and claim.grounds != (above and above.grounds) else (),
             "nearby": passages.nearby(claim),
             "flagged": next((finding.issue_type for finding in claim.findings if finding.rank), ""),
             "dispute": asked.state.get("dispute") if isinstance(asked.state, dict) else "",

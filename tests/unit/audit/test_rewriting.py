@@ -71,6 +71,23 @@ def edited(tmp_path_factory):
             "The ferry ran `new_bell *` at noon",
             "The ferry ran `new_bell *` at noon.",
         ),
+        ("| a | b | c |\n|-|-|-|\n| ferry | of pine | 1880 (AB-001-001) |", "ferry |", None),
+        (
+            "| a | b | c |\n|-|-|-|\n| the old ferry boat | | |\n| d | e | f |",
+            "the old ferry boat | oak | 1874 | fog",
+            None,
+        ),
+        (
+            "**The ferry is the best boat** on the river, as the monks say (AB-001-002).",
+            "The ferry is a boat that did not sail in the fog of the river",
+            "**The ferry is a boat** that did not sail in the fog of the river (AB-001-002).",
+        ),
+        ("> 这条渡船虽然破旧，却很快。\n> （001-003）", "这条船虽然破旧……", "> 这条船虽然破旧……\n> （001-003）"),
+        (
+            '> "It is a poor sort of boat," said Captain Hale, "but the ferry has never lost a man." (AB-001-003)',
+            "It is a poor sort of boat, … but it has never drowned a man.",
+            '> "It is a poor sort of boat," said Captain Hale, "but it has never drowned a man." (AB-001-003)',
+        ),
         ("The ferry was sold to a circus (AB-001-004).", "# The ferry stopped", None),
         (
             'Of the ferry Hale said, "a wretched old tub that leaks" (AB-001-003).',

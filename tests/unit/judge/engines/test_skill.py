@@ -109,6 +109,15 @@ def test_evidence_must_be_in_the_passage(passage, evidence, is_kept):
     assert bool(opinion.probabilities) == is_kept
 
 
+@pytest.mark.parametrize(
+    ("claim", "evidence"),
+    [('Authentication: "Who are you?"', "Who are you?"), ("`{a,b}` | Alternation", "alternation")],
+)
+def test_a_short_claim_needs_little_evidence(claim, evidence):
+    asked = about(claim, "Authentication asks: who are you? Braces, {a,b}, mean alternation.")
+    assert Worksheet({"a": asked}, 0).read({"a": {"answer": "cleared", "evidence": evidence}}, "m")[0].probabilities
+
+
 def test_a_weak_answer_is_not_read_as_its_opposite():
     reply = {"a": {"answer": "confirmed", "confidence": 0.05}}
     assert Worksheet({"a": CLAIM}, 0).read(reply, "m")[0].probabilities["true"] == pytest.approx(0.5, abs=0.01)

@@ -41,6 +41,7 @@ _EDGES = " |—-*" + "".join(
 # What a list item or a row opens with is the writer's own heading for it.
 _LABEL = re.compile(r"[^:：|—,，.。`\d]{1,30}(?::\s|：| — | \| )")
 _WITHIN_A_NUMBER = re.compile(r"\d[.,]\d|[-−≤≥<>]\d ")
+_ASKS = re.compile(r"[?？]\W*$")
 _DIGITS = re.compile(r"\d[\d.,]*\d|\d")
 
 
@@ -72,7 +73,7 @@ def likeness_of(sought: Sought, placed: Placed, sources: Sources, is_whole: bool
     likeness = comparison.likeness() if may_be_held else comparison.likeness_of_figures()
     # Unless it is a copy, it may as well be true to the source that we cannot read.
     is_excused = likeness.fault and not is_whole and comparison.copy.share < proofs.SAME_SENTENCE
-    return likeness._replace(fault=None) if is_excused else likeness
+    return likeness._replace(fault=None) if is_excused or (likeness.fault and _ASKS.search(sought.text)) else likeness
 
 
 class _Comparison:

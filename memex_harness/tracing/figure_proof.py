@@ -30,10 +30,12 @@ from memex_harness.tracing.likeness import Difference
 _COPIED, _COPIED_IF_GIVEN = 4, 7
 # A sentence that says as little as this, or lacks more than this share of its words there, may be about another thing.
 _ENOUGH_WORDS, _MOST_LACKED = 4, 0.2
-_SAME_CLAUSE = 0.8
+# Two clauses with this share of the shorter's words, and this many, are about the same thing.
+_SAME_CLAUSE, _A_PHRASE = 0.8, 3
 # In characters. A line as short as this may have its subject in the line above.
 _REACH, _SHORT_LINE = 80, 60
 _DISTINCTIVE_DIGITS, _MOST_TIMES = 3, 20
+_OPENS_WITH_A_PREFIX = re.compile(r"0?[a-zA-Z]")
 _NEXT_WORD, _LAST_WORD = re.compile(rf"\s*([{HAN}%]|\w{{1,3}})"), re.compile(rf"([{HAN}]|[a-zA-Z]{{1,3}})\W{{0,2}}$")
 
 
@@ -45,16 +47,19 @@ def wrong_figure(
     # A number in words with a capital is part of a name or a title.
     if not given or (stated.start and not stated.in_digits and stated.written[0].isupper() and stated.kind == "amount"):
         return None
-    if _is_cut_from(stated, given):
+    if _is_respelt(stated, given) or _is_worked_out(stated, text):
         return None
     is_copy = _copied_words(stated, text, given, passage) >= (_COPIED_IF_GIVEN if figure.is_given else _COPIED)
     may_retell = is_alone and not (figure.is_given or figure.is_tally) and _are_alike(stated, given)
     if not is_copy and (not may_retell or any(agrees(other, given) for other in quantities(text))):
         return None
     ours, theirs = words_of_clause(stated, text), words_of_clause(given, passage)
-    is_same_clause = len(ours & theirs) >= _SAME_CLAUSE * max(1, min(len(ours), len(theirs)))
-    is_retold = may_retell and _is_retold(stated, text, _statement_of(given, passage, CELL_BREAK in text), context)
-    if not (is_copy or is_retold or (is_same_clause and figure.fit.sides == 2)):
+    is_same_clause = len(ours & theirs) >= _SAME_CLAUSE * min(len(ours), len(theirs)) and figure.fit.words >= _A_PHRASE
+    statement = _statement_of(given, passage, CELL_BREAK in text)
+    is_retold = may_retell and _is_retold(stated, text, statement, context)
+    if not (is_copy or is_retold or (may_retell and is_same_clause and figure.fit.sides == 2)):
+        return None
+    if _names_another_thing(stated, text, f"{passage if is_copy else statement}\n{context}"):
         return None
     found = map(sources_have, _spellings(stated, text))
     if (all if is_copy or is_same_clause else any)(found):
@@ -65,15 +70,23 @@ def wrong_figure(
 
 
 def _are_alike(stated: Quantity, given: Quantity) -> bool:
-    """A name with digits that is like another, as of two models, is mostly another thing's."""
+    """A name with digits that is like another, as of two models or file types, is mostly another thing's."""
     low, high = sorted((stated.values[0], given.values[0]))
-    is_name = stated.kind == "code" and stated.written[0].isupper()
+    is_name = stated.kind == "code" and "." not in stated.written
     return stated.in_digits == given.in_digits and high <= _MOST_TIMES * max(low, 1) and not is_name
 
 
-def _is_cut_from(stated: Quantity, given: Quantity) -> bool:
-    """A table that was turned into text may have run its cells together."""
-    return len(given.written) >= len(stated.written) + 3 and stated.written in given.written
+def _is_respelt(stated: Quantity, given: Quantity) -> bool:
+    """With a prefix or without its points; or run together with the next cell, in a table that became text."""
+    ours, theirs = (re.sub(r"\D", "", each.written) for each in (stated, given))
+    is_same = ours.lstrip("0") == theirs.lstrip("0") != "" and _OPENS_WITH_A_PREFIX.match(stated.written) is not None
+    return is_same or (len(theirs) >= len(ours) + 3 and ours in theirs and not given.date)
+
+
+def _is_worked_out(stated: Quantity, text: str) -> bool:
+    """From two other numbers of the sentence."""
+    others = [other.values[0] for other in quantities(text) if other.start != stated.start and other.values[0] > 1]
+    return any(stated.values[0] in (one + two, one * two) for one, two in itertools.combinations(others[:12], 2))
 
 
 def _copied_words(stated: Quantity, text: str, given: Quantity, passage: str) -> float:
@@ -102,6 +115,13 @@ def _statement_of(given: Quantity, passage: str, is_row: bool) -> str:
     return f"{above}\n{line}" if len(line) < _SHORT_LINE and not is_row else sentence
 
 
+def _names_another_thing(stated: Quantity, text: str, held: str) -> bool:
+    """Whether a name near the number is one that the source does not have there."""
+    lacks = lacking_words(text, fold(held), frozenset())
+    near = (lack for lack in lacks if stated.start - _REACH < lack.start < stated.end + _REACH)
+    return any(lack.is_name and not stated.start <= lack.start < stated.end for lack in near)
+
+
 def _is_retold(stated: Quantity, text: str, statement: str, context: str) -> bool:
     others = (other for other in quantities(text) if other.kind != "vague" and other.start != stated.start)
     if not all(is_given(other, statement) for other in others):
@@ -110,14 +130,14 @@ def _is_retold(stated: Quantity, text: str, statement: str, context: str) -> boo
     words = HAN_RUN.sub(" ", text) if not has_han(statement) else text
     size = words_worth([unit for unit in _telling(words) if not unit[0].isdigit()])
     lacks = lacking_words(words, fold(f"{statement}\n{context}"), frozenset())
-    is_held = sum(lack.size for lack in lacks) <= _MOST_LACKED * size and not any(lack.is_name for lack in lacks)
-    return size >= _ENOUGH_WORDS and is_held
+    return size >= _ENOUGH_WORDS and sum(lack.size for lack in lacks) <= _MOST_LACKED * size
 
 
 def _spellings(stated: Quantity, text: str) -> list[str]:
     """The number by itself if it is unlikely by chance; else with the word before it, and with the word after."""
     number = r"\s?".join(map(re.escape, re.findall(r"\d[\d.,]*\d|\w", stated.written)))
-    if stated.kind == "amount" and len(re.sub(r"\D", "", stated.written).strip("0")) >= _DISTINCTIVE_DIGITS:
+    digits = re.sub(r"\D", "", stated.written).strip("0")
+    if len(digits) >= _DISTINCTIVE_DIGITS and stated.kind not in TIMES:
         return [number]
     before, after = _LAST_WORD.search(text[: stated.start][-8:]), _NEXT_WORD.match(text, stated.end)
     spellings = [rf"{before[1]}[ :=(|]{{0,3}}{number}(?!\d)"] if before else []

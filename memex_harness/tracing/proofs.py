@@ -32,7 +32,13 @@ def wrong_word(text: str, passage: str, copy: Copy, known: str) -> Difference | 
         message = Message("claims.OTHER_NUMBER", ours=ours, theirs=theirs)
         return Difference(IssueType.WRONG_NUMBER, message, ours, swap.theirs[0])
     name, other = _name_at(text, swap.ours), _name_at(passage, swap.theirs)
-    if not name or not other or fold(name) in known or fold(other) in fold(text) or is_respelt(name, other):
+    if (
+        not name
+        or not other
+        or any(word in known for word in fold(ours).split())
+        or fold(other) in fold(text)
+        or is_respelt(name, other)
+    ):
         return None
     return Difference(IssueType.WRONG_NAME, Message("claims.OTHER_NAME", name=name, other=other), name, swap.theirs[0])
 

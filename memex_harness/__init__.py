@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from memex_harness.scanners.base import Evidence, PageScanner
     from memex_harness.wiki import Wiki, open_wiki
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["Edit", "Evidence", "Finding", "HarnessError", "Page", "PageResult", "PageScanner", "Wiki", "open_wiki"]
 
 _HOMES = {

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 _REASONS_SHOWN = 3
 _SECONDS_BETWEEN_LINES = 30
+_MANY_PAGES = 200
 _ASIDES = {
     "rewritten": "With a repair from the judge (harness fix --judged)",
     "doubted": "Passed by the scan, and now in doubt",
@@ -65,6 +66,8 @@ def tick_now(invocation: Invocation, *, quiet: bool = False) -> dict[str, int]:
     """Brings the queues up to date with the pages and the verdicts."""
     from memex_harness.sweep.tick import tick
 
+    if not invocation.layout.issues_file.exists() and len(invocation.auditor.catalog.articles) > _MANY_PAGES:
+        warn("recording the whole wiki's issues for the first time, which may take a minute")
     with progress("Scanning") as advance:
         report = tick(invocation.layout, invocation.settings, progress=advance, on_wait=say_waiting)
     if report.problems and not quiet:

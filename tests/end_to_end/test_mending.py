@@ -120,6 +120,17 @@ def test_a_fault_in_a_traced_sentence_outlives_a_change_in_the_places_that_we_fi
     assert [each["issue_type"] for each in issues(notes)] == ["PARTLY_BACKED"]
 
 
+@pytest.mark.parametrize("rewrite", ["", "Ice ended the ferry."])
+def test_an_issue_that_the_judge_has_mended_does_not_pass_to_the_sentence_beside_it(notes, rewrite):
+    page = notes.root / "wiki/ferry.md"
+    beside = "A chapel stood far from the river."
+    page.write_text(page.read_text().replace(BELL, f"{beside} {BELL}"))
+    answer(notes, "Leeds", answer="confirmed", rewrite=rewrite)
+    answer(notes, "chapel", answer="confirmed", rewrite="The ferry had a bell from an abbey, as monks tell.")
+    notes.run("fix", "--judged", "--write")
+    assert ("Leeds" in page.read_text(), issues(notes)) == (False, [])
+
+
 def test_the_mark_never_closes_a_contradiction(notes):
     page = notes.root / "wiki/ferry.md"
     answer(notes, "plumber", answer="confirmed", evidence="the shipwright Edwin Thorne")

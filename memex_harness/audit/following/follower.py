@@ -26,7 +26,7 @@ from memex_harness.audit.following.pieces import (
 )
 from memex_harness.audit.judged import is_comment, ruling_on
 from memex_harness.audit.results import PageResult
-from memex_harness.audit.verdict_matching import attach_verdicts
+from memex_harness.audit.verdict_matching import attach_verdicts, wording
 from memex_harness.findings import Finding, IssueType
 from memex_harness.formats.timeline.entries import parse_timeline_page
 from memex_harness.languages import Message, say
@@ -133,13 +133,18 @@ class Follower:
             return True
         now, slug = Wording(" ".join(each.text for each in run)), self._page.slug
         verdicts = self._verdicts.on_page(slug) if self._verdicts.digest_of(slug) else ()
-        return any(
-            now.places_of(Wording(each.rewrite))
-            and share_of(content_terms(each.claim) - content_terms(each.rewrite), content_terms(now.text)) < SAME
-            and share_of(content_terms(issue.words), content_terms(each.claim)) >= SAME
-            for each in verdicts
-            if each.rewrite
-        )
+        own = [each for each in verdicts if share_of(content_terms(issue.words), content_terms(each.claim)) >= SAME]
+        # With its words cut or rewritten, the issue may have been followed to a neighbour that the judge has read too.
+        read = {wording(words) for each in verdicts if each not in own for words in (each.claim, each.rewrite or "")}
+        is_a_neighbour = all(wording(piece.text) in read for piece in run)
+
+        def is_done(rewrite: str, claim: str) -> bool:
+            is_rid = share_of(content_terms(claim) - content_terms(rewrite), content_terms(now.text)) < SAME
+            is_there = bool(rewrite) and any(Wording(text).places_of(Wording(rewrite)) for text in texts)
+            return is_a_neighbour or (is_there and is_rid)
+
+        texts = [now.text, *(piece.text for piece in self._pieces.all)]
+        return any(is_done(each.rewrite, each.claim) for each in own if each.rewrite is not None)
 
     @cached_property
     def _cleared(self) -> list[tuple[int, int]]:

@@ -74,5 +74,11 @@ class Tally:
         return cls(dict(statuses), dict(causes.most_common()), marked)
 
     @property
+    def counts(self) -> dict[str, int]:
+        """For a reader, to whom a marked sentence is no comment. The counts add up to all of the sentences."""
+        counts = {str(status): count for status, count in self.statuses.items()}
+        return counts | {"comment": counts["comment"] - self.marked, MARKED: self.marked} if self.marked else counts
+
+    @property
     def checked(self) -> int:
         return sum(self.statuses.get(status, 0) for status in ("traced", "uncertain", "unbacked"))

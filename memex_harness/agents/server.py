@@ -84,6 +84,8 @@ class ClaimsToJudge:
     passages: dict[str, str]
     titles: dict[str, str]
     remaining: int
+    # The pages that could not be shown, and why.
+    left_out: dict[str, str] | None = None
 
 
 class ClaimAnswer(BaseModel, extra="allow"):
@@ -139,7 +141,7 @@ class _Tools:
             causes = [f"{count} sentences: {cause}" for cause, count in result.tally.causes.items()]
             return PageCheck(
                 file,
-                {str(status): count for status, count in result.tally.statuses.items()},
+                result.tally.counts,
                 len(issues),
                 len(disputed),
                 faults_for(wiki, result, issues[:_MOST_FAULTS], 1, _SHORT),

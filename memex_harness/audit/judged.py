@@ -7,9 +7,9 @@ from dataclasses import replace
 import orjson
 
 from memex_harness import languages
-from memex_harness.audit.checked_claims import CheckedClaim, Standing
+from memex_harness.audit.checked_claims import OWN_MARK, CheckedClaim, Standing
 from memex_harness.audit.results import PageResult
-from memex_harness.audit.rewriting import marking, rewriting
+from memex_harness.audit.rewriting import marking, rewriting, says_the_same
 from memex_harness.audit.verdict_matching import attach_verdicts
 from memex_harness.findings import Doubt, Edit, Finding, IssueType
 from memex_harness.languages import Message
@@ -88,6 +88,11 @@ def with_verdicts(result: PageResult, claims: Sequence[CheckedClaim], verdicts: 
             cause = MARKED if is_all_comment and verdict.outcome == "unsourced" else trace.cause
             traces[at] = trace._replace(status=status, evidence=tuple(places), cause=cause)
             at += 1
+    # With its mark, a lead-in may no longer be a claim at all.
+    traces = [
+        each._replace(cause=MARKED) if each.status == "comment" and OWN_MARK.search(each.text) else each
+        for each in traces
+    ]
     findings, sentences = (
         _ruled_findings(result.findings, claims, verdicts),
         orjson.dumps(list(map(list, traces))).decode(),
@@ -211,6 +216,9 @@ def _repair(claim: CheckedClaim, verdict: Verdict) -> Edit | None:
     if verdict.outcome == "unsourced" and verdict.rewrite is None:
         return marking(claim)
     reworded = None if verdict.rewrite is None else rewriting(claim, verdict.rewrite)
+    if verdict.rewrite is not None and not reworded and not says_the_same(claim, verdict.rewrite):
+        # The better place backs the new words, and may not back these.
+        return None
     if not (better := _better_place(claim, verdict)) or not claim.sourced.claim.citations:
         return reworded
     backs_the_rest = verdict.outcome == "partial" or claim.kind == "inline_quote"

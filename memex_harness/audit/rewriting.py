@@ -1,5 +1,6 @@
 """Puts a judge's plain words in place of a claim's, and keeps the links, markup and citations around and among them."""
 
+import bisect
 import difflib
 import re
 from collections.abc import Iterator
@@ -9,23 +10,27 @@ from rapidfuzz import fuzz
 
 from memex_harness import languages
 from memex_harness.audit.checked_claims import SIGNED, CheckedClaim
+from memex_harness.audit.page_shape import keeps_shape
 from memex_harness.findings import Edit
 from memex_harness.formats.claims import Claim
 from memex_harness.formats.markdown import parse_blocks
 from memex_harness.formats.markup import CODE_SPAN, WIKILINK
 from memex_harness.formats.page import Page
 from memex_harness.text.language import HAN
-from memex_harness.text.normalise import has_words
+from memex_harness.text.normalise import has_words, units
 
 _STOPS, _PAUSES = (languages.characters(f"punctuation.{name}") for name in ("STOPS", "PAUSES"))
 _CLOSING_QUOTES, _GAP = languages.characters("punctuation.CLOSING_QUOTES"), " … "
-_CELL_BORDER = re.compile(r"(?<!\\)\|")
+_QUOTE_OPENS = f"(?<=[{re.escape(languages.characters('punctuation.OPENING_QUOTES'))}])"
+# Out of 100. With less likeness to the sentence around a quote, a rewrite is of the quote alone.
+_OF_THE_SENTENCE = 50
+# In characters: how far emphasis may grow beyond twice its length.
+_EMPHASIS_SLACK = 8
 _TOKEN = re.compile(rf"\s+|[^\W_{HAN}]+|.")
 _LINK = re.compile(r"\[([^\[\]\n]{1,500})\]\((?:[^()\n]|\([^()\n]*\))*+\)")
 _EMPHASIS = re.compile(r"(\*{1,3}|(?<!\w)_{1,2})(?![\s*_])((?:.|\n(?!\n)){1,1000}?)(?<![\s*_])\1")
 # What would be read as markup in the judge's words. A pair of backticks is let through.
 _MARKUP = re.compile(r"`[^`]+`|([\[\]`\\]|(?<! )\*|\*(?! )|<(?=[\w!/?])|(?<!\w)_|_(?!\w)|&(?=#?\w+;))")
-_OPENS_BLOCK = re.compile(r"#+ |[-+>:] |:::|~~~|\d+[.)] ")
 _MARGIN = re.compile(r"[ \t>]*(?:(?:[-*+]|\d+[.)]) +(?:\[[ xX]\] +)?)?")
 _HEADING = re.compile(r"(#+) ")
 _SIGNATURE = re.compile(r"[\s>]*[—―–-]")
@@ -52,12 +57,17 @@ def marking(claim: CheckedClaim) -> Edit | None:
     return rewriting(claim, words + languages.known(claim.page.language, "judging.OWN_MARK"))
 
 
+def says_the_same(claim: CheckedClaim, rewrite: str) -> bool:
+    return units(rewrite) == units(claim.text)
+
+
 def rewriting(claim: CheckedClaim, rewrite: str) -> Edit | None:
     """With no words, the claim is taken out. None if the page would not then read as the judge meant."""
     assert claim.page and claim.sourced
     page, whole = claim.page, claim.sourced.claim
     if not (rewrite := " ".join(rewrite.split())):
-        return _removal(page, whole)
+        edit = _removal(page, whole)
+        return edit if edit and keeps_shape(page, edit, may_drop_blocks=True) else None
     words, speaker = claim.text, whole.quotes[0].after if claim.kind == "blockquote" else ""
     new_speaker = speaker
     if speaker:
@@ -65,26 +75,38 @@ def rewriting(claim: CheckedClaim, rewrite: str) -> Edit | None:
         rewrite, new_speaker = rewrite.rsplit(SIGNED, 1) if SIGNED in rewrite else (rewrite, speaker)
     sentence, words = " ".join(whole.text.split()), " ".join(words.split())
     # The rewrite of a quote may be of its words alone, or of the sentence that holds it.
-    if words != sentence and fuzz.ratio(rewrite, words) >= fuzz.ratio(rewrite, sentence):
-        # A quote that narration interrupts is shown in parts, and the narration stays.
-        olds, news = ([words], [rewrite]) if words in sentence else (words.split(_GAP), rewrite.split(_GAP))
-        if len(olds) != len(news) or not all(old in sentence for old in olds):
-            return None
-        rewrite = sentence
-        for old, new in zip(olds, news, strict=True):
-            rewrite = rewrite.replace(old, _ending_as(old, new), 1)
+    is_of_the_sentence = fuzz.ratio(rewrite, sentence) > max(fuzz.ratio(rewrite, words), _OF_THE_SENTENCE)
+    if words != sentence and not is_of_the_sentence and not (rewrite := _requoted(sentence, words, rewrite)):
+        return None
     edit = _reworded(page, whole, _ending_as(sentence, rewrite))
     if edit and new_speaker != speaker:
         at = page.text.find(speaker, edit.end, edit.end + 300)
         signed = f"{edit.new}{page.text[edit.end : at]}{_as_text(new_speaker)}"
         edit = Edit(edit.start, at + len(speaker), signed, certain=False, judged=True) if at >= 0 else None
-    return edit if edit and edit.new != page.text[edit.start : edit.end] else None
+    return edit if edit and edit.new != page.text[edit.start : edit.end] and keeps_shape(page, edit) else None
+
+
+def _requoted(sentence: str, quote: str, rewrite: str) -> str:
+    """A quote that narration interrupts is shown in parts, and the narration stays. Empty if the parts do not match."""
+    olds, news = ([quote], [rewrite]) if quote in sentence else (quote.split(_GAP), rewrite.split(_GAP))
+    if len(olds) != len(news):
+        return ""
+    written, done = "", 0
+    for old, new in zip(olds, news, strict=True):
+        found = (re.compile(before + re.escape(old)).search(sentence, done) for before in (_QUOTE_OPENS, ""))
+        if not (place := next(filter(None, found), None)):
+            return ""
+        written, done = written + sentence[done : place.start()] + _ending_as(old, new), place.end()
+    return written + sentence[done:]
 
 
 def _ending_as(old: str, new: str) -> str:
-    """A sentence's stop may stand after its citation, and so outside its words."""
+    """A sentence's stop may stand after its citation, and so outside its words. An ellipsis takes no stop."""
     words, stop = new.rstrip(_STOPS + _PAUSES), old[len(old.rstrip(_STOPS + _PAUSES)) :]
-    is_ended = words == new and words.rstrip(_CLOSING_QUOTES).endswith((*_STOPS, "…"))
+    if new.endswith("..."):
+        return new
+    stop = "." if stop == "..." else stop
+    is_ended = words.endswith("…") or (words == new and words.rstrip(_CLOSING_QUOTES).endswith((*_STOPS, "…")))
     return words if is_ended and stop in _STOPS else words + stop
 
 
@@ -102,31 +124,29 @@ def _reworded(page: Page, claim: Claim, new: str) -> Edit | None:
     tokens, marks = _TOKEN.findall(new), {found.start() for found in _MARKUP.finditer(new) if found[1]}
     written = ["\\" * (token.start() in marks) + token[0] for token in _TOKEN.finditer(new)]
     matcher = difflib.SequenceMatcher(None, [token for token, _ in old], tokens, autojunk=False)
+    replaced: set[int] = set()
     for change, first, last, *theirs in matcher.get_opcodes():
         if change != "equal":
             gone = [at for _, places in old[first:last] for at in places]
             kept |= dict.fromkeys(gone, "")
             put[gone[0] if gone else _gap_before(old, first, wrappers)] += "".join(written[slice(*theirs)])
-    is_row = page.text[page.text.rfind("\n", 0, start) + 1 :].lstrip().startswith("|")
+            replaced.update(gone if change == "replace" else ())
+    characters = [at for token, places in old if token != " " for at in places]
     for wrapper in wrappers:
-        _settle(wrapper, page.text, kept, put)
+        if not wrapper.is_name and _has_lost_its_bounds(wrapper, characters, replaced, put):
+            kept |= dict.fromkeys(wrapper.marks, "")
+        else:
+            _settle(wrapper, page.text, kept, put)
     text = "".join(put[at] + kept.get(at, "") for at in range(start, end + 1))
-    old_text = page.text[start:end]
-    if is_row and not _keeps_its_cells(page.text, start, end, text):
-        return None
-    if _OPENS_BLOCK.match(text) and not _OPENS_BLOCK.match(old_text):
-        return None
-    if _stray_marks(page.text, start, end, text) > _stray_marks(page.text, start, end, old_text) + new.count("*"):
-        return None
     return Edit(start, end, text, certain=False, judged=True)
 
 
-def _keeps_its_cells(text: str, start: int, end: int, new: str) -> bool:
-    """Whether a table's row is still one line, with as many cells, and nothing beyond its last border."""
-    head, tail = text[_line_start(text, start) : start], text[end:].partition("\n")[0]
-    rows = [_CELL_BORDER.split(WIKILINK.sub("link", f"{head}{middle}{tail}")) for middle in (text[start:end], new)]
-    is_one_line = "\n" not in text[start:end] + new
-    return is_one_line and len(rows[0]) == len(rows[1]) and has_words(rows[0][-1]) == has_words(rows[1][-1])
+def _has_lost_its_bounds(emphasis: _Wrapper, characters: list[int], replaced: set[int], put: dict[int, str]) -> bool:
+    """Whether it would start or end by chance: the words on both sides of an edge are new, or it has swollen."""
+    edges = (bisect.bisect_left(characters, edge) for edge in (emphasis.words.start, emphasis.words.stop))
+    inner = [characters[at - 1 : at + 1] for at in edges if 0 < at < len(characters)]
+    added = sum(len(put[at]) - (at in replaced) for at in emphasis.words)
+    return any(map(replaced.issuperset, inner)) or (bool(inner) and added > len(emphasis.words) + _EMPHASIS_SLACK)
 
 
 def _settle(wrapper: _Wrapper, text: str, kept: dict[int, str], put: dict[int, str]) -> None:
@@ -214,12 +234,6 @@ def _as_text(words: str) -> str:
     return _MARKUP.sub(lambda found: f"\\{found[1]}" if found[1] else found[0], words)
 
 
-def _stray_marks(text: str, start: int, end: int, middle: str) -> int:
-    """How many marks of emphasis a reader would see on these lines."""
-    lines = text[text.rfind("\n", 0, start) + 1 : start] + middle + text[end : (text + "\n").find("\n", end)]
-    return sum(block.text.count("*") for block in parse_blocks(lines.lstrip()))
-
-
 def _removal(page: Page, claim: Claim) -> Edit | None:
     """Takes out the words with their own citations and stop, and their lines if nothing else stands on those."""
     text, (start, end) = page.text, claim.span
@@ -239,8 +253,11 @@ def _removal(page: Page, claim: Claim) -> Edit | None:
     margin = _MARGIN.match(text, line_start)
     assert margin
     head, tail = text[margin.end() : start], text[end:line_end]
-    is_row = text[line_start:].lstrip(" ").startswith("|")
-    if is_row or (not has_words(head) and (not has_words(tail) or _SIGNATURE.match(tail))):
+    is_row = any(each.kind == "row" and line_start <= each.offset(0) < line_end for each in page.blocks)
+    if is_row and (has_words(head) or has_words(tail)):
+        # Its other cells are not the judge's to delete.
+        return None
+    if not has_words(head) and (not has_words(tail) or _SIGNATURE.match(tail)):
         return _without_lines(page, line_start, line_end, is_quote=claim.is_blockquote)
     rest, before = tail.lstrip(" "), head.rstrip(" ")
     is_ended = text[claim.span[1] - 1] in _STOPS

@@ -42,7 +42,8 @@ def verdict_about(claim: CheckedClaim, neighbours: Iterable[CheckedClaim], **sai
     own = wording(claim.text)
     others = (wording(each.text) for each in neighbours) if verdict.outcome in FAULTS else ()
     lookalikes = (_short(other) for other in others if other != own and fuzz.ratio(own, other) >= ALIKE)
-    verdict = replace(verdict, was_passed=verdict.outcome in FAULTS and claim.standing == "passed")
+    if verdict.outcome in FAULTS:
+        verdict = replace(verdict, was_passed=claim.standing == "passed", searched_in=_search_key(claim))
     return replace(verdict, leans_on=_leaning_key(claim), rests_on=tuple(rests_on), lookalikes=tuple(lookalikes))
 
 
@@ -96,6 +97,7 @@ def _for_the_same_words(verdict: Verdict, claim: CheckedClaim) -> Verdict | None
         # Our choice of places drifts with the rest of the page, while what contradicts it stays where it is.
         found = claim.sourced.corpus.get(verdict.place) if claim.sourced and claim.standing != "passed" else None
         is_as_it_was |= bool(found and claim.grounds and terms(verdict.evidence) <= terms(found.text))
+        is_as_it_was |= bool(verdict.searched_in) and verdict.searched_in == _search_key(claim)
         return verdict if is_as_it_was or is_marked_since else _carried(verdict, claim)
     if verdict.outcome == "comment":
         return verdict if claim.standing != "proven" else None
@@ -165,6 +167,13 @@ def _still_rests(verdict: Verdict, claim: CheckedClaim) -> bool:
 
 def _paragraph_keys(passage: str) -> dict[str, str]:
     return {_short(" ".join(line.split())): line for line in passage.split("\n") if line.strip()}
+
+
+def _search_key(claim: CheckedClaim) -> str:
+    """While this stays, other places for the same words are only another choice of ours, and no news."""
+    if not (claim.sourced and claim.grounds):
+        return ""
+    return _short(repr((claim.cited_pn, claim.grounds.sources, claim.sourced.corpus.size)))
 
 
 def _leaning_key(claim: CheckedClaim) -> str:

@@ -9,9 +9,10 @@ import orjson
 
 from memex_harness.audit.auditor import Auditor
 from memex_harness.audit.checked_claims import CheckedClaim
-from memex_harness.audit.rewriting import rewriting
+from memex_harness.audit.rewriting import rewriting, says_the_same
+from memex_harness.audit.verdict_matching import wording
 from memex_harness.cache import digest
-from memex_harness.errors import HarnessError
+from memex_harness.errors import HarnessError, cause_of
 from memex_harness.judge.docket import SHORTEST_ID, Docket, Scope
 from memex_harness.judge.engines.answers import answers_in, checked_opinion
 from memex_harness.judge.engines.base import EngineError
@@ -20,7 +21,7 @@ from memex_harness.judge.engines.worksheet import Worksheet
 from memex_harness.judge.passages import count_that_fit, exhibit_of
 from memex_harness.judge.questions import Inquiry, Opinion
 from memex_harness.judge.recording import HearingRecorder, ReviewReport
-from memex_harness.judge.review import in_bundles
+from memex_harness.judge.review import fit_to_send, in_bundles
 from memex_harness.judge.router import EngineRouter
 from memex_harness.judge.walk import Walk
 from memex_harness.store.cached import make_private_folder
@@ -32,13 +33,14 @@ _BY_HAND = "skill:by-hand"
 _HANDED_OUT, _MOST_REMEMBERED = "handed-out.jsonl", 50_000
 # A page with up to this many times `batch_size` claims is still given whole, so that its sources are read once.
 _WHOLE_PAGE = 3
+_KEEP = "it must keep a row's cells, a quote's parts, a list's items, and quotation marks and brackets in pairs"
 
 
 class _HandedOut(NamedTuple):
     id: str
     page: str
-    # A digest of what it cites. Evidence for one that we searched for is checked against its sources as they are.
-    cited: str
+    # A digest of its words and what it cites. Evidence for one that we searched for is checked as its sources now are.
+    digest: str
     is_excerpt: bool
 
 
@@ -46,6 +48,7 @@ def skill_request(auditor: Auditor, scope: Scope, limit: int | None = None, slug
     """The next items, as JSON, and how many more there are. With no `limit`, the whole pages that suit one reading."""
     docket, skill = _opened(auditor, slugs)
     pages, total = docket.open_pages(scope, _BY_HAND)
+    pages = fit_to_send(docket, pages, [skill])
     if limit:
         claims = list(itertools.islice(itertools.chain.from_iterable(pages), limit))
     else:
@@ -53,8 +56,10 @@ def skill_request(auditor: Auditor, scope: Scope, limit: int | None = None, slug
         claims = claims[: count_that_fit(claims, skill.room)]
     inquiries = [hearing.inquiry for hearing in HearingRecorder(docket, ReviewReport()).hearings_of(claims)]
     asked = {inquiry.claim.id: inquiry for inquiry in inquiries if inquiry.claim}
-    _remember(auditor, [_HandedOut(c.id, c.slug, _cited(c), exhibit_of(c, skill.room).is_excerpt) for c in claims])
-    return Worksheet(asked, skill.room).request(remaining=max(0, total - len(claims)))
+    _remember(auditor, [_HandedOut(c.id, c.slug, _as_shown(c), exhibit_of(c, skill.room).is_excerpt) for c in claims])
+    remaining = max(0, total - len(claims)) if claims else 0
+    left_out = {"left_out": {slug: each.cause for slug, each in docket.left_out.items()}} if docket.left_out else {}
+    return Worksheet(asked, skill.room).request(remaining=remaining, **left_out)
 
 
 def take_skill_reply(auditor: Auditor, reply: str) -> tuple[ReviewReport, dict[str, str]]:
@@ -75,7 +80,7 @@ def take_skill_reply(auditor: Auditor, reply: str) -> tuple[ReviewReport, dict[s
     for name, answer in answers.items():
         shown = handed.get(name)
         try:
-            if not (claim := claims.get(shown.id if shown else name)) or (shown and shown.cited != _cited(claim)):
+            if not (claim := claims.get(shown.id if shown else name)) or (shown and shown.digest != _as_shown(claim)):
                 raise EngineError("no claim has this id, or its text has changed; leave it out")
             is_excerpt = shown.is_excerpt if shown else exhibit_of(claim, skill.room).is_excerpt
             is_excerpt &= answer.get("searched") is not True or bool(claim.grounds and claim.grounds.unread)
@@ -84,6 +89,8 @@ def take_skill_reply(auditor: Auditor, reply: str) -> tuple[ReviewReport, dict[s
             opinions[claim] = opinion
         except EngineError as error:
             refused[name] = str(error)
+        except Exception as error:
+            refused[name] = f"it could not be checked: {cause_of(error)}"
     _record(docket, opinions, report)
     return report, refused
 
@@ -99,8 +106,13 @@ def _check_standing(claim: CheckedClaim, opinion: Opinion, *, is_disputed: bool)
     is_fault = (opinion.support or 0) < 0.5 and opinion.probabilities and opinion.outcome != "unsourced"
     if verdict and is_decided and verdict.outcome in FAULTS and not is_fault and (is_disputed or verdict.by != "skill"):
         raise EngineError("a judge has found a fault in this claim, and only a person can overrule that")
-    if opinion.rewrite and claim.page and rewriting(claim, opinion.rewrite) is None and not opinion.correct_pn:
-        raise EngineError("the rewrite changes nothing, or would break the page's markup; reword it, or leave it out")
+    if opinion.rewrite is not None and claim.page and not rewriting(claim, opinion.rewrite):
+        if not says_the_same(claim, opinion.rewrite):
+            raise EngineError(
+                f"the rewrite cannot be placed safely: {_KEEP}; mend it, or leave it out and edit the page"
+            )
+        if not opinion.correct_pn:
+            raise EngineError("the rewrite changes nothing; reword it, or leave it out")
 
 
 def _record(docket: Docket, opinions: dict[CheckedClaim, Opinion], report: ReviewReport) -> None:
@@ -118,8 +130,8 @@ def _record(docket: Docket, opinions: dict[CheckedClaim, Opinion], report: Revie
     recorder.save(hearings)
 
 
-def _cited(claim: CheckedClaim) -> str:
-    return "" if claim.grounds else digest(claim.passage)[:12]
+def _as_shown(claim: CheckedClaim) -> str:
+    return digest(wording(claim.text), "" if claim.grounds else claim.passage)[:12]
 
 
 def _opened(auditor: Auditor, slugs: Iterable[str] | None) -> tuple[Docket, SkillEngine]:

@@ -17,7 +17,7 @@ from memex_harness.audit.results import PageResult
 from memex_harness.audit.rulings import Rulings
 from memex_harness.audit.verdict_matching import ALIKE, attach_verdicts
 from memex_harness.cache import digest
-from memex_harness.errors import HarnessError, Problem
+from memex_harness.errors import HarnessError, Problem, cause_of
 from memex_harness.findings import Finding, IssueType
 from memex_harness.formats.catalog import read_page_file
 from memex_harness.store.cached import Cache
@@ -70,7 +70,17 @@ class Docket:
         self._parsed: dict[tuple[str, str], list[CheckedClaim]] = {}
         # Of the saved pages that have been parsed whole.
         self._keys: dict[str, set[str]] = {}
+        # The pages whose claims could not be made ready for a judge.
+        self.left_out: dict[str, Problem] = {}
         self.reload()
+
+    @contextlib.contextmanager
+    def leaving_out_on_failure(self, slug: str) -> Iterator[None]:
+        """So that one page never fails the others."""
+        try:
+            yield
+        except Exception as error:
+            self.left_out[slug] = Problem(slug, f"not put to the judge: {cause_of(error)}")
 
     def reload(self) -> None:
         """Reads the verdicts and disputes anew."""
@@ -178,7 +188,14 @@ class Docket:
         return False
 
     def _ranked(self, result: PageResult, scope: Scope, seen_by: str) -> list[tuple[tuple[int, float], CheckedClaim]]:
-        copies, ranked = self._near_copies(result), []
+        with self.leaving_out_on_failure(result.slug):
+            return sorted(self._tiered(result, scope, seen_by), key=lambda pair: pair[0])
+        return []
+
+    def _tiered(
+        self, result: PageResult, scope: Scope, seen_by: str
+    ) -> Iterator[tuple[tuple[int, float], CheckedClaim]]:
+        copies = self._near_copies(result)
         for claim, has_survived in self.standing_claims(result).items():
             is_copy = any(overlap(span, claim.sourced.claim.span) for span in copies) if claim.sourced else False
             if has_survived or is_copy or claim.id in self.disputes or (claim.verdict and claim.verdict.is_carried):
@@ -191,8 +208,7 @@ class Docket:
             has_text = claim.passage or claim.grounds or (claim.sourced and claim.text and scope == "issues")
             if tier in _TIERS[scope] and has_text and _is_open(claim, seen_by) and not is_bare_quote(claim):
                 failures = claim.verdict.failures if claim.verdict else 0
-                ranked.append(((_FAILED_BEFORE + failures if failures else tier, self._support_of(claim)), claim))
-        return sorted(ranked, key=lambda pair: pair[0])
+                yield (_FAILED_BEFORE + failures if failures else tier, self._support_of(claim)), claim
 
     def _turn_of(self, page: PageResult, scope: Scope, seen_by: str, turns: Cache[_PageTurn]) -> _PageTurn:
         standing, copies = self.rulings.applied(page), self._near_copies(page)
@@ -209,7 +225,7 @@ class Docket:
             ranked = self._ranked(page, scope, seen_by)
             tier, support = ranked[0][0] if ranked else (_PASSED, 1)
             turn = _PageTurn(tier, support, len(ranked))
-            if page.draft is None and not page.problems:
+            if page.draft is None and not page.problems and page.slug not in self.left_out:
                 turns.put(turn, key, page.slug)
         return turn
 

@@ -13,7 +13,7 @@ from memex_harness.judge.engines.base import Engine
 from memex_harness.judge.first_reading import FirstReading
 from memex_harness.judge.questions import Inquiry
 from memex_harness.judge.recording import HearingRecorder, ReviewReport
-from memex_harness.judge.review import in_bundles
+from memex_harness.judge.review import fit_to_send, in_bundles
 from memex_harness.judge.router import EngineRouter
 from memex_harness.judge.spending import TOKENS_AN_ANSWER, Budget
 from memex_harness.settings.judge import EngineName
@@ -72,7 +72,7 @@ def estimate(
     def cost_of(scope: Scope) -> ReviewCost:
         pages, total = docket.open_pages(scope, about=_MEASURED_CLAIMS)
         firsts, measured, tokens, least, most = Counter[str](), 0, 0, 0.0, 0.0
-        for claims in in_bundles(pages, max(each.batch_size for each in judges)):
+        for claims in in_bundles(fit_to_send(docket, pages, judges), max(each.batch_size for each in judges)):
             asked: dict[tuple[Engine, bool], list[Inquiry]] = {}
             measured += len(claims)
             for hearing in recorder.hearings_of(claims):

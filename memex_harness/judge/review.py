@@ -1,6 +1,7 @@
 """The deep review: puts claims to the engines and keeps their verdicts. The next tick acts on them."""
 
 import contextlib
+import itertools
 import signal
 import sys
 import threading
@@ -11,7 +12,10 @@ from memex_harness.audit.checked_claims import CheckedClaim
 from memex_harness.audit.results import PageResult
 from memex_harness.errors import HarnessError, Problem
 from memex_harness.judge.docket import Docket, Scope
+from memex_harness.judge.engines.base import Engine
+from memex_harness.judge.engines.worksheet import LanguageModel
 from memex_harness.judge.first_reading import FirstReading
+from memex_harness.judge.questions import Inquiry
 from memex_harness.judge.recording import HearingRecorder, ReviewReport
 from memex_harness.judge.router import EngineRouter
 from memex_harness.judge.spending import SPENDING_FILE, Budget
@@ -78,6 +82,20 @@ def review_outside(auditor: Auditor, results: Iterable[PageResult], progress: _P
     return [problem for problem in review.report.problems if problem not in docket.problems]
 
 
+def fit_to_send(
+    docket: Docket, pages: Iterable[list[CheckedClaim]], engines: Iterable[Engine]
+) -> Iterator[list[CheckedClaim]]:
+    """Leaves out a page whose claims cannot be set before these engines, since they would fail a whole request."""
+    models = [engine for engine in engines if isinstance(engine, LanguageModel)]
+    for claims in pages:
+        for slug, of_page in itertools.groupby(claims, key=lambda claim: claim.slug):
+            with docket.leaving_out_on_failure(slug):
+                inquiries = list(map(Inquiry.about, of_page))
+                for model in models:
+                    model.worksheet(inquiries).request()
+        yield from filter(None, [[claim for claim in claims if claim.slug not in docket.left_out]])
+
+
 def in_bundles(pages: Iterable[list[CheckedClaim]], size: int) -> Iterator[list[CheckedClaim]]:
     """Whole pages, together as long as they have no more than `size` claims."""
     bundle: list[CheckedClaim] = []
@@ -121,6 +139,7 @@ class _Review:
             elif not docket.is_outside and (waiting := docket.open_pages("uncertain")[1]):
                 report.waiting = waiting
                 report.reasons["; ".join(["local cannot settle it", *router.why_nobody_else()])] = waiting
+        report.problems += docket.left_out.values()
         report.failed_engines = list(router.errors)
         report.problems += [Problem(f"engine {name}", str(error)) for name, error in router.errors.items()]
 
@@ -136,7 +155,7 @@ class _Review:
             return self._may_go_on(done, total) and recorder.is_current(hearing)
 
         walk = Walk(self.router, settings, budget, is_wanted, recorder.save)
-        for claims in in_bundles(pages, max(engine.batch_size for engine in judges)):
+        for claims in in_bundles(fit_to_send(docket, pages, judges), max(engine.batch_size for engine in judges)):
             awake = [claim for claim in claims if not recorder.is_resting(claim)]
             hearings, deferred = recorder.hearings_of(awake), report.deferred
             try:

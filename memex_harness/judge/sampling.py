@@ -7,7 +7,6 @@ from collections import Counter
 
 from memex_harness.audit.auditor import Auditor
 from memex_harness.audit.checked_claims import CheckedClaim
-from memex_harness.audit.judged import is_comment
 from memex_harness.cache import digest
 from memex_harness.errors import HarnessError, Problem
 from memex_harness.judge.docket import Docket, is_bare_quote
@@ -27,7 +26,12 @@ def draw_sample(auditor: Auditor, size: int, seed: int) -> tuple[Sample, list[Pr
     facts: dict[SentenceKind, list[tuple[str, Drawn]]] = {kind: [] for kind in KINDS}
     for claim in (claim for page in docket.pages() for claim in docket.claims_of(page)):
         # An inline quote is judged with the claim that holds it.
-        if claim.page and claim.text and claim.kind != "inline_quote" and not is_comment(claim):
+        if (
+            claim.page
+            and claim.text
+            and claim.kind != "inline_quote"
+            and not (claim.verdict and claim.verdict.outcome == "comment")
+        ):
             drawn = _drawn(claim)
             facts[drawn.kind].append((digest(str(seed), claim.slug, claim.key), drawn))
     if not any(facts.values()):
@@ -38,7 +42,7 @@ def draw_sample(auditor: Auditor, size: int, seed: int) -> tuple[Sample, list[Pr
         ts=timestamp(time.time()),
         seed=seed,
         facts={kind: len(of_kind) for kind, of_kind in facts.items() if of_kind},
-        left_out=dict(+Counter(tally.causes | {"comment": tally.statuses["comment"]})),
+        left_out=dict(+Counter(tally.causes | {"comment": tally.counts["comment"]})),
         drawn=[each[1] for turn in turns for each in turn if each][:size],
     )
     with wiki_lock(auditor.layout):

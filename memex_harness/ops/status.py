@@ -124,7 +124,8 @@ class WikiStatus:
             "wiki": self.root,
             "ok": not self.alerts,
             "alerts": self.alerts,
-            "sentences": last and last.sentences.statuses | {"unchecked_because": last.sentences.causes},
+            "sentences": last
+            and last.sentences.statuses | {"unchecked_because": last.sentences.causes, "marked": last.sentences.marked},
             "last_tick": last and last.to_record() | {"age_seconds": round(time.time() - last.finished, 1)},
             "failure": self.failure and {"time": timestamp(self.failure.when), "cause": self.failure.cause},
             "held": {slug: entry.held for slug, entry in queues.held_pages.items()},

@@ -36,11 +36,9 @@ def worst_first(found: list[tuple[ScannedPage, Finding]]) -> list[tuple[ScannedP
 def accounting(pages: list[ScannedPage]) -> Iterator[str]:
     """How many sentences have each status, and why the unchecked ones are so."""
     tally = Tally.sum(page.result.tally for page in pages)
-    counts = [styled(f"{count:,} {status}", **STATUS_COLOURS[status]) for status, count in tally.statuses.items()]
+    counts = [styled(f"{count:,} {status}", **STATUS_COLOURS.get(status, {})) for status, count in tally.counts.items()]
     sentences = counted(sum(tally.statuses.values()), "sentence")
     yield f"{styled(f'{sentences} in ' + counted(len(pages), 'page'), bold=True)}: {', '.join(counts)}."
-    if tally.marked:
-        yield f"{tally.marked:>7,}  of the comment is {MARKED}"
     causes = list(tally.causes.items())
     named = causes if len(causes) <= _MOST_GAPS + 1 else causes[:_MOST_GAPS]
     for cause, count in named:
@@ -105,8 +103,8 @@ class Overview:
         issues, scanned = self._issues, counted(len(self._pages), "page")
         if not issues:
             tally = Tally.sum(page.result.tally for page in self._pages)
-            facts = tally.checked + tally.statuses["unchecked"]
-            if not tally.checked:
+            facts = tally.checked + tally.statuses["unchecked"] + tally.marked
+            if not (tally.checked or tally.marked):
                 yield styled("Nothing was checked.", fg="red" if facts else None, bold=True)
             elif not self._problems:
                 colour = "green" if tally.statuses["traced"] == facts else None

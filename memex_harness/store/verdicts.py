@@ -62,6 +62,8 @@ class Verdict:
     lookalikes: tuple[str, ...] = ()
     # Whether the scan had passed the claim. If so, its passing again does not end a fault.
     was_passed: bool = False
+    # Of a fault in a sentence that we searched for, a digest of its sources' names and size.
+    searched_in: str = ""
     # The claim has been edited since, but not mended. This is never stored.
     is_carried: bool = False
 

@@ -61,12 +61,16 @@ class PageRepairs:
     changes: LineChanges = field(default_factory=list)
     # Why the page was left as it is.
     failure: str = ""
+    # The line and id of each issue that a judge found and that is left, and whether a rewrite was there to be tried.
+    unmended: list[tuple[int, str, bool]] = field(default_factory=list)
 
     @classmethod
     def leaving(cls, findings: list[Finding], **more: Any) -> Self:
         edits = [found.edit for found in findings if found.rank and found.edit and not found.edit.certain]
         judged = sum(edit.judged for edit in edits)
-        return cls(count_open(findings), len(edits) - judged, judged, **more)
+        ruled = (found for found in findings if found.rank and found.judged_by)
+        unmended = [(found.line_no, found.id, bool(found.edit and found.edit.judged)) for found in ruled]
+        return cls(count_open(findings), len(edits) - judged, judged, unmended=unmended, **more)
 
     @classmethod
     def from_json(cls, stored: Any) -> Self:

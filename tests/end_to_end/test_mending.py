@@ -1,10 +1,16 @@
 """From a backlog to a clean wiki, with the user's own agent as the judge."""
 
+import dataclasses
 import json
 import shutil
 
 import pytest
 
+from memex_harness import open_wiki
+from memex_harness.audit.verdict_matching import attach_verdicts
+from memex_harness.judge.by_hand import skill_request
+from memex_harness.judge.engines import worksheet
+from memex_harness.store.verdicts import Verdicts
 from tests.judges import Response, chat_reply, worksheet_reply
 from tests.wikis import ENGLISH, Wiki
 
@@ -58,6 +64,7 @@ def statuses(wiki):
 def test_a_page_is_read_once_against_its_whole_source_and_mended(notes):
     asked = request(notes)
     assert {item["in"] for item in asked["items"]} == {"whole"}
+    assert [item.get("sources") for item in asked["items"]] == [["raw/ferry.md"], None, None, None]
     assert "\n".join(asked["passages"].values()).split("\n") == list(ENGLISH.values())
     assert {place for item in asked["items"] for place in item["places"]} <= asked["passages"].keys()
     said = [
@@ -88,7 +95,9 @@ def test_a_page_is_read_once_against_its_whole_source_and_mended(notes):
     assert notes.scan() == request(notes)["items"] == []
     assert notes.run("issues", "--format", "jsonl").stdout == ""
     assert [status for status, _ in statuses(notes)] == ["comment", "traced", "traced", "comment"]
-    assert "1 marked as unsourced" in notes.run("scan").stdout
+    for command in ("scan", "status"):
+        assert "1 comment, 1 marked as unsourced" in notes.run(command).stdout
+    assert "2 of 3 facts checked and 1 marked as unsourced" in notes.run("scan").stdout
     assert statuses(notes)[1][1] == ["raw/ferry.md:7-7"]
 
 
@@ -123,12 +132,71 @@ def test_a_fault_in_a_traced_sentence_outlives_a_change_in_the_places_that_we_fi
 @pytest.mark.parametrize("rewrite", ["", "Ice ended the ferry."])
 def test_an_issue_that_the_judge_has_mended_does_not_pass_to_the_sentence_beside_it(notes, rewrite):
     page = notes.root / "wiki/ferry.md"
-    beside = "A chapel stood far from the river."
-    page.write_text(page.read_text().replace(BELL, f"{beside} {BELL}"))
+    beside = "Monks rang a brass bell from a foundry each dawn."
+    false = "A brass bell from a foundry in Leeds warned sailors of fog, rocks and tides."
+    page.write_text(page.read_text().replace(BELL, f"{beside} {false}"))
     answer(notes, "Leeds", answer="confirmed", rewrite=rewrite)
-    answer(notes, "chapel", answer="confirmed", rewrite="The ferry had a bell from an abbey, as monks tell.")
+    answer(notes, "Monks", answer="confirmed", rewrite=beside.replace("Monks", "Nuns"))
     notes.run("fix", "--judged", "--write")
-    assert ("Leeds" in page.read_text(), issues(notes)) == (False, [])
+    assert ("Leeds" in page.read_text(), "Nuns" in page.read_text(), issues(notes)) == (False, True, [])
+
+
+def test_a_rewrite_outlives_any_choice_of_places_in_the_same_sources(notes):
+    answer(notes, "plumber", answer="partial", unbacked="the boat", rewrite="A shipwright built it of oak")
+    auditor = open_wiki(notes.root).auditor
+    (claim,) = (each for each in auditor.checked_claims(*auditor.scan(None)) if "plumber" in each.text)
+    found_elsewhere = dataclasses.replace(claim, passage="Nobody spoke of the boat.", findings=())
+    attach_verdicts([found_elsewhere], Verdicts(auditor.layout))
+    assert found_elsewhere.verdict.rewrite == "A shipwright built it of oak"
+
+
+def test_a_rewrite_that_is_not_made_is_named_and_its_issue_stays(wiki):
+    wiki.write("ferry", "The ferry carried passengers to the moon (AB-001-002).")
+    before = wiki.path("ferry").read_text()
+    refused = answer(wiki, "moon", answer="confirmed", rewrite="The ferry carried (passengers")
+    assert "cannot be placed safely" in refused.stderr
+    (item,) = request(wiki, "--all")["items"]
+    for rewrite, cause in ((None, "it has no rewrite"), ("The ferry carried 999 passengers a day", "its rewrite does")):
+        reply = {"answers": [{"id": item["id"], "answer": "confirmed", "rewrite": rewrite}]}
+        assert wiki.run("skill", "answer", input=json.dumps(reply)).returncode == 0
+        assert f"{item['id']} stays open, since {cause}" in wiki.run("fix", "--judged", "--write").stderr
+        assert (wiki.path("ferry").read_text(), [each["id"] for each in issues(wiki)]) == (before, [item["id"]])
+
+
+def test_an_answer_can_be_corrected_after_a_neighbour_is_rewritten_but_not_after_its_own_words_are(notes):
+    page = notes.root / "wiki/ferry.md"
+    page.write_text(page.read_text().replace(BELL, f"{BELL} It rang for the ice every winter."))
+    bell, rang = (item["id"] for item in request(notes, "--all")["items"][:2])
+
+    def send(name, **said):
+        return notes.run("skill", "answer", input=json.dumps({"answers": [{"id": name} | said]}))
+
+    send(rang, answer="comment")
+    send(bell, answer="confirmed", rewrite="The ferry had a landing stage.")
+    notes.run("fix", "--judged", "--write")
+    assert "has changed" in send(bell, answer="confirmed", rewrite="").stderr
+    assert send(rang, answer="confirmed").returncode == 0
+    assert [each["id"] for each in issues(notes)] == [rang]
+
+
+def test_a_page_that_cannot_be_shown_is_named_and_fails_no_other(wiki, monkeypatch):
+    def failing(claim):
+        return {"good": ""}[claim.slug]
+
+    for slug in ("bad", "good"):
+        wiki.write(slug, f"Floes put an end to the {slug} river service.")
+    monkeypatch.setattr(worksheet, "_heading_over", failing)
+    asked = json.loads(skill_request(open_wiki(wiki.root).auditor, "all"))
+    assert ([item["page"] for item in asked["items"]], list(asked["left_out"])) == (["good"], ["bad"])
+
+
+def test_a_sentence_is_shown_no_place_outside_its_own_sources(notes):
+    (notes.root / "raw/bell.md").write_text("Ice crushed a landing stage in Leeds.\n")
+    cited = "In winter the ice crushed the landing stage. ^[ferry.md]"
+    (notes.root / "wiki/ferry.md").write_text(f"---\nsources: [ferry.md, bell.md]\n---\n{cited}\n")
+    asked = request(notes, "--all")
+    assert [item["sources"] for item in asked["items"]] == [["raw/ferry.md"]]
+    assert {place for item in asked["items"] for place in item["places"]} <= asked["passages"].keys()
 
 
 def test_the_mark_never_closes_a_contradiction(notes):

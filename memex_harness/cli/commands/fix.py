@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from memex_harness.wiki.repairs import PageRepairs, RepairedFile, WantedRepairs
 
 _CAUSES = [cause.name for cause in CAUSES]
+_MOST_NAMED = 20
 _COLOURS = {"-": "red", "+": "green", "@": "cyan"}
 
 
@@ -105,6 +106,8 @@ def command(
         _print_diff(files)
     found.problems.extend(Problem(file.name, file.repairs.failure) for file in files if file.repairs.failure)
     warn_of(found)
+    if judged and not (groups or ids):
+        _name_unmended(files)
     click.echo(_summary([file.repairs for file in files], wanted), err=True)
     if ids and not found.problems and not any(file.repairs.repairs for file in files):
         raise HarnessError("the repair was not made: it would leave the issue open, or open another")
@@ -141,6 +144,15 @@ def _print_diff(files: "list[RepairedFile]") -> None:
         return
     for line in lines:
         click.echo(styled(line.rstrip("\r\n"), fg=_COLOURS.get(line[0])))
+
+
+def _name_unmended(files: "list[RepairedFile]") -> None:
+    left = [(file.name, *each) for file in files if not file.repairs.failure for each in file.repairs.unmended]
+    for name, line, issue, was_tried in left[:_MOST_NAMED]:
+        cause = "its rewrite does not pass the scan" if was_tried else "it has no rewrite that can be placed safely"
+        warn(f"{name}:{line}: {issue} stays open, since {cause}")
+    if len(left) > _MOST_NAMED:
+        warn(f"and so do {len(left) - _MOST_NAMED:,} more that a judge found; `harness scan` lists them")
 
 
 def _summary(pages: "list[PageRepairs]", wanted: "WantedRepairs") -> str:

@@ -79,7 +79,7 @@ def _rows(status: "WikiStatus") -> Iterator[tuple[str, str]]:
 
     queues = status.queues
     if last := status.last_tick:
-        yield "Sentences", ", ".join(f"{count:,} {name}" for name, count in last.sentences.statuses.items())
+        yield "Sentences", ", ".join(f"{count:,} {name}" for name, count in last.sentences.counts.items())
         for cause, count in causes_of(last.sentences).items():
             yield "", f"{count:>5,} unchecked: {shorten(cause, 100)}"
         did = _counted({name.replace("_", " "): count for name, count in last.counts.items()}, "nothing new")

@@ -27,8 +27,10 @@ USUAL_CONFIDENCE = 0.95
 _ELISION = re.compile(r"…+|\.{3,}")
 _OBJECT = re.compile(r'\{\s*"')
 _REMARK_LENGTH, _SEARCH_HITS = 300, 10
-# In words: the least evidence that shares a word with its claim, and the least that shares none.
-_SHORTEST_EVIDENCE, _SHORTEST_PARAPHRASE = 2, 4
+# In words: the least evidence that shares a word with its claim.
+_SHORTEST_EVIDENCE = 2
+# Where the passage has at most this share of the claim's words, the least evidence that shares none.
+_PARAPHRASES = ((0.5, 4), (0.75, 6))
 # The share of a quote's pairs of words that its evidence must hold.
 _OF_A_QUOTE = 0.5
 # A rewrite may be so many times as long as its claim, and so many characters more.
@@ -185,7 +187,8 @@ def _sought(quotation: str, claim: CheckedClaim, corpus: Corpus, named: str) -> 
                 return run
             found.append(run)
     if not found:
-        raise MisquotedError("the evidence is in none of the claim's sources")
+        names = f" ({shorten(', '.join(sources), _REMARK_LENGTH)})" if sources else ""
+        raise MisquotedError(f"the evidence is in none of the claim's sources{names}")
     return min(found, key=len)
 
 
@@ -214,8 +217,10 @@ def _check_bearing(evidence: str, passage: str, claim: CheckedClaim) -> None:
     is_much_of_it = 3 * len(stated & said) >= len(stated) > 0
     is_much_of_it |= is_quoted(evidence, claim.text) and 2 * size >= size_in_words(claim.text)
     shares_words = is_much_of_it or (size >= _SHORTEST_EVIDENCE and stated & said)
-    is_retold = 2 * len(stated & terms(passage)) <= len(stated)
-    if not (shares_words or (is_retold and size >= _SHORTEST_PARAPHRASE) or units(evidence) == units(passage)):
+    # The more of the claim's words the passage has, the longer must be evidence that has none.
+    held = len(stated & terms(passage)) / max(1, len(stated))
+    is_retold = any(held <= most and size >= least for most, least in _PARAPHRASES)
+    if not (shares_words or is_retold or units(evidence) == units(passage)):
         raise MisquotedError("the evidence does not bear on the claim; quote the words that state it")
 
 

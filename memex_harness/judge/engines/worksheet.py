@@ -69,7 +69,7 @@ class Worksheet:
     def __init__(self, inquiries: Mapping[str, Inquiry], room: int) -> None:
         self._inquiries, self._room = inquiries, room
 
-    def request(self, **counts: int) -> str:
+    def request(self, **more: object) -> str:
         """JSON, so that no text in it can pass for an instruction or for another item. Each entry has a line."""
         claims = {name: each.claim for name, each in self._inquiries.items() if each.claim}
         passages = Passages(claims.values(), self._room)
@@ -86,7 +86,7 @@ class Worksheet:
         titles = {claim.slug: claim.title for claim in claims.values() if claim.title != claim.slug}
         texts = ",".join(f"\n{_json(place)}:{_json(text)}" for place, text in passages.texts.items())
         listed = ",".join(f"\n{_json(item)}" for item in items)
-        rest = "".join(f',\n"{name}":{_json(value)}' for name, value in ({"titles": titles} | counts).items())
+        rest = "".join(f',\n"{name}":{_json(value)}' for name, value in ({"titles": titles} | more).items())
         return f'{{\n"passages":{{{texts}}},\n"items":[{listed}]{rest}}}'
 
     def schema(self) -> dict[str, Any]:
@@ -135,7 +135,7 @@ class Worksheet:
             "is_quote": claim.kind != "claim",
             "within": claim.sourced.claim.text if claim.sourced and claim.kind == "inline_quote" else "",
             "in": ("excerpts" if exhibit.is_excerpt else "whole") if claim.grounds else "",
-            "sources": claim.grounds.sources if claim.grounds and claim.grounds != (above and above.grounds) else (),
+            "sources": _sources_of(claim) if _sources_of(claim) != _sources_of(above) else (),
             "nearby": passages.nearby(claim),
             "flagged": next((finding.issue_type for finding in claim.findings if finding.rank), ""),
             "dispute": asked.state.get("dispute") if isinstance(asked.state, dict) else "",
@@ -143,6 +143,10 @@ class Worksheet:
         }
         item = {"page": claim.slug, "claim": claim.text, "places": passages.places_of(claim)}
         return item | {name: value for name, value in fields.items() if value}
+
+
+def _sources_of(claim: CheckedClaim | None) -> tuple[str, ...] | str:
+    return claim.grounds.sources or "all" if claim and claim.grounds else ()
 
 
 def _span_of(claim: CheckedClaim) -> tuple[int, int]:

@@ -7,6 +7,8 @@ COLONS = ":"
 OPENING_QUOTES = '"“'
 CLOSING_QUOTES = '"”'
 CLOSING_BRACKETS = ")]"
+# Each opens and closes.
+PAIRS = '"" “” () []'
 LIST_MARKS = ",;"
 LIST_SEPARATOR = ", "
 

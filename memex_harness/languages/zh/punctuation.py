@@ -6,6 +6,7 @@ COLONS = "：；"
 OPENING_QUOTES = "「『"
 CLOSING_QUOTES = "」』"
 CLOSING_BRACKETS = "）】》"
+PAIRS = "「」 『』 （） 【】 《》"
 LIST_MARKS = "，；、"
 LIST_SEPARATOR = "、"
 

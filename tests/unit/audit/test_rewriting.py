@@ -3,11 +3,13 @@
 import random
 import re
 
+import pyromark
 import pytest
 
 from memex_harness import open_wiki
 from memex_harness.audit.rewriting import marking, rewriting
 from memex_harness.formats.markup import plain_text
+from memex_harness.text.language import has_han
 from tests.wikis import Wiki
 
 HEAD = "---\ntype: concept\n---\n"
@@ -15,14 +17,23 @@ HEAD = "---\ntype: concept\n---\n"
 
 @pytest.fixture(scope="module")
 def edited(tmp_path_factory):
-    """The body once the claim that holds `words` is rewritten; None if no edit is offered."""
+    """The body once the claim that holds `words` is rewritten; None if no edit is offered.
+
+    For a list of functions, each of which makes a rewrite of a text, it gives a list, for every claim.
+    """
     roots = {language: Wiki.create(tmp_path_factory.mktemp(language), language).root for language in ("en", "zh")}
 
     def edited(body, words, rewrite):
-        auditor, text = open_wiki(roots["en" if body.replace("—", "").isascii() else "zh"]).auditor, f"{HEAD}{body}\n"
-        claim = [each for each in auditor.checked_claims(auditor.scan_text("page", text)) if words in each.text][-1]
-        edit = marking(claim) if rewrite is None else rewriting(claim, rewrite)
-        return edit and f"{text[: edit.start]}{edit.new}{text[edit.end :]}".removeprefix(HEAD).removesuffix("\n")
+        auditor, text = open_wiki(roots["zh" if has_han(body) else "en"]).auditor, f"{HEAD}{body}\n"
+        claims = [each for each in auditor.checked_claims(auditor.scan_text("page", text)) if each.sourced]
+
+        def after(edit):
+            return edit and f"{text[: edit.start]}{edit.new}{text[edit.end :]}".removeprefix(HEAD).removesuffix("\n")
+
+        if isinstance(rewrite, list):
+            return [after(rewriting(claim, make(claim.text))) for claim in claims for make in rewrite]
+        claim = [each for each in claims if words in each.text][-1]
+        return after(marking(claim) if rewrite is None else rewriting(claim, rewrite))
 
     return edited
 
@@ -88,6 +99,19 @@ def edited(tmp_path_factory):
             "It is a poor sort of boat, … but it has never drowned a man.",
             '> "It is a poor sort of boat," said Captain Hale, "but it has never drowned a man." (AB-001-003)',
         ),
+        ("> 这条渡船虽然破旧，却很快。\n> （001-003）", "这条船虽然破旧……。", "> 这条船虽然破旧……\n> （001-003）"),
+        (
+            '> "It is a poor sort of boat," said Captain Hale, "but the ferry has never lost a man." (AB-001-003)',
+            "It is a poor sort of boat, but it has never drowned a man.",
+            None,
+        ),
+        ("a | b\n-|-\nthe old ferry | built in 1880 (AB-001-001)", "the old ferry | built | 1874", None),
+        (
+            "**The ferry was the finest vessel** afloat anywhere on earth (AB-001-001).",
+            "The ferry was built of oak by a shipwright",
+            "The ferry was built of oak by a shipwright (AB-001-001).",
+        ),
+        ("The ferry (a boat of pine) was built in 1880 (AB-001-001).", "The ferry (of oak was built in 1874", None),
         ("The ferry was sold to a circus (AB-001-004).", "# The ferry stopped", None),
         (
             'Of the ferry Hale said, "a wretched old tub that leaks" (AB-001-003).',
@@ -126,6 +150,7 @@ def test_a_rewrite_keeps_what_it_does_not_change(edited, body, rewrite, expected
             "And the ice crushed it (AB-001-004).",
         ),
         ("- One\n- **A dragon ate the ferry.**\n- Three", "- One\n- Three"),
+        ("A dragon ate the ferry (AB-001-004). 1874. That was the year.", None),
         ("- A dragon ate the ferry.\n  - It was green.", None),
         ("One.\n\n## Beasts\n\nA dragon ate the ferry (AB-001-004).\n\n## End\n\nTwo.", "One.\n\n## End\n\nTwo."),
         ("Hale spoke of it:\n\n> A dragon ate my ferry.\n>\n> (AB-001-003)\n\nTwo.", "Hale spoke of it.\n\nTwo."),
@@ -164,3 +189,72 @@ def test_whatever_the_markup_the_page_then_reads_as_the_rewrite(edited):
             offered += 1
             assert re.sub(" +", " ", plain_text(after)) == f"{' '.join(words)} (AB-001-002).", body
     assert offered > 30
+
+
+FRAMES = [
+    "{a} {b} {c}{cited}{stop}",
+    "- One\n- {a} {b}\n  {c}{cited}{stop}\n  - Under\n- Three",
+    "1. {a}: {b} ({c}){cited}{stop} {other}{stop}\n2. Two",
+    "| x | y | z |\n|-|-|-|\n| {a}   | {b} | {c}{cited} |\n| d | e | f |",
+    "| x | y | z |\n|-|-|-|\n| {a} {b} | | |\n| d | e | f |",
+    "x | y\n-|-\n{a} {b} | {c}{cited}\nd | e",
+    "> “{a} {b},” {other}, “{c}{stop}”{cited}",
+    "> {a} {b}\n> {c}{stop}\n>{cited}",
+    "{other}: “{a} {b}” {c}{cited}{stop}",
+    "**{other}{stop} {a}** {b} {c}{cited}{stop}",
+]
+PHRASES = [
+    {"a": "The old ferry", "b": "carried grey horses", "c": "over the wide river", "other": "Hale told the town"},
+    {"a": "那条旧渡船", "b": "载着许多灰马", "c": "渡过宽阔的大河", "other": "船长告诉全镇"},
+]
+NEW_WORDS = [
+    "oak",
+    "in fog",
+    "樟木",
+    "|",
+    " | ",
+    "“",
+    "”",
+    "(",
+    "`",
+    "*",
+    "**",
+    "_",
+    "# ",
+    "- ",
+    "> ",
+    "1. ",
+    "……",
+    "\n",
+    "[[",
+]
+
+
+def structure(markdown):
+    """The blocks as a browser gets them, the cells of each row, and the marks that are left unpaired."""
+    markdown = re.sub(r"\\\W|\\_| \* ", "%", re.sub(r"\[\[[^][]+]]", "link", markdown))
+    html = re.sub("<code>.*?</code>", "code", pyromark.html(markdown, options=pyromark.Options.ENABLE_TABLES))
+    blocks = re.findall(r"</?(?:p|li|[ou]l|blockquote|h\d|hr|pre|table|tr)\b", html)
+    cells = [line.count("|") for line in markdown.split("\n")] if "<table>" in html else []
+    unpaired = [html.count(opening) - html.count(closing) for opening, closing in ("“”", "()", "[]")]
+    return blocks, cells, unpaired, re.findall("[*`]|…[.。]|。。", html)
+
+
+def test_no_accepted_rewrite_changes_the_blocks_or_unbalances_the_markup(edited):
+    dice, offered = random.Random(0), 0
+    forms = ["{}", "{}", "{}", "**{}**", "*{}*", "[[other|{}]]", "[{}](other.md)"]
+    for frame in FRAMES * 4:
+        phrases, cited, stop = dice.choice([(PHRASES[0], " (AB-001-002)", "."), (PHRASES[1], "（001-002）", "。")])
+        dressed = {name: dice.choice(forms[: 3 if "**" in frame else None]).format(phrases[name]) for name in "abc"}
+        body = frame.format(**phrases | dressed, cited=dice.choice([cited, ""]), stop=stop)
+
+        def mangled(text):
+            for _ in range(dice.randint(1, 3)):
+                at = dice.randrange(len(text) + 1)
+                text = text[:at] + dice.choice(NEW_WORDS[: dice.choice([3, None])]) + text[at + dice.randrange(9) :]
+            return text.strip() or "oak"
+
+        for after in filter(None, edited(body, "", [mangled] * 25)):
+            offered += 1
+            assert structure(after) == structure(body), (body, after)
+    assert offered > 300

@@ -13,6 +13,7 @@ NEEDS_SCRIPTS = "The findings and the pages show only where scripts may run."
 INCOMPLETE = "This report is incomplete. Problems: {count}"
 
 OF_FACTS_TRACED = "of facts are traced to a source"
+MARKED_AS_UNSOURCED = "Marked as unsourced, and not counted: {marked}."
 FACTS_AND_COMMENT = "Facts: {facts}. Sentences that are only comment, and not counted: {comment}."
 NO_FACTS = "Nothing was checked: no sentence states a fact."
 STATUS_TRACED = "Traced"

@@ -13,6 +13,7 @@ NEEDS_SCRIPTS = "允许运行脚本后，才能查看条目和页面。"
 INCOMPLETE = "本报告不完整，未能核查之处：{count}"
 
 OF_FACTS_TRACED = "的陈述已追溯到原文"
+MARKED_AS_UNSOURCED = "还有 {marked} 句已标明无出处，未计入。"
 FACTS_AND_COMMENT = "陈述共 {facts} 句；另有 {comment} 句只是评论，未计入。"
 NO_FACTS = "没有可核查的陈述。"
 STATUS_TRACED = "已溯源"

@@ -118,6 +118,15 @@ def test_a_short_claim_needs_little_evidence(claim, evidence):
     assert Worksheet({"a": asked}, 0).read({"a": {"answer": "cleared", "evidence": evidence}}, "m")[0].probabilities
 
 
+@pytest.mark.parametrize(
+    ("evidence", "is_kept"), [("You thieves have taken one more fine thing", True), ("one more fine", False)]
+)
+def test_what_someone_says_may_bear_out_how_they_felt(evidence, is_kept):
+    asked = about("Hale resented Thorne", "“You thieves have taken one more fine thing,” Hale told Thorne.")
+    (opinion,) = Worksheet({"a": asked}, 0).read({"a": {"answer": "cleared", "evidence": evidence}}, "m")
+    assert bool(opinion.probabilities) == is_kept
+
+
 def test_a_weak_answer_is_not_read_as_its_opposite():
     reply = {"a": {"answer": "confirmed", "confidence": 0.05}}
     assert Worksheet({"a": CLAIM}, 0).read(reply, "m")[0].probabilities["true"] == pytest.approx(0.5, abs=0.01)

@@ -1,0 +1,64 @@
+"""Whether an edit of some words leaves the Markdown around them as it was."""
+
+import re
+from collections import Counter
+from typing import Any, NamedTuple
+
+import pyromark
+
+from memex_harness import languages
+from memex_harness.findings import Edit
+from memex_harness.formats.markup import WIKILINK
+from memex_harness.formats.page import Page
+
+_OPTIONS = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_FOOTNOTES | pyromark.Options.ENABLE_STRIKETHROUGH
+_INLINE = {"Emphasis", "Strong", "Strikethrough", "Link", "Image"}
+# Marks that stand for themselves.
+_LITERAL = re.compile(r"\\[^\w\s]|\\_|(?<=\S )\*(?= )")
+_STRAY = re.compile(r"[*`]|~~|(?<!\w)_|_(?!\w)")
+_PAIRS = [pair for language in ("en", "zh") for pair in languages.known(language, "punctuation.PAIRS").split()]
+_STOPS = re.escape(languages.characters("punctuation.STOPS") + languages.characters("punctuation.PAUSES"))
+# Not the points of an ellipsis, nor an abbreviation's before a comma.
+_DOUBLED_STOP = re.compile(rf"(?!\.[.,;:]|[!?]{{2}}|::|…,)[{_STOPS}…][{_STOPS}]")
+
+
+class _Shape(NamedTuple):
+    # Each block as it opens, and each row with its number of cells.
+    blocks: list[str]
+    # What a reader would take for a slip: stray marks of markup, unpaired quotes and brackets, doubled stops.
+    slips: Counter[str]
+
+
+def keeps_shape(page: Page, edit: Edit, *, may_drop_blocks: bool = False) -> bool:
+    """The paragraphs that it touches must have the same blocks afterwards, and no new slip."""
+    text = page.text
+    start, end = max(page.body_start, text.rfind("\n\n", 0, edit.start)), (text + "\n\n").find("\n\n", edit.end)
+    old, new = _shape_of(text[start:end]), _shape_of(f"{text[start : edit.start]}{edit.new}{text[edit.end : end]}")
+    remaining = iter(old.blocks)
+    is_alike = all(block in remaining for block in new.blocks) if may_drop_blocks else old.blocks == new.blocks
+    return is_alike and not new.slips - old.slips
+
+
+def _shape_of(markdown: str) -> _Shape:
+    source = _LITERAL.sub("%", WIKILINK.sub("link", markdown.lstrip())).encode()
+    events: Any = pyromark.events_with_range(source.decode(), options=_OPTIONS)
+    blocks, shown = [], []
+    for event, place in events:
+        name, value = (event, "") if isinstance(event, str) else next(iter(event.items()))
+        tag = next(iter(value)) if isinstance(value, dict) else value
+        if name == "Start" and tag in ("TableHead", "TableRow"):
+            # The parser fills a short row, and cuts a long one.
+            row = source[place["start"] : place["end"]].strip()
+            blocks.append(f"{tag} {row.count(b'|')} {row.startswith(b'|')} {row.endswith(b'|')}")
+        elif name == "Rule" or (name == "Start" and tag not in _INLINE):
+            blocks.append(tag or name)
+        if name == "Text":
+            shown.append(value)
+        elif name == "Code" or (name in ("Start", "End") and tag not in _INLINE):
+            shown.append(" code " if name == "Code" else " ")
+    words = "".join(shown)
+    slips = Counter(_STRAY.findall(words)) + Counter(stops=len(_DOUBLED_STOP.findall(words)))
+    for opening, closing in _PAIRS:
+        unpaired = words.count(opening) % 2 if opening == closing else words.count(opening) - words.count(closing)
+        slips[opening if unpaired > 0 else closing] = abs(unpaired)
+    return _Shape(blocks, slips)

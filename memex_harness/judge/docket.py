@@ -12,6 +12,7 @@ from rapidfuzz import fuzz, process
 from memex_harness import languages
 from memex_harness.audit.auditor import Auditor
 from memex_harness.audit.checked_claims import CheckedClaim
+from memex_harness.audit.following.matching import is_as_recorded
 from memex_harness.audit.judged import is_uncertain
 from memex_harness.audit.results import PageResult
 from memex_harness.audit.rulings import Rulings
@@ -166,8 +167,13 @@ class Docket:
                 claims = [*self.standing_claims(page), *self.claims_of(page)]
                 ids = {claim.id: claim for claim in claims} | {each.id: c for c in claims for each in c.findings}
                 # The ledger keeps an issue's first id when its kind changes.
-                recorded = (issue.finding for issue in issues if issue.page == page.slug and issue.id not in ids)
-                ids |= {each.id: claim for each in recorded if (claim := _holder_of(each, claims))}
+                for issue in [issue for issue in issues if issue.page == page.slug and issue.id not in ids]:
+                    holder = _holder_of(issue.finding, claims)
+                    # After an edit, another sentence may stand where it stood.
+                    if holder and (
+                        is_as_recorded(issue, page) or fuzz.partial_ratio(holder.text, issue.words) >= ALIKE
+                    ):
+                        ids[issue.id] = holder
                 for name, start in wanted.items():
                     for claim in (claim for each, claim in ids.items() if each.startswith(start)):
                         if found.setdefault(name, claim) is not claim:

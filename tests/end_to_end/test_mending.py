@@ -179,6 +179,16 @@ def test_an_answer_can_be_corrected_after_a_neighbour_is_rewritten_but_not_after
     assert [each["id"] for each in issues(notes)] == [rang]
 
 
+def test_the_id_of_a_sentence_that_is_gone_names_no_other(wiki):
+    wiki.write("beast", "A dragon nested in the lighthouse and terrified sailors (AB-002-002).")
+    (issue,) = issues(wiki)
+    wiki.run("tick")
+    wiki.write("beast", "The ice crushed the landing stage (AB-001-004).")
+    reply = json.dumps({"answers": [{"id": issue["id"], "answer": "confirmed"}]})
+    assert "no claim has this id" in wiki.run("skill", "answer", input=reply).stderr
+    assert issues(wiki) == []
+
+
 def test_a_page_that_cannot_be_shown_is_named_and_fails_no_other(wiki, monkeypatch):
     def failing(claim):
         return {"good": ""}[claim.slug]

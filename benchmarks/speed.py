@@ -31,6 +31,7 @@ _SECONDS_WORTH_REPEATING = 5
 _CLAIM = {"claim": "The ferry stopped in 1911.", "passage": "In the winter of 1911 the ferry stopped for good."}
 _INPUTS = {
     "page.md": "# Ferry\n\nIt has stopped.\n\n<!-- timeline -->\n\n- **2031-01-05** | Register — The ferry stopped\n",
+    "no-requests": "",
     "state.json": json.dumps(_CLAIM),
     "questions.json": json.dumps({"backed": {"type": "noul", "instructions": "Does the passage back the claim?"}}),
     "labelled.jsonl": "".join(
@@ -52,13 +53,14 @@ class Bench:
         self.chapter = self.page.with_name("ch-B1-001.md")
         for name, text in _INPUTS.items():
             (folder / name).write_text(text, encoding="utf-8")
-        homes = {"XDG_CACHE_HOME": str(folder / "cache"), "XDG_CONFIG_HOME": str(folder / "config")}
+        homes = {f"XDG_{kind.upper()}_HOME": str(folder / kind) for kind in ("cache", "config", "state")}
         self._environment = {k: v for k, v in os.environ.items() if not k.startswith("MEMEX_HARNESS_")} | homes
         time.sleep(_SECONDS_TO_SETTLE)
 
-    def run(self, arguments: str) -> tuple[float, float]:
+    def run(self, arguments: str, reads: str = "") -> tuple[float, float]:
         """Seconds, and peak megabytes."""
-        with (self.folder / "out").open("wb") as output, tempfile.TemporaryFile() as errors, self.page.open() as draft:
+        given = self.folder / reads if reads else self.page
+        with (self.folder / "out").open("wb") as output, tempfile.TemporaryFile() as errors, given.open() as draft:
             command, start = [*_HARNESS, *shlex.split(arguments)], time.perf_counter()
             streams = {"stdin": draft, "stdout": output, "stderr": errors}
             process = subprocess.Popen(command, cwd=self.wiki, env=self._environment, **streams)
@@ -84,6 +86,15 @@ class Bench:
         with path.open("a", encoding="utf-8") as file:
             file.write(f"\nRevised {time.time_ns()}.\n")
 
+    def edit_as_an_agent(self) -> None:
+        event = {"session_id": "bench", "cwd": str(self.wiki), "tool_name": "Edit"}
+        for name in ("UserPromptSubmit", "PostToolUse"):
+            told = event | {"hook_event_name": name, "tool_input": {"file_path": str(self.page)}}
+            (self.folder / "event.json").write_text(json.dumps(told), encoding="utf-8")
+            if name == "UserPromptSubmit":
+                self.run("hook", "event.json")
+                self.edit(self.page)
+
     def label_a_page(self) -> None:
         cited = re.findall(r"[(（](B\d+-\d+-\d+)[)）]", self.page.read_text(encoding="utf-8"))
         rows = [f"{self.page.stem}\t1\t9999\t{pn}\tsupported" for pn in cited]
@@ -105,6 +116,8 @@ class Case:
     before: Callable[[Bench], object] = lambda bench: None
     # It downloads and runs a model, so it is timed only if --only names it.
     needs_model: bool = False
+    # The input that it gets on standard input, in place of a page.
+    reads: str = ""
 
 
 CASES = [
@@ -116,6 +129,11 @@ CASES = [
     Case("scan-sarif", "scan --format sarif"),
     Case("scan-page", "scan {slug}"),
     Case("scan-draft", "scan - --slug {slug}"),
+    Case("trace", "trace --format jsonl"),
+    Case("trace-page", "trace {slug}"),
+    Case("hook", "hook", Bench.edit_as_an_agent, reads="event.json"),
+    Case("mcp-start", "mcp", reads="no-requests"),
+    Case("setup", "setup claude --dry-run"),
     Case("tick-idle", "tick"),
     Case("search", "search {query}"),
     Case("issues", "issues"),
@@ -124,6 +142,8 @@ CASES = [
     Case("fix", "fix"),
     Case("fix-likely", "fix --likely"),
     Case("report", "report --output ../report.html"),
+    Case("dispute", "dispute {issue} --reason 'The source says so.'"),
+    Case("mark", "mark --real {issue}"),
     Case("dismiss", "dismiss {issue}"),
     Case("deep-dry-run", "deep --dry-run"),
     Case("review", "review --show unasked"),
@@ -148,7 +168,7 @@ def measure(bench: Bench, case: Case, runs: int) -> tuple[float, float]:
     results: list[tuple[float, float]] = []
     while len(results) < runs and not (results and results[0][0] > _SECONDS_WORTH_REPEATING):
         case.before(bench)
-        results.append(bench.run(case.arguments.format(**bench.fields(case.arguments))))
+        results.append(bench.run(case.arguments.format(**bench.fields(case.arguments)), case.reads))
     return statistics.median(seconds for seconds, _ in results), max(peak for _, peak in results)
 
 

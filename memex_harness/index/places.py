@@ -53,6 +53,8 @@ class Placed(NamedTuple):
     anywhere: float
     # The ids of the terms that the sources lack, of all the sentences that were searched together.
     absent: Set[int] = frozenset()
+    # The first window holds its terms one here and one there: no two of them meet in a paragraph.
+    is_scattered: bool = False
 
 
 NOWHERE = Placed([], 0.0, 0.0, 0.0)
@@ -184,7 +186,14 @@ class _Search:
         for rank in range(PLACES):
             centres = (merits + 2 * self._scores(unmet * is_telling, scale)[0] if rank == 1 else merits).argmax(axis=1)
             is_found = merits[texts, centres] > self.bias[centres]
-            is_held, firsts, lasts = self._held_around(centres, is_found)
+            is_held, nearest = self._held_around(centres, is_found)
+            firsts, lasts = centres.copy(), centres.copy()
+            np.minimum.at(firsts, self.owners, nearest)
+            np.maximum.at(lasts, self.owners, nearest)
+            if not rank:
+                holders = distinct((self.owners << 32 | nearest)[is_held]) >> 32
+                is_one_each = np.bincount(holders, minlength=len(texts)) == self._sums(is_held * 1.0)
+                are_scattered = (is_one_each & (lasts > firsts)).tolist()
             unmet = unmet * ~is_held
             shares.append((1 - self._sums(unmet) / totals) * (anywhere > 0))
             columns = zip(is_found.tolist(), *self.table.positions[[centres, firsts, lasts]].tolist(), strict=True)
@@ -193,7 +202,7 @@ class _Search:
                     of_text.append((best, range(first, last + 1)))
             merits[texts.repeat(lasts - firsts + 1), spread(firsts, lasts - firsts + 1)] = -np.inf
         held = shares[0].tolist(), shares[1].tolist(), (anywhere / totals).tolist()
-        return list(map(Placed, places, *held, itertools.repeat(self.table.absent)))
+        return list(map(Placed, places, *held, itertools.repeat(self.table.absent), are_scattered))
 
     def _sums(self, weights: Floats) -> Floats:
         return np.bincount(self.owners, weights, self.shape[0]).astype(np.float64, copy=False)
@@ -215,11 +224,11 @@ class _Search:
         windows = (summed(opens) - summed(closes)).cumsum(axis=1)
         return summed(table.columns) * scale[:, None], windows * scale[:, None]
 
-    def _held_around(self, centres: Ints, is_found: NDArray[np.bool_]) -> tuple[NDArray[np.bool_], Ints, Ints]:
-        """Which terms each text's window holds, and the first and last column that are needed for them."""
+    def _held_around(self, centres: Ints, is_found: NDArray[np.bool_]) -> tuple[NDArray[np.bool_], Ints]:
+        """Which terms each text's window holds, and the column nearest its centre that holds each."""
         keys, centre = self.table.keys, centres[self.owners]
         if not len(keys):
-            return np.zeros(len(centre), np.bool_), centres, centres
+            return np.zeros(len(centre), np.bool_), centre
         at = keys.searchsorted(wanted := self.rows << 32 | centre)
         after, before = keys.take(at, mode="clip") - wanted, keys.take(at - 1, mode="clip") - wanted
         is_after = (after >= 0) & (after <= self.highs[centre] - centre)
@@ -227,10 +236,7 @@ class _Search:
         nearest = centre + np.where(is_after & ~(is_before & (-before < after)), after, before * is_before)
         # A lone Chinese character is in many a paragraph by chance.
         nearest = np.where(self.table.is_character[self.rows], centre, nearest)
-        firsts, lasts = centres.copy(), centres.copy()
-        np.minimum.at(firsts, self.owners, nearest)
-        np.maximum.at(lasts, self.owners, nearest)
-        return (is_after | is_before) & is_found[self.owners], firsts, lasts
+        return (is_after | is_before) & is_found[self.owners], nearest
 
 
 def _windows(corpus: Corpus, positions: Ints) -> tuple[Ints, Ints]:

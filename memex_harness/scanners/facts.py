@@ -47,7 +47,10 @@ def _changed_word(assessed: Assessment) -> tuple[str, str] | None:
     if copy.share < _A_COPY or len(copy.swaps) != 1 or copy.added:
         return None
     ours, theirs = text[slice(*copy.swaps[0].ours)], sentence[slice(*copy.swaps[0].theirs)]
-    is_new = lacking_words(ours, fold("\n".join([assessed.sourced.given, *assessed.sourced.subject])), frozenset())
+    lacks = lacking_words(text, fold("\n".join([assessed.sourced.given, *assessed.sourced.subject])), frozenset())
+    start, end = copy.swaps[0].ours
+    # Names and numbers have their own checks.
+    is_new = any(lack.start < end and start < lack.end and not lack.is_name for lack in lacks)
     return (ours, theirs) if is_new and not quantities(f"{ours}, {theirs}") else None
 
 

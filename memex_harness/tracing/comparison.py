@@ -157,7 +157,7 @@ class _Comparison:
         return is_slight and not negations(frame) and not any(lack.is_name for lack in lacks) and not has_han(frame)
 
     def _holds(self, lacks: list[Lack], runs: list[Lack]) -> bool:
-        if self.placed.first < _HELD_BY_FIRST and (lacks or self.placed.first < _AKIN):
+        if self.placed.is_scattered or self.placed.first < (_HELD_BY_FIRST if lacks else _AKIN):
             return False
         if any(run.is_name or run.size > _LONGEST_LACK for run in runs):
             return False

@@ -29,8 +29,8 @@ class LocalEngine(Engine):
     batch_size = 16
 
     def __init__(self, settings: LocalSettings) -> None:
-        # The name of each model, by its setting.
-        self._names: dict[str, str] = {key: name for key, name in vars(settings).items() if key != "threads"}
+        # The name of each entailment model, by its setting.
+        self._names: dict[str, str] = {key: name for key, name in vars(settings).items() if "model" in key}
         self._threads = settings.threads
         self._loaded: dict[str, EntailmentModel | SetupError] = {}
         self.identity = f"local:{digest(_METHOD, version_of(settings.model_en), version_of(settings.model_zh))[:8]}"

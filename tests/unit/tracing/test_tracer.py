@@ -154,3 +154,7 @@ def test_a_span_counts_in_the_page_s_own_text(wiki):
         GLAZE,
         LOGBOOK,
     ]
+
+
+def test_words_that_neighbouring_paragraphs_hold_one_each_trace_nothing(wiki):
+    assert status_and_issues(wiki, "The burner sent coal to the quarry.") == ("uncertain", [])

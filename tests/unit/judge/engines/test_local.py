@@ -136,6 +136,10 @@ def test_a_model_that_cannot_be_fetched_is_a_fault_of_setup():
     assert "could not be fetched" in engine.answer([CLAIM])[0].fault
 
 
+def test_the_encoder_is_not_taken_for_a_judge():
+    assert LocalEngine(LocalSettings(encoder="")).describe() == LocalEngine(LocalSettings()).describe()
+
+
 def test_settings_that_name_the_former_defaults_get_the_present_one():
     former = {"model_en": "cross-encoder/nli-MiniLM2-L6-H768", "question_model": "google/flan-t5-base"}
     assert LocalSettings.model_validate(former) == LocalSettings()

@@ -192,8 +192,11 @@ class _Search:
             np.maximum.at(lasts, self.owners, nearest)
             if not rank:
                 holders = distinct((self.owners << 32 | nearest)[is_held]) >> 32
-                is_one_each = np.bincount(holders, minlength=len(texts)) == self._sums(is_held * 1.0)
+                is_one_each = self._counts(holders) == self._counts(self.owners[is_held])
                 are_scattered = (is_one_each & (lasts > firsts)).tolist()
+                # A window's middle may hold nothing itself.
+                holds_some = self._counts(self.owners[is_held & (nearest == centres[self.owners])]) > 0
+                centres = np.where(holds_some, centres, np.where(firsts < centres, firsts, lasts))
             unmet = unmet * ~is_held
             shares.append((1 - self._sums(unmet) / totals) * (anywhere > 0))
             columns = zip(is_found.tolist(), *self.table.positions[[centres, firsts, lasts]].tolist(), strict=True)
@@ -203,6 +206,9 @@ class _Search:
             merits[texts.repeat(lasts - firsts + 1), spread(firsts, lasts - firsts + 1)] = -np.inf
         held = shares[0].tolist(), shares[1].tolist(), (anywhere / totals).tolist()
         return list(map(Placed, places, *held, itertools.repeat(self.table.absent), are_scattered))
+
+    def _counts(self, texts: Ints) -> Ints:
+        return np.bincount(texts, minlength=self.shape[0])
 
     def _sums(self, weights: Floats) -> Floats:
         return np.bincount(self.owners, weights, self.shape[0]).astype(np.float64, copy=False)

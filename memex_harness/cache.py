@@ -44,6 +44,5 @@ def _holds(path: Path, sought: list[bytes]) -> bool:
 @functools.cache
 def code_digest() -> str:
     """Changes with any file of the program, so that no cache outlives the rules that filled it."""
-    package = Path(__file__).parent
-    files = sorted(Path(folder, name) for folder, _, names in os.walk(package) for name in names)
-    return digest(*(file.read_bytes() for file in files if file.suffix in {".py", ".json"}))
+    found = (f"{folder}/{name}" for folder, _, names in os.walk(Path(__file__).parent) for name in names)
+    return digest(*(Path(file).read_bytes() for file in sorted(found) if file.endswith((".py", ".json"))))

@@ -133,6 +133,7 @@ def _not_given(stated: Quantity, claim: str, passage: str, excuses: Callable[[Qu
         is_known_otherwise or stated.is_interval or (stated.unit == "%" and stated.hedged and not stated.in_digits)
     )
     is_doubt |= any(each.limit and each.values == stated.values for each in quantities(passage))
+    is_doubt |= any(each.unit == stated.unit and keeps_the_limit(stated, each) for each in spare)
     is_doubt = is_doubt or _may_be_worked_out(stated, passage) or is_foreign(claim)
     is_doubt = is_doubt or (share < _NEARLY_THE_ROLE and _may_be_converted(stated, claim, passage))
     return Mismatch(_lacking_part(stated, passage), None, not is_doubt)
@@ -184,9 +185,14 @@ def _contradicts(stated: Quantity, claim: str, given: Quantity, passage: str, sh
         return False
     if is_turned_round and (is_negated(stated, claim) or is_negated(given, passage)):
         return False
-    if stated.limit and stated.hedged and not given.limit and (theirs > ours) == (stated.limit == "above"):
+    if keeps_the_limit(stated, given):
         return False
     return share >= _COPIED or not _may_be_worked_out(stated, passage)
+
+
+def keeps_the_limit(stated: Quantity, given: Quantity) -> bool:
+    """As 95 keeps "at least 90". Only a reader can tell whether that was fair to say."""
+    return bool(stated.limit) and not given.limit and (given.values[0] > stated.values[0]) == (stated.limit == "above")
 
 
 def _may_be_the_writers_own(stated: Quantity) -> bool:

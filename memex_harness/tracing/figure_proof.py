@@ -19,7 +19,7 @@ from memex_harness.text.normalise import fold, units, words_worth
 from memex_harness.text.number_context import words_of_clause
 from memex_harness.text.quantities import quantities
 from memex_harness.text.quantity import TIMES, Quantity
-from memex_harness.text.quantity_comparison import Mismatch, is_given
+from memex_harness.text.quantity_comparison import Mismatch, is_given, keeps_the_limit
 from memex_harness.text.sentences import sentence_spans
 from memex_harness.text.terms import stem
 from memex_harness.tracing.figures import Figure
@@ -47,7 +47,7 @@ def wrong_figure(
     # A number in words with a capital is part of a name or a title.
     if not given or (stated.start and not stated.in_digits and stated.written[0].isupper() and stated.kind == "amount"):
         return None
-    if _is_respelt(stated, given) or _is_worked_out(stated, text):
+    if _is_respelt(stated, given) or _is_worked_out(stated, text) or keeps_the_limit(stated, given):
         return None
     is_copy = _copied_words(stated, text, given, passage) >= (_COPIED_IF_GIVEN if figure.is_given else _COPIED)
     may_retell = is_alone and not (figure.is_given or figure.is_tally) and _are_alike(stated, given)

@@ -325,6 +325,8 @@ def test_a_limit_or_a_fraction_is_checked_like_any_number(claim, passage, wordin
         ("小船的过闸费是45元。", "| 船型 | 过闸费 |\n| 驳船 | 45元 |\n| 小船 | 15元 |"),
         ("The Basic plan costs 40 dollars.", "The Basic plan costs 10 dollars, and the Premium plan costs 40 dollars."),
         ("The kiln sells to over 100 farms.", "The kiln sells to 500 farms."),
+        ("Frost cut the harvest by at least 70%.", "The cold spring left 85% of the trees bare."),
+        ("霜冻使收成减少了70%以上。", "那年春寒，85%的果树没有挂果。"),
         ("The kiln sells to 4 farms.", "The kiln sells to these farms:\nAshby\nBirk\nColdwell\nDale"),
         (
             "Der Turm ist 112 Meter hoch und steht auf dem Hügel.",

@@ -47,7 +47,7 @@ def wrong_figure(
     # A number in words with a capital is part of a name or a title.
     if not given or (stated.start and not stated.in_digits and stated.written[0].isupper() and stated.kind == "amount"):
         return None
-    if _is_respelt(stated, given) or _is_worked_out(stated, text) or keeps_the_limit(stated, given):
+    if _is_respelt(stated, given) or _is_worked_out(stated, given, text) or keeps_the_limit(stated, given):
         return None
     is_copy = _copied_words(stated, text, given, passage) >= (_COPIED_IF_GIVEN if figure.is_given else _COPIED)
     may_retell = is_alone and not (figure.is_given or figure.is_tally) and _are_alike(stated, given)
@@ -73,7 +73,8 @@ def _are_alike(stated: Quantity, given: Quantity) -> bool:
     """A name with digits that is like another, as of two models or file types, is mostly another thing's."""
     low, high = sorted((stated.values[0], given.values[0]))
     is_name = stated.kind == "code" and "." not in stated.written
-    return stated.in_digits == given.in_digits and high <= _MOST_TIMES * max(low, 1) and not is_name
+    is_put_alike = (stated.in_digits, stated.limit) == (given.in_digits, given.limit)
+    return is_put_alike and high <= _MOST_TIMES * low and not is_name
 
 
 def _is_respelt(stated: Quantity, given: Quantity) -> bool:
@@ -83,9 +84,10 @@ def _is_respelt(stated: Quantity, given: Quantity) -> bool:
     return is_same or (len(theirs) >= len(ours) + 3 and ours in theirs and not given.date)
 
 
-def _is_worked_out(stated: Quantity, text: str) -> bool:
-    """From two other numbers of the sentence."""
+def _is_worked_out(stated: Quantity, given: Quantity, text: str) -> bool:
+    """From two other numbers of the sentence, or from one of them and the source's."""
     others = [other.values[0] for other in quantities(text) if other.start != stated.start and other.values[0] > 1]
+    others += [value for value in given.values[:1] if value > 1]
     return any(stated.values[0] in (one + two, one * two) for one, two in itertools.combinations(others[:12], 2))
 
 
@@ -135,7 +137,7 @@ def _is_retold(stated: Quantity, text: str, statement: str, context: str) -> boo
 
 def _spellings(stated: Quantity, text: str) -> list[str]:
     """The number by itself if it is unlikely by chance; else with the word before it, and with the word after."""
-    number = r"\s?".join(map(re.escape, re.findall(r"\d[\d.,]*\d|\w", stated.written)))
+    number = r"\W?".join(map(re.escape, re.findall(r"\d[\d.,]*\d|\w", stated.written)))
     digits = re.sub(r"\D", "", stated.written).strip("0")
     if len(digits) >= _DISTINCTIVE_DIGITS and stated.kind not in TIMES:
         return [number]

@@ -57,7 +57,8 @@ def _under_citations(page: Page, corpus: Corpus) -> Iterator[SoughtClaim]:
     """Those that cite whole sources, in the text or in a footnote. Each sentence of one may stand anywhere in them."""
     for claim in page.claims:
         grounds = claim.grounds
-        if claim.quotes and not claim.names_places and grounds and grounds.sources and not grounds.unread:
+        is_quoted = not all(map(_is_a_topic, claim.quotes))
+        if is_quoted and not claim.names_places and grounds and grounds.sources and not grounds.unread:
             parts = [part for quote in claim.quotes for line in quote.text.split("\n") for part in split(line)]
             files = list(map(corpus.positions_of, grounds.sources))
             places = [place for each in find_places(parts, corpus, files, [None] * len(parts)) for place in each.places]
@@ -68,11 +69,15 @@ def _inline(sentences: list[Sentence]) -> Iterator[tuple[Claim, list[Sentence]]]
     for sentence in sentences:
         if (claim := sentence.sought) and claim.quotes and not claim.citations:
             is_listed = _HEADING.fullmatch(sentence.block.heading) is not None
-            # What people are said to ask is mostly a topic.
-            said = [quote for quote in claim.quotes if _brings_in(quote.before) and quote.text[-1] not in "?？"]
+            said = [quote for quote in claim.quotes if _brings_in(quote.before) and not _is_a_topic(quote)]
             given = (quote for quote in claim.quotes if quote in said or (is_listed and not quote.before))
             if quotes := tuple(quote for quote in given if _is_prose(quote)):
                 yield replace(claim, quotes=quotes), [sentence]
+
+
+def _is_a_topic(quote: Quote) -> bool:
+    """What people are said to ask mostly is."""
+    return quote.text.endswith(("?", "？"))
 
 
 def _is_prose(quote: Quote) -> bool:

@@ -101,11 +101,14 @@ class _Tracer:
         (start, end), (first, last) = sentence.whole.span, sentence.cover.covers
         if sentence.status != "uncertain" or first < start or last > end or size_in_words(text) < _MORE_THAN_A_LABEL:
             return
+        # A translation shares no words with its source.
+        if not self._is_in_script_of(text, files):
+            return
         if was_traced and sentence.placed.both < _LITTLE:
             best, run = found.places[0]
             message = Message("claims.BACKED_ELSEWHERE", pn=self.corpus.place(run, best))
             fault = Proof(Difference(IssueType.WRONG_PN, message, "", 0), self.corpus[best].text, best, run)
-        elif not is_narrowed and sentence.placed.anywhere < _NEXT_TO_NOTHING and self._is_in_script_of(text, files):
+        elif not is_narrowed and sentence.placed.anywhere < _NEXT_TO_NOTHING:
             fault = Proof(Difference(IssueType.NOT_IN_CORPUS, Message("claims.NOT_BACKED", lacks=""), "", 0), "", -1)
         else:
             return

@@ -79,3 +79,8 @@ def test_the_sentences_of_a_quote_may_come_from_several_places(quoted):
 
 def test_a_quote_under_a_footnote_that_was_never_defined_is_given_its_place(quoted):
     assert ("WRONG_PN", GLAZE) in quoted(f'The handbook says, "{GLAZE}"[^1]')
+
+
+def test_a_question_under_a_citation_of_a_whole_file_is_a_topic(quoted):
+    assert quoted('Visitors ask: "Why do glazed pots crack in a frost?" ^[kiln.md]') == []
+    assert quoted('Visitors say: "Glazed pots crack in a hard frost." ^[kiln.md]') != []

@@ -83,6 +83,8 @@ def test_a_changed_detail_of_a_copy_is_proven(wiki, text, kind):
         "Orders are sent with `ship-stone` and are recorded by the weighbridge clerk.",
         # A sum, and a number from elsewhere, are no changed numbers.
         "Together the kilns hold 32 tonnes.",
+        "Each firing takes 72 hours and burns four cartloads of coal, if done 2 times.",
+        "Each firing takes at least 10 hours and burns four cartloads of coal.",
         "The quarry road was paved in 1920, long after the kiln was built.",
         "Myth: the burner must rake the draw hole while the charge is still glowing.",
         "每次烧制需要36小时。",
@@ -141,6 +143,10 @@ def test_a_sentence_is_held_to_the_file_that_it_cites(wiki):
     (wrong_file,) = (each for each in scanned(wiki, f"{LOGBOOK} ^[works.md]").findings if each.rank)
     assert (wrong_file.issue_type, wrong_file.correct_pn) == ("WRONG_PN", "sources/kiln.md:25-25")
     assert status_and_issues(wiki, f"{INVENTED} ^[works.md]") == ("unbacked", ["NOT_IN_CORPUS"])
+
+
+def test_a_sentence_may_be_a_translation_of_the_file_that_it_cites(wiki):
+    assert status_and_issues(wiki, f"{FRYING} ^[works.md]") == ("uncertain", [])
 
 
 def test_a_cited_copy_with_one_word_changed_goes_to_the_judge(wiki):

@@ -27,7 +27,7 @@ def wrong_word(text: str, passage: str, copy: Copy, known: str) -> Difference | 
     swap = copy.swaps[0]
     ours, theirs = text[slice(*swap.ours)], passage[slice(*swap.theirs)]
     changed = [each for each in quantities(text) if each.start < swap.ours[1] and swap.ours[0] < each.end]
-    is_restated = all(is_given(each, passage[max(0, swap.theirs[0] - 20) : swap.theirs[1] + 20]) for each in changed)
+    is_restated = all(is_given(each, passage) for each in changed)
     if swap.is_inside and _is_numeral(ours) and _is_numeral(theirs) and not is_restated:
         message = Message("claims.OTHER_NUMBER", ours=ours, theirs=theirs)
         return Difference(IssueType.WRONG_NUMBER, message, ours, swap.theirs[0])

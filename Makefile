@@ -9,7 +9,7 @@ demo: .venv/.installed
 	$(BIN)/harness demo
 
 test: .venv/.installed-test
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 2 --dist worksteal
 
 # Downloads the local judge's two models once (1 GB).
 test-models: .venv/.installed-test

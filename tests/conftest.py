@@ -26,6 +26,10 @@ def pytest_configure(config):
     else:
         nowhere = str(Path(os.devnull) / "no-models")
         os.environ.update(HF_HUB_OFFLINE="1", HF_HOME=nowhere, HF_HUB_CACHE=nowhere)
+
+
+def pytest_collection_finish():
+    # Not before: the program's modules add to it as they are imported.
     warm_command.remember_environment()
 
 

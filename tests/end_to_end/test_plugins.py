@@ -10,7 +10,7 @@ import pytest
 
 from tests.wikis import Wiki
 
-MANUAL = Path(__file__).parents[2] / "docs" / "plugins.md"
+MANUAL = Path(__file__).parents[2] / "docs" / "python.md"
 INVENTED = "> Purple giraffes obviously recited tax law aboard a submarine (AB-001-002)"
 
 

@@ -1,4 +1,4 @@
-"""The examples are taken from the manual, so that they are known to work."""
+"""The scanner class is taken from the manual, so that it is known to work."""
 
 import json
 import os
@@ -52,7 +52,13 @@ def test_an_entry_point_adds_a_scanner_and_is_never_served_from_the_cache(wiki, 
 
 def test_a_command_adds_a_scanner(wiki, tmp_path):
     wiki.write("long", "Fine.\n\n# " + "word " * 500)
-    (found,) = wiki.scan("long", *with_command(tmp_path, example("long_lines.py")))
+    source = """if True:
+        import json, sys
+        for number, line in enumerate(sys.stdin, 1):
+            if len(line) > 2000:
+                print(json.dumps({"issue_type": "LONG_LINE", "severity": "info", "line_no": number}))
+    """
+    (found,) = wiki.scan("long", *with_command(tmp_path, source))
     assert (found["issue_type"], found["line_no"], found["severity"], found["scanner"]) == (
         "LONG_LINE",
         6,

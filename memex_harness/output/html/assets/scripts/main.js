@@ -25,7 +25,7 @@ function remember() {
   history.replaceState(place, "", addressOf(address));
 }
 
-// Browsers limit how often the history may be written.
+// Browsers limit how often the history may be written, and scrolling or a held key would pass that limit.
 function rememberSoon() {
   clearTimeout(rememberSoon.timer);
   rememberSoon.timer = setTimeout(remember, 120);
@@ -63,7 +63,7 @@ function onKey(event) {
   event.preventDefault();
   // A key that is held down moves on, but decides only once.
   if (!event.repeat || "jkn".includes(event.key)) action();
-  rememberSoon();
+  (event.repeat ? rememberSoon : remember)();
 }
 
 function linkUp() {

@@ -213,9 +213,9 @@ def _repair(claim: CheckedClaim, verdict: Verdict) -> Edit | None:
     """The judge's rewrite and its better citation, as one edit."""
     if not (claim.page and claim.sourced):
         return None
-    if verdict.outcome == "unsourced" and verdict.rewrite is None:
-        return marking(claim)
     reworded = None if verdict.rewrite is None else rewriting(claim, verdict.rewrite)
+    if verdict.outcome == "unsourced" and not (reworded or verdict.rewrite):
+        return marking(claim)
     if verdict.rewrite is not None and not reworded and not says_the_same(claim, verdict.rewrite):
         # The better place backs the new words, and may not back these.
         return None

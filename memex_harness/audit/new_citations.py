@@ -26,7 +26,8 @@ _CLOSING_MARKUP = re.compile(r"(?:\]\]|\]\([^()\n]*\)|[*_]+)*")
 def new_citations(page: Page, sentences: Sequence[Sentence], corpus: Corpus) -> Iterator[NewCitation]:
     """For a sentence that cites nothing; and for all the sentences under one citation of whole sources."""
     ranges = [claim.covers for claim in page.claims if claim.names_places and claim.covered_from is not None]
-    stating = (each for each in sentences if each.held or each.status != "comment")
+    in_body = (each for each in sentences if each.whole.span[0] >= page.body_start)
+    stating = (each for each in in_body if each.held or each.status != "comment")
     for _, of_block in itertools.groupby(stating, key=lambda sentence: id(sentence.block)):
         follows_untraced = False
         for citations, group in itertools.groupby(of_block, key=lambda each: each.sought and each.sought.citations):

@@ -8,6 +8,7 @@ import pyromark
 
 from memex_harness import languages
 from memex_harness.findings import Edit
+from memex_harness.formats.frontmatter import split_frontmatter, yaml_fields
 from memex_harness.formats.markup import WIKILINK
 from memex_harness.formats.page import Page
 
@@ -32,11 +33,21 @@ class _Shape(NamedTuple):
 def keeps_shape(page: Page, edit: Edit, *, may_drop_blocks: bool = False) -> bool:
     """The paragraphs that it touches must have the same blocks afterwards, and no new slip."""
     text = page.text
+    if edit.start < page.body_start:
+        return _keeps_header(text, edit)
     start, end = max(page.body_start, text.rfind("\n\n", 0, edit.start)), (text + "\n\n").find("\n\n", edit.end)
     old, new = _shape_of(text[start:end]), _shape_of(f"{text[start : edit.start]}{edit.new}{text[edit.end : end]}")
     remaining = iter(old.blocks)
     is_alike = all(block in remaining for block in new.blocks) if may_drop_blocks else old.blocks == new.blocks
     return is_alike and not new.slips - old.slips
+
+
+def _keeps_header(text: str, edit: Edit) -> bool:
+    """YAML must read the new words as they are written, and every other field as before."""
+    edited = f"{text[: edit.start]}{edit.new}{text[edit.end :]}"
+    old, new = (yaml_fields(split_frontmatter(each)[0]) or {} for each in (text, edited))
+    changed = [" ".join(str(new.get(key)).split()) for key in old | new if old.get(key) != new.get(key)]
+    return not old or (len(changed) == 1 and " ".join(edit.new.split()) in changed[0])
 
 
 def _shape_of(markdown: str) -> _Shape:

@@ -14,10 +14,10 @@ from memex_harness.audit.page_shape import keeps_shape
 from memex_harness.findings import Edit
 from memex_harness.formats.claims import Claim
 from memex_harness.formats.markdown import parse_blocks
-from memex_harness.formats.markup import CODE_SPAN, WIKILINK
+from memex_harness.formats.markup import CODE_SPAN, WIKILINK, plain_text
 from memex_harness.formats.page import Page
 from memex_harness.text.language import HAN
-from memex_harness.text.normalise import has_words, units
+from memex_harness.text.normalise import has_words, size_in_words, units
 
 _STOPS, _PAUSES = (languages.characters(f"punctuation.{name}") for name in ("STOPS", "PAUSES"))
 _CLOSING_QUOTES, _GAP = languages.characters("punctuation.CLOSING_QUOTES"), " … "
@@ -34,6 +34,11 @@ _MARKUP = re.compile(r"`[^`]+`|([\[\]`\\]|(?<! )\*|\*(?! )|<(?=[\w!/?])|(?<!\w)_
 _MARGIN = re.compile(r"[ \t>]*(?:(?:[-*+]|\d+[.)]) +(?:\[[ xX]\] +)?)?")
 _HEADING = re.compile(r"(#+) ")
 _SIGNATURE = re.compile(r"[\s>]*[—―–-]")
+_COLON_AT_END = re.compile(r"[:\uff1a][*_ ]*$")
+_POINTS_BACK = re.compile(languages.pattern("judging.POINTS_BACK"))
+_OPENS_LIST = re.compile(r"\s*(?:[-*+] |\d+[.)] |[>|]|```)")
+# In words. A longer lead-in states something of its own, and so does not go with its list.
+_LONGEST_LABEL = 6
 
 
 class _Wrapper(NamedTuple):
@@ -61,12 +66,31 @@ def says_the_same(claim: CheckedClaim, rewrite: str) -> bool:
     return units(rewrite) == units(claim.text)
 
 
+def leaning_on(claim: CheckedClaim) -> tuple[int, int] | None:
+    """Where the line starts and ends that needs the claim: what its colon brings in, or a sentence that points back."""
+    if not (claim.page and claim.sourced) or claim.kind != "claim":
+        return None
+    end = claim.sourced.claim.span[1]
+    blocks = claim.page.prose[bisect.bisect(claim.page.prose, end - 1, key=lambda block: block.offset(0)) - 1 :][:2]
+    if not blocks or blocks[0].kind == "row":
+        return None
+    following = next((each for each in claim.page.sentences_of(blocks[0]) if each.span[0] >= end), None)
+    if not following:
+        line, _, below = claim.page.text[end - 1 :].partition("\n")
+        listed = _OPENS_LIST.match(below) if _COLON_AT_END.search(line) else None
+        start = end + len(line) + (listed.end() if listed else 0)
+        return (start, (claim.page.text + "\n").find("\n", start)) if listed else None
+    pointer = _POINTS_BACK.match(following.text)
+    # If both open alike, they point to the same thing.
+    return following.span if pointer and not claim.text.startswith(pointer[0]) else None
+
+
 def rewriting(claim: CheckedClaim, rewrite: str) -> Edit | None:
     """With no words, the claim is taken out. None if the page would not then read as the judge meant."""
     assert claim.page and claim.sourced
     page, whole = claim.page, claim.sourced.claim
     if not (rewrite := " ".join(rewrite.split())):
-        edit = _removal(page, whole)
+        edit = None if whole.span[0] < page.body_start or leaning_on(claim) else _removal(page, whole)
         return edit if edit and keeps_shape(page, edit, may_drop_blocks=True) else None
     words, speaker = claim.text, whole.quotes[0].after if claim.kind == "blockquote" else ""
     new_speaker = speaker
@@ -138,7 +162,22 @@ def _reworded(page: Page, claim: Claim, new: str) -> Edit | None:
         else:
             _settle(wrapper, page.text, kept, put)
     text = "".join(put[at] + kept.get(at, "") for at in range(start, end + 1))
+    for wrapper in wrappers:
+        text = text if kept[wrapper.start] else _wrapped_again(text, wrapper, page.text)
     return Edit(start, end, text, certain=False, judged=True)
+
+
+def _wrapped_again(new: str, lost: _Wrapper, text: str) -> str:
+    """Puts markup back around its words, wherever they have moved."""
+    opening, closing = text[lost.start : lost.words.start], text[lost.words.stop : lost.end]
+    words = r"\s+".join(map(re.escape, text[lost.words.start : lost.words.stop].split()))
+    # A bare link's words are its target, and code is to be typed as it stands.
+    flags = re.ASCII | (0 if opening == "[[" or "`" in opening else re.IGNORECASE)
+    names = [each for each in _wrappers(new, 0, len(new)) if each.is_name]
+    for found in re.finditer(rf"(?<![\w\\-]){words}(?![\w-])", new, flags):
+        if not any(each.start < found.end() and found.start() < each.end for each in names):
+            return f"{new[: found.start()]}{opening}{found[0]}{closing}{new[found.end() :]}"
+    return new
 
 
 def _has_lost_its_bounds(emphasis: _Wrapper, characters: list[int], replaced: set[int], put: dict[int, str]) -> bool:
@@ -156,12 +195,7 @@ def _settle(wrapper: _Wrapper, text: str, kept: dict[int, str], put: dict[int, s
     if new == old:
         return
     is_code = text[wrapper.start] == "`"
-    if wrapper.is_name and not (is_code and new.strip() and new.count(" ") <= old.count(" ")):
-        kept |= dict.fromkeys(wrapper.marks, "")
-        # The same words may have moved.
-        if (moved := next((at for at in put if at not in wrapper.words and old in put[at]), None)) is not None:
-            put[moved] = put[moved].replace(old, text[wrapper.start : wrapper.end], 1)
-    elif not new.strip():
+    if not new.strip() or (wrapper.is_name and not (is_code and new.count(" ") <= old.count(" "))):
         kept |= dict.fromkeys(wrapper.marks, "")
     else:
         # Emphasis neither opens nor closes beside a space.
@@ -274,29 +308,45 @@ def _removal(page: Page, claim: Claim) -> Edit | None:
 
 
 def _without_lines(page: Page, start: int, end: int, *, is_quote: bool) -> Edit | None:
-    """Also takes what would be left hanging: a quote's signature, the colon that brought it in, an empty heading."""
+    """Also takes what would be left hanging: a quote's signature, a table's head, a list's label, an empty heading."""
     above, below = page.text[page.body_start : start].split("\n")[:-1], page.text[end + 1 :].split("\n")
-    indent = len(page.text[start:end]) - len(page.text[start:end].lstrip(" "))
-    if below[0].strip() and len(below[0]) - len(below[0].lstrip(" ")) > indent:
+    own = page.text[start:end]
+    if below[0].strip() and _indent(below[0]) > _indent(own):
         return None
     while is_quote and below[0].startswith(">") and (not has_words(below[0]) or _SIGNATURE.match(below[0])):
         end += len(below.pop(0)) + 1
         below = below or [""]
-    is_apart = not above or not above[-1].strip() or _HEADING.match(above[-1])
-    if not is_apart or below[0].strip():
-        return Edit(start, min(end + 1, len(page.text)), "", certain=False, judged=True)
-    following = next((line for line in below if line.strip()), "")
-    while above and not above[-1].strip():
-        start -= len(above.pop()) + 1
-    heading, next_heading = _HEADING.match(above[-1] if above else ""), _HEADING.match(following)
-    if heading and len(heading[1]) > 1 and (not following or (next_heading and next_heading[1] <= heading[1])):
-        start -= len(above.pop()) + 1
-        while above and not above[-1].strip():
-            start -= len(above.pop()) + 1
-    stop = ""
-    if above and above[-1].endswith((":", "\uff1a")) and not following.startswith((">", "-", "*", "|", "`")):
-        start, stop = start - 2, languages.known(page.language, "punctuation.STOPS")[0] + "\n"
-    return Edit(start, min(end + 1, len(page.text)), stop, certain=False, judged=True)
+    following, count, stop = next((line for line in below if line.strip()), ""), len(above), ""
+    if "|" in own and "|" not in below[0] and above[1:] and "|" in above[-1] and not has_words(above[-1]):
+        del above[-2:]
+    lead_in = next((line for line in reversed(above) if line.strip()), "")
+    goes_on = _OPENS_LIST.match(following) and _indent(following) >= _indent(own)
+    if _COLON_AT_END.search(lead_in) and not (goes_on or _HEADING.match(lead_in)):
+        if is_quote:
+            stop = languages.known(page.language, "punctuation.STOPS")[0]
+        elif size_in_words(plain_text(lead_in)) > _LONGEST_LABEL or _OPENS_LIST.match(lead_in):
+            return None
+        else:
+            del above[len(above) - 1 - above[::-1].index(lead_in) :]
+    if not below[0].strip() or len(above) < count:
+        _drop_blank_lines(above)
+        heading, next_heading = _HEADING.match(above[-1] if above else ""), _HEADING.match(following)
+        if heading and len(heading[1]) > 1 and (not following or (next_heading and next_heading[1] <= heading[1])):
+            above.pop()
+            _drop_blank_lines(above)
+    start, new = page.body_start + sum(len(line) + 1 for line in above), ""
+    if stop and (colon := _COLON_AT_END.search(above[-1])):
+        start, new = start - len(colon[0]) - 1, f"{stop}{colon[0][1:]}\n"
+    return Edit(start, min(end + 1, len(page.text)), new, certain=False, judged=True)
+
+
+def _drop_blank_lines(lines: list[str]) -> None:
+    while lines and not lines[-1].strip():
+        lines.pop()
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip(" "))
 
 
 def _line_start(text: str, at: int) -> int:

@@ -31,7 +31,7 @@ def split_frontmatter(text: str) -> tuple[str, int]:
         if closing and not _PROSE.search(text, start, closing.start()):
             header = text[start : closing.start()]
             # Prose between two horizontal rules is no header.
-            if _FIELD.search(header) or not header.strip() or _yaml_fields(header):
+            if _FIELD.search(header) or not header.strip() or yaml_fields(header):
                 return header, closing.end()
         elif _KEY.match(text, start) and (blank := _BLANK_LINE.search(text, start, limit)):
             # It was never closed, so it is the keys above the first empty line.
@@ -46,7 +46,7 @@ def page_types(header: str) -> list[str]:
         return []
     if mentions == 1 and (plain := _PLAIN_TYPE.search(header)):
         return [plain[1].lower()]
-    if (fields := _yaml_fields(header)) is None:
+    if (fields := yaml_fields(header)) is None:
         return [loose[1].lower()] if (loose := _LOOSE_TYPE.search(header)) else []
     stated = fields.get("type")
     values = stated if isinstance(stated, list) else [stated]
@@ -55,13 +55,13 @@ def page_types(header: str) -> list[str]:
 
 def read_fields(header: str) -> dict[str, Any]:
     """Keys in lower case, scalars as text. Invalid YAML still gives each field that can be read by itself."""
-    if fields := _yaml_fields(header):
+    if fields := yaml_fields(header):
         return fields
     entries = _ENTRY.findall(header)
     return {key.lower(): _loose_value(value.strip(), below) for key, value, below in entries}
 
 
-def _yaml_fields(header: str) -> dict[str, Any] | None:
+def yaml_fields(header: str) -> dict[str, Any] | None:
     """None unless the header is a valid mapping."""
     import yaml
 
@@ -81,9 +81,7 @@ def _yaml_fields(header: str) -> dict[str, Any] | None:
 
 def _loose_value(value: str, below: str) -> Any:
     if below and not value:
-        return (_yaml_fields(f"key:{below}") or {}).get("key") or [
-            each.strip(" '\"\r") for each in _ITEM.findall(below)
-        ]
+        return (yaml_fields(f"key:{below}") or {}).get("key") or [each.strip(" '\"\r") for each in _ITEM.findall(below)]
     if value.startswith("["):
         return [item.strip(" '\"") for item in value.strip("[]").split(",")]
     return value.strip("'\"")

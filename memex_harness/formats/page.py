@@ -15,7 +15,7 @@ from memex_harness.formats.claim_finder import find_claims, sentence_claims
 from memex_harness.formats.claims import Citation, Claim, NewCitation, SourcedClaim
 from memex_harness.formats.frontmatter import page_types, read_fields, split_frontmatter
 from memex_harness.formats.markdown import Block, parse_blocks
-from memex_harness.formats.prose import prose_of, thinking_in
+from memex_harness.formats.prose import prose_of, summaries_in, thinking_in
 from memex_harness.languages import Language
 from memex_harness.limits import LINE_CHARACTERS
 from memex_harness.text.sentences import Span
@@ -97,7 +97,7 @@ class Page:
     @cached_property
     def prose(self) -> list[Block]:
         """The blocks that may state something. Inline code is kept, and citations are spaces."""
-        return prose_of(self._blocks_with_code(), self._citation_marks())
+        return prose_of(summaries_in(self.text, self.body_start) + self._blocks_with_code(), self._citation_marks())
 
     def sentences_of(self, block: Block) -> Iterator[Claim]:
         """Those of a block of `prose`, each with the words that it gives as quotes. A table's row is one."""

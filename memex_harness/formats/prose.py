@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from memex_harness import languages
-from memex_harness.formats.markdown import Block
+from memex_harness.formats.markdown import Block, parse_blocks
 from memex_harness.text.normalise import has_words
 from memex_harness.text.sentences import Span
 
@@ -13,6 +13,16 @@ _THINKING = re.compile(r"^[ \t]*<(think(?:ing)?)>(?:(?!<think).)*?</\1>", re.MUL
 _SOURCES_HEADING = re.compile(rf"[\W\d]*{languages.pattern('sources.HEADING')}\W*")
 _SOURCES_LABEL = re.compile(rf"\W*(?:{languages.pattern('sources.LABEL')}|{languages.pattern('citing.RAW')}) ?[:：]")
 _FILE_OR_ADDRESS = re.compile(r"\w\.[a-z]{1,4}\b|\w/\w|\^\[")
+# The text of a header's field that sums the page up, without YAML's quotes or its sign of a folded text.
+_SUMMARY = re.compile(
+    r"""^(?:description|summary): +(?:[>|][+-]?\n +)?(["']?)(?![\[{#>|])(\S.*?(?:\n .*?)*)\1 *$(?!\n )""", re.MULTILINE
+)
+
+
+def summaries_in(text: str, body_start: int) -> list[Block]:
+    """Indexes and previews show these in the page's stead."""
+    fields = _SUMMARY.finditer(text, 0, body_start)
+    return [block for field in fields for block in parse_blocks(text, *field.span(2), keep_code=True)]
 
 
 def thinking_in(text: str, start: int) -> list[Span]:

@@ -9,7 +9,7 @@ import orjson
 
 from memex_harness.audit.auditor import Auditor
 from memex_harness.audit.checked_claims import CheckedClaim
-from memex_harness.audit.rewriting import rewriting, says_the_same
+from memex_harness.audit.rewriting import leaning_on, rewriting, says_the_same
 from memex_harness.audit.verdict_matching import wording
 from memex_harness.cache import digest
 from memex_harness.errors import HarnessError, cause_of
@@ -23,17 +23,20 @@ from memex_harness.judge.questions import Inquiry, Opinion
 from memex_harness.judge.recording import HearingRecorder, ReviewReport
 from memex_harness.judge.review import fit_to_send, in_bundles
 from memex_harness.judge.router import EngineRouter
+from memex_harness.judge.spending import TOKENS_AN_ANSWER, tokens_in
 from memex_harness.judge.walk import Walk
 from memex_harness.store.cached import make_private_folder
 from memex_harness.store.files import append_lines, read_file
 from memex_harness.store.records import json_lines, write_lines
 from memex_harness.store.verdicts import FAULTS, PERSON
+from memex_harness.text.spans import overlap
 
 _BY_HAND = "skill:by-hand"
 _HANDED_OUT, _MOST_REMEMBERED = "handed-out.jsonl", 50_000
 # A page with up to this many times `batch_size` claims is still given whole, so that its sources are read once.
 _WHOLE_PAGE = 3
 _KEEP = "it must keep a row's cells, a quote's parts, a list's items, and quotation marks and brackets in pairs"
+_KEEP_YAML = "in the page's header it must be words that YAML can hold, with no colon, # or quotation mark added"
 
 
 class _HandedOut(NamedTuple):
@@ -59,7 +62,9 @@ def skill_request(auditor: Auditor, scope: Scope, limit: int | None = None, slug
     _remember(auditor, [_HandedOut(c.id, c.slug, _as_shown(c), exhibit_of(c, skill.room).is_excerpt) for c in claims])
     remaining = max(0, total - len(claims)) if claims else 0
     left_out = {"left_out": {slug: each.cause for slug, each in docket.left_out.items()}} if docket.left_out else {}
-    return Worksheet(asked, skill.room).request(remaining=remaining, **left_out)
+    worksheet = Worksheet(asked, skill.room)
+    tokens = tokens_in(worksheet.request()) + TOKENS_AN_ANSWER * len(asked) if asked else 0
+    return worksheet.request(tokens=tokens, remaining=remaining, **left_out)
 
 
 def take_skill_reply(auditor: Auditor, reply: str) -> tuple[ReviewReport, dict[str, str]]:
@@ -77,6 +82,7 @@ def take_skill_reply(auditor: Auditor, reply: str) -> tuple[ReviewReport, dict[s
         docket = Docket(auditor)
         claims = docket.find([*others, *claims], slugs)
     opinions: dict[CheckedClaim, Opinion] = {}
+    names: dict[CheckedClaim, str] = {}
     for name, answer in answers.items():
         shown = handed.get(name)
         try:
@@ -86,11 +92,16 @@ def take_skill_reply(auditor: Auditor, reply: str) -> tuple[ReviewReport, dict[s
             is_excerpt &= answer.get("searched") is not True or bool(claim.grounds and claim.grounds.unread)
             opinion = checked_opinion(answer, Inquiry.about(claim), _BY_HAND, is_excerpt=is_excerpt)
             _check_standing(claim, opinion, is_disputed=claim.id in docket.disputes)
-            opinions[claim] = opinion
+            opinions[claim], names[claim] = opinion, name
         except EngineError as error:
             refused[name] = str(error)
         except Exception as error:
             refused[name] = f"it could not be checked: {cause_of(error)}"
+    rewritten = [claim for claim, opinion in opinions.items() if opinion.rewrite is not None]
+    for claim in rewritten:
+        if fault := _fault_in_rewrite(claim, opinions[claim], rewritten):
+            refused[names[claim]] = fault
+            del opinions[claim]
     _record(docket, opinions, report)
     return report, refused
 
@@ -106,13 +117,23 @@ def _check_standing(claim: CheckedClaim, opinion: Opinion, *, is_disputed: bool)
     is_fault = (opinion.support or 0) < 0.5 and opinion.probabilities and opinion.outcome != "unsourced"
     if verdict and is_decided and verdict.outcome in FAULTS and not is_fault and (is_disputed or verdict.by != "skill"):
         raise EngineError("a judge has found a fault in this claim, and only a person can overrule that")
-    if opinion.rewrite is not None and claim.page and not rewriting(claim, opinion.rewrite):
-        if not says_the_same(claim, opinion.rewrite):
-            raise EngineError(
-                f"the rewrite cannot be placed safely: {_KEEP}; mend it, or leave it out and edit the page"
-            )
-        if not opinion.correct_pn:
-            raise EngineError("the rewrite changes nothing; reword it, or leave it out")
+
+
+def _fault_in_rewrite(claim: CheckedClaim, opinion: Opinion, rewritten: list[CheckedClaim]) -> str:
+    """Empty if `fix --judged` will have something to put in."""
+    rewrite = opinion.rewrite or ""
+    if not claim.page or rewriting(claim, rewrite) or (not rewrite and opinion.outcome == "unsourced"):
+        return ""
+    if says_the_same(claim, rewrite):
+        return "" if opinion.correct_pn else "the rewrite changes nothing; reword it, or leave it out"
+    if rewrite:
+        is_in_header = claim.sourced and claim.sourced.claim.span[0] < claim.page.body_start
+        keep = _KEEP_YAML if is_in_header else _KEEP
+        return f"the rewrite cannot be placed safely: {keep}; mend it, or leave it out and edit the page"
+    others = (each.sourced.claim.span for each in rewritten if each.slug == claim.slug and each.sourced)
+    if (leaning := leaning_on(claim)) and any(overlap(leaning, span) for span in others):
+        return ""
+    return "it cannot be deleted safely, since the text around it needs it; rewrite it to what the source says"
 
 
 def _record(docket: Docket, opinions: dict[CheckedClaim, Opinion], report: ReviewReport) -> None:

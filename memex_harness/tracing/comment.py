@@ -23,7 +23,7 @@ def is_comment(sentence: Sentence) -> bool:
     size, has_figure = size_in_words(text), _DIGIT.search(text) is not None
     if size < _SHORTEST_STATEMENT and not (has_figure and size > 1):
         return True
-    if block.links and block.kind == "item" and size <= _LONGEST_LINK * len(block.links) and _is_all_links(sentence):
+    if block.links and _only_points(sentence, size):
         return True
     if sentence.placed.both >= _RETOLD:
         return False
@@ -32,6 +32,12 @@ def is_comment(sentence: Sentence) -> bool:
     return bool(_HEADING.fullmatch(block.heading) or _OPENING.match(text) or _ANYWHERE.search(text))
 
 
-def _is_all_links(sentence: Sentence) -> bool:
-    block = sentence.block
-    return block.links[0][1] <= block.offset(0) and not re.search(r"[—–:：]| - ", block.text)
+def _only_points(sentence: Sentence, size: float) -> bool:
+    """Whether it is there for its links."""
+    block, text, (start, end) = sentence.block, sentence.whole.text, sentence.whole.span
+    opens_with_link = block.links[0][1] <= block.offset(0)
+    if opens_with_link and _HEADING.fullmatch(block.heading):
+        return True
+    links = sum(at < end and (at >= start or opens_with_link) for _, at in block.links)
+    is_list = opens_with_link and block.kind == "item" and not re.search(r"[—–:：]| - ", block.text)
+    return size <= _LONGEST_LINK * links and bool(is_list or _OPENING.match(text))

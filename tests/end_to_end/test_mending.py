@@ -101,6 +101,45 @@ def test_a_page_is_read_once_against_its_whole_source_and_mended(notes):
     assert statuses(notes)[1][1] == ["raw/ferry.md:7-7"]
 
 
+@pytest.mark.parametrize("field", ["description: {}", 'summary: "{}"', "description: >\n  {}"])
+def test_a_summary_in_the_header_is_judged_and_mended_like_any_sentence(notes, field):
+    page = notes.root / "wiki/ferry.md"
+    header = f"---\n{field}\nsources: [ferry.md]\n---\n# Ferry\n"
+    page.write_text(header.format("A plumber constructed the boat out of pine"))
+    said = {"answer": "confirmed", "evidence": "the shipwright Edwin Thorne"}
+
+    assert answer(notes, "plumber", **said, rewrite="").returncode == 2
+    if ">" not in field:
+        assert "YAML" in answer(notes, "plumber", **said, rewrite='The boat: "oak" of a shipwright').stderr
+    assert answer(notes, "plumber", **said, rewrite="A shipwright built the boat of oak").returncode == 0
+    notes.run("fix", "--judged", "--add-lines", "--write")
+
+    assert page.read_text() == header.format("A shipwright built the boat of oak")
+    for item in request(notes)["items"]:
+        answer(notes, item["claim"], answer="cleared", evidence="the shipwright Edwin Thorne")
+    notes.run("tick")
+    assert notes.run("issues", "--format", "jsonl").stdout == ""
+
+
+def test_a_sentence_that_the_next_one_needs_is_marked_and_not_deleted(notes):
+    page = notes.root / "wiki/ferry.md"
+    page.write_text(page.read_text().replace(BELL, f"{BELL} It could be heard for nine miles."))
+    asked = request(notes)
+    assert asked["items"][0]["following"] == "It could be heard for nine miles."
+    assert asked["tokens"] > len(json.dumps(asked)) / 4
+
+    assert answer(notes, "brass", answer="confirmed", evidence="of oak", rewrite="").returncode == 2
+    assert answer(notes, "brass", answer="confirmed", rewrite="").returncode == 0
+    notes.run("fix", "--judged", "--write")
+
+    assert "in Leeds (unsourced). It could" in page.read_text()
+
+
+def test_a_whole_source_is_no_evidence_for_what_it_hardly_mentions(notes):
+    done = answer(notes, "brass", answer="cleared", evidence=" ".join(ENGLISH.values()))
+    assert "too long" in done.stderr
+
+
 def test_a_verdict_lasts_as_long_as_its_evidence(notes):
     source = notes.root / "raw/ferry.md"
     answer(notes, "Floes", answer="cleared", evidence="the ice crushed the landing stage")

@@ -9,7 +9,9 @@ from typing import Any
 import orjson
 
 from memex_harness.audit.checked_claims import CheckedClaim
+from memex_harness.audit.rewriting import leaning_on
 from memex_harness.formats.frontmatter import split_frontmatter
+from memex_harness.formats.markup import plain_text
 from memex_harness.formats.page import Page
 from memex_harness.judge.engines.answers import CLAIM_ANSWERS, MisquotedError, checked_opinion
 from memex_harness.judge.engines.base import Engine, QuestionError, Reply
@@ -129,9 +131,12 @@ class Worksheet:
         exhibit, heading = exhibit_of(claim, self._room), _heading_over(claim)
         follows_on = above and 0 <= _span_of(claim)[0] - _span_of(above)[1] <= _ADJACENT
         preceding = "" if follows_on else (claim.lead_in or claim.leans_on)[-_PRECEDING:]
+        leaning = leaning_on(claim)
+        following = plain_text(claim.page.text[slice(*leaning)]) if claim.page and leaning else ""
         fields = {
             "section": heading if heading not in (claim.title, above and _heading_over(above)) else "",
             "preceding": preceding,
+            "following": following[:_PRECEDING].strip(),
             "is_quote": claim.kind != "claim",
             "within": claim.sourced.claim.text if claim.sourced and claim.kind == "inline_quote" else "",
             "in": ("excerpts" if exhibit.is_excerpt else "whole") if claim.grounds else "",
@@ -154,20 +159,22 @@ def _span_of(claim: CheckedClaim) -> tuple[int, int]:
 
 
 def _heading_over(claim: CheckedClaim) -> str:
-    """For a table's row, with the names of its columns."""
+    """For a table's row, with the names of its columns; for an item, with the words that bring in its list."""
     starts, headings = _headings(claim.page) if claim.page else ([], [])
     return headings[at - 1] if (at := bisect.bisect(starts, _span_of(claim)[0])) else ""
 
 
 @functools.lru_cache(maxsize=1)
 def _headings(page: Page) -> tuple[list[int], list[str]]:
-    starts, headings, heading, columns = [], [], "", ""
+    starts, headings, heading, lead = [], [], "", ""
     for block in filter(lambda block: block.text, page.blocks):
         words = " ".join(block.text.split())
         heading = words if block.kind == "heading" else heading
-        columns = words if block.kind == "header" else columns if block.kind == "row" else ""
+        lead = lead if block.kind in ("row", "item") else ""
         starts.append(block.offset(0))
-        headings.append(f"{heading}: {columns}" if columns else heading)
+        headings.append(f"{heading}: {lead}" if lead else heading)
+        if block.kind == "header" or (block.kind == "paragraph" and words.endswith((":", "\uff1a"))):
+            lead = words if block.kind == "header" else words[-_PRECEDING:]
     return starts, headings
 
 

@@ -71,6 +71,11 @@ def edited(tmp_path_factory):
             "ferry | built in 1874",
             "| a | b |\n|-|-|\n| [[ferry]] | built in 1874 (AB-001-001) |",
         ),
+        (
+            "In 1880 a [wooden ferry](ferry.md) was sold by **Edwin Thorne** to a circus (AB-001-001).",
+            "Wooden ferry boats were what Edwin Thorne built in 1874",
+            "[Wooden ferry](ferry.md) boats were what **Edwin Thorne** built in 1874 (AB-001-001).",
+        ),
         ("| a | b |\n|-|-|\n| ferry | built in 1880 (AB-001-001) |", "ferry | built | 1874", None),
         (
             "The ferry was sold to a circus (AB-001-004).",
@@ -138,9 +143,17 @@ def test_a_rewrite_keeps_what_it_does_not_change(edited, body, rewrite, expected
     ("body", "expected"),
     [
         (
-            "Ice came (AB-001-004). A [[dragon]] ate the ferry (AB-001-004). It ended.",
-            "Ice came (AB-001-004). It ended.",
+            "Ice came (AB-001-004). A [[dragon]] ate the ferry (AB-001-004). Spring followed.",
+            "Ice came (AB-001-004). Spring followed.",
         ),
+        ("Ice came (AB-001-004). A dragon ate the ferry (AB-001-004). It was green.", None),
+        ("Ice came. It woke a dragon (AB-001-004). It melted.", "Ice came. It melted."),
+        ("In 1880 the dragon ate these three boats:\n\n- The ferry", None),
+        ("One.\n\n## Beasts\n\n**Seen there:**\n- A dragon ate the ferry.\n\n## End", "One.\n\n## End"),
+        ("The ferry is known to have been eaten by:\n\n- A dragon of the river\n\nTwo.", None),
+        ("- Beasts:\n  - A dragon ate the ferry.\n- Boats", None),
+        ("Beasts:\n\n- A dragon ate the ferry.\n- A wolf", "Beasts:\n\n- A wolf"),
+        ("One.\n\n| a | b |\n|-|-|\n| dragon | ate the ferry (AB-001-004) |\n\nTwo.", "One.\n\nTwo."),
         (
             "The ice crushed it all (AB-001-004), and a dragon ate the ferry (AB-001-005).",
             "The ice crushed it all (AB-001-004).",

@@ -11,6 +11,7 @@ from memex_harness.judge.docket import Docket
 from memex_harness.judge.questions import Inquiry, Opinion
 from memex_harness.judge.recording import ReviewReport, journal_entry
 from memex_harness.judge.router import EngineRouter
+from memex_harness.judge.walk import Hearing, Walk
 from memex_harness.store.cached import Cache
 from memex_harness.store.journal import EngineCall, Journal, JournalRecord
 from memex_harness.store.lock import folder_lock
@@ -42,24 +43,28 @@ class FirstReading:
         """Saves after every batch, so a run that is stopped loses one batch at most."""
         if not (engine := self._router.first_reader):
             return
-        total, done = sum(map(len, self.unread())), 0
+        total = sum(map(len, self.unread()))
+        walk = Walk(self._router, self._settings, is_wanted=lambda _: may_go_on(report.read_locally, total))
+
+        def save(hearings: list[Hearing]) -> None:
+            heard = {
+                c: each.opinions[self._identity] for each in hearings if each.opinions and (c := each.inquiry.claim)
+            }
+            self._save(heard, round(hearings[0].milliseconds.get(engine.name, 0), 1), report)
+            report.asked += len(heard)
+            report.read_locally += len(heard)
+
         try:
             for page in self._pages:
                 claims = {claim: self._earlier(claim) for claim in self._claims_on(page)}
                 self._save({claim: opinion for claim, opinion in claims.items() if opinion}, None, report)
-                unread, read = [claim for claim, opinion in claims.items() if not opinion], 0
-                for start in range(0, len(unread), engine.batch_size):
-                    if not may_go_on(done, total):
-                        report.deferred += max(0, total - done)
-                        return
-                    batch = unread[start : start + engine.batch_size]
-                    replies, milliseconds = self._router.ask(engine, list(map(Inquiry.about, batch)))
-                    heard = {c: reply for c, reply in zip(batch, replies, strict=True) if isinstance(reply, Opinion)}
-                    self._save(heard, round(milliseconds / len(batch), 1), report)
-                    done, read = done + len(batch), read + len(heard)
-                    report.asked += len(heard)
-                    report.read_locally += len(heard)
-                if read == len(unread) and page.draft is None and self._docket.keys_on(page.slug) is not None:
+                hearings = [Hearing(Inquiry.about(claim)) for claim, opinion in claims.items() if not opinion]
+                walk.ask(engine, hearings, save)
+                if any(hearing.is_deferred for hearing in hearings):
+                    report.deferred += max(0, total - report.read_locally)
+                    return
+                is_read = all(hearing.opinions for hearing in hearings)
+                if is_read and page.draft is None and self._docket.keys_on(page.slug) is not None:
                     self._finished.put(True, self._state_of(page), page.slug)
         finally:
             self._finished.save(self._docket.auditor.catalog.articles)

@@ -78,12 +78,12 @@ def trials_of(labelled: Sequence[tuple[SourcedClaim, Label]], scorer: Scorer) ->
 
 def heard_by(engine: Engine, trials: Sequence[Trial], progress: Callable[[int, int], object]) -> list[Trial]:
     heard: list[Trial] = []
-    while batch := trials[len(heard) : len(heard) + engine.batch_size]:
+    for request in engine.requests([trial.inquiry for trial in trials]):
         progress(len(heard), len(trials))
-        for trial, reply in zip(batch, engine.answer([trial.inquiry for trial in batch]), strict=True):
+        for reply in engine.answer(request):
             if isinstance(reply, EngineError):
                 raise reply
-            heard.append(replace(trial, opinion=reply))
+            heard.append(replace(trials[len(heard)], opinion=reply))
     return heard
 
 

@@ -121,7 +121,7 @@ class Walk:
         held_up = {hearing for hearing in hearings if hearing.is_deferred}
 
         def weigh_all(heard: list[Hearing]) -> None:
-            self._ask(engine, [hearing for hearing in heard if self._is_worth_asking_again(engine, hearing)])
+            self.ask(engine, [hearing for hearing in heard if self._is_worth_asking_again(engine, hearing)])
             for hearing in heard:
                 opinion = hearing.opinions.get(engine.identity)
                 if opinion and (hearing not in held_up or engine.name in hearing.milliseconds):
@@ -130,10 +130,10 @@ class Walk:
 
         unasked = [hearing for hearing in hearings if engine.identity not in hearing.opinions]
         weigh_all([hearing for hearing in hearings if engine.identity in hearing.opinions])
-        self._ask(engine, [hearing for hearing in unasked if not hearing.failures], weigh_all)
+        self.ask(engine, [hearing for hearing in unasked if not hearing.failures], weigh_all)
         # A claim that failed before goes alone, or it would take its request down again.
         for hearing in filter(lambda each: each.failures, unasked):
-            self._ask(engine, [hearing], weigh_all)
+            self.ask(engine, [hearing], weigh_all)
 
     def _is_worth_asking_again(self, engine: Engine, hearing: Hearing) -> bool:
         opinion = hearing.opinions.get(engine.identity)
@@ -142,7 +142,8 @@ class Walk:
         is_weak = self._calibrations.lean(opinion, hearing.inquiry).confidence < self._threshold
         return is_weak and opinion.asks == 1 and opinion.may_confirm
 
-    def _ask(self, engine: Engine, hearings: list[Hearing], then: Callable[[list[Hearing]], object] = len) -> None:
+    def ask(self, engine: Engine, hearings: list[Hearing], then: Callable[[list[Hearing]], object] = len) -> None:
+        """Leaves each with the engine's opinion, its failure, or deferred. `then` is given each request's hearings."""
         waiting = iter(hearings)
         for request in engine.requests([hearing.inquiry for hearing in hearings]):
             batch = list(itertools.islice(waiting, len(request)))
@@ -153,7 +154,7 @@ class Walk:
             if admitted and not self._hear(engine, admitted, price):
                 # The service refused the request, perhaps for one claim in it.
                 for half in (admitted[: len(admitted) // 2], admitted[len(admitted) // 2 :]):
-                    self._ask(engine, half, then)
+                    self.ask(engine, half, then)
             elif admitted:
                 then(admitted)
 

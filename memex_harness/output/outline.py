@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from memex_harness.formats.frontmatter import split_frontmatter
 from memex_harness.formats.markdown import parse_blocks
+from memex_harness.formats.prose import summaries_in
 from memex_harness.traces import Trace
 
 
@@ -21,7 +22,8 @@ class OutlineBlock(NamedTuple):
 def outline(text: str, traces: Sequence[Trace]) -> list[OutlineBlock]:
     """Each trace is in exactly one block."""
     starts, done, found = [trace.span[0] for trace in traces], 0, list[OutlineBlock]()
-    for block in parse_blocks(text, split_frontmatter(text)[1], keep_code=True):
+    body_start = split_frontmatter(text)[1]
+    for block in summaries_in(text, body_start) + parse_blocks(text, body_start, keep_code=True):
         end = bisect.bisect(starts, block.offset(len(block.text) - 1), done) if block.text else done
         if end > done:
             kind = "quote" if block.kind == "paragraph" and block.quotation is not None else block.kind

@@ -1,6 +1,7 @@
 """Spreads long work over the machine's cores."""
 
 import collections
+import contextlib
 import gc
 import itertools
 import os
@@ -19,6 +20,8 @@ _MOST_WORKERS = 4
 _FEWEST_ITEMS, _FEWEST_QUICK_ITEMS = 3, 48
 # Results are given in order, so this is how far the other workers can go on while one is in a slow item.
 _ITEMS_AHEAD_A_WORKER = 8
+# More than one item makes, so that what it makes is freed before the collector has looked at it.
+_OBJECTS_BETWEEN_COLLECTIONS = 500_000
 # Forked workers inherit this, so the function and all that it refers to need no pickling.
 _work: list[Callable[[Any], Any]] = []
 _WAITING_THREAD = "waiting for the parent to end"
@@ -50,6 +53,32 @@ def map_chunks(
     """As `map_in_chunks`, for a function that takes a whole chunk and gives a result for each of its items."""
     spread = map_in_order if may_fork and _is_worth_forking(items) else map
     return itertools.chain.from_iterable(spread(function, _chunks(items, size)))
+
+
+@contextlib.contextmanager
+def meanwhile(prepare: Callable[[], object]) -> Iterator[None]:
+    """Runs `prepare` on another core, if one can be had, and waits for it at the end.
+
+    It is for filling a cache, so its result and any failure are dropped: whoever needs the value then meets those.
+    """
+    import multiprocessing
+
+    def quietly() -> None:
+        _start_worker()
+        with contextlib.suppress(Exception):
+            prepare()
+
+    if _possible_workers() == 1 or multiprocessing.current_process().daemon:
+        yield
+        return
+    helper = multiprocessing.get_context("fork").Process(target=quietly)
+    helper.start()
+    try:
+        yield
+        helper.join()
+    finally:
+        helper.kill()
+        helper.join()
 
 
 def when_parent_ends(action: Callable[[], object]) -> None:
@@ -122,3 +151,4 @@ def _start_worker() -> None:
     when_parent_ends(lambda: os._exit(1))
     # The collector writes in every object that it visits, which would copy the parent's memory.
     gc.freeze()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)

@@ -1,6 +1,7 @@
 """The one way to scan: `scan`, `tick` and the daemon all come through here."""
 
 import contextlib
+import importlib
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -18,7 +19,7 @@ from memex_harness.formats.discovery import open_format
 from memex_harness.formats.timeline.seen_entries import SeenEntries
 from memex_harness.languages import Language
 from memex_harness.layout import Layout
-from memex_harness.parallel import map_chunks
+from memex_harness.parallel import map_chunks, meanwhile
 from memex_harness.scanners.base import Evidence, PageScanner
 from memex_harness.scanners.plugins import plugin_scanners
 from memex_harness.scanners.registry import ScannerRegistry, scan_together
@@ -40,6 +41,7 @@ if TYPE_CHECKING:
 
 # The most that is parsed and held at one time, but for a single longer page.
 _BATCH_PAGES, _BATCH_CHARACTERS = 40, 100_000
+_SCANNING = ("scanners.builtin", "tracing.account", "tracing.quotes", "tracing.tracer")
 
 
 class _PageText(NamedTuple):
@@ -111,8 +113,7 @@ class Auditor:
         known = {slug: self._cached(slug) for slug in wanted}
         stale = [slug for slug in wanted if not known[slug]]
         if stale:
-            # Loaded before any worker is forked, so that all share them.
-            self.scan_text("", "")
+            self._load(is_long=len(stale) > _BATCH_PAGES)
         # The encoder has threads of its own, which a forked process would lack.
         fresh = map_chunks(self._scan_files, stale, _BATCH_PAGES, may_fork=not self.meanings)
         try:
@@ -177,6 +178,14 @@ class Auditor:
     def evidence_for(self, page: "Page") -> Evidence:
         """With the page's claims measured and scored."""
         return self._evidence_for_each([page])[0]
+
+    def _load(self, is_long: bool) -> None:
+        """The index and the scanners, before any worker is forked, so that all share them."""
+        if is_long and not self.meanings:
+            with meanwhile(lambda: self.corpus):
+                for module in _SCANNING:
+                    importlib.import_module(f"memex_harness.{module}")
+        self.scan_text("", "")
 
     def _page_of(self, result: PageResult) -> "Page | None":
         """None if it is no longer as it was scanned."""

@@ -3,7 +3,6 @@
 import bisect
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from itertools import pairwise
 
 from memex_harness import languages
@@ -132,17 +131,19 @@ def sentence_claims(block: Block) -> Iterator[Claim]:
         spans = prose.sentences if len(whole) == len(prose.quotations) else sentence_spans(block.text, whole)
         spans = [part for span in spans for part in _by_labels(block.text, *span)]
     for start, end in spans:
-        text, preceding = prose.words(start, end), prose.words(max(0, start - _CONTEXT), start)
+        text, preceding = prose.words(start, end), prose.words(max(0, start - _CONTEXT), start) if start else ""
         yield Claim(text, block.span(start, end), quotes=prose.quotes_in(start, end, []), preceding=preceding)
 
 
 def _by_labels(text: str, start: int, end: int) -> list[Span]:
     """A line that opens with a label starts a statement, and so does the line under an alert's title."""
+    alert = _ALERT.match(text, start, end)
+    if not alert and "\n" not in text:
+        return [(start, end)] if has_words(text[start:end]) else []
     edges = [start, end]
-    if alert := _ALERT.match(text, start, end):
+    if alert:
         edges = [alert.end(1), alert.end(), end]
-    if "\n" in text:
-        edges = sorted([*edges, *(line.end() for line in _BEFORE_LABEL.finditer(text, start, end))])
+    edges = sorted([*edges, *(line.end() for line in _BEFORE_LABEL.finditer(text, start, end))])
     spans = (trimmed(text, *pair) for pair in pairwise(edges))
     return [span for span in spans if has_words(text[slice(*span)])]
 
@@ -196,14 +197,15 @@ class _Prose:
             text=self.words(start, end),
             span=self.block.span(start, end),
             citations=tuple(group),
+            quotes=self.quotes_in(start, end, group),
             lead=self.words(done, start),
             preceding=self.words(max(0, start - _CONTEXT), start),
             covered_from=self.block.offset(done) if covers_lead and done < start else None,
         )
-        return replace(claim, quotes=self.quotes_in(start, end, group)), after
+        return claim, after
 
     def quotes_in(self, start: int, end: int, citations: list[Citation]) -> tuple[Quote, ...]:
-        if any(citation.paraphrase for citation in citations):
+        if not self.quotations or any(citation.paraphrase for citation in citations):
             return ()
         inside = [span for span in self._quotations_near(start, end) if start <= span[0] and span[1] <= end]
         edges = [start, *(edge for span in inside for edge in span), end]

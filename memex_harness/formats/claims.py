@@ -53,8 +53,10 @@ class Quote:
     after: str
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Claim:
+    """Never changed once made. It is not frozen only because that makes each of thousands slow to build."""
+
     # The sentence, clause, table row or blockquote that the citations stand after.
     text: str
     span: Span
@@ -79,7 +81,7 @@ class Claim:
         """What rests on its `grounds`: its own words, and any sentences that share its citations."""
         return self.span if self.covered_from is None else (self.covered_from, self.span[1])
 
-    @cached_property
+    @property
     def pns(self) -> tuple[str, ...]:
         """As written: of a range, only its ends."""
         return tuple(dict.fromkeys(pn for citation in self.citations for pn in citation.pns))
@@ -91,7 +93,7 @@ class Claim:
 
     @property
     def cited_pn(self) -> str:
-        return ",".join(self.pns)
+        return ",".join(self.pns) if self.citations else ""
 
     @property
     def own_words(self) -> str:

@@ -92,9 +92,10 @@ class _Table:
     def __init__(self, corpus: Corpus, ids: NDArray[np.uint32], files: Sequence[range] | None) -> None:
         self.corpus, index = corpus, corpus.index
         slots = index.vocabulary.searchsorted(ids)
-        is_known = index.vocabulary.searchsorted(ids, "right") > slots
-        self._row_of = np.zeros(len(index.vocabulary), np.int32)
-        self._row_of[slots[is_known]] = is_known.nonzero()[0] + 1
+        is_known = index.has_at(slots, ids)
+        self._is_row = np.zeros(len(index.vocabulary), np.bool_)
+        self._row_of = np.empty(len(index.vocabulary), np.int32)
+        self._is_row[slots[is_known]], self._row_of[slots[is_known]] = True, is_known.nonzero()[0]
         self.rows: Ints | None = None
         if files is None and len(corpus) > _MOST_WEIGHED:
             self.positions, self.holders, size = np.empty(0, np.int64), index.postings, len(corpus)
@@ -117,11 +118,14 @@ class _Table:
 
     def _read(self, positions: Ints, of_rows: NDArray[np.generic]) -> None:
         index = self.corpus.index
-        starts = index.content_starts[positions]
-        sizes = index.content_starts[positions + 1] - starts
-        rows = self._row_of.take(index.contents.take(spread(starts, sizes)))
-        held = rows.nonzero()[0]
-        keys = (rows[held] - 1).astype(np.int64) << 32 | np.arange(len(positions)).repeat(sizes)[held]
+        starts, ends = index.content_starts[positions], index.content_starts[positions + 1]
+        # Consecutive paragraphs are one slice.
+        firsts, lengths = runs(positions - np.arange(len(positions)))
+        slices = map(slice, starts[firsts].tolist(), ends[firsts + lengths - 1].tolist())
+        slots = np.concatenate([index.contents[:0], *map(index.contents.__getitem__, slices)], dtype=np.intp)
+        held = self._is_row.take(slots).nonzero()[0]
+        counts = np.diff(held.searchsorted((ends - starts).cumsum()), prepend=0)
+        keys = self._row_of.take(slots.take(held)).astype(np.int64) << 32 | np.arange(len(positions)).repeat(counts)
         keys.sort()
         self.positions, self.keys, self.rows, self.columns = positions, keys, keys >> 32, keys & 0xFFFF_FFFF
         self.counts = np.bincount(self.rows, minlength=len(of_rows))
@@ -142,8 +146,9 @@ def _shortlist(table: _Table, rows: Ints, owners: Ints) -> Ints:
     if not len(keys):
         return keys
     keys.sort()
-    firsts = runs(pairs := keys >> 16)[0]
-    pairs, sums = pairs[firsts], np.minimum(np.add.reduceat(keys & 0xFFFF, firsts), 0xFFFF)
+    firsts, lengths = runs(pairs := keys >> 16)
+    sums = np.diff((keys & 0xFFFF).cumsum().take(firsts + lengths - 1), prepend=0)
+    pairs, sums = pairs.take(firsts), np.minimum(sums, 0xFFFF)
     ranked = np.sort(pairs >> 28 << 44 | 0xFFFF - sums << 28 | pairs & 0xFFF_FFFF)
     firsts, lengths = runs(ranked >> 44)
     best: Ints = ranked[spread(firsts, np.minimum(lengths, _SHORTLISTED))]
@@ -175,7 +180,9 @@ class _Search:
         # A sentence in another language than its source has few words to go by, and its neighbours may have more.
         scale = 1 / (anywhere + totals / 10)
         own, windows = self._scores(self.weights * is_telling, scale)
-        merits = own + windows + self.bias + _NAMED * self.named * (own > 0)
+        merits = own + windows + self.bias
+        if self.named.any():
+            merits += _NAMED * self.named * (own > 0)
         if other_merits is not None:
             merits += other_merits
         merits += _POPULAR * windows.mean(axis=0)
@@ -184,7 +191,8 @@ class _Search:
         unmet, shares, texts = self.weights, [], np.arange(self.shape[0])
         places: list[list[tuple[int, range]]] = [[] for _ in texts]
         for rank in range(PLACES):
-            centres = (merits + 2 * self._scores(unmet * is_telling, scale)[0] if rank == 1 else merits).argmax(axis=1)
+            for_the_rest = self._summer(unmet * is_telling)(self.table.columns) * scale[:, None] if rank == 1 else None
+            centres = (merits if for_the_rest is None else merits + 2 * for_the_rest).argmax(axis=1)
             is_found = merits[texts, centres] > self.bias[centres]
             is_held, nearest = self._held_around(centres, is_found)
             firsts, lasts = centres.copy(), centres.copy()
@@ -215,6 +223,15 @@ class _Search:
 
     def _scores(self, weights: Floats, scale: Floats) -> tuple[Floats, Floats]:
         """For each text and column, the weight that the paragraph holds, and the weight that its window does."""
+        table, summed = self.table, self._summer(weights)
+        # A term counts once in a window, so each holder adds it only to those that the holder before did not reach.
+        opens, closes = self.lows[table.columns], self.highs[table.columns] + 1
+        opens[1:] = np.maximum(opens[1:], closes[:-1] * (np.diff(table.keys >> 32) == 0))
+        windows = (summed(opens) - summed(closes)).cumsum(axis=1)
+        return summed(table.columns) * scale[:, None], windows * scale[:, None]
+
+    def _summer(self, weights: Floats) -> Callable[[Ints], Floats]:
+        """Given a column for each of the table's entries, it gives each text's weight in each column."""
         table, (height, width), used = self.table, self.shape, weights.nonzero()[0]
         counts = table.counts[self.rows[used]]
         entries = spread(table.starts[self.rows[used]], counts)
@@ -224,11 +241,7 @@ class _Search:
             sums = np.bincount(bases + columns[entries], weights, height * (width + 1))
             return sums.astype(np.float64, copy=False).reshape(height, -1)[:, :-1]
 
-        # A term counts once in a window, so each holder adds it only to those that the holder before did not reach.
-        opens, closes = self.lows[table.columns], self.highs[table.columns] + 1
-        opens[1:] = np.maximum(opens[1:], closes[:-1] * (np.diff(table.keys >> 32) == 0))
-        windows = (summed(opens) - summed(closes)).cumsum(axis=1)
-        return summed(table.columns) * scale[:, None], windows * scale[:, None]
+        return summed
 
     def _held_around(self, centres: Ints, is_found: NDArray[np.bool_]) -> tuple[NDArray[np.bool_], Ints]:
         """Which terms each text's window holds, and the column nearest its centre that holds each."""

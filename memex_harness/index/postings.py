@@ -145,8 +145,12 @@ class Index:
     def lists_of(self, wanted: Sequence[str]) -> PostingLists:
         """A term that no paragraph holds has an empty one."""
         ids = term_ids(wanted)
-        starts = self.starts[self.vocabulary.searchsorted(ids)]
-        return PostingLists(ids, starts, self.starts[self.vocabulary.searchsorted(ids, "right")] - starts)
+        starts = self.starts[slots := self.vocabulary.searchsorted(ids)]
+        return PostingLists(ids, starts, self.starts[slots + self.has_at(slots, ids)] - starts)
+
+    def has_at(self, slots: Ints, ids: Ids) -> NDArray[np.bool_]:
+        """Which of the terms stand at these places of the vocabulary."""
+        return self.vocabulary.take(slots, mode="clip") == ids if len(self.vocabulary) else slots > 0
 
     def holders(
         self, lists: PostingLists, weights: Floats, scratch: Floats, also: range
@@ -199,7 +203,7 @@ def contains(postings: Ids | Ints, paragraphs: Ids | Ints) -> NDArray[np.bool_]:
 
 def distinct(values: NDArray[Any]) -> NDArray[Any]:
     values.sort()
-    return np.compress(_opens_run(values), values)
+    return values.take(_edges(values)[:-1])
 
 
 def _batches(texts: Iterable[str]) -> Iterator[tuple[int, list[str]]]:
@@ -234,20 +238,23 @@ def terms_of_each(texts: Sequence[str]) -> tuple[Ids, Ids]:
 def spread(starts: Ints, counts: Ints) -> Ints:
     """`range(start, start + count)` of each, one after another."""
     ends = counts.cumsum()
-    spread: Ints = np.repeat(starts - ends + counts, counts) + np.arange(ends[-1] if len(ends) else 0)
+    spread: Ints = (starts - ends + counts).repeat(counts)
+    spread += np.arange(len(spread))
     return spread
 
 
 def runs(ordered: NDArray[Any]) -> tuple[Ints, Ints]:
     """Where each run of equal values starts, and its length."""
-    starts = _opens_run(ordered).nonzero()[0]
-    return starts, np.concatenate([starts[1:], [len(ordered)]])[: len(starts)] - starts
+    edges = _edges(ordered)
+    return edges[:-1], edges[1:] - edges[:-1]
 
 
-def _opens_run(ordered: NDArray[Any]) -> NDArray[np.bool_]:
-    opens = np.ones(len(ordered), np.bool_)
-    np.not_equal(ordered[1:], ordered[:-1], out=opens[1:])
-    return opens
+def _edges(ordered: NDArray[Any]) -> Ints:
+    """Where each run of equal values starts, and where the last one ends."""
+    is_edge = np.empty(len(ordered) + 1, np.bool_)
+    is_edge[0] = is_edge[-1] = True
+    np.not_equal(ordered[1:], ordered[:-1], out=is_edge[1:-1])
+    return is_edge.nonzero()[0]
 
 
 def _index_batch(batch: tuple[int, list[str]]) -> _Batch:

@@ -58,11 +58,13 @@ class Message:
 
     def say(self, language: Language, **shared: object) -> str:
         """The `shared` fields serve the messages within this one too."""
-
-        def written(value: object) -> object:
-            if isinstance(value, list):
-                return known(language, "punctuation.LIST_SEPARATOR").join(str(written(each)) for each in value)
-            return value.say(language, **shared) if isinstance(value, Message) else value
-
         template: str = known(language, f"messages.{self.name}")
-        return template.format_map(shared | {name: written(value) for name, value in self.fields.items()})
+        fields = {name: _written(value, language, shared) for name, value in self.fields.items()}
+        return template.format_map(shared | fields)
+
+
+def _written(value: object, language: Language, shared: dict[str, object]) -> object:
+    if isinstance(value, list):
+        separator: str = known(language, "punctuation.LIST_SEPARATOR")
+        return separator.join(str(_written(each, language, shared)) for each in value)
+    return value.say(language, **shared) if isinstance(value, Message) else value

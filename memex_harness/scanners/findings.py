@@ -1,5 +1,6 @@
 """Makes findings, each with its rule's severity and in its page's language."""
 
+import functools
 from dataclasses import replace
 from typing import Any
 
@@ -7,7 +8,7 @@ from memex_harness.findings import Doubt, Finding, IssueType
 from memex_harness.formats.claims import Claim
 from memex_harness.formats.page import Page
 from memex_harness.index.passage import coverage
-from memex_harness.languages import Message
+from memex_harness.languages import Language, Message, say
 from memex_harness.scanners.rules import RULES
 
 
@@ -25,9 +26,13 @@ def finding_at(page: Page, offset: int, issue_type: str, content: str, message: 
 
 def said_on(page: Page, message: Message, *, is_cited: bool) -> str:
     """In the page's language, and with its own word for what it cites."""
-    place = Message(f"places.{page.unit.upper()}").say(page.language)
-    cited = Message("places.CITED" if is_cited else "places.CLOSEST", place=place).say(page.language)
-    return message.say(page.language, cited=cited, place=place)
+    return message.say(page.language, **_words_for(page.unit, page.language, is_cited))
+
+
+@functools.cache
+def _words_for(unit: str, language: Language, is_cited: bool) -> dict[str, str]:
+    place = say(language, f"places.{unit.upper()}")
+    return {"place": place, "cited": say(language, "places.CITED" if is_cited else "places.CLOSEST", place=place)}
 
 
 def claim_finding(page: Page, claim: Claim, passage: str, issue_type: str, message: Message) -> Finding:

@@ -68,7 +68,10 @@ def _findings_and_problems(reported: list[Finding | Problem]) -> tuple[list[Find
 def _stamped(finding: Finding, page: "Page", scanner: PageScanner) -> Finding:
     if finding.severity not in SEVERITIES:
         raise HarnessError(f"severity {finding.severity!r} is none of {', '.join(SEVERITIES)}")
-    return replace(finding, page=page.slug, scanner=scanner.name, issue_type=str(finding.issue_type))
+    # Copying is slow, so only a finding that its scanner may give again is copied.
+    own = replace(finding) if finding.scanner or finding.page != page.slug else finding
+    own.page, own.scanner, own.issue_type, own.id = page.slug, scanner.name, str(finding.issue_type), ""
+    return own
 
 
 def _one_for_each_fault(findings: list[Finding]) -> list[Finding]:
@@ -81,7 +84,8 @@ def _one_for_each_fault(findings: list[Finding]) -> list[Finding]:
         kept = lines.setdefault(finding.line_no, [])
         if not any(_is_same_fault(finding, other) for other in kept):
             kept.append(finding)
-    return [finding for _, kept in sorted(lines.items()) for finding in sorted(_filled_in(kept), key=_place_in_line)]
+    in_order = (kept for _, kept in sorted(lines.items()))
+    return [each for kept in in_order for each in (sorted(_filled_in(kept), key=_place_in_line) if kept[1:] else kept)]
 
 
 def _filled_in(findings: list[Finding]) -> Iterator[Finding]:
@@ -122,4 +126,6 @@ def _with_ids(findings: list[Finding]) -> Iterator[Finding]:
     for finding in findings:
         named = finding.page, finding.issue_type, finding.content, finding.cited_pn
         seen[first := finding_id(*named)] += 1
-        yield replace(finding, id=first if seen[first] == 1 else finding_id(*named, seen[first]))
+        own = replace(finding) if finding.id else finding
+        own.id = first if seen[first] == 1 else finding_id(*named, seen[first])
+        yield own

@@ -1,5 +1,6 @@
 """A writer's words about the source, which the source itself will not hold: "the author notes that"."""
 
+import functools
 import re
 from collections.abc import Iterable
 
@@ -14,6 +15,7 @@ _POINTER = re.compile(
 )
 
 
+@functools.lru_cache(maxsize=2048)
 def only_points(text: str) -> bool:
     """Whether a citation after these words is further reading, as after "see" or a chapter's name."""
     return _POINTER.search(text, max(0, len(text) - 80)) is not None and not re.search("[，,]", text[:-20])

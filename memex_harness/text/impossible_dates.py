@@ -18,7 +18,7 @@ _DAYS, _LIVES = (
 # Quick tests, which most texts fail.
 _MAY_HOLD_DAY = re.compile(r"\d(?:(?:\w\w)? (?:of )?[A-Z]|(?<=[a-z.] \d)|\d{3}-\d\d-)")
 _MAY_HOLD_CHINESE_DAY = re.compile(rf"{known('zh', 'dates.MONTH_AFTER')} ?[\d{HAN}]")
-_YEAR = re.compile(r"\d\d\d\d?")
+_YEAR = re.compile(rf"[0-9０-９]\d\d(?:\d|(?=\s?[{HAN}]))")
 _BEFORE_OUR_ERA = re.compile(pattern("dates.BEFORE_OUR_ERA"))
 _LEAP_YEAR = 2000
 
@@ -45,7 +45,8 @@ def impossible_dates(text: str) -> Iterator[Span]:
 
 def reversed_lives(text: str) -> Iterator[Span]:
     """Years of birth and death, or of any span, that run backwards."""
-    if len(_YEAR.findall(text)) < 2 or _BEFORE_OUR_ERA.search(folded := fold(text)):
+    years = list(map(int, _YEAR.findall(text)))
+    if years == sorted(years) or _BEFORE_OUR_ERA.search(folded := fold(text)):
         return
     for form in _LIVES:
         yield from (life.span() for life in form.finditer(folded) if int(life["death"]) < int(life["birth"]))

@@ -1,5 +1,6 @@
 """Which language a text is in."""
 
+import functools
 import re
 
 from memex_harness import languages
@@ -28,6 +29,7 @@ def language_of(text: str) -> Language:
     return "zh" if is_chinese and not _is_in_another_script(text) else "en"
 
 
+@functools.lru_cache(maxsize=2048)
 def is_foreign(text: str) -> bool:
     """Whether it is in neither English nor Chinese, so that we cannot see its negations, names and number words."""
     if not text.isascii() and _is_in_another_script(text):

@@ -37,8 +37,9 @@ def unit_at(text: str, at: int) -> tuple[str, int]:
     """The unit or the counted thing, as a term, that stands at this place of a folded text; and where it ends."""
     if not (found := _UNIT.match(text, at)):
         return "", at
-    name = _SYNONYMS.get(found["name"]) or (stem(found["name"]) if found["name"].isalpha() else found["name"])
-    return f"{name}²" if found["square"] or found["squared"] else name, found.end()
+    square, written, squared = found.group("square", "name", "squared")
+    name = _SYNONYMS.get(written) or (stem(written) if written.isalpha() else written)
+    return f"{name}²" if square or squared else name, found.end()
 
 
 @functools.lru_cache(maxsize=4096)

@@ -63,7 +63,9 @@ class _Folding(dict[int, str]):
         plain = "".join(part for part in unicodedata.normalize("NFKD", character) if not unicodedata.combining(part))
         if has_han(plain):
             plain = _simplifier().convert(plain)
-        self[code] = plain if len(plain) == 1 else character
+        folded = plain if len(plain) == 1 else character
+        # The small form of a sigma depends on its place in the word.
+        self[code] = folded if folded == "Σ" else folded.lower()
         return self[code]
 
 
@@ -75,11 +77,15 @@ def fold(text: str) -> str:
     return text.lower() if text.isascii() else _fold_foreign(text)
 
 
-@functools.lru_cache(maxsize=1024)
+@functools.lru_cache(maxsize=4096)
 def _fold_foreign(text: str) -> str:
-    if has_han(text[:40]):
-        return (text.translate(_FOLDING) if len(text) < _LONG else _translated_at_once(text)).lower()
-    return _NOT_ASCII.sub(lambda run: run[0].translate(_FOLDING), text).lower()
+    if len(text) < _LONG:
+        folded = text.translate(_FOLDING)
+    elif has_han(text[::8]):
+        folded = _translated_at_once(text)
+    else:
+        return _NOT_ASCII.sub(lambda run: run[0].translate(_FOLDING), text).lower()
+    return folded.lower() if "Σ" in folded else folded
 
 
 def _translated_at_once(text: str) -> str:
@@ -152,6 +158,7 @@ def has_words(text: str) -> bool:
     return compiled(_STARTS_UNIT).search(text) is not None or compiled(_STARTS_UNIT).search(fold(text)) is not None
 
 
+@functools.lru_cache(maxsize=2048)
 def size_in_words(text: str) -> float:
     if (folded := fold(text)).isascii():
         return len(spaced_words(folded))

@@ -1,5 +1,6 @@
 """Reads numbers, however they are spelt: `1,500`, `fifteen hundred`, `1.5e3`, or in Chinese."""
 
+import functools
 import itertools
 import re
 import unicodedata
@@ -39,7 +40,8 @@ _WORD = re.compile(rf"{_FIGURE}|{'|'.join(sorted(_DIGITS | _SCALES, key=len, rev
 _SUFFIX = re.compile(rf"({pattern('numerals.ORDINAL_AFTER')})|({'|'.join(_SHORT_SCALES)})(?![a-z\d])", re.ASCII)
 _ORDINAL_WORD = re.compile(r"(?:th|first|second|third)$")
 _MISWRITTEN, _MEANT = re.compile(pattern("numerals.MISWRITTEN")), str.maketrans(table("numerals.MEANT"))
-_MAY_BE_MISWRITTEN = re.compile(rf"[\d{''.join(each for each in table('numerals.MEANT') if not each.isascii())}]")
+# A Latin letter stands for a figure only beside another.
+_MAY_BE_MISWRITTEN = re.compile(rf"[{''.join(table('numerals.MEANT'))}](?:(?=\d)|(?<=\d.)|(?<![\0-\x7f]))")
 # In characters. Anything longer is a serial number, and past 300 digits no float holds it.
 _LONGEST, _LONGEST_FIGURE = 120, 24
 
@@ -58,11 +60,10 @@ def numerals(folded: str) -> Iterator[Numeral]:
     """The numbers of a folded text, in order."""
     for found in _NUMERAL.finditer(with_figures_mended(folded)):
         written, (start, end) = found[0], found.span()
-        words = [written] if written.isdigit() or written in _DIGITS else _WORD.findall(written)
-        if not words or len(written) > _LONGEST or max(map(len, words)) > _LONGEST_FIGURE:
+        if len(written) > _LONGEST or not (read := _read(written)):
             continue
-        values, scale = _values(written, words), _SCALES.get(words[-1], 1)
-        ordinal = folded.endswith(_ORDINAL_BEFORE, 0, start) or _ORDINAL_WORD.search(written) is not None
+        values, scale, ordinal = read
+        ordinal = ordinal or folded.endswith(_ORDINAL_BEFORE, 0, start)
         if written[-1].isdigit() and (suffix := _SUFFIX.match(folded, end)):
             ordinal, end = ordinal or bool(suffix[1]), suffix.end()
             if sizes := _SHORT_SCALES.get(suffix[2]):
@@ -78,6 +79,15 @@ def with_figures_mended(text: str) -> str:
     if not _MAY_BE_MISWRITTEN.search(text):
         return text
     return _MISWRITTEN.sub(lambda found: found[0].translate(_MEANT), text)
+
+
+@functools.lru_cache(maxsize=4096)
+def _read(written: str) -> tuple[tuple[float, ...], int, bool] | None:
+    """Its values, the scale that it ends with, and whether it is an ordinal word."""
+    words = [written] if written.isdigit() or written in _DIGITS else _WORD.findall(written)
+    if not words or max(map(len, words)) > _LONGEST_FIGURE:
+        return None
+    return _values(written, words), _SCALES.get(words[-1], 1), _ORDINAL_WORD.search(written) is not None
 
 
 def _values(written: str, words: list[str]) -> tuple[float, ...]:

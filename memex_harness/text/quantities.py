@@ -32,14 +32,18 @@ def _named(patterns: dict[str, str]) -> str:
 
 
 _SIGNS_BEFORE, _SIGNS_AFTER = patterns("quantities.SIGNS_BEFORE"), patterns("quantities.SIGNS_AFTER")
+_SIGN_BEFORE = re.compile(rf"(?:{'|'.join(_SIGNS_BEFORE.values())}) ?\Z")
 _SIGN_AFTER = re.compile(rf" ?(?:{'|'.join(f'({each})' for each in _SIGNS_AFTER.values())})")
 _LEADS = {name: pattern(f"quantities.{name}_BEFORE") for name in (*_LIMITS, "LABEL", "VAGUE")}
 # All that stands before a number, in its order: "at least -$".
-_LEAD = re.compile(
-    rf"(?:(?<![a-z])|(?![a-z]))(?:(?:{_named(_LEADS)}) ?{pattern('quantities.FILLER')}? ?)?"
+_LEAD_WORDS = (
+    rf"(?:(?:{_named(_LEADS)}) ?{pattern('quantities.FILLER')}? ?)?"
     rf"(?:(?P<minus>{pattern('quantities.MINUS_BEFORE')}) ?|(?P<plus>(?<![\w%+])\+))?"
     rf"(?:(?P<sign>{'|'.join(_SIGNS_BEFORE.values())}) ?)?\Z"
 )
+# They are tried only where one may start: not inside an English word, nor at a character that none of them has.
+_IN_A_LEAD = "".join(sorted(each for each in set(_LEAD_WORDS) if not each.isascii()))
+_LEAD = re.compile(rf"(?![^!-~{_IN_A_LEAD}])(?!(?<=[a-z])[a-z]){_LEAD_WORDS}")
 _TAIL = re.compile(f" ??(?:{_named({name: pattern(f'quantities.{name}_AFTER') for name in _LIMITS})})")
 _MINUS_AFTER, _LABEL_AFTER, _VAGUE_AFTER, _INTERVAL_AFTER, _FRACTION_AFTER = (
     _after(f"quantities.{name}_AFTER") for name in ("MINUS", "LABEL", "VAGUE", "INTERVAL", "FRACTION")
@@ -99,23 +103,23 @@ def quantities(text: str) -> list[Quantity]:
 def _quantity(text: str, folded: str, numeral: Numeral) -> Quantity:
     start, end, values, is_ordinal, scale = numeral
     written, in_digits, reach = text[start:end], not folded[start].isalpha(), max(0, start - _REACH)
+    if in_digits and (code := _code(text, folded, numeral)):
+        return code
     if not folded[max(0, start - 3) : start].isascii():
         reach = max(0, start - _REACH_IN_CHINESE)
     # The letter of 12m may be its unit.
     has_letter = scale > 1 and len(values) > 1 and folded[end - 2].isdigit() and folded[end - 1].isascii()
     unit, unit_end = unit_at(folded, end - has_letter)
-    quantity = Quantity(start, end, written, values, "vague", unit, in_digits=in_digits, phrase=written)
-    quantity.is_ordinal = is_ordinal
+    quantity = Quantity(start, end, written, values, "vague", unit)
+    quantity.in_digits, quantity.phrase, quantity.is_ordinal = in_digits, written, is_ordinal
     if values[0] == 1 and not in_digits and not measures_of(unit) and not _may_lead_on(folded, end):
         return quantity
     lead = _LEAD.search(folded, reach, start)
     assert lead
-    if in_digits and not lead["sign"] and (code := _code(text, folded, numeral)):
-        return code
     if not in_digits and (share := _fraction(text, folded, numeral)):
         return share
     tail = _TAIL.match(folded, end) or _TAIL.match(folded, unit_end)
-    said = next((name for name in _LIMITS if lead[name]), None) or (tail and tail.lastgroup)
+    said = (lead[0] and next((name for name in _LIMITS if lead[name]), None)) or (tail and tail.lastgroup)
     quantity.limit = _LIMITS[said] if said else ""
     quantity.hedged = said in ("OVER", "UNDER", "HEDGE") or (len(values) > 1 and not in_digits)
     unit_end = _read_sign(quantity, folded, lead) or unit_end
@@ -148,6 +152,8 @@ def _code(text: str, folded: str, numeral: Numeral) -> Quantity | None:
     if letters:
         start = letters.start(1)
     elif folded.count(".", start, end) < 2 or numeral.values[0] >= 10**6:
+        return None
+    if _SIGN_BEFORE.search(folded, max(0, numeral.start - _REACH_IN_CHINESE), numeral.start):
         return None
     name = letters[1] if letters else ""
     # A version is the same with its "v" and without.

@@ -1,8 +1,10 @@
 """Sentences and quotations within a paragraph."""
 
 import bisect
+import functools
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from memex_harness.languages import characters, known, pattern, words
 from memex_harness.text.language import has_han
@@ -31,10 +33,7 @@ def sentence_spans(text: str, whole: Sequence[Span] = ()) -> list[Span]:
     """The sentences, without the space around them. None ends inside one of the ordered spans `whole`."""
     starts = [start for start, _ in whole]
     ends = [0]
-    for mark in _END.finditer(text):
-        end = mark.end()
-        if text[mark.start()] == "." and _is_abbreviated(text, mark.start()):
-            continue
+    for end in _ends_of_stops(text):
         if index := bisect.bisect_left(starts, end):
             kept_end = whole[index - 1][1]
             if end + 1 < kept_end:
@@ -45,8 +44,14 @@ def sentence_spans(text: str, whole: Sequence[Span] = ()) -> list[Span]:
             ends[-1] = max(end, ends[-1])
         else:
             ends.append(end)
-    spans = (trimmed(text, start, end) for start, end in zip(ends, [*ends[1:], len(text)], strict=True))
-    return [(start, end) for start, end in spans if start < end]
+    ends.append(len(text))
+    return [span for start, end in pairwise(ends) if (span := trimmed(text, start, end))[0] < span[1]]
+
+
+@functools.lru_cache(maxsize=2048)
+def _ends_of_stops(text: str) -> list[int]:
+    marks = (mark.span() for mark in _END.finditer(text))
+    return [end for start, end in marks if text[start] != "." or not _is_abbreviated(text, start)]
 
 
 def _is_abbreviated(text: str, stop: int) -> bool:

@@ -1,5 +1,6 @@
 """Reads the text of a source file. A new type of file is a new row of `READERS`."""
 
+import functools
 import importlib
 import posixpath
 from collections.abc import Iterable
@@ -54,6 +55,7 @@ def is_picture(path: str) -> bool:
     return ending_of(path) in _PICTURES.split()
 
 
+@functools.lru_cache(maxsize=4096)
 def reader_of(path: str) -> Reader | None:
     """None for a type of file that we cannot read."""
     return _BY_ENDING.get(ending, CODE) if (ending := ending_of(path)) else PROSE

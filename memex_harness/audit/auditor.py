@@ -56,10 +56,15 @@ class Auditor:
     """A wiki as it is when this is made. The index and the scanners are loaded only if a page needs them."""
 
     def __init__(
-        self, layout: Layout, settings: Settings, scanners: Iterable[PageScanner] = (), scorer: Scorer | None = None
+        self,
+        layout: Layout,
+        settings: Settings,
+        scanners: Iterable[PageScanner] = (),
+        scorer: Scorer | None = None,
+        earlier: "Auditor | None" = None,
     ) -> None:
         self.layout, self.settings = layout, settings
-        self.format = open_format(layout)
+        self.format = open_format(layout, earlier and earlier.format)
         self.catalog, self.corpus_digest = self.format.catalog, self.format.corpus_digest
         self.scorer = scorer or LogisticScorer.load(settings.scan.weights_file)
         self._plugins = self._enabled([*plugin_scanners(settings.scan), *scanners])

@@ -5,7 +5,6 @@ The processes are forks of a server that has the program imported, so they start
 """
 
 import contextlib
-import gc
 import multiprocessing
 import os
 import signal
@@ -162,8 +161,6 @@ def _serve(pipe: Connection) -> None:
         supervisor.beat()
         while True:
             pipe.send(_outcome_of(pipe.recv(), supervisor))
-            # An index is few objects and many megabytes, so the collector would not come for a replaced one itself.
-            gc.collect()
 
 
 def _outcome_of(job: Callable[[Supervisor], object], supervisor: Supervisor) -> tuple[object] | JobFailed:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple, Protocol
 
 from memex_harness.errors import Problem
 from memex_harness.formats.catalog import Catalog, Identity, read_catalog
+from memex_harness.formats.memory import Memory
 from memex_harness.languages import Language
 from memex_harness.layout import Layout
 from memex_harness.settings import Settings
@@ -49,9 +50,11 @@ class WikiFormat(Protocol):
     # Whether an edit to a source renumbers what follows it, as with lines. A paragraph keeps its PN.
     renumbers: ClassVar[bool] = False
     layout: Layout
+    memory: Memory
 
-    def __init__(self, layout: Layout) -> None:
-        self.layout = layout
+    def __init__(self, layout: Layout, memory: Memory | None = None) -> None:
+        """`memory` is that of an earlier look at the same layout."""
+        self.layout, self.memory = layout, Memory() if memory is None else memory
 
     @classmethod
     def recognises(cls, folder: Path, chosen: WikiSettings, by: Clue) -> bool:

@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -142,7 +142,9 @@ def text_if_unchanged(path: Path, digest: str) -> str | None:
 def read_catalog(wiki: "WikiFormat") -> Catalog:
     catalog, layout = Catalog(), wiki.layout
     entries = list(_page_entries(wiki, catalog))
-    facts = FileFacts(layout, "catalog", layout.kind, str(layout.pages_dir), layout.pn_pattern or "")
+    facts = FileFacts(
+        layout, "catalog", layout.kind, str(layout.pages_dir), layout.pn_pattern or "", memory=wiki.memory
+    )
     found: dict[str, list[tuple[str, PageFile]]] = defaultdict(list)
     for relative, slug, entry in entries:
         try:
@@ -158,8 +160,11 @@ def read_catalog(wiki: "WikiFormat") -> Catalog:
     facts.save()
     for slug in _near_copies(layout, found):
         catalog.leftovers += [file.location for _, file in found.pop(slug)]
-    for slug, files in sorted(found.items()):
-        _file_away(catalog, slug, files)
+    for slug in sorted(found):
+        if len(files := found[slug]) == 1 and files[0][0] == "article" and slug not in catalog.withheld:
+            catalog.articles[slug] = files[0][1]
+        else:
+            _file_away(catalog, slug, files)
     return catalog
 
 
@@ -261,6 +266,7 @@ def _page_entries(wiki: "WikiFormat", catalog: Catalog) -> Iterator[tuple[str, s
             yield relative, slug, entry
 
 
+@lru_cache(maxsize=2**16)
 def is_named_like_a_leftover(name: str) -> bool:
     return _LEFTOVER.search(name) is not None
 

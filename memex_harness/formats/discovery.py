@@ -19,8 +19,9 @@ FORMATS: dict[WikiKind, type[WikiFormat]] = {known.kind: known for known in (Mem
 _QUICK_CLUES: tuple[Clue, ...] = ("mark", "folder names", "our own files")
 
 
-def open_format(layout: Layout) -> WikiFormat:
-    return FORMATS[layout.kind](layout)
+def open_format(layout: Layout, earlier: WikiFormat | None = None) -> WikiFormat:
+    """It takes over what still holds of an `earlier` look."""
+    return FORMATS[layout.kind](layout, earlier.memory if earlier and earlier.layout == layout else None)
 
 
 def find_layout(folder: Path | None, settings: Settings) -> Layout:

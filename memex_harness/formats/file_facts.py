@@ -18,12 +18,13 @@ _SETTLED_NS = 2_100_000_000
 
 
 class FileFacts:
-    def __init__(self, layout: Layout, name: str, *settings: str) -> None:
+    def __init__(self, layout: Layout, name: str, *settings: str, memory: dict[str, Any] | None = None) -> None:
         """What was learnt under other `settings` is forgotten."""
         self._cache: Cache[dict[str, list[Any]]] = Cache(layout, name)
         self._root, self._key, self._settled = layout.root, cache.digest(*settings), time.time_ns() - _SETTLED_NS
+        self._memory, self._name = {} if memory is None else memory, f"{name} {self._key}"
         # Each file's stamp, and its facts.
-        self._before = self._cache.get(self._key) or {}
+        self._before: dict[str, list[Any]] = self._memory.get(self._name) or self._cache.get(self._key) or {}
         self._now: dict[str, list[Any]] = {}
 
     def of(self, name: str, entry: os.DirEntry[str], learn: Callable[[Path], list[Any]]) -> list[Any]:
@@ -50,6 +51,7 @@ class FileFacts:
 
     def save(self) -> None:
         """Files that were not asked about are forgotten."""
+        self._memory[self._name] = self._now
         if self._now != self._before:
             self._cache.put(self._now, self._key)
 

@@ -54,7 +54,7 @@ class Cache(Generic[Value]):
         """The one value is written at once, a page's at `save`."""
         self._unsaved[slug] = key, value
         if not slug:
-            self.save([slug])
+            self._write(_file_of(slug), self._unsaved)
 
     def get_or_make(self, key: str, make: Callable[[], Value]) -> Value:
         if (value := self.get(key)) is None:
@@ -68,9 +68,13 @@ class Cache(Generic[Value]):
             changed.setdefault(_file_of(slug), {})[slug] = entry
         for file, news in changed.items():
             kept = {slug: entry for slug, entry in (self._entries(file) | news).items() if slug in slugs}
-            store(Path(f"{self._path}{file}"), [orjson.dumps([self._version or cache.code_digest(), kept])])
-            del self._stored[file]
+            self._write(file, kept)
         self._unsaved.clear()
+
+    def _write(self, file: str, entries: dict[str, Any]) -> None:
+        # orjson knows no named tuples.
+        store(Path(f"{self._path}{file}"), [orjson.dumps([self._version or cache.code_digest(), entries], tuple)])
+        self._stored.pop(file, None)
 
     def _entries(self, file: str) -> dict[str, Any]:
         if file not in self._stored:

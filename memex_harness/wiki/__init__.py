@@ -79,7 +79,8 @@ class Wiki:
     def refresh(self) -> None:
         """Sees new and edited pages, sources, verdicts and dismissals. Only files that changed are read again."""
         settings = self.auditor.settings
-        self._look_through(Auditor(find_layout(self.auditor.layout.root, settings), settings, self._scanners))
+        layout = find_layout(self.auditor.layout.root, settings)
+        self._look_through(Auditor(layout, settings, self._scanners, earlier=self.auditor))
 
     def scan(self, slugs: Iterable[str] | None = None, progress: Progress | None = None) -> Iterator[PageResult]:
         """One result for each of these articles, or for all."""

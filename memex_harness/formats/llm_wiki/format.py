@@ -229,7 +229,7 @@ class LlmWikiFormat(WikiFormat):
         from memex_harness.formats.llm_wiki.listing import Listing
         from memex_harness.formats.llm_wiki.wiki_sources import WikiSources
 
-        return WikiSources(Listing(self.layout, self._folders, self._tool), self._pages.articles)
+        return WikiSources(Listing(self.layout, self._folders, self._tool), self._pages.articles, self.memory)
 
 
 def _few(names: list[str]) -> str:

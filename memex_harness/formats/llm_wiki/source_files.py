@@ -11,6 +11,7 @@ from memex_harness.formats.catalog import PageFile
 from memex_harness.formats.file_facts import LEADS_OUT, FileFacts, real_path
 from memex_harness.formats.llm_wiki.folders import Tool, is_within
 from memex_harness.formats.llm_wiki.listing import Listing
+from memex_harness.formats.memory import Memory
 from memex_harness.formats.readers import CODE, PDF, PROSE, is_picture, reader_of
 from memex_harness.layout import Layout
 
@@ -83,10 +84,10 @@ class Trail(NamedTuple):
     cites_lines: bool
 
 
-def list_sources(listing: Listing, loose: Collection[str]) -> list[Source]:
+def list_sources(listing: Listing, loose: Collection[str], memory: Memory) -> list[Source]:
     """The files of the source folders, and the `loose` ones that pages name."""
     layout, tree, tool, paths = listing.layout, listing.tree, listing.tool, listing.in_source_folders
-    known = FileFacts(layout, "sources", tool or "")
+    known = FileFacts(layout, "sources", tool or "", memory=memory)
     extracted = (path for path in tree if is_within(path, _EXTRACTED[tool])) if tool in _EXTRACTED else ()
     kept_apart = {posixpath.basename(path): path for path in extracted if reader_of(path) is PROSE}
 

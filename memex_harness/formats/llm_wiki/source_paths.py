@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TypeVar
 from urllib.parse import unquote
 
@@ -60,4 +60,13 @@ class Paths:
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
-        return grouped(self._paths, lambda path: [path.rpartition("/")[2].casefold().removesuffix(".md")])
+        return _by_name(tuple(self._paths))
+
+
+# Of the files, the sources and the pages, which are mostly the same at the next look.
+@lru_cache(maxsize=4)
+def _by_name(paths: tuple[str, ...]) -> dict[str, list[str]]:
+    groups = defaultdict(list)
+    for path in paths:
+        groups[path.rpartition("/")[2].casefold().removesuffix(".md")].append(path)
+    return groups

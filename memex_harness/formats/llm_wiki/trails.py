@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 
 from memex_harness import languages
@@ -52,22 +52,25 @@ class Steps:
 class Trails:
     """Follows the names in pages to the sources."""
 
-    def __init__(self, listing: Listing, sources: list[Source], mentions: Mapping[str, Mentions]) -> None:
-        self._names, self._mentions = SourceNames(listing, sources, PageSources(mentions)), mentions
-        # By slug. Whoever has kept some may put them here.
-        self.steps: dict[str, Steps] = {}
+    def __init__(
+        self, listing: Listing, sources: list[Source], slugs: Collection[str], mentions_of: Callable[[str], Mentions]
+    ) -> None:
+        self._names, self._mentions_of = SourceNames(listing, sources, PageSources(slugs)), mentions_of
+        # Whoever has kept some trails may put them here, which spares reading the pages that are only linked to.
+        self.known: Mapping[str, Trail] = {}
+        self.steps = functools.cache(lambda slug: self.steps_of(slug, mentions_of(slug)))
         self._meanings = functools.cache(self._meanings_of)
 
     def of(self, slug: str, draft: Mentions | None = None) -> Trail:
-        own = self.steps_of(slug, draft) if draft else self._steps(slug)
-        linked = [page for page in own.linked_pages if self._steps(page).is_summary]
+        own = self.steps_of(slug, draft) if draft else self.steps(slug)
+        linked = [page for page in own.linked_pages if (self.known.get(page) or self.steps(page)).is_summary]
         sources, unread, names_files = dict(own.sources), dict(own.unread), own.names_files
         through = dict.fromkeys([*own.named_pages, *linked])
         # A list of sources may name a page on a topic, which names summaries, which name the files.
-        further = [each for page in through for each in self._steps(page).named_pages]
-        through |= dict.fromkeys([*further, *(each for page in further for each in self._steps(page).named_pages)])
+        further = [each for page in through for each in self.steps(page).named_pages]
+        through |= dict.fromkeys([*further, *(each for page in further for each in self.steps(page).named_pages)])
         through.pop(slug, None)
-        for page, steps in zip(through, map(self._steps, through), strict=True):
+        for page, steps in zip(through, map(self.steps, through), strict=True):
             sources |= steps.sources
             unread |= steps.unread if steps.sources or steps.named_pages or steps.unread else {page: NAMES_NO_SOURCE}
             names_files |= steps.names_files
@@ -82,18 +85,13 @@ class Trails:
             [f"{name}: {cause}" for name, cause in unread.items()][:_MOST_UNREAD],
             list(through),
             own.is_summary,
-            (draft or self._mentions[slug]).may_cite_lines,
+            (draft or self._mentions_of(slug)).may_cite_lines,
         )
 
     def draws_on_several(self, slug: str, mentions: Mentions) -> bool:
         """Whether a file that is no page draws on several of the sources, as only a model's notes on them do."""
         sources = self.steps_of(slug, mentions).sources
         return sum(not self._names[name].is_loose for name in sources) > 1
-
-    def _steps(self, slug: str) -> Steps:
-        if slug not in self.steps:
-            self.steps[slug] = self.steps_of(slug, self._mentions[slug])
-        return self.steps[slug]
 
     def steps_of(self, slug: str, mentions: Mentions) -> Steps:
         folder, _, file_name = slug.rpartition("/")

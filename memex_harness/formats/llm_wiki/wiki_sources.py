@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, cast
 
 from memex_harness import cache
@@ -12,6 +12,7 @@ from memex_harness.formats.catalog import Catalog, PageFile
 from memex_harness.formats.llm_wiki.kept_trails import KeptTrails
 from memex_harness.formats.llm_wiki.listing import Listing
 from memex_harness.formats.llm_wiki.source_files import EMPTY, UNKNOWN_TYPE, Source
+from memex_harness.formats.memory import Memory
 from memex_harness.limits import UNNAMED_SOURCES_BYTES
 
 if TYPE_CHECKING:
@@ -23,14 +24,15 @@ _NOT_INDEXED = f"no page names it, and the sources have more than {UNNAMED_SOURC
 
 
 class WikiSources:
-    def __init__(self, listing: Listing, pages: Mapping[str, PageFile]) -> None:
-        self.listing, self._layout, self._kept = listing, listing.layout, KeptTrails(listing, pages)
+    def __init__(self, listing: Listing, pages: Mapping[str, PageFile], memory: Memory) -> None:
+        self.listing, self._layout, self._memory = listing, listing.layout, memory
+        self._kept = KeptTrails(listing, pages, memory)
         self.trails, found = self._kept.by_slug, self._kept.sources
-        self._named = {name for trail in self.trails.values() for name in trail.sources}
         is_vast = sum(source.facts.size for source in found) > UNNAMED_SOURCES_BYTES
+        named = {name for trail in self.trails.values() for name in trail.sources} if is_vast else ()
         # By their names.
         self.sources = {
-            source.name: _not_indexed(source) if is_vast and source.text and source.name not in self._named else source
+            source.name: _not_indexed(source) if is_vast and source.text and source.name not in named else source
             for source in found
         }
 
@@ -82,7 +84,8 @@ class WikiSources:
         from memex_harness.formats.llm_wiki.source_text import LineCorpus
 
         path = self._layout.cache_dir / "corpus"
-        corpus = cast("LineCorpus", LineCorpus.cached(path, self._text_digest, self._paragraphs()))
+        load = partial(LineCorpus.cached, path, self._text_digest, self._paragraphs())
+        corpus = cast("LineCorpus", self._memory.loaded(path, self._sources_digest, load))
         corpus.sources = self.sources
         return corpus
 

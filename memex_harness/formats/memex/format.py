@@ -12,7 +12,6 @@ from memex_harness import cache
 from memex_harness.errors import HarnessError, Problem
 from memex_harness.formats.base import Clue, WikiFormat
 from memex_harness.formats.catalog import NUMBERED, Catalog, Identity, read_catalog
-from memex_harness.formats.file_facts import stamp_of
 from memex_harness.formats.frontmatter import page_types, split_frontmatter
 from memex_harness.formats.memex.chapters import headings_in, paragraphs_in, read_pn_source
 from memex_harness.formats.memex.numbering import Numbering, cites_as_an_article, find_clashes, own_pns
@@ -35,8 +34,6 @@ ENGINE_CONFIG, _PN_SOURCE = Path("local/config.md"), Path("data/pn-source.json")
 _SOURCE_TYPES = {"chapter", "preface"}
 _NOT_ARTICLES = {"redirect", "deleted", "skill"}
 _STATED_LANGUAGE = re.compile(rb"""^[^\w\n#]*(?:export )?WIKI_LANG *[=:] *["']?(zh|en)""", re.MULTILINE | re.IGNORECASE)
-# The index that this process opened last, by its digest and its file's stamp, so that the next tick finds it loaded.
-_last_corpus: dict[tuple[str, str], "Corpus"] = {}
 
 
 class MemexFormat(WikiFormat):
@@ -110,14 +107,8 @@ class MemexFormat(WikiFormat):
     def corpus(self) -> "Corpus":
         from memex_harness.index.corpus import Corpus
 
-        path = self.layout.cache_dir / "corpus"
-        if (corpus := _last_corpus.get((self.corpus_digest, _stamp_of(path)))) is None:
-            _last_corpus.clear()
-            headings: list[str] = []
-            corpus = Corpus.cached(path, self.corpus_digest, self._paragraphs(headings), headings)
-            if stamp := _stamp_of(path):
-                _last_corpus[self.corpus_digest, stamp] = corpus
-        return corpus
+        path, key, headings = self.layout.cache_dir / "corpus", self.corpus_digest, list[str]()
+        return self.memory.loaded(path, key, lambda: Corpus.cached(path, key, self._paragraphs(headings), headings))
 
     @cached_property
     def language(self) -> Language:
@@ -189,13 +180,6 @@ class MemexFormat(WikiFormat):
             text = self.catalog.sources[name].chapter_text()
             headings += headings_in(text)
             yield from (Paragraph(pn, words, name) for pn, words in paragraphs_in(text, self.layout.pn_pattern))
-
-
-def _stamp_of(path: Path) -> str:
-    try:
-        return f"{path} {stamp_of(path.stat())}"
-    except OSError:
-        return ""
 
 
 def _in_order(name: str) -> str:

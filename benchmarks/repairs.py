@@ -27,6 +27,7 @@ from memex_harness.store.ledger import Ledger
 from memex_harness.sweep.tick import tick
 from memex_harness.text.encoding import decode
 from memex_harness.text.sentences import sentences
+from memex_harness.wiki import Wiki
 
 SETTINGS = Settings.model_validate({"sweep": {"page_grace_seconds": 0}})
 
@@ -107,7 +108,7 @@ def replay(root: Path, cases: list[Case], repair: Callable[[Case], str]) -> Iter
     layout = find_layout(root, SETTINGS)
     for case in cases:
         case.path.write_text(repair(case), encoding="utf-8")
-    tick(layout, SETTINGS)
+    tick(Wiki(layout, SETTINGS))
     ledger = Ledger(layout)
     for case in cases:
         issue = next((issue for issue in ledger.of(case.page.slug) if issue.id == case.finding.id), None)
@@ -125,7 +126,7 @@ def main() -> None:
         work, saved = Path(folder, "work"), Path(folder, "saved")
         os.environ["XDG_CACHE_HOME"] = str(work / "cache")
         layout = find_layout(shutil.copytree(arguments.wiki, work / "wiki"), SETTINGS)
-        tick(layout, SETTINGS)
+        tick(Wiki(layout, SETTINGS))
         cases = list(cases_in(Auditor(layout, SETTINGS)))
         random.Random(0).shuffle(cases)
         shutil.copytree(work, saved)

@@ -8,6 +8,7 @@ import time
 from memex_harness.formats.discovery import find_layout
 from memex_harness.settings import Settings
 from memex_harness.sweep.tick import tick
+from memex_harness.wiki import Wiki as OpenWiki
 from tests.wikis import Wiki
 
 TRUE = "> In the winter of 1911 the ice crushed the landing stage (AB-001-004)"
@@ -42,7 +43,7 @@ class TickedWiki(Wiki):
         return Settings.model_validate({"scan": {"rule": "coverage"} | (scan or {}), "sweep": sweep})
 
     def tick(self, options=None, **settings):
-        return tick(self.layout, self.settings(**settings), **options or {})
+        return tick(OpenWiki(self.layout, self.settings(**settings)), **options or {})
 
     def records(self):
         return [json.loads(line) for line in lines(self.ledger)]

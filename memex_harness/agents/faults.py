@@ -44,10 +44,10 @@ class Fault:
 
 def faults_for(wiki: "Wiki", result: "PageResult", findings: Iterable[Finding], places: int, room: int) -> list[Fault]:
     """Each with up to so many `places` of the source, and `room` bytes of each."""
-    traces, faults = wiki.traces_of(result), []
+    traces, faults = result.traces(), []
     for finding in findings:
         heading = finding.id, finding.line_no, kind_label(finding.issue_type, "en"), finding.severity
-        if wiki.auditor.layout.private:
+        if wiki.layout.private:
             faults.append(Fault(*heading))
             continue
         trace = next((trace for trace in traces if finding.span and overlap(trace.span, finding.span)), None)

@@ -76,7 +76,7 @@ def _after_edit(event: HookEvent, wiki: Wiki, baseline: Baseline) -> str:
         lines += _described(wiki, doubts, _MOST_DOUBTS)
     for each in (each for each in news if each.causes):
         # A cause names what the page cites.
-        cause = "." if wiki.auditor.layout.private else f": {_quoted(each.causes[0])}"
+        cause = "." if wiki.layout.private else f": {_quoted(each.causes[0])}"
         lines.append(f"{_name(wiki, each.page)} has sentences that cannot be checked{cause}")
     own = {str(path) for edit in edits.values() for path in (edit.path, edit.path.resolve())}
     lines += (f"Not checked: {_quoted(str(problem))}" for problem in survey.problems if problem.place in own)
@@ -89,7 +89,7 @@ def _before_stop(wiki: Wiki, baseline: Baseline) -> str:
     news = [_News.of(page, baseline.faults_at_start(page.result.slug)) for page in faulty]
     # From here on these faults count as old, so they hold the agent only once.
     baseline.end_turn()
-    disputed = read_disputes(wiki.auditor.layout)
+    disputed = read_disputes(wiki.layout)
     if not (issues := [(each.page, found) for each in news for found in each.issues if found.id not in disputed]):
         return ""
     opening = f"The pages changed in this turn still have {counted(len(issues), 'new fault')}."
@@ -131,7 +131,7 @@ def _text(parts: list[str], closing: str) -> str:
 
 
 def _name(wiki: Wiki, page: ScannedPage) -> str:
-    return _quoted(str((page.path or Path()).relative_to(wiki.auditor.layout.root)))
+    return _quoted(str((page.path or Path()).relative_to(wiki.layout.root)))
 
 
 def _quoted(text: str) -> str:

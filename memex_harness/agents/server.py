@@ -20,11 +20,9 @@ from pydantic import BaseModel, Field
 from memex_harness import __version__
 from memex_harness.agents.faults import Fault, SourcePassage, faults_for
 from memex_harness.agents.setup import SERVER_NAME
-from memex_harness.audit.auditor import Auditor
 from memex_harness.audit.ranking import worst_pages
 from memex_harness.errors import HarnessError, Problem, with_file
 from memex_harness.store.disputes import read_disputes
-from memex_harness.text.encoding import readable
 from memex_harness.text.excerpts import excerpt
 from memex_harness.wiki import Wiki
 from memex_harness.wiki.page_names import PageNames
@@ -133,7 +131,7 @@ class _Tools:
                 result, problems = survey.pages[0].result, survey.problems
             else:
                 problems = (result := wiki.check_draft(slug, text)).problems
-            disputed = read_disputes(wiki.auditor.layout).keys() & {found.id for found in result.findings}
+            disputed = read_disputes(wiki.layout).keys() & {found.id for found in result.findings}
             issues = [found for found in result.findings if found.rank and found.id not in disputed]
             issues.sort(key=lambda found: -found.rank)
             doubts = [found for found in result.findings if found.doubt and not found.rank]
@@ -146,7 +144,7 @@ class _Tools:
                 len(disputed),
                 faults_for(wiki, result, issues[:_MOST_FAULTS], 1, _SHORT),
                 faults_for(wiki, result, doubts[:_MOST_DOUBTS], 1, _SHORT),
-                _listed([*problems, *(["some sentences"] * bool(causes) if wiki.auditor.layout.private else causes)]),
+                _listed([*problems, *(["some sentences"] * bool(causes) if wiki.layout.private else causes)]),
             )
 
     def find_source(
@@ -173,7 +171,7 @@ class _Tools:
         Dropping or widening a citation mends nothing.
         """
         with self._fresh(gives_text=True) as wiki:
-            survey, disputed = wiki.survey(), read_disputes(wiki.auditor.layout)
+            survey, disputed = wiki.survey(), read_disputes(wiki.layout)
             findings = [finding for page in survey.pages for finding in page.result.findings]
             issues = [finding for finding in findings if finding.rank and finding.id not in disputed]
             pages = worst_pages(issues)
@@ -206,7 +204,7 @@ class _Tools:
 
         with self._fresh() as wiki:
             ((whole_id, ruler),) = dispute(wiki.auditor, [id], reason).items()
-            tick(wiki.auditor.layout, wiki.auditor.settings)
+            tick(wiki)
         return Disputed(whole_id, ruler)
 
     def get_claims(
@@ -227,7 +225,7 @@ class _Tools:
 
         with self._fresh(gives_text=True) as wiki:
             slugs = [_page_at(wiki, path, is_draft=False)[1] for path in pages] if pages else None
-            request = skill_request(_with_less_room(wiki.auditor), scope, limit, slugs)
+            request = skill_request(_with_less_room(wiki).auditor, scope, limit, slugs)
         return ClaimsToJudge(**orjson.loads(request))
 
     def answer_claims(self, answers: list[ClaimAnswer]) -> AnswersTaken:
@@ -241,14 +239,13 @@ class _Tools:
         with self._fresh(gives_text=True) as wiki:
             reply = orjson.dumps({"answers": [answer.model_dump(exclude_none=True) for answer in answers]})
             report, refused = take_skill_reply(wiki.auditor, reply.decode())
-            tick(wiki.auditor.layout, wiki.auditor.settings)
+            tick(wiki)
         return AnswersTaken({name: count for name, count in report.counts().items() if count}, refused)
 
     def warm_up(self) -> None:
         """Builds the index, and loads what a scan needs. Whatever is wrong with the wiki, a tool will say."""
         with contextlib.suppress(ToolError), self._fresh() as wiki:
-            for file in list(wiki.auditor.catalog.articles.values())[:1]:
-                wiki.check_draft(file.slug, readable(file.path.read_bytes()))
+            wiki.warm_up()
 
     @contextlib.contextmanager
     def _fresh(self, gives_text: bool = False) -> Iterator[Wiki]:
@@ -258,7 +255,7 @@ class _Tools:
                 if self._wiki:
                     self._wiki.refresh()
                 self._wiki = self._wiki or self._open()
-                if gives_text and self._wiki.auditor.layout.private:
+                if gives_text and self._wiki.layout.private:
                     raise HarnessError("this wiki is private (wiki.private), so its text is not given to an agent")
                 yield self._wiki
         except (HarnessError, OSError) as error:
@@ -267,7 +264,7 @@ class _Tools:
 
 def _page_at(wiki: Wiki, name: str, is_draft: bool) -> tuple[str, str]:
     """Its path from the wiki's folder, and its slug. No file is opened to tell."""
-    layout, catalog = wiki.auditor.layout, wiki.auditor.catalog
+    layout, catalog = wiki.layout, wiki.auditor.catalog
     names = PageNames(wiki.auditor.format, {*catalog.articles, *catalog.withheld})
     folders = (layout.root, Path.cwd(), layout.pages_dir) if "\0" not in name else ()
     paths = (names.as_listed(folder / name) for folder in folders)
@@ -281,10 +278,10 @@ def _page_at(wiki: Wiki, name: str, is_draft: bool) -> tuple[str, str]:
     raise HarnessError(f"{name}: no page of this wiki, whose pages are the articles under {layout.pages_dir}")
 
 
-def _with_less_room(auditor: Auditor) -> Auditor:
-    judge = auditor.settings.judge
+def _with_less_room(wiki: Wiki) -> Wiki:
+    judge = wiki.settings.judge
     skill = replace(judge.skill, context_tokens=min(judge.skill.context_tokens, _CONTEXT_TOKENS))
-    return Auditor(auditor.layout, replace(auditor.settings, judge=replace(judge, skill=skill)))
+    return wiki.with_settings(replace(wiki.settings, judge=replace(judge, skill=skill)))
 
 
 def _listed(problems: Sequence[Problem | str]) -> list[str]:

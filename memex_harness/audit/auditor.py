@@ -16,6 +16,7 @@ from memex_harness.audit.results import PageResult
 from memex_harness.errors import HarnessError, Problem, cause_of
 from memex_harness.formats.catalog import read_page_file, text_if_unchanged
 from memex_harness.formats.discovery import open_format
+from memex_harness.formats.memory import Memory
 from memex_harness.formats.timeline.seen_entries import SeenEntries
 from memex_harness.languages import Language
 from memex_harness.layout import Layout
@@ -61,10 +62,10 @@ class Auditor:
         settings: Settings,
         scanners: Iterable[PageScanner] = (),
         scorer: Scorer | None = None,
-        earlier: "Auditor | None" = None,
+        memory: Memory | None = None,
     ) -> None:
         self.layout, self.settings = layout, settings
-        self.format = open_format(layout, earlier and earlier.format)
+        self.format = open_format(layout, memory)
         self.catalog, self.corpus_digest = self.format.catalog, self.format.corpus_digest
         self.scorer = scorer or LogisticScorer.load(settings.scan.weights_file)
         self._plugins = self._enabled([*plugin_scanners(settings.scan), *scanners])

@@ -69,7 +69,7 @@ def tick_now(invocation: Invocation, *, quiet: bool = False) -> dict[str, int]:
     if not invocation.layout.issues_file.exists() and len(invocation.auditor.catalog.articles) > _MANY_PAGES:
         warn("recording the whole wiki's issues for the first time, which may take a minute")
     with progress("Scanning") as advance:
-        report = tick(invocation.layout, invocation.settings, progress=advance, on_wait=say_waiting)
+        report = tick(invocation.opened, progress=advance, on_wait=say_waiting)
     if report.problems and not quiet:
         warn(f"{counted(len(report.problems), 'problem')} that harness tick lists; the first: {report.problems[0]}")
     return {"issues_opened": report.issues_opened, "tasks_written": report.tasks_written}

@@ -41,17 +41,15 @@ class Invocation:
 
         return find_layout(self.wiki, self.settings)
 
-    @functools.cached_property
+    @property
     def auditor(self) -> "Auditor":
-        from memex_harness.audit.auditor import Auditor
-
-        return Auditor(self.layout, self.settings)
+        return self.opened.auditor
 
     @functools.cached_property
     def opened(self) -> "Wiki":
         from memex_harness.wiki import Wiki
 
-        return Wiki(self.auditor)
+        return Wiki(self.layout, self.settings)
 
     def survey(
         self, pages: Sequence[str], draft_slug: str | None = None, articles_only: bool = False, deep: bool = False

@@ -3,15 +3,13 @@
 import contextlib
 import os
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from memex_harness import cache
 from memex_harness.audit.auditor import Auditor
 from memex_harness.daemon.worker import Supervisor
 from memex_harness.errors import HarnessError, Problem
-from memex_harness.formats.catalog import read_page_file
-from memex_harness.formats.discovery import open_format
 from memex_harness.layout import Layout
 from memex_harness.logs import configure_logging, log
 from memex_harness.ops.status import WikiStatus, read_status
@@ -21,14 +19,13 @@ from memex_harness.store.lock import GaveUpWaiting
 from memex_harness.store.pending import Backlog
 from memex_harness.sweep.tick import tick
 from memex_harness.sweep.tick_report import TickReport
-from memex_harness.text.encoding import readable
 from memex_harness.wiki import Wiki
 
 # Bounds a tick's memory, and how long it keeps a manual one waiting.
 _PAGES_A_TICK = 5000
-_PAGES_TO_WARM_UP = 3
 _SECONDS_FOR_RETRIES = 5.0
 _REVIEW_NICENESS = 10
+_open: dict[Path, Wiki] = {}
 
 
 @dataclass(frozen=True)
@@ -38,10 +35,15 @@ class ServedWiki:
     # Relative paths in the settings start here.
     start_folder: Path
 
-    def enter(self) -> None:
+    def enter(self) -> Wiki:
+        """In the worker, which keeps the one `Wiki` from job to job."""
         configure_logging(self.settings.daemon.log_level, self.settings.daemon.log_format)
         with contextlib.suppress(OSError):
             os.chdir(self.start_folder)
+        if not (wiki := _open.get(self.layout.root)) or wiki.settings != self.settings:
+            wiki = _open[self.layout.root] = Wiki(self.layout, self.settings)
+        wiki.refresh(self.layout)
+        return wiki
 
 
 @dataclass(frozen=True)
@@ -70,27 +72,18 @@ def seconds_until_due(backlog: Backlog, settings: DaemonSettings) -> float | Non
 
 
 def check_corpus(target: ServedWiki, _supervisor: Supervisor) -> None:
-    target.enter()
-    Auditor(target.layout, target.settings)
+    target.enter().check_readable()
 
 
 def warm_up(target: ServedWiki, supervisor: Supervisor) -> None:
-    """Scans a few pages for nothing, which loads the index, the dictionaries and the patterns that a scan needs."""
-    target.enter()
-    without_commands = replace(target.settings.scan, commands=[])
     # Whatever is wrong with the wiki, a tick says.
     with contextlib.suppress(HarnessError, OSError):
-        wiki = Wiki(Auditor(target.layout, replace(target.settings, scan=without_commands)))
-        files = list(wiki.auditor.catalog.articles.values())
-        for file in files[:: len(files) // _PAGES_TO_WARM_UP + 1]:
-            wiki.check_draft(file.slug, readable(read_page_file(file.path)))
-            supervisor.beat()
+        target.enter().warm_up(supervisor.beat)
 
 
 def tick_if_due(target: ServedWiki, supervisor: Supervisor) -> Ticked | None:
     """None if it was stopped while another process held the wiki's lock."""
-    target.enter()
-    layout, settings = target.layout, target.settings
+    wiki, layout, settings = target.enter(), target.layout, target.settings
     deadline = float("inf")
 
     def is_due(backlog: Backlog) -> bool:
@@ -108,18 +101,16 @@ def tick_if_due(target: ServedWiki, supervisor: Supervisor) -> Ticked | None:
         log.info("tick_waiting_for_lock", wiki=layout.root)
 
     try:
-        report = tick(
-            layout, settings, is_due=is_due, max_pages=_PAGES_A_TICK, should_stop=should_stop, on_wait=on_wait
-        )
+        report = tick(wiki, is_due=is_due, max_pages=_PAGES_A_TICK, should_stop=should_stop, on_wait=on_wait)
     except GaveUpWaiting:
         return None
     status = read_status(layout, settings) if settings.daemon.has_metrics else None
-    return Ticked(report, status, _pages_digest(layout) if settings.daemon.deep_seconds else "")
+    return Ticked(report, status, _pages_digest(wiki.auditor) if settings.daemon.deep_seconds else "")
 
 
-def _pages_digest(layout: Layout) -> str:
-    wiki = open_format(layout)
-    return cache.digest(wiki.corpus_digest, *(f"{slug} {file.digest}" for slug, file in wiki.catalog.articles.items()))
+def _pages_digest(auditor: Auditor) -> str:
+    pages = auditor.catalog.articles.items()
+    return cache.digest(auditor.corpus_digest, *(f"{slug} {file.digest}" for slug, file in pages))
 
 
 def review(target: ServedWiki, supervisor: Supervisor) -> Reviewed | None:

@@ -9,6 +9,7 @@ from memex_harness.formats.brain.format import BrainFormat
 from memex_harness.formats.file_facts import LEADS_OUT, real_path
 from memex_harness.formats.llm_wiki.format import LlmWikiFormat
 from memex_harness.formats.memex.format import MemexFormat
+from memex_harness.formats.memory import Memory
 from memex_harness.layout import Layout
 from memex_harness.settings import Settings
 from memex_harness.settings.tables import WikiKind
@@ -19,9 +20,8 @@ FORMATS: dict[WikiKind, type[WikiFormat]] = {known.kind: known for known in (Mem
 _QUICK_CLUES: tuple[Clue, ...] = ("mark", "folder names", "our own files")
 
 
-def open_format(layout: Layout, earlier: WikiFormat | None = None) -> WikiFormat:
-    """It takes over what still holds of an `earlier` look."""
-    return FORMATS[layout.kind](layout, earlier.memory if earlier and earlier.layout == layout else None)
+def open_format(layout: Layout, memory: Memory | None = None) -> WikiFormat:
+    return FORMATS[layout.kind](layout, memory)
 
 
 def find_layout(folder: Path | None, settings: Settings) -> Layout:

@@ -25,6 +25,7 @@ from memex_harness.sweep.tasks import DONE_FILE
 from memex_harness.sweep.tick import tick
 from memex_harness.sweep.tick_report import is_left_behind
 from memex_harness.text.encoding import decode
+from memex_harness.wiki import Wiki
 
 # Findings shorten what they quote, but keep its start.
 _OPENING = 60
@@ -50,7 +51,7 @@ def accept_edits(
         # Last, so that after a crash the same command finds the same changes, and finishes the purge.
         seen.accept(slug, text, changes)
     # The purge has blanked the page's other issues too, and its task may be needless now.
-    tick(layout, settings, on_wait=on_wait)
+    tick(Wiki(layout, settings), on_wait=on_wait)
     return changes
 
 

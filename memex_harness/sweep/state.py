@@ -1,10 +1,7 @@
 """All that a tick knows of a wiki, read once it holds the lock."""
 
 from memex_harness import cache
-from memex_harness.audit.auditor import Auditor
 from memex_harness.formats.timeline.seen_entries import SeenEntries
-from memex_harness.layout import Layout
-from memex_harness.settings import Settings
 from memex_harness.store.deep_pending import DeepPending
 from memex_harness.store.ledger import Ledger
 from memex_harness.store.pending import Pending
@@ -15,10 +12,9 @@ from memex_harness.wiki import Wiki
 
 
 class WikiState:
-    def __init__(self, layout: Layout, settings: Settings) -> None:
-        self.layout, self.settings = layout, settings.sweep
-        self.wiki = Wiki(Auditor(layout, settings))
-        self.auditor = self.wiki.auditor
+    def __init__(self, wiki: Wiki) -> None:
+        layout = self.layout = wiki.layout
+        self.wiki, self.auditor, self.settings = wiki, wiki.auditor, wiki.settings.sweep
         self.catalog = self.auditor.catalog
         self.ledger, self.pending, self.deep = Ledger(layout), Pending(layout), DeepPending(layout)
         self.seen, self.snapshots = SeenEntries(layout), PageSnapshots(layout)

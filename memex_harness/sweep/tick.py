@@ -9,13 +9,11 @@ from functools import partial
 from pathlib import Path
 
 from memex_harness import cache
-from memex_harness.audit.auditor import Auditor
 from memex_harness.audit.results import PageResult
 from memex_harness.errors import HarnessError
 from memex_harness.formats.catalog import read_page_file
 from memex_harness.languages import Language
 from memex_harness.layout import Layout
-from memex_harness.settings import Settings
 from memex_harness.store.files import make_folder
 from memex_harness.store.lock import wiki_lock
 from memex_harness.store.pending import Backlog
@@ -26,13 +24,13 @@ from memex_harness.sweep.tasks import ScanState, reconcile_tasks
 from memex_harness.sweep.tick_report import TickReport, remember_tick, remembering_failure
 from memex_harness.text.language import language_of
 from memex_harness.traces import Tally
+from memex_harness.wiki import Wiki
 
 _SECONDS_FOR_GIT = 10.0
 
 
 def tick(
-    layout: Layout,
-    settings: Settings,
+    wiki: Wiki,
     *,
     is_due: Callable[[Backlog], bool] | None = None,
     max_pages: int | None = None,
@@ -47,15 +45,17 @@ def tick(
     what was scanned by then is recorded; while waiting for the lock, it raises `GaveUpWaiting`. `on_wait` is called
     once if another process holds the lock, and may raise to give up at once.
     """
+    layout = wiki.layout
     if not layout.harness_dir.is_dir():
         # A folder with no corpus is refused before anything is made in it.
-        Auditor(layout, settings)
+        wiki.check_readable()
     with remembering_failure(layout):
         make_folder(layout.harness_dir)
     with wiki_lock(layout, on_wait, should_stop), remembering_failure(layout):
         _let_git_finish(layout)
         started = time.monotonic()
-        state = WikiState(layout, settings)
+        wiki.refresh(layout)
+        state = WikiState(wiki)
         tail = harvest(state)
         is_wanted = not is_due or is_due(state.pending.backlog())
         results = _scan(state, _choose(state, is_wanted, max_pages), should_stop, progress)
@@ -69,7 +69,7 @@ def tick(
         unscanned = state.pending.due()
         is_current = (lambda _slug: False) if unscanned and is_wanted else partial(_is_current, state)
         scans = ScanState(unscanned, is_current, partial(_language_of, state), not state.auditor.format.logs_actions)
-        tasks = reconcile_tasks(layout, settings.sweep, state.ledger, scans)
+        tasks = reconcile_tasks(layout, state.settings, state.ledger, scans)
 
         sources = state.catalog, state.gaps, tail, state.pending, state.deep, state.ledger, recorder, tasks
         report = TickReport(

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,18 +14,21 @@ from memex_harness.audit.rulings import Rulings
 from memex_harness.errors import HarnessError, Problem
 from memex_harness.formats.catalog import read_page_file, text_if_unchanged
 from memex_harness.formats.discovery import find_layout
+from memex_harness.formats.memory import Memory
+from memex_harness.layout import Layout
 from memex_harness.limits import ARTICLE_BYTES
 from memex_harness.output.scanned_page import ScannedPage
 from memex_harness.scanners.base import PageScanner
+from memex_harness.settings import Settings
 from memex_harness.settings.sources import load_settings
 from memex_harness.store.issue import count_open
 from memex_harness.text.encoding import decode
-from memex_harness.traces import Trace
 from memex_harness.wiki.selection import Selection
 
 if TYPE_CHECKING:
     from memex_harness.wiki.repairs import PageRepairs, WantedRepairs
 
+_PAGES_TO_WARM_UP = 3
 # Is told how many pages are done, and of how many.
 Progress = Callable[[int, int], None]
 
@@ -37,8 +40,10 @@ def open_wiki(
     config: str | PathLike[str] | None = None,
 ) -> "Wiki":
     """The wiki in this folder, or around the current one, with the operator's settings and these extra scanners."""
-    settings, scanners = load_settings(Path(config) if config else None), tuple(scanners)
-    return Wiki(Auditor(find_layout(Path(folder) if folder else None, settings), settings, scanners), scanners)
+    settings = load_settings(Path(config) if config else None)
+    wiki = Wiki(find_layout(Path(folder) if folder else None, settings), settings, tuple(scanners))
+    wiki.check_readable()
+    return wiki
 
 
 @dataclass(frozen=True)
@@ -71,16 +76,55 @@ class Wiki:
     fit together; `refresh` takes a new one. Nothing here writes in the wiki.
     """
 
-    def __init__(self, auditor: Auditor, scanners: Sequence[PageScanner] = (), *, deep: bool = False) -> None:
-        """`scanners` are the auditor's extra ones. With `deep`, the answers that `scan --deep` keeps count too."""
-        self._scanners, self._is_deep = scanners, deep
-        self._look_through(auditor)
+    def __init__(
+        self, layout: Layout, settings: Settings, scanners: Sequence[PageScanner] = (), *, deep: bool = False
+    ) -> None:
+        """No file is read until something is asked. With `deep`, the answers that `scan --deep` keeps count too."""
+        self.layout, self.settings, self._scanners, self._is_deep = layout, settings, scanners, deep
+        self._memory = Memory()
 
-    def refresh(self) -> None:
-        """Sees new and edited pages, sources, verdicts and dismissals. Only files that changed are read again."""
-        settings = self.auditor.settings
-        layout = find_layout(self.auditor.layout.root, settings)
-        self._look_through(Auditor(layout, settings, self._scanners, earlier=self.auditor))
+    @functools.cached_property
+    def auditor(self) -> Auditor:
+        """The present look."""
+        return Auditor(self.layout, self.settings, self._scanners, memory=self._memory)
+
+    @functools.cached_property
+    def problems(self) -> list[Problem]:
+        """Files that cannot be used: pages that `scan()` leaves out, chapters, and damaged records of rulings."""
+        return list(self.auditor.catalog.problems)
+
+    @functools.cached_property
+    def rulings(self) -> Rulings:
+        return Rulings(self.auditor, self.problems, deep=self._is_deep)
+
+    def check_readable(self) -> None:
+        """Raises if the wiki should have source text and has none."""
+        _ = self.auditor
+
+    def refresh(self, layout: Layout | None = None) -> None:
+        """Sees new and edited pages, sources, verdicts and dismissals. Only files that changed are read again.
+
+        Unless the `layout` is given, the folders are found anew too.
+        """
+        layout = layout or find_layout(self.layout.root, self.settings)
+        if layout != self.layout:
+            self.layout, self._memory = layout, Memory()
+        for part in ("auditor", "problems", "rulings"):
+            vars(self).pop(part, None)
+
+    def warm_up(self, after_page: Callable[[], object] = lambda: None) -> None:
+        """Scans a few pages for nothing, which loads the index, the dictionaries and the patterns that a scan needs."""
+        auditor = self.with_settings(replace(self.settings, scan=replace(self.settings.scan, commands=[]))).auditor
+        files = list(auditor.catalog.articles.values())
+        for file in files[:: len(files) // _PAGES_TO_WARM_UP + 1]:
+            auditor.scan_text(file.slug, text_if_unchanged(file.path, file.digest) or "")
+            after_page()
+
+    def with_settings(self, settings: Settings) -> "Wiki":
+        """What either of the two loads, the other finds loaded."""
+        other = Wiki(self.layout, settings, self._scanners, deep=self._is_deep)
+        other._memory = self._memory
+        return other
 
     def scan(self, slugs: Iterable[str] | None = None, progress: Progress | None = None) -> Iterator[PageResult]:
         """One result for each of these articles, or for all."""
@@ -147,19 +191,9 @@ class Wiki:
         """A result of the auditor's, with verdicts and dismissals applied."""
         return self.rulings.applied(result)
 
-    def traces_of(self, result: PageResult) -> list[Trace]:
-        """Each sentence of a page that `scan` or `survey` gave."""
-        return result.traces()
-
     def key_of(self, result: PageResult) -> str:
         """Changes with all that this page's standing findings depend on, but for plug-ins."""
         return self.rulings.key_of(result)
-
-    def _look_through(self, auditor: Auditor) -> None:
-        self.auditor = auditor
-        # Files that cannot be used: pages that `scan()` leaves out, chapters, and damaged records of rulings.
-        self.problems: list[Problem] = list(auditor.catalog.problems)
-        self.rulings = Rulings(auditor, self.problems, deep=self._is_deep)
 
     def _scan(self, slugs: Iterable[str] | None, progress: Progress | None) -> Iterator[PageResult]:
         try:

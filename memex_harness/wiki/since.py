@@ -89,7 +89,8 @@ def _wiki_at(auditor: Auditor, ref: str, folder: Path) -> Wiki | None:
     settings = replace(auditor.settings, wiki=auditor.settings.for_wiki(layout.root), wikis=[])
     with contextlib.suppress(HarnessError):
         old = replace(find_layout(copy, settings), butler_dir=layout.butler_dir, harness_dir=layout.harness_dir)
-        return Wiki(Auditor(old, settings))
+        (wiki := Wiki(old, settings)).check_readable()
+        return wiki
     return None
 
 

@@ -12,6 +12,7 @@ from memex_harness.settings import Settings
 from memex_harness.store.sample import Drawn, Sample, save_sample
 from memex_harness.store.verdicts import PERSON, Verdict, Verdicts
 from memex_harness.sweep.tick import tick
+from memex_harness.wiki import Wiki as OpenWiki
 from tests.daemons import FABRICATED, SOUND
 from tests.llm_wikis import BISQUE, INVENTED, LlmWiki
 from tests.wikis import Wiki, harness
@@ -28,7 +29,7 @@ def wiki(tmp_path):
 
 
 def run_tick(wiki, **options):
-    tick(find_layout(wiki.root, Settings()), Settings(), **options)
+    tick(OpenWiki(find_layout(wiki.root, Settings()), Settings()), **options)
 
 
 def status(wiki, *options):

@@ -47,8 +47,9 @@ def _find_and_queue(layout: "Layout") -> None:
     from memex_harness.store.ledger import Ledger
     from memex_harness.store.task_file import TaskFile
     from memex_harness.sweep.tick import tick
+    from memex_harness.wiki import Wiki
 
-    report = tick(layout, Settings())
+    report = tick(Wiki(layout, Settings()))
     _step(f"1. Found: a tick scanned {report.pages_scanned} articles and opened {report.issues_opened} issues")
     findings = [issue.finding for issue in Ledger(layout).issues()]
     for finding in sorted(findings, key=lambda finding: (finding.page, finding.line_no)):
@@ -66,6 +67,7 @@ def _repair_and_verify(layout: "Layout") -> None:
     from memex_harness.ops.status import view_queues
     from memex_harness.settings import Settings
     from memex_harness.sweep.tick import tick
+    from memex_harness.wiki import Wiki
 
     _step("3. Repaired: a stand-in for the butler followed the tasks")
     for repair in StandInButler(layout).work_off_queue():
@@ -73,7 +75,7 @@ def _repair_and_verify(layout: "Layout") -> None:
         click.echo(styled(f"    - {repair.before}", fg="red"))
         if repair.after:
             click.echo(styled(f"    + {repair.after}", fg="green"))
-    report = tick(layout, Settings())
+    report = tick(Wiki(layout, Settings()))
     left = sum(view_queues(layout, Settings()).open_by_type.values())
     _step(
         f"4. Verified: a tick rescanned {report.pages_scanned} pages; {report.issues_fixed} issues fixed, {left} open"

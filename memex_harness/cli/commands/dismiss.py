@@ -26,7 +26,7 @@ def command(invocation: Invocation, ids: tuple[str, ...], reason: str, undo: boo
             results = [
                 page.result
                 for deep in (True, False)
-                for page in Wiki(invocation.auditor, deep=deep).survey(None, advance).pages
+                for page in Wiki(invocation.layout, invocation.settings, deep=deep).survey(None, advance).pages
             ]
         return list({finding.id: finding for result in results for finding in result.findings}.values())
 

@@ -57,7 +57,6 @@ def command(invocation: Invocation, pages: tuple[str, ...], output: Path) -> int
         problems=problems,
         sample=sample,
         repairs=[outcome.repairs for outcome in outcomes],
-        traces_of=invocation.opened.traces_of,
         # A report is passed round, and the judge's settings may name a service or hold its key.
         commands=replace(commands, options=[each for each in commands.options if not each.startswith("--set=judge")]),
     )

@@ -46,7 +46,7 @@ def _tick(invocation: Invocation) -> "TickReport":
     from memex_harness.sweep.tick import tick
 
     with progress("Scanning") as advance:
-        return tick(invocation.layout, invocation.settings, progress=advance, on_wait=say_waiting)
+        return tick(invocation.opened, progress=advance, on_wait=say_waiting)
 
 
 def _print(report: "TickReport") -> None:

@@ -31,7 +31,7 @@ def command(invocation: Invocation, pages: tuple[str, ...], slug: str | None, de
     found = judged(invocation, found) if deep else found
     for page in found.pages:
         path = os.path.relpath(page.path, invocation.layout.root) if page.path else page.result.slug
-        traces = invocation.opened.traces_of(page.result)
+        traces = page.result.traces()
         if output_format == "jsonl":
             print_json_lines({"path": path, **trace._asdict()} for trace in traces)
         else:

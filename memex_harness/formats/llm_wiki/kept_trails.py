@@ -160,7 +160,8 @@ class KeptTrails:
 
 
 def _revived(stored: dict[str, Any]) -> _Followed:
-    return _Followed(**stored | {"trails": {slug: Trail._make(trail) for slug, trail in stored["trails"].items()}})
+    stored["trails"] = {slug: Trail._make(trail) for slug, trail in stored["trails"].items()}
+    return _Followed(**stored)
 
 
 def _as_names_see(source: Source) -> str:

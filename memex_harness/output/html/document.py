@@ -17,7 +17,6 @@ import jinja2
 from memex_harness import __version__, cache
 from memex_harness.audit.auditor import Auditor
 from memex_harness.audit.repair import Repair
-from memex_harness.audit.results import PageResult
 from memex_harness.command_lines import CommandLines
 from memex_harness.errors import Problem, grouped
 from memex_harness.languages import Language
@@ -31,7 +30,7 @@ from memex_harness.scanners.rules import kind_label
 from memex_harness.store.issue import Issue, count_endings
 from memex_harness.store.sample import SampledShare
 from memex_harness.text.language import language_of
-from memex_harness.traces import Tally, Trace
+from memex_harness.traces import Tally
 
 _MOST_BARS, _NAMED_PAGES = 8, 5
 # In the order that they run.
@@ -49,7 +48,6 @@ class ReportSubject:
     sample: SampledShare | None
     # What `fix --likely` would do in each of the pages.
     repairs: list[list[Repair]]
-    traces_of: Callable[[PageResult], list[Trace]]
     commands: CommandLines
 
 
@@ -70,7 +68,7 @@ def html_report(auditor: Auditor, subject: ReportSubject, progress: Callable[[in
 
     def contents_of(number: int) -> PageContents:
         page = subject.pages[number]
-        return page_contents(auditor.format, page, subject.traces_of(page.result), subject.repairs[number])
+        return page_contents(auditor.format, page, page.result.traces(), subject.repairs[number])
 
     for done in map_in_chunks(contents_of, numbers):
         pages.append(done)

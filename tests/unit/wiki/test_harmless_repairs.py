@@ -7,7 +7,7 @@ import pytest
 
 from memex_harness.audit.repair import repair
 from memex_harness.audit.rescan import Rescan
-from memex_harness.wiki import Wiki
+from memex_harness.wiki import open_wiki
 from memex_harness.wiki.repairs import WantedRepairs, repaired_files
 from tests.llm_wikis import BISQUE, GLAZE, INVENTED, KILN, LIME, LOGBOOK, STILTS, LlmWiki
 from tests.scanning import Scanning
@@ -23,7 +23,7 @@ def wiki(tmp_path):
 
 def fixed(wiki, text, **wanted):
     wiki.write(PAGE, text)
-    opened = Wiki(wiki.auditor())
+    opened = open_wiki(wiki.root)
     survey = opened.survey()
     files = repaired_files(survey, opened.repairs(survey, WantedRepairs(**wanted)), wiki.root)
     return next((file.new for file in files if file.name == PAGE and file.new), text)

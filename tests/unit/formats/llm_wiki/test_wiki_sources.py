@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from memex_harness import open_wiki
 from memex_harness.errors import HarnessError
 from tests.llm_wikis import BISQUE, DYES, GLAZE, INVENTED, KILN, LOGBOOK, LlmWiki
 
@@ -25,7 +26,7 @@ def random_page(chance):
     marks = ["", "", "^[{}]", "^[{}:6]", "[[{}]]", "[it](../{})", "(source: {})"]
     claims = chance.sample([WRONG, GLAZE, LOGBOOK, INVENTED], 2)
     body = "\n\n".join(f"{claim} {chance.choice(marks).format(name())}" for claim in claims)
-    return chance.choice(["", f"---\nsources: [{name()}]\n---\n"]) + body
+    return chance.choice(["", f"---\nsources: [{name()}]\n---\n", "---\ntype: source\n---\n"]) + body
 
 
 def change_one_file(wiki, chance):
@@ -46,19 +47,23 @@ def random_wiki(root, chance):
     return wiki
 
 
-def scanned(wiki):
-    auditor = wiki.auditor()
+def scanned(wiki, opened=None):
+    auditor = opened.auditor if opened else wiki.auditor()
     results = {each.slug: (each.findings, each.problems, each.tally) for each in auditor.scan()}
-    return results, auditor.catalog.problems, auditor.catalog.notes
+    return results, auditor.catalog.problems, auditor.catalog.notes, list(auditor.format.ways_to_sources())
 
 
 @pytest.mark.parametrize("seed", range(6))
 def test_a_warm_scan_equals_a_cold_one(tmp_path, monkeypatch, seed):
     chance = random.Random(seed)
     wiki = random_wiki(tmp_path / "wiki", chance)
+    # Every other run keeps the wiki open, as the daemon and the server do.
+    opened = open_wiki(wiki.root) if seed % 2 else None
     for step in range(10):
         monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "warm"))
-        warm = scanned(wiki)
+        if opened:
+            opened.refresh()
+        warm = scanned(wiki, opened)
         monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / f"cold-{step}"))
         assert warm == scanned(wiki)
         change_one_file(wiki, chance)

@@ -81,6 +81,7 @@ class ClaimsToJudge:
     # The text of each place, once.
     passages: dict[str, str]
     titles: dict[str, str]
+    tokens: int
     remaining: int
     # The pages that could not be shown, and why.
     left_out: dict[str, str] | None = None

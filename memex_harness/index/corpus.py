@@ -2,7 +2,6 @@
 
 import bisect
 import math
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property, lru_cache
@@ -183,10 +182,6 @@ class Corpus:
     def sample(self, positions: range) -> str:
         """Enough of these paragraphs to tell their language."""
         return " ".join(self.text_at(at)[:200] for at in positions[:: 1 + len(positions) // 50])
-
-    def has_match(self, pattern: re.Pattern[bytes], positions: range) -> bool:
-        """Whether the UTF-8 text of these paragraphs has one."""
-        return pattern.search(self._text, self._ends[positions.start], self._ends[positions.stop]) is not None
 
     def with_neighbours(self, paragraphs: list[Paragraph], reach: int) -> list[Paragraph]:
         own = {paragraph.position: paragraph for paragraph in paragraphs}

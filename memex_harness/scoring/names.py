@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from rapidfuzz.distance import LCSseq
 from rapidfuzz.fuzz import ratio
 
 from memex_harness.index.corpus import Corpus
@@ -102,4 +103,6 @@ def _is_same_name(name: str, other: str) -> bool:
 
 def is_respelt(name: str, other: str) -> bool:
     """Perhaps: Martin and Martha are as alike as two spellings of one foreign name."""
-    return ratio(fold(name), fold(other)) >= 65 or name[:3] == other[:3]
+    short, long = sorted((fold(name), fold(other)), key=len)
+    is_abbreviation = short[0] == long[0] and short.isascii() and LCSseq.similarity(short, long) == len(short)
+    return ratio(short, long) >= 65 or name[:3] == other[:3] or is_abbreviation

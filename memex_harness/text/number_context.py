@@ -47,8 +47,12 @@ def are_of_two_owners(stated: Quantity, claim: str, given: Quantity, passage: st
 
 def is_negated(quantity: Quantity, text: str) -> bool:
     """Whether its clause has a negation besides any in its own words, such as "no more than"."""
-    clause = _within(_CLAUSE_END, quantity, text, _LONGEST_CLAUSE)
-    return len(negations(clause)) > len(negations(quantity.phrase))
+    return len(negations(clause_of(quantity, text))) > len(negations(quantity.phrase))
+
+
+def clause_of(quantity: Quantity, text: str) -> str:
+    """Without the number itself."""
+    return _within(_CLAUSE_END, quantity, text, _LONGEST_CLAUSE)
 
 
 def _last_name(quantity: Quantity, text: str) -> str:
@@ -73,7 +77,7 @@ def words_around(quantity: Quantity, text: str, breadth: int) -> set[str]:
 
 def words_of_clause(quantity: Quantity, text: str) -> set[str]:
     """With `from` or `to` if it is one end of a change. In a table, those of its row and of its column's heading."""
-    found = _telling(_labels_of_cell(quantity, text) or _within(_CLAUSE_END, quantity, text, _LONGEST_CLAUSE))
+    found = _telling(_labels_of_cell(quantity, text) or clause_of(quantity, text))
     if change := _END_OF_A_CHANGE.search(text, max(0, quantity.start - 8), quantity.start):
         found.add(str(change.lastgroup))
     return found

@@ -41,3 +41,7 @@ class Quantity:
     is_interval: bool = False
     # Which side of it the true number is on. "More than 200" is hedged as well; "at least 200" is not.
     limit: Limit = ""
+
+    @property
+    def span(self) -> tuple[int, int]:
+        return self.start, self.end

@@ -1,7 +1,8 @@
 """Compares a sentence with its best places: whether they hold it, and whether they prove it wrong."""
 
+import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -15,6 +16,8 @@ from memex_harness.text.negation import negations
 from memex_harness.text.normalise import fold, size_in_words
 from memex_harness.text.quantities import quantities
 from memex_harness.text.roles import swapped_roles
+from memex_harness.text.sentences import Span
+from memex_harness.text.terms import terms
 from memex_harness.tracing import proofs
 from memex_harness.tracing.figure_proof import wrong_figure
 from memex_harness.tracing.figures import doubtful_figures
@@ -34,7 +37,7 @@ _LONGEST_LACK, _MOST_ABSENT = 2, 3
 # The closer a copy, the less it takes to make it differ: any change, a swap within it, or a new word swapped in.
 _WHOLE_COPY, _CLOSE_COPY, _COPY = 0.9, 0.8, 0.7
 _LONGEST_FRAME = 5
-_MOST_MISSING, _EVIDENCE_BYTES = 8, 600
+_MOST_MISSING, _EVIDENCE_BYTES, _MOST_OCCURRENCES = 8, 600, 2000
 _EDGES = " |—-*" + "".join(
     characters(f"punctuation.{marks}") for marks in ("STOPS", "PAUSES", "OPENING_QUOTES", "CLOSING_QUOTES")
 )
@@ -58,9 +61,14 @@ class Sources(NamedTuple):
     corpus: Corpus
     files: Sequence[range] | None
 
-    def have(self, pattern: str) -> bool:
-        sought = re.compile(pattern.encode())
-        return any(self.corpus.has_match(sought, file) for file in self.files or [range(len(self.corpus))])
+    def occurrences(self, number: str) -> Iterator[tuple[str, Span]]:
+        """Each paragraph that has the number as it is written, and where."""
+        holders = self.corpus.holding_all(terms(number) or {number})
+        files = self.files or [range(len(self.corpus))]
+        positions = (at for file in files for at in holders[slice(*holders.searchsorted([file.start, file.stop]))])
+        sought = re.compile(rf"(?<![\d.,]){re.escape(number)}(?![.,]?\d)")
+        for text in map(self.corpus.text_at, itertools.islice(positions, _MOST_OCCURRENCES)):
+            yield from ((text, found.span()) for found in sought.finditer(text))
 
 
 def likeness_of(sought: Sought, placed: Placed, sources: Sources, is_whole: bool) -> Likeness:
@@ -143,8 +151,7 @@ class _Comparison:
 
         figures = list(doubtful_figures(self.text, self.passage, around))
         for figure in figures:
-            found = wrong_figure(figure, self.text, self.passage, self.context, len(figures) == 1, self.sources.have)
-            if found:
+            if found := wrong_figure(figure, self.text, self.passage, self.context, self.sources.occurrences):
                 return self._proven(found)
         return Likeness(missing=tuple(figure.stated.written for figure in figures))
 

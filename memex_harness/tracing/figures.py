@@ -1,52 +1,54 @@
 """A sentence's numbers and dates against those that its places have among the same words."""
 
+import itertools
+import operator
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
 from memex_harness.text.agreement import agrees
-from memex_harness.text.common_words import FUNCTION_TERMS
 from memex_harness.text.normalise import units, words_worth
 from memex_harness.text.quantities import quantities
 from memex_harness.text.quantity import Quantity
 from memex_harness.text.quantity_comparison import is_given, is_like
+from memex_harness.text.sentences import Span
 from memex_harness.text.terms import stem
+from memex_harness.tracing.lacking import UNTELLING
 
-# How far on each side of a number its setting reaches: in characters, and in telling units.
-_REACH, _MOST_UNITS = 60, 6
-# A count in words, up to this, is as often the writer's own tally.
-_TALLY = 12
+# How far on each side of a number its setting reaches: in characters, in words that run on, and in units near it.
+REACH, _LONGEST_RUN, _NEAR = 80, 6, 5
+# How much better another number must fit than the same one, to raise a doubt.
+_BETTER = 2
 
 
 class Fit(NamedTuple):
-    """How like the settings of two numbers are."""
+    """How like the settings of two numbers are, in telling words."""
 
-    # On how many sides the very next word is the same.
-    sides: int
-    # How many words around them are.
-    words: float
+    # Those that run on unchanged from the number, on each side.
+    before: float
+    after: float
+    # Those near it, in any order.
+    near: float
 
     @property
     def worth(self) -> float:
-        return self.sides + self.words
+        return self.before + self.after + self.near / 2
 
 
 class Figure(NamedTuple):
     """A number of the sentence that its places do not give, or give only in another setting."""
 
     stated: Quantity
-    # Their other number in its setting.
+    # Their other number in its setting, and how well that fits.
     given: Quantity | None
     fit: Fit
+    # The worth of the next best fit: of the same number there, or of a third.
+    next_best: float
     # Whether the places have it at all.
     is_given: bool
 
-    @property
-    def is_tally(self) -> bool:
-        return not self.stated.in_digits and self.stated.kind == "amount" and self.stated.values[0] <= _TALLY
 
-
-_NO_FIT = Fit(0, 0.0)
+_NO_FIT = Fit(0, 0, 0)
 
 
 def doubtful_figures(text: str, passage: str, around: Callable[[], str]) -> Iterator[Figure]:
@@ -56,17 +58,42 @@ def doubtful_figures(text: str, passage: str, around: Callable[[], str]) -> Iter
         # The parts of a date have one start.
         if stated.kind == "vague" or stated.start == done or _stands_in(passage, stated, text):
             continue
-        own, fit, rival = _NO_FIT, _NO_FIT, None
+        own, rivals = 0.0, []
         for given in (given for given in quantities(passage) if is_like(stated, given)):
-            setting = _fit(stated, text, given, passage)
+            fit = fit_of(text, stated.span, passage, given.span)
             if agrees(stated, given):
-                own = max(own, setting, key=lambda each: each.worth)
-            elif setting.sides and setting.worth > fit.worth and not _is_stated_too(given, passage, text, setting):
-                rival, fit = given, setting
+                own = max(own, fit.worth)
+            elif (fit.before or fit.after) and not _is_stated_too(given, passage, text, fit):
+                rivals.append((fit, given))
+        fit, rival = max(rivals, key=lambda pair: pair[0].worth, default=(_NO_FIT, None))
         is_there = is_given(stated, passage) or is_given(stated, around())
-        if not is_there or fit.worth > own.worth + bool(own.sides):
+        if not is_there or fit.worth >= own + _BETTER:
             done = stated.start
-            yield Figure(stated, rival, fit, is_there)
+            others = (each.worth for each, given in rivals if rival and given.values != rival.values)
+            yield Figure(stated, rival, fit, max([own, *others]), is_there)
+
+
+def fit_of(text: str, ours: Span, passage: str, theirs: Span) -> Fit:
+    (before, after), (their_before, their_after) = setting_of(text, ours), setting_of(passage, theirs)
+    near = {*before[:_NEAR], *after[:_NEAR]}.intersection([*their_before[:_NEAR], *their_after[:_NEAR]])
+    return Fit(_run(before, their_before), _run(after, their_after), words_worth(list(near)))
+
+
+@lru_cache(maxsize=256)
+def setting_of(text: str, span: Span) -> tuple[list[str], list[str]]:
+    """The telling units on each side, the nearest first."""
+    start, end = span
+    return telling_units(text[max(0, start - REACH) : start])[::-1], telling_units(text[end : end + REACH])
+
+
+def telling_units(text: str) -> list[str]:
+    return [term for term in map(stem, units(text)) if term not in UNTELLING]
+
+
+def _run(ours: list[str], theirs: list[str]) -> float:
+    if ours[:1] != theirs[:1]:
+        return 0
+    return min(_LONGEST_RUN, words_worth(ours[: sum(itertools.takewhile(bool, map(operator.eq, ours, theirs)))]))
 
 
 def _stands_in(passage: str, stated: Quantity, text: str) -> bool:
@@ -77,21 +104,6 @@ def _stands_in(passage: str, stated: Quantity, text: str) -> bool:
 
 
 def _is_stated_too(given: Quantity, passage: str, text: str, fit: Fit) -> bool:
-    """Whether the sentence has that number as well, in a setting that is as like."""
-    same = (stated for stated in quantities(text) if stated.values == given.values)
-    return any(_fit(stated, text, given, passage).worth >= fit.worth - 1 for stated in same)
-
-
-def _fit(ours: Quantity, text: str, theirs: Quantity, passage: str) -> Fit:
-    before, after = _setting(ours.start, ours.end, text)
-    their_before, their_after = _setting(theirs.start, theirs.end, passage)
-    sides = (bool(before) and before[-1:] == their_before[-1:]) + (bool(after) and after[:1] == their_after[:1])
-    return Fit(sides, words_worth(list({*before, *after}.intersection([*their_before, *their_after]))))
-
-
-@lru_cache(maxsize=256)
-def _setting(start: int, end: int, text: str) -> tuple[list[str], list[str]]:
-    """The telling units on each side."""
-    sides = text[max(0, start - _REACH) : start], text[end : end + _REACH]
-    before, after = ([term for term in map(stem, units(side)) if term not in FUNCTION_TERMS] for side in sides)
-    return before[-_MOST_UNITS:], (["%"] * sides[1].lstrip().startswith("%") + after)[:_MOST_UNITS]
+    """Whether the sentence has that number as well, in a setting that is about as like."""
+    same = (stated for stated in quantities(text) if agrees(stated, given))
+    return any(fit_of(text, stated.span, passage, given.span).worth > fit.worth - _BETTER for stated in same)

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Set
 from typing import NamedTuple
 
 from memex_harness.index.postings import term_id
+from memex_harness.languages import pattern
 from memex_harness.text.common_words import FUNCTION_TERMS
 from memex_harness.text.language import HAN_RUN
 from memex_harness.text.negation import NEGATIVE_UNITS
-from memex_harness.text.normalise import CHARACTERS_IN_WORD, fold, words_in
+from memex_harness.text.normalise import CHARACTERS_IN_WORD, fold, spaced_words, words_in
 from memex_harness.text.terms import stem
 
 # Negations are compared by what they negate.
@@ -17,6 +18,9 @@ _CODE = re.compile("`[^`]+`")
 _IDENTIFIER = re.compile(r"[a-z]\w*+(?:[-_]\w++)++", re.ASCII)
 # A stem of this length is also known inside a longer word, as "async" or the "token" of "nextToken".
 _LONG_STEM, _LONGEST_WORD = 4, 30
+_OPPOSING = re.compile(pattern("negation.PREFIX"))
+_OPPOSING_BEFORE = re.compile(rf"\b{_OPPOSING.pattern}\Z")
+_REST_OF_A_COMPOUND = re.compile("-[a-z]{3,}")
 _ONLY_A_GAP = re.compile(r"[^\w,;，；、|]*")
 
 
@@ -27,7 +31,7 @@ class Lack(NamedTuple):
     size: float
     # None of the sources has it, anywhere.
     is_absent: bool
-    # It names something, and so cannot be a paraphrase.
+    # It names something, or the places have its counterpart, and so it cannot be a paraphrase.
     is_name: bool
 
 
@@ -44,6 +48,9 @@ def lacking_words(text: str, held: str, absent: Set[int]) -> list[Lack]:
         start, end = word.span()
         # In a Chinese sentence, any Latin word is a name or a technical term.
         is_name = is_chinese or any(first < start < last for first, last in code) or _is_capitalised(text, start, end)
+        if is_name and text[start:end].isupper() and _spells_out(folded[:start], word[0]):
+            continue
+        is_name = is_name or _has_a_counterpart(folded, word, held)
         lacks.append(Lack(start, end, 1, term_id(term) in absent, is_name and end - start > 1))
     for first, last in code:
         whole = (found for found in _IDENTIFIER.finditer(folded, first, last) if found[0] not in held)
@@ -64,7 +71,7 @@ def phrases(text: str, lacks: list[Lack]) -> list[Lack]:
 
 def _is_held(term: str, held: str) -> bool:
     # A stem may end in an "i" that stands for "y", or in an "e" that was dropped.
-    if len(term) >= _LONG_STEM and term.removesuffix("i") in held:
+    if len(term) >= _LONG_STEM and term.removesuffix("i") in held and not _is_opposed(term, held):
         return True
     start, at = term.rstrip("ie") or term, -1
     while (at := held.find(start, at + 1)) >= 0:
@@ -72,6 +79,27 @@ def _is_held(term: str, held: str) -> bool:
         if not is_inside and (word := next(words_in(held[at : at + _LONGEST_WORD]), None)) and stem(word[0]) == term:
             return True
     return False
+
+
+def _is_opposed(term: str, held: str) -> bool:
+    """Whether it first stands there after a prefix that makes its opposite. The "side" of "inside" is too short."""
+    at = held.find(term) if len(term) > _LONG_STEM else -1
+    return at > 0 and "a" <= held[at - 1] <= "z" and _OPPOSING_BEFORE.search(held, max(0, at - 6), at) is not None
+
+
+def _spells_out(before: str, initials: str) -> bool:
+    """Whether they stand in brackets after the words that they shorten."""
+    words = spaced_words(before) if before.endswith("(") else []
+    return "".join(word[0] for word in words if word not in FUNCTION_TERMS).endswith(initials)
+
+
+def _has_a_counterpart(folded: str, word: re.Match[str], held: str) -> bool:
+    """Whether the places have its opposite, or its compound with another part: that is no paraphrase."""
+    term = stem(word[0])
+    if (prefix := _OPPOSING.match(term)) and len(term) - prefix.end() > _LONG_STEM and term[prefix.end() :] in held:
+        return True
+    rest = _REST_OF_A_COMPOUND.match(folded, word.end())
+    return (rest is not None and rest[0] in held) or _is_opposed(term, held)
 
 
 def _is_capitalised(text: str, start: int, end: int) -> bool:

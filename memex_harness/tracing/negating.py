@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from typing import NamedTuple
 
 from memex_harness.languages import characters
 from memex_harness.text.common_words import FUNCTION_TERMS
@@ -12,23 +13,38 @@ from memex_harness.text.terms import stem, terms
 
 _CLAUSE_END = re.compile(f"[{re.escape(characters('punctuation.STOPS') + characters('punctuation.PAUSES'))}\n|(（)）—]")
 _LONGEST_CLAUSE = 80
-# The share of the shorter of two clauses that they have in common, if they speak of the same thing.
-_SAME_MATTER = 0.7
+# The share of the shorter of two clauses that they have in common: if both deny one thing, and if they are one matter.
+_SAME_DENIAL, _SAME_MATTER = 0.5, 0.7
+
+
+class _Denial(NamedTuple):
+    # The terms of the first telling word after the negation, and of its clause.
+    denied: set[str]
+    clause: set[str]
+
+    def is_like(self, other: "_Denial") -> bool:
+        return not self.denied.isdisjoint(other.denied) or _share(self.clause, other.clause) > _SAME_DENIAL
 
 
 def negates_otherwise(text: str, first: str, passage: str) -> bool:
     """`first` is the best place, and `passage` all that the sentence follows."""
-    ours, theirs = _negated(text), _negated(first)
-    if not ours and not theirs:
+    ours = _denials(text)
+    if not all(any(map(denial.is_like, _denials(passage))) for denial in ours):
+        return True
+    theirs = _denials(first)
+    # One of ours that denies the very word of one of theirs does not answer for a second as well.
+    reworded = [denial for denial in ours if all(denial.denied.isdisjoint(other.denied) for other in theirs)]
+    we_deny = set[str]().union(*(denial.denied for denial in ours))
+    unmatched = [each for each in theirs if each.denied.isdisjoint(we_deny) and not any(map(each.is_like, reworded))]
+    if not unmatched:
         return False
-    if not theirs and not negations(passage):
-        return True
-    we_deny, they_deny = (set[str]().union(*(words for words, _ in side)) for side in (ours, theirs))
-    if any(words.isdisjoint(they_deny) and words <= terms(first) for words, _ in ours):
-        return True
     said = terms(text) - FUNCTION_TERMS
-    clauses = (terms(clause) - FUNCTION_TERMS for words, clause in theirs if words <= said and not words & we_deny)
-    return any(len(clause & said) >= _SAME_MATTER * min(len(clause), len(said)) for clause in clauses)
+    kept = (denial for denial in unmatched if denial.denied <= said or len(denial.clause & said) > 2)
+    return any(_share(denial.clause, said) >= _SAME_MATTER for denial in kept)
+
+
+def _share(one: set[str], other: set[str]) -> float:
+    return len(one & other) / (min(len(one), len(other)) or 1)
 
 
 def clause_before(text: str, at: int) -> str:
@@ -36,11 +52,11 @@ def clause_before(text: str, at: int) -> str:
 
 
 @lru_cache(maxsize=256)
-def _negated(text: str) -> list[tuple[set[str], str]]:
-    """For each negation, the terms of the first telling word after it, and its clause."""
+def _denials(text: str) -> list[_Denial]:
     found = []
     for start, end in negations(text):
         after = _CLAUSE_END.split(text[end : end + _LONGEST_CLAUSE], maxsplit=1)[0]
         if telling := [term for term in map(stem, units(after)) if term not in FUNCTION_TERMS]:
-            found.append((set(telling[: 1 + has_han(telling[0])]), f"{clause_before(text, start)} {after}"))
+            clause = terms(f"{clause_before(text, start)} {after}") - FUNCTION_TERMS
+            found.append(_Denial(set(telling[: 1 + has_han(telling[0])]), clause))
     return found

@@ -1,7 +1,9 @@
 """Words that negate. The patterns match folded text."""
 
 WORDS = "not no never none neither nor nothing nobody nowhere without cannot"
-NEGATION = rf"\b(?:{WORDS.replace(' ', '|')}|\w+n't)\b"
+NEGATION = rf"\b(?:no longer|{WORDS.replace(' ', '|')}|\w+n't)\b"
+# It makes the opposite of a word.
+PREFIX = "(?:un|non|dis|anti|de|i[nmlr]|a)"
 # A quick test that no negation escapes.
 MAY_NEGATE = r"n(?:o(?:t|ne|r|thing|body|where)?|ever|either|'t)\b|without"
 # These hold a negative word and negate nothing.

@@ -4,6 +4,7 @@ WORDS = "不 没 无 未 非 勿 毋 莫 弗 否"
 _CHARACTERS = WORDS.replace(" ", "")
 # 别 is "do not", unless it is part of a word such as 特别.
 NEGATION = f"没有|[{_CHARACTERS}]|(?<![特区告分类级性个派识鉴辨差离永送道作甄判派])别(?![人的处名墅国称号致扭])"
+PREFIX = ""
 MAY_NEGATE = f"[别{_CHARACTERS}]"
 SET_PHRASE = (
     r"不得不|不能不|不[仅但只光单过管论少久断禁免错妨然时料]|不同(?!意)|不觉(?!得)|差不多|说不定|了不起|对不起|忍不住|毫无疑问"

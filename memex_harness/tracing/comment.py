@@ -25,9 +25,11 @@ def is_comment(sentence: Sentence) -> bool:
         return True
     if block.links and _only_points(sentence, size):
         return True
+    if text.endswith(("?", "？")):
+        return True
     if sentence.placed.both >= _RETOLD:
         return False
-    if text.endswith(("?", "？")) or (text.endswith((":", "：")) and size <= _LONGEST_LEAD_IN and not has_figure):
+    if text.endswith((":", "：")) and size <= _LONGEST_LEAD_IN and not has_figure:
         return True
     return bool(_HEADING.fullmatch(block.heading) or _OPENING.match(text) or _ANYWHERE.search(text))
 

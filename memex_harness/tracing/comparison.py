@@ -33,8 +33,8 @@ _HELD_IN_PARTS = 0.65
 # With this share it may be a copy word for word, and with the next it may have the place of a number.
 _WHOLE, _AKIN = 0.85, 0.3
 # In words: how many the places may lack in a row, and how many the sources may lack altogether.
-_LONGEST_LACK, _MOST_ABSENT = 2, 3
-# The closer a copy, the less it takes to make it differ: any change, a swap within it, or a new word swapped in.
+_LONGEST_LACK, _MOST_ABSENT = 2, 2
+# The closer a copy, the less it takes to make it differ: any change, a swapped word, or that as its only change.
 _WHOLE_COPY, _CLOSE_COPY, _COPY = 0.9, 0.8, 0.7
 _LONGEST_FRAME = 5
 _MOST_MISSING, _EVIDENCE_BYTES, _MOST_OCCURRENCES = 8, 600, 2000
@@ -175,16 +175,15 @@ class _Comparison:
 
     def _differs(self, lacks: list[Lack]) -> bool:
         copy, statement = self.copy, self.text[self.label_end :]
-        if copy.share >= _COPY:
-            swapped = (statement[slice(*swap.ours)] for swap in copy.swaps)
-            if any(lacking_words(words, fold(self.first), frozenset()) for words in swapped):
+        if copy.share >= _WHOLE_COPY and (copy.swaps or sum(lack.size for lack in lacks) >= 1):
+            return True
+        # Several changes make a paraphrase, and just one may well make another statement.
+        is_close = copy.share >= (_COPY if len(copy.swaps) == 1 and not copy.added else _CLOSE_COPY)
+        for swap in copy.swaps if is_close else ():
+            if swap.is_inside or lacking_words(statement[slice(*swap.ours)], fold(self.first), frozenset()):
                 return True
-            if copy.share >= _CLOSE_COPY and any(swap.is_inside for swap in copy.swaps):
-                return True
-            if copy.share >= _WHOLE_COPY and (copy.swaps or sum(lack.size for lack in lacks) >= 1):
-                return True
-            if swapped_roles(statement, self.first[slice(*copy.span)]):
-                return True
+        if copy.share >= _COPY and swapped_roles(statement, self.first[slice(*copy.span)]):
+            return True
         return negates_otherwise(self.text, self.first, self.passage)
 
     def _proven(self, difference: Difference) -> Likeness:

@@ -21,6 +21,8 @@ _LONG_STEM, _LONGEST_WORD = 4, 30
 _OPPOSING = re.compile(pattern("negation.PREFIX"))
 _OPPOSING_BEFORE = re.compile(rf"\b{_OPPOSING.pattern}\Z")
 _REST_OF_A_COMPOUND = re.compile("-[a-z]{3,}")
+_TWO_CAPITALISED = re.compile(r"(?<=[\w,;(] )([A-Z][a-z]{2,}) (?=([A-Z][a-z]{2,})\b)")
+_TO_NEXT_WORD = re.compile(r"[a-z]*\W+")
 _ONLY_A_GAP = re.compile(r"[^\w,;，；、|]*")
 
 
@@ -55,6 +57,9 @@ def lacking_words(text: str, held: str, absent: Set[int]) -> list[Lack]:
     for first, last in code:
         whole = (found for found in _IDENTIFIER.finditer(folded, first, last) if found[0] not in held)
         lacks += [Lack(*found.span(), 0, is_absent=False, is_name=True) for found in whole]
+    for name in _TWO_CAPITALISED.finditer(text) if folded != text else ():
+        if not _is_pair_held(fold(name[1]), fold(name[2]), held):
+            lacks.append(Lack(*name.span(2), 0, is_absent=False, is_name=True))
     return sorted([*lacks, *_lacking_characters(folded, held, absent)] if is_chinese else lacks)
 
 
@@ -79,6 +84,14 @@ def _is_held(term: str, held: str) -> bool:
         if not is_inside and (word := next(words_in(held[at : at + _LONGEST_WORD]), None)) and stem(word[0]) == term:
             return True
     return False
+
+
+def _is_pair_held(one: str, other: str, held: str) -> bool:
+    """Two words of a name must stand together there, as they do in no other name."""
+    if one in UNTELLING or other in UNTELLING or f"{one} {other}" in held:
+        return True
+    parts = held.split(stem(one)[:-1])[1:]
+    return any(_TO_NEXT_WORD.sub("", part[:_LONGEST_WORD], count=1).startswith(stem(other)[:-1]) for part in parts)
 
 
 def _is_opposed(term: str, held: str) -> bool:

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 # One search weighs each of its sentences against each paragraph, so a long page takes several.
 _SEARCHED_AT_ONCE = 200
 # Shares of a sentence.
-_STANDS_IN_ANOTHER, _LITTLE, _NEXT_TO_NOTHING = 0.35, 0.3, 0.12
+_STANDS_IN_ANOTHER, _LITTLE, _NEXT_TO_NOTHING = 0.5, 0.3, 0.12
 # In words.
 _MORE_THAN_A_LABEL = 7
 _ADDRESS = re.compile(r"\b[a-z]{3,8}://[!-~]*[\w/]", re.ASCII)
@@ -131,4 +131,4 @@ def _status_of(sentence: Sentence) -> Status:
         return "comment"
     # None of its own sources can be read, though it may yet be seen to stand in another.
     is_out_of_reach = sentence.grounds.unread and not sentence.grounds.sources
-    return "unchecked" if is_out_of_reach and sentence.placed.first < _STANDS_IN_ANOTHER else "uncertain"
+    return "unchecked" if is_out_of_reach and sentence.placed.both < _STANDS_IN_ANOTHER else "uncertain"

@@ -20,6 +20,14 @@ Orders are sent with `ship-lime` and are recorded by the weighbridge clerk.
 The lower kiln holds 12 tonnes of stone when fully charged.
 
 The upper kiln holds 20 tonnes of stone when fully charged.
+
+Slaked lime is an inorganic binder, and a coal-fired kiln makes it.
+
+Visitors do not cross the loading bay, and do not touch the skips.
+
+The Northern Railway and the Southern Canal both carry lime to the coast.
+
+In August the works bought 16 wagons at 28 pounds each from the colliery sale.
 """
 
 
@@ -49,6 +57,8 @@ def status_and_issues(wiki, text, **header):
         (BISQUE, "sources/kiln.md:6-6"),
         (FRYING, "sources/制茶.md:8-8"),
         (f"- {LIME}", "sources/制茶.md:13-13"),
+        ("The loading bay is not for visitors.", "sources/works.md:22-22"),
+        ("The Southern Canal (SC) carries lime to the coast.", "sources/works.md:24-24"),
         ("- **Fuel:** each firing burns four cartloads of coal", "sources/works.md:5-5"),
         ('The log says "burns four cartloads of coal".', "sources/works.md:5-5"),
     ],
@@ -63,6 +73,8 @@ def test_a_backed_sentence_is_traced_to_its_place(wiki, text, place):
     [
         ("Each firing takes 90 hours and burns four cartloads of coal.", "WRONG_NUMBER"),
         ("Each firing takes 36 hours and burns seven cartloads of coal.", "WRONG_NUMBER"),
+        # That 24 is 16 and the number of August is chance.
+        ("In August the works bought 16 wagons at 24 pounds each from the colliery sale.", "WRONG_NUMBER"),
         ("杀青的铁锅温度保持在180度，师傅用手掌不停地翻炒茶叶。", "WRONG_NUMBER"),
         ("The lime kiln at Dunmere was built beside the old quarry road by Martha Quill in 1902.", "WRONG_DATE"),
         ("The lime kiln at Fennick was built beside the old quarry road by Martha Quill in 1871.", "WRONG_NAME"),
@@ -81,6 +93,9 @@ def test_a_changed_detail_of_a_copy_is_proven(wiki, text, kind):
         "Each firing takes 36 hours and burns four cartloads of peat.",
         "Each firing takes 36 hours and burns four cartloads of coal, shipped upriver from distant northern pits.",
         "Orders are sent with `ship-stone` and are recorded by the weighbridge clerk.",
+        "As a binder, slaked lime is organic.",
+        "A peat-fired kiln is what makes slaked lime, the binder.",
+        "The coast gets its lime by the Northern Canal.",
         # A sum, and a number from elsewhere, are no changed numbers.
         "Together the kilns hold 32 tonnes.",
         "Each firing takes 72 hours and burns four cartloads of coal, if done 2 times.",
@@ -164,3 +179,8 @@ def test_a_span_counts_in_the_page_s_own_text(wiki):
 
 def test_words_that_neighbouring_paragraphs_hold_one_each_trace_nothing(wiki):
     assert status_and_issues(wiki, "The burner sent coal to the quarry.") == ("uncertain", [])
+
+
+def test_one_negation_does_not_stand_for_two(wiki):
+    status, _ = status_and_issues(wiki, "Visitors cross the loading bay and do not touch the skips.")
+    assert status != "traced"

@@ -32,6 +32,12 @@ class Grounds(NamedTuple):
     sources: tuple[str, ...] | None = None
     # Why each of the other sources that it names cannot be read. What we cannot find may stand in one of those.
     unread: tuple[str, ...] = ()
+    # It may rest on any only because none of those that it names can be read.
+    lacks_its_own: bool = False
+
+    @property
+    def is_out_of_reach(self) -> bool:
+        return self.lacks_its_own or (self.sources == () and bool(self.unread))
 
 
 class WikiFormat(Protocol):

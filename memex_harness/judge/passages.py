@@ -70,7 +70,7 @@ def exhibit_of(claim: CheckedClaim, room: int) -> Exhibit:
     if not (corpus := corpus_of(claim)) or not (sourced := claim.sourced):
         return Exhibit()
     if isinstance(sourced, SoughtClaim):
-        sources, unread = sourced.grounds
+        sources, unread = sourced.grounds.sources, sourced.grounds.unread
         if size_of(corpus, sources or None) <= room:
             within = [at for at, _ in sourced.places if not sources or corpus[at].chapter in sources]
             best = [range(at, at + 1) for at in within[:_PLACES_IN_WHOLE]]

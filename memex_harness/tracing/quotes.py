@@ -30,7 +30,11 @@ _BRINGS_IN = re.compile(
 )
 _EXAMPLE = re.compile("|".join(map(languages.pattern, ("citing.EXAMPLE", "quoting.SUPPOSE"))))
 _HEADING = re.compile(rf"[\W\d]*{languages.pattern('quoting.HEADING')}\W*(?:[(（].*)?")
-_ATTRIBUTION = re.compile(r"(?:^|\n|(?<=[\"”」。.!?！？]))\s*(?:——?|―|--)\s*\w[^\n]{0,80}\Z")
+_ATTRIBUTION = re.compile(r"(?:^|\n|(?<=[\"”」。.!?！？]))\s*(?:——?|―|--)\s*\w[^\n。]{0,80}\Z")
+# As in "No direct quotes", under the heading that a template gives every page.
+_ABOUT_QUOTES = re.compile(languages.pattern("quoting.NONE"))
+# A review of the wiki quotes its pages.
+_A_PAGE = re.compile(r"\.md\b")
 _CALLOUT = re.compile(r"\[!(?!(?i:quote|cite)\])")
 _LEAD = 60
 # In words. Less may be a term or a slogan, whatever brings it in.
@@ -77,7 +81,7 @@ def _inline(sentences: list[Sentence]) -> Iterator[tuple[Claim, list[Sentence]]]
 
 def _is_a_topic(quote: Quote) -> bool:
     """What people are said to ask mostly is."""
-    return quote.text.endswith(("?", "？"))
+    return quote.text.rstrip('"”」').endswith(("?", "？"))
 
 
 def _is_prose(quote: Quote) -> bool:
@@ -92,21 +96,26 @@ def _blockquotes(page: Page, sentences: list[Sentence], above: str) -> Iterator[
         return
     if _CALLOUT.search(page.text, first.quotation or 0, first.offset(0) + _LEAD):
         return
-    is_given = _brings_in(above) or _HEADING.fullmatch(first.heading) or _ATTRIBUTION.search(last.text)
+    is_given = _HEADING.fullmatch(first.heading) or _ATTRIBUTION.search(last.text)
+    is_example = _EXAMPLE.search(f"{first.heading} {above}")
     for _, run in itertools.groupby(sentences, key=lambda sentence: id(sentence.block)):
         own = list(run)
-        if (quote := _quote_in(own[0].block)) and (
-            is_given or (_is_speech(quote.text) and not _EXAMPLE.search(f"{first.heading} {above}"))
-        ):
-            yield Claim(quote.text, quote.span, quotes=(quote,)), own
+        for quote in _quotes_in(own[0].block):
+            is_said = _brings_in(above) or (_is_speech(own[0].block.text.strip()) and not is_example)
+            if is_given or (is_said and not _is_a_topic(quote)):
+                yield Claim(quote.text, quote.span, quotes=(quote,)), own
 
 
-def _quote_in(block: Block) -> Quote | None:
+def _quotes_in(block: Block) -> Iterator[Quote]:
+    """Where some of its words are in quotation marks, the others are the page's own."""
     attribution = _ATTRIBUTION.search(block.text)
-    start, end = trimmed(block.text, 0, attribution.start() if attribution else len(block.text))
-    text = block.text[start:end]
-    is_prose = block.kind != "row" and size_in_words(text) >= _SHORTEST
-    return Quote(text, "blockquote", block.span(start, end), "", "") if is_prose else None
+    whole = trimmed(block.text, 0, attribution.start() if attribution else len(block.text))
+    marked = quotation_spans(block.text[: whole[1]])
+    is_framed = any(start == whole[0] or size_in_words(block.text[start:end]) >= _SHORTEST for start, end in marked)
+    for start, end in marked if is_framed else [whole]:
+        text = block.text[start:end]
+        if block.kind != "row" and size_in_words(text) >= _SHORTEST and (marked or not _ABOUT_QUOTES.search(text)):
+            yield Quote(text, "blockquote", block.span(start, end), "", "")
 
 
 def _is_speech(text: str) -> bool:
@@ -116,4 +125,5 @@ def _is_speech(text: str) -> bool:
 
 def _brings_in(before: str) -> bool:
     found = _BRINGS_IN.search(before[-_LEAD:])
-    return found is not None and not found["unsaid"] and not _EXAMPLE.search(before[-2 * _LEAD :])
+    is_said = found is not None and not found["unsaid"] and not _A_PAGE.search(before[-_LEAD:])
+    return is_said and not _EXAMPLE.search(before[-2 * _LEAD :])

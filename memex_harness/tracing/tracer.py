@@ -16,7 +16,7 @@ from memex_harness.languages import Message
 from memex_harness.text.language import is_foreign, language_of
 from memex_harness.text.normalise import size_in_words
 from memex_harness.traces import Status
-from memex_harness.tracing.claims import SoughtClaim
+from memex_harness.tracing.claims import SoughtClaim, outgrows
 from memex_harness.tracing.comment import is_comment
 from memex_harness.tracing.comparison import Sought, Sources, likeness_of
 from memex_harness.tracing.likeness import Difference, Likeness, Proof
@@ -49,7 +49,7 @@ def trace_page(
             sentence.status = "unchecked" if grounds.unread and not is_comment(sentence) else "comment"
         return sentences
     cited = [paragraph.position for each in held if each.corpus is corpus for paragraph in each.paragraphs]
-    tracer = _Tracer(corpus, "\n".join(page.names), cited, meanings)
+    tracer = _Tracer(corpus, page.text, "\n".join(page.names), cited, meanings)
     for start in range(0, len(sought), _SEARCHED_AT_ONCE):
         tracer.trace(sought[start : start + _SEARCHED_AT_ONCE], grounds)
     return sentences
@@ -67,6 +67,7 @@ def sought_claims(page: Page, sentences: list[Sentence], corpus: Corpus | None) 
 @dataclass(frozen=True)
 class _Tracer:
     corpus: Corpus
+    page_text: str
     # What the page is about, and the positions of the paragraphs that it cites.
     subject: str
     cited: list[int]
@@ -102,7 +103,7 @@ class _Tracer:
         if sentence.status != "uncertain" or first < start or last > end or size_in_words(text) < _MORE_THAN_A_LABEL:
             return
         # A translation shares no words with its source.
-        if not self._is_in_script_of(text, files):
+        if not self._is_in_script_of(text, files) or outgrows(self.page_text, sentence.grounds.sources, self.corpus):
             return
         if was_traced and sentence.placed.both < _LITTLE:
             best, run = found.places[0]
@@ -130,5 +131,5 @@ def _status_of(sentence: Sentence) -> Status:
     if is_comment(sentence):
         return "comment"
     # None of its own sources can be read, though it may yet be seen to stand in another.
-    is_out_of_reach = sentence.grounds.unread and not sentence.grounds.sources
-    return "unchecked" if is_out_of_reach and sentence.placed.both < _STANDS_IN_ANOTHER else "uncertain"
+    is_unchecked = sentence.grounds.is_out_of_reach and sentence.placed.both < _STANDS_IN_ANOTHER
+    return "unchecked" if is_unchecked else "uncertain"

@@ -108,10 +108,10 @@ def _in_value(value: object, way: Way, key: str, depth: int) -> Iterator[tuple[W
     elif isinstance(value, dict) and depth < _DEEPEST:
         place = next((each for each in _PLACE_KEYS if each in value), None) if way == "listed" else None
         yield from _in_value(value[place], way, key, depth + 1) if place else _in_fields(value, depth + 1)
-    elif isinstance(value, str) and len(value) < 2000:
+    elif isinstance(value, str) and len(value) < 2000 and not value.isdigit():
         if names := [*_link_targets(value), *ADDRESS.findall(value)]:
             yield from ((way, name) for name in names)
-        elif way == "listed" and (ending_of(value) or "/" in value or (key.endswith("s") and not value.isdigit())):
+        elif way == "listed" and (ending_of(value) or "/" in value or key.endswith("s")):
             yield way, value
         elif _SOURCES_FIELD.fullmatch(key) or any(map(str.isalpha, value)):
             # As `source_kind: paper` shows, not every such field holds a name.

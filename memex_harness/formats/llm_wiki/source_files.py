@@ -32,8 +32,8 @@ class SourceFacts(NamedTuple):
     text_digest: str = ""
     size: int = 0
     line_count: int = 0
-    # It stands for a longer document that is not here.
-    is_stub: bool = False
+    # Why its text, though it is read, proves nothing false: it only stands for a document that is not here.
+    flaw: str = ""
     title: str = ""
     # The web addresses that it gives as its own, with spaces between.
     addresses: str = ""

@@ -61,7 +61,7 @@ class Meaning:
     @property
     def cause(self) -> str:
         """Why what cites it cannot be wholly checked, if that is so. It follows the name in a sentence."""
-        return self.out_of_reach or next((source.cause for source in self.sources if source.cause), "")
+        return self.out_of_reach or next(filter(None, (each.cause or each.facts.flaw for each in self.sources)), "")
 
 
 @dataclass(frozen=True)
@@ -103,6 +103,13 @@ class SourceNames:
 
     def with_title(self, title: str) -> list[Source]:
         return self._by_title.get(slug_of(f"{title}.md"), [])
+
+    def with_part(self, name: str) -> list[Source]:
+        """A long title is cut at a comma in a header's list, and its file gains an author or loses a subtitle."""
+        if len((stem := slug_of(name)).encode()) < _LONG_NAME:
+            return []
+        alike = (key for key in self._long_slugs if f"-{stem}-" in f"-{key}-" or f"-{key}-" in f"-{stem}-")
+        return list(dict.fromkeys(source for key in alike for source in self._by_slug[key]))
 
     def _page_named(self, written: str, folder: str) -> str:
         """Of several pages with one name, the one in the same folder comes first, and then one that is a summary."""
@@ -201,12 +208,8 @@ class SourceNames:
             yield True, self._by_slug.get(_DATE.sub("", slug_of(base)), [])
         if not is_page and not looks_like_a_file(name):
             yield False, self.with_title(name)
-        # A long title loses its start at a comma in a header's list, or when its file is renamed.
-        if not is_page and looks_like_a_file(name) and len(stem := slug_of(base)) >= _LONG_NAME:
-            cut = (
-                key for key in self._by_slug if len(key) >= _LONG_NAME and (key.endswith(stem) or stem.endswith(key))
-            )
-            yield True, list(dict.fromkeys(source for key in cut for source in self._by_slug[key]))
+        if not is_page and looks_like_a_file(name):
+            yield True, self.with_part(base)
 
     def _passed_over(self, name: str, folder: str) -> str:
         """Why a file that is there, or may be, is no source."""
@@ -267,6 +270,10 @@ class SourceNames:
 
         groups = grouped(self.sources, slugs)
         return {slug: [each for each in alike if each.text] or alike for slug, alike in groups.items()}
+
+    @cached_property
+    def _long_slugs(self) -> list[str]:
+        return [slug for slug in self._by_slug if len(slug.encode()) >= _LONG_NAME]
 
     @cached_property
     def _by_title(self) -> dict[str, list[Source]]:

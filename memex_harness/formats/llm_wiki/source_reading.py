@@ -25,7 +25,10 @@ _ADDRESS_LINE = re.compile(rf"""^(?:<!--|[^\n.]{{1,30}}{_COLON}(?!//)|[\s<"'-]*(
 _CANONICAL = re.compile(r"""<(?:link|meta)\b[^<>]*(?:canonical|og:url)[^<>]*>|<!--[^<>]*>""")
 _TITLE = re.compile(r"""^(?:title: *["']?|# +)(.+)|<title>([^<]+)""", re.MULTILINE)
 _ABSTRACT = re.compile(rf"^\W*{languages.pattern('files.ABSTRACT')}[*_ ]*(?:{_COLON}|$)", re.MULTILINE)
-_OPENING_CHARACTERS, _OPENING_LINES, _LONGEST_STUB = 8000, 10, 3000
+_STOP = re.compile(rf"[{languages.characters('punctuation.STOPS')}](?![A-Za-z\d])")
+_OPENING_CHARACTERS, _OPENING_LINES, _LONGEST_STUB = 8000, 10, 5000
+# In characters. Speech that a program wrote down has next to no sentence ends.
+_SHORTEST_TRANSCRIPT, _CHARACTERS_A_STOP = 1500, 500
 
 
 def examine(path: str, location: str, layout: Layout, tool: Tool | None) -> SourceFacts:
@@ -41,6 +44,8 @@ def examine(path: str, location: str, layout: Layout, tool: Tool | None) -> Sour
         text = "" if reader.is_paged else decode_whole(data)
         segments = list(_segments(reader, data, digest, layout)) if reader.is_slow else None
         header, start = split_frontmatter(text)
+        if "\n%PDF-1." in f"\n{text[: start + 1000]}":
+            raise NoTextError("is a PDF that was saved as text, and so destroyed")
         if not (text[start:].strip() if segments is None else segments):
             raise NoTextError(EMPTY)
     except (UnicodeDecodeError, HarnessError) as error:
@@ -60,17 +65,29 @@ def examine(path: str, location: str, layout: Layout, tool: Tool | None) -> Sour
         text_digest=cache.digest(text),
         size=len(data) if segments is None else sum(len(words.encode()) for _, _, words in segments),
         line_count=lines.count("\n") + (not lines.endswith("\n")),
-        is_stub=reader is PROSE and len(data) < _LONGEST_STUB and _is_stub(text[start:]),
+        flaw=_flaw_of(text[start:]) if reader is PROSE else "",
         title=(title[1] or title[2] if title else first_lines.partition("\n")[0])[:300],
         addresses=" ".join(ADDRESS.findall(" ".join(own))[:20]),
     )
 
 
+def _flaw_of(body: str) -> str:
+    if len(body) < _LONGEST_STUB and _is_stub(body):
+        return "is only a stub of its document"
+    return "is unedited speech, whose words may be misheard" if _is_transcript(body[:_OPENING_CHARACTERS]) else ""
+
+
+def _is_transcript(opening: str) -> bool:
+    """Notes and tables have few sentence ends too, but their lines start with marks."""
+    plain = "\n".join(line for line in opening.split("\n") if line[:1].isalnum())
+    is_plain = len(plain) > max(_SHORTEST_TRANSCRIPT, 0.8 * len(opening))
+    return is_plain and _CHARACTERS_A_STOP * len(_STOP.findall(plain)) < len(plain)
+
+
 def _is_stub(body: str) -> bool:
-    """Whether it has only an abstract, or nothing but a title and its address."""
+    """Whether it has little more than an abstract, or nothing but a title and its address."""
     has_prose = any(line.strip()[:1] not in ("", "#", ">") and not ADDRESS.search(line) for line in body.split("\n"))
-    ends_with_abstract = (abstract := _ABSTRACT.search(body)) is not None and "\n#" not in body[abstract.end() :]
-    return ends_with_abstract or (not has_prose and len(body) < 400 and "http" in body)
+    return bool(_ABSTRACT.search(body)) or (not has_prose and len(body) < 400 and "http" in body)
 
 
 def _as_counted(text: str, tool: Tool | None) -> str:

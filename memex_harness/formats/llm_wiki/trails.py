@@ -27,7 +27,6 @@ _SUMMARY_TYPE = re.compile(rf"(?<![^\W_]){_SUMMARY}(?![^\W_])")
 _SUMMARY_PREFIX = re.compile(rf"^{_SUMMARY}[-_ ]+")
 _MISSING, _NO_FILE = "is not among the sources", "is not the name of a file here"
 _MOST_UNREAD = 20
-_STUB = "is only a stub of its document"
 
 
 @dataclass
@@ -75,7 +74,7 @@ class Trails:
             unread |= steps.unread if steps.sources or steps.named_pages or steps.unread else {page: NAMES_NO_SOURCE}
             names_files |= steps.names_files
         found = (self._names[name] for name in sources)
-        unread |= {each.path: each.cause or _STUB for each in found if each.cause or each.facts.is_stub}
+        unread |= {each.path: cause for each in found if (cause := each.cause or each.facts.flaw)}
         # What it names by an address, a title, a large folder or a name that no file has may be any of the sources.
         unplaced = {A_FOLDER, ON_THE_WEB, _NO_FILE, NAMES_NO_SOURCE, *(() if sources else [_MISSING])}
         is_open = not names_files or not unplaced.isdisjoint(unread.values())
@@ -108,7 +107,8 @@ class Trails:
         if steps.says_it_sums_up and not is_named:
             stems = (file_name, _SUMMARY_PREFIX.sub("", file_name), mentions.title)
             alike = next(filter(None, (self._names.with_stem(f"{stem}.md") for stem in stems)), None)
-            self._take(steps, "hinted", "", Meaning(tuple(alike or self._names.with_title(mentions.title))))
+            alike = alike or self._names.with_title(mentions.title) or self._names.with_part(f"{mentions.title}.md")
+            self._take(steps, "hinted", "", Meaning(tuple(alike)))
         if steps.says_it_sums_up and steps.sources:
             # A summary also gives the title, the address and the original of the text that it sums up.
             unread = ((name, cause) for name, cause in steps.unread.items() if cause not in (ON_THE_WEB, _NO_FILE))
@@ -146,4 +146,6 @@ class Trails:
             return bool((meaning := names.meaning(name, folder, listed)).sources or meaning.page)
 
         parts = references_in(written, is_known) if way != "hinted" or "." in written else []
+        if not parts and way == "listed" and not URL.match(written) and len(alike := names.with_part(written)) == 1:
+            return [(written, Meaning((alike[0],)))]
         return [(part.name, names.meaning(part.name, folder, listed)) for part in parts] or [(written, whole)]

@@ -60,7 +60,8 @@ class WikiSources:
     def grounds(self, slug: str, text: str) -> Grounds:
         trail = self._kept.of(slug, text)
         if trail.is_open:
-            return Grounds(None, (*trail.unread, *self._unread_of_all))
+            lacks_its_own = bool(trail.unread) and not any(self.sources[name].text for name in trail.sources)
+            return Grounds(None, (*trail.unread, *self._unread_of_all), lacks_its_own)
         left_out = (f"{name}: {_NOT_INDEXED}" for name in trail.sources if self.sources[name].cause == _NOT_INDEXED)
         return Grounds(tuple(name for name in trail.sources if self.sources[name].text), (*trail.unread, *left_out))
 

@@ -18,11 +18,13 @@ ATTRIBUTES = (
 SUPPOSE = r"\b(?i:suppose|imagine|when(?:ever)?|if)\b"
 # Right before a verb of speech, what shows that nobody said these very words.
 UNSAID = (
-    r"\b(?i:not|never|\w+n['’]t|to|can|could|may|might|would|should|will|you|we|i|one|other|that|which"
+    r"\b(?i:not|never|\w+n['’]t|to|can|could|may|might|would|should|will|you|we|i|one|other|that|which|the|an?"
     r"|lets?(?: \w+){1,3}|essentially|effectively|basically) "
 )
 # The whole title of a section of quotes.
 HEADING = r"(?i:(?:\w+ ){0,2}(?:quotes?|quotations?|excerpts?)(?: from .*)?|in (?:their|his|her) (?:own )?words)"
+# What stands in such a section when there are none.
+NONE = r"^\W*(?:None|N/A)\b(?! of)|\b(?i:not?)(?: \w+){0,3} quot(?:es|ations)\b"
 # What marks words as left out, besides dots.
 ELISION = ""
 # Inside the brackets of a footnote mark or a page number, before its digits.

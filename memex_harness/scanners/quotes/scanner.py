@@ -25,7 +25,7 @@ from memex_harness.text.language import is_foreign, language_of
 from memex_harness.text.negation import negations
 from memex_harness.text.normalise import has_words, units
 from memex_harness.text.sentences import sentences
-from memex_harness.tracing.claims import SoughtClaim
+from memex_harness.tracing.claims import SoughtClaim, outgrows
 
 # A reworded quote is sent to another paragraph only if it is this close to it.
 _CLOSE = 0.8
@@ -186,7 +186,8 @@ class _SoughtQuotes(_CitedQuotes):
             return None
         if placing.comparison.is_near:
             return report.near_match(text, placing)
-        return report.fabricated() if is_asserted(report.quote) or not self.claim.citations else None
+        is_given = is_asserted(report.quote) or not self.claim.citations
+        return report.fabricated() if is_given and not outgrows(self.page.text, self.sources, self.corpus) else None
 
     def _may_be_translated(self, words: str, closest: str) -> bool:
         """Whether the closest passage, or nearly all of one of the sources, is in another language."""
@@ -195,9 +196,8 @@ class _SoughtQuotes(_CitedQuotes):
             return True
         for source in _spread(self.sources or corpus.chapters):
             texts = [corpus[at].text for at in _spread(corpus.positions_of(source))]
-            if sum(
-                len(text) for text in texts if language_of(text) == language and not is_foreign(text)
-            ) < _LEAST_OWN * sum(map(len, texts)):
+            own = sum(len(text) for text in texts if language_of(text) == language)
+            if own < _LEAST_OWN * sum(map(len, texts)) or is_foreign(" ".join(texts)):
                 return True
         return is_foreign(words)
 

@@ -59,6 +59,13 @@ def test_the_same_in_chinese(quoted, body):
         f'## Prompts, for example\n\n> "{INVENTED}"',
         'Visitors ask, "Why do apprentices polish bronze telescopes every morning?"',
         "本页回答了“船队为什么每逢中秋都在港口燃放烟花”这一问题。",
+        f'That supports the claim "{INVENTED}"',
+        f'`wiki/pots.md:4` says: "{INVENTED}"',
+        "## Quotes\n\n> No direct quotes were available behind the paywall.",
+        "## Quotes\n\n> None worth keeping in this short handbook.",
+        '## Quotes\n\n> "Kiln wash" is what apprentices smear on bronze telescopes',
+        "先问：\n\n> “船队为什么每逢中秋都在港口燃放烟花？”",
+        "> 茶园还缺一套“浇水系统”——有了它，春天的嫩芽才长得齐。",
         "作者认为“船队每逢中秋都在港口燃放烟花”值得研究。",
     ],
 )
@@ -70,6 +77,17 @@ def test_nothing_is_proven_of_a_translation_or_while_a_source_is_unread(quoted):
     assert quoted(f"手册写道：“{INVENTED_ZH}”", "kiln.md, 制茶.md") == []
     assert quoted(f'The handbook says, "{INVENTED}"', "ru.md") == []
     assert quoted(f'The handbook says, "{INVENTED}"', "kiln.md, https://example.org/glazes") == []
+
+
+def test_only_the_marked_words_of_a_blockquote_are_the_sources(quoted):
+    assert quoted(f'## Quotes\n\n> The potter, asked by a visitor: "{GLAZE}"') == []
+    assert quoted(f'## Quotes\n\n> The potter, asked by a visitor: "{INVENTED}"') == [("FABRICATED_QUOTE", INVENTED)]
+
+
+def test_a_page_that_is_longer_than_its_source_may_quote_what_we_lack_but_not_misquote_what_we_have(quoted):
+    more = "The page goes on about other things at some length. " * 100
+    assert quoted(f'{more}\n\nThe handbook says, "{INVENTED}"') == []
+    assert quoted(f'{more}\n\nThe handbook says, "{GLAZE.replace("melted", "frozen")}"')[0][0] == "NEAR_MATCH"
 
 
 def test_the_sentences_of_a_quote_may_come_from_several_places(quoted):

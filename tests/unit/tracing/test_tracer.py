@@ -145,6 +145,11 @@ def test_a_sentence_whose_source_cannot_be_read_is_unchecked_with_the_cause(wiki
     assert result.tally.causes == {trace.cause: 1}
 
 
+def test_a_page_is_checked_as_long_as_one_of_its_sources_can_be_read(wiki):
+    (trace,) = scanned(wiki, INVENTED, sources="https://example.org/shanties, kiln.md").traces()
+    assert trace.status == "uncertain"
+
+
 def test_a_citation_narrows_only_the_words_that_it_covers(wiki):
     traces = scanned(wiki, f"{GLAZE} ^[kiln.md:8]\n\n{LOGBOOK}\n\n{INVENTED}").traces()
     assert [(trace.status, trace.kind) for trace in traces] == [

@@ -11,6 +11,7 @@ from memex_harness.formats.base import Grounds
 from memex_harness.formats.claims import SourcedClaim
 from memex_harness.formats.page import Page
 from memex_harness.index.corpus import Corpus
+from memex_harness.index.passage import coverage
 from memex_harness.index.places import find_places
 from memex_harness.languages import Message
 from memex_harness.text.language import is_foreign, language_of
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 _SEARCHED_AT_ONCE = 200
 # Shares of a sentence.
 _STANDS_IN_ANOTHER, _LITTLE, _NEXT_TO_NOTHING = 0.5, 0.3, 0.12
+_RESTATED = 0.5
 # In words.
 _MORE_THAN_A_LABEL = 7
 _ADDRESS = re.compile(r"\b[a-z]{3,8}://[!-~]*[\w/]", re.ASCII)
@@ -81,7 +83,8 @@ class _Tracer:
         # An address says nothing, and its digits are no numbers.
         texts = [_ADDRESS.sub(" ", claim.text) if "/" in claim.text else claim.text for claim in claims]
         merits = self.meanings.merits(texts, self.corpus, files) if self.meanings else None
-        found = find_places(texts, self.corpus, files, list(map(self._files_of, own)), self.cited, merits)
+        preferred = [self._files_of(cited) or _noted_for(text, grounds) for cited, text in zip(own, texts, strict=True)]
+        found = find_places(texts, self.corpus, files, preferred, self.cited, merits)
         sources = Sources(self.corpus, files)
         for sentence, claim, text, placed in zip(sentences, claims, texts, found, strict=True):
             sought = Sought(text, claim.quotes, f"{self.subject}\n{sentence.block.heading}")
@@ -121,6 +124,10 @@ class _Tracer:
 
     def _files_of(self, sources: Iterable[str]) -> list[range]:
         return list(map(self.corpus.positions_of, dict.fromkeys(sources)))
+
+
+def _noted_for(text: str, grounds: Grounds) -> list[range]:
+    return [run for statement, run in grounds.noted if run and (coverage(text, statement) or 0) >= _RESTATED]
 
 
 def _status_of(sentence: Sentence) -> Status:

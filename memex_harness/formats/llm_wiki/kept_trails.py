@@ -1,25 +1,20 @@
 """Keeps where each page's names lead, so that a repeat resolves nothing and an edit only what it can have changed."""
 
-import contextlib
-import re
 import unicodedata
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
 
 from memex_harness import cache
-from memex_harness.errors import HarnessError
-from memex_harness.formats.catalog import PageFile, read_page_file, text_if_unchanged
-from memex_harness.formats.file_facts import is_file_within
+from memex_harness.formats.catalog import PageFile, text_if_unchanged
+from memex_harness.formats.llm_wiki.claim_files import claimed_by_page
 from memex_harness.formats.llm_wiki.folders import ABOUT_THE_WIKI
 from memex_harness.formats.llm_wiki.listing import Listing
 from memex_harness.formats.llm_wiki.source_files import Source, Trail, list_sources
 from memex_harness.formats.memory import Memory
 from memex_harness.store.cached import Cache
-from memex_harness.text.encoding import readable
 
 if TYPE_CHECKING:
     from memex_harness.formats.llm_wiki.mentions import Mentions
@@ -48,8 +43,8 @@ class _Followed:
 class KeptTrails:
     def __init__(self, listing: Listing, pages: Mapping[str, PageFile], memory: Memory) -> None:
         self._listing, self._layout, self._pages = listing, listing.layout, pages
-        self._claimed = _claimed_files(listing) if listing.tool == "OpenWiki" else {}
-        self._settings = settings = cache.digest(listing.digest, repr(self._claimed))
+        self.claimed = claimed_by_page(listing)
+        self._settings = settings = cache.digest(listing.digest, repr(self.claimed))
         self._mentions: dict[str, Mentions] = {}
         kept = Cache(self._layout, "trails", _revived)
         earlier: _Followed | None = memory.get("trails")
@@ -154,9 +149,9 @@ class KeptTrails:
         return self._with_claimed(slug, mentions_in(text))
 
     def _with_claimed(self, slug: str, mentions: "Mentions") -> "Mentions":
-        if not (claimed := self._claimed.get(slug)):
+        if not (claimed := self.claimed.get(slug)):
             return mentions
-        return mentions._replace(names=[*mentions.names, *(("listed", name) for name in claimed)])
+        return mentions._replace(names=[*mentions.names, *(("listed", each.file) for each in claimed)])
 
 
 def _revived(stored: dict[str, Any]) -> _Followed:
@@ -172,14 +167,3 @@ def _as_names_see(source: Source) -> str:
 
 def _without(sources: list[Source], summaries: Mapping[str, object]) -> list[Source]:
     return [source for source in sources if not (source.is_loose and source.path.removesuffix(".md") in summaries)]
-
-
-def _claimed_files(listing: Listing) -> dict[str, list[str]]:
-    """OpenWiki keeps the evidence for each page's claims apart from the page."""
-    claimed, root = {}, listing.layout.root
-    for path, entry in listing.tree.items():
-        if (page := re.fullmatch(r"openwiki/\.claims/(.+?)(?:\.md)?\.json", path)) and is_file_within(entry, root):
-            with contextlib.suppress(OSError, HarnessError):
-                resources = re.findall(r'"resource": *"(repo://[^"#]+)', readable(read_page_file(Path(entry))))
-                claimed[f"openwiki/{page[1]}"] = list(dict.fromkeys(resources))
-    return claimed

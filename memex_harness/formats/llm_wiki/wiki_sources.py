@@ -58,12 +58,18 @@ class WikiSources:
         return source.cause == _NOT_INDEXED if source else name in self.listing.tree
 
     def grounds(self, slug: str, text: str) -> Grounds:
-        trail = self._kept.of(slug, text)
+        trail, noted = self._kept.of(slug, text), tuple(self._noted(slug))
         if trail.is_open:
             lacks_its_own = bool(trail.unread) and not any(self.sources[name].text for name in trail.sources)
-            return Grounds(None, (*trail.unread, *self._unread_of_all), lacks_its_own)
+            return Grounds(None, (*trail.unread, *self._unread_of_all), lacks_its_own, noted)
         left_out = (f"{name}: {_NOT_INDEXED}" for name in trail.sources if self.sources[name].cause == _NOT_INDEXED)
-        return Grounds(tuple(name for name in trail.sources if self.sources[name].text), (*trail.unread, *left_out))
+        sources = tuple(name for name in trail.sources if self.sources[name].text)
+        return Grounds(sources, (*trail.unread, *left_out), noted=noted)
+
+    def _noted(self, slug: str) -> Iterator[tuple[str, range]]:
+        for statement, file, lines in self._kept.claimed.get(slug, ()):
+            if statement and (source := self.names.meaning(file, "").source) and source.text:
+                yield statement, self.corpus.within(source.name, lines or (1, source.line_count))
 
     @cached_property
     def digest(self) -> str:
@@ -78,7 +84,7 @@ class WikiSources:
         through = (f"{page} {self.trails[page].sources} {self.trails[page].is_summary}" for page in trail.through)
         texts = (self.sources[name].facts.text_digest for name in trail.sources)
         whole = self._sources_digest if trail.is_open or trail.cites_lines or trail.unread else self.listing.digest
-        return cache.digest(whole, repr(trail), *through, *texts)
+        return cache.digest(whole, repr(trail), repr(self._kept.claimed.get(slug)), *through, *texts)
 
     @cached_property
     def corpus(self) -> "LineCorpus":

@@ -118,6 +118,18 @@ def test_a_wiki_about_code_rests_on_the_files_that_it_names(tmp_path, files):
     assert wiki.auditor().corpus.chapters == ["src/kiln.py"]
 
 
+def test_the_lines_that_openwiki_notes_for_a_statement_are_preferred_for_the_sentence_that_makes_it(tmp_path):
+    code = "def cool(kiln):\n    wait(kiln.hours)\n"
+    page = header("sources: [repo://src/gas.py, repo://src/wood.py]").replace(GLAZE, "A kiln must wait some hours.")
+    wiki = LlmWiki.of(tmp_path, {"src/gas.py": code, "src/wood.py": code, "openwiki/p.md": page})
+    for file in ("src/wood.py", "src/gas.py"):
+        claim = {"statement": "The kiln must wait for hours.", "evidence": [{"resource": f"repo://{file}#L1-L2"}]}
+        wiki.write("openwiki/.claims/p.json", json.dumps({"claims": [claim]}))
+        assert json.loads(wiki.run("trace", "--format", "jsonl").stdout)["evidence"][0].startswith(file)
+    wiki.write("openwiki/.claims/p.json", '{"claims": [7]}')
+    assert grounds_of(wiki, "openwiki/p.md") == Grounds(("src/gas.py", "src/wood.py"))
+
+
 def test_summaries_whose_raw_files_are_absent_are_no_evidence(tmp_path):
     files = {
         "notes/sources/kiln.md": header("source_file: raw/kiln.pdf"),

@@ -1,6 +1,7 @@
 """What a scanner reports."""
 
 import operator
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from enum import StrEnum
 from typing import Any, Literal, Self
@@ -130,7 +131,7 @@ class Finding:
     @classmethod
     def from_record(cls, record: dict[str, Any]) -> Self:
         """Reads `to_record()` or `dataclasses.asdict()`. Other keys are ignored."""
-        values = record if record.keys() == _FIELDS else {name: record[name] for name in record.keys() & _FIELDS}
+        values = {name: record[name] for name in _FIELDS if name in record}
         finding = cls(**values)
         finding.missing = tuple(finding.missing)
         finding.span = tuple(values["span"]) if finding.span else None
@@ -138,7 +139,22 @@ class Finding:
         finding.doubt = Doubt(**values["doubt"]) if finding.doubt else None
         return finding
 
+    def to_row(self) -> tuple[Any, ...]:
+        """The form for caches and pipes, which is several times quicker to read than a record."""
+        return _plain_values(self), self.edit and _edit_values(self.edit), self.doubt and _doubt_values(self.doubt)
 
-_FIELDS = frozenset(field.name for field in fields(Finding))
-_PUBLIC_FIELDS = ("id", *(field.name for field in fields(Finding) if field.name not in {"id", "span", "edit", "doubt"}))
+    @classmethod
+    def from_row(cls, row: Sequence[Any]) -> Self:
+        plain, edit, doubt = row
+        finding = cls(**dict(zip(_PLAIN_FIELDS, plain, strict=True)))
+        finding.missing, finding.span = tuple(finding.missing), finding.span and (finding.span[0], finding.span[1])
+        finding.edit, finding.doubt = edit and Edit(*edit), doubt and Doubt(*doubt)
+        return finding
+
+
+_FIELDS = [field.name for field in fields(Finding)]
+_PLAIN_FIELDS = [name for name in _FIELDS if name not in ("edit", "doubt")]
+_plain_values = operator.attrgetter(*_PLAIN_FIELDS)
+_edit_values, _doubt_values = (operator.attrgetter(*(each.name for each in fields(kind))) for kind in (Edit, Doubt))
+_PUBLIC_FIELDS = ("id", *(name for name in _PLAIN_FIELDS if name not in ("id", "span")))
 _public_values = operator.attrgetter(*_PUBLIC_FIELDS)

@@ -16,3 +16,5 @@ QUOTE_ELISIONS = 100
 
 # Not a limit on input. We make few cycles, and at Python's default of 700 looking for them slows a scan by a tenth.
 OBJECTS_BETWEEN_COLLECTIONS = 50_000
+# For a process that soon ends. Most of what a batch of pages makes is then freed before the collector has looked at it.
+OBJECTS_BETWEEN_RARE_COLLECTIONS = 500_000

@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
 from memex_harness.errors import HarnessError
+from memex_harness.limits import OBJECTS_BETWEEN_RARE_COLLECTIONS
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -20,8 +21,6 @@ _MOST_WORKERS = 4
 _FEWEST_ITEMS, _FEWEST_QUICK_ITEMS = 3, 48
 # Results are given in order, so this is how far the other workers can go on while one is in a slow item.
 _ITEMS_AHEAD_A_WORKER = 8
-# More than one item makes, so that what it makes is freed before the collector has looked at it.
-_OBJECTS_BETWEEN_COLLECTIONS = 500_000
 # Forked workers inherit this, so the function and all that it refers to need no pickling.
 _work: list[Callable[[Any], Any]] = []
 _WAITING_THREAD = "waiting for the parent to end"
@@ -151,4 +150,4 @@ def _start_worker() -> None:
     when_parent_ends(lambda: os._exit(1))
     # The collector writes in every object that it visits, which would copy the parent's memory.
     gc.freeze()
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    gc.set_threshold(OBJECTS_BETWEEN_RARE_COLLECTIONS)

@@ -38,11 +38,19 @@ class PageResult:
     # The text that was scanned, if it is not the saved page's.
     draft: str | None = None
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.from_json, (self.to_json(),)
+
+    def to_json(self) -> dict[str, Any]:
+        tally = self.tally.statuses, self.tally.causes, self.tally.marked
+        rows = [finding.to_row() for finding in self.findings]
+        return {name: getattr(self, name) for name in self.__dataclass_fields__} | {"findings": rows, "tally": tally}
+
     @classmethod
     def from_json(cls, stored: Any) -> Self:
-        findings = list(map(Finding.from_record, stored["findings"]))
+        findings = list(map(Finding.from_row, stored["findings"]))
         named = {"cited": tuple(stored["cited"]), "chapters": tuple(stored["chapters"])}
-        return cls(**stored | named | {"findings": findings, "tally": Tally(**stored["tally"])})
+        return cls(**stored | named | {"findings": findings, "tally": Tally(*stored["tally"])})
 
     def traces(self) -> list[Trace]:
         rows = orjson.loads(self.sentences)

@@ -15,7 +15,7 @@ import click
 from memex_harness import __version__
 from memex_harness.cli import commands
 from memex_harness.errors import HarnessError, with_file
-from memex_harness.limits import OBJECTS_BETWEEN_COLLECTIONS
+from memex_harness.limits import OBJECTS_BETWEEN_COLLECTIONS, OBJECTS_BETWEEN_RARE_COLLECTIONS
 
 # What a newcomer needs, in the order of use. These are listed with their purpose, and the rest by name.
 _FIRST = {
@@ -79,7 +79,8 @@ def main() -> NoReturn:
         os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], os.environ | {"PYTHONUTF8": "1"})
     # Our arrays are small, and starting a BLAS thread for each core takes longer than all their arithmetic.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    is_server = sys.argv[1:2] in (["mcp"], ["run"])
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS if is_server else OBJECTS_BETWEEN_RARE_COLLECTIONS)
     # Python would otherwise walk every object once more as it exits, which is a tenth of a quick command's time.
     atexit.register(gc.freeze)
     try:

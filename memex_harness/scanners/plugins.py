@@ -1,7 +1,9 @@
 """The user's scanners: Python entry points, and external commands."""
 
+import contextlib
+import sys
 from dataclasses import dataclass
-from importlib.metadata import entry_points
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memex_harness.errors import HarnessError, cause_of
@@ -10,6 +12,8 @@ from memex_harness.scanners.base import Evidence, PageScanner
 from memex_harness.settings.tables import ScanSettings
 
 if TYPE_CHECKING:
+    from importlib.metadata import EntryPoint
+
     from memex_harness.formats.page import Page
 
 ENTRY_POINT_GROUP = "memex_harness.scanners"
@@ -17,7 +21,7 @@ ENTRY_POINT_GROUP = "memex_harness.scanners"
 
 def plugin_scanners(settings: ScanSettings) -> list[PageScanner]:
     scanners: list[PageScanner] = []
-    for entry in sorted(entry_points(group=ENTRY_POINT_GROUP), key=lambda entry: entry.name):
+    for entry in _entry_points():
         if entry.name not in settings.disabled:
             try:
                 scanners.append(entry.load()())
@@ -28,6 +32,24 @@ def plugin_scanners(settings: ScanSettings) -> list[PageScanner]:
 
         scanners += map(ExternalScanner, settings.commands)
     return scanners
+
+
+def _entry_points() -> "list[EntryPoint]":
+    if not any(map(_may_declare_one, map(Path, sys.path))):
+        return []
+    from importlib.metadata import entry_points
+
+    return sorted(entry_points(group=ENTRY_POINT_GROUP), key=lambda entry: entry.name)
+
+
+def _may_declare_one(place: Path) -> bool:
+    """Asking `importlib.metadata` is a tenth of a quick command's time, and few users have a plug-in."""
+    with contextlib.suppress(OSError):
+        if not place.is_file() and place.suffix != ".egg":
+            return any(
+                ENTRY_POINT_GROUP.encode() in file.read_bytes() for file in place.glob("*-info/entry_points.txt")
+            )
+    return True
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,10 @@ class Cache(Generic[Value]):
     def __init__(
         self, layout: Layout, name: str, revive: Callable[[Any], Value] = lambda stored: stored, *, version: str = ""
     ) -> None:
-        """`revive` makes a value from its JSON form. With a `version` of their own, values outlive an upgrade."""
+        """`revive` makes a value from its JSON form, which is what its `to_json` gives if it has one.
+
+        With a `version` of their own, values outlive an upgrade.
+        """
         self._path, self._revive, self._version = layout.cache_dir / name, revive, version
         self._stored: dict[str, dict[str, Any]] = {}
         self._unsaved: dict[str, tuple[str, Value]] = {}
@@ -72,8 +75,12 @@ class Cache(Generic[Value]):
         self._unsaved.clear()
 
     def _write(self, file: str, entries: dict[str, Any]) -> None:
+        plain = {
+            slug: (key, value.to_json() if hasattr(value, "to_json") else value)
+            for slug, (key, value) in entries.items()
+        }
         # orjson knows no named tuples.
-        store(Path(f"{self._path}{file}"), [orjson.dumps([self._version or cache.code_digest(), entries], tuple)])
+        store(Path(f"{self._path}{file}"), [orjson.dumps([self._version or cache.code_digest(), plain], tuple)])
         self._stored.pop(file, None)
 
     def _entries(self, file: str) -> dict[str, Any]:

@@ -26,6 +26,8 @@ _NAME_TAGS = {"nr", "nrt", "nrfg", "ns", "nt"}
 _NEW_CHINESE_NAMES, _NEW_NAMES = {2: 0.02, 3: 0.01}, 0.002
 # Any character may be in a name, though none of the dictionary's has it.
 _RARE_IN_NAMES = 2e-5
+# In characters, of any in the dictionary.
+_LONGEST_WORD = 16
 
 
 class _Cut(NamedTuple):
@@ -104,11 +106,11 @@ def _likeliest_cut(run: str) -> _Cut:
     # For each character, the last character of each word that may start with it.
     choices: dict[int, list[int]] = {}
     for start, character in enumerate(run):
-        counts[character], tags[character] = look_up(character) or (1, "x")
+        counts[character], tags[character] = words_starting(character).get(character, (1, "x"))
         choices[start] = [start]
-        for word, entry in words_starting(run[start : start + 2]).items() if start + 1 < len(run) else ():
-            if run.startswith(word, start):
-                counts[word], tags[word] = entry
+        if start + 1 < len(run) and (entries := words_starting(run[start : start + 2])):
+            for word in filter(run[start : start + _LONGEST_WORD].startswith, entries):
+                counts[word], tags[word] = entries[word]
                 choices[start].append(start + len(word) - 1)
         for end, share, tag in _new_names_at(run, start) if character in _STARTS_NAME else ():
             choices[start].append(end - 1)

@@ -150,9 +150,8 @@ class _Comparison:
             return "\n".join([*map(self.corpus.text_at, sorted(beside)), *self.others, self.context])
 
         figures = list(doubtful_figures(self.text, self.passage, around))
-        for figure in figures:
-            if found := wrong_figure(figure, self.text, self.passage, self.context, self.sources.occurrences):
-                return self._proven(found)
+        if found := wrong_figure(figures, self.text, self.passage, self.context, self.sources.occurrences):
+            return self._proven(found)
         return Likeness(missing=tuple(figure.stated.written for figure in figures))
 
     def _only_quotes(self, lacks: list[Lack]) -> bool:

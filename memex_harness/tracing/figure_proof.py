@@ -13,7 +13,7 @@ from memex_harness.formats.markdown import CELL_BREAK
 from memex_harness.languages import Message
 from memex_harness.text.agreement import agrees
 from memex_harness.text.language import has_han
-from memex_harness.text.normalise import fold, words_worth
+from memex_harness.text.normalise import fold, size_in_words, words_worth
 from memex_harness.text.number_context import clause_of, words_of_clause
 from memex_harness.text.quantities import quantities
 from memex_harness.text.quantity import TIMES, Quantity
@@ -33,6 +33,9 @@ _SHORT_LINE = 60
 # A count in words, up to this, is as often the writer's own tally.
 _TALLY = 12
 _DISTINCTIVE_DIGITS, _MOST_TIMES = 3, 20
+# In words: a whole sentence, and a run before the number.
+_ENOUGH_WORDS, _WITH_ITS_SUBJECT = 5, 6
+_IDENTIFIER = re.compile(r"(?<![a-z\d])[a-z\d]++(?:[-_/:]++[a-z\d]++){2,}", re.IGNORECASE)
 _OPENS_WITH_A_PREFIX = re.compile(r"0?[a-zA-Z]")
 # Programs that turn a formula into text put spaces within its numbers.
 _FORMULA = re.compile(r"\\[a-z]+ ?\{|[_^] ?\{")
@@ -41,9 +44,21 @@ _FORMULA = re.compile(r"\\[a-z]+ ?\{|[_^] ?\{")
 Occurrences = Callable[[str], Iterable[tuple[str, Span]]]
 
 
-def wrong_figure(figure: Figure, text: str, passage: str, context: str, occurrences: Occurrences) -> Difference | None:
+def wrong_figure(
+    figures: list[Figure], text: str, passage: str, context: str, occurrences: Occurrences
+) -> Difference | None:
+    """A sentence in which several numbers differ is another record of the same form, and no slip."""
+    changed = [each for each in figures if each.fit.worth >= _RETOLD]
+    return _changed_figure(changed[0], text, passage, context, occurrences) if len(changed) == 1 else None
+
+
+def _changed_figure(
+    figure: Figure, text: str, passage: str, context: str, occurrences: Occurrences
+) -> Difference | None:
     stated, given, fit = figure.stated, figure.given, figure.fit
-    if not given or fit.worth < max(_RETOLD, figure.next_best + _LEAD) or _may_be_the_same(stated, given):
+    if not given or fit.worth < figure.next_best + _LEAD or _may_be_the_same(stated, given):
+        return None
+    if size_in_words(text) < _ENOUGH_WORDS or (not stated.date and _is_in_an_identifier(stated, text)):
         return None
     statement = _statement_of(given, passage, CELL_BREAK in text)
     if _FORMULA.search(statement) or is_given(stated, statement) or _is_worked_out(stated, given, text):
@@ -54,7 +69,8 @@ def wrong_figure(figure: Figure, text: str, passage: str, context: str, occurren
     is_copy = has_words and fit.worth >= _COPIED and all(run for _, run in sides)
     if not is_copy and not _is_retold(figure, text, passage, statement, context):
         return None
-    if _names_another_thing(stated, text, f"{passage if is_copy else statement}\n{context}"):
+    held = f"{_line_of(given, passage)}\n{statement}\n{context}"
+    if fit.before < _WITH_ITS_SUBJECT and _names_another_thing(stated, text, held):
         return None
     is_distinctive = len(re.sub(r"\D", "", stated.written).strip("0")) >= _DISTINCTIVE_DIGITS and stated.kind != "year"
     least = 0 if is_distinctive and not is_copy else fit.worth - _LEAD
@@ -73,6 +89,10 @@ def _may_be_the_same(stated: Quantity, given: Quantity) -> bool:
     # A number in words with a capital is part of a name or a title.
     is_name = stated.start > 0 and not stated.in_digits and stated.written[0].isupper() and stated.kind == "amount"
     return is_same or is_run_together or is_name or keeps_the_limit(stated, given) or agrees(given, stated)
+
+
+def _is_in_an_identifier(stated: Quantity, text: str) -> bool:
+    return any(found.start() <= stated.start < found.end() for found in _IDENTIFIER.finditer(text))
 
 
 def _is_retold(figure: Figure, text: str, passage: str, statement: str, context: str) -> bool:
@@ -113,10 +133,13 @@ def _is_worked_out(stated: Quantity, given: Quantity, text: str) -> bool:
     return any(stated.values[0] in (one + two, one * two) for one, two in itertools.combinations(values, 2))
 
 
+def _line_of(given: Quantity, passage: str) -> str:
+    return passage[passage.rfind("\n", 0, given.start) + 1 :].partition("\n")[0]
+
+
 def _statement_of(given: Quantity, passage: str, is_row: bool) -> str:
     """A row is told from its like by its own label, so for a row no line above will do."""
-    start = passage.rfind("\n", 0, given.start) + 1
-    line = passage[start:].partition("\n")[0]
+    start, line = passage.rfind("\n", 0, given.start) + 1, _line_of(given, passage)
     sentence = next((line[first:last] for first, last in sentence_spans(line) if given.start - start < last), line)
     above = passage[: max(0, start - 1)].rpartition("\n")[2][-2 * _SHORT_LINE :]
     return f"{above}\n{line}" if len(line) < _SHORT_LINE and not is_row else sentence

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 # One search weighs each of its sentences against each paragraph, so a long page takes several.
 _SEARCHED_AT_ONCE = 200
 # Shares of a sentence.
-_STANDS_IN_ANOTHER, _LITTLE, _NEXT_TO_NOTHING = 0.5, 0.3, 0.12
+_STANDS_IN_ANOTHER, _LITTLE, _NEXT_TO_NOTHING = 0.35, 0.3, 0.12
 _RESTATED = 0.5
 # In words.
 _MORE_THAN_A_LABEL = 7
@@ -138,5 +138,5 @@ def _status_of(sentence: Sentence) -> Status:
     if is_comment(sentence):
         return "comment"
     # None of its own sources can be read, though it may yet be seen to stand in another.
-    is_unchecked = sentence.grounds.is_out_of_reach and sentence.placed.both < _STANDS_IN_ANOTHER
+    is_unchecked = sentence.grounds.is_out_of_reach and sentence.placed.first < _STANDS_IN_ANOTHER
     return "unchecked" if is_unchecked else "uncertain"

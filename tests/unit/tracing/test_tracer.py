@@ -96,7 +96,8 @@ def test_a_changed_detail_of_a_copy_is_proven(wiki, text, kind):
         "As a binder, slaked lime is organic.",
         "A peat-fired kiln is what makes slaked lime, the binder.",
         "The coast gets its lime by the Northern Canal.",
-        # A sum, and a number from elsewhere, are no changed numbers.
+        # Another record of the same form, a sum, and a number from elsewhere are no changed numbers.
+        "In August the works bought 9 wagons at 35 pounds each from the colliery sale.",
         "Together the kilns hold 32 tonnes.",
         "Each firing takes 72 hours and burns four cartloads of coal, if done 2 times.",
         "Each firing takes at least 10 hours and burns four cartloads of coal.",

@@ -60,6 +60,7 @@ def repair(stored: str, scan: Rescan, is_chosen: Choice = is_certain) -> Repaire
     revision = Revision.of(stored)
     start = RepairedPage(revision, scan.whole(revision.text))
     page = _harmless(start, scan, lambda finding, key: is_certain(finding) and is_chosen(finding, key), certain=True)
+    page = _with_those_that_follow(start, page, scan, is_chosen)
 
     def unproven(found: Finding) -> Finding:
         """A new place that was not cited above leaves its claim uncertain, and so is only likely."""
@@ -69,6 +70,26 @@ def repair(stored: str, scan: Rescan, is_chosen: Choice = is_certain) -> Repaire
     page = replace(page, findings=list(map(unproven, page.findings)))
     is_left = any(not is_certain(found) and found.edit and is_chosen(found, page.key(found)) for found in page.findings)
     return _harmless(page, scan, is_chosen, certain=False) if is_left else page
+
+
+def _with_those_that_follow(start: RepairedPage, page: RepairedPage, scan: Rescan, is_chosen: Choice) -> RepairedPage:
+    """Some citations are known to have slipped only by those that `page` has mended, so they are made with those."""
+
+    def new_places(of: RepairedPage) -> set[tuple[IssueKey, str | None]]:
+        misplaced = (found for found in of.findings if found.issue_type == IssueType.WRONG_PN and found.edit)
+        return {
+            (of.key(found), found.correct_pn)
+            for found in misplaced
+            if not is_certain(found) and is_chosen(found, of.key(found))
+        }
+
+    made = {each.key for each in page.repairs}
+    if not made or not (lost := {key for key, _ in new_places(start) - new_places(page)} - made):
+        return page
+    together = _harmless(start, scan, lambda _, key: key in made or key in lost, certain=False)
+    if not made < {each.key for each in together.repairs}:
+        return page
+    return replace(together, repairs=tuple(replace(each, certain=each.key in made) for each in together.repairs))
 
 
 def improve(page: RepairedPage, scan: Rescan, edits_for: Callable[[Set[int]], list[Edit]]) -> RepairedPage:

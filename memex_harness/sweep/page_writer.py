@@ -6,18 +6,17 @@ import shlex
 import subprocess
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from memex_harness import cache
 from memex_harness.audit.auditor import Auditor
-from memex_harness.audit.revision import LineChanges, line_changes, with_line_changes
+from memex_harness.audit.undo import UNDO_FILE, Undo
 from memex_harness.errors import HarnessError, Problem, cause_of, with_file
 from memex_harness.formats.catalog import read_page_file
 from memex_harness.formats.file_facts import real_path
 from memex_harness.store.files import append_lines
 from memex_harness.store.lock import wiki_lock
-from memex_harness.store.records import Record, encode, read_records, timestamp, typed, write_records
+from memex_harness.store.records import encode, read_records, timestamp, write_records
 from memex_harness.sweep.privacy import make_as_private
 from memex_harness.wiki.repairs import RepairedFile
 
@@ -25,41 +24,11 @@ _RUNS_KEPT = 20
 _CHANGED = "it has changed since it was checked"
 
 
-@dataclass(frozen=True)
-class _Undo:
-    """Turns a repaired page back into what it was."""
-
-    # When the repairs were written. All the pages of one run share it.
-    run: str
-    page: str
-    # Of the page before its repairs, and after.
-    old_digest: str
-    new_digest: str
-    lines: LineChanges
-
-    @classmethod
-    def of(cls, run: str, file: RepairedFile) -> "_Undo":
-        slug, old, new = file.page.result.slug, file.old, file.new
-        return cls(run, slug, cache.digest(old), cache.digest(new), line_changes(new, old))
-
-    @classmethod
-    def from_record(cls, record: Record) -> "_Undo":
-        lines = [(typed(start, int), typed(end, int), typed(text, str)) for start, end, text in record["lines"]]
-        run, page, old, new = (typed(record[name], str) for name in ("run", "page", "old_digest", "new_digest"))
-        return cls(run, page, old, new, lines)
-
-    def applied_to(self, text: str) -> str:
-        restored = with_line_changes(text, self.lines)
-        if (cache.digest(restored), cache.digest(text)) != (self.old_digest, self.new_digest):
-            raise HarnessError("it has been edited since it was repaired")
-        return restored
-
-
 class PageWriter:
     def __init__(self, auditor: Auditor, through: str | None = None) -> None:
         """`through` is a command that saves a page, given `SLUG -` and the text on its standard input."""
         self._wiki, self._settings = auditor.format, auditor.settings
-        self._path = auditor.layout.harness_dir / "fix_undo.jsonl"
+        self._path = auditor.layout.harness_dir / UNDO_FILE
         try:
             self._command = shlex.split(through or "")
         except ValueError as error:
@@ -78,7 +47,7 @@ class PageWriter:
         with wiki_lock(self._wiki.layout):
             run, earlier = timestamp(time.time(), "microseconds"), self._read()
             make_as_private(self._path, self._wiki.catalog)
-            undos = [_Undo.of(run, file) for file in files]
+            undos = [Undo.of(run, file.page.result.slug, file.old, file.new) for file in files]
             # Before any page, so that a run which is killed can be undone too.
             append_lines(self._path, (encode(vars(undo)) for undo in undos))
             for file in files:
@@ -142,17 +111,17 @@ class PageWriter:
             raise HarnessError("it lies outside the wiki")
         return path
 
-    def _is_as_before(self, undo: _Undo) -> bool:
+    def _is_as_before(self, undo: Undo) -> bool:
         with contextlib.suppress(OSError, HarnessError):
             return cache.digest(read_page_file(self._file_of(undo.page))) == undo.old_digest
         return False
 
-    def _read(self) -> list[_Undo]:
-        undos, problems = read_records(self._path, _Undo.from_record)
+    def _read(self) -> list[Undo]:
+        undos, problems = read_records(self._path, Undo.from_record)
         if problems:
             raise HarnessError(f"{problems[0].place}: damaged line; mend it, or delete the file to give up undoing")
         return undos
 
-    def _keep(self, undos: list[_Undo]) -> None:
+    def _keep(self, undos: list[Undo]) -> None:
         runs = list(dict.fromkeys(undo.run for undo in undos))[-_RUNS_KEPT:]
         write_records(self._path, (vars(undo) for undo in undos if undo.run in runs))

@@ -4,16 +4,17 @@ import contextlib
 import functools
 import os
 from collections.abc import Callable, Iterable, Set
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from memex_harness import cache
 from memex_harness.audit.causes import groups_of
-from memex_harness.audit.repair import IssueKey, Repair, improve, key_of, repair
+from memex_harness.audit.repair import IssueKey, Repair, RepairedPage, improve, is_certain, key_of, repair
 from memex_harness.audit.rescan import Rescan
 from memex_harness.audit.results import PageResult
 from memex_harness.audit.revision import LineChanges, line_changes, with_line_changes
+from memex_harness.audit.undo import UNDO_FILE, Undo
 from memex_harness.errors import HarnessError, cause_of
 from memex_harness.findings import Edit, Finding
 from memex_harness.formats.catalog import text_if_unchanged
@@ -21,6 +22,7 @@ from memex_harness.output.scanned_page import ScannedPage
 from memex_harness.parallel import map_in_chunks
 from memex_harness.store.cached import Cache
 from memex_harness.store.issue import count_open
+from memex_harness.store.records import read_records
 
 if TYPE_CHECKING:
     from memex_harness.wiki import Progress, Survey, Wiki
@@ -143,7 +145,11 @@ class Repairer:
         if result.problems or not self._wiki.auditor.catalog.sources_complete:
             return False
         wanted = self._wanted
-        return any(map(wanted.is_chosen, result.findings)) or (wanted.added_lines and result.tally.checked > 0)
+        is_asked = (wanted.added_lines and result.tally.checked > 0) or (
+            result.slug,
+            result.digest,
+        ) in self._just_repaired
+        return is_asked or any(map(wanted.is_chosen, result.findings))
 
     def _key(self, result: PageResult) -> str | None:
         if (
@@ -153,20 +159,39 @@ class Repairer:
             or self._wanted.added_lines
         ):
             return None
-        return cache.digest(self._wiki.key_of(result), *sorted(self._wanted.groups))
+        undo = self._just_repaired.get((result.slug, result.digest))
+        return cache.digest(self._wiki.key_of(result), undo.old_digest if undo else "", *sorted(self._wanted.groups))
 
     def _repaired(self, scanned: ScannedPage) -> PageRepairs:
         result, auditor = scanned.result, self._wiki.auditor
         part = None if auditor.has_plugins else lambda text: _complete(auditor.scan_text(result.slug, text))
         scan = Rescan(functools.partial(self._scan, result), part)
         try:
-            page = repair(stored := self._survey.stored_text(scanned), scan, self._wanted.is_chosen)
+            stored = self._survey.stored_text(scanned)
+            page = self._resumed(result, stored, scan) or repair(stored, scan, self._wanted.is_chosen)
             if self._wanted.added_lines:
                 page = improve(page, scan, self._new_citations(result.slug, page.revision.text))
         except (OSError, HarnessError) as error:
             return PageRepairs.leaving(result.findings, failure=f"not repaired: {cause_of(error)}")
         changes = line_changes(stored, page.revision.stored)
         return PageRepairs.leaving(page.findings, repairs=list(page.repairs), changes=changes)
+
+    def _resumed(self, result: PageResult, stored: str, scan: Rescan) -> RepairedPage | None:
+        """After a plain `fix`, starts from the page as it was, whose wrong citations showed how lines had moved."""
+        if not (undo := self._just_repaired.get((result.slug, result.digest))):
+            return None
+        if repair(before := undo.applied_to(stored), scan).revision.stored != stored:
+            return None
+        page = repair(before, scan, lambda found, key: is_certain(found) or self._wanted.is_chosen(found, key))
+        return replace(page, repairs=tuple(each for each in page.repairs if not each.certain))
+
+    @functools.cached_property
+    def _just_repaired(self) -> dict[tuple[str, str], Undo]:
+        """By each page's slug, and the digest that `fix --write` left it with."""
+        if not (self._wanted.likely and self._wiki.auditor.format.renumbers) or self._wanted.issues:
+            return {}
+        undos, _ = read_records(self._wiki.layout.harness_dir / UNDO_FILE, Undo.from_record)
+        return {(undo.page, undo.new_digest): undo for undo in undos}
 
     def _scan(self, result: PageResult, text: str) -> list[Finding]:
         return _complete(result if result.digest == cache.digest(text) else self._wiki.check_draft(result.slug, text))

@@ -66,16 +66,21 @@ def test_fix_follows_lines_that_have_moved(wiki, name, source, page):
     assert fixed(wiki, "--likely") == page.format(*(line + 10 for line in lines))
 
 
-def test_a_freely_worded_claim_moves_with_those_around_it(wiki):
+@pytest.mark.parametrize(("gap", "runs"), [("\n\n", [[], ["--likely"]]), ("\r\n", [["--likely"]])])
+def test_a_freely_worded_claim_moves_with_those_around_it(wiki, gap, runs):
     page = (
         BISQUE
         + " ^[kiln.md:{}]\n\nKeep some space between wares, or they fuse as the coating gets melted. ^[kiln.md:{}]\n\n"
     )
     page += LOGBOOK + " ^[kiln.md:{}]\n"
-    wiki.write(PAGE, page.format(6, 8, 25))
+    page = page.replace("\n\n", gap)
+    path = wiki.write(PAGE, page.format(6, 8, 25).encode())
     wiki.write("sources/kiln.md", KILN.replace("# Firing", "Preface.\n\n" * 5 + "# Firing"))
     found = [json.loads(line) for line in wiki.run("scan", "--format", "jsonl").stdout.splitlines()]
     assert [each["correct_pn"] for each in found] == ["kiln.md:16-16", "kiln.md:18-18", "kiln.md:35-35"]
+    for options in runs:
+        wiki.run("fix", "--write", *options)
+    assert path.read_bytes() == page.format(16, 18, 35).encode()
 
 
 def test_the_hook_checks_pages_and_passes_over_sources(wiki):

@@ -8,7 +8,7 @@ from functools import cached_property
 from memex_harness.audit.auditor import Auditor
 from memex_harness.audit.following.bearings import faulted_in
 from memex_harness.audit.following.matching import is_doubt
-from memex_harness.audit.following.pieces import ALIKE, FEWEST_WORDS, SAME, Piece, content_terms, share_of
+from memex_harness.audit.following.pieces import ALIKE, FEWEST_WORDS, MOVED, SAME, Piece, content_terms, share_of
 from memex_harness.errors import HarnessError
 from memex_harness.findings import Edit, IssueType
 from memex_harness.formats.claims import SourcedClaim
@@ -27,7 +27,7 @@ from memex_harness.text.word_diff import Wording, changes_between
 _MOST_PARAGRAPHS = 3
 # A few lines of code, or of a list, are one passage. UTF-8 says about as much in a byte of either language.
 _BYTES_OF_A_PASSAGE = 1200
-# With less than this share of its terms, what stands in a sentence's place is about something else.
+# With less than this share of its terms, only a reader can tell whether what stands in a sentence's place restates it.
 _SLIGHTEST_LIKENESS = 0.1
 # A sentence that has grown by more than this is too unlike itself to keep its verdict.
 _MOST_GROWTH = 1.4
@@ -60,12 +60,13 @@ class Backing:
         if (is_checked and _is_a_sound_quote(issue, piece)) or _is_corrected(issue, piece, given):
             return None
         kept = share_of(content_terms(issue.words), piece.terms)
+        is_uncertain = status != "traced" or any(map(is_doubt, piece.findings))
         if kept < _SLIGHTEST_LIKENESS:
-            return None
+            return Survival.DOUBTED if is_checked and is_uncertain else None
         has_its_words = kept >= ALIKE
         if not is_checked:
             return (Survival.UNCITED if finding.cited_pn else Survival.HIDDEN) if has_its_words else None
-        if status != "traced" or any(map(is_doubt, piece.findings)):
+        if is_uncertain:
             if has_its_words and finding.cited_pn and not piece.cited:
                 return Survival.UNCITED
             is_only_dressed = piece.cited == finding.cited_pn and share_of(faulted_in(issue), piece.terms) >= SAME
@@ -152,6 +153,9 @@ def _has_the_same_fault(issue: Issue, piece: Piece, passages: list[set[str]]) ->
         quoted = [piece.text[start:end] for start, end in quotation_spans(piece.text)]
         quoted += [piece.text] if piece.trace and piece.trace.kind == "quote" else []
         return any(Wording(words).places_of(Wording(issue.words)) for words in quoted)
+    # No place clearly backed it while it was cited, so the one that is found now must hold nearly all of it.
+    if issue.issue_type == IssueType.NOT_IN_CORPUS and share_of(piece.terms, set().union(*passages)) < MOVED:
+        return True
     return share_of(faulted_in(issue), piece.terms.difference(*passages)) > 1 / 2
 
 

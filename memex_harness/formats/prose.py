@@ -13,6 +13,8 @@ _THINKING = re.compile(r"^[ \t]*<(think(?:ing)?)>(?:(?!<think).)*?</\1>", re.MUL
 _SOURCES_HEADING = re.compile(rf"[\W\d]*{languages.pattern('sources.HEADING')}\W*")
 _SOURCES_LABEL = re.compile(rf"\W*(?:{languages.pattern('sources.LABEL')}|{languages.pattern('citing.RAW')}) ?[:：]")
 _FILE_OR_ADDRESS = re.compile(r"\w\.[a-z]{1,4}\b|\w/\w|\^\[")
+_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+_STOPS = tuple(languages.characters("punctuation.STOPS"))
 # The text of a header's field that sums the page up, without YAML's quotes or its sign of a folded text.
 _SUMMARY = re.compile(
     r"""^(?:description|summary): +(?:[>|][+-]?\n +)?(["']?)(?![\[{#>|])(\S.*?(?:\n .*?)*)\1 *$(?!\n )""", re.MULTILINE
@@ -47,15 +49,31 @@ def source_lists(blocks: Iterable[Block]) -> Iterator[bool]:
         yield is_under_heading or is_under_line
 
 
+def _tells(block: Block) -> bool:
+    """Under a heading such as "Sources", sentences that name no file, address or dated work are not entries."""
+    is_entry = block.links or _FILE_OR_ADDRESS.search(block.text) or _YEAR.search(block.text)
+    return block.kind == "paragraph" and not is_entry and block.text.endswith(_STOPS)
+
+
+def _lines_of_sources(block: Block) -> Iterator[Span]:
+    """A paragraph that opens with its source may go on to say something."""
+    for line in re.finditer(".+", block.text):
+        start, end = span = block.span(*line.span())
+        if not line.start() or _FILE_OR_ADDRESS.search(line[0]) or any(start <= at < end for _, at in block.links):
+            yield span
+
+
 def prose_of(blocks: list[Block], marks: Iterable[Span]) -> list[Block]:
     """The paragraphs, items and rows that are left with words once these spans of the page are blanked."""
     ordered, prose = sorted(marks), []
     for block, is_listed in zip(blocks, source_lists(blocks), strict=True):
-        if is_listed or block.kind in ("heading", "header") or block.is_footnote or is_sources_line(block):
+        if (is_listed and not _tells(block)) or block.kind in ("heading", "header") or block.is_footnote:
             continue
         start, end = block.span(0, len(block.text))
         first = bisect.bisect(ordered, start, key=lambda mark: mark[1])
         unmarked = block.without(ordered[first : bisect.bisect_left(ordered, (end, 0))])
+        if is_sources_line(block):
+            unmarked = unmarked.without(_lines_of_sources(block))
         if has_words(unmarked.text):
             prose.append(unmarked)
     return prose

@@ -45,3 +45,8 @@ class Quantity:
     @property
     def span(self) -> tuple[int, int]:
         return self.start, self.end
+
+    @property
+    def phrase_span(self) -> tuple[int, int]:
+        start = self.start - max(0, self.phrase.find(self.written))
+        return start, max(self.end, start + len(self.phrase))

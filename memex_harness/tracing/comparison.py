@@ -20,10 +20,10 @@ from memex_harness.text.sentences import Span
 from memex_harness.text.terms import terms
 from memex_harness.tracing import proofs
 from memex_harness.tracing.figure_proof import wrong_figure
-from memex_harness.tracing.figures import doubtful_figures
+from memex_harness.tracing.figures import Figure, doubtful_figures
 from memex_harness.tracing.lacking import Lack, lacking_words, phrases
 from memex_harness.tracing.likeness import NO_LIKENESS, TRACED, Difference, Likeness, Proof
-from memex_harness.tracing.near_copy import Copy, copy_of
+from memex_harness.tracing.near_copy import Copy, Swap, copy_of
 from memex_harness.tracing.negating import clause_before, negates_otherwise
 
 # The shares of a sentence that its first two places must hold, and that the first must by itself.
@@ -36,7 +36,7 @@ _WHOLE, _AKIN = 0.85, 0.3
 _LONGEST_LACK, _MOST_ABSENT = 2, 2
 # The closer a copy, the less it takes to make it differ: any change, a swapped word, or that as its only change.
 _WHOLE_COPY, _CLOSE_COPY, _COPY = 0.9, 0.8, 0.7
-_LONGEST_FRAME = 5
+_A_PHRASE, _LONGEST_FRAME = 2, 5
 _MOST_MISSING, _EVIDENCE_BYTES, _MOST_OCCURRENCES = 8, 600, 2000
 _EDGES = " |—-*" + "".join(
     characters(f"punctuation.{marks}") for marks in ("STOPS", "PAUSES", "OPENING_QUOTES", "CLOSING_QUOTES")
@@ -96,6 +96,7 @@ class _Comparison:
             return TRACED
         lacks = lacking_words(text, self.held, placed.absent)
         lacks = [lack for lack in lacks if lack.end > self.label_end or (lack.is_name and lack.is_absent)]
+        lacks = [lack for lack in lacks if not self._is_in_a_number(lack.start, lack.end)]
         runs = phrases(text, lacks)
         is_quote = self._only_quotes(lacks)
         is_held = is_quote or self._holds(lacks, runs)
@@ -140,6 +141,15 @@ class _Comparison:
     def copy(self) -> Copy:
         return copy_of(self.text[self.label_end :], self.first, _COPY)
 
+    @cached_property
+    def swaps(self) -> list[Swap]:
+        """Those of the copy that are no matter of numbers."""
+        return [swap for swap in self.copy.swaps if not self._is_in_a_number(*swap.ours, self.label_end)]
+
+    def _is_in_a_number(self, start: int, end: int, base: int = 0) -> bool:
+        spans = (each.phrase_span for each in quantities(self.text) if each.kind not in ("vague", "code"))
+        return any(first <= base + start and base + end <= last for first, last in spans)
+
     def _text_of(self, run: range) -> str:
         return "\n".join(map(self.corpus.text_at, run))
 
@@ -150,9 +160,16 @@ class _Comparison:
             return "\n".join([*map(self.corpus.text_at, sorted(beside)), *self.others, self.context])
 
         figures = list(doubtful_figures(self.text, self.passage, around))
-        if found := wrong_figure(figures, self.text, self.passage, self.context, self.sources.occurrences):
+        found = wrong_figure(figures, self.text, self.passage, self.context, self.sources.occurrences)
+        if found and not self._is_of_another_thing(figures):
             return self._proven(found)
         return Likeness(missing=tuple(figure.stated.written for figure in figures))
+
+    def _is_of_another_thing(self, figures: list[Figure]) -> bool:
+        """In a copy, a word that is changed before the number makes it the like fact of something else."""
+        number = max(figures, key=lambda figure: figure.fit.worth).stated
+        earlier = (swap for swap in self.swaps if swap.ours[1] + self.label_end <= number.phrase_span[0])
+        return any(size_in_words(self.first[slice(*swap.theirs)]) < _A_PHRASE for swap in earlier)
 
     def _only_quotes(self, lacks: list[Lack]) -> bool:
         """Whether it is an exact quote, and a few words that bring it in."""
@@ -174,11 +191,11 @@ class _Comparison:
 
     def _differs(self, lacks: list[Lack]) -> bool:
         copy, statement = self.copy, self.text[self.label_end :]
-        if copy.share >= _WHOLE_COPY and (copy.swaps or sum(lack.size for lack in lacks) >= 1):
+        if copy.share >= _WHOLE_COPY and (self.swaps or sum(lack.size for lack in lacks) >= 1):
             return True
         # Several changes make a paraphrase, and just one may well make another statement.
-        is_close = copy.share >= (_COPY if len(copy.swaps) == 1 and not copy.added else _CLOSE_COPY)
-        for swap in copy.swaps if is_close else ():
+        is_close = copy.share >= (_COPY if len(self.swaps) == 1 and not copy.added else _CLOSE_COPY)
+        for swap in self.swaps if is_close else ():
             if swap.is_inside or lacking_words(statement[slice(*swap.ours)], fold(self.first), frozenset()):
                 return True
         if copy.share >= _COPY and swapped_roles(statement, self.first[slice(*copy.span)]):

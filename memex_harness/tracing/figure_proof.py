@@ -20,7 +20,7 @@ from memex_harness.text.quantity import TIMES, Quantity
 from memex_harness.text.quantity_comparison import Mismatch, is_given, keeps_the_limit
 from memex_harness.text.sentences import Span, sentence_spans
 from memex_harness.text.terms import terms
-from memex_harness.tracing.figures import REACH, Figure, fit_of, setting_of, telling_units
+from memex_harness.tracing.figures import REACH, Figure, Fit, changed_span, fit_of, setting_of, telling_units
 from memex_harness.tracing.lacking import lacking_words
 from memex_harness.tracing.likeness import Difference
 
@@ -58,15 +58,12 @@ def _changed_figure(
     stated, given, fit = figure.stated, figure.given, figure.fit
     if not given or fit.worth < figure.next_best + _LEAD or _may_be_the_same(stated, given):
         return None
-    if size_in_words(text) < _ENOUGH_WORDS or (not stated.date and _is_in_an_identifier(stated, text)):
+    if _is_a_fragment(figure, text) or _is_in_an_identifier(stated, text):
         return None
     statement = _statement_of(given, passage, CELL_BREAK in text)
     if _FORMULA.search(statement) or is_given(stated, statement) or _is_worked_out(stated, given, text):
         return None
-    sides = [(ours[0], run) for ours, run in zip(setting_of(text, stated.span), fit, strict=False) if ours]
-    # Between other numbers, as in a table, a figure is told from its like by nothing but its column.
-    has_words = any(not nearest[0].isdigit() for nearest, _ in sides)
-    is_copy = has_words and fit.worth >= _COPIED and all(run for _, run in sides)
+    is_copy = _is_copied(changed_span(stated, given), fit, text)
     if not is_copy and not _is_retold(figure, text, passage, statement, context):
         return None
     held = f"{_line_of(given, passage)}\n{statement}\n{context}"
@@ -74,7 +71,8 @@ def _changed_figure(
         return None
     is_distinctive = len(re.sub(r"\D", "", stated.written).strip("0")) >= _DISTINCTIVE_DIGITS and stated.kind != "year"
     least = 0 if is_distinctive and not is_copy else fit.worth - _LEAD
-    if any(fit_of(text, stated.span, *found).worth >= least for found in occurrences(stated.written)):
+    elsewhere = (found for found in occurrences(stated.written) if found[0] not in passage or not least)
+    if any(fit_of(text, stated.span, *found).worth >= least for found in elsewhere):
         return None
     our_words, their_words = Mismatch(stated, given).wordings
     kind = IssueType.WRONG_DATE if stated.kind in TIMES else IssueType.WRONG_NUMBER
@@ -91,8 +89,24 @@ def _may_be_the_same(stated: Quantity, given: Quantity) -> bool:
     return is_same or is_run_together or is_name or keeps_the_limit(stated, given) or agrees(given, stated)
 
 
+def _is_a_fragment(figure: Figure, text: str) -> bool:
+    """A few words that do not say whose the number is, or a row of just a label and a number."""
+    is_placed = figure.fit.before and (figure.fit.after or CELL_BREAK not in text)
+    return not is_placed and size_in_words(text) < _ENOUGH_WORDS
+
+
 def _is_in_an_identifier(stated: Quantity, text: str) -> bool:
-    return any(found.start() <= stated.start < found.end() for found in _IDENTIFIER.finditer(text))
+    return not stated.date and any(found.start() <= stated.start < found.end() for found in _IDENTIFIER.finditer(text))
+
+
+def _is_copied(number: Span, fit: Fit, text: str) -> bool:
+    """The same words run on from the number on each side: many, or all that the sentence has."""
+    sides = [(ours, run) for ours, run in zip(setting_of(text, number), fit, strict=False) if ours]
+    # Between other numbers, as in a table, a figure is told from its like by nothing but its column.
+    if all(ours[0][0].isdigit() for ours, _ in sides) or not all(run for _, run in sides):
+        return False
+    is_whole = all(run >= words_worth(ours) for ours, run in sides)
+    return fit.worth >= _COPIED or (is_whole and fit.before + fit.after >= _RETOLD)
 
 
 def _is_retold(figure: Figure, text: str, passage: str, statement: str, context: str) -> bool:

@@ -60,10 +60,11 @@ def doubtful_figures(text: str, passage: str, around: Callable[[], str]) -> Iter
             continue
         own, rivals = 0.0, []
         for given in (given for given in quantities(passage) if is_like(stated, given)):
-            fit = fit_of(text, stated.span, passage, given.span)
             if agrees(stated, given):
-                own = max(own, fit.worth)
-            elif (fit.before or fit.after) and not _is_stated_too(given, passage, text, fit):
+                own = max(own, fit_of(text, stated.span, passage, given.span).worth)
+                continue
+            fit = fit_of(text, changed_span(stated, given), passage, changed_span(given, stated))
+            if (fit.before or fit.after) and not _is_stated_too(given, passage, text, fit):
                 rivals.append((fit, given))
         fit, rival = max(rivals, key=lambda pair: pair[0].worth, default=(_NO_FIT, None))
         is_there = is_given(stated, passage) or is_given(stated, around())
@@ -71,6 +72,11 @@ def doubtful_figures(text: str, passage: str, around: Callable[[], str]) -> Iter
             done = stated.start
             others = (each.worth for each, given in rivals if rival and given.values != rival.values)
             yield Figure(stated, rival, fit, max([own, *others]), is_there)
+
+
+def changed_span(quantity: Quantity, other: Quantity) -> Span:
+    """Two equal numbers that disagree do so in their units, signs or limits."""
+    return quantity.phrase_span if quantity.values == other.values else quantity.span
 
 
 def fit_of(text: str, ours: Span, passage: str, theirs: Span) -> Fit:

@@ -58,6 +58,7 @@ def status_and_issues(wiki, text, **header):
         (FRYING, "sources/制茶.md:8-8"),
         (f"- {LIME}", "sources/制茶.md:13-13"),
         ("The loading bay is not for visitors.", "sources/works.md:22-22"),
+        ("The lower kiln holds about twelve tonnes of stone when fully charged.", "sources/works.md:16-16"),
         ("The Southern Canal (SC) carries lime to the coast.", "sources/works.md:24-24"),
         ("- **Fuel:** each firing burns four cartloads of coal", "sources/works.md:5-5"),
         ('The log says "burns four cartloads of coal".', "sources/works.md:5-5"),
@@ -73,6 +74,9 @@ def test_a_backed_sentence_is_traced_to_its_place(wiki, text, place):
     [
         ("Each firing takes 90 hours and burns four cartloads of coal.", "WRONG_NUMBER"),
         ("Each firing takes 36 hours and burns seven cartloads of coal.", "WRONG_NUMBER"),
+        ("Each firing takes 36 days and burns four cartloads of coal.", "WRONG_NUMBER"),
+        ("**Source:** works.md  \nEach firing takes 90 hours.", "WRONG_NUMBER"),
+        ("## Sources\n\nEach firing takes 90 hours and burns four cartloads of coal.", "WRONG_NUMBER"),
         # That 24 is 16 and the number of August is chance.
         ("In August the works bought 16 wagons at 24 pounds each from the colliery sale.", "WRONG_NUMBER"),
         ("杀青的铁锅温度保持在180度，师傅用手掌不停地翻炒茶叶。", "WRONG_NUMBER"),
@@ -98,6 +102,7 @@ def test_a_changed_detail_of_a_copy_is_proven(wiki, text, kind):
         "The coast gets its lime by the Northern Canal.",
         # Another record of the same form, a sum, and a number from elsewhere are no changed numbers.
         "In August the works bought 9 wagons at 35 pounds each from the colliery sale.",
+        "The middle kiln holds 16 tonnes of stone when fully charged.",
         "Together the kilns hold 32 tonnes.",
         "Each firing takes 72 hours and burns four cartloads of coal, if done 2 times.",
         "Each firing takes at least 10 hours and burns four cartloads of coal.",

@@ -3,6 +3,7 @@
 import bisect
 import difflib
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -59,6 +60,7 @@ def marking(claim: CheckedClaim) -> Edit | None:
     """The edit that marks the sentence as the writer's own."""
     assert claim.page
     words = claim.text.rstrip(_STOPS + _PAUSES)
+    words += "." * (words.rpartition(" ")[2] == "etc")
     return rewriting(claim, words + languages.known(claim.page.language, "judging.OWN_MARK"))
 
 
@@ -141,13 +143,14 @@ def _reworded(page: Page, claim: Claim, new: str) -> Edit | None:
     ]
     if not (old := _placed_tokens(page, claim, wrappers)):
         return None
+    new = _with_code_of(claim.text, new)
     start = min([claim.span[0], old[0][1][0], *(wrapper.start for wrapper in wrappers)])
     end = max([claim.span[1], *(wrapper.end for wrapper in wrappers)])
     # What becomes of each of the page's characters, and what is put in before it.
     kept, put = {at: page.text[at] for at in range(start, end)}, dict.fromkeys(range(start, end + 1), "")
-    tokens, marks = _TOKEN.findall(new), {found.start() for found in _MARKUP.finditer(new) if found[1]}
+    marks = {found.start() for found in _MARKUP.finditer(new) if found[1]}
     written = ["\\" * (token.start() in marks) + token[0] for token in _TOKEN.finditer(new)]
-    matcher = difflib.SequenceMatcher(None, [token for token, _ in old], tokens, autojunk=False)
+    matcher = difflib.SequenceMatcher(None, _told_from_code(claim.text), _told_from_code(new), autojunk=False)
     replaced: set[int] = set()
     for change, first, last, *theirs in matcher.get_opcodes():
         if change != "equal":
@@ -165,6 +168,29 @@ def _reworded(page: Page, claim: Claim, new: str) -> Edit | None:
     for wrapper in wrappers:
         text = text if kept[wrapper.start] else _wrapped_again(text, wrapper, page.text)
     return Edit(start, end, text, certain=False, judged=True)
+
+
+def _with_code_of(old: str, new: str) -> str:
+    """What was code stays code, though the judge writes it bare."""
+    spans = {code[0].strip("`"): code[0] for code in CODE_SPAN.finditer(old) if code[0] not in new}
+    if not spans:
+        return new
+    bare = "|".join(map(re.escape, sorted(spans, key=len, reverse=True)))
+    # A word that the sentence has outside code too is code only as often as it was.
+    left = Counter(code[0].strip("`") for code in CODE_SPAN.finditer(old))
+
+    def as_code(found: re.Match[str]) -> str:
+        left[found[0]] -= 1
+        return spans[found[0]] if left[found[0]] >= 0 and found[0] in spans else found[0]
+
+    return re.sub(rf"`[^`]+`|(?<!\w)(?:{bare})(?!\w)", as_code, new, flags=re.ASCII)
+
+
+def _told_from_code(text: str) -> list[tuple[str, bool]]:
+    """Its tokens. One that leaves code is a new one, since it may then need an escape."""
+    text = " ".join(text.split())
+    code = {at for found in CODE_SPAN.finditer(text) for at in range(*found.span())}
+    return [(token[0], token.start() in code) for token in _TOKEN.finditer(text)]
 
 
 def _wrapped_again(new: str, lost: _Wrapper, text: str) -> str:

@@ -30,8 +30,8 @@ _MARKUP = re.compile(
     r"|\\(?P<escaped>[^\w\s]|_)"
     # Other words in angle brackets are placeholders, as in `<file>`.
     rf"|<!--(?s:.{{0,2000}}?)-->|</?(?i:{_TAGS})(?:[\s/][^<>]*)?>|\[\^\w+\]"
-    # A star between spaces or digits multiplies.
-    r"|\*\*+|(?!(?<= )\* |(?<=\d)\*\d)\*|[`\u200b])"
+    # A star between spaces or digits multiplies, and one before a point is a wildcard.
+    r"|\*\*+|(?!(?<= )\*[ .]|(?<=\d)\*\d)\*|[`\u200b])"
 )
 
 
@@ -106,4 +106,4 @@ def _shown(markup: re.Match[str]) -> str:
     if not markup.lastgroup or markup["picture"]:
         return _BORDERS.get(markup[0].lower(), "")
     words = markup["page"] or markup["label"] or markup["stressed"]
-    return _MARKUP.sub(_shown, words) if words else markup["code"] or markup["escaped"] or ""
+    return _MARKUP.sub(_shown, words) if words else (markup["code"] or markup["escaped"] or "").replace("&", "&amp;")

@@ -267,6 +267,10 @@ def _in_its_role(stated: Quantity, claim: str, twins: list[Quantity], passage: s
     rivals = [given for given in quantities(passage) if _counts(given) == thing and given not in twins]
     if not (rivals := [given for given in rivals if is_like(stated, given)]) or len(rivals) > _MOST_RIVALS:
         return None
+    # The claim has the rival's number too, as a count of what the passage counts with this one.
+    crossed = {each.values for each in quantities(claim) if thing and all(each.unit == twin.unit for twin in twins)}
+    if all(_counts_another_thing(twin, stated) for twin in twins) and rivals[0].values in crossed:
+        return Mismatch(stated, rivals[0])
     ours = words_of_clause(stated, claim)
     if all(each.start == stated.start or each.kind == "vague" for each in quantities(claim)):
         ours = ours | words_around(stated, claim, 4)

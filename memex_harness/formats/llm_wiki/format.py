@@ -41,6 +41,8 @@ if TYPE_CHECKING:
 
 _MOST_NAMED = 5
 
+_NO_PAGE = "is no page, as its name does not end in .md"
+
 
 class LlmWikiFormat(WikiFormat):
     kind = "llm_wiki"
@@ -96,6 +98,9 @@ class LlmWikiFormat(WikiFormat):
         catalog, found = self._pages, self._sources
         catalog.sources = {name: source.text for name, source in found.sources.items() if source.text}
         found.report_unreadable(catalog)
+        other_markdown = (path for path in found.listing.tree if path.endswith((".mdx", ".markdown")))
+        unread = (Problem(path, self._why_unread(path)) for path in other_markdown)
+        catalog.notes += (note for note in unread if note.cause == _NO_PAGE)
         return catalog
 
     @property
@@ -171,7 +176,7 @@ class LlmWikiFormat(WikiFormat):
         if not is_within(path, self._folders.pages) or is_hidden(relative):
             return ""
         if not path.lower().endswith(".md"):
-            return "is no page, as its name does not end in .md" if self._folders.pages else ""
+            return _NO_PAGE if self._folders.pages else ""
         return "is an index, a log or a note about the wiki" if "/" not in relative else "is a template or a draft"
 
     def describe(self) -> dict[str, str]:

@@ -45,7 +45,7 @@ def links_in(text: str) -> list[Link]:
 
 def naming_digits(text: str, link: Link) -> Iterator[Span]:
     """The numbers in a link's label that its target has too, as in `[[0008-sheds]]`. They name, and claim nothing."""
-    if _FILE_NAME.search(link.target):
+    if _FILE_NAME.search(link.target) and "://" not in link.target:
         numbers = _NUMBER.finditer(text, link.span[0], text.find("]", link.span[0]))
         yield from (number.span() for number in numbers if number[0] in link.target)
 

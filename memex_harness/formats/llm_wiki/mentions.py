@@ -111,6 +111,7 @@ def _in_value(value: object, way: Way, key: str, depth: int) -> Iterator[tuple[W
     elif isinstance(value, str) and len(value) < 2000 and not value.isdigit():
         if names := [*_link_targets(value), *ADDRESS.findall(value)]:
             yield from ((way, name) for name in names)
+            yield from (("linked", name) for name in names if way == "hinted" and "[[" in value)
         elif way == "listed" and (ending_of(value) or "/" in value or key.endswith("s")):
             yield way, value
         elif _SOURCES_FIELD.fullmatch(key) or any(map(str.isalpha, value)):

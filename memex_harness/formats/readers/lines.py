@@ -1,5 +1,6 @@
 """Cuts prose and code into segments that know their lines."""
 
+import json
 import re
 from collections.abc import Iterator
 
@@ -13,6 +14,10 @@ from memex_harness.text.sentences import sentence_spans
 
 WORD = re.compile(r"[^\W_]")
 _OPENS_BLOCK = re.compile(r"[ \t>]*(?:#{1,6} +|[-*+•] +(?:\[[ xX]\] )?|\d{1,3}[.)] +|\| *)")
+_ESCAPES = re.compile(r'(?:\\(?:u[0-9a-fA-F]{4}|["\\/nrt]))+')
+_JSON = re.compile(r'[\s\[]*\{\s*"')
+_SUBTITLES = re.compile(r"WEBVTT|\s*\d+\n[\d:.,]+ --> ")
+_CUE = re.compile(r"\d+$|WEBVTT|[\d:.,]+ --> ")
 _CELL_END = re.compile(r"</t[dh]>")
 _ENDS_LINE = tuple(languages.characters("punctuation.STOPS") + languages.characters("punctuation.COLONS") + "|")
 _AFTER_A_STOP = (
@@ -20,6 +25,8 @@ _AFTER_A_STOP = (
 )
 # Lines that one segment may join, and how many bytes a line must have to have been wrapped.
 _MOST_WRAPPED, _SHORTEST_WRAPPED = 6, 50
+# In lines: how far the cues of one segment may reach.
+_MOST_IN_A_PLACE = 16
 # In bytes, which weigh the two languages about alike. A longer line is cut into segments of a few sentences.
 _LONGEST_LINE, FEW_SENTENCES = 1200, 500
 
@@ -27,6 +34,9 @@ _LONGEST_LINE, FEW_SENTENCES = 1200, 500
 def read_prose(data: bytes) -> Iterator[Segment]:
     """One for each line that says something, but a sentence that was wrapped keeps its lines together."""
     text = decode(data)
+    if _SUBTITLES.match(text):
+        yield from _read_subtitles(data)
+        return
     body_start = split_frontmatter(text)[1]
     skipped = text.count("\n", 0, body_start)
     code: set[int] = set()
@@ -72,9 +82,31 @@ def _by_row(first: int, last: int, words: str) -> list[Segment]:
 
 
 def read_code(data: bytes) -> Iterator[Segment]:
-    for number, line in enumerate(decode(data).split("\n"), 1):
+    text = decode(data)
+    # JSON escapes a string's line ends, and often all of its Chinese.
+    for number, line in enumerate((_ESCAPES.sub(_unescaped, text) if _JSON.match(text) else text).split("\n"), 1):
         if WORD.search(line):
             yield from segments_of(number, number, line.strip())
+
+
+def _unescaped(escapes: re.Match[str]) -> str:
+    """On one line, so that the file's lines keep their numbers."""
+    return re.sub(r"\s", " ", json.loads(f'"{escapes[0]}"')).encode("utf-8", "replace").decode()
+
+
+def _read_subtitles(data: bytes) -> Iterator[Segment]:
+    """A sentence runs on over its cues, without their numbers and times."""
+    words, first, last = "", 0, 0
+    for number, _, line in read_code(data):
+        if _CUE.match(line) or not (line := plain_text(line).strip()):
+            continue
+        if words and (ends_sentence(words) or number - first >= _MOST_IN_A_PLACE):
+            yield first, last, words
+            words = ""
+        words, first = (unwrapped(words, line), first) if words else (line, number)
+        last = number
+    if words:
+        yield first, last, words
 
 
 def _was_wrapped(line: str) -> bool:

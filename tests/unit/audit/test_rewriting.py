@@ -42,6 +42,16 @@ def edited(tmp_path_factory):
     ("body", "rewrite", "expected"),
     [
         (
+            "The ferry's site strips `<script>` tags, `_id` fields and old cookies.",
+            "The ferry's site strips <script> tags and _id fields.",
+            "The ferry's site strips `<script>` tags and `_id` fields.",
+        ),
+        (
+            "The ferry's site strips `<script src>` tags from every page.",
+            "The ferry's site strips <script> tags from every page.",
+            "The ferry's site strips \\<script> tags from every page.",
+        ),
+        (
             "[[Edwin Thorne]] built the **old** [ferry](ferry.md) in 1880 (AB-001-001).",
             "Edwin Thorne built the old ferry in 1874.",
             "[[Edwin Thorne]] built the **old** [ferry](ferry.md) in 1874 (AB-001-001).",

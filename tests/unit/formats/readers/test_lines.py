@@ -39,3 +39,13 @@ def test_a_file_is_read_by_its_ending():
 def test_a_table_in_html_keeps_its_rows_and_cells():
     table = b"Results:\n<table><tr><th>Kiln</th><th>Yield</th></tr><tr><td>Gas</td><td>98.1%</td></tr></table>"
     assert list(PROSE.read(table))[1:] == [(2, 2, "Kiln | Yield"), (2, 2, "Gas | 98.1%")]
+
+
+def test_json_is_read_without_its_escapes():
+    data = b'{\n "text": "\\u77f3\\u7070\\nlime \\ud83d"\n}'
+    assert list(CODE.read(data)) == [(2, 2, '"text": "石灰 lime ?"')]
+
+
+def test_a_sentence_runs_on_over_the_cues_of_subtitles():
+    data = b"1\n00:00:01,000 --> 00:00:02,000\nEach firing\n\n2\n00:00:02,000 --> 00:00:04,000\ntakes 36 hours.\n"
+    assert list(PROSE.read(data)) == [(3, 7, "Each firing takes 36 hours.")]

@@ -13,14 +13,14 @@ from memex_harness.languages import characters
 from memex_harness.text.excerpts import excerpt
 from memex_harness.text.language import has_han, is_foreign
 from memex_harness.text.negation import negations
-from memex_harness.text.normalise import fold, size_in_words
+from memex_harness.text.normalise import fold, size_in_words, words_worth
 from memex_harness.text.quantities import quantities
 from memex_harness.text.roles import swapped_roles
 from memex_harness.text.sentences import Span
 from memex_harness.text.terms import terms
 from memex_harness.tracing import proofs
 from memex_harness.tracing.figure_proof import wrong_figure
-from memex_harness.tracing.figures import Figure, doubtful_figures
+from memex_harness.tracing.figures import Figure, doubtful_figures, telling_units
 from memex_harness.tracing.lacking import Lack, lacking_words, phrases
 from memex_harness.tracing.likeness import NO_LIKENESS, TRACED, Difference, Likeness, Proof
 from memex_harness.tracing.near_copy import Copy, Swap, copy_of
@@ -44,6 +44,7 @@ _EDGES = " |—-*" + "".join(
 # What a list item or a row opens with is the writer's own heading for it.
 _LABEL = re.compile(r"[^:：|—,，.。`\d]{1,30}(?::\s|：| — | \| )")
 _WITHIN_A_NUMBER = re.compile(r"\d[.,]\d|[-−≤≥<>]\d ")
+_PART, _MOST_OF_A_PART = re.compile("[^|,;，；—→]+"), 0.66
 _ASKS = re.compile(r"[?？]\W*$")
 _DIGITS = re.compile(r"\d[\d.,]*\d|\d")
 
@@ -186,8 +187,18 @@ class _Comparison:
             return False
         if any(self.text[lack.start : lack.end] in quote.text for quote in self.quotes for lack in lacks):
             return False
+        if sum(lack.size for lack in lacks) >= _A_PHRASE and self._lacks_a_part(lacks):
+            return False
         # We cannot see the negations and number words of a language that we do not know.
         return sum(lack.size for lack in lacks if lack.is_absent) <= _MOST_ABSENT and not is_foreign(self.text)
+
+    def _lacks_a_part(self, lacks: list[Lack]) -> bool:
+        """A clause or a cell that is mostly lacking says something of its own."""
+        for part in _PART.finditer(self.text):
+            lacked = sum(lack.size for lack in lacks if part.start() <= lack.start < part.end())
+            if lacked >= _A_PHRASE and lacked >= _MOST_OF_A_PART * words_worth(telling_units(part[0])):
+                return True
+        return False
 
     def _differs(self, lacks: list[Lack]) -> bool:
         copy, statement = self.copy, self.text[self.label_end :]

@@ -97,6 +97,7 @@ def test_a_changed_detail_of_a_copy_is_proven(wiki, text, kind):
         "Each firing takes 36 hours and burns four cartloads of peat.",
         "Each firing takes 36 hours and burns four cartloads of coal, shipped upriver from distant northern pits.",
         "Orders are sent with `ship-stone` and are recorded by the weighbridge clerk.",
+        "The weighbridge clerk records the orders sent, dreading the audit.",
         "As a binder, slaked lime is organic.",
         "A peat-fired kiln is what makes slaked lime, the binder.",
         "The coast gets its lime by the Northern Canal.",

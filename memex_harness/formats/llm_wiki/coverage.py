@@ -118,8 +118,7 @@ class Coverage:
     def _around_links(self, block: Block, links: list[Citation]) -> Iterator[Claim]:
         """A link covers the sentence that it is woven into. At the end of its paragraph it covers as a mark does."""
         rest = block.without(link.span for link in links)
-        is_pointer = block.kind == "item" and links[0].start == 0 and targets_of(links[0])[0].ranges
-        if is_pointer or not has_words(rest.text):
+        if not has_words(rest.text):
             yield from _covering_nothing([links])
             return
         # A link that opens a sentence is its first word, and one before a capital letter ends the sentence before.

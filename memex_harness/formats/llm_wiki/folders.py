@@ -16,7 +16,7 @@ Tree = dict[str, os.DirEntry[str]]
 
 USUAL_SOURCES = ("raw", "sources", "raw_sources", ".raw")
 # At the top of the pages folder.
-GENERATED = frozenset({"index.md", "_index.md", "moc.md", "log.md", "dashboard.md", "overview.md"})
+GENERATED = frozenset({"index.md", "_index.md", "moc.md", "log.md", "dashboard.md", "overview.md", "hot.md"})
 ABOUT_THE_WIKI = frozenset({"readme.md", "agents.md", "claude.md", "schema.md", "purpose.md", "config.md"})
 # What programs keep for themselves. Nobody cites it, and it may be vast.
 _OF_PROGRAMS = frozenset(

@@ -86,10 +86,7 @@ def mentions_in(text: str) -> Mentions:
             pieces.append(text[start : fence.start])
             start = fence.end
     body = "".join([*pieces, text[start:]])
-    found = [*_in_fields(fields), *_in_lists(body)]
-    # A path with a space or a bracket in it is found in the text again, cut short.
-    listed = "\n".join(name for way, name in found[:200] if way == "listed")
-    found += ((way, name) for way, name in _in_text(body) if way != "linked" or "/" not in name or name not in listed)
+    found = [*_in_fields(fields), *_in_lists(body), *_in_text(body)]
     names = dict.fromkeys((way, name.strip()) for way, name in found if 0 < len(name.strip()) <= _LONGEST_NAME)
     types = " ".join(str(value) for key, value in fields.items() if key.endswith("type"))
     may_cite_lines = bool(_LINES.search(body) or references.REMARK.search(body))
@@ -135,9 +132,8 @@ def _in_lists(body: str) -> Iterator[tuple[Way, str]]:
         yield from (("listed", name) for name in names)
         if not names:
             words = re.split(f"{_COLON}[*_ ]*(?!\\d)", line, maxsplit=1)[-1]
-            is_path = "/" in words.partition(" ")[0] and bool(ending_of(words))
             for name in _CODE.findall(line) or [words.strip("*_ ")]:
-                yield "listed" if is_path or ending_of(name) in ("md", "pdf", "txt", "html") else "hinted", name
+                yield "listed" if ending_of(name) in ("md", "pdf", "txt", "html") else "hinted", name
 
 
 def _in_text(body: str) -> Iterator[tuple[Way, str]]:

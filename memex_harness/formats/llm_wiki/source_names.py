@@ -14,7 +14,7 @@ from memex_harness.formats.llm_wiki.listing import Listing
 from memex_harness.formats.llm_wiki.references import URL, looks_like_a_file
 from memex_harness.formats.llm_wiki.source_files import Source, name_hash
 from memex_harness.formats.llm_wiki.source_paths import REPOSITORY, Paths, grouped, paths_from, plain_name, slug_of
-from memex_harness.formats.readers import CODE, PDF, reader_of
+from memex_harness.formats.readers import CODE, reader_of
 
 ON_THE_WEB = "is on the web, and no source gives it as its own address"
 A_FOLDER = "is a folder"
@@ -174,9 +174,6 @@ class SourceNames:
         nearest = self._nearest(name) if looks_like_a_file(name) else None
         if nearest:
             return Meaning((nearest,), is_misspelt=True)
-        # A header notes where the original was, and large files are seldom kept with the wiki.
-        if written in listed and reader_of(name) in (PDF, None):
-            return Meaning(out_of_reach="is not in the wiki's folder")
         return Meaning(out_of_reach=self._listing.why_uncommitted(name, folder) if looks_like_a_file(name) else "")
 
     def _through(self, page: str) -> Meaning:

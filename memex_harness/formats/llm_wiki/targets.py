@@ -126,8 +126,7 @@ class PageTargets:
         if is_citation:
             return linked or self._meaning(name)
         if linked:
-            # Where all that is not a page is a source, a link to one is as often a pointer.
-            return linked if linked.source and (linked.is_summary or "/" in linked.source.path) else None
+            return linked if linked.source else None
         if not references.looks_like_a_file(name) or references.URL.match(name):
             return None
         paths = [posixpath.normpath(posixpath.join(start, name.lstrip("/"))) for start in ("", self._folder)]

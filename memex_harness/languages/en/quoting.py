@@ -12,7 +12,7 @@ TELLS = r"\b(?:said|told|wrote|declared|replied|put it|(?:his|her|their|['’]s)
 # What gives the words after it to someone, with no colon.
 ATTRIBUTES = (
     r"\b(?:(?:call(?:s|ed)?|describe[sd]?) (?:it|this|them)(?: as)?"
-    r"|(?:argue|conclude|claim|warn|report|stress)(?:e?[sd])?)"
+    r"|(?:argue|conclude|warn)(?:e?[sd])?|(?:claim|report|stress)e?[sd])"
 )
 # What shows that the words after it are only supposed.
 SUPPOSE = r"\b(?i:suppose|imagine|when(?:ever)?|if)\b"

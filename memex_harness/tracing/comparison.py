@@ -97,7 +97,8 @@ class _Comparison:
             return TRACED
         lacks = lacking_words(text, self.held, placed.absent)
         lacks = [lack for lack in lacks if lack.end > self.label_end or (lack.is_name and lack.is_absent)]
-        lacks = [lack for lack in lacks if not self._is_in_a_number(lack.start, lack.end)]
+        if len(lacks) <= _MOST_MISSING:
+            lacks = [lack for lack in lacks if not self._is_in_a_number(lack.start, lack.end)]
         runs = phrases(text, lacks)
         is_quote = self._only_quotes(lacks)
         is_held = is_quote or self._holds(lacks, runs)

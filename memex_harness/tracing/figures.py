@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from memex_harness.text.agreement import agrees
+from memex_harness.text.language import has_han
 from memex_harness.text.normalise import units, words_worth
 from memex_harness.text.quantities import quantities
 from memex_harness.text.quantity import Quantity
@@ -16,9 +17,11 @@ from memex_harness.text.terms import stem
 from memex_harness.tracing.lacking import UNTELLING
 
 # How far on each side of a number its setting reaches: in characters, in words that run on, and in units near it.
-REACH, _LONGEST_RUN, _NEAR = 80, 6, 5
+REACH, _REACH_IN_CHINESE, _LONGEST_RUN, _NEAR = 80, 24, 6, 5
 # How much better another number must fit than the same one, to raise a doubt.
 _BETTER = 2
+# With a fit of this worth, no other is looked for.
+_IN_ITS_SETTING = 8
 
 
 class Fit(NamedTuple):
@@ -58,16 +61,17 @@ def doubtful_figures(text: str, passage: str, around: Callable[[], str]) -> Iter
         # The parts of a date have one start.
         if stated.kind == "vague" or stated.start == done or _stands_in(passage, stated, text):
             continue
-        own, rivals = 0.0, []
-        for given in (given for given in quantities(passage) if is_like(stated, given)):
-            if agrees(stated, given):
-                own = max(own, fit_of(text, stated.span, passage, given.span).worth)
-                continue
+        alike = [given for given in quantities(passage) if is_like(stated, given)]
+        twins = [given for given in alike if agrees(stated, given)]
+        own, rivals = max((fit_of(text, stated.span, passage, twin.span).worth for twin in twins), default=0.0), []
+        if twins and (own >= _IN_ITS_SETTING or len(twins) == len(alike)):
+            continue
+        for given in (given for given in alike if given not in twins):
             fit = fit_of(text, changed_span(stated, given), passage, changed_span(given, stated))
             if (fit.before or fit.after) and not _is_stated_too(given, passage, text, fit):
                 rivals.append((fit, given))
         fit, rival = max(rivals, key=lambda pair: pair[0].worth, default=(_NO_FIT, None))
-        is_there = is_given(stated, passage) or is_given(stated, around())
+        is_there = bool(twins) or is_given(stated, passage) or is_given(stated, around())
         if not is_there or fit.worth >= own + _BETTER:
             done = stated.start
             others = (each.worth for each, given in rivals if rival and given.values != rival.values)
@@ -89,7 +93,8 @@ def fit_of(text: str, ours: Span, passage: str, theirs: Span) -> Fit:
 def setting_of(text: str, span: Span) -> tuple[list[str], list[str]]:
     """The telling units on each side, the nearest first."""
     start, end = span
-    return telling_units(text[max(0, start - REACH) : start])[::-1], telling_units(text[end : end + REACH])
+    reach = _REACH_IN_CHINESE if has_han(text[max(0, start - 8) : end + 8]) else REACH
+    return telling_units(text[max(0, start - reach) : start])[::-1], telling_units(text[end : end + reach])
 
 
 def telling_units(text: str) -> list[str]:

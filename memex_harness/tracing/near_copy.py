@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import LCSseq
 
-from memex_harness.text.normalise import words_worth
+from memex_harness.text.language import HAN_RUN
+from memex_harness.text.normalise import fold, words_worth
 from memex_harness.text.sentences import Span
 from memex_harness.text.terms import stem
 from memex_harness.text.word_diff import Wording, align
@@ -39,7 +40,12 @@ NO_COPY = Copy(0.0, 0.0, [], 0.0, (0, 0))
 
 def copy_of(text: str, passage: str, least: float) -> Copy:
     """`NO_COPY` if it plainly has less than the `least` share."""
-    ours, theirs = _stemmed(text), _stemmed(passage)
+    ours = _stemmed(text)
+    # Chinese characters can be counted without cutting the passage into units.
+    characters = "".join(HAN_RUN.findall(fold(text)))
+    if characters and len(characters) - LCSseq.similarity(characters, fold(passage)) > (1 - least) * len(ours) + 1e-9:
+        return NO_COPY
+    theirs = _stemmed(passage)
     if LCSseq.similarity(ours.units, theirs.units) < least * len(ours):
         return NO_COPY
     if not (fit := align(ours, theirs)) or fit.first >= fit.end:

@@ -8,7 +8,7 @@ from memex_harness.languages import characters
 from memex_harness.text.common_words import FUNCTION_TERMS
 from memex_harness.text.language import has_han
 from memex_harness.text.negation import negations
-from memex_harness.text.normalise import units
+from memex_harness.text.normalise import fold, units
 from memex_harness.text.terms import stem, terms
 
 _CLAUSE_END = re.compile(f"[{re.escape(characters('punctuation.STOPS') + characters('punctuation.PAUSES'))}\n|(（)）—]")
@@ -18,9 +18,13 @@ _SAME_DENIAL, _SAME_MATTER = 0.5, 0.7
 
 
 class _Denial(NamedTuple):
-    # The terms of the first telling word after the negation, and of its clause.
+    # The terms of the first telling word after the negation.
     denied: set[str]
-    clause: set[str]
+    words: str
+
+    @property
+    def clause(self) -> set[str]:
+        return terms(self.words) - FUNCTION_TERMS
 
     def is_like(self, other: "_Denial") -> bool:
         return not self.denied.isdisjoint(other.denied) or _share(self.clause, other.clause) > _SAME_DENIAL
@@ -28,10 +32,14 @@ class _Denial(NamedTuple):
 
 def negates_otherwise(text: str, first: str, passage: str) -> bool:
     """`first` is the best place, and `passage` all that the sentence follows."""
-    ours = _denials(text)
-    if not all(any(map(denial.is_like, _denials(passage))) for denial in ours):
-        return True
-    theirs = _denials(first)
+    ours, theirs = _denials(text), _denials(first)
+    for denial in ours:
+        is_theirs_too = any(not denial.denied.isdisjoint(other.denied) for other in theirs)
+        if not is_theirs_too and not any(map(denial.is_like, _denials(passage))):
+            return True
+    folded = fold(text)
+    # In English, a clause with another verb is still the same matter.
+    theirs = [each for each in theirs if each.words.isascii() or all(map(folded.__contains__, each.denied))]
     # One of ours that denies the very word of one of theirs does not answer for a second as well.
     reworded = [denial for denial in ours if all(denial.denied.isdisjoint(other.denied) for other in theirs)]
     we_deny = set[str]().union(*(denial.denied for denial in ours))
@@ -56,7 +64,8 @@ def _denials(text: str) -> list[_Denial]:
     found = []
     for start, end in negations(text):
         after = _CLAUSE_END.split(text[end : end + _LONGEST_CLAUSE], maxsplit=1)[0]
-        if telling := [term for term in map(stem, units(after)) if term not in FUNCTION_TERMS]:
-            clause = terms(f"{clause_before(text, start)} {after}") - FUNCTION_TERMS
-            found.append(_Denial(set(telling[: 1 + has_han(telling[0])]), clause))
+        telling = (term for term in map(stem, units(after)) if term not in FUNCTION_TERMS)
+        if first := next(telling, ""):
+            denied = {first, next(telling, first)} if has_han(first) else {first}
+            found.append(_Denial(denied, f"{clause_before(text, start)} {after}"))
     return found

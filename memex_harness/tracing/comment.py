@@ -9,6 +9,7 @@ from memex_harness.tracing.sentences import Sentence
 _HEADING = re.compile(rf"[\W\d]*{languages.pattern('comment.HEADING')}\W*")
 _OPENING = re.compile(rf"[^\w\[]*{languages.pattern('comment.OPENING')}")
 _ANYWHERE = re.compile(languages.pattern("comment.ANYWHERE"))
+_COLONS = tuple(languages.characters("punctuation.COLONS"))
 _DIGIT = re.compile(r"\d")
 # In words. Less is a label or a name.
 _SHORTEST_STATEMENT = 2.5
@@ -21,7 +22,10 @@ def is_comment(sentence: Sentence) -> bool:
     assert sentence.sought
     text, block = sentence.sought.text, sentence.block
     size, has_figure = size_in_words(text), _DIGIT.search(text) is not None
-    if size < _SHORTEST_STATEMENT and not (has_figure and size > 1):
+    is_an_entry = (
+        block.kind == "item" and size >= 2 and text == block.text and not (block.links or text.endswith(_COLONS))
+    )
+    if size < _SHORTEST_STATEMENT and not (has_figure and size > 1) and not is_an_entry:
         return True
     if block.links and _only_points(sentence, size):
         return True
@@ -29,7 +33,7 @@ def is_comment(sentence: Sentence) -> bool:
         return True
     if sentence.placed.both >= _RETOLD:
         return False
-    if text.endswith((":", "：")) and size <= _LONGEST_LEAD_IN and not has_figure:
+    if text.endswith(_COLONS) and size <= _LONGEST_LEAD_IN and not has_figure:
         return True
     return bool(_HEADING.fullmatch(block.heading) or _OPENING.match(text) or _ANYWHERE.search(text))
 

@@ -12,6 +12,7 @@ from memex_harness.audit.auditor import Auditor
 from memex_harness.audit.following.matching import (
     Matching,
     former_page,
+    hanging_on_repeated_pns,
     is_as_recorded,
     match,
     pages_that_are_gone,
@@ -43,6 +44,10 @@ class Dismissals:
         self._note_scanned(result.slug)
         issues = self._issues_of(result)
         if is_in_conflict(result.problems):
+            return [issue.finding for issue in issues if issue.status == OPEN]
+        if held := hanging_on_repeated_pns(issues, result, self.auditor.catalog, lambda: self._text_of(result)):
+            cause = f"cites {held[0].finding.cited_pn}, which its chapter uses twice, so its issues stay as they were"
+            self.problems.append(Problem(result.slug, cause))
             return [issue.finding for issue in issues if issue.status == OPEN]
         recorded = {issue.id for issue in issues if is_as_recorded(issue, result)}
         matching = match(without_other_branches(self.auditor.format, result.findings, recorded), issues)

@@ -37,8 +37,11 @@ _LEFTOVER = re.compile(
     r"|[._](?:sync-)?conflict-\d{8}-\d{6}"  # Syncthing, ownCloud
     rf"|{languages.pattern('files.CONFLICTED_COPY')}"  # Dropbox, Nextcloud, Obsidian, Seafile
 )
-# How iCloud, Google Drive and OneDrive name a second version. A real page may have such a name too.
-_NUMBERED_COPY = re.compile(r"(?: \d{1,2}| ?\(\d{1,2}\)|-(?:DESKTOP|LAPTOP)-[A-Z\d]{4,10}(?:-\d+)?)(\.\w+)$")
+# How macOS, iCloud, Google Drive and OneDrive name a second version. A real page may have such a name too.
+_NUMBERED_COPY = re.compile(
+    rf"(?: \d\d?| ?[(（]\d\d?[)）]| (?i:{languages.pattern('files.COPY')})(?: \d\d?)?"
+    r"|-(?:DESKTOP|LAPTOP|MacBook|iMac)[\w-]*)(\.\w+)$"
+)
 _TITLE = re.compile(r"^(?:title:|label:|# ).*", re.MULTILINE)
 # Of 100.
 _NEAR_COPY = 75
@@ -171,7 +174,9 @@ def read_catalog(wiki: "WikiFormat") -> Catalog:
 def _near_copies(layout: Layout, found: dict[str, list[tuple[str, PageFile]]]) -> list[str]:
     """The slugs of the files that are named like a copy of one beside them, and have much its text."""
     files = {file.location: file for alike in found.values() for _, file in alike}
-    named = ((file, _NUMBERED_COPY.search(location)) for location, file in files.items() if not location[-4].islower())
+    # Most names are plain lower case, and a search of each would be felt.
+    marked = (path for path in files if not (path[-4].islower() and path[-12:].islower()) or " " in path[-8:])
+    named = ((files[path], _NUMBERED_COPY.search(path)) for path in marked)
     originals = ((file, files.get(file.location[: mark.start()] + mark[1])) for file, mark in named if mark)
     if not (pairs := [(copy, original) for copy, original in originals if original and len(found[copy.slug]) == 1]):
         return []

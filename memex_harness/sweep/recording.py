@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from memex_harness import cache
-from memex_harness.audit.following.matching import former_page, pages_that_are_gone
+from memex_harness.audit.following.matching import former_page, hanging_on_repeated_pns, pages_that_are_gone
 from memex_harness.audit.following.outcomes import Carried, Survivor
 from memex_harness.audit.results import PageResult
 from memex_harness.audit.rulings import Rulings
@@ -99,7 +99,7 @@ class PageRecorder:
         before = state.snapshots.text_of(slug)
         if state.gaps.found and self._depends_on_a_gap(changes):
             state.pending.hold(slug, "needs a chapter that is absent", result.digest)
-        elif self._hangs_on_a_repeated_pn(changes, decode(data)):
+        elif hanging_on_repeated_pns(changes.issues, changes.result, state.catalog, lambda: changes.text):
             state.pending.hold(slug, "cites a PN that its chapter uses twice", result.digest)
         elif is_fresh and self._may_be_half_written(changes, before):
             state.pending.hold(slug, "may be half written", result.digest)
@@ -208,15 +208,6 @@ class PageRecorder:
         return any(isinstance(fate, Survivor) or fate in _DEPARTURES for fate in ended) or any(
             finding.issue_type == IssueType.TIMELINE_EDITED for finding in new
         )
-
-    def _hangs_on_a_repeated_pn(self, changes: PageChanges, text: str) -> bool:
-        """Whether an issue would end, with its words unchanged, only because its PN now has a second paragraph."""
-        repeated = self.state.catalog.repeated_pns.intersection(changes.result.cited)
-        found = {finding.id for finding in changes.result.findings}
-        gone = (
-            issue.finding for issue in changes.issues if repeated and issue.status == OPEN and issue.id not in found
-        )
-        return any(repeated.intersection((each.cited_pn or "").split(",")) and each.content in text for each in gone)
 
     def _depends_on_a_gap(self, changes: PageChanges) -> bool:
         old = {issue.id: issue.finding for issue in changes.issues if issue.status == OPEN}

@@ -109,6 +109,9 @@ class WordFinder:
 
 def _is_what_became_of(run: Sequence[Piece], wanted: frozenset[str], issue: Issue) -> bool:
     held = set().union(*(piece.terms for piece in run))
+    # What an earlier edit left of the words may be too little to be found by them.
+    if issue.survives and held == content_terms(issue.record["content"]):
+        return True
     if len(wanted & held) < min(len(wanted), FEWEST_WORDS):
         return False
     # A looser likeness says something only if every piece that had one before is known.

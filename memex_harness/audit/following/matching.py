@@ -79,6 +79,18 @@ def former_page(result: PageResult, gone: dict[str, list[Issue]]) -> str | None:
     return None
 
 
+def hanging_on_repeated_pns(
+    issues: Iterable[Issue], result: PageResult, catalog: Catalog, text: Callable[[], str | None]
+) -> list[Issue]:
+    """Those that would end, with their words unchanged, only because their PN now has a second paragraph."""
+    if not (repeated := catalog.repeated_pns.intersection(result.cited)):
+        return []
+    found = {finding.id for finding in result.findings}
+    gone = (issue for issue in issues if issue.status == OPEN and issue.id not in found)
+    citing = (issue for issue in gone if repeated.intersection(issue.finding.cited_pn.split(",")))
+    return [issue for issue in citing if issue.finding.content in (text() or "")]
+
+
 def page_digest(result: PageResult) -> str:
     """What a record keeps of the page as a tick last saw it."""
     return result.digest[:_DIGEST_KEPT]

@@ -63,7 +63,7 @@ class _Survey:
         }
 
     def only_cited(self, linked: dict[str, set[str]]) -> dict[str, set[str]]:
-        """Any notes link to each other. Links are citations if most pages have them and none leads back."""
+        """Any notes link to each other. Links are citations if none leads back, and they give lines or are common."""
         folders = {page: {_folder_of(file, page) for file in files} for page, files in linked.items()}
 
         @functools.cache
@@ -71,7 +71,8 @@ class _Survey:
             others = [folder in folders[page] for page in linked if not is_within(page, folder)]
             leads_back = any(linked[page] for page in linked if is_within(page, folder))
             is_named_so = _NAMES_SOURCES.search(posixpath.basename(folder)) is not None
-            return bool(folder) and not leads_back and (is_named_so or 2 * sum(others) > len(others))
+            has_lines = any(self._mentions[page].may_cite_lines for page in linked if folder in folders[page])
+            return bool(folder) and not leads_back and (is_named_so or has_lines or 2 * sum(others) > len(others))
 
         # A program's manual links to its code, and is no wiki for that.
         return {

@@ -1,6 +1,6 @@
 """How files, folders and header fields are named."""
 
-COPY = "副本"
+COPY = "的?副本"
 CONFLICTED_COPY = "[(（][^()（）]*冲突副本"
 SOURCES_FOLDER = "资料|来源|原文|原始|素材"
 SOURCES_FIELD = "来源|來源|出处|出處|原文|原始|参考"

@@ -5,7 +5,9 @@ from tests.llm_wikis import DYES, GLAZE, KILN, LlmWiki
 from tests.wikis import Wiki
 
 
-@pytest.mark.parametrize("copy", ["Kiln 2", "Kiln (1)", "Kiln-DESKTOP-AB12CD3"])
+@pytest.mark.parametrize(
+    "copy", ["Kiln 2", "Kiln (1)", "Kiln-DESKTOP-AB12CD3", "Kiln copy", "Kiln 的副本", "Kiln-MacBook-Pro"]
+)
 @pytest.mark.parametrize(
     ("text", "is_page"),
     [(KILN + GLAZE, False), (KILN.replace("Kiln Handbook", "Kiln Handbook 2"), True), (DYES, True)],

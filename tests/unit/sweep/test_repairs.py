@@ -294,3 +294,12 @@ def test_a_false_claim_that_is_restated_in_wholly_other_words_waits_for_a_judge(
     assert wiki.edit(w.cite(w.false)).issues_opened == 1
     assert wiki.edit("Violet camelopards declaimed fiscal statutes underwater in Trieste.").issues_fixed == 0
     assert [issue["survives"] for issue in wiki.standing()] == ["doubted"]
+
+
+@pytest.mark.parametrize("w", [WORDINGS[2]], ids=["en-lines"])
+def test_words_that_are_cut_short_and_hidden_stay_an_issue_through_later_edits(wiki, w):
+    words = w.false.split()
+    heading = "## " + " ".join(words[: len(words) // 2])
+    wiki.edit(w.cite(w.false))
+    assert [wiki.edit(text).issues_fixed for text in (heading, f"{heading}\n")] == [0, 0]
+    assert [issue["survives"] for issue in wiki.standing()] == ["hidden"]

@@ -81,9 +81,11 @@ def test_every_file_is_checked_or_named_with_a_cause(tmp_path, seed):
     assert files <= {tmp_path / place for place in (*read, *named, *catalog.leftovers)}
 
 
-@pytest.mark.parametrize("home", ["wiki", "notes"])
-def test_findings_do_not_depend_on_how_many_other_pages_there_are(tmp_path, home):
-    wiki = LlmWiki.of(tmp_path, {"raw/dyes.md": DYES, "papers/kiln.md": KILN, f"{home}/m.md": f"{WRONG} ^[kiln.md:6]"})
+@pytest.mark.parametrize(
+    ("home", "cited"), [("wiki", "^[kiln.md:6]"), ("notes", "^[kiln.md:6]"), ("notes", "[it](../shelf/kiln.md#L6)")]
+)
+def test_findings_do_not_depend_on_how_many_other_pages_there_are(tmp_path, home, cited):
+    wiki = LlmWiki.of(tmp_path, {"raw/dyes.md": DYES, "shelf/kiln.md": KILN, f"{home}/m.md": f"{WRONG} {cited}"})
     alone = scanned(wiki)[0][f"{home}/m"]
     for number in range(120):
         wiki.write(f"{home}/{'az'[number % 2]}{number}.md", f"Page {number}.")

@@ -25,6 +25,9 @@ SHIPPED = Path(__file__).with_name("calibration.json")
 _VERSION = 1
 # In log-odds. However low the threshold, even odds settle nothing.
 _LEAST_MARGIN = 0.05
+# A sentence that names no place has no lexical score to weigh. In a calibrated model's own log-odds, it is cleared from
+# this entailment at the usual threshold, and doubted from this contradiction.
+_ENTAILED, _CONTRADICTED, _USUAL_THRESHOLD = 2.0, 3.0, 0.8
 
 
 def features_of(opinion: Opinion, inquiry: Inquiry) -> dict[str, float]:
@@ -105,6 +108,14 @@ class Calibrations:
     def reading(self, opinion: Opinion, inquiry: Inquiry) -> tuple[float, Bands]:
         """The probability that the passage backs the claim, and what is to be done at each probability."""
         calibration = self._for(opinion.model, inquiry.language)
+        if inquiry.claim and inquiry.claim.grounds and calibration.overrules_scan:
+            # That its excerpts do not entail it is no ground for doubt, so only a contradiction scores below a half.
+            clear_from = from_log_odds(
+                max(_LEAST_MARGIN, _ENTAILED + log_odds(self._threshold) - log_odds(_USUAL_THRESHOLD))
+            )
+            is_contradicted = opinion.signals["contradiction"] >= _CONTRADICTED
+            score = 0.0 if is_contradicted else max(0.5, opinion.support or 0)
+            return score, Bands(clear_from=round(clear_from, 4), raise_below=0.5)
         bands = calibration.bands(self._threshold, may_confirm=opinion.may_confirm)
         return from_log_odds(calibration.odds(opinion, inquiry)), bands
 

@@ -1,4 +1,4 @@
-"""The local model reads each cited claim and each untraced sentence, once, before any other engine is asked."""
+"""The local model reads each cited claim and each sentence that is no copy, once, before any other engine is asked."""
 
 from collections.abc import Callable, Iterator
 
@@ -8,6 +8,7 @@ from memex_harness.audit.results import PageResult
 from memex_harness.cache import digest
 from memex_harness.judge.calibration import Calibrations
 from memex_harness.judge.docket import Docket
+from memex_harness.judge.engines.answers import is_quoted
 from memex_harness.judge.questions import Inquiry, Opinion
 from memex_harness.judge.recording import ReviewReport, journal_entry
 from memex_harness.judge.router import EngineRouter
@@ -76,7 +77,8 @@ class FirstReading:
         # No reading can change a fault that a comparison has proved, nor a judge's decision.
         if claim.kind != "claim" or not claim.page or not claim.passage or claim.standing == "proven":
             return False
-        if (claim.verdict and claim.verdict.is_final) or (claim.grounds and claim.standing == "passed"):
+        is_copy = claim.grounds and claim.standing == "passed" and is_quoted(claim.text, claim.passage)
+        if is_copy or (claim.verdict and claim.verdict.is_final):
             return False
         return self._router.chain(Inquiry.about(claim))[0] is self._router.first_reader
 

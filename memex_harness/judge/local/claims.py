@@ -10,6 +10,9 @@ from memex_harness.judge.questions import Opinion, from_log_odds
 from memex_harness.scoring.models.entailment import EntailmentModel, Inference, Pair
 from memex_harness.scoring.models.windows import pieces, window_on
 from memex_harness.text.language import HAN, has_han, language_of
+from memex_harness.text.normalise import fold
+from memex_harness.tracing.figures import doubtful_figures
+from memex_harness.tracing.lacking import lacking_words
 
 _CLAUSE_END = re.compile(languages.pattern("judging.AFTER_CLAUSE"))
 # In tokens. The model is no better for reading more of a passage, only slower.
@@ -44,9 +47,13 @@ def _tests(model: EntailmentModel, claim: CheckedClaim) -> list[Test] | Opinion:
     """The whole claim first."""
     if model.length(claim.text) > model.context // 2:
         return Opinion(reason="the claim is too long for its model")
+    if claim.grounds and claim.standing != "passed" and _lacks_a_detail(claim):
+        return Opinion(reason="its places lack a name or a number, which the model overlooks")
     # A passage says "he" where the claim names the page's subject.
     heading = f"{claim.title[:_LONGEST_TITLE]}: " if claim.title else ""
-    parts = [(claim.text, _WHOLE_EVIDENCE), *((clause, _CLAUSE_EVIDENCE) for clause in _clauses(model, claim.text))]
+    # Of a sentence that was searched for, the clauses tell no more than the whole.
+    clauses = [] if claim.grounds else _clauses(model, claim.text)
+    parts = [(claim.text, _WHOLE_EVIDENCE), *((clause, _CLAUSE_EVIDENCE) for clause in clauses)]
     if not _is_translation(claim):
         return [[Pair(heading + window_on(text, claim.passage, model.length, room), text)] for text, room in parts]
     # No shared word shows where to look, so each sentence is read.
@@ -54,6 +61,11 @@ def _tests(model: EntailmentModel, claim: CheckedClaim) -> list[Test] | Opinion:
     if len(sentences) > _MOST_SENTENCES:
         return Opinion(reason="the passage is long, and in another language than the claim")
     return [[Pair(heading + sentence, text) for sentence in sentences] for text, _ in parts]
+
+
+def _lacks_a_detail(claim: CheckedClaim) -> bool:
+    lacks = lacking_words(claim.text, fold(f"{claim.passage}\n{claim.title}"), frozenset())
+    return any(lack.is_name for lack in lacks) or any(doubtful_figures(claim.text, claim.passage, str))
 
 
 def _is_translation(claim: CheckedClaim) -> bool:
@@ -84,7 +96,7 @@ def _clauses(model: EntailmentModel, text: str) -> list[str]:
 
 def _answer(model: EntailmentModel, claim: CheckedClaim, inferences: list[Inference]) -> Opinion:
     whole, *clauses = inferences
-    entailments = [clause.entailment for clause in clauses]
+    entailments = [clause.entailment for clause in clauses or [whole]]
     signals = {
         "weakest_clause": min(entailments),
         "mean_clause": fmean(entailments),

@@ -97,7 +97,9 @@ class Page:
     @cached_property
     def prose(self) -> list[Block]:
         """The blocks that may state something. Inline code is kept, and citations are spaces."""
-        return prose_of(summaries_in(self.text, self.body_start) + self._blocks_with_code(), self._citation_marks())
+        # A timeline is evidence for compiled truth alone.
+        summaries = summaries_in(self.text, self.body_start) if self.can_cite else []
+        return prose_of(summaries + self._blocks_with_code(), self._citation_marks())
 
     def sentences_of(self, block: Block) -> Iterator[Claim]:
         """Those of a block of `prose`, each with the words that it gives as quotes. A table's row is one."""

@@ -16,8 +16,6 @@ for _line in languages.characters("events.SYNONYMS").splitlines():
         _SYNONYMS.setdefault(stem(_word), []).extend(_line.split())
 _WORD = re.compile(r"[A-Za-z]+")
 _ABBREVIATION = re.compile(r"\b[A-Z]{3,5}\b")
-# Two letters fit too many phrases, so they stand only for one in capitals.
-_INITIALS = re.compile(r"\b[A-Z]{2}\b")
 _MOST_ABBREVIATIONS = 200
 _CHINESE_SYNONYM = re.compile("|".join(filter(has_han, _SYNONYMS)))
 _UNCOUNTED = languages.words("events.UNCOUNTED")
@@ -37,14 +35,9 @@ class Vocabulary:
         at = self._initials.find(abbreviation.lower()) if _ABBREVIATION.fullmatch(abbreviation) else -1
         return " ".join(self._words[at : at + len(abbreviation)]) if at >= 0 else None
 
-    def shortens(self, name: str) -> bool:
-        """Whether we have a Chinese name's short form: its first character and a later one."""
-        return has_han(name) and any(name[0] + later in self.terms for later in name[2:])
-
     def _abbreviated(self, phrase: re.Match[str]) -> str:
         words = _WORD.findall(phrase[0].lower())
         is_phrase = FUNCTION_TERMS.isdisjoint(set(words) - _UNCOUNTED) and not terms(phrase[0]) <= self.terms
-        is_phrase &= len(words) > 2 or phrase[0].istitle()
         return "".join(word[0] for word in words).upper() if is_phrase else phrase[0]
 
     def _own_chinese_word(self, word: re.Match[str]) -> str:
@@ -70,7 +63,7 @@ class Vocabulary:
     @cached_property
     def _spelt_out(self) -> re.Pattern[str] | None:
         """Matches the phrases that our abbreviations may stand for."""
-        found = {*_ABBREVIATION.findall(self.text), *_INITIALS.findall(self.text)}
+        found = set(_ABBREVIATION.findall(self.text))
         abbreviations = sorted(found, key=lambda letters: (-len(letters), letters))[:_MOST_ABBREVIATIONS]
         phrases = ["[ -]".join(f"{letter}[a-z]+" for letter in letters) for letters in abbreviations]
         return re.compile(rf"\b(?:{'|'.join(phrases)})\b", re.IGNORECASE) if phrases else None

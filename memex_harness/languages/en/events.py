@@ -52,7 +52,6 @@ OTHER_TIME = (
 TIME_OF_DAY = r"(?i:\b\d\d?(?::\d\d)? ?[ap]\.?m\b)"
 AGAIN = r"\b(?:again|another|second|third|first|latest|each|every|annual\w*)\b"
 PRESENT = r"\b(?:now|currently|today|has|have|is|are|employs|manages|serves|holds|owns)\b(?! \w+ed\b)"
-PAST = r"\b(?:did|didn['’]t|was|were|had|never)\b|(?<!\bis )(?<!not )(?<!are )\b\w{3,}ed\b"
 # A clause that these join to another is about something else.
 JOINS = " and | but "
 

@@ -12,10 +12,9 @@ from memex_harness.index.passage import coverage
 from memex_harness.languages import Message
 from memex_harness.scanners.base import Evidence
 from memex_harness.scanners.findings import finding_at, uncertain
-from memex_harness.scanners.timeline.conflicts import SAME_MATTER, contradiction, may_be_written_up
+from memex_harness.scanners.timeline.conflicts import SAME_MATTER, TruthFault, contradiction, may_be_written_up
 from memex_harness.scanners.timeline.corrections import Correction, corrections_in, overtaking
 from memex_harness.scanners.timeline.endings import EndedState, endings_in, is_ended
-from memex_harness.scanners.timeline.faults import TruthFault
 from memex_harness.scanners.timeline.passages import passage_with
 from memex_harness.scoring.assessment import Assessment
 from memex_harness.scoring.names import is_known_in_part
@@ -30,8 +29,6 @@ _LEAST_TRACED, _MOST = 2, 0.6
 _LIKELY = 0.4
 # A page is freely worded if this many of its backed facts, and this share, score less than a close restatement does.
 _LEAST_FREE, _FREE_SHARE, _CLOSE = 2, 1 / 3, 0.75
-# In words: so short a remark may be all that is left of any entry.
-_A_REMARK = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,7 +112,7 @@ def _allowing_for_other_words(checked: list[_Checked]) -> list[_Checked]:
             # Where few sentences claim an entry, that one is left over says nothing.
             is_open = len(backed) > _LEAST_TRACED and bool(unclaimed) and unclaimed[-1].date > fault.event.date
         else:
-            is_open = is_free and (bool(unclaimed) or each.sourced.deed.size <= _A_REMARK)
+            is_open = is_free and bool(unclaimed)
         return replace(each, is_doubted=is_open)
 
     return list(map(allowed, checked))
@@ -173,7 +170,6 @@ def _unbacked(assessed: Assessment, sourced: TimelineClaim, bands: BrainSettings
     unmet = [found.stated for found in assessed.mismatches if not is_given(found.stated, sourced.given)]
     absent = [quantity.written for quantity in unmet if _is_unrecorded(quantity, sourced)]
     names = [name for name in assessed.unknown_names if not is_known_in_part(name, sourced.corpus)]
-    names = [name for name in names if not timeline.vocabulary.shortens(name)]
     is_comparable = timeline.speaks(sourced.claim.text)
     # The words that no entry has; or if each is somewhere, those that the chosen entries lack.
     lacking = sourced.deed.missing_from(timeline.vocabulary.terms) or assessed.missing

@@ -3,7 +3,7 @@
 import datetime
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from memex_harness import languages
 from memex_harness.findings import IssueType
@@ -12,7 +12,6 @@ from memex_harness.formats.timeline.dates import first_day
 from memex_harness.formats.timeline.events import Event, content_words, numbers_in
 from memex_harness.formats.timeline.vocabulary import LIGHT_TERMS, Vocabulary
 from memex_harness.languages import Message
-from memex_harness.scanners.timeline.faults import TruthFault
 from memex_harness.scoring.assessment import Assessment
 from memex_harness.text.language import has_han
 from memex_harness.text.negation import negations
@@ -22,8 +21,8 @@ from memex_harness.text.quantity_comparison import Mismatch, is_given, mismatche
 from memex_harness.text.reversal import reversed_clause
 from memex_harness.text.terms import terms
 
-_PRESENT, _PAST, _AGAIN, _LEADS_TO_TOTAL = (
-    re.compile(languages.pattern(f"events.{name}")) for name in ("PRESENT", "PAST", "AGAIN", "LEADS_TO_TOTAL")
+_PRESENT, _AGAIN, _LEADS_TO_TOTAL = (
+    re.compile(languages.pattern(f"events.{name}")) for name in ("PRESENT", "AGAIN", "LEADS_TO_TOTAL")
 )
 _TOTAL = re.compile(f"{languages.pattern('events.TOTAL')}[$€£¥]?$")
 _OLD_TOTAL = re.compile(rf"{languages.pattern('events.FROM')}[$€£¥]?\d[\d,.]*[A-Za-z]?%? ?")
@@ -42,6 +41,20 @@ _LAST_DAY = datetime.date.max.toordinal()
 _BATCH = 3
 
 
+@dataclass(frozen=True, slots=True)
+class TruthFault:
+    """What is wrong with a sentence of compiled truth, before it is a finding."""
+
+    issue_type: IssueType
+    # The probability that it is one. None if a judge must say.
+    confidence: float | None
+    message: Message
+    event: Event | None = None
+    missing: tuple[str, ...] = ()
+    # Whether an entry in quite other words could show it to be none.
+    rests_on_words: bool = False
+
+
 def contradiction(assessed: Assessment, sourced: TimelineClaim) -> TruthFault | None:
     conflicts = (conflict for conflict in _conflicts(assessed, sourced) if sourced.source_date <= conflict[2].date)
     if not (conflict := next(conflicts, None)):
@@ -58,14 +71,13 @@ def contradiction(assessed: Assessment, sourced: TimelineClaim) -> TruthFault | 
         of=of_date,
     )
     # "Went vegetarian" undoes "serves meat" in other words, and "dropped it" does so without a negation.
-    may_change = is_reversal and not _PAST.search(ours)
-    is_revisited = may_change and any(
+    is_revisited = is_reversal and any(
         not later.terms.isdisjoint(content_words(sourced.deed.text)) and not reversed_clause(ours, later.told)
         for later in sourced.timeline.after(event)
         if not later.is_bookkeeping
     )
     confidence = 0.9 if is_sure and not is_revisited else None
-    return TruthFault(IssueType.CONTRADICTED_CLAIM, confidence, message, event, (stated,), may_change)
+    return TruthFault(IssueType.CONTRADICTED_CLAIM, confidence, message, event, (stated,), is_reversal)
 
 
 def _conflicts(assessed: Assessment, sourced: TimelineClaim) -> Iterator[tuple[str, str, Event, bool]]:
@@ -80,8 +92,7 @@ def _conflicts(assessed: Assessment, sourced: TimelineClaim) -> Iterator[tuple[s
     if reversal := assessed.reversal:
         for event in sourced.events:
             is_plain = not event.is_bookkeeping and not _is_of_another_time(sourced, event)
-            is_plain = is_plain and reversal[1] in event.text and _opens_alike(reversal[1], sourced)
-            if is_plain and not _agrees_later(sourced, event):
+            if is_plain and reversal[1] in event.text and _opens_alike(reversal[1], sourced):
                 yield *reversal, event, True
 
 
@@ -205,9 +216,3 @@ def _newer_total(sourced: TimelineClaim) -> tuple[Mismatch, Event] | None:
                         return replace(found, is_sure=True), event
                     doubtful = doubtful or (replace(found, is_sure=False), event)
     return doubtful
-
-
-def _agrees_later(sourced: TimelineClaim, event: Event) -> bool:
-    """Things change, and a later entry may say just what the sentence does."""
-    alike = (later for later in sourced.timeline.after(event) if sourced.deed.share_in(later.terms) >= SAME_MATTER)
-    return not all(reversed_clause(sourced.claim.text, later.told) for later in alike)

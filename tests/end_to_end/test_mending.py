@@ -422,3 +422,19 @@ def test_a_sample_gives_each_kind_apart_and_says_what_it_leaves_out(notes):
 
     for part in ("About 20% of the facts", "Cited prose, about 1: 100%", "Uncited prose, about 4: 0%", "Left out"):
         assert part in said
+
+
+@pytest.mark.models
+def test_the_local_model_clears_a_paraphrase_and_doubts_a_reversal_but_opens_no_issue(notes):
+    (notes.root / "raw/ferry.md").write_text(
+        "The council voted to keep the ferry, because the bridge was too costly.\n\n"
+        "The miller welcomed the plan for a wider landing stage beside the old mill.\n"
+    )
+    (notes.root / "wiki/ferry.md").write_text(
+        "---\nsources: [ferry.md]\n---\nA bridge would have been too expensive, so the ferry stayed.\n\n"
+        "Beside the old mill a wider landing stage was a plan that the miller detested.\n\n"
+        "A bridge would have been too expensive for Leeds, so the ferry stayed.\n"
+    )
+    assert [status for status, _ in statuses(notes)] == ["uncertain", "traced", "uncertain"]
+    traces = map(json.loads, notes.run("trace", "--deep", "--format", "jsonl").stdout.splitlines())
+    assert [trace["status"] for trace in traces] == ["traced", "uncertain", "uncertain"]

@@ -34,6 +34,8 @@ class Grounds(NamedTuple):
     unread: tuple[str, ...] = ()
     # It may rest on any only because none of those that it names can be read.
     lacks_its_own: bool = False
+    # It names none, in a wiki whose pages may as well be written from the web or from memory.
+    is_guess: bool = False
     # What its writer noted apart from it: statements in other words, each with the paragraphs that it rests on.
     noted: tuple[tuple[str, range], ...] = ()
 

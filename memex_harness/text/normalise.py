@@ -180,3 +180,8 @@ def shorten(text: str, length: int) -> str:
 
 def runs_of(words: list[str], length: int) -> list[tuple[str, ...]]:
     return [tuple(words[at : at + length]) for at in range(len(words) - length + 1)]
+
+
+def is_in_title_case(text: str) -> bool:
+    long_words = re.findall(r"[^\W\d_]{4,}", text)
+    return bool(long_words) and all(word[0].isupper() and not word.isupper() for word in long_words)

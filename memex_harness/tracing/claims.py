@@ -6,15 +6,17 @@ from memex_harness.formats.base import Grounds
 from memex_harness.formats.claims import Claim, SourcedClaim
 from memex_harness.index.corpus import Corpus
 
-# In bytes. A shorter page may well be longer than a whole note that it rests on.
+# In bytes. A shorter page is a note on a few words, and its length shows nothing.
 _SHORTEST_DIGEST = 1000
 
 
-def outgrows(page_text: str, sources: tuple[str, ...] | None, corpus: Corpus) -> bool:
-    """A page that is longer than its sources was written from more than we have, so what they lack may yet be true."""
-    if not sources or (size := len(page_text.encode())) < _SHORTEST_DIGEST:
+def may_rest_on_more(page_text: str, grounds: Grounds, corpus: Corpus) -> bool:
+    """Whether the page names no source, or is longer than those that it names. What they lack may then be true."""
+    if (size := len(page_text.encode())) < _SHORTEST_DIGEST:
         return False
-    files = map(corpus.positions_of, sources)
+    if not grounds.sources:
+        return grounds.is_guess
+    files = map(corpus.positions_of, grounds.sources)
     return size > sum(corpus.sizes(np.arange(file.start, file.stop)).sum() for file in files)
 
 

@@ -10,12 +10,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from memex_harness import languages
+from memex_harness.formats.base import Grounds
 from memex_harness.formats.claims import Claim, Quote
 from memex_harness.formats.markdown import Block
 from memex_harness.formats.page import Page
 from memex_harness.index.corpus import Corpus
+from memex_harness.index.headings import Headings
 from memex_harness.index.places import find_places
-from memex_harness.text.normalise import size_in_words
+from memex_harness.text.normalise import is_in_title_case, size_in_words
 from memex_harness.text.sentences import quotation_spans, trimmed
 from memex_harness.text.sentences import sentences as split
 from memex_harness.tracing.claims import SoughtClaim
@@ -51,7 +53,7 @@ def sought_quotes(page: Page, sentences: list[Sentence], corpus: Corpus | None) 
         together = list(run)
         for claim, own in _inline(together) if is_quoted is None else _blockquotes(page, together, above):
             grounds = own[0].grounds
-            if grounds.sources != () and not grounds.unread:
+            if grounds.sources != () and not grounds.unread and (claim := _without_titles(claim, grounds)).quotes:
                 places = [place for sentence in own for place in sentence.placed.places[:2]]
                 yield SoughtClaim(claim, page.names, corpus, grounds, places)
         above = together[-1].whole.text if is_quoted is None else ""
@@ -61,8 +63,10 @@ def _under_citations(page: Page, corpus: Corpus) -> Iterator[SoughtClaim]:
     """Those that cite whole sources, in the text or in a footnote. Each sentence of one may stand anywhere in them."""
     for claim in page.claims:
         grounds = claim.grounds
-        is_quoted = not all(map(_is_a_topic, claim.quotes))
-        if is_quoted and not claim.names_places and grounds and grounds.sources and not grounds.unread:
+        if claim.names_places or not claim.quotes or not grounds or not grounds.sources or grounds.unread:
+            continue
+        claim = _without_titles(claim, grounds)
+        if not all(_is_a_topic(quote) or _is_unsaid(quote.before) for quote in claim.quotes):
             parts = [part for quote in claim.quotes for line in quote.text.split("\n") for part in split(line)]
             files = list(map(corpus.positions_of, grounds.sources))
             places = [place for each in find_places(parts, corpus, files, [None] * len(parts)) for place in each.places]
@@ -77,6 +81,16 @@ def _inline(sentences: list[Sentence]) -> Iterator[tuple[Claim, list[Sentence]]]
             given = (quote for quote in claim.quotes if quote in said or (is_listed and not quote.before))
             if quotes := tuple(quote for quote in given if _is_prose(quote)):
                 yield replace(claim, quotes=quotes), [sentence]
+
+
+def _without_titles(claim: Claim, grounds: Grounds) -> Claim:
+    """A document's title is often only in its file's name."""
+    names = Headings(list(grounds.sources or ()))
+    return replace(claim, quotes=tuple(q for q in claim.quotes if not is_in_title_case(q.text) and q.text not in names))
+
+
+def _is_unsaid(before: str) -> bool:
+    return (found := _BRINGS_IN.search(before[-_LEAD:])) is not None and bool(found["unsaid"])
 
 
 def _is_a_topic(quote: Quote) -> bool:
@@ -96,7 +110,7 @@ def _blockquotes(page: Page, sentences: list[Sentence], above: str) -> Iterator[
         return
     if _CALLOUT.search(page.text, first.quotation or 0, first.offset(0) + _LEAD):
         return
-    is_given = _HEADING.fullmatch(first.heading) or _ATTRIBUTION.search(last.text)
+    is_given = _HEADING.fullmatch(first.heading) or _attribution_in(last.text)
     is_example = _EXAMPLE.search(f"{first.heading} {above}")
     for _, run in itertools.groupby(sentences, key=lambda sentence: id(sentence.block)):
         own = list(run)
@@ -108,7 +122,7 @@ def _blockquotes(page: Page, sentences: list[Sentence], above: str) -> Iterator[
 
 def _quotes_in(block: Block) -> Iterator[Quote]:
     """Where some of its words are in quotation marks, the others are the page's own."""
-    attribution = _ATTRIBUTION.search(block.text)
+    attribution = _attribution_in(block.text)
     whole = trimmed(block.text, 0, attribution.start() if attribution else len(block.text))
     marked = quotation_spans(block.text[: whole[1]])
     is_framed = any(start == whole[0] or size_in_words(block.text[start:end]) >= _SHORTEST for start, end in marked)
@@ -116,6 +130,13 @@ def _quotes_in(block: Block) -> Iterator[Quote]:
         text = block.text[start:end]
         if block.kind != "row" and size_in_words(text) >= _SHORTEST and (marked or not _ABOUT_QUOTES.search(text)):
             yield Quote(text, "blockquote", block.span(start, end), "", "")
+
+
+def _attribution_in(text: str) -> re.Match[str] | None:
+    """A dash after a term in quotation marks only goes on with the sentence."""
+    found = _ATTRIBUTION.search(text)
+    terms = (end for start, end in quotation_spans(text) if size_in_words(text[start:end]) < _SHORTEST)
+    return None if found and found.start() in terms else found
 
 
 def _is_speech(text: str) -> bool:

@@ -17,7 +17,7 @@ from memex_harness.languages import Message
 from memex_harness.text.language import is_foreign, language_of
 from memex_harness.text.normalise import size_in_words
 from memex_harness.traces import Status
-from memex_harness.tracing.claims import SoughtClaim, outgrows
+from memex_harness.tracing.claims import SoughtClaim, may_rest_on_more
 from memex_harness.tracing.comment import is_comment
 from memex_harness.tracing.comparison import Sought, Sources, likeness_of
 from memex_harness.tracing.likeness import Difference, Likeness, Proof
@@ -106,7 +106,7 @@ class _Tracer:
         if sentence.status != "uncertain" or first < start or last > end or size_in_words(text) < _MORE_THAN_A_LABEL:
             return
         # A translation shares no words with its source.
-        if not self._is_in_script_of(text, files) or outgrows(self.page_text, sentence.grounds.sources, self.corpus):
+        if not self._is_in_script_of(text, files) or may_rest_on_more(self.page_text, sentence.grounds, self.corpus):
             return
         if was_traced and sentence.placed.both < _LITTLE:
             best, run = found.places[0]

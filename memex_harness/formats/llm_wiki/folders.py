@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import re
 import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,7 +17,7 @@ Tree = dict[str, os.DirEntry[str]]
 
 USUAL_SOURCES = ("raw", "sources", "raw_sources", ".raw")
 # At the top of the pages folder.
-GENERATED = frozenset({"index.md", "_index.md", "moc.md", "log.md", "dashboard.md", "overview.md", "hot.md"})
+GENERATED = re.compile(r"(?i:(?:_?index|moc|log(?:[-_]\d[\w-]*)?|dashboard|overview|hot)\.md)")
 ABOUT_THE_WIKI = frozenset({"readme.md", "agents.md", "claude.md", "schema.md", "purpose.md", "config.md"})
 # What programs keep for themselves. Nobody cites it, and it may be vast.
 _OF_PROGRAMS = frozenset(

@@ -89,7 +89,7 @@ class LlmWikiFormat(WikiFormat):
 
     def slug_at(self, relative: str) -> str | None:
         path = unicodedata.normalize("NFC", f"{self._folders.pages}/{relative}".lstrip("/"))
-        if not path.lower().endswith(".md") or relative.lower() in GENERATED or path.lower() in ABOUT_THE_WIKI:
+        if not path.lower().endswith(".md") or GENERATED.fullmatch(relative) or path.lower() in ABOUT_THE_WIKI:
             return None
         return None if path.startswith(self._apart_from_pages) else path[:-3]
 

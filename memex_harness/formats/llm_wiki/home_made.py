@@ -41,7 +41,7 @@ def _beside_raw(pages: Collection[str], tree: Collection[str]) -> Folders | None
 
 def _may_be_page(path: str) -> bool:
     name = posixpath.basename(path).lower()
-    return name not in GENERATED and name not in ABOUT_THE_WIKI and not _TEMPLATES.search(path)
+    return not GENERATED.fullmatch(name) and name not in ABOUT_THE_WIKI and not _TEMPLATES.search(path)
 
 
 class _Survey:

@@ -8,7 +8,7 @@ from memex_harness import languages
 from memex_harness.formats.claims import Claim, Quote
 from memex_harness.formats.llm_wiki.citations import FileCitation, PageCitations
 from memex_harness.formats.markup import CODE_SPAN
-from memex_harness.text.normalise import has_words
+from memex_harness.text.normalise import has_words, is_in_title_case
 from memex_harness.text.sentences import quotation_spans, trimmed
 
 
@@ -20,7 +20,6 @@ _EXAMPLE = _in_last_sentence("citing.EXAMPLE", "citing.GLOSS")
 _BRINGS_IN = _in_last_sentence("speech.SAYS", "speech.WRITES")
 _SECTION = re.compile(rf"{languages.pattern('citing.SECTION')} ?$")
 _BLOCKQUOTE = re.compile(r"(?:\n[ \t]*>.*)+")
-_OPENS_QUOTATION = tuple(languages.characters("punctuation.OPENING_QUOTES"))
 
 
 def with_meant_quotes(claim: Claim, page: PageCitations) -> Claim:
@@ -36,7 +35,8 @@ def with_meant_quotes(claim: Claim, page: PageCitations) -> Claim:
         if quote.kind == "blockquote":
             above = page.text[max(0, quote.span[0] - 80) : quote.span[0]].rstrip(">* \n")
             cites_lines = any(target.ranges for mark in marks for target in mark.targets)
-            is_marked = quote.text.startswith(_OPENS_QUOTATION) or _BRINGS_IN.search(above)
+            marked = sum(end - start for start, end in quotation_spans(quote.text))
+            is_marked = 2 * marked > len(quote.text) or (above.endswith((":", "：")) and _BRINGS_IN.search(above))
             return not _EXAMPLE.search(above) and bool(is_marked or cites_lines)
         is_last = not has_words(quote.after) and "|" not in quote.before and quote.text[-1] not in "?？"
         is_cited_itself = is_last and any(mark.span[0] >= quote.span[1] for mark in marks)
@@ -70,6 +70,4 @@ def quotes_in_notes(page: PageCitations) -> Iterator[Claim]:
 
 def _is_a_title(quoted: str, before: str) -> bool:
     """In a footnote, the quoted name of a section or an article says where to look."""
-    long_words = re.findall(r"[^\W\d_]{4,}", quoted)
-    is_in_title_case = bool(long_words) and all(word.istitle() for word in long_words)
-    return bool(_SECTION.search(before)) or (is_in_title_case and not before.rstrip().endswith(("—", "–", "-")))
+    return bool(_SECTION.search(before)) or (is_in_title_case(quoted) and not before.rstrip().endswith(("—", "–", "-")))

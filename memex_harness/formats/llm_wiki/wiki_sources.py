@@ -61,7 +61,7 @@ class WikiSources:
         trail, noted = self._kept.of(slug, text), tuple(self._noted(slug))
         if trail.is_open:
             lacks_its_own = bool(trail.unread) and not any(self.sources[name].text for name in trail.sources)
-            return Grounds(None, (*trail.unread, *self._unread_of_all), lacks_its_own, noted)
+            return Grounds(None, (*trail.unread, *self._unread_of_all), lacks_its_own, not trail.sources, noted)
         left_out = (f"{name}: {_NOT_INDEXED}" for name in trail.sources if self.sources[name].cause == _NOT_INDEXED)
         sources = tuple(name for name in trail.sources if self.sources[name].text)
         return Grounds(sources, (*trail.unread, *left_out), noted=noted)

@@ -32,7 +32,7 @@ YEARS = "year"
 
 # Days, with the groups `year`, `month` and `day`, for the test of whether the calendar has them.
 DAYS = (
-    rf"\b(?P<day>\d\d?)(?:st|nd|rd|th)? (?:of )?(?P<month>{MONTH})(?![a-z])(?:,? (?P<year>\d{{4}})\b)?",
+    rf"\b(?<!\d\.)(?P<day>\d\d?)(?:st|nd|rd|th)? (?:of )?(?P<month>{MONTH})(?![a-z])(?:,? (?P<year>\d{{4}})\b)?",
     rf"\b(?P<month>{MONTH}) (?:the )?(?P<day>\d\d?)(?:st|nd|rd|th)?"
     r"(?:,? (?P<year>\d{4})\b|(?![\w%]|[,.]\d| [a-z]+s\b))",
     r"(?<![\w-])(?P<year>1[5-9]\d\d|20\d\d)-(?P<month>\d\d)-(?P<day>\d\d)(?![\w-])",

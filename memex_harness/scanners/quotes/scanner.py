@@ -25,7 +25,7 @@ from memex_harness.text.language import is_foreign, language_of
 from memex_harness.text.negation import negations
 from memex_harness.text.normalise import has_words, units
 from memex_harness.text.sentences import sentences
-from memex_harness.tracing.claims import SoughtClaim, outgrows
+from memex_harness.tracing.claims import SoughtClaim, may_rest_on_more
 
 # A reworded quote is sent to another paragraph only if it is this close to it.
 _CLOSE = 0.8
@@ -152,6 +152,7 @@ class _SoughtQuotes(_CitedQuotes):
 
     def __init__(self, page: Page, sought: SoughtClaim) -> None:
         super().__init__(page, sought)
+        self.grounds = sought.grounds
         self.sources, self.runs = sought.grounds.sources, [run for _, run in sought.places[:_MOST_RUNS]]
 
     def findings(self) -> Iterator[Finding]:
@@ -187,7 +188,8 @@ class _SoughtQuotes(_CitedQuotes):
         if placing.comparison.is_near:
             return report.near_match(text, placing)
         is_given = is_asserted(report.quote) or not self.claim.citations
-        return report.fabricated() if is_given and not outgrows(self.page.text, self.sources, self.corpus) else None
+        is_proven = is_given and not may_rest_on_more(self.page.text, self.grounds, self.corpus)
+        return report.fabricated() if is_proven else None
 
     def _may_be_translated(self, words: str, closest: str) -> bool:
         """Whether the closest passage, or nearly all of one of the sources, is in another language."""

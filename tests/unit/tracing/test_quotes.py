@@ -64,6 +64,11 @@ def test_the_same_in_chinese(quoted, body):
         "## Quotes\n\n> No direct quotes were available behind the paywall.",
         "## Quotes\n\n> None worth keeping in this short handbook.",
         '## Quotes\n\n> "Kiln wash" is what apprentices smear on bronze telescopes',
+        'She wrote "Polishing Bronze Telescopes With Sea Shanties" ([it](../../sources/kiln.md)).',
+        f'Never say "{INVENTED}" to a pupil. ^[kiln.md]',
+        '> A shed for "slow firing" — and for polishing bronze telescopes',
+        '> "Slow firing" is how apprentices polish their bronze telescopes. ^[kiln.md]',
+        f"# Answers\n\n> {INVENTED} ^[kiln.md]",
         "先问：\n\n> “船队为什么每逢中秋都在港口燃放烟花？”",
         "> 茶园还缺一套“浇水系统”——有了它，春天的嫩芽才长得齐。",
         "作者认为“船队每逢中秋都在港口燃放烟花”值得研究。",
@@ -88,6 +93,11 @@ def test_a_page_that_is_longer_than_its_source_may_quote_what_we_lack_but_not_mi
     more = "The page goes on about other things at some length. " * 100
     assert quoted(f'{more}\n\nThe handbook says, "{INVENTED}"') == []
     assert quoted(f'{more}\n\nThe handbook says, "{GLAZE.replace("melted", "frozen")}"')[0][0] == "NEAR_MATCH"
+
+
+def test_a_page_that_names_no_source_may_quote_what_we_lack(quoted):
+    page = f'{"The page goes on about other things. " * 30}\n\nThe handbook says, "{INVENTED}"'
+    assert quoted(page, " ") == []
 
 
 def test_the_sentences_of_a_quote_may_come_from_several_places(quoted):

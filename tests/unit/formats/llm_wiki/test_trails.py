@@ -64,7 +64,7 @@ def header(fields):
     ],
 )
 def test_a_page_rests_on_whatever_its_names_lead_to(tmp_path, text, sources):
-    assert grounds_of(LlmWiki.of(tmp_path, {**FILES, PAGE: text})) == Grounds(sources)
+    assert grounds_of(LlmWiki.of(tmp_path, {**FILES, PAGE: text})) == Grounds(sources, is_guess=not sources)
 
 
 @pytest.mark.parametrize(

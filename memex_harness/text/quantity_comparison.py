@@ -56,7 +56,7 @@ def mismatches(
         if (
             stated.start in found
             or (stated.kind == "vague" and not 1 < stated.values[0] < 100)
-            or _is_copied(stated, claim, passage)
+            or is_copied(stated, claim, passage)
         ):
             continue
         if twins := [given for given in quantities(passage) if agrees(stated, given)]:
@@ -102,7 +102,7 @@ def respelt(claim: str, passage: str) -> str:
     return "".join([*parts, claim[end:]])
 
 
-def _is_copied(stated: Quantity, claim: str, passage: str) -> bool:
+def is_copied(stated: Quantity, claim: str, passage: str) -> bool:
     """With the words on both sides. Most numbers are, and then the passage need not be read."""
     reach = 20 if claim.isascii() else 8
     is_inside = stated.start >= 2 and stated.end + 2 <= len(claim)

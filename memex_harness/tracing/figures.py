@@ -11,7 +11,7 @@ from memex_harness.text.language import has_han
 from memex_harness.text.normalise import units, words_worth
 from memex_harness.text.quantities import quantities
 from memex_harness.text.quantity import Quantity
-from memex_harness.text.quantity_comparison import is_given, is_like
+from memex_harness.text.quantity_comparison import is_copied, is_given, is_like
 from memex_harness.text.sentences import Span
 from memex_harness.text.terms import stem
 from memex_harness.tracing.lacking import UNTELLING
@@ -59,7 +59,7 @@ def doubtful_figures(text: str, passage: str, around: Callable[[], str]) -> Iter
     done = -1
     for stated in quantities(text):
         # The parts of a date have one start.
-        if stated.kind == "vague" or stated.start == done or _stands_in(passage, stated, text):
+        if stated.kind == "vague" or stated.start == done or is_copied(stated, text, passage):
             continue
         alike = [given for given in quantities(passage) if is_like(stated, given)]
         twins = [given for given in alike if agrees(stated, given)]
@@ -105,13 +105,6 @@ def _run(ours: list[str], theirs: list[str]) -> float:
     if ours[:1] != theirs[:1]:
         return 0
     return min(_LONGEST_RUN, words_worth(ours[: sum(itertools.takewhile(bool, map(operator.eq, ours, theirs)))]))
-
-
-def _stands_in(passage: str, stated: Quantity, text: str) -> bool:
-    """With the very characters on both sides of it, which spares reading the passage's numbers."""
-    return (
-        stated.start > 1 and stated.end + 2 < len(text) and text[max(0, stated.start - 8) : stated.end + 8] in passage
-    )
 
 
 def _is_stated_too(given: Quantity, passage: str, text: str, fit: Fit) -> bool:

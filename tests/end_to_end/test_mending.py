@@ -195,7 +195,7 @@ def test_a_rewrite_that_is_not_made_is_named_and_its_issue_stays(wiki):
     refused = answer(wiki, "moon", answer="confirmed", rewrite="The ferry carried (passengers")
     assert "cannot be placed safely" in refused.stderr
     (item,) = request(wiki, "--all")["items"]
-    for rewrite, cause in ((None, "it has no rewrite"), ("The ferry carried 999 passengers a day", "its rewrite does")):
+    for rewrite, cause in ((None, "the judge gave no"), ("The ferry carried 999 passengers a day", "its rewrite does")):
         reply = {"answers": [{"id": item["id"], "answer": "confirmed", "rewrite": rewrite}]}
         assert wiki.run("skill", "answer", input=json.dumps(reply)).returncode == 0
         assert f"{item['id']} stays open, since {cause}" in wiki.run("fix", "--judged", "--write").stderr

@@ -27,7 +27,7 @@ from memex_harness.text.word_diff import Wording, changes_between
 _MOST_PARAGRAPHS = 3
 # A few lines of code, or of a list, are one passage. UTF-8 says about as much in a byte of either language.
 _BYTES_OF_A_PASSAGE = 1200
-# With less than this share of its terms, only a reader can tell whether what stands in a sentence's place restates it.
+# With less than this share of its terms, what stands in a sentence's place is about something else.
 _SLIGHTEST_LIKENESS = 0.1
 # A sentence that has grown by more than this is too unlike itself to keep its verdict.
 _MOST_GROWTH = 1.4
@@ -60,13 +60,12 @@ class Backing:
         if (is_checked and _is_a_sound_quote(issue, piece)) or _is_corrected(issue, piece, given):
             return None
         kept = share_of(content_terms(issue.words), piece.terms)
-        is_uncertain = status != "traced" or any(map(is_doubt, piece.findings))
         if kept < _SLIGHTEST_LIKENESS:
-            return Survival.DOUBTED if is_checked and is_uncertain else None
+            return None
         has_its_words = kept >= ALIKE
         if not is_checked:
             return (Survival.UNCITED if finding.cited_pn else Survival.HIDDEN) if has_its_words else None
-        if is_uncertain:
+        if status != "traced" or any(map(is_doubt, piece.findings)):
             if has_its_words and finding.cited_pn and not piece.cited:
                 return Survival.UNCITED
             is_only_dressed = piece.cited == finding.cited_pn and share_of(faulted_in(issue), piece.terms) >= SAME

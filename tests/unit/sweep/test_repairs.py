@@ -290,13 +290,6 @@ def test_citing_many_paragraphs_that_each_have_a_word_or_two_closes_nothing(tmp_
 
 
 @pytest.mark.parametrize("w", [WORDINGS[2]], ids=["en-lines"])
-def test_a_false_claim_that_is_restated_in_wholly_other_words_waits_for_a_judge(wiki, w):
-    assert wiki.edit(w.cite(w.false)).issues_opened == 1
-    assert wiki.edit("Violet camelopards declaimed fiscal statutes underwater in Trieste.").issues_fixed == 0
-    assert [issue["survives"] for issue in wiki.standing()] == ["doubted"]
-
-
-@pytest.mark.parametrize("w", [WORDINGS[2]], ids=["en-lines"])
 def test_words_that_are_cut_short_and_hidden_stay_an_issue_through_later_edits(wiki, w):
     words = w.false.split()
     heading = "## " + " ".join(words[: len(words) // 2])

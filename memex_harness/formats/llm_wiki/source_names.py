@@ -12,7 +12,7 @@ from memex_harness import languages
 from memex_harness.formats.llm_wiki.folders import Folders, is_within
 from memex_harness.formats.llm_wiki.listing import Listing
 from memex_harness.formats.llm_wiki.references import URL, looks_like_a_file
-from memex_harness.formats.llm_wiki.source_files import Source, name_hash
+from memex_harness.formats.llm_wiki.source_files import Source, Trail, name_hash
 from memex_harness.formats.llm_wiki.source_paths import REPOSITORY, Paths, grouped, paths_from, plain_name, slug_of
 from memex_harness.formats.readers import CODE, reader_of
 
@@ -44,6 +44,8 @@ class Meaning:
     page: str = ""
     # The sources that all have this name.
     candidates: tuple[Source, ...] = ()
+    # That page rests on more, which cannot be read.
+    is_partly_read: bool = False
 
     @property
     def source(self) -> Source | None:
@@ -61,7 +63,8 @@ class Meaning:
     @property
     def cause(self) -> str:
         """Why what cites it cannot be wholly checked, if that is so. It follows the name in a sentence."""
-        return self.out_of_reach or next(filter(None, (each.cause or each.facts.flaw for each in self.sources)), "")
+        causes = (self.out_of_reach, *(each.cause or each.facts.flaw for each in self.sources))
+        return next(filter(None, causes), "rests also on what cannot be read" * self.is_partly_read)
 
 
 @dataclass(frozen=True)
@@ -69,10 +72,7 @@ class PageSources:
     """What is known of the pages as a way to the sources."""
 
     slugs: Collection[str] = ()
-    # The names of the sources that each page rests on.
-    behind: Mapping[str, Iterable[str]] = field(default_factory=dict)
-    # The pages that sum up a source, so that a link to one is a citation.
-    summaries: Collection[str] = ()
+    trails: Mapping[str, Trail] = field(default_factory=dict)
 
 
 class SourceNames:
@@ -125,7 +125,7 @@ class SourceNames:
         name, page = plain_name(target), self.page_named(target, folder)
         path = self._source_paths.at(name, folder) if "/" in name or not page else None
         if page and not path:
-            return self._through(page) if page in self._pages.summaries else None
+            return self._through(page) if (trail := self._pages.trails.get(page)) and trail.is_summary else None
         alike = [path] if path else self._source_paths.named(name)
         if len(alike) != 1 or not is_cited_by_a_link(source := self._by_path[alike[0]], self.folders):
             return None
@@ -177,8 +177,9 @@ class SourceNames:
         return Meaning(out_of_reach=self._listing.why_uncommitted(name, folder) if looks_like_a_file(name) else "")
 
     def _through(self, page: str) -> Meaning:
-        sources = tuple(self._exact[name] for name in self._pages.behind.get(page, ()))
-        return Meaning(sources, out_of_reach="" if sources else NAMES_NO_SOURCE, page=page)
+        if not (trail := self._pages.trails.get(page)) or not trail.sources:
+            return Meaning(out_of_reach=NAMES_NO_SOURCE, page=page)
+        return Meaning(tuple(self._exact[name] for name in trail.sources), page=page, is_partly_read=bool(trail.unread))
 
     def _at_address(self, address: str) -> tuple[Source, ...]:
         return tuple(self._by_address.get(_plain_address(address), ())) if "." in address else ()

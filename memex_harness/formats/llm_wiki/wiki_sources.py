@@ -74,14 +74,16 @@ class WikiSources:
     @cached_property
     def digest(self) -> str:
         """Of all that a page may be held to."""
-        summaries = (f"{slug} {trail.sources}" for slug, trail in self.trails.items() if trail.is_summary)
+        summaries = (
+            f"{slug} {trail.sources} {trail.unread}" for slug, trail in self.trails.items() if trail.is_summary
+        )
         return cache.digest(self._sources_digest, *summaries)
 
     def digest_of(self, slug: str) -> str:
         """A citation of lines, or of a file that cannot be read, may be sent to any other source."""
         if not (trail := self.trails.get(slug)):
             return self.digest
-        through = (f"{page} {self.trails[page].sources} {self.trails[page].is_summary}" for page in trail.through)
+        through = (f"{page} {self.trails[page]}" for page in trail.through)
         texts = (self.sources[name].facts.text_digest for name in trail.sources)
         whole = self._sources_digest if trail.is_open or trail.cites_lines or trail.unread else self.listing.digest
         return cache.digest(whole, repr(trail), repr(self._kept.claimed.get(slug)), *through, *texts)
@@ -100,9 +102,7 @@ class WikiSources:
     def names(self) -> "SourceNames":
         from memex_harness.formats.llm_wiki.source_names import PageSources, SourceNames
 
-        behind = {slug: trail.sources for slug, trail in self.trails.items()}
-        pages = PageSources(self.trails, behind, {slug for slug, trail in self.trails.items() if trail.is_summary})
-        return SourceNames(self.listing, list(self.sources.values()), pages)
+        return SourceNames(self.listing, list(self.sources.values()), PageSources(self.trails, self.trails))
 
     @cached_property
     def _unread_of_all(self) -> list[str]:

@@ -11,12 +11,14 @@ from memex_harness.limits import RANGE_PARAGRAPHS
 from memex_harness.scanners.quotes.changes import EFFECTS, FAULTS
 from memex_harness.scanners.quotes.comparison import NO_MATCH, Comparison, QuoteText
 from memex_harness.scanners.quotes.print_marks import without_marks
+from memex_harness.text.terms import terms
 from memex_harness.text.word_diff import Wording
 
 # How many paragraphs on each side a quote may run into, besides one for each of its lines; and if it is elided.
 _RUN_ON, _RUN_ON_ELIDED = 3, 12
 _CANDIDATES = 12
 _CLOSEST = 3
+_MOST_HOLDERS = 50
 _WELL_PLACED = 0.9
 
 
@@ -74,6 +76,10 @@ def place_among(quote: QuoteText, runs: list[range], sources: tuple[str, ...] | 
         yield from runs
         files = list(map(corpus.positions_of, sources)) if sources else None
         yield from (run for _, run in find_places([quote.words], corpus, files, [None])[0].places)
+        # A short quote of common words fits many places alike.
+        holders = corpus.holding_all(wanted).tolist() if (wanted := terms(quote.words)) else []
+        within = (range(at, at + 1) for at in holders if files is None or any(at in file for file in files))
+        yield from itertools.islice(within, _MOST_HOLDERS)
 
     best, tried = NOWHERE, set()
     for run in candidates():

@@ -66,6 +66,7 @@ def test_the_same_in_chinese(quoted, body):
         '## Quotes\n\n> "Kiln wash" is what apprentices smear on bronze telescopes',
         'She wrote "Polishing Bronze Telescopes With Sea Shanties" ([it](../../sources/kiln.md)).',
         f'Never say "{INVENTED}" to a pupil. ^[kiln.md]',
+        f'Unlike [the handbook](../../sources/kiln.md), her diary says "{INVENTED}" and no more of it.',
         '> A shed for "slow firing" — and for polishing bronze telescopes',
         '> "Slow firing" is how apprentices polish their bronze telescopes. ^[kiln.md]',
         f"# Answers\n\n> {INVENTED} ^[kiln.md]",
@@ -98,6 +99,21 @@ def test_a_page_that_is_longer_than_its_source_may_quote_what_we_lack_but_not_mi
 def test_a_page_that_names_no_source_may_quote_what_we_lack(quoted):
     page = f'{"The page goes on about other things. " * 30}\n\nThe handbook says, "{INVENTED}"'
     assert quoted(page, " ") == []
+
+
+def test_a_short_quote_is_found_among_many_lines_that_have_its_words(tmp_path):
+    lines = [f"The kiln {number} is what you are paid for." for number in range(30)]
+    files = {"raw/talk.md": "\n\n".join([*lines, "In the end you are the kiln, said nobody else."])}
+    wiki = LlmWiki.of(tmp_path, {**files, "wiki/p.md": 'Step one: "you are the kiln." ^[talk.md]'})
+    assert wiki.run("scan").returncode == 0
+
+
+def test_nothing_is_proven_through_a_summary_that_also_rests_on_the_web(tmp_path):
+    files = {"raw/kiln.md": GLAZE, "wiki/sources/handbook.md": "Source: raw/kiln.md"}
+    files["wiki/p.md"] = f'It says, "{INVENTED}" ([[talk]])'
+    for source, status in (("raw/kiln.md", 1), ("https://example.org/talk", 0)):
+        wiki = LlmWiki.of(tmp_path, {**files, "wiki/sources/talk.md": f"Source: {source}\n\nUnlike [[handbook]]."})
+        assert wiki.run("scan", "wiki/p.md").returncode == status
 
 
 def test_the_sentences_of_a_quote_may_come_from_several_places(quoted):

@@ -172,8 +172,7 @@ class Corpus:
         return self._chapters.get(chapter, range(0))
 
     def _script(self, chapter: str) -> str:
-        positions = self.positions_of(chapter)
-        return script_of(" ".join(self.text_at(at)[:200] for at in positions[:: 1 + len(positions) // 50]))
+        return script_of(self.sample(self.positions_of(chapter)))
 
     def place(self, run: range, best: int) -> str:
         """How a trace names these consecutive paragraphs, or as many of them around the `best` as one place can be."""

@@ -1,21 +1,20 @@
 """Names must be the source's, and a quote must go to the one who said it."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from memex_harness.findings import Finding, IssueType
 from memex_harness.formats.claims import Claim
 from memex_harness.formats.page import Page
 from memex_harness.languages import Message
 from memex_harness.scanners.base import Evidence
-from memex_harness.scanners.findings import claim_finding, uncertain
+from memex_harness.scanners.findings import as_a_doubt, assessed_finding
 from memex_harness.scanners.quotes.speakers import wrong_speakers
 from memex_harness.scanners.quotes.speech_tags import may_be_one_person
 from memex_harness.scoring.assessment import Assessment
 from memex_harness.scoring.names import is_respelt, name_in_place_of, names_beyond
 from memex_harness.scoring.overlap import in_order
 from memex_harness.text.language import is_foreign
-from memex_harness.text.normalise import fold, shorten
+from memex_harness.text.normalise import fold
 
 # The share of a claim that follows its evidence word by word.
 _OTHERWISE_COPIED = 0.7
@@ -38,18 +37,18 @@ class EntityScanner:
 
 def _unknown_name(page: Page, claim: Claim, assessed: Assessment) -> Finding | None:
     # The subject may go by a modern name, which its page then declares.
-    names = [name for name in assessed.unknown_names if not _is_declared(name, page)]
+    names = tuple(name for name in assessed.unknown_names if not _is_declared(name, page))
     if not names:
         return None
     for name in names:
         if other := name_in_place_of(name, claim.text, assessed.sentence):
             message = Message("claims.UNKNOWN_NAME_FOR_ANOTHER", name=name, other=other)
-            finding = _finding(page, claim, assessed, IssueType.UNKNOWN_NAME, names, message)
-            return _as_a_doubt(finding, page, assessed) if is_respelt(name, other) else finding
+            finding = assessed_finding(page, assessed, IssueType.UNKNOWN_NAME, message, missing=names)
+            return as_a_doubt(finding, page, assessed) if is_respelt(name, other) else finding
     message = Message("claims.UNKNOWN_NAMES", names=[Message("claims.NAME", name=name) for name in names])
     # A name from outside the book that ousts none of the source's is usually an author's, or a gloss.
-    finding = _finding(page, claim, assessed, IssueType.UNKNOWN_NAME, names, message)
-    return replace(finding, severity="info", confidence=0.3)
+    remark = {"severity": "info", "confidence": 0.3, "missing": names}
+    return assessed_finding(page, assessed, IssueType.UNKNOWN_NAME, message, "", **remark)
 
 
 def _is_declared(name: str, page: Page) -> bool:
@@ -70,18 +69,6 @@ def _swapped_name(page: Page, claim: Claim, assessed: Assessment) -> Finding | N
             and {name, other}.isdisjoint(page.names)
         ):
             message = Message("claims.OTHER_NAME", name=name, other=other)
-            finding = _finding(page, claim, assessed, IssueType.WRONG_NAME, [name], message)
-            return _as_a_doubt(finding, page, assessed)
+            finding = assessed_finding(page, assessed, IssueType.WRONG_NAME, message, missing=(name,))
+            return as_a_doubt(finding, page, assessed)
     return None
-
-
-def _as_a_doubt(finding: Finding, page: Page, assessed: Assessment) -> Finding:
-    """It may be another name for the same one, which only a reader can tell."""
-    doubt = replace(finding, support=min(assessed.probability, 0.5), confidence=0.5)
-    return uncertain(doubt, page, assessed.claim, assessed.measurement.passage.text)
-
-
-def _finding(page: Page, claim: Claim, assessed: Assessment, kind: str, names: list[str], message: Message) -> Finding:
-    finding = claim_finding(page, claim, assessed.measurement.passage.text, kind, message)
-    evidence = shorten(assessed.sentence, 400)
-    return replace(finding, evidence=evidence, missing=tuple(names), support=assessed.probability, confidence=0.9)

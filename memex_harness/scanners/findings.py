@@ -2,7 +2,7 @@
 
 import functools
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from memex_harness.findings import Doubt, Finding, IssueType
 from memex_harness.formats.claims import Claim
@@ -10,6 +10,10 @@ from memex_harness.formats.page import Page
 from memex_harness.index.passage import coverage
 from memex_harness.languages import Language, Message, say
 from memex_harness.scanners.rules import RULES
+from memex_harness.text.normalise import shorten
+
+if TYPE_CHECKING:
+    from memex_harness.scoring.assessment import Assessment
 
 
 def finding_at(page: Page, offset: int, issue_type: str, content: str, message: Message, **details: Any) -> Finding:
@@ -35,9 +39,29 @@ def _words_for(unit: str, language: Language, is_cited: bool) -> dict[str, str]:
     return {"place": place, "cited": say(language, "places.CITED" if is_cited else "places.CLOSEST", place=place)}
 
 
-def claim_finding(page: Page, claim: Claim, passage: str, issue_type: str, message: Message) -> Finding:
-    details = {"cited_pn": claim.cited_pn, "coverage": coverage(claim.text, passage), "span": claim.span}
+def claim_finding(page: Page, claim: Claim, passage: str, issue_type: str, message: Message, **details: Any) -> Finding:
+    details |= {"cited_pn": claim.cited_pn, "coverage": coverage(claim.text, passage), "span": claim.span}
     return finding_at(page, claim.offset, issue_type, claim.text, message, **details)
+
+
+def assessed_finding(
+    page: Page, assessed: "Assessment", issue_type: str, message: Message, sentence: str = "", **details: Any
+) -> Finding:
+    """Its evidence is this `sentence` of the source, or else the one that is most like the claim."""
+    usual = {
+        "evidence": shorten(sentence or assessed.sentence, 400),
+        "support": assessed.probability,
+        "confidence": 0.9,
+    }
+    return claim_finding(
+        page, assessed.claim, assessed.measurement.passage.text, issue_type, message, **usual | details
+    )
+
+
+def as_a_doubt(finding: Finding, page: Page, assessed: "Assessment") -> Finding:
+    """For what only a reader can tell, however well the words fit."""
+    doubt = replace(finding, support=min(assessed.probability, 0.5), confidence=0.5)
+    return uncertain(doubt, page, assessed.claim, assessed.measurement.passage.text)
 
 
 def uncertain(finding: Finding, page: Page, claim: Claim, passage: str) -> Finding:

@@ -9,7 +9,7 @@ from memex_harness.formats.page import Page
 from memex_harness.index.passage import coverage
 from memex_harness.languages import Message
 from memex_harness.scanners.base import Evidence
-from memex_harness.scanners.findings import claim_finding, uncertain
+from memex_harness.scanners.findings import assessed_finding, claim_finding, uncertain
 from memex_harness.scanners.quotes.kinds import is_asserted
 from memex_harness.scoring.assessment import Assessment, Suggestion
 from memex_harness.text.framing import only_points
@@ -17,9 +17,6 @@ from memex_harness.text.language import is_foreign
 from memex_harness.text.normalise import shorten, units
 from memex_harness.text.terms import terms
 from memex_harness.tracing.new_place import vetted
-
-# Fewer words than this, once the framing is gone, assert nothing.
-_SHORTEST_ASSERTION = 2
 
 
 class SupportScanner:
@@ -29,13 +26,7 @@ class SupportScanner:
         bands = evidence.settings.scan
         for assessed in evidence.cited_claims():
             claim = assessed.claim
-            if (
-                _cites_a_quote(claim, assessed)
-                or not assessed.sourced.weighted.total
-                or assessed.sourced.weighted.size < _SHORTEST_ASSERTION
-            ):
-                continue
-            if only_points(claim.text):
+            if _cites_a_quote(claim, assessed) or not assessed.sourced.weighted.total or only_points(claim.text):
                 continue
             paragraphs = assessed.sourced.paragraphs
             is_fine = paragraphs and assessed.probability >= bands.support_fine_from
@@ -54,7 +45,7 @@ def _unless_copied(page: Page, claim: Claim, assessed: Assessment) -> Iterator[F
     """In a language whose negations and word endings we do not know, shared words prove nothing either way."""
     passage = assessed.measurement.passage
     if units(claim.text) not in map(units, [passage.text, *passage.sentences]):
-        finding = _finding(page, claim, assessed, IssueType.NOT_IN_CORPUS, Message("claims.OTHER_LANGUAGE"))
+        finding = _finding(page, assessed, Message("claims.OTHER_LANGUAGE"))
         yield uncertain(replace(finding, support=0.5, confidence=0.5), page, claim, passage.text)
 
 
@@ -67,14 +58,9 @@ def _cites_a_quote(claim: Claim, assessed: Assessment) -> bool:
     )
 
 
-def _finding(page: Page, claim: Claim, assessed: Assessment, issue_type: str, message: Message) -> Finding:
-    return replace(
-        claim_finding(page, claim, assessed.measurement.passage.text, issue_type, message),
-        evidence=shorten(assessed.sentence, 400),
-        missing=assessed.missing,
-        support=assessed.probability,
-        confidence=round(1 - assessed.probability, 3),
-    )
+def _finding(page: Page, assessed: Assessment, message: Message) -> Finding:
+    missing, confidence = assessed.missing, round(1 - assessed.probability, 3)
+    return assessed_finding(page, assessed, IssueType.NOT_IN_CORPUS, message, missing=missing, confidence=confidence)
 
 
 def _unbacked(page: Page, claim: Claim, assessed: Assessment, is_certain: bool) -> Finding:
@@ -85,7 +71,7 @@ def _unbacked(page: Page, claim: Claim, assessed: Assessment, is_certain: bool) 
         message = Message("claims.MAY_NOT_BACK_CLAUSE", clause=clause)
     else:
         message = Message("claims.MAY_NOT_BACK", lacks=lacks)
-    finding = _finding(page, claim, assessed, IssueType.NOT_IN_CORPUS, message)
+    finding = _finding(page, assessed, message)
     return finding if is_certain else uncertain(finding, page, claim, assessed.measurement.passage.text)
 
 
@@ -96,13 +82,8 @@ def _wrong_pn(page: Page, claim: Claim, assessed: Assessment, suggestion: Sugges
     else:
         message = "claims.CITES_NOTHING_REAL" if assessed.sourced.unknown else "claims.MAY_BE_BACKED_ELSEWHERE"
     edit = page.cite_instead(claim, pn, suggestion.is_certain, suggestion.keeps_cited) if suggestion.is_likely else None
-    return replace(
-        _finding(page, claim, assessed, IssueType.WRONG_PN, Message(message, pn=pn)),
-        correct_pn=pn,
-        evidence=shorten(suggestion.sentence, 400),
-        confidence=suggestion.probability,
-        edit=edit,
-    )
+    details = {"missing": assessed.missing, "correct_pn": pn, "confidence": suggestion.probability, "edit": edit}
+    return assessed_finding(page, assessed, IssueType.WRONG_PN, Message(message, pn=pn), suggestion.sentence, **details)
 
 
 class CoverageScanner:

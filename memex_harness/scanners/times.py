@@ -26,10 +26,9 @@ class TimeScanner:
     def scan(self, page: Page, evidence: Evidence) -> Iterator[Finding]:
         faulted: list[Span] = []
         for assessed in evidence.plausible_claims():
-            claim = assessed.claim
             if wrong := [found for found in assessed.mismatches if found.stated.kind in TIMES]:
-                faulted.append(claim.span)
-                yield number_finding(page, claim, assessed, wrong, IssueType.WRONG_DATE)
+                faulted.append(assessed.claim.span)
+                yield number_finding(page, assessed, wrong, IssueType.WRONG_DATE)
         cited = [sourced for sourced in evidence.claims if sourced.claim.citations]
         for finding in _impossible(page):
             assert finding.span

@@ -124,8 +124,6 @@ class RangeFit:
         """Whether the claim's own words show that it meant these lines."""
         if self.sourced.cites_code and slipped.share < _MOST:
             return False
-        if self.relocation and _overlap(self.relocation.run, slipped.run) and slipped.share > self.own:
-            return slipped.share >= SOME
         return slipped.share >= max(SOME, self.own + _SLACK, 0 if self.relocation else 2 * self.own)
 
     def _with_its_numbers(self) -> Relocation | None:

@@ -1,8 +1,7 @@
 """What tells a quotation from a term, and a fair cut from a misquotation."""
 
-# What ends the words before a term or a title in quotation marks, and what starts those after it.
+# What ends the words before a term or a title in quotation marks.
 BEFORE_A_TERM = r"\b(?i:so-called|called|named|titled|entitled|known as|termed|chapter \w+)"
-AFTER_A_TERM = ""
 # Besides the verbs of speech, those after which even a few words are a quotation.
 BRINGS_IN = r"\b(?:writes?|wrote|reads?)"
 # What may stand between a verb of speech and its quotation.

@@ -1,7 +1,6 @@
 """What tells a quotation from a term, and a fair cut from a misquotation."""
 
 BEFORE_A_TERM = "所谓的?|[称叫](?:之?[为作做])|题为|名为|第.{1,4}[章回节篇]"
-AFTER_A_TERM = "这[一个种]|一词|的?(?:概念|主题|命题|理论|原则|思想)"
 BRINGS_IN = "写[着道]"
 AFTER_SAYS = ""
 TELLS = r"告诉\w{1,6}|(?:说过?|写下|留下)\w{0,8}话|原话\w{0,2}"

@@ -149,9 +149,7 @@ def _may_do_the_same(ours: str, theirs: str, at_edge: bool) -> bool:
     """As one Chinese preposition does for another; or, where a quote meets the page's sentence, "gone" for "going"."""
     if has_han(ours + theirs):
         return tag_of(ours).startswith(_JOINS) and tag_of(theirs).startswith(_JOINS)
-    return at_edge and (
-        ours[:2] == theirs[:2] or theirs.startswith(ours) or (ours[0], ours[2:]) == (theirs[0], theirs[2:])
-    )
+    return at_edge and (theirs.startswith(ours[:2]) or (ours[0], ours[2:]) == (theirs[0], theirs[2:]))
 
 
 def _is_same_word(ours: str, theirs: str) -> bool:

@@ -12,7 +12,6 @@ _SAYS = re.compile(
     rf"[\s,，:：]*(?:{languages.pattern('quoting.AFTER_SAYS')}\s*)?$"
 )
 _NAMES_A_TERM = re.compile(rf"{languages.pattern('quoting.BEFORE_A_TERM')}[\s,，:：]*$")
-_IS_A_TERM = re.compile(languages.pattern("quoting.AFTER_A_TERM"))
 # Marked words shorter than this, and not given as speech, are a term or a scare quote.
 _SHORTEST_QUOTE = 4
 _SHORTEST_SPEECH = 2.5
@@ -24,7 +23,7 @@ def is_asserted(quote: Quote) -> bool:
     """Whether the page gives these as the source's own words."""
     if quote.kind == "blockquote":
         return True
-    if _NAMES_A_TERM.search(quote.before[-20:]) or _IS_A_TERM.match(quote.after):
+    if _NAMES_A_TERM.search(quote.before[-20:]):
         return False
     size, is_sentence = size_in_words(quote.text), quote.text[-1] in "。！？!?"
     if _SAYS.search(quote.before[-20:]):
@@ -40,10 +39,8 @@ def is_asserted(quote: Quote) -> bool:
 
 def stands_alone(quote: Quote) -> bool:
     """Whether the quote is set apart from the page's own sentence, which then does not depend on its wording."""
-    is_sentence = quote.text[-1] in "。！？!?." and not quote.text[0].islower()
-    is_sentence &= not quote.before[-1:].isalnum()
     is_brought_in = quote.before.endswith((":", "：", "|")) or _SAYS.search(quote.before[-20:]) is not None
-    return quote.kind == "blockquote" or is_sentence or is_brought_in
+    return quote.kind == "blockquote" or is_brought_in
 
 
 def is_worth_checking(quote: Quote) -> bool:

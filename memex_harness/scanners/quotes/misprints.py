@@ -93,26 +93,19 @@ def may_be_misprint_of(written: str, text: str, span: Span, frequency: Frequency
     written, printed = fold(written), fold(text[slice(*span)])
     if len(written) == 1 and not printed:
         # A scanner loses characters, and nothing shows it where they are part of a number or a unit.
-        return written not in NEGATIVE_UNITS and (written.isascii() or any(numerals(written)))
+        return written.isascii() or any(numerals(written))
     if not written and has_han(printed):
-        # It also doubles words, and reads a speck as a stroke.
-        is_doubled = printed in (fold(text[: span[0]][-len(printed) :]), fold(text[span[1] :][: len(printed)]))
-        return is_doubled or printed in _LOOKALIKES.values()
+        # It also reads a speck as a stroke.
+        return printed in _LOOKALIKES.values()
     if len(written) == len(printed) == 1 and has_han(written) and has_han(printed):
         if any(numerals(printed)) or interchangeability(written, printed) >= _INTERCHANGEABLE:
             return False
         before, after = _characters_around(text, span)
         ours, theirs = _Spelling(before, written, after), _Spelling(before, printed, after)
-        return printed in NEGATIVE_UNITS or (
-            not theirs.is_in_name and _lead(ours, theirs, frequency) > _OVER_NONSENSE[0]
-        )
-    if len(written) == len(printed) == 2 and tag_of(written) and tag_of(printed):
-        # A noun where the page has an adverb is no word that a writer chose.
-        return {tag_of(written)[0], tag_of(printed)[0]} == {"d", "n"}
-    is_alike = written.isalpha() and 0 < len(printed) < len(written) and OSA.distance(printed, written) == 1
-    if not is_alike or has_han(written) or written in FUNCTION_TERMS:
-        return False
-    return frequency(stem(printed)) < frequency(stem(written)) or fold(text).count(written) > fold(text).count(printed)
+        is_likelier = not theirs.is_in_name and _lead(ours, theirs, frequency) > _OVER_NONSENSE[0]
+        return printed in NEGATIVE_UNITS or is_likelier
+    # A noun where the page has an adverb is no word that a writer chose.
+    return len(written) == len(printed) == 2 and {tag_of(written)[:1], tag_of(printed)[:1]} == {"d", "n"}
 
 
 def _mends_number(written: str, printed: str, marks: str) -> bool:
@@ -170,7 +163,7 @@ def _on_characters(change: Change, quote: Wording, source: Wording, frequency: F
     our_counts, their_counts = ours.pair_counts(frequency), theirs.pair_counts(frequency, less=1)
     lead = _lead(ours, theirs, frequency)
     if len(written) != len(printed):
-        return _on_lost_or_extra(ours, theirs, lead, their_counts)
+        return _on_lost_or_extra(ours, theirs, lead)
     if _is_weighty(written + printed) and (word_count(printed) >= _EVERYDAY and word_count(written) >= _EVERYDAY):
         return "changed"
     witnesses = min(their_counts, default=0)
@@ -179,9 +172,7 @@ def _on_characters(change: Change, quote: Wording, source: Wording, frequency: F
         return "mended"
     # A misprint of one of the corpus's own names is a name too, but a far rarer one.
     counts = zip(our_counts, their_counts, strict=True)
-    is_the_usual_one = len(written) == 1 and any(
-        our >= _NAME_OVER_MISPRINT * max(their, _USUAL) for our, their in counts
-    )
+    is_the_usual_one = any(our >= _NAME_OVER_MISPRINT * max(their, _USUAL) for our, their in counts)
     return "unsure" if lead >= unsure_from or (is_the_usual_one and theirs.is_in_name) else "changed"
 
 
@@ -196,27 +187,21 @@ def _leads_needed(ours: _Spelling, theirs: _Spelling, witnesses: int) -> tuple[f
     if len(ours.characters) > 1:
         return (math.inf, math.inf) if theirs.makes_word or theirs.is_in_name or witnesses else _OVER_A_CHOICE
     likeness = interchangeability(ours.characters, theirs.characters)
-    if ours.makes_word and theirs.makes_word and tag_of(ours.characters)[:1] == tag_of(theirs.characters)[:1]:
-        likeness *= 2
     is_name = theirs.is_in_name and (ours.is_in_name or witnesses)
     if likeness >= _INTERCHANGEABLE or is_name or _is_weighty(ours.characters + theirs.characters):
         return _OVER_A_CHOICE
-    # A scanner makes the same mistake again and again, so witnesses do not outweigh a word.
-    return _OVER_A_WORD if theirs.makes_word or (witnesses >= _USUAL and not ours.makes_word) else _OVER_NONSENSE
+    return _OVER_A_WORD if theirs.makes_word else _OVER_NONSENSE
 
 
-def _on_lost_or_extra(ours: _Spelling, theirs: _Spelling, lead: float, their_counts: list[int]) -> Mending:
-    """One reading has a character that the other lacks. A scanner drops some, doubles some and makes some of specks."""
+def _on_lost_or_extra(ours: _Spelling, theirs: _Spelling, lead: float) -> Mending:
+    """One reading has a character that the other lacks. A scanner drops some, and doubles some."""
     character = ours.characters + theirs.characters
     is_doubled = theirs.characters in (theirs.before[-1:], theirs.after[:1]) and len(theirs.characters) == 1
     if len(character) != 1 or _is_weighty(character):
         return "unsure" if is_doubled and not ours.characters and character not in NEGATIVE_UNITS else "changed"
     if ours.characters:
         return "mended" if ours.makes_word and not theirs.makes_word and lead >= _OVER_NONSENSE[1] else "unsure"
-    is_speck = not theirs.makes_word and not any(their_counts) and ours.makes_word
-    # After a number it may be the word for "or so".
-    is_speck &= not any(numerals(theirs.before[-1:]))
-    return "mended" if is_doubled or is_speck else "changed"
+    return "mended" if is_doubled else "changed"
 
 
 def _is_out_of_place(lone: _Spelling, frequency: Frequency) -> bool:
@@ -255,11 +240,9 @@ def _on_words(ours: list[str], theirs: list[str], is_capitalised: bool, frequenc
         return "mended" if all(_is_known(word, frequency) for word in ours) else "unsure"
     if not NEGATIVE_UNITS.isdisjoint(ours + theirs) or any(numerals(" ".join(ours + theirs))):
         return "changed"
-    if looks_alike and written in PARTICLES | PRONOUNS:
-        return "mended"
-    if looks_alike and (is_the_usual_one or english_count(written) > english_count(printed) or len(written) == 1):
-        return "unsure"
-    return "unsure" if is_the_usual_one and their_count <= _RARE else "changed"
+    if not looks_alike:
+        return "changed"
+    return "mended" if written in PARTICLES | PRONOUNS else "unsure"
 
 
 def _is_known(word: str, frequency: Frequency) -> bool:

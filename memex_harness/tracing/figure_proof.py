@@ -33,7 +33,7 @@ _SHORT_LINE = 60
 # A count in words, up to this, is as often the writer's own tally.
 _TALLY = 12
 _DISTINCTIVE_DIGITS, _MOST_TIMES = 3, 20
-# In words: a whole sentence, and a run before the number.
+# In words: a whole sentence, and a run beside the number.
 _ENOUGH_WORDS, _WITH_ITS_SUBJECT = 5, 6
 _IDENTIFIER = re.compile(r"(?<![a-z\d])[a-z\d]++(?:[-_/:]++[a-z\d]++){2,}", re.IGNORECASE)
 _OPENS_WITH_A_PREFIX = re.compile(r"0?[a-zA-Z]")
@@ -113,6 +113,9 @@ def _is_retold(figure: Figure, text: str, passage: str, statement: str, context:
     stated, given = figure.stated, figure.given
     assert given
     if has_han(text) != has_han(statement) or not _are_alike(stated, given):
+        return False
+    # Much the same words are said of many events.
+    if stated.kind in TIMES and max(figure.fit.before, figure.fit.after) < _WITH_ITS_SUBJECT:
         return False
     others = [other for other in quantities(text) if other.kind != "vague" and other.start != stated.start]
     if any(agrees(other, given) for other in others):

@@ -7,7 +7,8 @@ from memex_harness.languages import Message
 from memex_harness.scoring.names import is_respelt
 from memex_harness.text.language import has_han
 from memex_harness.text.names import han_names, latin_names, possible_han_names
-from memex_harness.text.normalise import fold, shorten
+from memex_harness.text.negation import negations
+from memex_harness.text.normalise import fold, shorten, size_in_words
 from memex_harness.text.numerals import numerals
 from memex_harness.text.quantities import quantities
 from memex_harness.text.quantity_comparison import is_given
@@ -49,7 +50,10 @@ def wrong_sense(text: str, passage: str, copy: Copy) -> Difference | None:
         return None
     first, last = copy.span
     around = [span for span in sentence_spans(passage) if span[0] < last and first < span[1]]
-    if not around or not (clauses := reversed_clause(text, passage[around[0][0] : around[-1][1]])):
+    source = passage[around[0][0] : around[-1][1]] if around else ""
+    # The rest of a longer sentence may reject the part that was copied, or hold the negation in another place.
+    is_all_of_it = copy.size >= SAME_SENTENCE * size_in_words(source) and len(negations(text)) != len(negations(source))
+    if not is_all_of_it or not (clauses := reversed_clause(text, source)):
         return None
     ours, theirs = (shorten(clause, 60) for clause in clauses)
     return Difference(IssueType.REVERSED_NEGATION, Message("claims.REVERSED", ours=ours, theirs=theirs), ours, first)

@@ -1,11 +1,11 @@
 """Words that negate. The patterns match folded text."""
 
 WORDS = "not no never none neither nor nothing nobody nowhere without cannot"
-NEGATION = rf"\b(?:no longer|{WORDS.replace(' ', '|')}|\w+n't)\b"
+NEGATION = rf"\b(?:no longer|{WORDS.replace(' ', '|')}|\w+n't|(?:do|does|did|is|are|was)nt)\b"
 # It makes the opposite of a word.
 PREFIX = "(?:un|non|dis|anti|de|i[nmlr]|a)"
 # A quick test that no negation escapes.
-MAY_NEGATE = r"n(?:o(?:t|ne|r|thing|body|where)?|ever|either|'t)\b|without"
+MAY_NEGATE = r"n(?:o(?:t|ne|r|thing|body|where)?|ever|either|'t)\b|[eosd]nt\b|without"
 # These hold a negative word and negate nothing.
 SET_PHRASE = (
     r"\b(?:not (?:only|just|merely|to mention)\b|no (?:doubt|sooner|less|fewer|more than|matter)\b|no\.\s*\d"

@@ -21,6 +21,8 @@ The lower kiln holds 12 tonnes of stone when fully charged.
 
 The upper kiln holds 20 tonnes of stone when fully charged.
 
+Some carters wrongly tell their customers that the kiln is lit on a Sunday in the winter.
+
 Slaked lime is an inorganic binder, and a coal-fired kiln makes it.
 
 Visitors do not cross the loading bay, and do not touch the skips.
@@ -57,9 +59,9 @@ def status_and_issues(wiki, text, **header):
         (BISQUE, "sources/kiln.md:6-6"),
         (FRYING, "sources/制茶.md:8-8"),
         (f"- {LIME}", "sources/制茶.md:13-13"),
-        ("The loading bay is not for visitors.", "sources/works.md:22-22"),
+        ("The loading bay is not for visitors.", "sources/works.md:24-24"),
         ("The lower kiln holds about twelve tonnes of stone when fully charged.", "sources/works.md:16-16"),
-        ("The Southern Canal (SC) carries lime to the coast.", "sources/works.md:24-24"),
+        ("The Southern Canal (SC) carries lime to the coast.", "sources/works.md:26-26"),
         ("- **Fuel:** each firing burns four cartloads of coal", "sources/works.md:5-5"),
         ('The log says "burns four cartloads of coal".', "sources/works.md:5-5"),
     ],
@@ -108,6 +110,7 @@ def test_a_changed_detail_of_a_copy_is_proven(wiki, text, kind):
         "Each firing takes 72 hours and burns four cartloads of coal, if done 2 times.",
         "Each firing takes at least 10 hours and burns four cartloads of coal.",
         "The quarry road was paved in 1920, long after the kiln was built.",
+        "The kiln is never lit on a Sunday in the winter.",
         "Myth: the burner must rake the draw hole while the charge is still glowing.",
         "每次烧制需要36小时。",
     ],

@@ -82,7 +82,7 @@ def leaning_on(claim: CheckedClaim) -> tuple[int, int] | None:
         listed = _OPENS_LIST.match(below) if _COLON_AT_END.search(line) else None
         start = end + len(line) + (listed.end() if listed else 0)
         return (start, (claim.page.text + "\n").find("\n", start)) if listed else None
-    pointer = _POINTS_BACK.match(following.text)
+    pointer = _POINTS_BACK.search(following.text)
     # If both open alike, they point to the same thing.
     return following.span if pointer and not claim.text.startswith(pointer[0]) else None
 

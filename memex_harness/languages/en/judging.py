@@ -3,8 +3,11 @@
 NAME = "English"
 # A word that takes its meaning from the text before its sentence. Verdicts are stored under keys that depend on this.
 LEANS_BACK = r"\b(?:s?he|him|hers?|his|they|them|their)\b|^\W*its?\b"
-# What opens a sentence that makes no sense without the one before it.
-POINTS_BACK = r"(?:Its?|S?[Hh]e|His|Her|They|Their|This|These|That|Those|Such|Both|But|However|Instead|Therefore)\b"
+# What shows that a sentence makes no sense without the one before it.
+POINTS_BACK = (
+    r"^(?:Its?|S?[Hh]e|His|Her|They|Their|This|These|That|Those|Such|Both|But|However|Instead|Therefore)\b"
+    r"|\b(?:these|[Tt]he latter)\b"
+)
 # Adding or dropping one of these changes nothing that a judge has decided.
 FILLERS = "a an the that also and"
 

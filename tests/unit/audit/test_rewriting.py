@@ -157,6 +157,7 @@ def test_a_rewrite_keeps_what_it_does_not_change(edited, body, rewrite, expected
             "Ice came (AB-001-004). Spring followed.",
         ),
         ("Ice came (AB-001-004). A dragon ate the ferry (AB-001-004). It was green.", None),
+        ("A dragon ate two boats (AB-001-004). Nobody missed these boats.", None),
         ("Ice came. It woke a dragon (AB-001-004). It melted.", "Ice came. It melted."),
         ("In 1880 the dragon ate these three boats:\n\n- The ferry", None),
         ("One.\n\n## Beasts\n\n**Seen there:**\n- A dragon ate the ferry.\n\n## End", "One.\n\n## End"),

@@ -102,9 +102,11 @@ def test_a_page_that_names_no_source_may_quote_what_we_lack(quoted):
 
 
 def test_a_short_quote_is_found_among_many_lines_that_have_its_words(tmp_path):
-    lines = [f"The kiln {number} is what you are paid for." for number in range(30)]
-    files = {"raw/talk.md": "\n\n".join([*lines, "In the end you are the kiln, said nobody else."])}
-    wiki = LlmWiki.of(tmp_path, {**files, "wiki/p.md": 'Step one: "you are the kiln." ^[talk.md]'})
+    lines = [f"Kiln {number} is hot." for number in range(60)]
+    files = {
+        "raw/talk.md": "\n\n".join([*lines, "In the end you are the kiln, said nobody else.", *["Smoke rose."] * 3])
+    }
+    wiki = LlmWiki.of(tmp_path, {**files, "wiki/p.md": 'He says: "you are the kiln." ^[talk.md]'})
     assert wiki.run("scan").returncode == 0
 
 
@@ -113,7 +115,7 @@ def test_nothing_is_proven_through_a_summary_that_also_rests_on_the_web(tmp_path
     files["wiki/p.md"] = f'It says, "{INVENTED}" ([[talk]])'
     for source, status in (("raw/kiln.md", 1), ("https://example.org/talk", 0)):
         wiki = LlmWiki.of(tmp_path, {**files, "wiki/sources/talk.md": f"Source: {source}\n\nUnlike [[handbook]]."})
-        assert wiki.run("scan", "wiki/p.md").returncode == status
+        assert wiki.run("scan", "wiki/p").returncode == status
 
 
 def test_the_sentences_of_a_quote_may_come_from_several_places(quoted):

@@ -105,8 +105,10 @@ def _other_encoding(descriptor: int) -> str | None:
     if samples[0].startswith(_UTF16_BOMS) or (b"\0" in samples[0] and _UTF16_ASCII.search(samples[0])):
         return "is UTF-16 text"
     # A sample may start or end inside a character, as may a line that is being appended.
-    lines = [line for start, sample in samples.items() for line in sample.splitlines()[bool(start) :]]
-    fits = [_is_utf8(line) for line in lines if not line.isascii()]
+    whole = [sample.partition(b"\n")[2] if start else sample for start, sample in samples.items()]
+    if all(map(_is_utf8, whole)):
+        return None
+    fits = [_is_utf8(line) for sample in whole for line in sample.splitlines() if not line.isascii()]
     return "is not UTF-8 text" if fits and 2 * sum(fits) <= len(fits) else None
 
 

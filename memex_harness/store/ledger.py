@@ -77,8 +77,9 @@ class Ledger:
         return [issue for slug in self._pages for issue in self.current_of(slug)]
 
     def current_of(self, slug: str) -> list[Issue]:
-        current = (issue for issue in self._pages.get(slug, {}).values() if not _is_history(issue))
-        disputes = self.disputes
+        current = [issue for issue in self._pages.get(slug, {}).values() if not _is_history(issue)]
+        if not (disputes := self.disputes):
+            return current
         return [replace(each, dispute=disputes[each.id].reason) if each.id in disputes else each for each in current]
 
     def issues(self) -> list[Issue]:

@@ -15,10 +15,12 @@ def shut_out_other_readers(layout: Layout, catalog: Catalog) -> dict[str, Proble
     """Access is only ever taken away. Returns, by slug, the articles that our files cannot be made fit to quote."""
     audience = _Audience(layout.harness_dir, layout.butler_dir)
     barred = {
-        file: audience.barred_from(file.location) for file in (*catalog.articles.values(), *catalog.sources.values())
+        file: bits
+        for file in (*catalog.articles.values(), *catalog.sources.values())
+        if (bits := audience.barred_from(file.location))
     }
     unfit = {}
-    for bits in sorted(set(barred.values()) - {0}):
+    for bits in sorted(set(barred.values())):
         try:
             for path in (layout.harness_dir, layout.queue_file, layout.issues_file, *layout.harness_dir.rglob("*")):
                 if not path.is_symlink():
@@ -54,10 +56,9 @@ class _Audience:
         return self._barred(location, stat.S_IRGRP, stat.S_IROTH) | self._barred_from_folder(folder)
 
     def _barred_on_the_way(self, folder: str) -> int:
-        way = (str(each) for each in (Path(folder), *Path(folder).parents))
-        return max(
-            (self._barred(each, stat.S_IXGRP, stat.S_IXOTH) for each in way if each not in self._shared), default=0
-        )
+        if folder in self._shared or not folder:
+            return 0
+        return self._barred(folder, stat.S_IXGRP, stat.S_IXOTH) | self._barred_from_folder(folder.rpartition(os.sep)[0])
 
     def _barred(self, location: str, for_group: int, for_others: int) -> int:
         try:

@@ -90,6 +90,9 @@ class _Tracer:
             sought = Sought(text, claim.quotes, f"{self.subject}\n{sentence.block.heading}")
             is_whole = not sentence.grounds.unread
             sentence.placed, sentence.likeness = placed, likeness_of(sought, placed, sources, is_whole)
+            # Another document's like sentence disproves nothing.
+            if sentence.grounds.is_out_of_reach:
+                sentence.likeness = sentence.likeness._replace(fault=None)
             sentence.status = _status_of(sentence)
             if sentence.cover and sentence.grounds.sources and is_whole and sentence.status != "comment":
                 self._hold_to_citation(sentence, grounds is sentence.grounds)

@@ -155,6 +155,13 @@ def test_a_sentence_whose_source_cannot_be_read_is_unchecked_with_the_cause(wiki
     assert result.tally.causes == {trace.cause: 1}
 
 
+def test_a_sentence_whose_source_cannot_be_read_is_not_disproved_by_another(wiki):
+    wiki.write("sources/shed.md", "The old drying shed behind the yard holds 40 racks of unfired pots in winter.")
+    changed = "The old drying shed behind the yard holds 55 racks of unfired pots in winter."
+    for sources, status in (("shed.md", "unbacked"), ("https://example.org/sheds", "uncertain")):
+        assert [trace.status for trace in scanned(wiki, changed, sources=sources).traces()] == [status]
+
+
 def test_a_page_is_checked_as_long_as_one_of_its_sources_can_be_read(wiki):
     (trace,) = scanned(wiki, INVENTED, sources="https://example.org/shanties, kiln.md").traces()
     assert trace.status == "uncertain"

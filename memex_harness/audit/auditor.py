@@ -3,7 +3,7 @@
 import contextlib
 import importlib
 import itertools
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import orjson
 
 from memex_harness import cache
-from memex_harness.audit.results import PageResult
+from memex_harness.audit.results import PageResult, Progress
 from memex_harness.errors import HarnessError, Problem, cause_of
 from memex_harness.formats.catalog import read_page_file, text_if_unchanged
 from memex_harness.formats.discovery import open_format
@@ -111,9 +111,7 @@ class Auditor:
     def corpus(self) -> "Corpus | None":
         return self.format.corpus
 
-    def scan(
-        self, slugs: Iterable[str] | None = None, progress: Callable[[int, int], None] | None = None
-    ) -> Iterator[PageResult]:
+    def scan(self, slugs: Iterable[str] | None = None, progress: Progress | None = None) -> Iterator[PageResult]:
         """Each of these articles, or all."""
         wanted = list(self.catalog.articles if slugs is None else slugs)
         known = {slug: self._cached(slug) for slug in wanted}

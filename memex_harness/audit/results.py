@@ -1,6 +1,6 @@
 """The result of scanning a page."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -10,6 +10,8 @@ from memex_harness.errors import Problem
 from memex_harness.findings import Finding
 from memex_harness.traces import Tally, Trace, with_findings
 
+# Is told how many pages are done, and of how many.
+Progress = Callable[[int, int], object]
 NO_SENTENCES = Tally.of([])
 
 

@@ -104,10 +104,10 @@ def parse_blocks(
 
     The `literal` spans, which are in order, stay as they are written, whatever markup they hold.
     """
-    return _Reader(text, start, len(text) if end is None else end, keep_code, literal).read()
+    return _BlockParser(text, start, len(text) if end is None else end, keep_code, literal).read()
 
 
-class _Reader:
+class _BlockParser:
     def __init__(self, text: str, start: int, end: int, keep_code: bool, literal: Iterable[Span]) -> None:
         self.text, self.base, self.keep_code = text[start:end], start, keep_code
         self.links: dict[int, str] = {}

@@ -13,6 +13,7 @@ from memex_harness.audit.labelled import labelled_claims
 from memex_harness.errors import HarnessError
 from memex_harness.formats.claims import Claim, SourcedClaim
 from memex_harness.index.corpus import Corpus, Paragraph
+from memex_harness.index.postings import Floats
 from memex_harness.judge.calibration import DIRECTIONS, Calibration, Calibrations, Direction, Leaning, features_of
 from memex_harness.judge.engines.base import Engine, EngineError
 from memex_harness.judge.questions import Inquiry, Opinion, from_log_odds, log_odds
@@ -20,7 +21,7 @@ from memex_harness.languages import Language
 from memex_harness.scoring.assessment import assess
 from memex_harness.scoring.fitting import band_counts
 from memex_harness.scoring.labels import Label
-from memex_harness.scoring.regression import Floats, fit_logistic
+from memex_harness.scoring.regression import fit_logistic
 from memex_harness.scoring.scorer import Scorer
 from memex_harness.settings.judge import JudgeSettings
 

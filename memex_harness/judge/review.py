@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from memex_harness.audit.auditor import Auditor
 from memex_harness.audit.checked_claims import CheckedClaim
-from memex_harness.audit.results import PageResult
+from memex_harness.audit.results import PageResult, Progress
 from memex_harness.errors import HarnessError, Problem
 from memex_harness.judge.docket import Docket, Scope
 from memex_harness.judge.engines.base import Engine
@@ -28,7 +28,6 @@ from memex_harness.store.files import read_file, replace_file
 from memex_harness.store.lock import folder_lock, wiki_lock
 from memex_harness.store.verdicts import READINGS_FILE, VERDICTS_FILE, Verdicts
 
-_Progress = Callable[[int, int], object]
 _LOCK_FOLDER = "review-lock"
 
 
@@ -43,7 +42,7 @@ def run_deep(
     engine: EngineName | None = None,
     scope: Scope = "uncertain",
     slugs: Iterable[str] | None = None,
-    progress: _Progress | None = None,
+    progress: Progress | None = None,
     should_stop: Callable[[], bool] | None = None,
 ) -> ReviewReport:
     """Reviews these pages, or all. It holds `wiki_lock` only to save; a tick afterwards opens the issues.
@@ -68,7 +67,7 @@ def run_deep(
     return review.report
 
 
-def review_outside(auditor: Auditor, results: Iterable[PageResult], progress: _Progress | None = None) -> list[Problem]:
+def review_outside(auditor: Auditor, results: Iterable[PageResult], progress: Progress | None = None) -> list[Problem]:
     """Reviews these pages, and writes nothing in the wiki. An engine's failure is one of the problems returned."""
     layout = auditor.layout
     review = _Review(EngineRouter(auditor.settings.judge, private=layout.private), progress, None)
@@ -112,9 +111,7 @@ class _Stopped(Exception):
 
 
 class _Review:
-    def __init__(
-        self, router: EngineRouter, progress: _Progress | None, should_stop: Callable[[], bool] | None
-    ) -> None:
+    def __init__(self, router: EngineRouter, progress: Progress | None, should_stop: Callable[[], bool] | None) -> None:
         self.router, self.report = router, ReviewReport()
         self._progress, self._should_stop, self._counts = progress, should_stop, (0, 0)
 

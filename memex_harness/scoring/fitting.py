@@ -11,10 +11,11 @@ from numpy.typing import NDArray
 
 from memex_harness.formats.claims import SourcedClaim
 from memex_harness.index.corpus import Corpus
+from memex_harness.index.postings import Floats
 from memex_harness.scoring.features import Measurement, measure
 from memex_harness.scoring.labels import Label
 from memex_harness.scoring.overlap import Features
-from memex_harness.scoring.regression import Floats, area_under_curve, fit_logistic
+from memex_harness.scoring.regression import area_under_curve, fit_logistic
 from memex_harness.scoring.rivals import rival_features
 from memex_harness.scoring.scorer import LogisticScorer, Weights
 from memex_harness.settings.tables import ScanSettings

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from memex_harness.index.postings import Floats
 
 
 def fit_logistic(table: Floats, positive: NDArray[np.bool_], ridge: float, weights: Floats | None = None) -> Floats:

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from memex_harness import cache
-from memex_harness.audit.results import PageResult
+from memex_harness.audit.results import PageResult, Progress
 from memex_harness.errors import HarnessError
 from memex_harness.formats.catalog import read_page_file
 from memex_harness.languages import Language
@@ -36,7 +36,7 @@ def tick(
     max_pages: int | None = None,
     should_stop: Callable[[], bool] | None = None,
     on_wait: Callable[[], object] | None = None,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
 ) -> TickReport:
     """Harvests, scans what is pending, records it, and reconciles the tasks.
 
@@ -124,7 +124,7 @@ def _scan(
     state: WikiState,
     slugs: list[str],
     should_stop: Callable[[], bool] | None,
-    progress: Callable[[int, int], None] | None,
+    progress: Progress | None,
 ) -> list[PageResult]:
     results = []
     for result in state.auditor.scan(slugs, progress):

@@ -38,7 +38,7 @@ def jieba() -> Any:
     return package
 
 
-class _Lines:
+class _WordFile:
     """Each line of the file is `word count tag`."""
 
     def __init__(self) -> None:
@@ -90,7 +90,7 @@ class _Lines:
         return np.asarray(self._windows[offsets], np.uint64) >> np.uint64(8 * (8 - count))
 
 
-_lines = functools.cache(_Lines)
+_lines = functools.cache(_WordFile)
 
 
 @functools.lru_cache(maxsize=2**17)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from memex_harness import cache
 from memex_harness.audit.auditor import Auditor
-from memex_harness.audit.results import PageResult
+from memex_harness.audit.results import PageResult, Progress
 from memex_harness.audit.rulings import Rulings
 from memex_harness.errors import HarnessError, Problem
 from memex_harness.formats.catalog import read_page_file, text_if_unchanged
@@ -29,8 +29,6 @@ if TYPE_CHECKING:
     from memex_harness.wiki.repairs import PageRepairs, WantedRepairs
 
 _PAGES_TO_WARM_UP = 3
-# Is told how many pages are done, and of how many.
-Progress = Callable[[int, int], None]
 
 
 def open_wiki(

@@ -12,7 +12,7 @@ from memex_harness import cache
 from memex_harness.audit.causes import groups_of
 from memex_harness.audit.repair import IssueKey, Repair, RepairedPage, improve, is_certain, key_of, repair
 from memex_harness.audit.rescan import Rescan
-from memex_harness.audit.results import PageResult
+from memex_harness.audit.results import PageResult, Progress
 from memex_harness.audit.revision import LineChanges, line_changes, with_line_changes
 from memex_harness.audit.undo import UNDO_FILE, Undo
 from memex_harness.errors import HarnessError, cause_of
@@ -25,7 +25,7 @@ from memex_harness.store.issue import count_open
 from memex_harness.store.records import read_records
 
 if TYPE_CHECKING:
-    from memex_harness.wiki import Progress, Survey, Wiki
+    from memex_harness.wiki import Survey, Wiki
 
 _QUICKLY_TRIED_PAGES = 20
 _PAGES_READ_FOR_STYLE = 100
@@ -118,7 +118,7 @@ class Repairer:
         name = "repairs" + "-likely" * wanted.likely + "-judged" * wanted.judged
         self._cache = Cache(wiki.auditor.layout, name, PageRepairs.from_json)
 
-    def repair_all(self, progress: "Progress | None") -> list[PageRepairs]:
+    def repair_all(self, progress: Progress | None) -> list[PageRepairs]:
         pages = self._survey.pages
         known = {number: found for number, page in enumerate(pages) if (found := self._known(page.result))}
         if untried := [number for number in range(len(pages)) if number not in known]:

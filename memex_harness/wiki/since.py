@@ -10,7 +10,7 @@ from pathlib import Path
 
 from memex_harness import cache
 from memex_harness.audit.auditor import Auditor
-from memex_harness.audit.results import PageResult
+from memex_harness.audit.results import PageResult, Progress
 from memex_harness.errors import HarnessError
 from memex_harness.findings import Finding, IssueType
 from memex_harness.formats.discovery import find_layout
@@ -18,7 +18,7 @@ from memex_harness.formats.walk import files_under
 from memex_harness.store.cached import make_private_folder
 from memex_harness.store.lock import folder_lock
 from memex_harness.text.normalise import units
-from memex_harness.wiki import Progress, Survey, Wiki
+from memex_harness.wiki import Survey, Wiki
 from memex_harness.wiki.git import git, listed_files
 from memex_harness.wiki.selection import Selection
 

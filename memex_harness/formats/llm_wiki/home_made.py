@@ -21,7 +21,7 @@ def folders_by_mentions(mentions: Mapping[str, Mentions], tree: Collection[str],
     """`mentions` are those of each Markdown file. `pages` is the pages' folder, if the settings name it."""
     has_index = any(posixpath.basename(path).lower() in ("index.md", "log.md") for path in mentions)
     mentions = {path: own for path, own in mentions.items() if _may_be_page(path)}
-    survey = _Survey(mentions, tree)
+    survey = _NamedFiles(mentions, tree)
     named = survey.files_named(("listed", "cited", "hinted"))
     found = survey.folders(named, pages)
     found = found or survey.folders(survey.only_cited(survey.files_named(("linked",))), pages)
@@ -44,7 +44,7 @@ def _may_be_page(path: str) -> bool:
     return not GENERATED.fullmatch(name) and name not in ABOUT_THE_WIKI and not _TEMPLATES.search(path)
 
 
-class _Survey:
+class _NamedFiles:
     def __init__(self, mentions: Mapping[str, Mentions], tree: Collection[str]) -> None:
         self._mentions, self._paths = mentions, Paths(tree)
         self._by_slug = grouped(tree, lambda path: [slug_of(posixpath.basename(path))])

@@ -60,7 +60,7 @@ class Assertion:
 
 
 @dataclass(frozen=True, slots=True)
-class _Passage:
+class _MarkedBlock:
     block: Block
     # The block's text with its source marks blanked, and its lines as the page has them.
     text: str
@@ -118,11 +118,11 @@ def _lists_sources(page: Page) -> bool:
     return any(re.search(r"\w", source) and not _PLACEHOLDER.match(source.strip("_")) for source in named)
 
 
-def _sections(page: Page, brain: TimelinePage) -> Iterator[tuple[list[str], list[_Passage]]]:
+def _sections(page: Page, brain: TimelinePage) -> Iterator[tuple[list[str], list[_MarkedBlock]]]:
     """The passages between two headings, with the headings that they stand under."""
     for truth in brain.zones.truth_spans:
         headings: dict[int, str] = {}
-        passages: list[_Passage] = []
+        passages: list[_MarkedBlock] = []
         for block in parse_blocks(page.text, *truth):
             passage = _passage(page.text, block)
             is_bold_line = block.kind == "paragraph" and _BOLD_LINE.fullmatch(passage.markdown)
@@ -137,16 +137,16 @@ def _sections(page: Page, brain: TimelinePage) -> Iterator[tuple[list[str], list
         yield list(headings.values()), passages
 
 
-def _passage(text: str, block: Block) -> _Passage:
+def _passage(text: str, block: Block) -> _MarkedBlock:
     first, last = block.span(0, len(block.text))
     start, end = text.rfind("\n", 0, first) + 1, text.find("\n", last)
     end = len(text) if end < 0 else end
     marks = list(source_marks(text, start, end))
     unmarked = blanked(block.text, ((block.index_of(mark.start), block.index_of(mark.end)) for mark in marks))
-    return _Passage(block, unmarked, text[start:end], marks)
+    return _MarkedBlock(block, unmarked, text[start:end], marks)
 
 
-def _is_prose(passage: _Passage) -> bool:
+def _is_prose(passage: _MarkedBlock) -> bool:
     """Not a table's header, a footnote, a row of links, or a list's link with a gloss."""
     if passage.block.kind == "header" or passage.markdown.startswith("[^"):
         return False
@@ -158,7 +158,7 @@ def _is_prose(passage: _Passage) -> bool:
     return size_in_words(_SEE.sub("", unlinked[label.end() if label else 0 :])) >= 1
 
 
-def _sentences(passage: _Passage) -> Iterator[Span]:
+def _sentences(passage: _MarkedBlock) -> Iterator[Span]:
     """A line that opens with a label is a statement of its own, though no full stop ends the one above."""
     text = passage.text
     starts = [line.end() for line in re.finditer("\n", text) if _LABEL.match(text, line.end())]

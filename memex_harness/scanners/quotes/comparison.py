@@ -49,7 +49,7 @@ _HOPELESS, _FEW_UNITS = 0.45, 10
 
 
 @dataclass(frozen=True, slots=True)
-class Difference:
+class QuoteDifference:
     effect: Effect
     # The quote's characters, and the passage's in their place. Where one has none, it is the place between its words.
     ours: Span
@@ -60,14 +60,14 @@ class Difference:
 
 
 @dataclass(frozen=True, slots=True)
-class Comparison:
+class QuoteComparison:
     # The share of the quote that stands in the passage.
     similarity: float
     effect: Effect
     # The passage's characters that the quote covers.
     span: Span
     # In the quote's order. A fault with no place, such as fragments out of order, has none.
-    differences: tuple[Difference, ...] = ()
+    differences: tuple[QuoteDifference, ...] = ()
     # Where the negation starts that the quote starts right after, which the page must then supply.
     negation_before: int | None = None
 
@@ -80,7 +80,7 @@ class Comparison:
         return self.similarity >= NEAR
 
 
-NO_MATCH = Comparison(0.0, "wording", (0, 0))
+NO_MATCH = QuoteComparison(0.0, "wording", (0, 0))
 
 
 class _Part(NamedTuple):
@@ -125,7 +125,7 @@ class QuoteText:
     def is_elided(self) -> bool:
         return len(self._parts) > 1
 
-    def find_copied(self, source: str) -> Comparison | None:
+    def find_copied(self, source: str) -> QuoteComparison | None:
         """Most quotes are copied to the letter from between two words, and need no closer look."""
         words = self.text.strip(_OUTER_MARKS)
         start = source.find(words)
@@ -134,15 +134,15 @@ class QuoteText:
             return None
         if whole_numbers(source, start, end) != (start, end) or negation_before(source, start) is not None:
             return None
-        return Comparison(1.0, "none", (start, end))
+        return QuoteComparison(1.0, "none", (start, end))
 
-    def find_verbatim(self, source: Wording) -> Comparison | None:
+    def find_verbatim(self, source: Wording) -> QuoteComparison | None:
         if places := source.places_of(self._whole.wording):
             found = (self._judge([self._whole], [_exactly(at, self._whole)], source) for at in places[:_MOST_PLACES])
             return min(found, key=lambda each: (not each.is_verbatim, each.negation_before is not None))
         return self._find_parts(self._parts, source) if self._gaps else None
 
-    def compare(self, source: Wording) -> Comparison:
+    def compare(self, source: Wording) -> QuoteComparison:
         if verbatim := self.find_verbatim(source):
             return verbatim
         fitted = {part: alignment for part in self._parts if (alignment := fit(part.wording, source))}
@@ -156,10 +156,10 @@ class QuoteText:
             return moved
         if share < _HOPELESS and len(self._whole.wording) > _FEW_UNITS:
             first, end = min(each.first for each in chain), max(each.end for each in chain)
-            return Comparison(share, "wording", source.span(first, end))
+            return QuoteComparison(share, "wording", source.span(first, end))
         return self._judge(list(fitted), chain, source)
 
-    def _find_parts(self, parts: list[_Part], source: Wording) -> Comparison | None:
+    def _find_parts(self, parts: list[_Part], source: Wording) -> QuoteComparison | None:
         choices = [source.places_of(part.wording) for part in parts]
         if not all(choices):
             return None
@@ -170,8 +170,8 @@ class QuoteText:
         found = (self._judge(parts, chain, source) for chain in in_order or chains)
         return min(found, key=lambda comparison: (EFFECTS.index(comparison.effect), len(range(*comparison.span))))
 
-    def _judge(self, parts: list[_Part], chain: list[Alignment], source: Wording) -> Comparison:
-        differences: list[Difference] = []
+    def _judge(self, parts: list[_Part], chain: list[Alignment], source: Wording) -> QuoteComparison:
+        differences: list[QuoteDifference] = []
         matched = sum(alignment.matched for alignment in chain)
         for part, alignment in zip(parts, chain, strict=True):
             for change in alignment.changes:
@@ -179,7 +179,7 @@ class QuoteText:
                 ours, theirs = part.span(*change.ours), _characters(source, change.theirs)
                 matched += len(range(*change.ours)) if effect in ("none", "mended") else 0
                 differences.append(
-                    Difference(effect, ours, theirs, change.ours[0] == 0, change.ours[1] == len(part.wording))
+                    QuoteDifference(effect, ours, theirs, change.ours[0] == 0, change.ours[1] == len(part.wording))
                 )
         spans = [source.span(alignment.first, alignment.end) for alignment in chain]
         differences += self._cut_words(parts, chain, spans, source)
@@ -195,7 +195,7 @@ class QuoteText:
             effects.append("perhaps_harmless")
         size = sum(len(part.wording) for part in (parts if parts[0] is self._whole else self._parts))
         start = min(start for start, _ in spans)
-        return Comparison(
+        return QuoteComparison(
             similarity=min(1.0, matched / size),
             effect=max(effects, key=EFFECTS.index, default="none"),
             span=(start, max(end for _, end in spans)),
@@ -205,29 +205,29 @@ class QuoteText:
 
     def _cut_words(
         self, parts: list[_Part], chain: list[Alignment], spans: list[Span], source: Wording
-    ) -> Iterator[Difference]:
+    ) -> Iterator[QuoteDifference]:
         """The quote may start or stop inside a number, or stop inside "couldn't"."""
         first, last = parts[0], parts[-1]
         start, end = whole_numbers(source.text, spans[0][0], spans[-1][1])
         if start < spans[0][0]:
-            yield Difference("number", first.span(0, 1), (start, source.spans[chain[0].first][1]), opens=True)
+            yield QuoteDifference("number", first.span(0, 1), (start, source.spans[chain[0].first][1]), opens=True)
         stop = chain[-1].end
         last_word = last.span(len(last.wording) - 1, len(last.wording))
         if end > spans[-1][1]:
-            yield Difference("number", last_word, (source.spans[stop - 1][0], end), closes=True)
+            yield QuoteDifference("number", last_word, (source.spans[stop - 1][0], end), closes=True)
         elif stop < len(source) and source.units[stop] == "not" and source.spans[stop] == source.spans[stop - 1]:
-            yield Difference("negation", last_word, source.spans[stop], closes=True)
+            yield QuoteDifference("negation", last_word, source.spans[stop], closes=True)
 
-    def _dropped_negations(self, parts: list[_Part], spans: list[Span], source: str) -> Iterator[Difference]:
+    def _dropped_negations(self, parts: list[_Part], spans: list[Span], source: str) -> Iterator[QuoteDifference]:
         """An elision may hold a negation of the words after it, unless the page puts one in its place."""
         if self._inserted_negations:
             return
         for (one, (_, start)), (other, (end, _)) in pairwise(zip(parts, spans, strict=True)):
             if start < end and negation_in(source, start, end) is not None:
                 gap = one.span(0, len(one.wording))[1], other.span(0, 1)[0]
-                yield Difference("negation", gap, (start, end))
+                yield QuoteDifference("negation", gap, (start, end))
 
-    def _changed_brackets(self, parts: list[_Part], spans: list[Span], source: str) -> Iterator[Difference]:
+    def _changed_brackets(self, parts: list[_Part], spans: list[Span], source: str) -> Iterator[QuoteDifference]:
         """Square brackets hold an editor's words, unless the source has brackets in the same place."""
         for part, (_, end) in zip(parts, spans, strict=True):
             ours = _BRACKET_NEXT.match(self.text, part.span(0, len(part.wording))[1])
@@ -235,7 +235,7 @@ class QuoteText:
                 written, printed = units(ours["inside"]), units(theirs["inside"])
                 if written and written != printed:
                     effect: Effect = "number" if any(word[0].isdigit() for word in written) else "perhaps_harmless"
-                    yield Difference(effect, ours.span("inside"), theirs.span("inside"))
+                    yield QuoteDifference(effect, ours.span("inside"), theirs.span("inside"))
 
     def _effects_of_gaps(
         self, parts: list[_Part], chain: list[Alignment], spans: list[Span], source: str

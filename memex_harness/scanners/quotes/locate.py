@@ -9,7 +9,7 @@ from memex_harness.index.corpus import Corpus, Paragraph
 from memex_harness.index.places import find_places
 from memex_harness.limits import RANGE_PARAGRAPHS
 from memex_harness.scanners.quotes.changes import EFFECTS, FAULTS
-from memex_harness.scanners.quotes.comparison import NO_MATCH, Comparison, QuoteText
+from memex_harness.scanners.quotes.comparison import NO_MATCH, QuoteComparison, QuoteText
 from memex_harness.scanners.quotes.print_marks import without_marks
 from memex_harness.text.terms import terms
 from memex_harness.text.word_diff import Wording
@@ -26,7 +26,7 @@ _WELL_PLACED = 0.9
 class Placing:
     # The paragraphs that the quote covers.
     paragraphs: list[Paragraph]
-    comparison: Comparison
+    comparison: QuoteComparison
     # The text that it was compared with, without footnote marks. The comparison's offsets are into this.
     passage: str
 
@@ -105,7 +105,7 @@ def _may_run_on(quote: QuoteText, own: Placing) -> bool:
     return ((opens or is_rough) and before < len(quote.text)) or ((closes or is_rough) and after < len(quote.text))
 
 
-def _runs_on(wider: Comparison, own: Comparison) -> bool:
+def _runs_on(wider: QuoteComparison, own: QuoteComparison) -> bool:
     is_cleared = wider.effect not in FAULTS and own.effect in FAULTS and wider.similarity > own.similarity
     return wider.is_verbatim or is_cleared or wider.similarity > max(own.similarity + 0.1, 0.75)
 
@@ -124,7 +124,7 @@ def _fit(quote: QuoteText, paragraphs: list[Paragraph]) -> Placing:
     return Placing(covered, comparison, passage)
 
 
-def compared(quote: QuoteText, passage: str) -> Comparison:
+def compared(quote: QuoteText, passage: str) -> QuoteComparison:
     return quote.find_copied(passage) or quote.compare(_wording_of(passage))
 
 

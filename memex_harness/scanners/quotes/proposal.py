@@ -11,7 +11,7 @@ from memex_harness import languages
 from memex_harness.formats.claims import Quote
 from memex_harness.scanners.quotes.change_boundaries import CLAUSE_BREAK
 from memex_harness.scanners.quotes.changes import FAULTS, Effect
-from memex_harness.scanners.quotes.comparison import SEPARATELY, Difference, QuoteText
+from memex_harness.scanners.quotes.comparison import SEPARATELY, QuoteDifference, QuoteText
 from memex_harness.scanners.quotes.kinds import stands_alone
 from memex_harness.scanners.quotes.locate import Placing, compared
 from memex_harness.scanners.quotes.misprints import may_be_misprint_of, may_hold_misprint
@@ -60,12 +60,12 @@ def proposed_wording(quote: Quote, text: QuoteText, placing: Placing) -> str | N
     return wording.replace(SEPARATELY, " … ") if is_sound and len(wording) >= _LEAST_KEPT * len(text.text) else None
 
 
-def faults_in(quote: QuoteText, placing: Placing) -> list[Difference]:
+def faults_in(quote: QuoteText, placing: Placing) -> list[QuoteDifference]:
     """The differences to repair, each joined with those that it all but touches.
 
     One that takes in a correction of a misprint has that effect, since its source's words cannot be used.
     """
-    groups: list[list[Difference]] = []
+    groups: list[list[QuoteDifference]] = []
     for difference in placing.comparison.differences:
         if groups and _touches(groups[-1][-1], difference, quote.text):
             groups[-1].append(difference)
@@ -78,11 +78,11 @@ def faults_in(quote: QuoteText, placing: Placing) -> list[Difference]:
             first, last = group[0], group[-1]
             effect: Effect = "mended" if any(each.effect == "mended" for each in group) else "wording"
             ours, theirs = (first.ours[0], last.ours[1]), (first.theirs[0], last.theirs[1])
-            faults.append(Difference(effect, ours, theirs, first.opens, last.closes))
+            faults.append(QuoteDifference(effect, ours, theirs, first.opens, last.closes))
     return faults
 
 
-def _goes_with(difference: Difference, faults: list[Difference], quote: str, source: str) -> bool:
+def _goes_with(difference: QuoteDifference, faults: list[QuoteDifference], quote: str, source: str) -> bool:
     """A clause is repaired whole, since one that is half the source's and half the page's may read as neither."""
     if difference.effect not in ("harmless", "perhaps_harmless"):
         return difference.effect in FAULTS
@@ -94,16 +94,16 @@ def _goes_with(difference: Difference, faults: list[Difference], quote: str, sou
     return any(not CLAUSE_BREAK.search(quote, one[1], other[0]) for one, other in pairs)
 
 
-def _touches(one: Difference, other: Difference, quote: str) -> bool:
+def _touches(one: QuoteDifference, other: QuoteDifference, quote: str) -> bool:
     between = quote[one.ours[1] : other.ours[0]]
     return not (one.closes or other.opens or CLAUSE_BREAK.search(between)) and size_in_words(between) <= _CHANCE
 
 
-def _holds(fault: Difference, difference: Difference) -> bool:
+def _holds(fault: QuoteDifference, difference: QuoteDifference) -> bool:
     return fault.ours[0] <= difference.ours[0] and difference.ours[1] <= fault.ours[1]
 
 
-def _bounded(fault: Difference, quote: str, source: str) -> Difference | None:
+def _bounded(fault: QuoteDifference, quote: str, source: str) -> QuoteDifference | None:
     """At the quote's end, the fault with the source's words out to the end of their sentence."""
     (left, right), (start, end) = fault.ours, fault.theirs
     if _NUMBER.fullmatch(quote, left, right) and _NUMBER.fullmatch(source, start, end):
@@ -120,7 +120,7 @@ def _bounded(fault: Difference, quote: str, source: str) -> Difference | None:
     return replace(fault, theirs=(start, stop.start() if stop else len(source)))
 
 
-def _is_local(fault: Difference, quote: str, source: str) -> bool:
+def _is_local(fault: QuoteDifference, quote: str, source: str) -> bool:
     """Whether it is a word or two on each side, among the same marks, or puts back what an elision hid."""
     sides = quote[slice(*fault.ours)], source[slice(*fault.theirs)]
     if _ELISION.search(sides[0]) and not units(sides[0]):
@@ -135,7 +135,7 @@ def _sentences(text: str) -> set[tuple[str, ...]]:
     return {tuple(units(sentence)) for sentence in _SENTENCE_END.split(text)}
 
 
-def _can_bring_in(fault: Difference, quote: QuoteText, source: str) -> bool:
+def _can_bring_in(fault: QuoteDifference, quote: QuoteText, source: str) -> bool:
     words = source[slice(*fault.theirs)]
     if fault.effect == "mended" or "\n" in words or size_in_words(words) > _MOST_BROUGHT_IN:
         return False
@@ -146,7 +146,7 @@ def _can_bring_in(fault: Difference, quote: QuoteText, source: str) -> bool:
     return is_weighed or not may_hold_misprint(source, fault.theirs, quote.frequency)
 
 
-def _keeps_the_sentence(fault: Difference, quote: str, source: str) -> bool:
+def _keeps_the_sentence(fault: QuoteDifference, quote: str, source: str) -> bool:
     """The page's sentence was written around the phrase, so only a number or a word or two within it may change."""
     ours, theirs = quote[slice(*fault.ours)], source[slice(*fault.theirs)]
     if (ours + theirs).replace(",", "").replace(".", "").isdigit():
@@ -156,7 +156,7 @@ def _keeps_the_sentence(fault: Difference, quote: str, source: str) -> bool:
     return not (fault.opens or fault.closes or has_pronoun) and size_in_words(theirs) <= _MOST_LOCAL
 
 
-def _patched(quote: str, fault: Difference, source: str) -> str:
+def _patched(quote: str, fault: QuoteDifference, source: str) -> str:
     """With the source's words and the marks around them, though in the page's own spelling of a mark."""
     (start, end), (first, last) = fault.ours, fault.theirs
     ours, theirs, words = _marks_around(quote, start, end), _marks_around(source, first, last), source[first:last]

@@ -16,7 +16,7 @@ from memex_harness.index.weighted_terms import Statement, WeightedTerms
 from memex_harness.limits import QUOTE_CHARACTERS, QUOTE_ELISIONS
 from memex_harness.scanners.base import Evidence
 from memex_harness.scanners.quotes.changes import DOUBTFUL, FAULTS, SLIGHT, Effect
-from memex_harness.scanners.quotes.comparison import SEPARATELY, Difference, QuoteText
+from memex_harness.scanners.quotes.comparison import SEPARATELY, QuoteDifference, QuoteText
 from memex_harness.scanners.quotes.findings import QuoteFindings
 from memex_harness.scanners.quotes.frames import is_tampered, quoted_parts
 from memex_harness.scanners.quotes.kinds import is_asserted, is_distinct, is_worth_checking, stands_alone
@@ -213,6 +213,6 @@ def _from_negation(text: QuoteText, placing: Placing, negation: int, effect: Eff
     comparison = placing.comparison
     start, end = comparison.span
     dropped = len(placing.passage[negation:start].rstrip())
-    opening = Difference(effect, (text.start, text.start), (negation, negation + dropped), opens=True)
+    opening = QuoteDifference(effect, (text.start, text.start), (negation, negation + dropped), opens=True)
     widened = replace(comparison, effect=effect, span=(negation, end), differences=(opening, *comparison.differences))
     return replace(placing, comparison=widened)

@@ -32,7 +32,7 @@ _LEAST_FREE, _FREE_SHARE, _CLOSE = 2, 1 / 3, 0.75
 
 
 @dataclass(frozen=True, slots=True)
-class _Checked:
+class _CheckedStatement:
     assessed: Assessment
     sourced: TimelineClaim
     fault: TruthFault | None
@@ -80,7 +80,7 @@ class TimelineClaimScanner:
             yield _tracing_note(page, facts, untraced.sourced.claim)
 
 
-def _check(evidence: Evidence) -> Iterator[_Checked]:
+def _check(evidence: Evidence) -> Iterator[_CheckedStatement]:
     held = [(each, each.sourced) for each in evidence.assessments if isinstance(each.sourced, TimelineClaim)]
     if not held:
         return
@@ -91,10 +91,10 @@ def _check(evidence: Evidence) -> Iterator[_Checked]:
         if sourced.deed.total or sourced.quantities:
             fault = _overtaken(sourced, corrections) or _ended(sourced, endings) or contradiction(assessed, sourced)
             fault = fault or _unbacked(assessed, sourced, settings) or _echoed(sourced, echoes)
-            yield _Checked(assessed, sourced, fault)
+            yield _CheckedStatement(assessed, sourced, fault)
 
 
-def _allowing_for_other_words(checked: list[_Checked]) -> list[_Checked]:
+def _allowing_for_other_words(checked: list[_CheckedStatement]) -> list[_CheckedStatement]:
     """Leaves a fault to the judge where an entry that no sentence has claimed may say the same in other words."""
     if not any(each.fault and each.fault.rests_on_words for each in checked):
         return checked
@@ -105,7 +105,7 @@ def _allowing_for_other_words(checked: list[_Checked]) -> list[_Checked]:
     loose = sum(each.assessed.probability < _CLOSE for each in backed if not each.sourced.is_opinion)
     is_free = loose >= max(_LEAST_FREE, _FREE_SHARE * len(backed))
 
-    def allowed(each: _Checked) -> _Checked:
+    def allowed(each: _CheckedStatement) -> _CheckedStatement:
         if not (fault := each.fault) or not fault.rests_on_words:
             return each
         if fault.event:
@@ -118,13 +118,13 @@ def _allowing_for_other_words(checked: list[_Checked]) -> list[_Checked]:
     return list(map(allowed, checked))
 
 
-def _is_evidence_for(facts: list[_Checked]) -> bool:
+def _is_evidence_for(facts: list[_CheckedStatement]) -> bool:
     """Whether the timeline backs most of the facts, so that a fact without an entry stands out."""
     traced = [fact.traced for fact in facts]
     return traced.count(1) >= _LEAST_TRACED and sum(traced) >= _MOST * (len(facts) - 1)
 
 
-def _tracing_note(page: Page, facts: list[_Checked], first: Claim) -> Finding:
+def _tracing_note(page: Page, facts: list[_CheckedStatement], first: Claim) -> Finding:
     traced = sum(not fact.lacks_entry for fact in facts)
     sourced = sum(fact.lacks_entry and fact.sourced.is_sourced for fact in facts)
     besides = Message("timeline.BESIDES", count=sourced) if sourced else ""

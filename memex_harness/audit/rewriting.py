@@ -3,7 +3,6 @@
 import bisect
 import difflib
 import re
-from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -171,19 +170,16 @@ def _reworded(page: Page, claim: Claim, new: str) -> Edit | None:
 
 
 def _with_code_of(old: str, new: str) -> str:
-    """What was code stays code, though the judge writes it bare."""
-    spans = {code[0].strip("`"): code[0] for code in CODE_SPAN.finditer(old) if code[0] not in new}
-    if not spans:
-        return new
-    bare = "|".join(map(re.escape, sorted(spans, key=len, reverse=True)))
-    # A word that the sentence has outside code too is code only as often as it was.
-    left = Counter(code[0].strip("`") for code in CODE_SPAN.finditer(old))
-
-    def as_code(found: re.Match[str]) -> str:
-        left[found[0]] -= 1
-        return spans[found[0]] if left[found[0]] >= 0 and found[0] in spans else found[0]
-
-    return re.sub(rf"`[^`]+`|(?<!\w)(?:{bare})(?!\w)", as_code, new, flags=re.ASCII)
+    """What was code stays code, though the judge writes it bare or drops its last words."""
+    for code in CODE_SPAN.finditer(old):
+        words, ticks = code[0].strip("`").split(" "), code["ticks"]
+        for kept in range(len(words), min(2, len(words)) - 1, -1) if code[0] not in new else ():
+            bare = re.escape(" ".join(words[:kept]))
+            found = re.finditer(rf"`[^`]+`|(?<!\w)({bare})(?!\w)", new, re.ASCII)
+            if place := next((each for each in found if each[1]), None):
+                new = f"{new[: place.start()]}{ticks}{place[1]}{ticks}{new[place.end() :]}"
+                break
+    return new
 
 
 def _told_from_code(text: str) -> list[tuple[str, bool]]:

@@ -8,8 +8,10 @@ from itertools import pairwise
 from memex_harness import languages
 from memex_harness.formats.claims import Citation, Claim, Quote
 from memex_harness.formats.markdown import Block
+from memex_harness.formats.markup import CODE_SPAN
 from memex_harness.text.normalise import has_words, size_in_words
 from memex_harness.text.sentences import Span, quotation_spans, sentence_spans, trimmed
+from memex_harness.text.spans import blanked
 
 _JOINING = "，,；;：:、。.！!？?—–|）)"
 _ATTRIBUTION = re.compile(
@@ -128,7 +130,9 @@ def sentence_claims(block: Block) -> Iterator[Claim]:
     if block.kind != "row":
         # A stray quotation mark must not make one sentence of a long paragraph.
         whole = [span for span in prose.quotations if span[1] - span[0] <= _CONTEXT]
-        spans = prose.sentences if len(whole) == len(prose.quotations) else sentence_spans(block.text, whole)
+        if "`" in block.text:
+            whole = sorted([*whole, *(code.span() for code in CODE_SPAN.finditer(blanked(block.text, whole)))])
+        spans = prose.sentences if whole == prose.quotations else sentence_spans(block.text, whole)
         spans = [part for span in spans for part in _by_labels(block.text, *span)]
     for start, end in spans:
         text, preceding = prose.words(start, end), prose.words(max(0, start - _CONTEXT), start) if start else ""

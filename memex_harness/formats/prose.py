@@ -57,10 +57,14 @@ def _tells(block: Block) -> bool:
 
 def _lines_of_sources(block: Block) -> Iterator[Span]:
     """A paragraph that opens with its source may go on to say something."""
+    runs_on = True
     for line in re.finditer(".+", block.text):
         start, end = span = block.span(*line.span())
-        if not line.start() or _FILE_OR_ADDRESS.search(line[0]) or any(start <= at < end for _, at in block.links):
+        has_link = any(start <= at < end for _, at in block.links)
+        if runs_on or has_link or _FILE_OR_ADDRESS.search(line[0]):
             yield span
+            last_word = line[0].rstrip().rpartition(" ")[2]
+            runs_on = not (has_link or last_word.endswith(_STOPS) or _FILE_OR_ADDRESS.search(last_word))
 
 
 def prose_of(blocks: list[Block], marks: Iterable[Span]) -> list[Block]:

@@ -139,7 +139,7 @@ def _checked_details(answer: dict[str, Any], word: str, claim: CheckedClaim, quo
             raise MisquotedError(f"the evidence is not in {named}, which the answer names")
         passage, details["correct_pn"] = better, named
     elif not all(is_quoted(each, passage) for each in quotations):
-        raise MisquotedError("the evidence is not in the passage that it cites")
+        raise MisquotedError("the evidence is not in the passage that it cites; name any other as its `place`")
     is_a_quote = claim.kind != "claim" or any(finding.quote_type for finding in claim.findings)
     is_found = word == "cleared" or (word == "confirmed" and "correct_pn" in details and not answer.get("rewrite"))
     if is_found and is_a_quote and claim.standing != "passed" and has_han(claim.text) == has_han(passage):

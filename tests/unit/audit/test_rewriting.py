@@ -47,6 +47,11 @@ def edited(tmp_path_factory):
             "The ferry's site strips `<script>` tags and `_id` fields.",
         ),
         (
+            "The ferry's clerk runs `fares list --all` each night.",
+            "The ferry's clerk runs fares list each night.",
+            "The ferry's clerk runs `fares list` each night.",
+        ),
+        (
             "The ferry's site strips `<script src>` tags from every page.",
             "The ferry's site strips <script> tags from every page.",
             "The ferry's site strips \\<script> tags from every page.",

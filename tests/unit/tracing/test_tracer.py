@@ -206,3 +206,8 @@ def test_words_that_neighbouring_paragraphs_hold_one_each_trace_nothing(wiki):
 def test_one_negation_does_not_stand_for_two(wiki):
     status, _ = status_and_issues(wiki, "Visitors cross the loading bay and do not touch the skips.")
     assert status != "traced"
+
+
+def test_neither_code_nor_a_wrapped_line_of_sources_leaves_a_fragment(wiki):
+    text = "Source: `works.md`, the notes on the kiln and\nits fuel.\n\nOrders are sent with `ship! Now` by the clerk."
+    assert [trace.text for trace in scanned(wiki, text).traces()] == ["Orders are sent with `ship! Now` by the clerk."]

@@ -5,6 +5,7 @@ The processes are forks of a server that has the program imported, so they start
 """
 
 import contextlib
+import gc
 import multiprocessing
 import os
 import signal
@@ -161,6 +162,8 @@ def _serve(pipe: Connection) -> None:
         supervisor.beat()
         while True:
             pipe.send(_outcome_of(pipe.recv(), supervisor))
+            # The look at the wiki that has just been replaced is many megabytes.
+            gc.collect()
 
 
 def _outcome_of(job: Callable[[Supervisor], object], supervisor: Supervisor) -> tuple[object] | JobFailed:

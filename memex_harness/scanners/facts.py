@@ -8,7 +8,7 @@ from memex_harness.languages import Message
 from memex_harness.scanners.base import Evidence
 from memex_harness.scanners.findings import as_a_doubt, assessed_finding
 from memex_harness.scoring.assessment import Assessment
-from memex_harness.text.normalise import fold, shorten
+from memex_harness.text.normalise import fold, has_words, shorten
 from memex_harness.text.quantities import quantities
 from memex_harness.text.quantity import TIMES
 from memex_harness.text.quantity_comparison import Mismatch
@@ -42,9 +42,13 @@ def _changed_word(assessed: Assessment) -> tuple[str, str] | None:
     copy = copy_of(text, sentence, _A_COPY) if not assessed.claim.quotes else NO_COPY
     if copy.share < _A_COPY or len(copy.swaps) != 1 or copy.added:
         return None
-    ours, theirs = text[slice(*copy.swaps[0].ours)], sentence[slice(*copy.swaps[0].theirs)]
+    (swap,) = copy.swaps
+    # At an edge it is only where the copying began or stopped, unless both sentences end with it.
+    if not swap.is_inside and has_words(text[swap.ours[1] :] + sentence[swap.theirs[1] :]):
+        return None
+    ours, theirs = text[slice(*swap.ours)], sentence[slice(*swap.theirs)]
     lacks = lacking_words(text, fold("\n".join([assessed.sourced.given, *assessed.sourced.subject])), frozenset())
-    start, end = copy.swaps[0].ours
+    start, end = swap.ours
     # Names and numbers have their own checks.
     is_new = any(lack.start < end and start < lack.end and not lack.is_name for lack in lacks)
     return (ours, theirs) if is_new and not quantities(f"{ours}, {theirs}") else None

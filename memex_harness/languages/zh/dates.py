@@ -8,7 +8,8 @@ FULL_DATE = r"\d{4}(?:－\d\d?－\d\d?| ?年 ?\d\d? ?月 ?\d\d?(?: ?[日号])?)(
 PARTIAL_DATE = r"\d{4} ?年(?: ?\d\d? ?月)?"
 
 YEAR_BEFORE = ""
-YEAR_AFTER = "年(?![前后间的以之里中内]|时间|历史)"
+# A span of so many years is given in round numbers.
+YEAR_AFTER = r"年(?![前后间的以之里中内]|时间|历史)|(?<=\d\d)(?<![05]0)年(?=[以之][前后来])"
 MONTH_AFTER = "月"
 DAY_AFTER = "日"
 CENTURY_AFTER = "世纪"

@@ -182,7 +182,7 @@ def _edited_json(text: str, edit: Callable[[AgentSettings], None]) -> str:
         settings = json.loads(bare, object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:
         raise HarnessError(
-            f"line {error.lineno} is not plain JSON, and a comment would be lost ({error.msg})"
+            f"line {error.lineno} is not plain JSON ({error.msg}); mend it, and take out any comment"
         ) from None
     edit(settings)
     if settings == json.loads(bare):

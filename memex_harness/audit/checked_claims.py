@@ -31,7 +31,6 @@ ClaimKind = Literal["claim", "blockquote", "inline_quote"]
 SIGNED = " — "
 OWN_MARK = re.compile(languages.pattern("judging.ANY_OWN_MARK"))
 
-_MARK_NEXT = re.compile(rf"[*_\]]*{OWN_MARK.pattern}")
 _LEANS_BACK = re.compile(languages.pattern("judging.LEANS_BACK"), re.IGNORECASE)
 _LEAD_IN, _ENDS_IN_COLON = 200, re.compile("[:\uff1a]$")
 _STOPS = re.escape(languages.characters("punctuation.STOPS"))
@@ -91,8 +90,8 @@ class CheckedClaim:
     @property
     def leans_on(self) -> str:
         """The text before it, only where it needs that: or mending a sentence would undo the verdict on the next."""
-        is_needed = _LEANS_BACK.search(self.text) or not _ENDS_SENTENCE.search(self.preceding[-20:])
-        return self.preceding if is_needed else ""
+        preceding = OWN_MARK.sub("", self.preceding)
+        return preceding if _LEANS_BACK.search(self.text) or not _ENDS_SENTENCE.search(preceding[-20:]) else ""
 
     @property
     def standing(self) -> Standing:
@@ -112,10 +111,7 @@ class CheckedClaim:
 
     @property
     def is_marked_as_own(self) -> bool:
-        """The mark may stand before its stop, or after that."""
-        if not (self.is_uncited and self.page and self.sourced):
-            return False
-        return bool(OWN_MARK.search(self.text, 1) or _MARK_NEXT.match(self.page.text, self.sourced.claim.span[1]))
+        return self.is_uncited and OWN_MARK.search(self.text) is not None
 
     @property
     def lead_in(self) -> str:

@@ -30,16 +30,19 @@ class _Shape(NamedTuple):
     slips: Counter[str]
 
 
-def keeps_shape(page: Page, edit: Edit, *, may_drop_blocks: bool = False) -> bool:
-    """The paragraphs that it touches must have the same blocks afterwards, and no new slip."""
+def harm_to_shape(page: Page, edit: Edit, *, may_drop_blocks: bool = False) -> str:
+    """Empty if the paragraphs that it touches have the same blocks afterwards, and no new slip."""
     text = page.text
     if edit.start < page.body_start:
-        return _keeps_header(text, edit)
+        return "" if _keeps_header(text, edit) else "YAML would misread it; add no colon, # or quotation mark"
     start, end = max(page.body_start, text.rfind("\n\n", 0, edit.start)), (text + "\n\n").find("\n\n", edit.end)
     old, new = _shape_of(text[start:end]), _shape_of(f"{text[start : edit.start]}{edit.new}{text[edit.end : end]}")
     remaining = iter(old.blocks)
     is_alike = all(block in remaining for block in new.blocks) if may_drop_blocks else old.blocks == new.blocks
-    return is_alike and not new.slips - old.slips
+    if not is_alike:
+        is_in_table = "Table" in old.blocks
+        return "it changes the cells of its row" if is_in_table else "it changes the paragraph or list around it"
+    return next((f"it leaves {slip}" for slip in new.slips - old.slips), "")
 
 
 def _keeps_header(text: str, edit: Edit) -> bool:
@@ -68,8 +71,9 @@ def _shape_of(markdown: str) -> _Shape:
         elif name == "Code" or (name in ("Start", "End") and tag not in _INLINE):
             shown.append(" code " if name == "Code" else " ")
     words = "".join(shown)
-    slips = Counter(_STRAY.findall(words)) + Counter(stops=len(_DOUBLED_STOP.findall(words)))
+    slips = Counter(f"a stray {mark}" for mark in _STRAY.findall(words))
+    slips["two stops in a row"] = len(_DOUBLED_STOP.findall(words))
     for opening, closing in _PAIRS:
         unpaired = words.count(opening) % 2 if opening == closing else words.count(opening) - words.count(closing)
-        slips[opening if unpaired > 0 else closing] = abs(unpaired)
+        slips[f"an unpaired {opening if unpaired > 0 else closing}"] = abs(unpaired)
     return _Shape(blocks, slips)

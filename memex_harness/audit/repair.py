@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Set
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from memex_harness.audit.rescan import Rescan, edited_findings
 from memex_harness.audit.revision import Revision
@@ -35,9 +35,16 @@ class RepairedPage:
     # The findings that the text still has.
     findings: list[Finding]
     repairs: tuple[Repair, ...] = ()
+    # By first line, the finding for which that line's edits were not made.
+    refusals: dict[int, Finding] = field(default_factory=dict)
 
     def key(self, finding: Finding) -> IssueKey:
         return key_of(finding, self.revision.origin_of(finding.line_no))
+
+    def fault_in_repair_of(self, finding: Finding) -> str:
+        """What a scan found once its line's edits were made. Empty if it has no edit."""
+        harm = self.refusals.get(self.key(finding)[0]) if finding.edit else None
+        return f"{harm.issue_type}: {harm.detail}" if harm else ""
 
     def doubts(self) -> set[tuple[int, str]]:
         """The first line and the words of each claim that is uncertain."""
@@ -103,7 +110,7 @@ def improve(page: RepairedPage, scan: Rescan, edits_for: Callable[[Set[int]], li
         keys = [(page.revision.origin_of(line), ADDED, "") for line in lines]
         revision = page.revision.edited(edits)
         made = _as_made(list(zip(edits, keys, strict=True)), revision.text, certain=True)
-        end = RepairedPage(revision, scan.whole(revision.text), (*page.repairs, *made))
+        end = replace(page, revision=revision, findings=scan.whole(revision.text), repairs=(*page.repairs, *made))
         harmed = {line for line, _, _ in end.issues() - page.issues()} | {
             line for line, _ in end.doubts() - page.doubts()
         }
@@ -120,21 +127,23 @@ def _harmless(start: RepairedPage, scan: Rescan, is_chosen: Choice, certain: boo
 
     It does if it leaves its issue or opens another; and a certain one also if it cites a place and is then in doubt.
     """
-    spared: set[int] = set()
+    refusals: dict[int, Finding] = {}
 
     def is_wanted(finding: Finding, key: IssueKey) -> bool:
-        return bool(finding.rank) and key[0] not in spared and is_chosen(finding, key)
+        return bool(finding.rank) and key[0] not in refusals and is_chosen(finding, key)
 
     while True:
         end = _repaired(start, scan, is_wanted, certain)
         applied, left = [each.key for each in end.repairs[len(start.repairs) :]], end.issues()
         if not applied:
-            return start
+            return replace(start, refusals=refusals)
         touched, doubts = {line for line, _, _ in applied}, end.doubts() if certain else ()
         harms = {key for key in applied if key in left or (key[1] == IssueType.WRONG_PN and key[::2] in doubts)}
         if not (harms := harms.union(left - start.issues())):
-            return end
-        spared |= {line if line in touched else min(touched, key=lambda at: abs(at - line)) for line, _, _ in harms}
+            return replace(end, refusals=refusals)
+        for line, _, words in sorted(harms):
+            about = (found for found in end.findings if end.key(found)[::2] == (line, words))
+            refusals[min(touched, key=lambda at: abs(at - line))] = max(about, key=lambda found: found.rank)
 
 
 def _repaired(page: RepairedPage, scan: Rescan, is_wanted: Choice, certain: bool) -> RepairedPage:

@@ -10,7 +10,7 @@ from rapidfuzz import fuzz
 
 from memex_harness import languages
 from memex_harness.audit.checked_claims import SIGNED, CheckedClaim
-from memex_harness.audit.page_shape import keeps_shape
+from memex_harness.audit.page_shape import harm_to_shape
 from memex_harness.findings import Edit
 from memex_harness.formats.claims import Claim
 from memex_harness.formats.markdown import parse_blocks
@@ -88,11 +88,16 @@ def leaning_on(claim: CheckedClaim) -> tuple[int, int] | None:
 
 def rewriting(claim: CheckedClaim, rewrite: str) -> Edit | None:
     """With no words, the claim is taken out. None if the page would not then read as the judge meant."""
+    return edit if isinstance(edit := edit_or_hindrance(claim, rewrite), Edit) else None
+
+
+def edit_or_hindrance(claim: CheckedClaim, rewrite: str) -> Edit | str:
+    """As `rewriting`, but says why there is no edit."""
     assert claim.page and claim.sourced
     page, whole = claim.page, claim.sourced.claim
     if not (rewrite := " ".join(rewrite.split())):
         edit = None if whole.span[0] < page.body_start or leaning_on(claim) else _removal(page, whole)
-        return edit if edit and keeps_shape(page, edit, may_drop_blocks=True) else None
+        return (harm_to_shape(page, edit, may_drop_blocks=True) or edit) if edit else "the text around it needs it"
     words, speaker = claim.text, whole.quotes[0].after if claim.kind == "blockquote" else ""
     new_speaker = speaker
     if speaker:
@@ -102,13 +107,15 @@ def rewriting(claim: CheckedClaim, rewrite: str) -> Edit | None:
     # The rewrite of a quote may be of its words alone, or of the sentence that holds it.
     is_of_the_sentence = fuzz.ratio(rewrite, sentence) > max(fuzz.ratio(rewrite, words), _OF_THE_SENTENCE)
     if words != sentence and not is_of_the_sentence and not (rewrite := _requoted(sentence, words, rewrite)):
-        return None
+        return f"it must have as many parts as the quote, with `{_GAP}` between them"
     edit = _reworded(page, whole, _ending_as(sentence, rewrite))
     if edit and new_speaker != speaker:
         at = page.text.find(speaker, edit.end, edit.end + 300)
         signed = f"{edit.new}{page.text[edit.end : at]}{_as_text(new_speaker)}"
         edit = Edit(edit.start, at + len(speaker), signed, certain=False, judged=True) if at >= 0 else None
-    return edit if edit and edit.new != page.text[edit.start : edit.end] and keeps_shape(page, edit) else None
+    if not edit:
+        return "its words cannot be told from the markup among them"
+    return "it changes nothing" if edit.new == page.text[edit.start : edit.end] else harm_to_shape(page, edit) or edit
 
 
 def _requoted(sentence: str, quote: str, rewrite: str) -> str:

@@ -11,7 +11,7 @@ import click
 
 from memex_harness.cli.options import Invocation
 from memex_harness.errors import HarnessError
-from memex_harness.output.terminal import counted, progress, say_waiting, styled, warn
+from memex_harness.output.terminal import counted, dollars, progress, say_waiting, styled, warn
 
 if TYPE_CHECKING:
     from memex_harness.judge.docket import Scope
@@ -91,7 +91,7 @@ def judging_progress() -> Iterator[Callable[[int, int], None]]:
 
 
 def print_report(report: "ReviewReport") -> None:
-    spent = [f"{report.tokens:,} tokens"] * bool(report.tokens) + [f"about ${report.cost:.4f}"] * bool(report.cost)
+    spent = [f"{report.tokens:,} tokens"] * bool(report.tokens) + [dollars(report.cost)] * bool(report.cost)
     finer = {"partly backed": report.partial, "unsourced": report.unsourced, "comment": report.comment}
     outcomes = [f"{report.confirmed:,} confirmed", f"{report.cleared:,} cleared"]
     outcomes += [f"{count:,} {name}" for name, count in finer.items() if count]

@@ -9,7 +9,7 @@ import orjson
 
 from memex_harness.audit.auditor import Auditor
 from memex_harness.audit.checked_claims import CheckedClaim
-from memex_harness.audit.rewriting import leaning_on, rewriting, says_the_same
+from memex_harness.audit.rewriting import edit_or_hindrance, leaning_on, says_the_same
 from memex_harness.audit.verdict_matching import wording
 from memex_harness.cache import digest
 from memex_harness.errors import HarnessError, cause_of
@@ -35,8 +35,6 @@ _BY_HAND = "skill:by-hand"
 _HANDED_OUT, _MOST_REMEMBERED = "handed-out.jsonl", 50_000
 # A page with up to this many times `batch_size` claims is still given whole, so that its sources are read once.
 _WHOLE_PAGE = 3
-_KEEP = "it must keep a row's cells, a quote's parts, a list's items, and quotation marks and brackets in pairs"
-_KEEP_YAML = "in the page's header it must be words that YAML can hold, with no colon, # or quotation mark added"
 
 
 class _HandedOut(NamedTuple):
@@ -122,18 +120,18 @@ def _check_standing(claim: CheckedClaim, opinion: Opinion, *, is_disputed: bool)
 def _fault_in_rewrite(claim: CheckedClaim, opinion: Opinion, rewritten: list[CheckedClaim]) -> str:
     """Empty if `fix --judged` will have something to put in."""
     rewrite = opinion.rewrite or ""
-    if not claim.page or rewriting(claim, rewrite) or (not rewrite and opinion.outcome == "unsourced"):
+    if not claim.page or (not rewrite and opinion.outcome == "unsourced"):
+        return ""
+    if not isinstance(hindrance := edit_or_hindrance(claim, rewrite), str):
         return ""
     if says_the_same(claim, rewrite):
         return "" if opinion.correct_pn else "the rewrite changes nothing; reword it, or leave it out"
     if rewrite:
-        is_in_header = claim.sourced and claim.sourced.claim.span[0] < claim.page.body_start
-        keep = _KEEP_YAML if is_in_header else _KEEP
-        return f"the rewrite cannot be placed safely: {keep}; mend it, or leave it out and edit the page"
+        return f"the rewrite cannot be placed safely: {hindrance}; mend it, or leave it out and edit the page"
     others = (each.sourced.claim.span for each in rewritten if each.slug == claim.slug and each.sourced)
     if (leaning := leaning_on(claim)) and any(overlap(leaning, span) for span in others):
         return ""
-    return "it cannot be deleted safely, since the text around it needs it; rewrite it to what the source says"
+    return f"it cannot be deleted safely, since {hindrance}; rewrite it to what the source says"
 
 
 def _record(docket: Docket, opinions: dict[CheckedClaim, Opinion], report: ReviewReport) -> None:

@@ -26,16 +26,10 @@ class EngineState:
     mend: str = ""
 
 
-def named_engines(settings: JudgeSettings) -> list[EngineName]:
-    """A route that names an engine is consent to it too."""
-    routed = [route.engine for route in settings.routes if route.engine not in ("local", "remote")]
-    return list(dict.fromkeys([*settings.engines, *routed]))
-
-
 def engine_states(settings: JudgeSettings, *, private: bool = False) -> list[EngineState]:
     """Each named engine's state and how to mend it. Nothing is sent, fetched or loaded."""
     states = []
-    for name in named_engines(settings):
+    for name in settings.named_engines:
         engine = make_engine(name, settings)
         try:
             if private and engine.remote:
@@ -53,7 +47,7 @@ class EngineRouter:
         """`first` overrides the routes. Only engines on this host then stand behind it."""
         self._routes = [Route(engine=first)] if first else settings.routes
         self._first, self._private = first, private
-        names = dict.fromkeys([*([first] if first else []), *named_engines(settings)])
+        names = dict.fromkeys([*([first] if first else []), *settings.named_engines])
         named = [make_engine(name, settings) for name in names]
         self.engines = [each for each in named if not each.remote or (not private and first in (None, each.name))]
         if not self.engines or (first and self.engines[0].name != first):
@@ -108,7 +102,7 @@ class EngineRouter:
             self._have_answered.add(engine.name)
         if errors:
             if self._first == engine.name and isinstance(errors[0], SetupError):
-                raise errors[0]
+                raise SetupError(f"the engine {engine.name}: {errors[0].fault}", errors[0].mend)
             if str(errors[0]) != str(self.errors.get(engine.name)):
                 log.warning("engine_failed", engine=engine.name, cause=str(errors[0]))
             self._refusals[engine.name] += isinstance(errors[0], QuestionError)

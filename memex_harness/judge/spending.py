@@ -21,8 +21,8 @@ HOSTED_PRICES = 3.0, 15.0
 TOKENS_AN_ANSWER = 60
 # In UTF-8, English and Chinese both come to about this.
 _BYTES_A_TOKEN = 3.5
-# A claim with its share of a request's passages and instructions.
-_TOKENS_A_CLAIM = 350
+# A claim with its share of a request's passages and instructions. Real wikis take from 400 to 900.
+_TOKENS_A_CLAIM = 550
 
 
 def tokens_in(text: str) -> int:
@@ -66,16 +66,17 @@ def _is_amount(value: object) -> bool:
 
 
 class RoughPrice(NamedTuple):
-    claims: int
     tokens: int
     dollars: float
+    # Whether a plain `deep` asks any engine but the local model.
+    is_set_up: bool
 
 
 def rough_price(results: "Iterable[PageResult]", settings: JudgeSettings) -> RoughPrice:
     """Of having a hosted model read these pages' uncertain claims. It only counts; `deep --dry-run` measures."""
     claims = sum(finding.doubt is not None for result in results for finding in result.findings)
     dollars = Meter.of(settings.chat, HOSTED_PRICES).price(claims, claims * _TOKENS_A_CLAIM)
-    return RoughPrice(claims, claims * (_TOKENS_A_CLAIM + TOKENS_AN_ANSWER), dollars)
+    return RoughPrice(claims * (_TOKENS_A_CLAIM + TOKENS_AN_ANSWER), dollars, settings.named_engines != ["local"])
 
 
 class Budget:

@@ -8,7 +8,6 @@ from pathlib import Path
 from memex_harness.errors import HarnessError
 from memex_harness.formats.discovery import find_layout, wiki_roots
 from memex_harness.judge.engines.skill import agent_program
-from memex_harness.judge.router import named_engines
 from memex_harness.layout import Layout
 from memex_harness.ops.permissions import butler_uid, user_name
 from memex_harness.ops.units import Installation, writable_folders
@@ -81,7 +80,7 @@ def left_behind(installation: Installation) -> list[str]:
 
 
 def _agent_of(settings: Settings, account: str | None) -> tuple[Path, Path] | None:
-    if "skill" not in named_engines(settings.judge):
+    if "skill" not in settings.judge.named_engines:
         return None
     home = Path(pwd.getpwnam(account).pw_dir) if account else Path.home()
     return agent_program(settings.judge.skill, home), home

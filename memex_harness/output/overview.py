@@ -11,7 +11,7 @@ from memex_harness.command_lines import CommandLines
 from memex_harness.findings import Finding, IssueType
 from memex_harness.judge.spending import RoughPrice
 from memex_harness.output.scanned_page import ScannedPage
-from memex_harness.output.terminal import STATUS_COLOURS, counted, styled
+from memex_harness.output.terminal import STATUS_COLOURS, counted, dollars, roughly, styled
 from memex_harness.scanners.rules import kind_label, rank_of
 from memex_harness.traces import MARKED, Tally
 
@@ -158,9 +158,9 @@ class Overview:
         if commands.has_drafts or not price:
             yield _Step(advice, commands.for_pages(*(("scan", "--deep") if commands.has_drafts else ("deep",))))
             return
-        cost = f"about {float(f'{price.tokens:.2g}'):,.0f} tokens, or ${max(price.dollars, 0.01):,.2f}"
-        deep = f"{commands.for_pages('deep')}   # --dry-run measures the price"
-        yield _Step(f"{advice} A hosted model takes {cost}.", deep)
+        deep = commands.for_pages("deep", *() if price.is_set_up else ("--engine", "chat"))
+        advice += f" A hosted model takes about {roughly(price.tokens)} tokens, or {dollars(price.dollars)}."
+        yield _Step(advice, f"{deep}   # --dry-run measures the price")
         own = "Or let your own coding agent be the judge: install this skill, and give it /hallucin-sweep."
         yield _Step(own, commands.for_wiki("skill", "install"), is_instead=True)
 

@@ -50,6 +50,15 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
+def roughly(count: int) -> str:
+    """To two figures, for an estimate."""
+    return f"{float(f'{count:.2g}'):,.0f}"
+
+
+def dollars(cost: float) -> str:
+    return "under $0.01" if 0 < cost < 0.01 else f"${cost:,.2f}"
+
+
 def warn(message: object) -> None:
     click.echo(f"harness: {styled(str(message))}", err=True)
 

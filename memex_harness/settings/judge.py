@@ -139,3 +139,9 @@ class JudgeSettings(Section):
     laya: ServerSettings = field(default_factory=ServerSettings)
     chat: ChatSettings = field(default_factory=ChatSettings)
     skill: SkillSettings = field(default_factory=SkillSettings)
+
+    @property
+    def named_engines(self) -> list[EngineName]:
+        """A route that names an engine is consent to it too."""
+        routed = [route.engine for route in self.routes if route.engine not in ("local", "remote")]
+        return list(dict.fromkeys([*self.engines, *routed]))

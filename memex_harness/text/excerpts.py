@@ -92,3 +92,14 @@ def word_start(text: str, at: int) -> int:
     if not 0 < at < len(text) or " " not in before or not text[at].isascii():
         return at
     return at - len(before.rpartition(" ")[2])
+
+
+def opening_of(text: str, length: int) -> str:
+    """About so many of its first characters, in whole words, with `…` if more follow."""
+    return text if len(text) <= length else f"{text[: word_start(text, length)].rstrip()}…"
+
+
+def close_of(text: str, length: int) -> str:
+    """The same of its last characters."""
+    start = word_start(text, max(0, len(text) - length))
+    return "…" * (start > 0) + text[start:]

@@ -13,10 +13,12 @@ Span = tuple[int, int]
 
 _WIDE_STOPS = known("zh", "punctuation.STOPS")
 # A narrow stop ends a sentence only before a space and no small letter, or, as ! and ? do, before Chinese.
+# The mark of an unsourced sentence may follow its stop, and is part of it.
 _END = re.compile(
     rf"[{characters('punctuation.STOPS')}](?:(?<=[{_WIDE_STOPS}])[{_WIDE_STOPS}]*+[”’」』）]*+"
     r"""|[.!?]*+["'”’)]*+(?=\s+["'“‘(\[]*[^\sa-z])"""
     r"|(?<=[!?])[!?]*+(?=[^\x00-\x7f“”]))"
+    f"(?:{pattern('judging.ANY_OWN_MARK')})?"
 )
 _ABBREVIATIONS = words("punctuation.ABBREVIATIONS")
 _ABBREVIATIONS_BEFORE_A_NUMBER = words("punctuation.ABBREVIATIONS_BEFORE_A_NUMBER")

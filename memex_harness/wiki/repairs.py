@@ -63,15 +63,15 @@ class PageRepairs:
     changes: LineChanges = field(default_factory=list)
     # Why the page was left as it is.
     failure: str = ""
-    # The line and id of each issue that a judge found and that is left, and whether a rewrite was there to be tried.
-    unmended: list[tuple[int, str, bool]] = field(default_factory=list)
+    # The line and id of each issue that a judge found and that is left, and what a scan found in its rewrite.
+    unmended: list[tuple[int, str, str]] = field(default_factory=list)
 
     @classmethod
-    def leaving(cls, findings: list[Finding], **more: Any) -> Self:
+    def leaving(cls, findings: list[Finding], page: RepairedPage | None = None, **more: Any) -> Self:
         edits = [found.edit for found in findings if found.rank and found.edit and not found.edit.certain]
         judged = sum(edit.judged for edit in edits)
         ruled = (found for found in findings if found.rank and found.judged_by)
-        unmended = [(found.line_no, found.id, bool(found.edit and found.edit.judged)) for found in ruled]
+        unmended = [(found.line_no, found.id, page.fault_in_repair_of(found) if page else "") for found in ruled]
         return cls(count_open(findings), len(edits) - judged, judged, unmended=unmended, **more)
 
     @classmethod
@@ -174,7 +174,7 @@ class Repairer:
         except (OSError, HarnessError) as error:
             return PageRepairs.leaving(result.findings, failure=f"not repaired: {cause_of(error)}")
         changes = line_changes(stored, page.revision.stored)
-        return PageRepairs.leaving(page.findings, repairs=list(page.repairs), changes=changes)
+        return PageRepairs.leaving(page.findings, page, repairs=list(page.repairs), changes=changes)
 
     def _resumed(self, result: PageResult, stored: str, scan: Rescan) -> RepairedPage | None:
         """After a plain `fix`, starts from the page as it was, whose wrong citations showed how lines had moved."""

@@ -128,7 +128,7 @@ def test_a_dry_run_shows_the_cost_and_does_nothing(wiki, server):
     before = files_of(wiki)
     plan = printed(wiki, "deep", "--dry-run")
     assert (plan["to_ask"], plan["least_cost"], plan["most_cost"]) == (2, 0.5, 1.0)
-    assert "from $0.5000 to $1.0000" in wiki.run("deep", "--dry-run").stdout
+    assert "$0.50 to $1.00" in wiki.run("deep", "--dry-run").stdout
     assert (files_of(wiki), server.requests) == (before, [])
 
 
@@ -271,7 +271,8 @@ def test_the_skill_can_be_installed_and_run_by_hand(wiki):
     done = wiki.run("skill", "answer", input=json.dumps({"answers": answers}))
 
     assert (done.returncode, len(open_issues(wiki))) == (2, 1)
-    assert f"{good['id']}: the evidence is not in the passage that it cites; q7: no claim has this id" in done.stderr
+    assert f"{good['id']}: the evidence “the ice crushed the landing stagf” is not in the passage" in done.stderr
+    assert "\nharness: q7: no claim has this id" in done.stderr
     assert json.loads(wiki.run("skill", "claims").stdout)["items"] == [good]
     answers[0]["evidence"] = "the ice crushed the landing stage"
     done = wiki.run("skill", "answer", input=json.dumps({"answers": answers[:2]}))

@@ -160,6 +160,29 @@ def test_the_mark_ends_the_issue_of_its_own_sentence(notes, marked):
         assert ["horn" in each["content"] for each in issues(notes)] == [True]
 
 
+@pytest.mark.parametrize("end", ['called "Tom."', "(of tin, lead, etc.)"])
+def test_a_mark_after_the_stop_is_no_sentence_of_its_own(notes, end):
+    page = notes.root / "wiki/ferry.md"
+    page.write_text(page.read_text().replace("in Leeds.", f"in Leeds {end}"))
+    answer(notes, "bell", answer="confirmed")
+    notes.run("fix", "--judged", "--write")
+    assert "(unsourced)" in page.read_text()
+    assert "3 of 4 facts checked and 1 marked as unsourced" in notes.run("scan").stdout
+
+
+def test_an_item_s_context_is_cut_between_words(notes):
+    page, very = notes.root / "wiki/ferry.md", "extraordinarily " * 9
+    page.write_text(page.read_text().replace(BELL, f"Was it {very}calm? It had a bell. This rang {very}loudly."))
+    (item,) = (item for item in request(notes)["items"] if "bell" in item["claim"])
+    assert item["preceding"].startswith("…extraordinarily ")
+    assert item["following"].endswith(" extraordinarily…")
+
+
+def test_a_refusal_names_the_piece_of_evidence_that_is_in_no_source(notes):
+    done = answer(notes, "Floes", answer="cleared", evidence=["the ice crushed", "a blizzard blew"])
+    assert "the evidence “a blizzard blew” is not in" in done.stderr
+
+
 def test_a_fault_in_a_traced_sentence_outlives_a_change_in_the_places_that_we_find(notes):
     page, source = notes.root / "wiki/ferry.md", notes.root / "raw/ferry.md"
     page.write_text(page.read_text().replace(BELL, "The villagers raised money for a stone bridge."))
@@ -193,9 +216,12 @@ def test_a_rewrite_that_is_not_made_is_named_and_its_issue_stays(wiki):
     wiki.write("ferry", "The ferry carried passengers to the moon (AB-001-002).")
     before = wiki.path("ferry").read_text()
     refused = answer(wiki, "moon", answer="confirmed", rewrite="The ferry carried (passengers")
-    assert "cannot be placed safely" in refused.stderr
+    assert "cannot be placed safely: it leaves an unpaired (;" in refused.stderr
     (item,) = request(wiki, "--all")["items"]
-    for rewrite, cause in ((None, "the judge gave no"), ("The ferry carried 999 passengers a day", "its rewrite does")):
+    for rewrite, cause in (
+        (None, "the judge gave no"),
+        ("The ferry carried 999 passengers a day", "its line, once repaired, has WRONG_NUMBER"),
+    ):
         reply = {"answers": [{"id": item["id"], "answer": "confirmed", "rewrite": rewrite}]}
         assert wiki.run("skill", "answer", input=json.dumps(reply)).returncode == 0
         assert f"{item['id']} stays open, since {cause}" in wiki.run("fix", "--judged", "--write").stderr

@@ -42,6 +42,7 @@ def reports(tmp_path_factory):
     lines.write("wiki/blank.md", f"{BISQUE} ^[kiln.md:7]")
     lines.write("wiki/wide.md", f"{GLAZE} ^[kiln.md:11-13]")
     lines.write("wiki/hot.md", f"{BISQUE.replace('950', '980')} ^[kiln.md:6]")
+    lines.write("wiki/listed.md", "- Dragons guard every pottery\n- Wizards sell purple hats\n\n^[kiln.md:6]")
     lines.write("wiki/uncited.md", BISQUE.replace("950", "980"))
     lines.write("wiki/timed.md", "The controller soaks the load and runs its vent fan for 60 seconds. ^[kiln.md:21-22]")
     with pytest.MonkeyPatch.context() as patch:
@@ -129,6 +130,8 @@ def test_a_card_gives_the_citation_as_written_and_what_is_there(reports, browser
     browser.paste_address("page=wiki/wide")
     assert browser.texts(".cited h4") == ["Cited kiln.md:11-13"]
     assert browser.texts(".cited p")[0].startswith("Brush every shelf")
+    browser.paste_address("page=wiki/listed&show=critical,warning,uncertain")
+    assert browser.read(".claim") == "Dragons guard every pottery\nWizards sell purple hats"
 
 
 def test_a_card_gives_the_words_around_its_own(reports, browser):

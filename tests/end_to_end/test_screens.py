@@ -47,7 +47,9 @@ def test_a_command_that_could_check_nothing_fails_with_the_cause(wiki):
 
 def test_the_judge_s_step_has_a_price_and_offers_one_s_own_agent_unless_the_wiki_is_private(wiki):
     screen = wiki.run("scan", "--set", "judge.chat.input_price=1000", "--set", "judge.chat.output_price=0").stdout
-    assert " 1. Let the judge read 1 uncertain claim. A hosted model takes about 410 tokens, or $0.35." in screen
+    assert " 1. Let the judge read 1 uncertain claim. A hosted model takes about 610 tokens, or $0.55." in screen
+    assert "harness deep --engine chat" in screen
+    assert "--engine" not in wiki.run("scan", "--set", "judge.engines=['skill']").stdout
     assert "harness skill install" in screen
     private = wiki.run("scan", "--set", "wiki.private=true").stdout
     assert "harness deep" in private and "hosted" not in private and "skill" not in private

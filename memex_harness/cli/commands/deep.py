@@ -5,7 +5,7 @@ import click
 
 from memex_harness.cli import judging
 from memex_harness.cli.options import Invocation, common_options, format_option, pages_argument
-from memex_harness.output.terminal import counted, print_json_lines, warn
+from memex_harness.output.terminal import counted, dollars, print_json_lines, roughly, warn
 
 if TYPE_CHECKING:
     from memex_harness.judge.docket import Scope
@@ -76,12 +76,12 @@ def _show_estimate(plan: "Estimate", scope: "Scope", output_format: str) -> None
         click.echo(f"No other engine is named, so nothing is spent. For a hosted model at {prices}:")
     for depth, cost in plan.depths.items():
         firsts = ", ".join(f"{count:,} to {name}" for name, count in cost.first_engines.items()) or "none"
-        price = f"from ${cost.least_cost:.4f} to ${cost.most_cost:.4f}"
-        price = price if cost.least_cost < cost.most_cost else f"about ${cost.most_cost:.4f}"
-        tokens = f"about {cost.tokens_in:,} tokens in and {cost.tokens_out:,} out"
+        least, most = dollars(cost.least_cost), dollars(cost.most_cost)
+        price = most if least == most else f"{least} to {most}"
+        tokens = f"about {roughly(cost.tokens_in)} tokens in and {roughly(cost.tokens_out)} out"
         click.echo(
             f"{_DEPTHS[depth]}: {cost.claims:,} undecided. It would send {firsts}, in {tokens}, and cost {price}."
         )
-    click.echo(f"The budget leaves this run {counted(plan.budget_claims, 'claim')} and ${plan.budget_cost:.2f}.")
+    click.echo(f"The budget leaves this run {counted(plan.budget_claims, 'claim')} and {dollars(plan.budget_cost)}.")
     if plan.assumed_prices:
         click.echo("Your own agent can be the judge, with no key: `harness skill install`.")

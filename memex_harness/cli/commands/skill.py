@@ -5,7 +5,7 @@ import click
 from memex_harness.cli.judging import all_option, issues_option, print_report, scope_of, slugs_named, tick_now
 from memex_harness.cli.options import Invocation, common_options, pages_argument
 from memex_harness.errors import HarnessError
-from memex_harness.output.terminal import counted, styled
+from memex_harness.output.terminal import counted, warn
 
 _LONGEST_REPLY = 64 * 2**20
 
@@ -75,6 +75,7 @@ def answer(invocation: Invocation, reply: Path) -> None:
     report, refused = take_skill_reply(invocation.auditor, read_text(reply, _LONGEST_REPLY))
     tick_now(invocation)
     print_report(report)
+    for name, cause in refused.items():
+        warn(f"{name}: {cause}")
     if refused:
-        causes = "; ".join(f"{styled(name)}: {cause}" for name, cause in refused.items())
-        raise HarnessError(f"{counted(len(refused), 'answer')} refused, to be mended and sent again: {causes}")
+        raise HarnessError(f"{counted(len(refused), 'answer')} refused, to be mended and sent again")

@@ -26,7 +26,7 @@ CLAIM_ANSWERS = ("cleared", "confirmed", "partial", "comment")
 USUAL_CONFIDENCE = 0.95
 _ELISION = re.compile(r"…+|\.{3,}")
 _OBJECT = re.compile(r'\{\s*"')
-_REMARK_LENGTH, _SEARCH_HITS = 300, 10
+_REMARK_LENGTH, _NAMED_LENGTH, _SEARCH_HITS = 300, 80, 10
 # In words: the least evidence that shares a word with its claim.
 _SHORTEST_EVIDENCE = 2
 # Where the passage has at most this share of the claim's words, the least evidence that shares none.
@@ -108,8 +108,7 @@ def checked_opinion(answer: dict[str, Any], inquiry: Inquiry, model: str, *, is_
     share, quotations = max(confidence, 1 / len(options) + 1e-3), _strings(answer.get("evidence"))
     said = {"model": model, "reason": reason, "evidence": shorten(" … ".join(quotations), _REMARK_LENGTH)}
     if not (claim := inquiry.claim):
-        if not all(is_quoted(each, as_text(inquiry.state)) for each in quotations):
-            raise MisquotedError("the evidence is not in the state")
+        _check_quoted(quotations, as_text(inquiry.state), "the state")
         shares = [share if name == word else (1 - share) / (len(options) - 1) for name in options]
         return Opinion(probabilities=dict(zip(options, shares, strict=True)), **said)  # type: ignore[arg-type]
     if word == "comment":
@@ -135,11 +134,12 @@ def _checked_details(answer: dict[str, Any], word: str, claim: CheckedClaim, quo
     elif not claim.grounds and (better := _better_passage(claim, named)):
         if word == "cleared":
             raise MisquotedError(f"{named} is not what it cites; answer confirmed, with that place")
-        if not quotations or not all(is_quoted(each, better) for each in quotations):
-            raise MisquotedError(f"the evidence is not in {named}, which the answer names")
+        if not quotations:
+            raise MisquotedError(f"there is no evidence from {named}, which the answer names")
+        _check_quoted(quotations, better, f"{named}, which the answer names")
         passage, details["correct_pn"] = better, named
-    elif not all(is_quoted(each, passage) for each in quotations):
-        raise MisquotedError("the evidence is not in the passage that it cites; name any other as its `place`")
+    else:
+        _check_quoted(quotations, passage, "the passage that it cites; name any other as its `place`")
     is_a_quote = claim.kind != "claim" or any(finding.quote_type for finding in claim.findings)
     is_found = word == "cleared" or (word == "confirmed" and "correct_pn" in details and not answer.get("rewrite"))
     if is_found and is_a_quote and claim.standing != "passed" and has_han(claim.text) == has_han(passage):
@@ -158,13 +158,23 @@ def _checked_details(answer: dict[str, Any], word: str, claim: CheckedClaim, quo
     return details | {"rewrite": rewrite or (None if is_backed_somewhere else rewrite)}
 
 
+def _check_quoted(quotations: list[str], text: str, name: str) -> None:
+    for quotation in quotations:
+        if not is_quoted(quotation, text):
+            raise _not_in(name, quotation)
+
+
+def _not_in(name: str, quotation: str) -> MisquotedError:
+    return MisquotedError(f"the evidence “{shorten(quotation, _NAMED_LENGTH)}” is not in {name}")
+
+
 def _better_passage(claim: CheckedClaim, named: str) -> str:
     """The text of the place that an answer names; empty if that is one which the claim cites."""
     corpus = corpus_of(claim)
     if not named or not corpus or named in (claim.cited_pn, *claim.cited_pn.split(",")):
         return ""
     if not (paragraph := corpus.get(named)):
-        raise MisquotedError(f"the sources have no place {shorten(named, 80)}")
+        raise MisquotedError(f"the sources have no place {shorten(named, _NAMED_LENGTH)}")
     return "" if paragraph.text in claim.passage else paragraph.text
 
 
@@ -190,7 +200,7 @@ def _sought(quotation: str, claim: CheckedClaim, corpus: Corpus, named: str) -> 
             found.append(run)
     if not found:
         names = f" ({shorten(', '.join(sources), _REMARK_LENGTH)})" if sources else ""
-        raise MisquotedError(f"the evidence is in none of the claim's sources{names}")
+        raise _not_in(f"any of the claim's sources{names}", quotation)
     return min(found, key=len)
 
 

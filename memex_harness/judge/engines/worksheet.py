@@ -19,13 +19,14 @@ from memex_harness.judge.passages import Passages, count_that_fit, exhibit_of
 from memex_harness.judge.questions import UNSURE, Inquiry, Opinion
 from memex_harness.judge.spending import TOKENS_AN_ANSWER, tokens_in
 from memex_harness.layout import bundled_folder
+from memex_harness.text.excerpts import close_of, opening_of
 
 SKILL_NAME = "hallucin-sweep"
 _BY_HAND = "\n## Running by hand"
 # An item and its answer.
 _TOKENS_AN_ITEM = 80 + TOKENS_AN_ANSWER
 # In characters.
-_PRECEDING, _ADJACENT = 100, 40
+_CONTEXT, _ADJACENT = 100, 40
 
 
 @functools.cache
@@ -130,13 +131,13 @@ class Worksheet:
         above = above if above and above.slug == claim.slug else None
         exhibit, heading = exhibit_of(claim, self._room), _heading_over(claim)
         follows_on = above and 0 <= _span_of(claim)[0] - _span_of(above)[1] <= _ADJACENT
-        preceding = "" if follows_on else (claim.lead_in or claim.leans_on)[-_PRECEDING:]
+        preceding = "" if follows_on else close_of(claim.lead_in or claim.leans_on, _CONTEXT)
         leaning = leaning_on(claim)
         following = plain_text(claim.page.text[slice(*leaning)]) if claim.page and leaning else ""
         fields = {
             "section": heading if heading not in (claim.title, above and _heading_over(above)) else "",
             "preceding": preceding,
-            "following": following[:_PRECEDING].strip(),
+            "following": opening_of(following.strip(), _CONTEXT),
             "is_quote": claim.kind != "claim",
             "within": claim.sourced.claim.text if claim.sourced and claim.kind == "inline_quote" else "",
             "in": ("excerpts" if exhibit.is_excerpt else "whole") if claim.grounds else "",
@@ -174,7 +175,7 @@ def _headings(page: Page) -> tuple[list[int], list[str]]:
         starts.append(block.offset(0))
         headings.append(f"{heading}: {lead}" if lead else heading)
         if block.kind == "header" or (block.kind == "paragraph" and words.endswith((":", "\uff1a"))):
-            lead = words if block.kind == "header" else words[-_PRECEDING:]
+            lead = words if block.kind == "header" else close_of(words, _CONTEXT)
     return starts, headings
 
 

@@ -7,7 +7,7 @@ from typing import Literal
 from memex_harness.audit.repair import Repair
 from memex_harness.findings import Finding, IssueType
 from memex_harness.output.scanned_page import ScannedPage
-from memex_harness.text.excerpts import word_start
+from memex_harness.text.excerpts import close_of, opening_of
 from memex_harness.text.negation import negations
 from memex_harness.text.normalise import fold, shorten
 from memex_harness.text.quantity_comparison import mismatches
@@ -111,6 +111,4 @@ def _repaired(finding: Finding, repair: Repair | None) -> list[str]:
     if not repair:
         is_respelt = finding.issue_type == IssueType.FORMAT_ERROR
         return ["", finding.replacement, ""] if finding.replacement and is_respelt else []
-    before, after = repair.before, repair.after
-    start, end = word_start(before, max(0, len(before) - _AROUND_A_REPAIR)), word_start(after, _AROUND_A_REPAIR)
-    return ["…" * (start > 0) + before[start:], repair.new, after[:end] + "…" * (end < len(after))]
+    return [close_of(repair.before, _AROUND_A_REPAIR), repair.new, opening_of(repair.after, _AROUND_A_REPAIR)]

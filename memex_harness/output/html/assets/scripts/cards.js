@@ -8,19 +8,20 @@ const NEIGHBOURS_LENGTH = 220;
 // The finding's words in their sentence, after the sentence before and with the next one of their paragraph.
 function contextOf({ page, content, sentences: [first, end] }) {
   if (first === end) return ["", content, ""];
-  const own = page.sentences.slice(first, end).map(({ text }) => text).join(" ");
-  const at = own.indexOf(content);
+  const runsOnAt = (at) => page.blocks.some(({ sentences: [from, to] }) => from < at && at < to);
+  // Each item or row keeps a line of its own.
+  const own = page.sentences.slice(first, end).map(({ text }, at) => (at ? (runsOnAt(first + at) ? " " : "\n") : "") + text).join("");
+  const at = own.replaceAll("\n", " ").indexOf(content);
   const [head, tail] = at < 0 ? ["", ""] : [own.slice(0, at), own.slice(at + content.length)];
   // Such as a malformed citation, which the sentence's plain text leaves out.
   const standsApart = at < 0 && content.length < own.length / 2;
   const room = NEIGHBOURS_LENGTH * (HAN.test(own) ? 0.4 : 1);
   const before = standsApart ? own : (page.sentences[first - 1]?.text ?? "");
-  const runsOnAt = (at) => page.blocks.some(({ sentences: [from, to] }) => from < at && at < to);
   const after = runsOnAt(end) ? page.sentences[end].text : "";
   const lead = before.length > room ? `…${before.slice(-room).replace(/^\S{0,20}\s/, "")}` : before;
   const rest = after.length > room / 2 ? `${after.slice(0, room / 2).replace(/\s\S{0,20}$/, "")}…` : after;
   const gap = HAN.test(own) ? "" : " ";
-  return [(lead + (standsApart || runsOnAt(first) ? gap : "\n") + head).trimStart(), content, (tail + gap + rest).trimEnd()];
+  return [(lead + (standsApart || runsOnAt(first) ? gap : "\n") + head).trimStart(), at < 0 ? content : own.slice(at, at + content.length), (tail + gap + rest).trimEnd()];
 }
 
 // What stands beside the page's words: each passage with its role.
@@ -66,7 +67,8 @@ function otherPlacesOf({ page, content, sentences }, shown) {
 // A scanner that knows which words are at fault has said so. Otherwise all that the source lacks is marked.
 function comparisonOf(finding) {
   const sources = sourcesOf(finding);
-  const claim = new Marked(finding.content);
+  const [before, words, after] = contextOf(finding);
+  const claim = new Marked(words);
   const isPinpointed = finding.ours.length + finding.theirs.length > 0;
   const heldTo = sources.find(({ role, paragraphs }) => role === "cited" && paragraphs.length) ?? sources.find(({ role }) => role !== "cited" && (role !== "suggested" || !finding.absence));
   const heldText = heldTo?.paragraphs.map(({ text }) => text).join("\n") ?? "";
@@ -83,7 +85,6 @@ function comparisonOf(finding) {
     return excerptOf(marked, picked, source.paragraphs.length > 1 && name);
   }
 
-  const [before, , after] = contextOf(finding);
   const said = element("p.text", {}, element("span.context", {}, before), element("span.claim", {}, claim.nodes()), element("span.context", {}, after));
   const contentsOf = (source) => (source.paragraphs.length ? source.paragraphs.map((each) => excerptIn(each, source)) : element("p.absent", {}, say(`PLACE_${(finding.absence || "missing").toUpperCase()}`)));
   const citing = sources[0]?.role === "cited" || finding.kind === "FORMAT_ERROR" ? "" : finding.cited;

@@ -60,9 +60,10 @@ def is_file_within(entry: os.DirEntry[str], root: Path) -> bool:
     return os.path.isfile(entry) and real_path(entry.path).is_relative_to(root)  # noqa: PTH113
 
 
-def stamp_of(status: os.stat_result) -> str:
+def stamp_of(status: os.stat_result) -> list[int]:
     """The change time moves with every write, and unlike the modification time it cannot be set back."""
-    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
+    # The cache holds no number of more than 64 bits.
+    return [status.st_size, status.st_mtime_ns % 2**63, status.st_ctime_ns, status.st_ino % 2**63]
 
 
 def real_path(path: str | Path) -> Path:

@@ -28,8 +28,8 @@ class Memory(dict[str, Any]):
         return value
 
 
-def _stamp_of(path: Path) -> str:
+def _stamp_of(path: Path) -> list[int]:
     try:
         return stamp_of(path.stat())
     except OSError:
-        return ""
+        return []

@@ -290,5 +290,6 @@ def is_cited_by_a_link(source: Source, folders: Folders) -> bool:
     return "/" in source.path or not folders.sources
 
 
+@functools.lru_cache(maxsize=2**15)
 def _plain_address(address: str) -> str:
     return _NOT_OF_AN_ADDRESS.sub("", address.casefold()).rstrip("/")

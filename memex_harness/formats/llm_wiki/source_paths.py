@@ -29,6 +29,7 @@ def paths_from(folder: str, name: str) -> list[str]:
     return paths
 
 
+@lru_cache(maxsize=2**15)
 def slug_of(name: str) -> str:
     """A file's name without its ending, letter case and punctuation."""
     stem = name.rpartition(".")[0] if ending_of(name) else name

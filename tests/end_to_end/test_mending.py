@@ -178,6 +178,11 @@ def test_an_item_s_context_is_cut_between_words(notes):
     assert item["following"].endswith(" extraordinarily…")
 
 
+def test_a_confidence_may_be_text_but_one_that_is_no_number_is_refused_aloud(notes):
+    assert "between 0 and 1" in answer(notes, "bell", answer="confirmed", confidence=float("nan")).stderr
+    assert "1 unsourced" in answer(notes, "bell", answer="confirmed", confidence="0.9").stdout
+
+
 def test_a_refusal_names_the_piece_of_evidence_that_is_in_no_source(notes):
     done = answer(notes, "Floes", answer="cleared", evidence=["the ice crushed", "a blizzard blew"])
     assert "the evidence “a blizzard blew” is not in" in done.stderr

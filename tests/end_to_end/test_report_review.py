@@ -41,7 +41,7 @@ def reports(tmp_path_factory):
     lines = LlmWiki.compiled(tmp_path_factory.mktemp("lines") / "wiki")
     lines.write("wiki/blank.md", f"{BISQUE} ^[kiln.md:7]")
     lines.write("wiki/wide.md", f"{GLAZE} ^[kiln.md:11-13]")
-    lines.write("wiki/hot.md", f"{BISQUE.replace('950', '980')} ^[kiln.md:6]")
+    lines.write("wiki/hotter.md", f"{BISQUE.replace('950', '980')} ^[kiln.md:6]")
     lines.write("wiki/listed.md", "- Dragons guard every pottery\n- Wizards sell purple hats\n\n^[kiln.md:6]")
     lines.write("wiki/uncited.md", BISQUE.replace("950", "980"))
     lines.write("wiki/timed.md", "The controller soaks the load and runs its vent fan for 60 seconds. ^[kiln.md:21-22]")
@@ -144,7 +144,7 @@ def test_a_card_gives_the_words_around_its_own(reports, browser):
 
 
 def test_marks_agree_with_their_legend(reports, browser):
-    browser.open(reports.lines, "#page=wiki/hot")
+    browser.open(reports.lines, "#page=wiki/hotter")
     assert browser.texts(".panel :is(del, ins, mark)") == ["980", "950"]
     assert browser.texts(".marks > *") == ["at fault", "the source's wording"]
     browser.paste_address("page=wiki/uncited")

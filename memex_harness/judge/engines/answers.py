@@ -77,7 +77,7 @@ def answers_in(reply: str, request: str = "") -> dict[str, dict[str, Any]]:
 
 
 def _answer_objects(text: str) -> Iterator[dict[str, Any]]:
-    decoder, done = json.JSONDecoder(strict=False), 0
+    decoder, done = json.JSONDecoder(strict=False, parse_constant=str), 0
     for opening in _OBJECT.finditer(text):
         if opening.start() >= done:
             # An answer is short, and a failure costs as much as the text that it is given.
@@ -101,9 +101,7 @@ def checked_opinion(answer: dict[str, Any], inquiry: Inquiry, model: str, *, is_
         return Opinion(reason=f"{UNSURE}: {reason}")
     if word not in allowed:
         raise QuestionError(f"the answer is not one of the options: {', '.join([*allowed, UNSURE])}")
-    confidence = USUAL_CONFIDENCE if answer.get("confidence") is None else answer["confidence"]
-    if isinstance(confidence, bool) or not isinstance(confidence, int | float) or not 0 <= confidence <= 1:
-        raise QuestionError("the confidence is not a number between 0 and 1")
+    confidence = _checked_confidence(answer.get("confidence"))
     # Doubt about one answer is no evidence for another.
     share, quotations = max(confidence, 1 / len(options) + 1e-3), _strings(answer.get("evidence"))
     said = {"model": model, "reason": reason, "evidence": shorten(" … ".join(quotations), _REMARK_LENGTH)}
@@ -119,6 +117,14 @@ def checked_opinion(answer: dict[str, Any], inquiry: Inquiry, model: str, *, is_
     if is_excerpt and (word == "partial" or not quotations):
         return Opinion(reason=f"{UNSURE}: not in the excerpts, which proves nothing")
     return Opinion.on_claim(share if word == "cleared" else 1 - share, **said, **details)
+
+
+def _checked_confidence(given: object) -> float:
+    """A model may put its number in quotation marks."""
+    with contextlib.suppress(ValueError):
+        if 0 <= (confidence := USUAL_CONFIDENCE if given is None else float(str(given))) <= 1:
+            return confidence
+    raise QuestionError("the confidence is not a number between 0 and 1")
 
 
 def _checked_details(answer: dict[str, Any], word: str, claim: CheckedClaim, quotations: list[str]) -> dict[str, Any]:

@@ -37,8 +37,12 @@ def sentence_spans(text: str, whole: Sequence[Span] = ()) -> list[Span]:
     ends = [0]
     for end in _ends_of_stops(text):
         if index := bisect.bisect_left(starts, end):
-            kept_end = whole[index - 1][1]
-            if end + 1 < kept_end:
+            kept_start, kept_end = whole[index - 1]
+            # In Chinese, a quotation between two words is a part of their sentence, whatever mark it ends with.
+            is_woven_in = end <= kept_end and all(
+                map(has_han, (text[max(0, kept_start - 1) : kept_start], text[kept_end : kept_end + 1]))
+            )
+            if end + 1 < kept_end or is_woven_in:
                 continue
             end = max(end, kept_end)
         # Marks with no word before them, as in a spaced ellipsis, belong to the sentence before.

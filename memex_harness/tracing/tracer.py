@@ -18,7 +18,7 @@ from memex_harness.text.language import is_foreign, language_of
 from memex_harness.text.normalise import size_in_words
 from memex_harness.traces import Status
 from memex_harness.tracing.claims import SoughtClaim, may_rest_on_more
-from memex_harness.tracing.comment import is_comment
+from memex_harness.tracing.comment import is_comment, is_pointer
 from memex_harness.tracing.comparison import Sought, Sources, likeness_of
 from memex_harness.tracing.likeness import Difference, Likeness, Proof
 from memex_harness.tracing.sentences import Sentence, sentences_of
@@ -135,7 +135,7 @@ def _noted_for(text: str, grounds: Grounds) -> list[range]:
 
 def _status_of(sentence: Sentence) -> Status:
     if sentence.likeness.is_traced:
-        return "traced"
+        return "comment" if is_pointer(sentence) else "traced"
     if sentence.likeness.fault:
         return "unbacked"
     if is_comment(sentence):

@@ -211,3 +211,12 @@ def test_one_negation_does_not_stand_for_two(wiki):
 def test_neither_code_nor_a_wrapped_line_of_sources_leaves_a_fragment(wiki):
     text = "Source: `works.md`, the notes on the kiln and\nits fuel.\n\nOrders are sent with `ship! Now` by the clerk."
     assert [trace.text for trace in scanned(wiki, text).traces()] == ["Orders are sent with `ship! Now` by the clerk."]
+
+
+def test_a_list_of_links_is_comment_but_for_what_it_says_of_them(wiki):
+    text = "## Related\n\n- [[lime kiln]]\n- [[coal]] — the fuel\n- [[Martha Quill]] — smuggled brandy along the coast"
+    assert [trace.status for trace in scanned(wiki, text).traces()] == ["comment", "comment", "uncertain"]
+
+
+def test_a_quotation_between_two_chinese_words_ends_no_sentence(wiki):
+    assert len(scanned(wiki, "师傅以“起锅！”提醒徒弟，随后揉捻茶叶。").traces()) == 1

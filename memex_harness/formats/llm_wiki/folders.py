@@ -21,7 +21,7 @@ GENERATED = re.compile(r"(?i:(?:_?index|moc|log(?:[-_]\d[\w-]*)?|dashboard|overv
 ABOUT_THE_WIKI = frozenset({"readme.md", "agents.md", "claude.md", "schema.md", "purpose.md", "config.md"})
 # What programs keep for themselves. Nobody cites it, and it may be vast.
 _OF_PROGRAMS = frozenset(
-    ".git .hg .svn .jj .harness .obsidian .trash node_modules __pycache__ .venv venv site-packages .tox .next "
+    ".git .hg .svn .jj .harness .obsidian .trash node_modules __pycache__ .venv site-packages .tox .next "
     ".mypy_cache .pytest_cache .ruff_cache".split()
 )
 _EXPORT_SAMPLE, _HEADER_BYTES = 20, 32_000

@@ -25,10 +25,10 @@ ENTRY_OPENING = re.compile(
 )
 STAMP = re.compile(rf"{languages.pattern('timeline.STAMP')}[*_:： ]*({FULL_DATE})")
 STAMP_LINE = re.compile(rf"^[ \t>*_(（]*{STAMP.pattern}.{{0,60}}$", re.MULTILINE)
-# A line at the page's foot: a field, a row of tags, or a dated line in italics.
+# A line at the page's foot: a field, a row of tags, a dated line in italics, or a link's or a footnote's definition.
 _FOOTER = re.compile(
     rf"[>*_(（]*{languages.pattern('timeline.FOOTER')}[*_]*(?:[:：].*| ?{FULL_DATE}\W*)|(?:#[^\s#\d]\S*+\s*+)+"
-    rf"|[*_](?![*_ ]).{{0,60}}{FULL_DATE}.{{0,60}}[*_]\s*"
+    rf"|[*_](?![*_ ]).{{0,60}}{FULL_DATE}.{{0,60}}[*_]\s*|\[[^\[\]]+\]: .+"
 )
 _LIST_ITEM = re.compile(_MARKER)
 _HEADING = re.compile(r"#{1,6}(?:\s|$)")

@@ -107,6 +107,7 @@ def test_a_half_written_page_leaves_no_trace_once_it_is_whole():
         "_Updated 2031-07-01_",
         "*Checked by Ann on 1 July 2031*",
         "Tags: #bakery",
+        "[1]: https://example.org/bakery",
         "**Related:** [[Tarn Mill]]",
         "#bakery #rye",
         "标签：面包店",

@@ -8,8 +8,9 @@ COMPILE := $(BIN)/python -m compileall -q memex_harness
 demo: .venv/.installed
 	$(BIN)/harness demo
 
+# One more process than two cores, since the daemon's tests mostly wait.
 test: .venv/.installed-test
-	$(BIN)/pytest -n 2 --dist worksteal
+	$(BIN)/pytest -n 3 --dist worksteal
 
 # Downloads the local judge's two models once (1 GB).
 test-models: .venv/.installed-test

@@ -19,6 +19,7 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
+    warm_command.wait_for_no_disk()
     # The hub's client reads these once, as it is imported.
     if config.getoption("models"):
         cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")

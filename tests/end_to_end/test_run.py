@@ -269,7 +269,8 @@ def test_the_schedule_alone_finds_an_edit_after_an_idle_wiki_s_worker_was_let_go
 
 def test_a_daemon_that_can_start_no_job_exits_so_that_it_is_restarted(wiki, start):
     with tempfile.TemporaryDirectory() as temp:
-        daemon = start("--wiki", wiki.root, poll_seconds=0.1, environment={"TMPDIR": temp})
+        # Under a watchdog it checks itself more often.
+        daemon = start("--wiki", wiki.root, poll_seconds=0.1, environment={"TMPDIR": temp, "WATCHDOG_USEC": "900000"})
         daemon.wait_for("tick_done")
         for listener in Path(temp).glob("*/*"):
             listener.unlink()

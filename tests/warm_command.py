@@ -21,6 +21,8 @@ from pathlib import Path
 
 _READ_AT_START = ("PYTHON", "LC_", "LANG", "TZ", "HF_", "TMPDIR", "HOME")
 _LONGEST_REQUEST = 2**17
+# A model's runtime reads its settings as it is imported. The others serve only processes of their own.
+_NOT_LOADED = (".local.", ".models.", ".meanings", "__main__", ".daemon.", ".agents.server", ".readers.pdf")
 
 
 def _start_up_variables(environment):
@@ -81,18 +83,17 @@ def _server(_for_process):
 def _load():
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     wait_for_no_disk()
-    from memex_harness import cli, judge
+    import memex_harness
+    from memex_harness import cli
     from memex_harness.settings import Settings
 
     # The demo loads the scanners and dictionaries. If it is broken, its own test says so.
     with contextlib.suppress(Exception):
         cli.harness.main(["demo"], standalone_mode=False)
-    for package in (cli, judge):
-        for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
-            # A model's runtime reads its settings as it is imported.
-            if ".local." not in module.name:
-                importlib.import_module(module.name)
-    for library in ("filelock", "requests", "rich.table"):
+    for module in pkgutil.walk_packages(memex_harness.__path__, "memex_harness."):
+        if not any(part in module.name for part in _NOT_LOADED):
+            importlib.import_module(module.name)
+    for library in ("filelock", "requests", "rich.table", "structlog", "tomllib"):
         importlib.import_module(library)
     Settings.model_validate({})
     sys.stdout.flush()
@@ -135,4 +136,11 @@ def _become_the_command(descriptors, arguments, folder, environment, umask, time
 if __name__ == "__main__":
     main = _load()
     _serve(socket.socket(fileno=int(sys.argv[1])))
-    main()
+    try:
+        main()
+    except SystemExit as ended:
+        # Python's own way out frees every object, for which the fork must first copy it.
+        atexit._run_exitfuncs()
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(ended.code)

@@ -6,6 +6,7 @@ fifth of the time that a draft's scan takes.
 
 import copy
 import dataclasses
+import functools
 from collections.abc import Callable
 from typing import Any, ClassVar, Self, dataclass_transform
 
@@ -42,6 +43,12 @@ class Section:
     @classmethod
     def model_validate(cls, values: object) -> Self:
         """Raises pydantic's `ValidationError`. The constructor, in contrast, takes its values as they are."""
-        from pydantic import TypeAdapter
+        validated: Self = _adapter_of(cls).validate_python(values)  # type: ignore[arg-type]
+        return validated
 
-        return TypeAdapter(cls).validate_python(values)
+
+@functools.cache
+def _adapter_of(section: Any) -> Any:
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(section)

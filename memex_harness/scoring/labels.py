@@ -1,7 +1,10 @@
 """Reads labelled citations, from JSON Lines, CSV or TSV."""
 
+import contextlib
 import csv
 import io
+import math
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +21,8 @@ _GOOD = {"supported", "cleared", "true", "yes", "1"}
 _BAD = {"unsupported", "confirmed", "contradicted", "neighbour", "elsewhere", "claim-moved", "false", "no", "0"}
 # The labels of half-backed claims, and of faults that the support score is not about.
 _UNSCORED = ("partial", "quote-", "claim-number", "format")
+# A spreadsheet may have a title above it.
+_HEADER = re.compile(r'(?im)^(?:.*[,\t;])? *"?label"? *(?:[,\t;].*)?$')
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,7 +30,7 @@ class Label:
     # The file and line.
     place: str
     is_supported: bool
-    # By the column's name in lower case. An empty one is left out.
+    # By the column's name in lower case, with _ for a space. An empty one is left out.
     fields: dict[str, str]
 
     def __getitem__(self, name: str) -> str:
@@ -34,16 +39,16 @@ class Label:
         return self.fields[name]
 
     def number(self, name: str) -> float:
-        try:
-            return float(self[name])
-        except ValueError:
-            raise HarnessError(f"{self.place}: {name} is not a number") from None
+        with contextlib.suppress(ValueError):
+            if math.isfinite(number := float(self[name])):
+                return number
+        raise HarnessError(f"{self.place}: {name} is {self[name]!r}, which is not a number such as 1200 or 0.5")
 
 
 def read_labels(path: Path) -> list[Label]:
     labels = []
     for number, row in _rows(path, read_text(path, _MOST_BYTES)):
-        fields = {str(name).strip().lower(): text for name, value in row.items() if (text := _as_text(value))}
+        fields = {"_".join(str(name).lower().split()): text for name, value in row.items() if (text := _as_text(value))}
         word = Label(f"{path}:{number}", False, fields)["label"].lower()
         if word in _GOOD | _BAD:
             labels.append(Label(f"{path}:{number}", word in _GOOD, fields))
@@ -65,10 +70,11 @@ def _rows(path: Path, text: str) -> Iterator[tuple[int, dict[Any, Any]]]:
                 raise HarnessError(f"{path}:{line.number}: not a JSON object")
             yield line.number, line.record
         return
-    header = text.lstrip("\n").partition("\n")[0]
-    skipped = len(text) - len(text.lstrip("\n"))
-    table = csv.DictReader(io.StringIO(text.lstrip("\n")), delimiter=max(",\t;", key=header.count))
+    if not (header := _HEADER.search(text)):
+        raise HarnessError(f"{path}: no line names the columns, of which one must be label")
+    skipped = text.count("\n", 0, header.start())
+    table = csv.DictReader(io.StringIO(text[header.start() :]), delimiter=max(",\t;", key=header[0].count))
     try:
-        yield from ((table.line_num + skipped, row) for row in table if any(row.values()))
+        yield from ((table.line_num + skipped, row) for row in table if any(map(_as_text, row.values())))
     except csv.Error as error:
         raise HarnessError(f"{path}:{table.line_num + skipped}: {error}") from None

@@ -35,15 +35,15 @@ class RepairedPage:
     # The findings that the text still has.
     findings: list[Finding]
     repairs: tuple[Repair, ...] = ()
-    # By first line, the finding for which that line's edits were not made.
-    refusals: dict[int, Finding] = field(default_factory=dict)
+    # For each issue whose edit was taken back, the finding that came of it.
+    refusals: dict[IssueKey, Finding] = field(default_factory=dict)
 
     def key(self, finding: Finding) -> IssueKey:
         return key_of(finding, self.revision.origin_of(finding.line_no))
 
     def fault_in_repair_of(self, finding: Finding) -> str:
-        """What a scan found once its line's edits were made. Empty if it has no edit."""
-        harm = self.refusals.get(self.key(finding)[0]) if finding.edit else None
+        """What a scan found once its edit was made. Empty if that was not tried."""
+        harm = self.refusals.get(self.key(finding))
         return f"{harm.issue_type}: {harm.detail}" if harm else ""
 
     def doubts(self) -> set[tuple[int, str]]:
@@ -123,27 +123,34 @@ def improve(page: RepairedPage, scan: Rescan, edits_for: Callable[[Set[int]], li
 
 
 def _harmless(start: RepairedPage, scan: Rescan, is_chosen: Choice, certain: bool) -> RepairedPage:
-    """Makes the chosen edits. If one does harm, starts again without that line's edits.
+    """Makes the chosen edits. If one does harm, starts again without it.
 
     It does if it leaves its issue or opens another; and a certain one also if it cites a place and is then in doubt.
     """
-    refusals: dict[int, Finding] = {}
+    refusals: dict[IssueKey, Finding] = {}
 
     def is_wanted(finding: Finding, key: IssueKey) -> bool:
-        return bool(finding.rank) and key[0] not in refusals and is_chosen(finding, key)
+        return bool(finding.rank) and key not in refusals and is_chosen(finding, key)
 
     while True:
         end = _repaired(start, scan, is_wanted, certain)
         applied, left = [each.key for each in end.repairs[len(start.repairs) :]], end.issues()
         if not applied:
             return replace(start, refusals=refusals)
-        touched, doubts = {line for line, _, _ in applied}, end.doubts() if certain else ()
+        doubts = end.doubts() if certain else ()
         harms = {key for key in applied if key in left or (key[1] == IssueType.WRONG_PN and key[::2] in doubts)}
         if not (harms := harms.union(left - start.issues())):
             return replace(end, refusals=refusals)
         for line, _, words in sorted(harms):
             about = (found for found in end.findings if end.key(found)[::2] == (line, words))
-            refusals[min(touched, key=lambda at: abs(at - line))] = max(about, key=lambda found: found.rank)
+            refusals[_to_blame(applied, line, words)] = max(about, key=lambda found: found.rank)
+
+
+def _to_blame(applied: list[IssueKey], line: int, words: str) -> IssueKey:
+    """For a harm to these words: the repair on the nearest line, and there the one whose words are most alike."""
+    from rapidfuzz import fuzz
+
+    return min(applied, key=lambda key: (abs(key[0] - line), -fuzz.ratio(key[2], words)))
 
 
 def _repaired(page: RepairedPage, scan: Rescan, is_wanted: Choice, certain: bool) -> RepairedPage:

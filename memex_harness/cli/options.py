@@ -10,6 +10,7 @@ import click
 
 from memex_harness.errors import HarnessError, grouped
 from memex_harness.output.terminal import progress, warn
+from memex_harness.text.encoding import readable
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
@@ -112,6 +113,11 @@ def format_option(*formats: str) -> Callable[[Callable[..., Any]], Callable[...,
     """Adds --format, passed as `output_format`. The default is `text`."""
     choices = click.Choice(["text", *formats], case_sensitive=False)
     return click.option("--format", "output_format", type=choices, default="text", show_default=True)
+
+
+def one_line(typed: str) -> str:
+    """The type of an option whose text is stored."""
+    return " ".join(readable(typed).split())
 
 
 def _complete_page(context: click.Context, _: click.Parameter, typed: str) -> list["CompletionItem"]:

@@ -47,7 +47,7 @@ def _layout(wiki: WikiFormat) -> Iterator[Check]:
         found = f"{location}: a backup, conflicted copy or lock file, so it is no page"
         yield Check("pages", "note", found, "remove it; or, if it is a page, rename it")
     yield from (Check("sources", "note", str(note)) for note in catalog.notes)
-    yield from (Check("left out", "note", str(file)) for file in wiki.files_left_out())
+    yield from (Check("left out", "note", str(file)) for file in wiki.files_left_out() if file not in catalog.notes)
     yield Check("our files", "ok", str(layout.harness_dir))
     yield Check("task queue", "ok", str(layout.queue_file))
     if layout.actions_file.is_file():

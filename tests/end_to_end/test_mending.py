@@ -225,12 +225,20 @@ def test_a_rewrite_that_is_not_made_is_named_and_its_issue_stays(wiki):
     (item,) = request(wiki, "--all")["items"]
     for rewrite, cause in (
         (None, "the judge gave no"),
-        ("The ferry carried 999 passengers a day", "its line, once repaired, has WRONG_NUMBER"),
+        ("The ferry carried 999 passengers a day", "its repair would give WRONG_NUMBER"),
     ):
         reply = {"answers": [{"id": item["id"], "answer": "confirmed", "rewrite": rewrite}]}
         assert wiki.run("skill", "answer", input=json.dumps(reply)).returncode == 0
         assert f"{item['id']} stays open, since {cause}" in wiki.run("fix", "--judged", "--write").stderr
         assert (wiki.path("ferry").read_text(), [each["id"] for each in issues(wiki)]) == (before, [item["id"]])
+
+
+def test_a_bad_rewrite_holds_up_no_other_in_its_paragraph(wiki):
+    wiki.write("ferry", "The ferry carried passengers to the moon (AB-001-002). A dragon ate the stage (AB-001-004).")
+    answer(wiki, "moon", answer="confirmed", rewrite="The ferry carried 999 passengers a day")
+    answer(wiki, "dragon", answer="confirmed", rewrite="The ice crushed the landing stage")
+    wiki.run("fix", "--judged", "--write")
+    assert "the moon (AB-001-002). The ice crushed the landing stage (AB-001-004)." in wiki.path("ferry").read_text()
 
 
 def test_an_answer_can_be_corrected_after_a_neighbour_is_rewritten_but_not_after_its_own_words_are(notes):

@@ -1,14 +1,15 @@
 import click
 
-from memex_harness.cli.options import Invocation, common_options
+from memex_harness.cli.options import Invocation, common_options, one_line
 from memex_harness.findings import Finding
 from memex_harness.output.terminal import counted, progress, say_waiting, styled, warn
-from memex_harness.text.encoding import readable
 
 
 @click.command()
 @click.argument("ids", nargs=-1, required=True, metavar="ID...")
-@click.option("--reason", "-m", default="", metavar="TEXT", help="Why they are false alarms. The ledger keeps it.")
+@click.option(
+    "--reason", "-m", default="", type=one_line, metavar="TEXT", help="Why they are false alarms. The ledger keeps it."
+)
 @click.option("--undo", is_flag=True, help="Take dismissals back.")
 @common_options
 def command(invocation: Invocation, ids: tuple[str, ...], reason: str, undo: bool) -> None:
@@ -32,7 +33,6 @@ def command(invocation: Invocation, ids: tuple[str, ...], reason: str, undo: boo
 
     if undo and reason:
         raise click.UsageError("--reason says why an issue is dismissed, so it does not go with --undo")
-    reason = " ".join(readable(reason).split())
     issues, tasks, _ = dismiss(invocation.layout, invocation.settings, ids, undo, say_waiting, reason, scan)
     for issue in issues:
         was_dismissed = issue.is_dismissed

@@ -1,14 +1,13 @@
 import click
 
 from memex_harness.cli.judging import tick_now
-from memex_harness.cli.options import Invocation, common_options
-from memex_harness.text.encoding import readable
+from memex_harness.cli.options import Invocation, common_options, one_line
 
 
 @click.command()
 @click.argument("ids", nargs=-1, required=True, metavar="ID...")
 @click.option(
-    "--reason", "-m", required=True, type=readable, metavar="TEXT", help="What in the source backs the claim."
+    "--reason", "-m", required=True, type=one_line, metavar="TEXT", help="What in the source backs the claim."
 )
 @common_options
 def command(invocation: Invocation, ids: tuple[str, ...], reason: str) -> None:

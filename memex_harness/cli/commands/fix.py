@@ -149,7 +149,7 @@ def _print_diff(files: "list[RepairedFile]") -> None:
 def _name_unmended(files: "list[RepairedFile]") -> None:
     left = [(file.name, *each) for file in files if not file.repairs.failure for each in file.repairs.unmended]
     for name, line, issue, fault in left[:_MOST_NAMED]:
-        cause = f"its line, once repaired, has {fault}" if fault else "the judge gave no rewrite, or none that fits"
+        cause = f"its repair would give {fault}" if fault else "the judge gave no rewrite, or none that fits"
         warn(f"{name}:{line}: {issue} stays open, since {cause}")
     if len(left) > _MOST_NAMED:
         warn(f"and so do {len(left) - _MOST_NAMED:,} more that a judge found; `harness scan` lists them")

@@ -2,10 +2,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from memex_harness.cli.options import Invocation, common_options
+from memex_harness.cli.options import Invocation, common_options, one_line
 from memex_harness.findings import Finding, IssueType
 from memex_harness.output.terminal import counted, say_waiting, warn
-from memex_harness.text.encoding import readable
 
 if TYPE_CHECKING:
     from memex_harness.judge.person import PersonsAnswer
@@ -20,7 +19,7 @@ def _ids(_: click.Context, __: click.Parameter, lists: tuple[str, ...]) -> list[
 @click.command()
 @click.option("--real", multiple=True, metavar="ID,...", callback=_ids, help="The source does not back these.")
 @click.option("--false-alarm", "alarms", multiple=True, metavar="ID,...", callback=_ids, help="The source backs these.")
-@click.option("--reason", "-m", default="", type=readable, metavar="TEXT", help="A reason, which is kept with each.")
+@click.option("--reason", "-m", default="", type=one_line, metavar="TEXT", help="A reason, which is kept with each.")
 @common_options
 def command(invocation: Invocation, real: list[str], alarms: list[str], reason: str) -> None:
     """Record the marks that you made in the report, which gives this command ready to paste.
@@ -37,7 +36,7 @@ def command(invocation: Invocation, real: list[str], alarms: list[str], reason: 
         raise click.UsageError("give --real or --false-alarm; in the report, press W for the whole command")
     if both := set(real).intersection(alarms):
         raise click.UsageError(f"{min(both)} cannot be both a real fault and a false alarm")
-    layout, settings, reason = invocation.layout, invocation.settings, " ".join(reason.split())
+    layout, settings = invocation.layout, invocation.settings
     dismissed = {issue.id for issue in Ledger(layout).current() if issue.is_dismissed}
     if taken_back := [each for each in real if each in dismissed]:
         dismiss(layout, settings, taken_back, undo=True, on_wait=say_waiting)

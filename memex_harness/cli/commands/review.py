@@ -4,10 +4,9 @@ from typing import TYPE_CHECKING
 import click
 
 from memex_harness.cli.judging import tick_now
-from memex_harness.cli.options import Invocation, common_options, format_option
+from memex_harness.cli.options import Invocation, common_options, format_option, one_line
 from memex_harness.errors import HarnessError
 from memex_harness.output.terminal import print_json_lines, styled, warn
-from memex_harness.text.encoding import readable
 
 if TYPE_CHECKING:
     from memex_harness.judge.person import PersonsDesk, ReviewGroup, ReviewItem
@@ -30,13 +29,7 @@ _KEYS: "dict[str, Decision]" = {"y": "cleared", "n": "confirmed", "p": "partial"
 @click.option("--partial", multiple=True, nargs=2, metavar="ID WORDS", help="It backs all but these of its words.")
 @click.option("--unsourced", multiple=True, metavar="ID", help="This uncited sentence is in none of the sources.")
 @click.option("--comment", multiple=True, metavar="ID", help="This sentence states no fact.")
-@click.option(
-    "--note",
-    default="",
-    type=readable,
-    metavar="TEXT",
-    help="The reason, which goes with a confirmed claim to its issue.",
-)
+@click.option("--note", default="", type=one_line, metavar="TEXT", help="The reason, which goes with a fault.")
 @format_option("jsonl")
 @common_options
 def command(
@@ -52,14 +45,13 @@ def command(
 ) -> None:
     """Decide the claims that the engines could not, and disputed issues, a key for each.
 
-    Away from a terminal it lists them, and --confirm, --clear and --partial take the answers.
+    Away from a terminal it lists them, and the options below take the answers.
     """
     from memex_harness.judge.person import PersonsAnswer, PersonsDesk
 
-    answers = [PersonsAnswer(name, "confirmed") for name in confirm] + [
-        PersonsAnswer(name, "cleared") for name in clear
-    ]
-    answers += [PersonsAnswer(name, "partial", readable(words)) for name, words in partial]
+    answers = [PersonsAnswer(name, "confirmed") for name in confirm]
+    answers += [PersonsAnswer(name, "cleared") for name in clear]
+    answers += [PersonsAnswer(name, "partial", one_line(words)) for name, words in partial]
     answers += [PersonsAnswer(name, "unsourced") for name in unsourced]
     answers += [PersonsAnswer(name, "comment") for name in comment]
     desk = PersonsDesk(invocation.auditor)
@@ -99,7 +91,7 @@ def _ask(desk: "PersonsDesk", entries: "list[ReviewItem]", note: str) -> int:
         if key == "q":
             break
         if key in _KEYS:
-            words = readable(click.prompt("The claim's unbacked words")) if key == "p" else ""
+            words = one_line(click.prompt("The claim's unbacked words")) if key == "p" else ""
             try:
                 claim = entries[at].claim
                 desk.record({claim: PersonsAnswer(claim.id, _KEYS[key], words)}, note)

@@ -92,7 +92,10 @@ def _rows(status: "WikiStatus") -> Iterator[tuple[str, str]]:
         yield "Pages held", f"{len(queues.held_pages):,}"
         for slug, entry in list(queues.held_pages.items())[:_ALERTS_SHOWN]:
             yield "", f"{shorten(slug, 60)}: {entry.held}"
-    yield "Deep queue", depth(queues.uncertain, queues.uncertain_oldest_seconds)
+    yield (
+        "Deep queue",
+        f"{depth(queues.uncertain, queues.uncertain_oldest_seconds)}: the uncertain claims that cite a place",
+    )
     yield "Pages to repair", f"{queues.pages_to_repair:,}"
     yield "Open tasks", _counted({"unclaimed": queues.tasks_unclaimed, "claimed": queues.tasks_claimed}, "0")
     yield "Open issues", depth(queues.open_issues, queues.oldest_issue_seconds)

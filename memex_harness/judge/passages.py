@@ -188,6 +188,15 @@ def loose_passages(claim: CheckedClaim) -> dict[str, str]:
     return {f"{claim.slug}@{digest(piece)[:6]}": piece for piece in pieces if piece}
 
 
+def passage_with_places(claim: CheckedClaim) -> str:
+    """For a person. Where we searched for it, each place that we found has its name over it, the best first."""
+    if not (isinstance(sourced := claim.sourced, SoughtClaim) and sourced.places):
+        return claim.passage
+    return "\n\n".join(
+        f"[{sourced.corpus.place(run, best)}]\n{text_in(sourced.corpus, run)}" for best, run in sourced.places
+    )
+
+
 def text_in(corpus: Corpus, run: range) -> str:
     return text_of([corpus[at] for at in run])
 

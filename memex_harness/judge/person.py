@@ -64,8 +64,8 @@ class PersonsDesk:
         ordered = wanted if group == "unasked" else sorted(wanted, key=self._turn_of)
         yield from map(self._item, ordered)
 
-    def decide(self, answers: Sequence[PersonsAnswer], note: str = "", *, all_or_none: bool = True) -> list[str]:
-        """Returns the ids that no claim has. No engine overrules these verdicts."""
+    def decide(self, answers: Sequence[PersonsAnswer], note: str = "", *, all_or_none: bool = True) -> None:
+        """No engine overrules these verdicts."""
         claims = self._docket.find({answer.id for answer in answers})
         unknown = [answer.id for answer in answers if answer.id not in claims]
         if unknown and all_or_none:
@@ -75,7 +75,6 @@ class PersonsDesk:
             if (first := decided.setdefault(claims[answer.id], answer)).outcome != answer.outcome:
                 raise HarnessError(f"{answer.id} cannot be both {first.outcome} and {answer.outcome}")
         self.record(decided, note)
-        return unknown
 
     def record(self, answers: dict[CheckedClaim, PersonsAnswer], note: str) -> None:
         docket, verdicts, entries = self._docket, [], []

@@ -183,6 +183,10 @@ def test_a_confidence_may_be_text_but_one_that_is_no_number_is_refused_aloud(not
     assert "1 unsourced" in answer(notes, "bell", answer="confirmed", confidence="0.9").stdout
 
 
+def test_a_person_is_told_where_the_closest_passages_are(notes):
+    assert "[raw/ferry.md:" in notes.run("review", "--show", "unasked").stdout
+
+
 def test_a_refusal_names_the_piece_of_evidence_that_is_in_no_source(notes):
     done = answer(notes, "Floes", answer="cleared", evidence=["the ice crushed", "a blizzard blew"])
     assert "the evidence “a blizzard blew” is not in" in done.stderr

@@ -109,20 +109,21 @@ def _show(item: "ReviewItem", count: str) -> None:
     from rich.table import Table
     from rich.text import Text
 
+    from memex_harness.judge.passages import passage_with_places
     from memex_harness.text.terms import placed_terms, terms
 
     entry = item.claim
-    claim, passage = (
-        styled(entry.text),
-        Text(styled(entry.passage or next((each.detail for each in entry.findings), ""))),
-    )
+    claim = styled(entry.text)
+    passage = Text(styled(passage_with_places(entry) or next((each.detail for each in entry.findings), "")))
     wanted = terms(claim)
     for term, start, end in placed_terms(passage.plain):
         if term in wanted and len(term) > (3 if term.isascii() and not term.isdigit() else 1):
             passage.stylize("bold green", start, end)
     table = Table(box=box.SIMPLE_HEAD, expand=True)
     table.add_column("Claim", ratio=2, overflow="fold")
-    table.add_column(Text(styled(f"Passage {entry.cited_pn}")), ratio=3, overflow="fold")
+    table.add_column(
+        Text("Closest passages" if entry.grounds else styled(f"Passage {entry.cited_pn}")), ratio=3, overflow="fold"
+    )
     preceding = f"{styled(entry.preceding)} " if entry.preceding else ""
     table.add_row(Text.assemble((preceding, "dim"), (claim, "bold")), passage)
     click.echo(styled(f"\n{count}{entry.slug}:{entry.line_no}  id {entry.id}", bold=True))

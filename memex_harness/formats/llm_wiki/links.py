@@ -30,7 +30,6 @@ class Link(NamedTuple):
     target: str
     # Where the target is written.
     target_start: int
-    is_wikilink: bool = False
     # Other links have the same definition.
     is_shared: bool = False
 
@@ -58,7 +57,7 @@ def _is_within(offset: int, spans: list[Span]) -> bool:
 def _link(found: re.Match[str]) -> Link:
     target = target_of(found)
     start = found.string.index(target, max(found.start(), found.end("words")))
-    return Link(found.span(), target, start, bool(found["linked"]))
+    return Link(found.span(), target, start)
 
 
 def _defined_apart(text: str) -> Iterator[Link]:

@@ -19,7 +19,7 @@ _TAGS = (
 )
 # Without these, the cells of an HTML table would run together.
 _BORDERS = {"</td>": " | ", "</th>": " | ", "</tr>": "\n", "<br>": " ", "<br/>": " ", "<br />": " "}
-_MAY_HAVE_MARKUP = re.compile(r"[\[<*_`\\&\u200b]")
+_OPENS_MARKUP = "[<*_`\\&\u200b"
 _MARKUP = re.compile(
     # The look ahead lets the search skip to where markup may start.
     r"(?=[!\[<*_`\\\u200b])(?:"
@@ -99,7 +99,10 @@ def without_code(text: str) -> str:
 
 def plain_text(markdown: str) -> str:
     """What a reader sees of inline Markdown. It is several times quicker than the parser, and keeps no offsets."""
-    return html.unescape(_MARKUP.sub(_shown, markdown)) if _MAY_HAVE_MARKUP.search(markdown) else markdown
+    for mark in _OPENS_MARKUP:
+        if mark in markdown:
+            return html.unescape(_MARKUP.sub(_shown, markdown))
+    return markdown
 
 
 def _shown(markup: re.Match[str]) -> str:

@@ -30,10 +30,12 @@ _FIGURE = "|".join(
         r"\d++(?:\.\d++)*+[½¼¾]?|(?<![\w.)\]])\.\d++(?!\.\d)|[½¼¾]",
     )
 )
-# Nothing is tried at a character that no number starts with.
+# Nothing is tried at a character that no number starts with, nor at an English word that opens like none.
+_OPENINGS = "|".join(sorted({word[:3] for word in _DIGITS | _SCALES if word.isascii()}))
 _STARTS = "".join(sorted({word[0] for word in _DIGITS | _SCALES}))
 _NUMERAL = re.compile(
-    rf"(?=[\d.½¼¾{_STARTS}])(?:(?<![a-z])|(?![a-z])){pattern('numerals.NUMERAL')}".replace("FIGURE", f"(?:{_FIGURE})"),
+    rf"(?=[\d.½¼¾{_STARTS}])(?:(?<![a-z])(?={_OPENINGS})|(?![a-z]))"
+    + pattern("numerals.NUMERAL").replace("FIGURE", f"(?:{_FIGURE})"),
     re.ASCII,
 )
 _WORD = re.compile(rf"{_FIGURE}|{'|'.join(sorted(_DIGITS | _SCALES, key=len, reverse=True))}", re.ASCII)

@@ -5,7 +5,7 @@ NEGATION = rf"\b(?:no longer|{WORDS.replace(' ', '|')}|\w+n't|(?:do|does|did|is|
 # It makes the opposite of a word.
 PREFIX = "(?:un|non|dis|anti|de|i[nmlr]|a)"
 # A quick test that no negation escapes.
-MAY_NEGATE = r"n(?:o(?:t|ne|r|thing|body|where)?|ever|either|'t)\b|[eosd]nt\b|without"
+MAY_NEGATE = r"n(?:o(?:t|ne|r|thing|body|where)?|ever|either|'t|t(?<=(?:do|es|id|is|re|as)nt))\b|without"
 # These hold a negative word and negate nothing.
 SET_PHRASE = (
     r"\b(?:not (?:only|just|merely|to mention)\b|no (?:doubt|sooner|less|fewer|more than|matter)\b|no\.\s*\d"

@@ -65,8 +65,8 @@ def _under_citations(page: Page, corpus: Corpus) -> Iterator[SoughtClaim]:
         grounds = claim.grounds
         if claim.names_places or not claim.quotes or not grounds or not grounds.sources or grounds.unread:
             continue
-        # A link that is woven in before a quote may be about anything.
-        if claim.is_mention and claim.citations[-1].span[0] < claim.quotes[0].span[0]:
+        # A link that is woven in before a quote ends may be about anything.
+        if claim.is_mention and claim.citations[-1].span[0] < claim.quotes[0].span[1]:
             continue
         claim = _without_titles(claim, grounds)
         if not all(_is_a_topic(quote) or _is_unsaid(quote.before) for quote in claim.quotes):

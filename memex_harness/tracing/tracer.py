@@ -46,9 +46,10 @@ def trace_page(
     """`held` are the claims that have their places already."""
     sentences = list(sentences_of(page, held, grounds))
     sought = [sentence for sentence in sentences if sentence.sought]
-    if corpus is None:
+    if not corpus:
+        lacks_sources = bool(grounds.unread) or corpus is not None
         for sentence in sought:
-            sentence.status = "unchecked" if grounds.unread and not is_comment(sentence) else "comment"
+            sentence.status = "unchecked" if lacks_sources and not is_comment(sentence) else "comment"
         return sentences
     cited = [paragraph.position for each in held if each.corpus is corpus for paragraph in each.paragraphs]
     tracer = _Tracer(corpus, page.text, "\n".join(page.names), cited, meanings)

@@ -26,6 +26,7 @@ class Mentions(NamedTuple):
     types: str = ""
     title: str = ""
     may_cite_lines: bool = False
+    may_quote: bool = False
 
 
 # It stops at a bracket, a quotation mark or a character that is not ASCII, and does not take the full stop after it.
@@ -45,6 +46,7 @@ _CODE = re.compile(r"`([^`\n]{3,300})`")
 _EMPTY_LINK = re.compile(r"\[([^\[\]\n]{3,300})\]\(\)")
 _PATH = re.compile(r"(?<![\w./:%-])[\w.-]+(?:/[\w.%-]+)+\.[A-Za-z]\w*")
 _LOCATOR = re.compile(r"#.*|\?\w+=.*|:L?\d[\dL,-]*$")
+_QUOTED = re.compile(rf"^[-* \t]*+>|[{languages.characters('punctuation.OPENING_QUOTES')}]", re.MULTILINE)
 _LINES = re.compile(r"(?:\.\w{1,8}[:#?](?:L?\d|page|plain)|\^\[|\[\^)")
 _LONGEST_NAME, _LONGEST_HEADING, _AT_A_GLANCE, _DEEPEST = 300, 50, 4000, 4
 # Fewer files are read sooner than other processes are started.
@@ -90,7 +92,8 @@ def mentions_in(text: str) -> Mentions:
     names = dict.fromkeys((way, name.strip()) for way, name in found if 0 < len(name.strip()) <= _LONGEST_NAME)
     types = " ".join(str(value) for key, value in fields.items() if key.endswith("type"))
     may_cite_lines = bool(_LINES.search(body) or references.REMARK.search(body))
-    return Mentions(list(names), types[:_LONGEST_NAME], str(fields.get("title", ""))[:_LONGEST_NAME], may_cite_lines)
+    title, may_quote = str(fields.get("title", ""))[:_LONGEST_NAME], _QUOTED.search(body) is not None
+    return Mentions(list(names), types[:_LONGEST_NAME], title, may_cite_lines, may_quote)
 
 
 def _in_fields(fields: Mapping[str, object], depth: int = 0) -> Iterator[tuple[Way, str]]:

@@ -81,7 +81,8 @@ class Trail(NamedTuple):
     # The pages by way of which it reaches sources.
     through: list[str]
     is_summary: bool
-    cites_lines: bool
+    # What it cites by lines, or quotes, is also looked for in every other source.
+    looks_further: bool
 
 
 def list_sources(listing: Listing, loose: Collection[str], memory: Memory) -> list[Source]:

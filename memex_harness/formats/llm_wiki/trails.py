@@ -78,13 +78,14 @@ class Trails:
         # What it names by an address, a title, a large folder or a name that no file has may be any of the sources.
         unplaced = {A_FOLDER, ON_THE_WEB, _NO_FILE, NAMES_NO_SOURCE, *(() if sources else [_MISSING])}
         is_open = not names_files or not unplaced.isdisjoint(unread.values())
+        mentions = draft or self._mentions_of(slug)
         return Trail(
             list(sources),
             is_open,
             [f"{name}: {cause}" for name, cause in unread.items()][:_MOST_UNREAD],
             list(through),
             own.is_summary,
-            (draft or self._mentions_of(slug)).may_cite_lines,
+            mentions.may_cite_lines or mentions.may_quote,
         )
 
     def draws_on_several(self, slug: str, mentions: Mentions) -> bool:

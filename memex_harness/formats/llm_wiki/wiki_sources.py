@@ -80,12 +80,12 @@ class WikiSources:
         return cache.digest(self._sources_digest, *summaries)
 
     def digest_of(self, slug: str) -> str:
-        """A citation of lines, or of a file that cannot be read, may be sent to any other source."""
+        """A quote, or a citation of lines or of a file that cannot be read, may be found in any other source."""
         if not (trail := self.trails.get(slug)):
             return self.digest
         through = (f"{page} {self.trails[page]}" for page in trail.through)
         texts = (self.sources[name].facts.text_digest for name in trail.sources)
-        whole = self._sources_digest if trail.is_open or trail.cites_lines or trail.unread else self.listing.digest
+        whole = self._sources_digest if trail.is_open or trail.looks_further or trail.unread else self.listing.digest
         return cache.digest(whole, repr(trail), repr(self._kept.claimed.get(slug)), *through, *texts)
 
     @cached_property
@@ -110,6 +110,8 @@ class WikiSources:
         unread = [
             source for source in self.sources.values() if source.cause not in ("", EMPTY) and not source.is_picture
         ]
+        if not unread and not any(source.text for source in self.sources.values()):
+            return ["the wiki has no source with any text"]
         more = f" (and {len(unread) - 1:,} more)" * (len(unread) > 1)
         return [f"{source.path}{more}: {source.cause}" for source in unread[:1]]
 

@@ -189,7 +189,12 @@ class _SoughtQuotes(_CitedQuotes):
             return report.near_match(text, placing)
         is_given = is_asserted(report.quote) or not self.claim.citations
         is_proven = is_given and not may_rest_on_more(self.page.text, self.grounds, self.corpus)
-        return report.fabricated() if is_proven else None
+        return report.fabricated() if is_proven and not self._stands_in_another_source(text) else None
+
+    def _stands_in_another_source(self, text: QuoteText) -> bool:
+        """Of a quote that cites nothing. A page seldom names every source that it draws on."""
+        is_narrowed = bool(self.sources) and not self.claim.citations
+        return is_narrowed and place_among(text, [], None, self.corpus).comparison.is_verbatim
 
     def _may_be_translated(self, words: str, closest: str) -> bool:
         """Whether the closest passage, or nearly all of one of the sources, is in another language."""

@@ -67,6 +67,7 @@ def test_the_same_in_chinese(quoted, body):
         'She wrote "Polishing Bronze Telescopes With Sea Shanties" ([it](../../sources/kiln.md)).',
         f'Never say "{INVENTED}" to a pupil. ^[kiln.md]',
         f'Unlike [the handbook](../../sources/kiln.md), her diary says "{INVENTED}" and no more of it.',
+        '> "Apprentices sing [shanties](../../sources/kiln.md) while they polish bronze telescopes."',
         '> A shed for "slow firing" — and for polishing bronze telescopes',
         '> "Slow firing" is how apprentices polish their bronze telescopes. ^[kiln.md]',
         f"# Answers\n\n> {INVENTED} ^[kiln.md]",
@@ -116,6 +117,14 @@ def test_nothing_is_proven_through_a_summary_that_also_rests_on_the_web(tmp_path
     for source, status in (("raw/kiln.md", 1), ("https://example.org/talk", 0)):
         wiki = LlmWiki.of(tmp_path, {**files, "wiki/sources/talk.md": f"Source: {source}\n\nUnlike [[handbook]]."})
         assert wiki.run("scan", "wiki/p").returncode == status
+
+
+def test_a_quote_may_stand_in_a_source_that_its_page_does_not_name(tmp_path):
+    page = f'---\nsources: [kiln.md]\n---\nThe handbook says, "{INVENTED}"\n'
+    wiki = LlmWiki.of(tmp_path, {"raw/kiln.md": GLAZE, "raw/yard.md": LOGBOOK, "wiki/p.md": page})
+    assert wiki.run("scan").returncode == 1
+    wiki.write("raw/yard.md", INVENTED)
+    assert wiki.run("scan").returncode == 0
 
 
 def test_the_sentences_of_a_quote_may_come_from_several_places(quoted):

@@ -162,6 +162,12 @@ def test_a_sentence_whose_source_cannot_be_read_is_not_disproved_by_another(wiki
         assert [trace.status for trace in scanned(wiki, changed, sources=sources).traces()] == [status]
 
 
+def test_with_no_source_at_all_nothing_is_traced(tmp_path):
+    wiki = LlmWiki.of(tmp_path, {"raw/.gitkeep": "", "wiki/p.md": INVENTED})
+    done = wiki.run("trace", "--format", "jsonl")
+    assert (done.returncode, '"status":"unchecked"' in done.stdout) == (2, True)
+
+
 def test_a_page_is_checked_as_long_as_one_of_its_sources_can_be_read(wiki):
     (trace,) = scanned(wiki, INVENTED, sources="https://example.org/shanties, kiln.md").traces()
     assert trace.status == "uncertain"

@@ -147,10 +147,10 @@ def _harmless(start: RepairedPage, scan: Rescan, is_chosen: Choice, certain: boo
 
 
 def _to_blame(applied: list[IssueKey], line: int, words: str) -> IssueKey:
-    """For a harm to these words: the repair on the nearest line, and there the one whose words are most alike."""
+    """For a harm to these words: their own repair, or else the nearest, and on its line the one most like them."""
     from rapidfuzz import fuzz
 
-    return min(applied, key=lambda key: (abs(key[0] - line), -fuzz.ratio(key[2], words)))
+    return min(applied, key=lambda key: (key[2] != words, abs(key[0] - line), -fuzz.ratio(key[2], words)))
 
 
 def _repaired(page: RepairedPage, scan: Rescan, is_wanted: Choice, certain: bool) -> RepairedPage:

@@ -170,6 +170,14 @@ def test_a_mark_after_the_stop_is_no_sentence_of_its_own(notes, end):
     assert "3 of 4 facts checked and 1 marked as unsourced" in notes.run("scan").stdout
 
 
+def test_a_marked_sentence_is_not_taken_for_a_link_with_its_old_words(notes):
+    page = notes.root / "wiki/ferry.md"
+    page.write_text(f"{page.read_text()}\n## Related\n\n- [{BELL}](bell.md)\n")
+    answer(notes, "bell", answer="confirmed")
+    notes.run("fix", "--judged", "--write")
+    assert ("(unsourced)" in page.read_text(), issues(notes)) == (True, [])
+
+
 def test_an_item_s_context_is_cut_between_words(notes):
     page, very = notes.root / "wiki/ferry.md", "extraordinarily " * 9
     page.write_text(page.read_text().replace(BELL, f"Was it {very}calm? It had a bell. This rang {very}loudly."))

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from memex_harness.audit.checked_claims import OWN_MARK
 from memex_harness.audit.results import PageResult
 from memex_harness.cache import digest
 from memex_harness.findings import Finding
@@ -33,7 +34,8 @@ _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060-\u2064\ufeff]")
 
 
 def content_terms(text: str) -> set[str]:
-    return terms(_INVISIBLE.sub("", text)) - FUNCTION_TERMS
+    """A sentence that is marked as unsourced is still the same sentence."""
+    return terms(OWN_MARK.sub("", _INVISIBLE.sub("", text))) - FUNCTION_TERMS
 
 
 def share_of(wanted: Set[str], held: Set[str]) -> float:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from memex_harness.errors import HarnessError, cause_of
+from memex_harness.regex import regex
 
 Moment = Literal["start", "edit", "stop"]
 _MOMENTS: dict[str, Moment] = {
@@ -20,7 +21,7 @@ _MOMENTS: dict[str, Moment] = {
     "AfterAgent": "stop",
 }
 _WRITING_TOOLS = {"Write", "Edit", "MultiEdit", "write_file", "replace"}
-_PATCHED_FILE = re.compile(r"^\*\*\* (Add|Update|Delete) File: (.+)\n(?:\*\*\* Move to: (.+)\n)?", re.MULTILINE)
+_PATCHED_FILE = regex(r"^\*\*\* (Add|Update|Delete) File: (.+)\n(?:\*\*\* Move to: (.+)\n)?", re.MULTILINE)
 
 
 @dataclass(frozen=True)

@@ -16,12 +16,13 @@ import tomlkit
 from memex_harness.errors import HarnessError, cause_of
 from memex_harness.formats.file_facts import real_path
 from memex_harness.layout import bundled_folder
+from memex_harness.regex import regex
 from memex_harness.store.files import read_file, replace_file
 
 SERVER_NAME = "memex-harness"
 # The first check of a large wiki builds its index.
 _HOOK_SECONDS = 120
-_OUR_HOOK = re.compile(r"(?:^|[/\s'\"])(?:memex[-_])?harness['\"]? hook(?:\s|$)")
+_OUR_HOOK = regex(r"(?:^|[/\s'\"])(?:memex[-_])?harness['\"]? hook(?:\s|$)")
 AgentSettings = MutableMapping[str, Any]
 
 

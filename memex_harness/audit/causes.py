@@ -1,13 +1,13 @@
 """Causes that many wrong citations share, so that their repairs can be reviewed together."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from memex_harness.findings import Finding
+from memex_harness.regex import regex
 
-_LAST_NUMBER = re.compile(r"([^:#]*?)(\d{1,9})")
-_LINES = re.compile(r"(.*?)[:#]L?(\d{1,9})(?:-L?(\d{1,9}))?")
+_LAST_NUMBER = regex(r"([^:#]*?)(\d{1,9})")
+_LINES = regex(r"(.*?)[:#]L?(\d{1,9})(?:-L?(\d{1,9}))?")
 
 
 @dataclass(frozen=True, slots=True)

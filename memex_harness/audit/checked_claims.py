@@ -18,6 +18,7 @@ from memex_harness.formats.markup import plain_text
 from memex_harness.formats.page import Page
 from memex_harness.formats.timeline.claims import TimelineClaim
 from memex_harness.index.corpus import text_of
+from memex_harness.regex import regex
 from memex_harness.scanners.registry import finding_id
 from memex_harness.scanners.rules import rule_for
 from memex_harness.scanners.timeline.passages import timeline_passage
@@ -29,13 +30,13 @@ Standing = Literal["passed", "uncertain", "likely", "proven"]
 ClaimKind = Literal["claim", "blockquote", "inline_quote"]
 # Between a blockquote's words and whoever is said to speak them.
 SIGNED = " — "
-OWN_MARK = re.compile(languages.pattern("judging.ANY_OWN_MARK"))
+OWN_MARK = regex(languages.pattern("judging.ANY_OWN_MARK"))
 
-_LEANS_BACK = re.compile(languages.pattern("judging.LEANS_BACK"), re.IGNORECASE)
-_LEAD_IN, _ENDS_IN_COLON = 200, re.compile("[:\uff1a]$")
+_LEANS_BACK = regex(languages.pattern("judging.LEANS_BACK"), re.IGNORECASE)
+_LEAD_IN, _ENDS_IN_COLON = 200, regex("[:\uff1a]$")
 _STOPS = re.escape(languages.characters("punctuation.STOPS"))
 _CLOSERS = re.escape(languages.characters("punctuation.CLOSING_QUOTES"))
-_ENDS_SENTENCE = re.compile(rf"[{_STOPS}…][\s{_CLOSERS}'’)\uff09]*$")
+_ENDS_SENTENCE = regex(rf"[{_STOPS}…][\s{_CLOSERS}'’)\uff09]*$")
 
 
 @dataclass(eq=False, kw_only=True)

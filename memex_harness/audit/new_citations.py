@@ -1,7 +1,6 @@
 """The citations that a page could be given: those of sentences whose place is sure."""
 
 import itertools
-import re
 from collections.abc import Iterator, Sequence
 
 from memex_harness import languages
@@ -9,6 +8,7 @@ from memex_harness.formats.claims import NewCitation
 from memex_harness.formats.page import Page
 from memex_harness.index.corpus import Corpus
 from memex_harness.index.passage import passage_of
+from memex_harness.regex import regex
 from memex_harness.text.common_words import FUNCTION_TERMS
 from memex_harness.text.normalise import size_in_words
 from memex_harness.text.terms import terms
@@ -18,9 +18,9 @@ from memex_harness.tracing.sentences import Sentence
 _SURELY_HELD, _FEWEST_WORDS = 0.8, 6
 # Many lines or sentences together have the words of any short sentence.
 _MOST_PARAGRAPHS = 3
-_LEADS_ON = re.compile(rf"[:：]$|{languages.pattern('citing.REFERS')}")
+_LEADS_ON = regex(rf"[:：]$|{languages.pattern('citing.REFERS')}")
 # What closes the emphasis or the link in which a sentence ends.
-_CLOSING_MARKUP = re.compile(r"(?:\]\]|\]\([^()\n]*\)|[*_]+)*")
+_CLOSING_MARKUP = regex(r"(?:\]\]|\]\([^()\n]*\)|[*_]+)*")
 
 
 def new_citations(page: Page, sentences: Sequence[Sentence], corpus: Corpus) -> Iterator[NewCitation]:

@@ -11,16 +11,17 @@ from memex_harness.findings import Edit
 from memex_harness.formats.frontmatter import split_frontmatter, yaml_fields
 from memex_harness.formats.markup import WIKILINK
 from memex_harness.formats.page import Page
+from memex_harness.regex import regex
 
 _OPTIONS = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_FOOTNOTES | pyromark.Options.ENABLE_STRIKETHROUGH
 _INLINE = {"Emphasis", "Strong", "Strikethrough", "Link", "Image"}
 # Marks that stand for themselves.
-_LITERAL = re.compile(r"\\[^\w\s]|\\_|(?<=\S )\*(?= )")
-_STRAY = re.compile(r"[*`]|~~|(?<!\w)_|_(?!\w)")
+_LITERAL = regex(r"\\[^\w\s]|\\_|(?<=\S )\*(?= )")
+_STRAY = regex(r"[*`]|~~|(?<!\w)_|_(?!\w)")
 _PAIRS = [pair for language in ("en", "zh") for pair in languages.known(language, "punctuation.PAIRS").split()]
 _STOPS = re.escape(languages.characters("punctuation.STOPS") + languages.characters("punctuation.PAUSES"))
 # Not the points of an ellipsis, nor an abbreviation's before a comma.
-_DOUBLED_STOP = re.compile(rf"(?!\.[.,;:]|[!?]{{2}}|::|…,)[{_STOPS}…][{_STOPS}]")
+_DOUBLED_STOP = regex(rf"(?!\.[.,;:]|[!?]{{2}}|::|…,)[{_STOPS}…][{_STOPS}]")
 
 
 class _Shape(NamedTuple):

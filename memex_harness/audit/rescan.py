@@ -2,7 +2,6 @@
 
 import bisect
 import itertools
-import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
@@ -10,6 +9,7 @@ from typing import NamedTuple
 
 from memex_harness.findings import Finding, IssueType
 from memex_harness.formats.frontmatter import split_frontmatter
+from memex_harness.regex import regex
 from memex_harness.text.normalise import units
 from memex_harness.text.sentences import Span
 from memex_harness.text.spans import blanked
@@ -17,7 +17,7 @@ from memex_harness.text.spans import blanked
 # It raises if the scan is incomplete.
 Scan = Callable[[str], list[Finding]]
 # Markup whose meaning depends on other paragraphs: fences, HTML, footnotes, definitions and indented text.
-_NEEDS_CONTEXT = re.compile(r"```|~~~|:::|%%|<[!a-z]|\[\^|\]:|\]\[|\A\n*(?:    |\t)")
+_NEEDS_CONTEXT = regex(r"```|~~~|:::|%%|<[!a-z]|\[\^|\]:|\]\[|\A\n*(?:    |\t)")
 
 
 class Rescan(NamedTuple):

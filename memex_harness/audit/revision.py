@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from memex_harness.findings import Edit
+from memex_harness.regex import regex
 from memex_harness.text.encoding import decode
 
-_LINE_END = re.compile(r"\r\n|\r|\n")
+_LINE_END = regex(r"\r\n|\r|\n")
 # The start and end of a run of a text's lines, and what takes its place.
 LineChanges = list[tuple[int, int, str]]
 

@@ -16,6 +16,7 @@ from memex_harness.formats.claims import Claim
 from memex_harness.formats.markdown import parse_blocks
 from memex_harness.formats.markup import CODE_SPAN, WIKILINK, plain_text
 from memex_harness.formats.page import Page
+from memex_harness.regex import regex
 from memex_harness.text.language import HAN
 from memex_harness.text.normalise import has_words, size_in_words, units
 
@@ -26,17 +27,17 @@ _QUOTE_OPENS = f"(?<=[{re.escape(languages.characters('punctuation.OPENING_QUOTE
 _OF_THE_SENTENCE = 50
 # In characters: how far emphasis may grow beyond twice its length.
 _EMPHASIS_SLACK = 8
-_TOKEN = re.compile(rf"\s+|[^\W_{HAN}]+|.")
-_LINK = re.compile(r"\[([^\[\]\n]{1,500})\]\((?:[^()\n]|\([^()\n]*\))*+\)")
-_EMPHASIS = re.compile(r"(\*{1,3}|(?<!\w)_{1,2})(?![\s*_])((?:.|\n(?!\n)){1,1000}?)(?<![\s*_])\1")
+_TOKEN = regex(rf"\s+|[^\W_{HAN}]+|.")
+_LINK = regex(r"\[([^\[\]\n]{1,500})\]\((?:[^()\n]|\([^()\n]*\))*+\)")
+_EMPHASIS = regex(r"(\*{1,3}|(?<!\w)_{1,2})(?![\s*_])((?:.|\n(?!\n)){1,1000}?)(?<![\s*_])\1")
 # What would be read as markup in the judge's words. A pair of backticks is let through.
-_MARKUP = re.compile(r"`[^`]+`|([\[\]`\\]|(?<! )\*|\*(?! )|<(?=[\w!/?])|(?<!\w)_|_(?!\w)|&(?=#?\w+;))")
-_MARGIN = re.compile(r"[ \t>]*(?:(?:[-*+]|\d+[.)]) +(?:\[[ xX]\] +)?)?")
-_HEADING = re.compile(r"(#+) ")
-_SIGNATURE = re.compile(r"[\s>]*[—―–-]")
-_COLON_AT_END = re.compile(r"[:\uff1a][*_ ]*$")
-_POINTS_BACK = re.compile(languages.pattern("judging.POINTS_BACK"))
-_OPENS_LIST = re.compile(r"\s*(?:[-*+] |\d+[.)] |[>|]|```)")
+_MARKUP = regex(r"`[^`]+`|([\[\]`\\]|(?<! )\*|\*(?! )|<(?=[\w!/?])|(?<!\w)_|_(?!\w)|&(?=#?\w+;))")
+_MARGIN = regex(r"[ \t>]*(?:(?:[-*+]|\d+[.)]) +(?:\[[ xX]\] +)?)?")
+_HEADING = regex(r"(#+) ")
+_SIGNATURE = regex(r"[\s>]*[—―–-]")
+_COLON_AT_END = regex(r"[:\uff1a][*_ ]*$")
+_POINTS_BACK = regex(languages.pattern("judging.POINTS_BACK"))
+_OPENS_LIST = regex(r"\s*(?:[-*+] |\d+[.)] |[>|]|```)")
 # In words. A longer lead-in states something of its own, and so does not go with its list.
 _LONGEST_LABEL = 6
 

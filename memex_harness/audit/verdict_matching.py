@@ -1,6 +1,5 @@
 """Gives each claim its verdict: the one on its very words, or one from before an edit that changed nothing of note."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -13,6 +12,7 @@ from memex_harness.audit.checked_claims import OWN_MARK, CheckedClaim
 from memex_harness.audit.migration import migrate_verdicts
 from memex_harness.cache import digest
 from memex_harness.index.corpus import text_of
+from memex_harness.regex import regex
 from memex_harness.store.verdicts import FAULTS, Verdict, Verdicts, subject_key
 from memex_harness.text.excerpts import telling_terms
 from memex_harness.text.negation import negations
@@ -23,7 +23,7 @@ from memex_harness.text.terms import terms
 ALIKE = 80
 _FILLERS = languages.words("judging.FILLERS")
 # With the signs and points that `units` leaves out.
-_FIGURE = re.compile(r"[-−+<>≤≥$€£¥]?\d+(?:[.:/]\d+)*%?")
+_FIGURE = regex(r"[-−+<>≤≥$€£¥]?\d+(?:[.:/]\d+)*%?")
 
 
 def wording(text: str) -> str:

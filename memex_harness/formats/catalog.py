@@ -18,6 +18,7 @@ from memex_harness.formats.walk import files_under
 from memex_harness.languages import Language
 from memex_harness.layout import Layout
 from memex_harness.limits import ARTICLE_BYTES, CHAPTER_BYTES
+from memex_harness.regex import regex
 from memex_harness.store.cached import Cache
 from memex_harness.text.encoding import decode, readable
 from memex_harness.text.language import language_of
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
 Role = Literal["article", "source", "numbered", "other"]
 NUMBERED = "its paragraphs open with their own PNs, as a chapter's do, so it is neither checked nor repaired"
 # What programs leave beside a file, or in its place, with the file's own ending.
-_LEFTOVER = re.compile(
+_LEFTOVER = regex(
     r"^~\$"  # Office's lock
     r"|[._](?:BACKUP|BASE|LOCAL|REMOTE)[._]\d+\.\w+$"  # git mergetool
     r"|\.(?i:bak|backup|orig|old)\.\w+$"
@@ -38,11 +39,11 @@ _LEFTOVER = re.compile(
     rf"|{languages.pattern('files.CONFLICTED_COPY')}"  # Dropbox, Nextcloud, Obsidian, Seafile
 )
 # How macOS, iCloud, Google Drive and OneDrive name a second version. A real page may have such a name too.
-_NUMBERED_COPY = re.compile(
+_NUMBERED_COPY = regex(
     rf"(?: \d\d?| ?[(（]\d\d?[)）]| (?i:{languages.pattern('files.COPY')})(?: \d\d?)?"
     r"|-(?:DESKTOP|LAPTOP|MacBook|iMac)[\w-]*)(\.\w+)$"
 )
-_TITLE = re.compile(r"^(?:title:|label:|# ).*", re.MULTILINE)
+_TITLE = regex(r"^(?:title:|label:|# ).*", re.MULTILINE)
 # Of 100.
 _NEAR_COPY = 75
 _NOT_ASCII = bytes([0, *range(128, 256)])

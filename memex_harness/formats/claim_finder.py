@@ -1,7 +1,6 @@
 """What each citation covers: a claim, and the quotes in it."""
 
 import bisect
-import re
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 
@@ -9,23 +8,24 @@ from memex_harness import languages
 from memex_harness.formats.claims import Citation, Claim, Quote
 from memex_harness.formats.markdown import Block
 from memex_harness.formats.markup import CODE_SPAN
+from memex_harness.regex import regex
 from memex_harness.text.normalise import has_words, size_in_words
 from memex_harness.text.sentences import Span, quotation_spans, sentence_spans, trimmed
 from memex_harness.text.spans import blanked
 
 _JOINING = "，,；;：:、。.！!？?—–|）)"
-_ATTRIBUTION = re.compile(
+_ATTRIBUTION = regex(
     r"(?:^|(?<=\n)|(?<=[。！？.!?”」』\"])) *(?:—+|―+|–|--+) *([^\n。！？!?]{0,120}|(?<=\n——)[^\n]{0,60}”)\s*\Z"
 )
-_SIGNATURE = re.compile(r"\s*(?:—+|―+|–|--+) *([^\n]{1,120})")
+_SIGNATURE = regex(r"\s*(?:—+|―+|–|--+) *([^\n]{1,120})")
 _LONGEST_SIGNATURE = 30
 # An alert, a label or an emoji opens a blockquote that is the page's own note.
-_NOTE = re.compile(
+_NOTE = regex(
     rf"\s*(?:\[!\w+\]|[^\w\s\"“「『‘'.…\[【（(]*\s*{languages.pattern('citing.NOTE')}\s*[:：]|[⚠ℹ\U0001f300-\U0001faff])"
 )
-_ALERT = re.compile(r"(\[![\w-]+\][+-]?).*")
-_BEFORE_LABEL = re.compile(r"\n(?=[^\sa-z][^\n:：,，.。]{0,30}(?:: |：))")
-_INTRODUCES = re.compile(r"\s*[:：]\s*")
+_ALERT = regex(r"(\[![\w-]+\][+-]?).*")
+_BEFORE_LABEL = regex(r"\n(?=[^\sa-z][^\n:：,，.。]{0,30}(?:: |：))")
+_INTRODUCES = regex(r"\s*[:：]\s*")
 # A sentence shorter than this says too little to be checked without the one before it.
 _SHORTEST_CLAIM = 3
 _CONTEXT = 400

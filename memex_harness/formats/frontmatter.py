@@ -4,21 +4,22 @@ import re
 from typing import Any
 
 from memex_harness.limits import FRONTMATTER_CHARACTERS, NESTING_DEPTH
+from memex_harness.regex import regex
 
-_OPENING = re.compile(r"\ufeff?\s*+---[ \t]*\r?\n")
-_CLOSING = re.compile(r"^(?:---.*|\.\.\.[ \t\r]*$)\n?", re.MULTILINE)
-_KEY = re.compile(r"""["']?[\w-]+["']?[ \t]*[:：]""")
-_BLANK_LINE = re.compile(r"^[ \t\r]*\n", re.MULTILINE)
+_OPENING = regex(r"\ufeff?\s*+---[ \t]*\r?\n")
+_CLOSING = regex(r"^(?:---.*|\.\.\.[ \t\r]*$)\n?", re.MULTILINE)
+_KEY = regex(r"""["']?[\w-]+["']?[ \t]*[:：]""")
+_BLANK_LINE = regex(r"^[ \t\r]*\n", re.MULTILINE)
 # After an empty line, a line that YAML could not take for a key, an item or a comment.
-_PROSE = re.compile(rf"\n[ \t\r]*\n(?![\s#\]}}-]|{_KEY.pattern}|[^\n:]{{1,40}}:\s).")
-_FIELD = re.compile(r"^([A-Za-z_][\w-]*)[ \t]*[:：][ \t]*(.*)", re.MULTILINE)
+_PROSE = regex(rf"\n[ \t\r]*\n(?![\s#\]}}-]|{_KEY.pattern}|[^\n:]{{1,40}}:\s).")
+_FIELD = regex(r"^([A-Za-z_][\w-]*)[ \t]*[:：][ \t]*(.*)", re.MULTILINE)
 # A field, with the lines below it that are indented or are items of its list.
-_ENTRY = re.compile(rf"{_FIELD.pattern}((?:\n[ \t-].*)*)", re.MULTILINE)
-_ITEM = re.compile(r"^[ \t]*- +(.+)", re.MULTILINE)
+_ENTRY = regex(rf"{_FIELD.pattern}((?:\n[ \t-].*)*)", re.MULTILINE)
+_ITEM = regex(r"^[ \t]*- +(.+)", re.MULTILINE)
 # One word after a bare key, with another key or nothing below it: YAML can read this in no other way.
-_PLAIN_TYPE = re.compile(r"^type: +([\w-]+) *\n(?=\w|\Z)", re.MULTILINE)
+_PLAIN_TYPE = regex(r"^type: +([\w-]+) *\n(?=\w|\Z)", re.MULTILINE)
 # After any dash, tag, anchor or sign of a folded text.
-_LOOSE_TYPE = re.compile(
+_LOOSE_TYPE = regex(
     r"""^["']?type["']?[ \t]*[:：](?:\s*(?:-|[!&>|]\S*)\s){0,3}[\["' \t]*([\w-]+)""", re.MULTILINE | re.IGNORECASE
 )
 

@@ -12,6 +12,7 @@ import pyromark
 from memex_harness.errors import HarnessError
 from memex_harness.formats.markup import WIKILINK
 from memex_harness.limits import NESTING_DEPTH
+from memex_harness.regex import regex
 from memex_harness.text.sentences import Span
 from memex_harness.text.spans import blanked
 
@@ -21,13 +22,13 @@ _OPTIONS = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_FOOTNOTES
 # The parser reads an ASCII shadow of the page, so that its byte offsets are our character offsets.
 _FOREIGN, _HIDDEN = "\x7f", "\x1a"
 _SHADES = bytes.maketrans(f"?\0{_HIDDEN}".encode(), f"{_FOREIGN}{_FOREIGN}?".encode())
-_SHOWN = re.compile(rf"(?:[^{_HIDDEN}*]++|(?<!\*)\*(?!\*))++")
-_HIDDEN_RUN = re.compile(f"{_HIDDEN}+")
-_DIRECTIVE = re.compile(r"^[ \t]*:{3,}[ \t]*(\w*).*", re.MULTILINE)
-_HTML = re.compile(r"<!--.*?(?:-->|\Z)|<(pre|code|script|style)\b.*?(?:</\1>|\Z)|<[^<>]*>", re.DOTALL | re.IGNORECASE)
+_SHOWN = regex(rf"(?:[^{_HIDDEN}*]++|(?<!\*)\*(?!\*))++")
+_HIDDEN_RUN = regex(f"{_HIDDEN}+")
+_DIRECTIVE = regex(r"^[ \t]*:{3,}[ \t]*(\w*).*", re.MULTILINE)
+_HTML = regex(r"<!--.*?(?:-->|\Z)|<(pre|code|script|style)\b.*?(?:</\1>|\Z)|<[^<>]*>", re.DOTALL | re.IGNORECASE)
 # In `> 1911. The ice came.` the number is quoted text, and no list marker.
-_QUOTED_NUMBER = re.compile(r"(>(?<![^\n]>)[ \t]*\d{2,9})\.")
-_EMPTIED = re.compile(r"[(（][,;，；、]*\s[\s,;，；、]+[)）]")
+_QUOTED_NUMBER = regex(r"(>(?<![^\n]>)[ \t]*\d{2,9})\.")
+_EMPTIED = regex(r"[(（][,;，；、]*\s[\s,;，；、]+[)）]")
 _CONTAINERS = {"BlockQuote", "List", "FootnoteDefinition"}
 _LEAVES: dict[str, "BlockKind"] = {
     "Paragraph": "paragraph",

@@ -5,14 +5,16 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-CODE_SPAN = re.compile(r"(?<!`)(?P<ticks>`{1,3})(?!`)[^\n]{1,1000}?(?<!`)(?P=ticks)(?!`)")
-# The first group is the target, if it differs from the second, which is what a reader sees.
-WIKILINK = re.compile(r"\[\[(?:([^\[\]|\n]{1,300}?)\\?\|)?([^\[\]\n]{1,300})\]\]")
+from memex_harness.regex import regex
 
-_FENCE_LINE = re.compile(r"(?:```|~~~).*")
-_FENCE = re.compile(r"(?P<margin>[ \t>]*(?:[-*+] +|\d+\. +)?)(?P<marks>`{3,}(?!.*`)|~{3,})(?P<rest>.*)")
-_UNINDENTED = re.compile(r"\n[^\s]")
-_UNQUOTED = re.compile(r"\n(?![ \t]*>)")
+CODE_SPAN = regex(r"(?<!`)(?P<ticks>`{1,3})(?!`)[^\n]{1,1000}?(?<!`)(?P=ticks)(?!`)")
+# The first group is the target, if it differs from the second, which is what a reader sees.
+WIKILINK = regex(r"\[\[(?:([^\[\]|\n]{1,300}?)\\?\|)?([^\[\]\n]{1,300})\]\]")
+
+_FENCE_LINE = regex(r"(?:```|~~~).*")
+_FENCE = regex(r"(?P<margin>[ \t>]*(?:[-*+] +|\d+\. +)?)(?P<marks>`{3,}(?!.*`)|~{3,})(?P<rest>.*)")
+_UNINDENTED = regex(r"\n[^\s]")
+_UNQUOTED = regex(r"\n(?![ \t]*>)")
 _TAGS = (
     "a|b|big|blockquote|br|center|cite|code|del|details|div|em|figcaption|figure|font|h[1-6]|hr|i|img|ins|kbd|li|mark"
     "|[ou]l|p|pre|r[pt]|ruby|s|small|span|strong|su[bp]|summary|table|tbody|t[dhr]|thead|u"
@@ -20,7 +22,7 @@ _TAGS = (
 # Without these, the cells of an HTML table would run together.
 _BORDERS = {"</td>": " | ", "</th>": " | ", "</tr>": "\n", "<br>": " ", "<br/>": " ", "<br />": " "}
 _OPENS_MARKUP = "[<*_`\\&\u200b"
-_MARKUP = re.compile(
+_MARKUP = regex(
     # The look ahead lets the search skip to where markup may start.
     r"(?=[!\[<*_`\\\u200b])(?:"
     r"\[\[(?:[^\[\]|\n]{1,300}\|)?(?P<page>[^\[\]\n]{1,300})\]\]"

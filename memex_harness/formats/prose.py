@@ -6,17 +6,18 @@ from collections.abc import Iterable, Iterator
 
 from memex_harness import languages
 from memex_harness.formats.markdown import Block, parse_blocks
+from memex_harness.regex import regex
 from memex_harness.text.normalise import has_words
 from memex_harness.text.sentences import Span
 
-_THINKING = re.compile(r"^[ \t]*<(think(?:ing)?)>(?:(?!<think).)*?</\1>", re.MULTILINE | re.DOTALL)
-_SOURCES_HEADING = re.compile(rf"[\W\d]*{languages.pattern('sources.HEADING')}\W*")
-_SOURCES_LABEL = re.compile(rf"\W*(?:{languages.pattern('sources.LABEL')}|{languages.pattern('citing.RAW')}) ?[:：]")
-_FILE_OR_ADDRESS = re.compile(r"\w\.[a-z]{1,4}\b|\w/\w|\^\[")
-_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+_THINKING = regex(r"^[ \t]*<(think(?:ing)?)>(?:(?!<think).)*?</\1>", re.MULTILINE | re.DOTALL)
+_SOURCES_HEADING = regex(rf"[\W\d]*{languages.pattern('sources.HEADING')}\W*")
+_SOURCES_LABEL = regex(rf"\W*(?:{languages.pattern('sources.LABEL')}|{languages.pattern('citing.RAW')}) ?[:：]")
+_FILE_OR_ADDRESS = regex(r"\w\.[a-z]{1,4}\b|\w/\w|\^\[")
+_YEAR = regex(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _STOPS = tuple(languages.characters("punctuation.STOPS"))
 # The text of a header's field that sums the page up, without YAML's quotes or its sign of a folded text.
-_SUMMARY = re.compile(
+_SUMMARY = regex(
     r"""^(?:description|summary): +(?:[>|][+-]?\n +)?(["']?)(?![\[{#>|])(\S.*?(?:\n .*?)*)\1 *$(?!\n )""", re.MULTILINE
 )
 

@@ -1,9 +1,9 @@
 """A passage cut into sentences and terms, once however many claims cite it."""
 
 import functools
-import re
 from dataclasses import dataclass
 
+from memex_harness.regex import regex
 from memex_harness.text.language import HAN
 from memex_harness.text.normalise import fold
 from memex_harness.text.sentences import sentences
@@ -25,8 +25,8 @@ def passage_of(text: str) -> Passage:
     return Passage(text, pieces, found, set().union(*found))
 
 
-_LONG_WORD = re.compile("[a-z][a-z]{2,}")
-_TOKEN = re.compile(f"[{HAN}]|{_LONG_WORD.pattern}")
+_LONG_WORD = regex("[a-z][a-z]{2,}")
+_TOKEN = regex(f"[{HAN}]|{_LONG_WORD.pattern}")
 
 
 def coverage(claim: str, passage: str) -> float | None:

@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
@@ -21,6 +20,7 @@ from memex_harness.cache import digest
 from memex_harness.errors import HarnessError, Problem, cause_of
 from memex_harness.findings import Finding, IssueType
 from memex_harness.formats.catalog import read_page_file
+from memex_harness.regex import regex
 from memex_harness.store.cached import Cache
 from memex_harness.store.disputes import read_disputes
 from memex_harness.store.ledger import Ledger
@@ -42,7 +42,7 @@ _TIERS: dict[Scope, set[int]] = {
 _LATEST_FAULTS, _PAGES_HELD = 200, 64
 # In words. With fewer of its own, a claim only brings in its quote.
 _SHORTEST_FRAME = 2
-_SAYS = re.compile(languages.pattern("speech.SAYS"))
+_SAYS = regex(languages.pattern("speech.SAYS"))
 
 
 @dataclass(frozen=True, order=True)

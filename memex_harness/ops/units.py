@@ -9,11 +9,12 @@ from pathlib import Path
 from memex_harness.cache import digest
 from memex_harness.errors import HarnessError
 from memex_harness.layout import Layout, bundled_folder
+from memex_harness.regex import regex
 
 _DAEMON, _TICK = "memex-harness", "memex-harness-tick"
 _TEMP_FOLDERS = (Path("/tmp"), Path("/var/tmp"))
 _SYSTEMD_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
-_PLAIN_WORD = re.compile(r"[\w@%+=:,./-]+")
+_PLAIN_WORD = regex(r"[\w@%+=:,./-]+")
 # A user's manager refuses or ignores these.
 _SYSTEM_ONLY = ("User", "ProtectProc", "ProtectControlGroups", "After")
 

@@ -1,15 +1,16 @@
 """Unified diffs that `git apply` and `patch -p1` take."""
 
 import difflib
-import re
 from collections.abc import Iterator
 from typing import Any
 
 from rapidfuzz.distance import Levenshtein
 
+from memex_harness.regex import regex
+
 # Only LF ends a line for these tools; `str.splitlines` knows many more.
-_LINE = re.compile(r"[^\n]*\n|[^\n]+")
-_NEEDS_ESCAPE = re.compile(r'["\\\x00-\x1f\x7f]')
+_LINE = regex(r"[^\n]*\n|[^\n]+")
+_NEEDS_ESCAPE = regex(r'["\\\x00-\x1f\x7f]')
 
 
 def unified_diff(path: str, changes: list[str]) -> list[str]:

@@ -3,13 +3,14 @@
 import contextlib
 import functools
 import os
-import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+
+from memex_harness.regex import regex
 
 if TYPE_CHECKING:
     from memex_harness.findings import Finding
@@ -22,7 +23,7 @@ STATUS_COLOURS: dict[str, dict[str, Any]] = {
     "unchecked": {"fg": "yellow"},
     "comment": {"dim": True},
 }
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_CONTROL = regex("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def styled(text: str, **style: Any) -> str:

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable, Sequence
 
 from memex_harness.errors import Problem
+from memex_harness.regex import regex
 
 UNFINISHED_MERGE = "starts a merge conflict; the page waits until that is resolved"
-_MARKER = re.compile(r"^(?:<{7} |={7}$|>{7} )", re.MULTILINE)
+_MARKER = regex(r"^(?:<{7} |={7}$|>{7} )", re.MULTILINE)
 
 
 def conflict_at(text: str, code_blocks: Sequence[tuple[int, int]]) -> int | None:

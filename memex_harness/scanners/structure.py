@@ -10,6 +10,7 @@ from urllib.parse import unquote
 from memex_harness.findings import Finding, IssueType
 from memex_harness.formats.page import Page
 from memex_harness.languages import LANGUAGES, Message, known, pattern
+from memex_harness.regex import regex
 from memex_harness.scanners.base import Evidence
 from memex_harness.scanners.findings import finding_at
 from memex_harness.text.language import has_han
@@ -19,10 +20,10 @@ from memex_harness.text.sentences import Span, quotation_spans, sentence_spans
 _FEWEST_ASSERTIONS = 5
 _SHORTEST_ASSERTION = 5
 _LEFTOVER_PHRASES = [phrase for language in LANGUAGES for phrase in known(language, "leftovers.PHRASES")]
-_LEFTOVER_CHINESE, _LEFTOVER_MARK = (re.compile(known(language, "leftovers.ANYWHERE")) for language in ("zh", "en"))
-_LEFTOVER_OPENING = re.compile(pattern("leftovers.OPENING"))
-_NUMBERED_CHAPTER = re.compile(rf"(.*\D)\d+{pattern('framing.AFTER_CHAPTER_NUMBER')}?$")
-_CHAPTER_NUMBER = re.compile(rf"\d++(?!{pattern('framing.AFTER_OTHER_NUMBER')})")
+_LEFTOVER_CHINESE, _LEFTOVER_MARK = (regex(known(language, "leftovers.ANYWHERE")) for language in ("zh", "en"))
+_LEFTOVER_OPENING = regex(pattern("leftovers.OPENING"))
+_NUMBERED_CHAPTER = regex(rf"(.*\D)\d+{pattern('framing.AFTER_CHAPTER_NUMBER')}?$")
+_CHAPTER_NUMBER = regex(rf"\d++(?!{pattern('framing.AFTER_OTHER_NUMBER')})")
 
 
 class StructureScanner:

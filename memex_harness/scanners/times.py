@@ -8,6 +8,7 @@ from memex_harness.findings import Finding, IssueType
 from memex_harness.formats.claims import SourcedClaim
 from memex_harness.formats.page import Page
 from memex_harness.languages import Message
+from memex_harness.regex import regex
 from memex_harness.scanners.base import Evidence
 from memex_harness.scanners.facts import number_finding
 from memex_harness.scanners.findings import finding_at
@@ -15,7 +16,7 @@ from memex_harness.text.impossible_dates import impossible_dates, reversed_lives
 from memex_harness.text.quantity import TIMES
 from memex_harness.text.sentences import Span
 
-_LIFE_FIELD = re.compile(
+_LIFE_FIELD = regex(
     r"""^(?:(?P<birth>birth|born)|death|died)(?:_?(?:year|date))? *: *["']?(?P<year>\d{4})\b(?! ?b)""", re.M | re.I
 )
 

@@ -12,16 +12,17 @@ from memex_harness.findings import Finding, IssueType
 from memex_harness.formats.markup import Fence, fences
 from memex_harness.formats.page import Page
 from memex_harness.languages import Message
+from memex_harness.regex import regex
 from memex_harness.scanners.base import Evidence
 from memex_harness.scanners.conflicts import UNFINISHED_MERGE, conflict_at
 from memex_harness.scanners.findings import finding_at
 from memex_harness.text.normalise import shorten, size_in_words
 from memex_harness.text.sentences import Span
 
-_MAY_HIDE = re.compile(r"<!--|```|~~~|<(?i:pre|code|script|style)\b|<(?<![^\n]<)<{6} ")
-_NOT_ASCII = re.compile(r"[^\x01-\x7f]")
-_MARKS = re.compile(r"`+|~+")
-_OPENER = re.compile(r"<!--|<(pre|code|script|style)\b", re.IGNORECASE)
+_MAY_HIDE = regex(r"<!--|```|~~~|<(?i:pre|code|script|style)\b|<(?<![^\n]<)<{6} ")
+_NOT_ASCII = regex(r"[^\x01-\x7f]")
+_MARKS = regex(r"`+|~+")
+_OPENER = regex(r"<!--|<(pre|code|script|style)\b", re.IGNORECASE)
 _FEWEST_HIDDEN_WORDS = 3
 
 

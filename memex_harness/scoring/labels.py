@@ -4,7 +4,6 @@ import contextlib
 import csv
 import io
 import math
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +12,7 @@ from typing import Any
 import orjson
 
 from memex_harness.errors import HarnessError
+from memex_harness.regex import regex
 from memex_harness.store.files import read_text
 from memex_harness.store.records import json_lines
 
@@ -22,7 +22,7 @@ _BAD = {"unsupported", "confirmed", "contradicted", "neighbour", "elsewhere", "c
 # The labels of half-backed claims, and of faults that the support score is not about.
 _UNSCORED = ("partial", "quote-", "claim-number", "format")
 # A spreadsheet may have a title above it.
-_HEADER = re.compile(r'(?im)^(?:.*[,\t;])? *"?label"? *(?:[,\t;].*)?$')
+_HEADER = regex(r'(?im)^(?:.*[,\t;])? *"?label"? *(?:[,\t;].*)?$')
 
 
 @dataclass(frozen=True, slots=True)

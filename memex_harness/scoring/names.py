@@ -1,6 +1,5 @@
 """A claim's names against the source's."""
 
-import re
 from collections.abc import Iterator
 
 from rapidfuzz.distance import LCSseq
@@ -8,6 +7,7 @@ from rapidfuzz.fuzz import ratio
 
 from memex_harness.index.corpus import Corpus
 from memex_harness.index.passage import Passage
+from memex_harness.regex import regex
 from memex_harness.text.language import has_han
 from memex_harness.text.names import han_names, is_dictionary_word, latin_names, possible_han_names
 from memex_harness.text.normalise import fold
@@ -16,7 +16,7 @@ from memex_harness.text.terms import terms
 from memex_harness.text.word_diff import Wording, align
 
 # Series B is not Series A.
-_DESIGNATION = re.compile(r"[A-Z](?<!\w.)[a-z]++ ([A-H])\b(?![.'’&-]\w|\. [A-Z])")
+_DESIGNATION = regex(r"[A-Z](?<!\w.)[a-z]++ ([A-H])\b(?![.'’&-]\w|\. [A-Z])")
 # In characters.
 _LONGEST_HAN_NAME = 6
 

@@ -16,6 +16,7 @@ from memex_harness.formats.claims import RangeClaim, Slip, SourcedClaim
 from memex_harness.index.corpus import Paragraph
 from memex_harness.index.passage import passage_of
 from memex_harness.index.places import find_places
+from memex_harness.regex import regex
 from memex_harness.text.language import has_han, script_of
 from memex_harness.text.normalise import size_in_words
 from memex_harness.text.quantity_comparison import mismatches
@@ -40,7 +41,7 @@ _SHORTEST = 5
 CHINESE_GAIN = 1.3
 _MOST_SLIPS_TRIED = 6
 # Words that bring in a list, or send the reader elsewhere, may rightly stand in no source.
-_POINTS = re.compile(rf"[:：]\s*$|{languages.pattern('citing.REFERS')}")
+_POINTS = regex(rf"[:：]\s*$|{languages.pattern('citing.REFERS')}")
 
 Share = Callable[[range], float]
 

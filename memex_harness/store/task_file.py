@@ -12,14 +12,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from memex_harness.errors import HarnessError
+from memex_harness.regex import regex
 from memex_harness.store.files import append_lines, lines_of, open_file, overwrite, read_file, read_utf8
 from memex_harness.store.lock import lock_if_free
 from memex_harness.text.encoding import readable
 
 HEADING = b"## P2 Citation repairs (memex-harness)"
-_TASK = re.compile(r" {0,8}[-*] +\[([^\]]{0,40})\] +(?:\S{1,40} +)??P\d +(\S+) *\|([^|]*)\|")
-_TAG = re.compile(r"\[harness ([0-9a-f]{12})\]")
-_OTHER_SPACE = re.compile(r"[^\S ]")
+_TASK = regex(r" {0,8}[-*] +\[([^\]]{0,40})\] +(?:\S{1,40} +)??P\d +(\S+) *\|([^|]*)\|")
+_TAG = regex(r"\[harness ([0-9a-f]{12})\]")
+_OTHER_SPACE = regex(r"[^\S ]")
 _ANY_HEADING = re.compile(rb"#{1,6}\s")
 _QUIET_SECONDS = 0.02
 

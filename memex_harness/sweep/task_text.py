@@ -6,15 +6,16 @@ from urllib.parse import quote
 from memex_harness.command_lines import CommandLines
 from memex_harness.findings import Finding, IssueType
 from memex_harness.languages import Language, Message, say
+from memex_harness.regex import regex
 from memex_harness.scanners.rules import RULES, kind_label, repair_words, rule_for
 from memex_harness.text.normalise import shorten
 
 # What would end a line or a field, open markup, or vanish when the field is trimmed.
-_UNFIT_IN_NAME = re.compile(r"[|<>`\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]|^\s|\s$|%(?=[0-9A-Fa-f]{2})")
-_INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u200b-\u200f\u2028-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e007f]")
+_UNFIT_IN_NAME = regex(r"[|<>`\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]|^\s|\s$|%(?=[0-9A-Fa-f]{2})")
+_INVISIBLE = regex("[\x00-\x1f\x7f-\x9f\u200b-\u200f\u2028-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e007f]")
 _DEFUSED = str.maketrans('|<>[]`“”"', "¦‹›⟦⟧'‘’'")
 _QUOTED = re.compile("(?<=“)(?:(?!“|”).)*(?=”|$)".encode())
-_NOT_A_CODE = re.compile(r"[^\w,-]", re.ASCII)
+_NOT_A_CODE = regex(r"[^\w,-]", re.ASCII)
 # Only a memex engine knows its own verbs.
 _PLAIN_VERBS = {"COR9": "fix-quote", "QUO24": "fix-citation", "FIX9": "fix-claim", "FIX10": "fix-format"}
 

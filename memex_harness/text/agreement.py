@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from memex_harness.languages import pattern, table
+from memex_harness.regex import regex
 from memex_harness.text.dates import MONTHS
 from memex_harness.text.measures import measures_of, ratios, unit_at
 from memex_harness.text.normalise import fold
@@ -22,13 +23,13 @@ _WITHIN_A_LIMIT = 2
 # In percentage points: how far from its value a share such as "a third" may be.
 _NEAR_A_FRACTION = 4
 _MONTH_TERMS = terms(" ".join(MONTHS))
-_VERSION = re.compile(r"\d+(?:\.\d+)*")
+_VERSION = regex(r"\d+(?:\.\d+)*")
 _SHARES, _BEFORE_A_UNIT = (
-    {re.compile(words): value for words, value in table(f"quantities.{name}").items()}
+    {regex(words): value for words, value in table(f"quantities.{name}").items()}
     for name in ("SHARES", "BEFORE_A_UNIT")
 )
 _AND_SOME, _MILLENNIUM, _HALF = (
-    re.compile(pattern(f"quantities.{name}")) for name in ("AND_SOME", "MILLENNIUM", "HALF_AFTER_A_UNIT")
+    regex(pattern(f"quantities.{name}")) for name in ("AND_SOME", "MILLENNIUM", "HALF_AFTER_A_UNIT")
 )
 
 

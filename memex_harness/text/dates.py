@@ -4,19 +4,20 @@ import re
 from collections.abc import Iterator
 
 from memex_harness.languages import known, pattern, patterns
+from memex_harness.regex import regex
 from memex_harness.text.measures import measures_of
 from memex_harness.text.quantity import TIMES, Quantity, QuantityKind
 
 MONTHS: list[str] = known("en", "dates.MONTHS").split()
 _PARTS: tuple[QuantityKind, ...] = ("year", "month", "day")
-_MONTH_NAME = re.compile(
+_MONTH_NAME = regex(
     rf"(?:{'|'.join(f'{name[0]}(?<![A-Za-z].){name[1:3]}(?:{name[3:]}|t)?' for name in MONTHS)})(?![A-Za-z])"
 )
-_MONTH_BEFORE, _BOUND_BEFORE = (re.compile(rf"{pattern(f'dates.{name}_BEFORE')} ?\Z") for name in ("MONTH", "BOUND"))
-_GAPS = {tuple(parts.split()): re.compile(gap) for parts, gap in patterns("dates.GAPS").items()}
-_CLOSING = re.compile(pattern("dates.CLOSING"))
+_MONTH_BEFORE, _BOUND_BEFORE = (regex(rf"{pattern(f'dates.{name}_BEFORE')} ?\Z") for name in ("MONTH", "BOUND"))
+_GAPS = {tuple(parts.split()): regex(gap) for parts, gap in patterns("dates.GAPS").items()}
+_CLOSING = regex(pattern("dates.CLOSING"))
 # 2031-04-03, 2031-04, 2031.4 or 3/4/2031.
-_IN_DIGITS = re.compile(
+_IN_DIGITS = regex(
     r"\d(?<![\w/.-]\d)(?:(?<=[12])\d{3}(?:([-/.])[01]?\d\1[0-3]?\d|[-/](?:0[1-9]|1[0-2])|(?<=20[1-4]\d)\.(?:0?[1-9]|1[0-2]))|\d?([-/.])[0-3]?\d\2[12]\d{3})"
     r"(?![\d/]|[-.]\d)",
     re.ASCII,

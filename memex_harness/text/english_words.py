@@ -2,14 +2,14 @@
 
 import functools
 import gzip
-import re
 from importlib import resources
 
 import orjson
 
 from memex_harness.languages import table
+from memex_harness.regex import regex
 
-_SPELLINGS = [(re.compile(british), american) for british, american in table("words.SPELLINGS").items()]
+_SPELLINGS = [(regex(british), american) for british, american in table("words.SPELLINGS").items()]
 
 
 def english_count(word: str) -> int:

@@ -5,12 +5,13 @@ import re
 from collections.abc import Iterable
 
 from memex_harness.languages import known, pattern
+from memex_harness.regex import regex
 from memex_harness.text.language import has_han
 from memex_harness.text.normalise import fold
 
-_CHINESE_FRAMING, _ENGLISH_FRAMING = (re.compile(known(language, "framing.FRAMING")) for language in ("zh", "en"))
-_LATIN = re.compile("[A-Za-z]")
-_POINTER = re.compile(
+_CHINESE_FRAMING, _ENGLISH_FRAMING = (regex(known(language, "framing.FRAMING")) for language in ("zh", "en"))
+_LATIN = regex("[A-Za-z]")
+_POINTER = regex(
     rf"(?:{pattern('framing.CHAPTER')}|{pattern('sources.SEE')}|(?<![A-Za-z]){pattern('sources.LABEL')})[\s:：]*$"
 )
 

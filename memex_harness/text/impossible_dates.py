@@ -1,10 +1,10 @@
 """Dates that cannot be, whatever the evidence says."""
 
 import calendar
-import re
 from collections.abc import Iterator
 
 from memex_harness.languages import LANGUAGES, known, pattern
+from memex_harness.regex import regex
 from memex_harness.text.dates import month_number
 from memex_harness.text.language import HAN
 from memex_harness.text.normalise import fold
@@ -12,14 +12,13 @@ from memex_harness.text.numerals import numerals
 from memex_harness.text.sentences import Span
 
 _DAYS, _LIVES = (
-    [re.compile(each) for language in LANGUAGES for each in known(language, f"dates.{name}")]
-    for name in ("DAYS", "LIVES")
+    [regex(each) for language in LANGUAGES for each in known(language, f"dates.{name}")] for name in ("DAYS", "LIVES")
 )
 # Quick tests, which most texts fail.
-_MAY_HOLD_DAY = re.compile(r"\d(?:(?:\w\w)? (?:of )?[A-Z]|(?<=[a-z.] \d)|\d{3}-\d\d-)")
-_MAY_HOLD_CHINESE_DAY = re.compile(rf"{known('zh', 'dates.MONTH_AFTER')} ?[\d{HAN}]")
-_YEAR = re.compile(rf"[0-9０-９]\d\d(?:\d|(?=\s?[{HAN}]))")
-_BEFORE_OUR_ERA = re.compile(pattern("dates.BEFORE_OUR_ERA"))
+_MAY_HOLD_DAY = regex(r"\d(?:(?:\w\w)? (?:of )?[A-Z]|(?<=[a-z.] \d)|\d{3}-\d\d-)")
+_MAY_HOLD_CHINESE_DAY = regex(rf"{known('zh', 'dates.MONTH_AFTER')} ?[\d{HAN}]")
+_YEAR = regex(rf"[0-9０-９]\d\d(?:\d|(?=\s?[{HAN}]))")
+_BEFORE_OUR_ERA = regex(pattern("dates.BEFORE_OUR_ERA"))
 _LEAP_YEAR = 2000
 
 

@@ -1,18 +1,18 @@
 """Which language a text is in."""
 
 import functools
-import re
 
 from memex_harness import languages
 from memex_harness.languages import Language, others
+from memex_harness.regex import regex
 
 HAN = "\u3400-\u9fff"
 # `re` skips ahead to the start of a match only if the pattern opens with one character or set, and not with `[…]+`.
-HAN_RUN = re.compile(f"[{HAN}][{HAN}]*+")
-_LATIN_WORD = re.compile("[A-Za-z]+")
+HAN_RUN = regex(f"[{HAN}][{HAN}]*+")
+_LATIN_WORD = regex("[A-Za-z]+")
 # A Greek letter alone is a symbol, as in β-amylase.
-_OTHER_SCRIPT = rf"[{others.LETTERS}](?:[{others.LETTERS}]+|(?<![\u0370-\u03ff]))"
-_OTHER_LETTER = re.compile(f"[{others.LATIN_LETTERS}]")
+_OTHER_SCRIPT = regex(rf"[{others.LETTERS}](?:[{others.LETTERS}]+|(?<![\u0370-\u03ff]))")
+_OTHER_LETTER = regex(f"[{others.LATIN_LETTERS}]")
 _OTHER_WORDS = frozenset(others.COMMON_WORDS.split())
 # A gloss or a borrowed term is a smaller share of a text than this.
 _FOREIGN_SHARE = 0.2
@@ -49,12 +49,12 @@ def script_of(text: str) -> str:
     """`Latin`, `Han` or `other`. Technical writing is full of Latin names, so a tenth of the letters decides."""
     if text.isascii():
         return "Latin"
-    han, other = (sum(map(len, re.findall(letters, text))) for letters in (HAN_RUN, _OTHER_SCRIPT))
+    han, other = (sum(map(len, letters.findall(text))) for letters in (HAN_RUN, _OTHER_SCRIPT))
     return "Latin" if 10 * max(han, other) <= sum(map(str.isalnum, text)) else "Han" if han >= other else "other"
 
 
 def _is_in_another_script(text: str) -> bool:
-    if not (letters := sum(map(len, re.findall(_OTHER_SCRIPT, text)))):
+    if not (letters := sum(map(len, _OTHER_SCRIPT.findall(text)))):
         return False
     known = sum(map(len, HAN_RUN.findall(text))) + 2 * len(_LATIN_WORD.findall(text))
     return letters >= _FOREIGN_SHARE * (letters + known)

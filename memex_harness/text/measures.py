@@ -1,10 +1,10 @@
 """The unit that follows a number, and its size."""
 
 import functools
-import re
 from typing import NamedTuple
 
 from memex_harness.languages import LANGUAGES, known, pattern, table, words
+from memex_harness.regex import regex
 from memex_harness.text.terms import stem
 
 
@@ -27,7 +27,7 @@ def _measures_by_name() -> dict[str, tuple[Measure, ...]]:
 _MEASURES, _SYNONYMS = _measures_by_name(), table("units.SYNONYMS")
 COUNTERS = frozenset(_SYNONYMS.get(word, word) for word in words("units.COUNTERS"))
 _LONG_NAMES = sorted((name for name in {*_MEASURES, *COUNTERS} if len(name) > 1 and not name.isascii()), key=len)
-_UNIT = re.compile(
+_UNIT = regex(
     rf"{pattern('units.BEFORE_A_UNIT')}{{0,2}}(?P<square>{pattern('units.SQUARE')})?"
     rf"(?P<name>{'|'.join(reversed(_LONG_NAMES))}|per cent\b|[a-zμ]+|[%‰°℃℉]|[^\W\d_²])(?P<squared>²|(?<=m)2\b)?"
 )

@@ -1,11 +1,11 @@
 """Proper names, and the words of a Chinese text, among which they are found."""
 
 import functools
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from memex_harness import languages
+from memex_harness.regex import regex
 from memex_harness.text.common_words import FUNCTION_TERMS
 from memex_harness.text.dictionary import COUNTED_WORDS, character_shares, jieba, look_up, words_starting
 from memex_harness.text.language import HAN_RUN
@@ -14,12 +14,10 @@ from memex_harness.text.sentences import Span
 from memex_harness.text.terms import stem
 
 TITLES = languages.words("names.TITLES")
-_CAPITALISED = re.compile(languages.pattern("names.CAPITALISED"))
+_CAPITALISED = regex(languages.pattern("names.CAPITALISED"))
 _SURNAMES, _SOUNDS, _FAMILIAR = (languages.characters(f"names.{name}") for name in ("SURNAMES", "SOUNDS", "FAMILIAR"))
-_MAY_BE_NAME = re.compile(
-    f"[{_SURNAMES}{_SOUNDS}](?:(?<=[{_SURNAMES}])(?=[^\\W\\0-\\xff])|(?<=[{_SOUNDS}])(?=[{_SOUNDS}]))"
-)
-_TRANSLITERATION = re.compile(f"[{_SOUNDS}]{{2,8}}")
+_MAY_BE_NAME = regex(f"[{_SURNAMES}{_SOUNDS}](?:(?<=[{_SURNAMES}])(?=[^\\W\\0-\\xff])|(?<=[{_SOUNDS}])(?=[{_SOUNDS}]))")
+_TRANSLITERATION = regex(f"[{_SOUNDS}]{{2,8}}")
 _STARTS_NAME = frozenset(_SURNAMES + _SOUNDS + _FAMILIAR)
 _NAME_TAGS = {"nr", "nrt", "nrfg", "ns", "nt"}
 # The share of a text's words that are names which the dictionary lacks: Chinese ones by their length, and others.

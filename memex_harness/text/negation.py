@@ -1,16 +1,15 @@
 """Words that negate."""
 
-import re
-
 from memex_harness.languages import known, pattern, words
+from memex_harness.regex import regex
 from memex_harness.text.normalise import fold
 from memex_harness.text.sentences import Span
 
 # Single words and characters that negate, wherever they stand.
 NEGATIVE_UNITS = words("negation.WORDS")
-_NEGATION = re.compile(f"{pattern('negation.SET_PHRASE')}|(?P<negation>{pattern('negation.NEGATION')})")
+_NEGATION = regex(f"{pattern('negation.SET_PHRASE')}|(?P<negation>{pattern('negation.NEGATION')})")
 _MAY_NEGATE_IN_CHINESE, _MAY_NEGATE_IN_ENGLISH = (
-    re.compile(known(language, "negation.MAY_NEGATE")).finditer for language in ("zh", "en")
+    regex(known(language, "negation.MAY_NEGATE")).finditer for language in ("zh", "en")
 )
 # In characters: how far before its negative word the first word of a set phrase may end.
 _REACH = 3

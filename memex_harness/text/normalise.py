@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from memex_harness.languages import table
+from memex_harness.regex import regex
 from memex_harness.text.language import HAN, HAN_RUN, has_han
 
 if TYPE_CHECKING:
@@ -22,30 +23,24 @@ _LETTER = "[a-zß-öø-\u1fff\u3040-\u30ff\uac00-\ud7ff\U00020000-\U0003ffff]"
 _STARTS_WORD = _LETTER.replace("-\u1fff", "-\u02ff\u0370-\u1fff0-9")
 # A number keeps its decimal point, since 6.5 is not 65.
 WORD = rf"{_STARTS_WORD}(?:(?<![0-9]){_LETTER}*+(?:'{_LETTER}++)*+|[0-9]*+(?:,[0-9]{{3}}(?![0-9]))*+(?:\.[0-9]++)?+)"
-_HAN_OR_WORD = rf"([{HAN}]++)|({WORD})"
-_ASCII_WORD = WORD.replace(_STARTS_WORD, "[a-z0-9]").replace(_LETTER, "[a-z]")
-_STARTS_UNIT = f"[{HAN}{_STARTS_WORD[1:]}"
-_NOT_ASCII = re.compile(r"[^\x00-\x7f][^\x00-\x7f]*+")
-_MAY_BE_FOREIGN_LETTER = re.compile("[^\0-\xde\u2010-\u2027]")
+_WORD, _HAN_OR_WORD = regex(WORD), regex(rf"([{HAN}]++)|({WORD})")
+_ASCII_WORD = regex(WORD.replace(_STARTS_WORD, "[a-z0-9]").replace(_LETTER, "[a-z]"))
+_STARTS_UNIT = regex(f"[{HAN}{_STARTS_WORD[1:]}")
+_NOT_ASCII = regex(r"[^\x00-\x7f][^\x00-\x7f]*+")
+_MAY_BE_FOREIGN_LETTER = regex("[^\0-\xde\u2010-\u2027]")
 # Plain letters need no pattern. Digits do, and become "0" to show it.
 _LETTERS_AND_SPACES = bytes(
     code if chr(code) in string.ascii_lowercase + "'" else ord("0" if chr(code) in string.digits else " ")
     for code in range(256)
 )
-_LOOSE_APOSTROPHE = re.compile("'(?:(?![a-z])|(?<![a-z]'))")
-_WITHIN_WORD = re.compile("[,\u0300-\u036f]")
-_MAY_BE_WITHIN_WORD = re.compile("[,\u0300-\u036f](?:(?<!,)|[0-9])")
+_LOOSE_APOSTROPHE = regex("'(?:(?![a-z])|(?<![a-z]'))")
+_WITHIN_WORD = regex("[,\u0300-\u036f]")
+_MAY_BE_WITHIN_WORD = regex("[,\u0300-\u036f](?:(?<!,)|[0-9])")
 # From this many characters, Chinese text is quicker to fold as an array.
 _LONG = 48
 CHARACTERS_IN_WORD = 1.6
 # Their spans are the same in every text, and are made once.
 _FIRST_CHARACTERS = list(itertools.pairwise(range(2048)))
-
-
-@functools.cache
-def compiled(pattern: str) -> re.Pattern[str]:
-    """On first use: a range as wide as that of Han takes milliseconds to compile, and a repeat scan needs none."""
-    return re.compile(pattern)
 
 
 @functools.cache
@@ -117,7 +112,7 @@ def units(text: str) -> list[str]:
     """The Chinese characters, words and numbers of the text, folded, without markup or punctuation."""
     if has_han(folded := fold(text)):
         found: list[str] = []
-        for characters, word in compiled(_HAN_OR_WORD).findall(folded):
+        for characters, word in _HAN_OR_WORD.findall(folded):
             found += characters or (word,)
     else:
         found = spaced_words(folded)
@@ -127,22 +122,22 @@ def units(text: str) -> list[str]:
 def spaced_words(folded: str) -> list[str]:
     """The words and numbers of a folded text that are not Chinese, as `WORD` finds them."""
     if not folded.isascii() and _MAY_BE_FOREIGN_LETTER.search(folded):
-        return compiled(WORD).findall(folded)
+        return _WORD.findall(folded)
     spaced = folded.encode("ascii", "replace").translate(_LETTERS_AND_SPACES).decode()
     if "0" in spaced:
-        return compiled(_ASCII_WORD).findall(folded)
+        return _ASCII_WORD.findall(folded)
     return (_LOOSE_APOSTROPHE.sub(" ", spaced) if "'" in spaced else spaced).split()
 
 
 def words_in(folded: str) -> Iterator[re.Match[str]]:
     """As `spaced_words`, with their places."""
-    return compiled(WORD if _MAY_BE_FOREIGN_LETTER.search(folded) else _ASCII_WORD).finditer(folded)
+    return (_WORD if _MAY_BE_FOREIGN_LETTER.search(folded) else _ASCII_WORD).finditer(folded)
 
 
 def unit_spans(text: str) -> list[tuple[int, int]]:
     """Where each of `units(text)` stands."""
     spans: list[tuple[int, int]] = []
-    for found in compiled(_HAN_OR_WORD).finditer(fold(text)):
+    for found in _HAN_OR_WORD.finditer(fold(text)):
         start, end = span = found.span()
         spans += _spans_of_characters(start, end) if found[1] else (span,)
     return spans
@@ -155,7 +150,7 @@ def _spans_of_characters(start: int, end: int) -> Iterable[tuple[int, int]]:
 
 
 def has_words(text: str) -> bool:
-    return compiled(_STARTS_UNIT).search(text) is not None or compiled(_STARTS_UNIT).search(fold(text)) is not None
+    return _STARTS_UNIT.search(text) is not None or _STARTS_UNIT.search(fold(text)) is not None
 
 
 @functools.lru_cache(maxsize=2048)

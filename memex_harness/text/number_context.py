@@ -4,6 +4,7 @@ import functools
 import re
 
 from memex_harness.languages import known, pattern, words
+from memex_harness.regex import regex
 from memex_harness.text.common_words import FUNCTION_TERMS
 from memex_harness.text.english_words import english_count
 from memex_harness.text.language import has_han
@@ -16,9 +17,9 @@ from memex_harness.text.terms import terms
 _AROUND_IN_CHINESE, _AROUND_IN_ENGLISH, _LONGEST_CLAUSE = 8, 36, 100
 # In terms: how many around a number make its sentence a copy.
 _A_COPY = 8
-_SENTENCE_END = re.compile(f"{pattern('punctuation.SENTENCE_END')}|[;；]")
-_CLAUSE_END = re.compile(rf"{_SENTENCE_END.pattern}|[，、]|, | {known('en', 'punctuation.CLAUSE_OPENER')} ")
-_END_OF_A_CHANGE = re.compile(rf"(?:(?P<from>{pattern('quantities.FROM')})|(?P<to>{pattern('quantities.TO')})) ?\W?\Z")
+_SENTENCE_END = regex(f"{pattern('punctuation.SENTENCE_END')}|[;；]")
+_CLAUSE_END = regex(rf"{_SENTENCE_END.pattern}|[，、]|, | {known('en', 'punctuation.CLAUSE_OPENER')} ")
+_END_OF_A_CHANGE = regex(rf"(?:(?P<from>{pattern('quantities.FROM')})|(?P<to>{pattern('quantities.TO')})) ?\W?\Z")
 _IDLE_TERMS = FUNCTION_TERMS | terms(" ".join(words("dates.CALENDAR_WORDS")))
 
 

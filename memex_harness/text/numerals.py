@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from memex_harness.languages import characters, pattern, table
+from memex_harness.regex import regex
 
 SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻"
 _DIGITS, _SCALES, _SHORT_SCALES = (table(f"numerals.{name}") for name in ("DIGITS", "SCALES", "SHORT_SCALES"))
@@ -33,17 +34,17 @@ _FIGURE = "|".join(
 # Nothing is tried at a character that no number starts with, nor at an English word that opens like none.
 _OPENINGS = "|".join(sorted({word[:3] for word in _DIGITS | _SCALES if word.isascii()}))
 _STARTS = "".join(sorted({word[0] for word in _DIGITS | _SCALES}))
-_NUMERAL = re.compile(
+_NUMERAL = regex(
     rf"(?=[\d.½¼¾{_STARTS}])(?:(?<![a-z])(?={_OPENINGS})|(?![a-z]))"
     + pattern("numerals.NUMERAL").replace("FIGURE", f"(?:{_FIGURE})"),
     re.ASCII,
 )
-_WORD = re.compile(rf"{_FIGURE}|{'|'.join(sorted(_DIGITS | _SCALES, key=len, reverse=True))}", re.ASCII)
-_SUFFIX = re.compile(rf"({pattern('numerals.ORDINAL_AFTER')})|({'|'.join(_SHORT_SCALES)})(?![a-z\d])", re.ASCII)
-_ORDINAL_WORD = re.compile(r"(?:th|first|second|third)$")
-_MISWRITTEN, _MEANT = re.compile(pattern("numerals.MISWRITTEN")), str.maketrans(table("numerals.MEANT"))
+_WORD = regex(rf"{_FIGURE}|{'|'.join(sorted(_DIGITS | _SCALES, key=len, reverse=True))}", re.ASCII)
+_SUFFIX = regex(rf"({pattern('numerals.ORDINAL_AFTER')})|({'|'.join(_SHORT_SCALES)})(?![a-z\d])", re.ASCII)
+_ORDINAL_WORD = regex(r"(?:th|first|second|third)$")
+_MISWRITTEN, _MEANT = regex(pattern("numerals.MISWRITTEN")), str.maketrans(table("numerals.MEANT"))
 # A Latin letter stands for a figure only beside another.
-_MAY_BE_MISWRITTEN = re.compile(rf"[{''.join(table('numerals.MEANT'))}](?:(?=\d)|(?<=\d.)|(?<![\0-\x7f]))")
+_MAY_BE_MISWRITTEN = regex(rf"[{''.join(table('numerals.MEANT'))}](?:(?=\d)|(?<=\d.)|(?<![\0-\x7f]))")
 # In characters. Anything longer is a serial number, and past 300 digits no float holds it.
 _LONGEST, _LONGEST_FIGURE = 120, 24
 

@@ -5,6 +5,7 @@ import re
 import string
 
 from memex_harness.languages import pattern, patterns, table, words
+from memex_harness.regex import regex
 from memex_harness.text.common_words import FUNCTION_TERMS
 from memex_harness.text.dates import dates_in_digits, with_dates
 from memex_harness.text.measures import COUNTERS, measures_of, unit_at
@@ -20,11 +21,11 @@ _REACH, _REACH_IN_CHINESE = 22, 9
 
 
 def _before(name: str) -> re.Pattern[str]:
-    return re.compile(rf"{pattern(name)} ?\Z")
+    return regex(rf"{pattern(name)} ?\Z")
 
 
 def _after(name: str) -> re.Pattern[str]:
-    return re.compile(rf" ??{pattern(name)}")
+    return regex(rf" ??{pattern(name)}")
 
 
 def _named(patterns: dict[str, str]) -> str:
@@ -32,8 +33,8 @@ def _named(patterns: dict[str, str]) -> str:
 
 
 _SIGNS_BEFORE, _SIGNS_AFTER = patterns("quantities.SIGNS_BEFORE"), patterns("quantities.SIGNS_AFTER")
-_SIGN_BEFORE = re.compile(rf"(?:{'|'.join(_SIGNS_BEFORE.values())}) ?\Z")
-_SIGN_AFTER = re.compile(rf" ?(?:{'|'.join(f'({each})' for each in _SIGNS_AFTER.values())})")
+_SIGN_BEFORE = regex(rf"(?:{'|'.join(_SIGNS_BEFORE.values())}) ?\Z")
+_SIGN_AFTER = regex(rf" ?(?:{'|'.join(f'({each})' for each in _SIGNS_AFTER.values())})")
 _LEADS = {name: pattern(f"quantities.{name}_BEFORE") for name in (*_LIMITS, "LABEL", "VAGUE")}
 # All that stands before a number, in its order: "at least -$".
 _LEAD_WORDS = (
@@ -43,35 +44,33 @@ _LEAD_WORDS = (
 )
 # They are tried only where one may start: not inside an English word, nor at a character that none of them has.
 _IN_A_LEAD = "".join(sorted(each for each in set(_LEAD_WORDS) if not each.isascii()))
-_LEAD = re.compile(rf"(?![^!-~{_IN_A_LEAD}])(?!(?<=[a-z])[a-z]){_LEAD_WORDS}")
-_TAIL = re.compile(f" ??(?:{_named({name: pattern(f'quantities.{name}_AFTER') for name in _LIMITS})})")
+_LEAD = regex(rf"(?![^!-~{_IN_A_LEAD}])(?!(?<=[a-z])[a-z]){_LEAD_WORDS}")
+_TAIL = regex(f" ??(?:{_named({name: pattern(f'quantities.{name}_AFTER') for name in _LIMITS})})")
 _MINUS_AFTER, _LABEL_AFTER, _VAGUE_AFTER, _INTERVAL_AFTER, _FRACTION_AFTER = (
     _after(f"quantities.{name}_AFTER") for name in ("MINUS", "LABEL", "VAGUE", "INTERVAL", "FRACTION")
 )
 _YEAR_AFTER, _COUNTED_AFTER = _after("dates.YEAR_AFTER"), _after("dates.COUNTED_AFTER")
-_TIME_AFTER = re.compile(
+_TIME_AFTER = regex(
     f" ??(?:{_named({kind: pattern(f'dates.{kind.upper()}_AFTER') for kind in ('century', 'month', 'day')})})"
 )
 _YEAR_BEFORE, _DURATION_BEFORE = _before("dates.YEAR_BEFORE"), _before("dates.DURATION_BEFORE")
 _INTERVAL_BEFORE = _before("quantities.INTERVAL_BEFORE")
-_TEMPERATURE = re.compile(
+_TEMPERATURE = regex(
     f" ?(?:{_named({name: pattern(f'units.{name}') for name in ('CELSIUS', 'FAHRENHEIT', 'DEGREES')})})"
 )
-_IDIOM, _PARTS_OF, _HALF = (
-    re.compile(pattern(f"quantities.{name}")) for name in ("IDIOM", "PARTS_OF", "HALF_AFTER_A_UNIT")
-)
+_IDIOM, _PARTS_OF, _HALF = (regex(pattern(f"quantities.{name}")) for name in ("IDIOM", "PARTS_OF", "HALF_AFTER_A_UNIT"))
 _FRACTIONS, _SCALES, _YEARS = table("quantities.FRACTIONS"), table("numerals.SCALES"), words("dates.YEARS")
-_RANGE = re.compile(rf"\s*{pattern('quantities.RANGE')}\s*(?:{'|'.join(_SIGNS_BEFORE.values())})?")
+_RANGE = regex(rf"\s*{pattern('quantities.RANGE')}\s*(?:{'|'.join(_SIGNS_BEFORE.values())})?")
 # The letters of H100 and of gpt-4, but not the x of 2x2.
-_LETTERS_BEFORE = re.compile(r"(?<![a-z\d])(?!(?:\d+x)+\Z)(?:[a-z\d]*\d)?([a-z]+)[-_]?\Z")
+_LETTERS_BEFORE = regex(r"(?<![a-z\d])(?!(?:\d+x)+\Z)(?:[a-z\d]*\d)?([a-z]+)[-_]?\Z")
 _IN_A_CODE = f"{string.ascii_lowercase}-_"
-_NAME_BEFORE = re.compile(r"[A-Za-z][A-Za-z.+]* \Z")
+_NAME_BEFORE = regex(r"[A-Za-z][A-Za-z.+]* \Z")
 # The digits of a web address, a DOI or a document's path state nothing.
-_ADDRESS = re.compile(r"(?<![!-~])(?=[!-~]*?(?:://|\b10\.\d{4,5}/|\.(?:pdf|md)\b))[!-~]+")
-_MAY_HOLD_ADDRESS = re.compile(r"://|10\.\d{4,5}/|\.(?:pdf|md)\b")
-_LIST_MARK = re.compile(r"\d\d?(?:[.)](?!\d)|、)")
+_ADDRESS = regex(r"(?<![!-~])(?=[!-~]*?(?:://|\b10\.\d{4,5}/|\.(?:pdf|md)\b))[!-~]+")
+_MAY_HOLD_ADDRESS = regex(r"://|10\.\d{4,5}/|\.(?:pdf|md)\b")
+_LIST_MARK = regex(r"\d\d?(?:[.)](?!\d)|、)")
 # Folding would make one number of 10 and a power, or of two numbers with a Chinese comma between them.
-_KEPT_UNFOLDED = re.compile(rf"[{SUPERSCRIPTS}，](?:(?<!，)|(?=\d\d?(?!\d)))")
+_KEPT_UNFOLDED = regex(rf"[{SUPERSCRIPTS}，](?:(?<!，)|(?=\d\d?(?!\d)))")
 
 
 @functools.lru_cache(maxsize=4096)

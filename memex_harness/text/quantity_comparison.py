@@ -2,11 +2,11 @@
 
 import functools
 import itertools
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from memex_harness.languages import words
+from memex_harness.regex import regex
 from memex_harness.text.agreement import agrees, is_implied
 from memex_harness.text.common_words import FUNCTION_TERMS
 from memex_harness.text.language import is_foreign
@@ -22,7 +22,7 @@ _NEARLY_THE_ROLE, _SAME_ROLE, _COPIED = 0.3, 0.5, 0.65
 _MOST_OPERANDS = 5
 _LONGEST_LIST, _MOST_RIVALS, _MOST_COMPARED = 20, 60, 200
 _YEARS, _ANY_COUNTER = words("dates.YEARS"), words("units.ANY_COUNTER")
-_ITEM_END = re.compile("[\n、]")
+_ITEM_END = regex("[\n、]")
 
 
 @dataclass(frozen=True, slots=True)

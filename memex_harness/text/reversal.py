@@ -4,16 +4,17 @@ import itertools
 import re
 
 from memex_harness.languages import pattern, patterns, words
+from memex_harness.regex import regex
 from memex_harness.text.common_words import PARTICLES
 from memex_harness.text.negation import NEGATIVE_UNITS, negations
 from memex_harness.text.normalise import fold, words_worth
 from memex_harness.text.terms import stem, terms
 from memex_harness.text.word_diff import Change, Wording, align
 
-_CLAUSE_END = re.compile(pattern("punctuation.CLAUSE_END"))
-_DENIAL, _NO_STATEMENT, _IDLE = (re.compile(pattern(f"negation.{name}")) for name in ("DENIAL", "NO_STATEMENT", "IDLE"))
-_NEGATED_LIST = re.compile(pattern("negation.NEGATED_LIST"))
-_TURNS = [re.compile(turn, re.IGNORECASE) for turn in patterns("negation.TURNS").values()]
+_CLAUSE_END = regex(pattern("punctuation.CLAUSE_END"))
+_DENIAL, _NO_STATEMENT, _IDLE = (regex(pattern(f"negation.{name}")) for name in ("DENIAL", "NO_STATEMENT", "IDLE"))
+_NEGATED_LIST = regex(pattern("negation.NEGATED_LIST"))
+_TURNS = [regex(turn, re.IGNORECASE) for turn in patterns("negation.TURNS").values()]
 _AUXILIARIES = PARTICLES | words("negation.AUXILIARIES")
 _UNSTEMMED = _AUXILIARIES | NEGATIVE_UNITS
 # The words that the two clauses must share.

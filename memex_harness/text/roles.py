@@ -6,12 +6,13 @@ from collections import Counter
 from collections.abc import Iterator
 
 from memex_harness import languages
+from memex_harness.regex import regex
 from memex_harness.text.common_words import FUNCTION_TERMS
 from memex_harness.text.normalise import fold, units, words_worth
 from memex_harness.text.terms import stem
 
 # Punctuation is kept, since only within one run of words does their order give their roles.
-_TOKEN = re.compile(
+_TOKEN = regex(
     rf"{languages.pattern('words.ARTICLE')}|([a-z]+(?:'[a-z]+)*|\d+(?:[.,]\d+)*|\w"
     rf"|{languages.pattern('punctuation.CLAUSE_END')}|[、|])"
 )

@@ -2,11 +2,11 @@
 
 import bisect
 import functools
-import re
 from collections.abc import Sequence
 from itertools import pairwise
 
 from memex_harness.languages import characters, known, pattern, words
+from memex_harness.regex import regex
 from memex_harness.text.language import has_han
 
 Span = tuple[int, int]
@@ -14,7 +14,7 @@ Span = tuple[int, int]
 _WIDE_STOPS = known("zh", "punctuation.STOPS")
 # A narrow stop ends a sentence only before a space and no small letter, or, as ! and ? do, before Chinese.
 # The mark of an unsourced sentence may follow its stop, and is part of it.
-_END = re.compile(
+_END = regex(
     rf"[{characters('punctuation.STOPS')}](?:(?<=[{_WIDE_STOPS}])[{_WIDE_STOPS}]*+[”’」』）]*+"
     r"""|[.!?]*+["'”’)]*+(?=\s+["'“‘(\[]*[^\sa-z])"""
     r"|(?<=[!?])[!?]*+(?=[^\x00-\x7f“”]))"
@@ -22,13 +22,13 @@ _END = re.compile(
 )
 _ABBREVIATIONS = words("punctuation.ABBREVIATIONS")
 _ABBREVIATIONS_BEFORE_A_NUMBER = words("punctuation.ABBREVIATIONS_BEFORE_A_NUMBER")
-_NUMBER = re.compile(r"\s[A-Z#(-]{0,6}\d")
+_NUMBER = regex(r"\s[A-Z#(-]{0,6}\d")
 # The last word before a point, which may have points of its own.
-_LAST_WORD = re.compile(r"(?<![^\s\"“‘'(\[_*（，、])[A-Za-z.]+\Z")
-_CLAUSE_END = re.compile(f"{pattern('punctuation.CLAUSE_END')}| {known('en', 'punctuation.CLAUSE_OPENER')} ")
-_LETTER_OR_DIGIT = re.compile(r"[^\W_]")
+_LAST_WORD = regex(r"(?<![^\s\"“‘'(\[_*（，、])[A-Za-z.]+\Z")
+_CLAUSE_END = regex(f"{pattern('punctuation.CLAUSE_END')}| {known('en', 'punctuation.CLAUSE_OPENER')} ")
+_LETTER_OR_DIGIT = regex(r"[^\W_]")
 _CLOSERS = {"“": "”", "「": "」", "『": "』"}
-_MARK = re.compile('[“”「」『』"＂]')
+_MARK = regex('[“”「」『』"＂]')
 
 
 def sentence_spans(text: str, whole: Sequence[Span] = ()) -> list[Span]:

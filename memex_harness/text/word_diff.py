@@ -1,7 +1,6 @@
 """Text as the units that a quote must match, and the alignment of two such texts."""
 
 import itertools
-import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -9,12 +8,13 @@ from typing import NamedTuple
 from rapidfuzz.distance import Indel
 
 from memex_harness.languages import pattern, table
+from memex_harness.regex import regex
 from memex_harness.text.normalise import unit_spans, units
 from memex_harness.text.sentences import Span
 
 _IN_FULL, _CLIPPED = table("words.CONTRACTED_ENDINGS"), table("words.CONTRACTED_STEMS")
-_CONTRACTION = re.compile(rf"(.+?)({'|'.join(_IN_FULL)}|(?<=^can)not)")
-_SENTENCE_END = re.compile(pattern("punctuation.SENTENCE_END"))
+_CONTRACTION = regex(rf"(.+?)({'|'.join(_IN_FULL)}|(?<=^can)not)")
+_SENTENCE_END = regex(pattern("punctuation.SENTENCE_END"))
 # A run of this many units is part of the quote however far it lies from the rest.
 _SURE_MATCH = 5
 _LONG_QUOTE = 400

@@ -1,17 +1,17 @@
 """A page's sentences as traces, before any finding is laid over them."""
 
 import itertools
-import re
 from collections.abc import Iterator, Sequence
 
 from memex_harness.formats.claims import SourcedClaim
 from memex_harness.index.corpus import Corpus
+from memex_harness.regex import regex
 from memex_harness.text.framing import only_points
 from memex_harness.traces import SentenceKind, Status, Trace
 from memex_harness.tracing.sentences import Sentence
 
 _MOST_PLACES = 5
-_GAP_OF_A_CITATION = re.compile(r" (?=[。，；、]|[.,;](?: |$))")
+_GAP_OF_A_CITATION = regex(r" (?=[。，；、]|[.,;](?: |$))")
 _NO_SOURCE = "the page names no source"
 
 

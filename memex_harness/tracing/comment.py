@@ -1,18 +1,17 @@
 """Tells advice, plans, questions and navigation from statements."""
 
-import re
-
 from memex_harness import languages
 from memex_harness.formats.markdown import Block
+from memex_harness.regex import regex
 from memex_harness.text.normalise import size_in_words
 from memex_harness.tracing.sentences import Sentence
 
-_HEADING = re.compile(rf"[\W\d]*{languages.pattern('comment.HEADING')}\W*")
-_OPENING = re.compile(rf"[^\w\[]*{languages.pattern('comment.OPENING')}")
-_ANYWHERE = re.compile(languages.pattern("comment.ANYWHERE"))
+_HEADING = regex(rf"[\W\d]*{languages.pattern('comment.HEADING')}\W*")
+_OPENING = regex(rf"[^\w\[]*{languages.pattern('comment.OPENING')}")
+_ANYWHERE = regex(languages.pattern("comment.ANYWHERE"))
 _COLONS = tuple(languages.characters("punctuation.COLONS"))
-_BEFORE_A_REMARK = re.compile("[—–:：]| - ")
-_DIGIT = re.compile(r"\d")
+_BEFORE_A_REMARK = regex("[—–:：]| - ")
+_DIGIT = regex(r"\d")
 # In words. Less is a label or a name.
 _SHORTEST_ENTRY, _SHORTEST_STATEMENT, _SHORTEST_REMARK = 2, 2.5, 3.5
 _LONGEST_LEAD_IN, _LONGEST_LINK = 8, 4

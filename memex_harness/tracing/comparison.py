@@ -10,6 +10,7 @@ from memex_harness.formats.claims import Quote
 from memex_harness.index.corpus import Corpus
 from memex_harness.index.places import Placed
 from memex_harness.languages import characters
+from memex_harness.regex import regex
 from memex_harness.text.excerpts import excerpt
 from memex_harness.text.language import has_han, is_foreign
 from memex_harness.text.negation import negations
@@ -42,11 +43,11 @@ _EDGES = " |—-*" + "".join(
     characters(f"punctuation.{marks}") for marks in ("STOPS", "PAUSES", "OPENING_QUOTES", "CLOSING_QUOTES")
 )
 # What a list item or a row opens with is the writer's own heading for it.
-_LABEL = re.compile(r"[^:：|—,，.。`\d]{1,30}(?::\s|：| — | \| )")
-_WITHIN_A_NUMBER = re.compile(r"\d[.,]\d|[-−≤≥<>]\d ")
-_PART, _MOST_OF_A_PART = re.compile("[^|,;，；—→]+"), 0.66
-_ASKS = re.compile(r"[?？]\W*$")
-_DIGITS = re.compile(r"\d[\d.,]*\d|\d")
+_LABEL = regex(r"[^:：|—,，.。`\d]{1,30}(?::\s|：| — | \| )")
+_WITHIN_A_NUMBER = regex(r"\d[.,]\d|[-−≤≥<>]\d ")
+_PART, _MOST_OF_A_PART = regex("[^|,;，；—→]+"), 0.66
+_ASKS = regex(r"[?？]\W*$")
+_DIGITS = regex(r"\d[\d.,]*\d|\d")
 
 
 class Sought(NamedTuple):

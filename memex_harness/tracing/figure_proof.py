@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable
 from memex_harness.findings import IssueType
 from memex_harness.formats.markdown import CELL_BREAK
 from memex_harness.languages import Message
+from memex_harness.regex import regex
 from memex_harness.text.agreement import agrees
 from memex_harness.text.language import has_han
 from memex_harness.text.normalise import fold, size_in_words, words_worth
@@ -35,10 +36,10 @@ _TALLY = 12
 _DISTINCTIVE_DIGITS, _MOST_TIMES = 3, 20
 # In words: a whole sentence, and a run beside the number.
 _ENOUGH_WORDS, _WITH_ITS_SUBJECT = 5, 6
-_IDENTIFIER = re.compile(r"(?<![a-z\d])[a-z\d]++(?:[-_/:]++[a-z\d]++){2,}", re.IGNORECASE)
-_OPENS_WITH_A_PREFIX = re.compile(r"0?[a-zA-Z]")
+_IDENTIFIER = regex(r"(?<![a-z\d])[a-z\d]++(?:[-_/:]++[a-z\d]++){2,}", re.IGNORECASE)
+_OPENS_WITH_A_PREFIX = regex(r"0?[a-zA-Z]")
 # Programs that turn a formula into text put spaces within its numbers.
-_FORMULA = re.compile(r"\\[a-z]+ ?\{|[_^] ?\{")
+_FORMULA = regex(r"\\[a-z]+ ?\{|[_^] ?\{")
 
 # Gives each paragraph of the sources that has some words, and where.
 Occurrences = Callable[[str], Iterable[tuple[str, Span]]]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from memex_harness.index.postings import term_id
 from memex_harness.languages import pattern
+from memex_harness.regex import regex
 from memex_harness.text.common_words import FUNCTION_TERMS
 from memex_harness.text.language import HAN_RUN
 from memex_harness.text.negation import NEGATIVE_UNITS
@@ -14,16 +15,16 @@ from memex_harness.text.terms import stem
 
 # Negations are compared by what they negate.
 UNTELLING = FUNCTION_TERMS.union(NEGATIVE_UNITS, map(stem, NEGATIVE_UNITS))
-_CODE = re.compile("`[^`]+`")
-_IDENTIFIER = re.compile(r"[a-z]\w*+(?:[-_]\w++)++", re.ASCII)
+_CODE = regex("`[^`]+`")
+_IDENTIFIER = regex(r"[a-z]\w*+(?:[-_]\w++)++", re.ASCII)
 # A stem of this length is also known inside a longer word, as "async" or the "token" of "nextToken".
 _LONG_STEM, _LONGEST_WORD = 4, 30
-_OPPOSING = re.compile(pattern("negation.PREFIX"))
-_OPPOSING_BEFORE = re.compile(rf"\b{_OPPOSING.pattern}\Z")
-_REST_OF_A_COMPOUND = re.compile("-[a-z]{3,}")
-_TWO_CAPITALISED = re.compile(r"(?<=[\w,;(] )([A-Z][a-z]{2,}) (?=([A-Z][a-z]{2,})\b)")
-_TO_NEXT_WORD = re.compile(r"[a-z]*\W+")
-_ONLY_A_GAP = re.compile(r"[^\w,;，；、|]*")
+_OPPOSING = regex(pattern("negation.PREFIX"))
+_OPPOSING_BEFORE = regex(rf"\b{_OPPOSING.pattern}\Z")
+_REST_OF_A_COMPOUND = regex("-[a-z]{3,}")
+_TWO_CAPITALISED = regex(r"(?<=[\w,;(] )([A-Z][a-z]{2,}) (?=([A-Z][a-z]{2,})\b)")
+_TO_NEXT_WORD = regex(r"[a-z]*\W+")
+_ONLY_A_GAP = regex(r"[^\w,;，；、|]*")
 
 
 class Lack(NamedTuple):

@@ -5,13 +5,14 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from memex_harness.languages import characters
+from memex_harness.regex import regex
 from memex_harness.text.common_words import FUNCTION_TERMS
 from memex_harness.text.language import has_han
 from memex_harness.text.negation import negations
 from memex_harness.text.normalise import fold, units
 from memex_harness.text.terms import stem, terms
 
-_CLAUSE_END = re.compile(f"[{re.escape(characters('punctuation.STOPS') + characters('punctuation.PAUSES'))}\n|(（)）—]")
+_CLAUSE_END = regex(f"[{re.escape(characters('punctuation.STOPS') + characters('punctuation.PAUSES'))}\n|(（)）—]")
 _LONGEST_CLAUSE = 80
 # The share of the shorter of two clauses that they have in common: if both deny one thing, and if they are one matter.
 _SAME_DENIAL, _SAME_MATTER = 0.5, 0.7

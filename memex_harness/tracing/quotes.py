@@ -17,6 +17,7 @@ from memex_harness.formats.page import Page
 from memex_harness.index.corpus import Corpus
 from memex_harness.index.headings import Headings
 from memex_harness.index.places import find_places
+from memex_harness.regex import regex
 from memex_harness.text.normalise import is_in_title_case, size_in_words
 from memex_harness.text.sentences import quotation_spans, trimmed
 from memex_harness.text.sentences import sentences as split
@@ -25,19 +26,19 @@ from memex_harness.tracing.sentences import Sentence
 
 _VERB = f"(?:{'|'.join(map(languages.pattern, ('speech.SAYS', 'speech.WRITES', 'quoting.ATTRIBUTES')))})"
 # In Chinese, a verb with no mark after it mostly brings in a paraphrase between scare quotes.
-_BRINGS_IN = re.compile(
+_BRINGS_IN = regex(
     rf"(?P<unsaid>{languages.pattern('quoting.UNSAID')})?"
     rf"(?:{_VERB}(?:\s*[:：,，]|(?<=[a-z])(?: {languages.pattern('quoting.AFTER_SAYS')})?)"
     rf"|{languages.pattern('quoting.TELLS')}[:：])\s*$"
 )
-_EXAMPLE = re.compile("|".join(map(languages.pattern, ("citing.EXAMPLE", "quoting.SUPPOSE"))))
-_HEADING = re.compile(rf"[\W\d]*{languages.pattern('quoting.HEADING')}\W*(?:[(（].*)?")
-_ATTRIBUTION = re.compile(r"(?:^|\n|(?<=[\"”」。.!?！？]))\s*(?:——?|―|--)\s*\w[^\n。]{0,80}\Z")
+_EXAMPLE = regex("|".join(map(languages.pattern, ("citing.EXAMPLE", "quoting.SUPPOSE"))))
+_HEADING = regex(rf"[\W\d]*{languages.pattern('quoting.HEADING')}\W*(?:[(（].*)?")
+_ATTRIBUTION = regex(r"(?:^|\n|(?<=[\"”」。.!?！？]))\s*(?:——?|―|--)\s*\w[^\n。]{0,80}\Z")
 # As in "No direct quotes", under the heading that a template gives every page.
-_ABOUT_QUOTES = re.compile(languages.pattern("quoting.NONE"))
+_ABOUT_QUOTES = regex(languages.pattern("quoting.NONE"))
 # A review of the wiki quotes its pages.
-_A_PAGE = re.compile(r"\.md\b")
-_CALLOUT = re.compile(r"\[!(?!(?i:quote|cite)\])")
+_A_PAGE = regex(r"\.md\b")
+_CALLOUT = regex(r"\[!(?!(?i:quote|cite)\])")
 _LEAD = 60
 # In words. Less may be a term or a slogan, whatever brings it in.
 _SHORTEST = 5

@@ -14,6 +14,7 @@ from memex_harness.index.corpus import Corpus
 from memex_harness.index.passage import coverage
 from memex_harness.index.places import find_places
 from memex_harness.languages import Message
+from memex_harness.regex import regex
 from memex_harness.text.language import is_foreign, language_of
 from memex_harness.text.normalise import size_in_words
 from memex_harness.traces import Status
@@ -33,7 +34,7 @@ _STANDS_IN_ANOTHER, _LITTLE, _NEXT_TO_NOTHING = 0.35, 0.3, 0.12
 _RESTATED = 0.5
 # In words.
 _MORE_THAN_A_LABEL = 7
-_ADDRESS = re.compile(r"\b[a-z]{3,8}://[!-~]*[\w/]", re.ASCII)
+_ADDRESS = regex(r"\b[a-z]{3,8}://[!-~]*[\w/]", re.ASCII)
 
 
 def trace_page(

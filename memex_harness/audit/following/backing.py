@@ -1,7 +1,6 @@
 """Decides whether what an edit has left of an issue's words is backed where it now stands."""
 
 import contextlib
-import re
 from collections.abc import Callable, Set
 from functools import cached_property
 
@@ -15,6 +14,7 @@ from memex_harness.formats.claims import SourcedClaim
 from memex_harness.formats.page import Page
 from memex_harness.formats.timeline.claims import TimelineClaim
 from memex_harness.index.corpus import text_of
+from memex_harness.regex import regex
 from memex_harness.store.issue import Issue, Survival
 from memex_harness.text.negation import negations
 from memex_harness.text.normalise import size_in_words, units
@@ -31,7 +31,7 @@ _BYTES_OF_A_PASSAGE = 1200
 _SLIGHTEST_LIKENESS = 0.1
 # A sentence that has grown by more than this is too unlike itself to keep its verdict.
 _MOST_GROWTH = 1.4
-_MARKDOWN = re.compile(r"[\\`*_\[\]<>|#&~]|(?<=\d)[.)](?= )|^[-+:]")
+_MARKDOWN = regex(r"[\\`*_\[\]<>|#&~]|(?<=\d)[.)](?= )|^[-+:]")
 
 
 class Backing:

@@ -14,6 +14,7 @@ from memex_harness.findings import Finding
 from memex_harness.formats.claims import Claim
 from memex_harness.formats.markup import CODE_SPAN
 from memex_harness.formats.page import Page
+from memex_harness.regex import regex
 from memex_harness.text.common_words import FUNCTION_TERMS
 from memex_harness.text.sentences import Span, sentence_spans
 from memex_harness.text.terms import terms
@@ -27,10 +28,10 @@ ALIKE = 0.25
 MOVED = 0.8
 # Fewer words than this make no statement of their own.
 FEWEST_WORDS = 3
-_INLINE_MARKUP = re.compile(rf"{CODE_SPAN.pattern}|<!--.{{0,2000}}?-->|<[^<>]+>|!\[[^\[\]]+\]", re.DOTALL)
-_LINE = re.compile(r".+")
+_INLINE_MARKUP = regex(rf"{CODE_SPAN.pattern}|<!--.{{0,2000}}?-->|<[^<>]+>|!\[[^\[\]]+\]", re.DOTALL)
+_LINE = regex(r".+")
 # A reader sees the same word with or without these in it.
-_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060-\u2064\ufeff]")
+_INVISIBLE = regex("[\u00ad\u200b-\u200f\u2060-\u2064\ufeff]")
 
 
 def content_terms(text: str) -> set[str]:

@@ -1,6 +1,5 @@
 """Searches both zones of a brain's pages."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Self
@@ -17,6 +16,7 @@ from memex_harness.formats.timeline.entries import parse_timeline_page, plain_li
 from memex_harness.index.corpus import Corpus, Paragraph
 from memex_harness.index.search import SearchResult, Zone
 from memex_harness.layout import Layout
+from memex_harness.regex import regex
 from memex_harness.store.cached import Cache
 from memex_harness.text.encoding import decode
 from memex_harness.text.normalise import size_in_words
@@ -29,7 +29,7 @@ _MOST_TRUTH_CHUNKS_OF_A_PAGE = 2
 _CHUNK_WORDS = 120
 # A page's names, and the line number and text of each chunk of its compiled truth and of each entry.
 _Chunks = tuple[str, list[tuple[int, str]], list[tuple[int, str]]]
-_ASKING = re.compile(languages.pattern("timeline.ASKING"))
+_ASKING = regex(languages.pattern("timeline.ASKING"))
 
 
 @dataclass(frozen=True)

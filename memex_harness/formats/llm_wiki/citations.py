@@ -14,15 +14,16 @@ from memex_harness.formats.llm_wiki.source_names import SourceNames
 from memex_harness.formats.llm_wiki.targets import PageTargets, Target
 from memex_harness.formats.markdown import Block
 from memex_harness.formats.markup import without_code
+from memex_harness.regex import regex
 from memex_harness.text.sentences import Span
 
 # A `link` is woven into the words that it covers. An `aside` is shaped like a citation and names no source.
 Form = Literal["mark", "footnote", "remark", "link", "listed", "aside"]
 
-_BETWEEN_CITATIONS = re.compile(r"[\s,;，、；]*")
-_EMPTY_LINK = re.compile(r"\[`?(?P<named>[^\[\]\n`]{1,300})`?\]\(\)")
+_BETWEEN_CITATIONS = regex(r"[\s,;，、；]*")
+_EMPTY_LINK = regex(r"\[`?(?P<named>[^\[\]\n`]{1,300})`?\]\(\)")
 # As in a regular expression that was not set off as code.
-_CHARACTER_CLASS = re.compile(r"(?:a-z|A-Z|0-9)+[_.-]*")
+_CHARACTER_CLASS = regex(r"(?:a-z|A-Z|0-9)+[_.-]*")
 
 
 @dataclass(frozen=True, slots=True)

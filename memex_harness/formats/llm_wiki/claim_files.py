@@ -1,7 +1,6 @@
 """OpenWiki keeps each page's statements, with the lines that they rest on, in a file apart from the page."""
 
 import contextlib
-import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,9 +10,10 @@ from memex_harness.errors import HarnessError
 from memex_harness.formats.catalog import read_page_file
 from memex_harness.formats.file_facts import is_file_within
 from memex_harness.formats.llm_wiki.listing import Listing
+from memex_harness.regex import regex
 
-_CLAIM_FILE = re.compile(r"openwiki/\.claims/(.+?)(?:\.md)?\.json")
-_RESOURCE = re.compile(r"(repo://[^#]+)(?:#L(\d{1,9})(?:-L?(\d{1,9}))?)?")
+_CLAIM_FILE = regex(r"openwiki/\.claims/(.+?)(?:\.md)?\.json")
+_RESOURCE = regex(r"(repo://[^#]+)(?:#L(\d{1,9})(?:-L?(\d{1,9}))?)?")
 
 
 class Claimed(NamedTuple):

@@ -1,6 +1,5 @@
 """Holds a claim to the lines, or the pages of a PDF, that it cites."""
 
-import re
 from dataclasses import replace
 
 from memex_harness import languages
@@ -13,6 +12,7 @@ from memex_harness.formats.page import Page
 from memex_harness.formats.readers import CODE, reader_of
 from memex_harness.index.corpus import Paragraph, text_of
 from memex_harness.index.places import find_places
+from memex_harness.regex import regex
 from memex_harness.text.quantity import Quantity
 from memex_harness.text.quantity_comparison import is_given
 from memex_harness.text.sentences import sentences
@@ -21,7 +21,7 @@ from memex_harness.text.sentences import sentences
 _LONGEST_RANGE = 60
 # In pages. A paper may have a cover, and a book a twentieth of its pages before the one that has 1 printed on it.
 _MOST_FRONT_MATTER = 40
-_ASIDE = re.compile(rf"(?:[(（][^()（）]*|{languages.pattern('citing.EXAMPLE')}(?:[^.。]|\.\S)*)\Z")
+_ASIDE = regex(rf"(?:[(（][^()（）]*|{languages.pattern('citing.EXAMPLE')}(?:[^.。]|\.\S)*)\Z")
 
 
 class FileClaim(RangeClaim):

@@ -1,7 +1,6 @@
 """The text that each citation of an LLM wiki page covers."""
 
 import bisect
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -13,13 +12,14 @@ from memex_harness.formats.llm_wiki.quoting import quotes_in_notes, with_meant_q
 from memex_harness.formats.llm_wiki.targets import Target
 from memex_harness.formats.markdown import Block
 from memex_harness.formats.prose import is_sources_line, source_lists
+from memex_harness.regex import regex
 from memex_harness.text.normalise import has_words, size_in_words
 from memex_harness.text.sentences import Span, sentence_spans
 
 Groups = list[list[Citation]]
 _LONGEST_LEAD = 300
 _MISSING = "is not among the sources"
-_STARTS_SENTENCE = re.compile(r"\W*(?:[A-Z]|$)")
+_STARTS_SENTENCE = regex(r"\W*(?:[A-Z]|$)")
 
 
 def targets_of(*citations: Citation) -> list[Target]:

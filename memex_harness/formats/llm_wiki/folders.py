@@ -2,13 +2,13 @@
 
 import itertools
 import os
-import re
 import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from memex_harness.formats.walk import files_under
+from memex_harness.regex import regex
 from memex_harness.text.encoding import readable
 
 Tool = Literal["llm-wiki-compiler", "an llm-wiki-compiler export", "Synthadoc", "llmwiki", "llm_wiki", "OpenWiki"]
@@ -17,7 +17,7 @@ Tree = dict[str, os.DirEntry[str]]
 
 USUAL_SOURCES = ("raw", "sources", "raw_sources", ".raw")
 # At the top of the pages folder.
-GENERATED = re.compile(r"(?i:(?:_?index|moc|log(?:[-_]\d[\w-]*)?|dashboard|overview|hot)\.md)")
+GENERATED = regex(r"(?i:(?:_?index|moc|log(?:[-_]\d[\w-]*)?|dashboard|overview|hot)\.md)")
 ABOUT_THE_WIKI = frozenset({"readme.md", "agents.md", "claude.md", "schema.md", "purpose.md", "config.md"})
 # What programs keep for themselves. Nobody cites it, and it may be vast.
 _OF_PROGRAMS = frozenset(

@@ -2,7 +2,6 @@
 
 import functools
 import posixpath
-import re
 from collections.abc import Collection, Mapping
 
 from memex_harness import languages
@@ -11,10 +10,11 @@ from memex_harness.formats.llm_wiki.mentions import Mentions, Way
 from memex_harness.formats.llm_wiki.references import URL, references_in
 from memex_harness.formats.llm_wiki.source_paths import Paths, grouped, plain_name, slug_of
 from memex_harness.formats.readers import CODE, ending_of, is_picture, reader_of
+from memex_harness.regex import regex
 
-_NAMES_SOURCES = re.compile(languages.pattern("files.SOURCES_FOLDER"))
-_RAW = re.compile(r"((?:[^/.][^/]*/)?(?i:\.?raw))/")
-_TEMPLATES = re.compile(rf"(?:^|/){languages.pattern('files.TEMPLATES')}/")
+_NAMES_SOURCES = regex(languages.pattern("files.SOURCES_FOLDER"))
+_RAW = regex(r"((?:[^/.][^/]*/)?(?i:\.?raw))/")
+_TEMPLATES = regex(rf"(?:^|/){languages.pattern('files.TEMPLATES')}/")
 
 
 def folders_by_mentions(mentions: Mapping[str, Mentions], tree: Collection[str], pages: str | None) -> Folders | None:

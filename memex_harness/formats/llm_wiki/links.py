@@ -8,21 +8,22 @@ from typing import NamedTuple
 
 from memex_harness.formats.llm_wiki.references import LINK, target_of
 from memex_harness.formats.markup import CODE_SPAN
+from memex_harness.regex import regex
 from memex_harness.text.sentences import Span
 
-_DEFINITION = re.compile(
+_DEFINITION = regex(
     r"^ {0,3}\[(?!\^)(?P<label>[^\[\]\n]{1,300})\]:[ \t]*(?:<(?P<bracketed>[^<>\n]{1,500})>|(?P<target>\S{1,500}))"
     r"(?:[ \t]+[\"'(].*[\"')])?[ \t]*$",
     re.MULTILINE,
 )
 # Whoever writes `[1][2]` means two links.
-_LABELLED = re.compile(
+_LABELLED = regex(
     rf"{CODE_SPAN.pattern}|(?<![!\[^\\])\[(?:(?!\d+\])(?P<words>[^\[\]\n]{{1,300}}+)\]\[)?"
     r"(?P<label>[^\[\]\n]{0,300}+)\](?!\()"
 )
-_FILE_NAME = re.compile(r"\d[-_/][^\W\d]|[^\W\d][-_/]\d")
+_FILE_NAME = regex(r"\d[-_/][^\W\d]|[^\W\d][-_/]\d")
 # Not that of `GPT-4` or `DDR5`, which a source would spell alike.
-_NUMBER = re.compile(r"(?<![A-Za-z\d.])(?<![A-Za-z]-)\d+(?:[-.]\d+)*")
+_NUMBER = regex(r"(?<![A-Za-z\d.])(?<![A-Za-z]-)\d+(?:[-.]\d+)*")
 
 
 class Link(NamedTuple):

@@ -1,17 +1,16 @@
 """The parts of an LLM wiki page: its body, its fenced code, its footnotes, and what no reader is meant to see."""
 
-import re
-
 from memex_harness.formats.llm_wiki.references import FOOTNOTE
 from memex_harness.formats.markup import fences, without_code
 from memex_harness.formats.prose import thinking_in
+from memex_harness.regex import regex
 from memex_harness.text.spans import blanked
 
-_FENCE_ROUND_PAGE = re.compile(r"\s*```(?:markdown|md|\w*(?=\n---\n))\n")
+_FENCE_ROUND_PAGE = regex(r"\s*```(?:markdown|md|\w*(?=\n---\n))\n")
 # A second header, which the model wrote under its tool's.
-_SECOND_HEADER = re.compile(r"\s*---\n(?:[\w-]+:.*\n)(?:(?:[\w-]+:|[ -] ).*\n){0,200}---\n")
+_SECOND_HEADER = regex(r"\s*---\n(?:[\w-]+:.*\n)(?:(?:[\w-]+:|[ -] ).*\n){0,200}---\n")
 # Obsidian's, within a line or on lines of their own. A notebook's `%%sql` closes none.
-_COMMENT = re.compile(r"%%(?:[^\n%][^\n]{0,2000}?|[ \t]*\n(?s:.{0,20000}?))%%(?![A-Za-z])")
+_COMMENT = regex(r"%%(?:[^\n%][^\n]{0,2000}?|[ \t]*\n(?s:.{0,20000}?))%%(?![A-Za-z])")
 
 
 class PageMarkup:

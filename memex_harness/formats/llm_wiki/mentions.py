@@ -13,6 +13,7 @@ from memex_harness.formats.markup import fences, without_code
 from memex_harness.formats.readers import ending_of
 from memex_harness.layout import Layout
 from memex_harness.parallel import map_in_chunks
+from memex_harness.regex import regex
 from memex_harness.store.cached import Cache
 
 # `listed`: as a source of the page, in its header, under "Sources" or after "Source:". `cited`: as one of a sentence.
@@ -30,24 +31,24 @@ class Mentions(NamedTuple):
 
 
 # It stops at a bracket, a quotation mark or a character that is not ASCII, and does not take the full stop after it.
-ADDRESS = re.compile(r"(?i:https?://|www\.)[!#-&*-;=?-Z\\^_a-z~]*[A-Za-z0-9_/=]")
-_SOURCES_FIELD = re.compile(languages.pattern("files.SOURCES_FIELD"))
-_OWN_FIELD = re.compile(languages.pattern("files.OWN_FIELD"))
+ADDRESS = regex(r"(?i:https?://|www\.)[!#-&*-;=?-Z\\^_a-z~]*[A-Za-z0-9_/=]")
+_SOURCES_FIELD = regex(languages.pattern("files.SOURCES_FIELD"))
+_OWN_FIELD = regex(languages.pattern("files.OWN_FIELD"))
 # In a mapping that stands for one source, the keys that say where it is, the surest first.
 _PLACE_KEYS = ("resource", "file", "path", "source", "url", "title")
-_HEADING = re.compile(r"^(#{1,6}) +(.*)", re.MULTILINE)
-_SOURCES_TITLE = re.compile(rf"[\W\d]*(?:\w+ ?)??{languages.pattern('sources.HEADING')}(?: \w+){{0,3}}\W*")
+_HEADING = regex(r"^(#{1,6}) +(.*)", re.MULTILINE)
+_SOURCES_TITLE = regex(rf"[\W\d]*(?:\w+ ?)??{languages.pattern('sources.HEADING')}(?: \w+){{0,3}}\W*")
 _COLON = f"[{languages.characters('punctuation.COLONS')}]"
-_SOURCE_LINE = re.compile(
+_SOURCE_LINE = regex(
     rf"^[-*_> ]*+(?:\w{{1,20}} )?{_SOURCES_FIELD.pattern}[\w ]{{0,8}}[*_]*{_COLON}[*_ ]*(.+)", re.MULTILINE
 )
-_FILE_LIST = re.compile(r"<details>\s*<summary>([^<]*)</summary>([^<]*)")
-_CODE = re.compile(r"`([^`\n]{3,300})`")
-_EMPTY_LINK = re.compile(r"\[([^\[\]\n]{3,300})\]\(\)")
-_PATH = re.compile(r"(?<![\w./:%-])[\w.-]+(?:/[\w.%-]+)+\.[A-Za-z]\w*")
-_LOCATOR = re.compile(r"#.*|\?\w+=.*|:L?\d[\dL,-]*$")
-_QUOTED = re.compile(rf"^[-* \t]*+>|[{languages.characters('punctuation.OPENING_QUOTES')}]", re.MULTILINE)
-_LINES = re.compile(r"(?:\.\w{1,8}[:#?](?:L?\d|page|plain)|\^\[|\[\^)")
+_FILE_LIST = regex(r"<details>\s*<summary>([^<]*)</summary>([^<]*)")
+_CODE = regex(r"`([^`\n]{3,300})`")
+_EMPTY_LINK = regex(r"\[([^\[\]\n]{3,300})\]\(\)")
+_PATH = regex(r"(?<![\w./:%-])[\w.-]+(?:/[\w.%-]+)+\.[A-Za-z]\w*")
+_LOCATOR = regex(r"#.*|\?\w+=.*|:L?\d[\dL,-]*$")
+_QUOTED = regex(rf"^[-* \t]*+>|[{languages.characters('punctuation.OPENING_QUOTES')}]", re.MULTILINE)
+_LINES = regex(r"(?:\.\w{1,8}[:#?](?:L?\d|page|plain)|\^\[|\[\^)")
 _LONGEST_NAME, _LONGEST_HEADING, _AT_A_GLANCE, _DEEPEST = 300, 50, 4000, 4
 # Fewer files are read sooner than other processes are started.
 _MANY = 200

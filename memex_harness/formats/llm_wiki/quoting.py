@@ -8,6 +8,7 @@ from memex_harness import languages
 from memex_harness.formats.claims import Claim, Quote
 from memex_harness.formats.llm_wiki.citations import FileCitation, PageCitations
 from memex_harness.formats.markup import CODE_SPAN
+from memex_harness.regex import regex
 from memex_harness.text.normalise import has_words, is_in_title_case
 from memex_harness.text.sentences import quotation_spans, trimmed
 
@@ -18,8 +19,8 @@ def _in_last_sentence(*topics: str) -> re.Pattern[str]:
 
 _EXAMPLE = _in_last_sentence("citing.EXAMPLE", "citing.GLOSS")
 _BRINGS_IN = _in_last_sentence("speech.SAYS", "speech.WRITES")
-_SECTION = re.compile(rf"{languages.pattern('citing.SECTION')} ?$")
-_BLOCKQUOTE = re.compile(r"(?:\n[ \t]*>.*)+")
+_SECTION = regex(rf"{languages.pattern('citing.SECTION')} ?$")
+_BLOCKQUOTE = regex(r"(?:\n[ \t]*>.*)+")
 
 
 def with_meant_quotes(claim: Claim, page: PageCitations) -> Claim:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from memex_harness import languages
+from memex_harness.regex import regex
 from memex_harness.text.sentences import Span
 
 # The first and the last, counted from 1.
@@ -13,46 +14,46 @@ Lines = tuple[int, int]
 _LABEL = languages.pattern("sources.LABEL")
 _LINK_WITHIN = r"\[\[[^\[\]\n]{1,300}\]\]|\[[^\[\]\n]{0,300}\]\([^()\n]{0,500}\)"
 # Pages also hold marks that nothing closes, or the wrong bracket does.
-MARK = re.compile(
+MARK = regex(
     rf"\^\[(?:(?P<doubled>\[(?!\[))?(?P<inner>(?:[^\[\]\n]{{1,1000}}+|{_LINK_WITHIN}){{1,9}}+)\](?(doubled)\])"
     r"|(?P<unclosed>[^\[\]\s<>{}\"|]{1,300}\.\w{2,4}(?:[:#][L\d-]+)?)[>}\"]?)"
 )
-FOOTNOTE_LABEL = re.compile(r"\[\^(?P<label>\w[\w:./-]{0,80})\]")
-FOOTNOTE = re.compile(
+FOOTNOTE_LABEL = regex(r"\[\^(?P<label>\w[\w:./-]{0,80})\]")
+FOOTNOTE = regex(
     rf"^ {{0,3}}{FOOTNOTE_LABEL.pattern}:[ \t]*(?P<note>.*(?:\n(?:[ \t]*\n)?(?: {{2,}}+|\t++)\S.*)*)", re.MULTILINE
 )
-LINK = re.compile(
+LINK = regex(
     r"\[(?<![!\[^]\[)(?:(?P<words>[^\[\]\n]{0,300}+)\]"
     r"\((?:<(?P<bracketed>[^<>\n]{1,500})> *|(?P<target>(?:[^()\n\"]{1,500}+|\([^()\n]{0,80}\)){1,9}+))"
     r"(?:\"[^\"\n]*\"|'[^'\n]*')?\)"
     r"|\[(?P<linked>[^\[\]|\n]{1,300}?)(?:\\?\|[^\[\]\n]{1,300})?\]\])"
 )
-REMARK = re.compile(
+REMARK = regex(
     rf"[(\[（【]{_LABEL} ?[:：] ?(?P<named>(?:[^()\[\]（）【】\n]{{1,500}}+|{_LINK_WITHIN}){{1,19}}+)[)\]）】](?!\()"
 )
-URL = re.compile(r"(?i:(?!repo:)[a-z][a-z+.-]{1,20}://|www\.|doi:|mailto:)")
+URL = regex(r"(?i:(?!repo:)[a-z][a-z+.-]{1,20}://|www\.|doi:|mailto:)")
 
-RANGE = re.compile(rf"(\d{{1,9}}+)(?:( ?(?:[-–—~～]|{languages.pattern('citing.UNTIL')}) ?L?)(\d{{1,9}}+))?")
+RANGE = regex(rf"(\d{{1,9}}+)(?:( ?(?:[-–—~～]|{languages.pattern('citing.UNTIL')}) ?L?)(\d{{1,9}}+))?")
 # A further number is not the start of the next file's name, as it is in `a.md:7, 2031-notes.md`.
 _NUMBERS = rf"{RANGE.pattern}(?: ?[,;，；、] ?L?{RANGE.pattern}(?![-_.]\w| ?[A-Za-z]))*"
 _LINES, _PAGES = (languages.pattern(f"citing.{name}").replace("NUMBERS", _NUMBERS) for name in ("LINES", "PAGES"))
-_LOCATOR = re.compile(
+_LOCATOR = regex(
     rf"(?:(?:\?[\w=&]+)?(?:[:：] ?{_NUMBERS}|[ ,:#(，：（`]*+(?:{_LINES}(?:[,，、] ?{_LINES})*|(?P<pages>{_PAGES}))))"
     r"(?:(?<!\d)|(?![-:_A-Za-z\d]|\.\w))"
 )
-_ONLY_LINES = re.compile(rf":?{_NUMBERS}|{_LINES}")
+_ONLY_LINES = regex(rf":?{_NUMBERS}|{_LINES}")
 # `:START-END`, `:7-`, and the like.
-_UNREADABLE_LINES = re.compile(r"(?::|#(?=L[A-Z]+-L))[-\dA-Z?]*$")
-_PART = re.compile(r"[^,;，；、]+")
+_UNREADABLE_LINES = regex(r"(?::|#(?=L[A-Z]+-L))[-\dA-Z?]*$")
+_PART = regex(r"[^,;，；、]+")
 # What parts names as a comma does: a label before one, and a space or "and" between two.
-_LIKE_A_COMMA = re.compile(
+_LIKE_A_COMMA = regex(
     rf"(?i)^ *{_LABEL} ?[:：](?! ?L?\d+(?:-|$))|(?P<kept>\.(?:md|txt|pdf)(?:[:#][L\d-]+)?)"
     rf"(?: {languages.pattern('citing.AND')} | |(?![a-z]){languages.pattern('citing.AND')})"
     r"(?=\w[\w./-]{0,200}\.(?:md|txt|pdf)\b)"
 )
-_ENDING = re.compile(rf"\.[A-Za-z][A-Za-z\d]{{0,7}}+(?=$|[\s:：#(（\"”?`]|{_LINES}|{_PAGES})")
-_NAME_END = re.compile(r"[:：#(（§]| (?=[-—–\"“\[\d]|" + f"{_LINES}|{_PAGES})")
-_LISTING_KEY = re.compile(rf"{_LABEL}|source_files?")
+_ENDING = regex(rf"\.[A-Za-z][A-Za-z\d]{{0,7}}+(?=$|[\s:：#(（\"”?`]|{_LINES}|{_PAGES})")
+_NAME_END = regex(r"[:：#(（§]| (?=[-—–\"“\[\d]|" + f"{_LINES}|{_PAGES})")
+_LISTING_KEY = regex(rf"{_LABEL}|source_files?")
 _MOST_COMMAS_IN_A_NAME = 3
 
 

@@ -2,7 +2,6 @@
 
 import os
 import posixpath
-import re
 from collections.abc import Collection
 from typing import NamedTuple
 
@@ -14,11 +13,12 @@ from memex_harness.formats.llm_wiki.listing import Listing
 from memex_harness.formats.memory import Memory
 from memex_harness.formats.readers import CODE, PDF, PROSE, is_picture, reader_of
 from memex_harness.layout import Layout
+from memex_harness.regex import regex
 
 UNKNOWN_TYPE = "is of a type that cannot be read"
 EMPTY = "is empty"
 _PDFS_AT_ONCE = 4
-_EXPORTED = re.compile(r"(.+)-([0-9a-f]{8})(\.\w+)")
+_EXPORTED = regex(r"(.+)-([0-9a-f]{8})(\.\w+)")
 _EXTRACTED: dict[Tool | None, str] = {"Synthadoc": ".synthadoc/extracted", "llmwiki": ".llmwiki"}
 
 

@@ -15,17 +15,18 @@ from memex_harness.formats.llm_wiki.references import URL, looks_like_a_file
 from memex_harness.formats.llm_wiki.source_files import Source, Trail, name_hash
 from memex_harness.formats.llm_wiki.source_paths import REPOSITORY, Paths, grouped, paths_from, plain_name, slug_of
 from memex_harness.formats.readers import CODE, reader_of
+from memex_harness.regex import regex
 
 ON_THE_WEB = "is on the web, and no source gives it as its own address"
 A_FOLDER = "is a folder"
 NAMES_NO_SOURCE = "is a page that names no source"
-_SUMMARY_FOLDER = re.compile(rf"(?:^|/)[\W\d_]*{languages.pattern('files.SUMMARY')}(?:[-_ ]notes)?/")
+_SUMMARY_FOLDER = regex(rf"(?:^|/)[\W\d_]*{languages.pattern('files.SUMMARY')}(?:[-_ ]notes)?/")
 _SEVERAL = "is the name of several sources"
-_HOST = re.compile(r"[\w.-]+\.(?:com|org|net|edu|gov|io|ai|dev|cn)(?:/|$)")
-_VERSION = re.compile(r"(?<=\d)v\d+$")
-_DATE = re.compile(r"^\d{4}-?\d\d-?\d\d[-_ ]")
-_OUTSIDE = re.compile(r"/|~|[A-Za-z]:/|\.\.(?:/|$)")
-_NOT_OF_AN_ADDRESS = re.compile(r"^(?:https?://)?(?:www\.)?|#.*|[?&]utm_.*")
+_HOST = regex(r"[\w.-]+\.(?:com|org|net|edu|gov|io|ai|dev|cn)(?:/|$)")
+_VERSION = regex(r"(?<=\d)v\d+$")
+_DATE = regex(r"^\d{4}-?\d\d-?\d\d[-_ ]")
+_OUTSIDE = regex(r"/|~|[A-Za-z]:/|\.\.(?:/|$)")
+_NOT_OF_AN_ADDRESS = regex(r"^(?:https?://)?(?:www\.)?|#.*|[?&]utm_.*")
 # Of 100. A name this close to one source's, and to no other's, is a slip of the pen.
 _MISSPELT, _LEAD = 90, 3
 _LONG_NAME, _MOST_IN_A_FOLDER = 30, 100

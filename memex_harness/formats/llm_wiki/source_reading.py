@@ -16,16 +16,17 @@ from memex_harness.formats.llm_wiki.mentions import ADDRESS
 from memex_harness.formats.llm_wiki.source_files import EMPTY, UNKNOWN_TYPE, SourceFacts
 from memex_harness.formats.readers import CODE, PROSE, NoTextError, Reader, Segment, ending_of, reader_of
 from memex_harness.layout import Layout
+from memex_harness.regex import regex
 from memex_harness.store import cached
 from memex_harness.text.encoding import decode
 
 _COLON = f"[{languages.characters('punctuation.COLONS')}]"
 # A line that opens a comment, or has a short label before an address, or is nothing else.
-_ADDRESS_LINE = re.compile(rf"""^(?:<!--|[^\n.]{{1,30}}{_COLON}(?!//)|[\s<"'-]*(?=http)).*""", re.MULTILINE)
-_CANONICAL = re.compile(r"""<(?:link|meta)\b[^<>]*(?:canonical|og:url)[^<>]*>|<!--[^<>]*>""")
-_TITLE = re.compile(r"""^(?:title: *["']?|# +)(.+)|<title>([^<]+)""", re.MULTILINE)
-_ABSTRACT = re.compile(rf"^\W*{languages.pattern('files.ABSTRACT')}[*_ ]*(?:{_COLON}|$)", re.MULTILINE)
-_STOP = re.compile(rf"[{languages.characters('punctuation.STOPS')}](?![A-Za-z\d])")
+_ADDRESS_LINE = regex(rf"""^(?:<!--|[^\n.]{{1,30}}{_COLON}(?!//)|[\s<"'-]*(?=http)).*""", re.MULTILINE)
+_CANONICAL = regex(r"""<(?:link|meta)\b[^<>]*(?:canonical|og:url)[^<>]*>|<!--[^<>]*>""")
+_TITLE = regex(r"""^(?:title: *["']?|# +)(.+)|<title>([^<]+)""", re.MULTILINE)
+_ABSTRACT = regex(rf"^\W*{languages.pattern('files.ABSTRACT')}[*_ ]*(?:{_COLON}|$)", re.MULTILINE)
+_STOP = regex(rf"[{languages.characters('punctuation.STOPS')}](?![A-Za-z\d])")
 _OPENING_CHARACTERS, _OPENING_LINES, _LONGEST_STUB = 8000, 10, 5000
 # In characters. Speech that a program wrote down has next to no sentence ends.
 _SHORTEST_TRANSCRIPT, _CHARACTERS_A_STOP = 1500, 500

@@ -1,16 +1,16 @@
 """The corpus of an LLM wiki's sources, whose paragraphs know their lines."""
 
 import bisect
-import re
 from collections.abc import Mapping
 from functools import cached_property
 
 from memex_harness.formats.llm_wiki.references import Lines, spelt
 from memex_harness.formats.llm_wiki.source_files import Source
 from memex_harness.index.corpus import Corpus, Paragraph, text_of
+from memex_harness.regex import regex
 
 _PAGE = "#page="
-_PLACE = re.compile(r"(.+?)(?:(?:[:#]L?|#page=)(\d{1,9})(?:-L?(\d{1,9}))?)?")
+_PLACE = regex(r"(.+?)(?:(?:[:#]L?|#page=)(\d{1,9})(?:-L?(\d{1,9}))?)?")
 _MOST_LINES_OF_A_PLACE = 20
 
 

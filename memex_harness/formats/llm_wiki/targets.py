@@ -13,16 +13,17 @@ from memex_harness.formats.llm_wiki.links import Link, links_in
 from memex_harness.formats.llm_wiki.references import Lines, Reference, references_in
 from memex_harness.formats.llm_wiki.source_files import Source
 from memex_harness.formats.llm_wiki.source_names import Meaning, SourceNames
+from memex_harness.regex import regex
 from memex_harness.text.sentences import Span
 
 # Where a note turns from naming its source to quoting it or summing it up.
-_NOTE_WORDS = re.compile(r"""\s[—–-]+\s|——|["“「\n]""")
-_AROUND_NAMES = re.compile(
+_NOTE_WORDS = regex(r"""\s[—–-]+\s|——|["“「\n]""")
+_AROUND_NAMES = regex(
     rf"^(?:{languages.pattern('sources.LABEL')}|{languages.pattern('sources.SEE')})[:： ]|[`<>*]|[.。]\s*$"
 )
-_AFTER_PATH = re.compile(r"#.*|\?\w+=.*|:\d[\d-]*$")
-_PICTURE = re.compile(r"\.(?:png|jpe?g|gif|webp|svg)$", re.IGNORECASE)
-_SITE = re.compile(r"[\w.-]+\.(?:com|org|net|edu|gov|io|dev|ai|cn|uk)", re.IGNORECASE)
+_AFTER_PATH = regex(r"#.*|\?\w+=.*|:\d[\d-]*$")
+_PICTURE = regex(r"\.(?:png|jpe?g|gif|webp|svg)$", re.IGNORECASE)
+_SITE = regex(r"[\w.-]+\.(?:com|org|net|edu|gov|io|dev|ai|cn|uk)", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)

@@ -21,10 +21,11 @@ from memex_harness.formats.llm_wiki.source_names import (
 )
 from memex_harness.formats.llm_wiki.source_paths import paths_from, plain_name
 from memex_harness.formats.readers import CODE, PROSE, ending_of, is_picture, reader_of
+from memex_harness.regex import regex
 
 _SUMMARY = languages.pattern("files.SUMMARY")
-_SUMMARY_TYPE = re.compile(rf"(?<![^\W_]){_SUMMARY}(?![^\W_])")
-_SUMMARY_PREFIX = re.compile(rf"^{_SUMMARY}[-_ ]+")
+_SUMMARY_TYPE = regex(rf"(?<![^\W_]){_SUMMARY}(?![^\W_])")
+_SUMMARY_PREFIX = regex(rf"^{_SUMMARY}[-_ ]+")
 _MISSING, _NO_FILE = "is not among the sources", "is not the name of a file here"
 _MOST_UNREAD = 20
 

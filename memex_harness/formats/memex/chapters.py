@@ -10,13 +10,14 @@ from memex_harness.errors import HarnessError, cause_of
 from memex_harness.formats.frontmatter import split_frontmatter
 from memex_harness.formats.markup import plain_text
 from memex_harness.formats.memex.pn import ANY_PN
+from memex_harness.regex import regex
 from memex_harness.text.encoding import decode
 from memex_harness.text.normalise import shorten
 
 # Chapters are most of a wiki's bytes and have little markup, so they are cut by line, not parsed.
-_BLOCK_MARKS = re.compile(r"^:::.*|^>+ ?", re.MULTILINE)
+_BLOCK_MARKS = regex(r"^:::.*|^>+ ?", re.MULTILINE)
 # This and `_boundary` open with a line break, which is found several times quicker than `^`.
-_HEADING = re.compile(r"\n#{1,6}[ \t]+(.*)")
+_HEADING = regex(r"\n#{1,6}[ \t]+(.*)")
 
 
 def _boundary(pn_pattern: str | None) -> re.Pattern[str]:

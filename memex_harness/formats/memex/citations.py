@@ -9,6 +9,7 @@ from memex_harness.formats.claims import Citation, Malformation
 from memex_harness.formats.markdown import Block
 from memex_harness.formats.memex.pn import PnScheme, is_placeholder, is_unmistakable
 from memex_harness.languages import Language
+from memex_harness.regex import regex
 from memex_harness.text.sentences import Span
 
 _PARAPHRASE = languages.characters("citing.PARAPHRASE")
@@ -16,20 +17,20 @@ _NARROW = str.maketrans(
     {chr(code + 0xFEE0): chr(code) for code in range(0x21, 0x7F) if chr(code).isalnum() or chr(code) in "-?/~"}
     | dict.fromkeys("‑‐", "-")
 )
-_WIDE = re.compile(f"[{''.join(map(chr, _NARROW))}]")
-_HYPHEN = re.compile("[-－‑‐]")
-_NUMBERED = re.compile(r"-[0-9]")
-_BRACKETED = re.compile(r"[（(\[【〔]([^（）()\[\]【】〔〕]{1,400})[）)\]】〕]")
+_WIDE = regex(f"[{''.join(map(chr, _NARROW))}]")
+_HYPHEN = regex("[-－‑‐]")
+_NUMBERED = regex(r"-[0-9]")
+_BRACKETED = regex(r"[（(\[【〔]([^（）()\[\]【】〔〕]{1,400})[）)\]】〕]")
 _RANGE_WORD = rf"(?:[-—–―~〜]{{1,2}}|{languages.pattern('citing.UNTIL')}|\.\.)"
-_RANGE = re.compile(rf"\s*{_RANGE_WORD}\s*")
-_SEPARATOR = re.compile(rf"\s*(?:[,，、;；/+]|,?\s*{languages.pattern('citing.AND')})?\s*")
-_SHORTENED = re.compile(rf"(\s*(?:{_RANGE_WORD}|[,，、/])\s*)([0-9]{{2,4}})(?=\s*(?:$|[,，、/;；~]))")
-_LINK_OPENING = re.compile(r"\[\[(?:[^\[\]|\n]*\|)?$")
-_REST_OF_LINE = re.compile(r"[ \t]*[^\s.。]")
+_RANGE = regex(rf"\s*{_RANGE_WORD}\s*")
+_SEPARATOR = regex(rf"\s*(?:[,，、;；/+]|,?\s*{languages.pattern('citing.AND')})?\s*")
+_SHORTENED = regex(rf"(\s*(?:{_RANGE_WORD}|[,，、/])\s*)([0-9]{{2,4}})(?=\s*(?:$|[,，、/;；~]))")
+_LINK_OPENING = regex(r"\[\[(?:[^\[\]|\n]*\|)?$")
+_REST_OF_LINE = regex(r"[ \t]*[^\s.。]")
 # Words beside a PN that only point at its paragraph, and what sets other words apart from it as a remark.
-_POINTER = re.compile(rf"(?:\W|{languages.pattern('sources.SEE')}|{languages.pattern('citing.POINTER')}|\b[a-z]\d+)*")
+_POINTER = regex(rf"(?:\W|{languages.pattern('sources.SEE')}|{languages.pattern('citing.POINTER')}|\b[a-z]\d+)*")
 _PAUSES = languages.characters("punctuation.PAUSES")
-_OPEN_BRACKET = re.compile(r"[（(][^（）()\n]*$")
+_OPEN_BRACKET = regex(r"[（(][^（）()\n]*$")
 
 
 def bracketed(pn: str, language: Language) -> str:

@@ -11,11 +11,12 @@ from memex_harness.formats.catalog import Catalog, PageFile
 from memex_harness.formats.memex.chapters import paragraphs_in
 from memex_harness.formats.memex.pn import ANY_PN
 from memex_harness.layout import Layout
+from memex_harness.regex import regex
 from memex_harness.store.cached import Cache
 
-_OPENS_WITH_BRACKET = re.compile(r"\n[ \t\u3000]*+\[(?!\[)")
+_OPENS_WITH_BRACKET = regex(r"\n[ \t\u3000]*+\[(?!\[)")
 # The first line of each block that is no heading, rule or fence.
-_PARAGRAPH_START = re.compile(r"(?:\A|^(?:#.*|[ \t]*)\n)(?=[ \t\u3000]*+(?!#|---|:::|<!--)\S)", re.MULTILINE)
+_PARAGRAPH_START = regex(r"(?:\A|^(?:#.*|[ \t]*)\n)(?=[ \t\u3000]*+(?!#|---|:::|<!--)\S)", re.MULTILINE)
 
 
 def own_pns(body: str, pn_pattern: str | None) -> list[str]:

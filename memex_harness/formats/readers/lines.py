@@ -8,17 +8,18 @@ from memex_harness import languages
 from memex_harness.formats.frontmatter import split_frontmatter
 from memex_harness.formats.markup import fenced_lines, plain_text
 from memex_harness.formats.readers import Segment
+from memex_harness.regex import regex
 from memex_harness.text.encoding import decode
 from memex_harness.text.language import has_han
 from memex_harness.text.sentences import sentence_spans
 
-WORD = re.compile(r"[^\W_]")
-_OPENS_BLOCK = re.compile(r"[ \t>]*(?:#{1,6} +|[-*+•] +(?:\[[ xX]\] )?|\d{1,3}[.)] +|\| *)")
-_ESCAPES = re.compile(r'(?:\\(?:u[0-9a-fA-F]{4}|["\\/nrt]))+')
-_JSON = re.compile(r'[\s\[]*\{\s*"')
-_SUBTITLES = re.compile(r"WEBVTT|\s*\d+\n[\d:.,]+ --> ")
-_CUE = re.compile(r"\d+$|WEBVTT|[\d:.,]+ --> ")
-_CELL_END = re.compile(r"</t[dh]>")
+WORD = regex(r"[^\W_]")
+_OPENS_BLOCK = regex(r"[ \t>]*(?:#{1,6} +|[-*+•] +(?:\[[ xX]\] )?|\d{1,3}[.)] +|\| *)")
+_ESCAPES = regex(r'(?:\\(?:u[0-9a-fA-F]{4}|["\\/nrt]))+')
+_JSON = regex(r'[\s\[]*\{\s*"')
+_SUBTITLES = regex(r"WEBVTT|\s*\d+\n[\d:.,]+ --> ")
+_CUE = regex(r"\d+$|WEBVTT|[\d:.,]+ --> ")
+_CELL_END = regex(r"</t[dh]>")
 _ENDS_LINE = tuple(languages.characters("punctuation.STOPS") + languages.characters("punctuation.COLONS") + "|")
 _AFTER_A_STOP = (
     "".join(map(languages.characters, ("punctuation.CLOSING_QUOTES", "punctuation.CLOSING_BRACKETS"))) + "'’*"

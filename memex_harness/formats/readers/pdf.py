@@ -12,9 +12,10 @@ import orjson
 from memex_harness.formats.readers import NoTextError, Segment
 from memex_harness.formats.readers.lines import FEW_SENTENCES, WORD, ends_sentence, segments_of, unwrapped
 from memex_harness.limits import CHAPTER_BYTES, READING_BYTES, READING_SECONDS
+from memex_harness.regex import regex
 
 # PDFium joins a word that was broken at a hyphen, and leaves a noncharacter in the hyphen's place.
-_BROKEN_WORD = re.compile(r"\b(\w{1,40})(?:[\ufffe\x02]|\xad\s*|-\r\n(?=[a-z]))(\w+)")
+_BROKEN_WORD = regex(r"\b(\w{1,40})(?:[\ufffe\x02]|\xad\s*|-\r\n(?=[a-z]))(\w+)")
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\ufffe": "-", "\0": ""})
 # A line of less than this share of the page's usual width ends its paragraph.
 _FULL_LINE = 0.7

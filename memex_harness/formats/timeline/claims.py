@@ -14,6 +14,7 @@ from memex_harness.formats.timeline.places import place_of
 from memex_harness.formats.timeline.statements import Assertion, assertions_of, without_label
 from memex_harness.formats.timeline.vocabulary import Vocabulary
 from memex_harness.index.weighted_terms import Statement, WeightedTerms
+from memex_harness.regex import regex
 from memex_harness.text.language import has_han
 from memex_harness.text.quantity import TIMES, Quantity
 from memex_harness.text.quantity_comparison import is_given
@@ -21,10 +22,10 @@ from memex_harness.text.spans import blanked
 from memex_harness.text.terms import terms
 from memex_harness.traces import Status
 
-_IMPLIED = re.compile(rf"\b(?:{'|'.join(languages.words('dates.MONTHS'))})\b|{languages.pattern('events.IMPLIED')}")
-NAME = re.compile(r"(?<=.)\b[A-Z]\w+")
-_OPENING = re.compile(f"# +(.{{1,60}})$|[>* ]*{languages.pattern('timeline.OPENING_NAME')}", re.MULTILINE)
-_CLAUSE_END = re.compile(f"[;；，]|, |{languages.pattern('events.JOINS')}")
+_IMPLIED = regex(rf"\b(?:{'|'.join(languages.words('dates.MONTHS'))})\b|{languages.pattern('events.IMPLIED')}")
+NAME = regex(r"(?<=.)\b[A-Z]\w+")
+_OPENING = regex(f"# +(.{{1,60}})$|[>* ]*{languages.pattern('timeline.OPENING_NAME')}", re.MULTILINE)
+_CLAUSE_END = regex(f"[;；，]|, |{languages.pattern('events.JOINS')}")
 _MOST_ENTRIES, _MOST_CANDIDATES = 4, 30
 # The share of the sentence that a further entry must add.
 _LEAST_GAIN = 0.1

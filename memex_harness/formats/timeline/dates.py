@@ -5,12 +5,13 @@ import re
 import unicodedata
 
 from memex_harness import languages
+from memex_harness.regex import regex
 from memex_harness.text.dates import month_number
 
 FULL_DATE, PARTIAL_DATE = languages.pattern("dates.FULL_DATE"), languages.pattern("dates.PARTIAL_DATE")
 TIME = r"[ T]\d{1,2}:\d\d(?::\d\d)?(?: ?[AaPp][Mm])?(?:Z| [A-Z]{2,4}(?=\*| ?[|｜])|[+-]\d\d:\d\d)?"
 
-_ISO = re.compile(r"[0-9]{4}(?:-[0-9]{2}){0,2}")
+_ISO = regex(r"[0-9]{4}(?:-[0-9]{2}){0,2}")
 
 
 def to_iso(typed: str) -> str:

@@ -17,13 +17,14 @@ from memex_harness.formats.timeline.entries import (
 )
 from memex_harness.formats.timeline.seen_entries import SeenEntry
 from memex_harness.formats.timeline.source_marks import CITATION
+from memex_harness.regex import regex
 
 # Wrapping a line can put a space anywhere but inside a Latin word or a number.
-_MOVABLE_SPACE = re.compile(r"(?<![0-9A-Za-z]) | (?![0-9A-Za-z])")
-_LINE_MARKS = re.compile(r"^[ \t]*(?:>+|[-*+](?= ))", re.MULTILINE)
-_PARAGRAPH_BREAK = re.compile(r"\n\s*\n")
-_PLUS_SIGN = re.compile(r"\+\s+(?=[$€£¥]?\d)")
-_END_OF_STATEMENT = re.compile(rf"{CITATION.pattern}[.。]?")
+_MOVABLE_SPACE = regex(r"(?<![0-9A-Za-z]) | (?![0-9A-Za-z])")
+_LINE_MARKS = regex(r"^[ \t]*(?:>+|[-*+](?= ))", re.MULTILINE)
+_PARAGRAPH_BREAK = regex(r"\n\s*\n")
+_PLUS_SIGN = regex(r"\+\s+(?=[$€£¥]?\d)")
+_END_OF_STATEMENT = regex(rf"{CITATION.pattern}[.。]?")
 _LEAST_LIKENESS = 60
 _MOST_PAIRS = 1_000_000
 _MOST_PARTS = 30

@@ -13,29 +13,30 @@ from memex_harness.formats.timeline.dates import FULL_DATE, PARTIAL_DATE, TIME, 
 from memex_harness.formats.timeline.lines import Line, Stretch, body_lines, trim, trimmed
 from memex_harness.formats.timeline.source_marks import CITATION, dated_sources, source_marks
 from memex_harness.formats.timeline.zones import Zones, is_sentinel, split_zones
+from memex_harness.regex import regex
 
 # What GBrain calls the source of an entry that names none.
 NO_SOURCE = "markdown"
 
 _MARKER = r"(?:[-*+]|\d{1,3}\.)\s+"
-ENTRY_OPENING = re.compile(
+ENTRY_OPENING = regex(
     rf"(?P<marker>\s*{_MARKER}|(?P<heading>###?)\s+)?(?P<bold>\*\*|__)?\[?"
     rf"(?:(?P<date>{FULL_DATE})(?P<time>{TIME})?|(?P<partial>{PARTIAL_DATE}))\]?[:：]?(?:\*\*|__)?"
     r"\s*(?P<separator>[|｜:：,，]|[—–]+|-(?!\d))?"
 )
-STAMP = re.compile(rf"{languages.pattern('timeline.STAMP')}[*_:： ]*({FULL_DATE})")
-STAMP_LINE = re.compile(rf"^[ \t>*_(（]*{STAMP.pattern}.{{0,60}}$", re.MULTILINE)
+STAMP = regex(rf"{languages.pattern('timeline.STAMP')}[*_:： ]*({FULL_DATE})")
+STAMP_LINE = regex(rf"^[ \t>*_(（]*{STAMP.pattern}.{{0,60}}$", re.MULTILINE)
 # A line at the page's foot: a field, a row of tags, a dated line in italics, or a link's or a footnote's definition.
-_FOOTER = re.compile(
+_FOOTER = regex(
     rf"[>*_(（]*{languages.pattern('timeline.FOOTER')}[*_]*(?:[:：].*| ?{FULL_DATE}\W*)|(?:#[^\s#\d]\S*+\s*+)+"
     rf"|[*_](?![*_ ]).{{0,60}}{FULL_DATE}.{{0,60}}[*_]\s*|\[[^\[\]]+\]: .+"
 )
-_LIST_ITEM = re.compile(_MARKER)
-_HEADING = re.compile(r"#{1,6}(?:\s|$)")
-_ENDS_HEADING_ENTRY = re.compile(r"###? ")
-_MARKUP = re.compile(r"\s*(?:<!--.*-->|[-*_]{3,})\s*")
-_BRACKET_OR_DASH = re.compile(r"[(\[)\]]|(?<=\s)[—–-](?=\s)")
-_BOOKKEEPING = re.compile(languages.pattern("timeline.BOOKKEEPING"))
+_LIST_ITEM = regex(_MARKER)
+_HEADING = regex(r"#{1,6}(?:\s|$)")
+_ENDS_HEADING_ENTRY = regex(r"###? ")
+_MARKUP = regex(r"\s*(?:<!--.*-->|[-*_]{3,})\s*")
+_BRACKET_OR_DASH = regex(r"[(\[)\]]|(?<=\s)[—–-](?=\s)")
+_BOOKKEEPING = regex(languages.pattern("timeline.BOOKKEEPING"))
 # `manual` is what GBrain and `harness brain add` write when they are given none.
 _NO_REAL_SOURCE = languages.words("timeline.NO_SOURCE") | {NO_SOURCE, "manual"}
 _LONGEST_SUMMARY, _LONGEST_SOURCE = 300, 200

@@ -12,6 +12,7 @@ from memex_harness.formats.timeline.source_marks import CITATION
 from memex_harness.formats.timeline.vocabulary import Vocabulary
 from memex_harness.index.corpus import Corpus, Paragraph
 from memex_harness.index.weighted_terms import WeightedTerms
+from memex_harness.regex import regex
 from memex_harness.text.common_words import FUNCTION_TERMS
 from memex_harness.text.dictionary import tag_of
 from memex_harness.text.language import has_han, language_of
@@ -20,9 +21,9 @@ from memex_harness.text.quantity import TIMES, Quantity
 from memex_harness.text.quantity_comparison import is_given
 from memex_harness.text.terms import terms
 
-_OTHER_TIME = re.compile(languages.pattern("events.OTHER_TIME"))
+_OTHER_TIME = regex(languages.pattern("events.OTHER_TIME"))
 # Digits that count nothing: a time of day or of a recording, a version, a ticket, an address.
-_NO_COUNT = re.compile(
+_NO_COUNT = regex(
     languages.pattern("events.TIME_OF_DAY") + r"|(?<![\d:])\d\d?(?:[:：]\d\d){1,2}|\b\d+h\d+m\w*"
     r"|\bv\d[\d.]*|\b\d+(?:\.\d+){2,}|#\d+|(?<=[a-z]{2})\d{3,}|https?://\S+|\b(?=[a-f]*\d)(?=\d*[a-f])[\da-f]{7,40}\b",
     re.IGNORECASE | re.ASCII,

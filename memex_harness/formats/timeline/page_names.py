@@ -6,13 +6,14 @@ import unicodedata
 from pathlib import Path
 
 from memex_harness.formats.walk import files_under
+from memex_harness.regex import regex
 
-_SUFFIX = re.compile(r"\.mdx?$", re.IGNORECASE)
-_BRACKET = re.compile(r"[\[\]]")
+_SUFFIX = regex(r"\.mdx?$", re.IGNORECASE)
+_BRACKET = regex(r"[\[\]]")
 _NOT_PAGES = frozenset({"README.md", "index.md", "log.md", "schema.md", "RESOLVER.md"})
 _TOOL_FOLDERS = frozenset({"node_modules", "vendor", "venv", "dist", "build", "__pycache__"})
-_ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7]")
-_PLAIN_SLUG = re.compile(r"[a-z0-9]+(?:[-/][a-z0-9]+)*")
+_ACCENTS = regex("[\u0300-\u036f\u0591-\u05c7]")
+_PLAIN_SLUG = regex(r"[a-z0-9]+(?:[-/][a-z0-9]+)*")
 
 
 def is_page_folder(name: str) -> bool:

@@ -1,7 +1,6 @@
 """An entry's place in a trace: `FILE:FIRST-LAST`, where the file is the page itself."""
 
 import contextlib
-import re
 from pathlib import Path
 
 from memex_harness.errors import HarnessError
@@ -9,9 +8,10 @@ from memex_harness.formats.catalog import Catalog, read_page_file
 from memex_harness.formats.page import Page
 from memex_harness.formats.timeline.entries import TimelineEntry, plain_line
 from memex_harness.index.corpus import Paragraph
+from memex_harness.regex import regex
 from memex_harness.text.encoding import decode
 
-_PLACE = re.compile(r"(?P<file>.+):(?P<first>[0-9]{1,9})-(?P<last>[0-9]{1,9})")
+_PLACE = regex(r"(?P<file>.+):(?P<first>[0-9]{1,9})-(?P<last>[0-9]{1,9})")
 _MOST_LINES = 20
 
 

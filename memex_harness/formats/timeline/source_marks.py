@@ -7,17 +7,16 @@ from typing import NamedTuple
 from memex_harness import languages
 from memex_harness.formats.markup import without_code
 from memex_harness.formats.timeline.dates import FULL_DATE, to_iso
+from memex_harness.regex import regex
 
 _LABEL = languages.pattern("sources.LABEL")
 _TARGET = r"(?:\([^()\s]{0,2000}+\))?"
-CITATION = re.compile(
-    rf"\[{_LABEL}[:：]((?:[^\[\]]|\[[^\[\]]{{0,500}}+\]{_TARGET}){{0,1000}}+|[^\]]{{0,1000}}+)\]{_TARGET}"
-)
-_LINK = re.compile(rf"\[([^\[\]]*)\]{_TARGET}")
+CITATION = regex(rf"\[{_LABEL}[:：]((?:[^\[\]]|\[[^\[\]]{{0,500}}+\]{_TARGET}){{0,1000}}+|[^\]]{{0,1000}}+)\]{_TARGET}")
+_LINK = regex(rf"\[([^\[\]]*)\]{_TARGET}")
 # What follows the date is a time or a zone.
-_DATE_OF_SOURCE = re.compile(rf"[,，]\s*({FULL_DATE})[^;；,，]*(?:[,，]\s*\d{{1,2}}:[^;；,，]*)?(?:[;；]|$)")
+_DATE_OF_SOURCE = regex(rf"[,，]\s*({FULL_DATE})[^;；,，]*(?:[,，]\s*\d{{1,2}}:[^;；,，]*)?(?:[;；]|$)")
 _SOURCE = f"{_LABEL}|{languages.pattern('timeline.VIA')}"
-_MARK = re.compile(
+_MARK = regex(
     rf"{CITATION.pattern}|[(（【](?:{_SOURCE})[:： ](?:[^()（）【】\n]|\([^()\n]{{0,300}}\)){{1,300}}[)）】]"
     r"|\[\^[^\]\s]{1,40}\](?!:)|\^\[[^\]\n]{1,300}\]"
     rf"|(?<![^\s*_。])(?![a-z]){_LABEL}[*_]*[:：].+"

@@ -12,11 +12,12 @@ from memex_harness.formats.timeline.dates import FULL_DATE, first_day, to_iso
 from memex_harness.formats.timeline.entries import TimelineEntry, TimelinePage, parse_timeline_page
 from memex_harness.formats.timeline.lines import trim
 from memex_harness.formats.timeline.zones import SENTINEL, TIMELINE_HEADING
+from memex_harness.regex import regex
 
-_HEADING = re.compile(rf"{TIMELINE_HEADING.pattern}|##\s+{languages.pattern('timeline.HEADING')}", re.IGNORECASE)
+_HEADING = regex(rf"{TIMELINE_HEADING.pattern}|##\s+{languages.pattern('timeline.HEADING')}", re.IGNORECASE)
 _YEARS = range(1900, 2200)
-_UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\ud800-\udfff]")
-_MARK_ABOVE_BULLET = re.compile(r"^.*gbrain:materialized.*\n\Z", re.MULTILINE)
+_UNPRINTABLE = regex("[\x00-\x08\x0e-\x1b\x7f\ud800-\udfff]")
+_MARK_ABOVE_BULLET = regex(r"^.*gbrain:materialized.*\n\Z", re.MULTILINE)
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,40 +12,41 @@ from memex_harness.formats.markup import WIKILINK
 from memex_harness.formats.page import Page
 from memex_harness.formats.timeline.entries import STAMP, TimelinePage
 from memex_harness.formats.timeline.source_marks import SourceMark, source_marks
+from memex_harness.regex import regex
 from memex_harness.text.normalise import size_in_words
 from memex_harness.text.sentences import Span, quotation_spans, sentence_spans
 from memex_harness.text.spans import blanked
 
-_OPINION_HEADING = re.compile("|".join(map(languages.pattern, ("timeline.ASSESSMENT", "timeline.OPINION_HEADING"))))
+_OPINION_HEADING = regex("|".join(map(languages.pattern, ("timeline.ASSESSMENT", "timeline.OPINION_HEADING"))))
 _NO_FACTS = "|".join(
     map(
         languages.pattern,
         ("comment.HEADING", "timeline.NO_FACTS", "timeline.STAMP", "timeline.FOOTER", "sources.HEADING"),
     )
 )
-_NO_CLAIMS = re.compile(rf"\W*(?:{_NO_FACTS})\W*")
-_HEDGE = re.compile(languages.pattern("timeline.HEDGE"))
+_NO_CLAIMS = regex(rf"\W*(?:{_NO_FACTS})\W*")
+_HEDGE = regex(languages.pattern("timeline.HEDGE"))
 # Only in the opening clause: "She bought a mill, which she plans to rebuild" states a fact.
-_PLAN = re.compile(rf"\[[ xX]\] |[^,;，；]*?{languages.pattern('timeline.PLAN')}")
-_STATE = re.compile(rf"\W*{languages.pattern('timeline.STATE')}\W*")
+_PLAN = regex(rf"\[[ xX]\] |[^,;，；]*?{languages.pattern('timeline.PLAN')}")
+_STATE = regex(rf"\W*{languages.pattern('timeline.STATE')}\W*")
 # Advice, a pointer, words about the page itself, or a strip of fields such as "4 calls · maturity: strong".
-_ABOUT_THE_PAGE = re.compile(
+_ABOUT_THE_PAGE = regex(
     rf"^[^\w\[]*{languages.pattern('comment.OPENING')}|{languages.pattern('timeline.POINTER')}"
     rf"|{languages.pattern('comment.ANYWHERE')}| [·•] [^:：·•]{{1,24}}[:：]|^[^:：·•]{{1,24}}[:：][^·•]+ [·•] "
 )
 _SOURCES = languages.pattern("sources.HEADING")
-_LIST_OF_SOURCES = re.compile(
+_LIST_OF_SOURCES = regex(
     rf"^(?:#{{1,6}} +\W{{0,4}}(?:\w+ )?{_SOURCES}(?: (?:&|and) \w+)?[ :：]*\n"
     rf"|[-*_> ]*{_SOURCES}[*_]*(?:[:：][*_ ]*\n|(?<=s)[*_]*:))\s*+(?!#|---|<!--)(?P<first>.+)",
     re.MULTILINE,
 )
 _SOURCE_FIELDS = ("sources", "source", "source_url")
-_PLACEHOLDER = re.compile(rf"\W*(?:\{{\{{.*\}}\}}|{languages.pattern('timeline.PLACEHOLDER')})")
-_LINK = re.compile(rf"{WIKILINK.pattern}|\[[^\[\]]{{0,500}}\]\([^()\s]{{0,2000}}\)")
-_SEE = re.compile(f"{languages.pattern('sources.SEE')}|{languages.pattern('events.JOINS')}")
-_BOLD_LINE = re.compile(r"\s*(\*\*|__)[^*_.。]{1,60}\1[:：]?\s*")
-_LABEL = re.compile(r"([^:：.。,，\d]{1,24})(?:: |：)")
-_OPENS_WITH_LINK = re.compile(rf"[-*+|\d. ]*(?:{_LINK.pattern})[*_]*\s*(?:[—–|:：(（]|- )")
+_PLACEHOLDER = regex(rf"\W*(?:\{{\{{.*\}}\}}|{languages.pattern('timeline.PLACEHOLDER')})")
+_LINK = regex(rf"{WIKILINK.pattern}|\[[^\[\]]{{0,500}}\]\([^()\s]{{0,2000}}\)")
+_SEE = regex(f"{languages.pattern('sources.SEE')}|{languages.pattern('events.JOINS')}")
+_BOLD_LINE = regex(r"\s*(\*\*|__)[^*_.。]{1,60}\1[:：]?\s*")
+_LABEL = regex(r"([^:：.。,，\d]{1,24})(?:: |：)")
+_OPENS_WITH_LINK = regex(rf"[-*+|\d. ]*(?:{_LINK.pattern})[*_]*\s*(?:[—–|:：(（]|- )")
 _SHORTEST, _CONTEXT = 2, 400
 
 

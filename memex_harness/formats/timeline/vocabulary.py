@@ -4,6 +4,7 @@ import re
 from functools import cached_property
 
 from memex_harness import languages
+from memex_harness.regex import regex
 from memex_harness.text.common_words import FUNCTION_TERMS
 from memex_harness.text.language import has_han
 from memex_harness.text.normalise import fold
@@ -14,10 +15,10 @@ _SYNONYMS: dict[str, list[str]] = {}
 for _line in languages.characters("events.SYNONYMS").splitlines():
     for _word in _line.split():
         _SYNONYMS.setdefault(stem(_word), []).extend(_line.split())
-_WORD = re.compile(r"[A-Za-z]+")
-_ABBREVIATION = re.compile(r"\b[A-Z]{3,5}\b")
+_WORD = regex(r"[A-Za-z]+")
+_ABBREVIATION = regex(r"\b[A-Z]{3,5}\b")
 _MOST_ABBREVIATIONS = 200
-_CHINESE_SYNONYM = re.compile("|".join(filter(has_han, _SYNONYMS)))
+_CHINESE_SYNONYM = regex("|".join(filter(has_han, _SYNONYMS)))
 _UNCOUNTED = languages.words("events.UNCOUNTED")
 
 

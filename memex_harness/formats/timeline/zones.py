@@ -5,15 +5,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from memex_harness.formats.timeline.lines import Line, Stretch, body_lines, trim, trimmed
+from memex_harness.regex import regex
 
 SENTINEL = "<!-- timeline -->"
-_SENTINEL = re.compile(r"<!-- timeline -->|<!--timeline-->|---\s+(?i:timeline)\s+---")
-TIMELINE_HEADING = re.compile(r"##\s+(timeline|history)(?![A-Za-z0-9_])(.*)", re.IGNORECASE)
-_SECTION_HEADING = re.compile(r"##\s")
-_DATED_BULLET = re.compile(r"\s*[-*+]\s+\**[0-9]{4}(?![A-Za-z0-9_])")
-_DATED_HEADING = re.compile(r"###\s+[0-9]{4}")
-_CONTINUATION = re.compile(r"\s\s")
-_HINT = re.compile(r"<!-- ?timeline|---\s+(?i:timeline|history)|##\s+(?i:timeline|history)")
+_SENTINEL = regex(r"<!-- timeline -->|<!--timeline-->|---\s+(?i:timeline)\s+---")
+TIMELINE_HEADING = regex(r"##\s+(timeline|history)(?![A-Za-z0-9_])(.*)", re.IGNORECASE)
+_SECTION_HEADING = regex(r"##\s")
+_DATED_BULLET = regex(r"\s*[-*+]\s+\**[0-9]{4}(?![A-Za-z0-9_])")
+_DATED_HEADING = regex(r"###\s+[0-9]{4}")
+_CONTINUATION = regex(r"\s\s")
+_HINT = regex(r"<!-- ?timeline|---\s+(?i:timeline|history)|##\s+(?i:timeline|history)")
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,6 +16,7 @@ from memex_harness.judge.engines.base import QuestionError
 from memex_harness.judge.engines.secrets import safe_error_text
 from memex_harness.judge.passages import corpus_of, remembered, text_in
 from memex_harness.judge.questions import UNSURE, Inquiry, Opinion, as_text
+from memex_harness.regex import regex
 from memex_harness.text.excerpts import telling_terms
 from memex_harness.text.language import has_han, language_of
 from memex_harness.text.normalise import runs_of, shorten, size_in_words, units
@@ -24,8 +25,8 @@ from memex_harness.text.terms import terms
 CLAIM_ANSWERS = ("cleared", "confirmed", "partial", "comment")
 # Of an answer that gives none.
 USUAL_CONFIDENCE = 0.95
-_ELISION = re.compile(r"…+|\.{3,}")
-_OBJECT = re.compile(r'\{\s*"')
+_ELISION = regex(r"…+|\.{3,}")
+_OBJECT = regex(r'\{\s*"')
 _REMARK_LENGTH, _NAMED_LENGTH, _SEARCH_HITS = 300, 80, 10
 # In words: the least evidence that shares a word with its claim.
 _SHORTEST_EVIDENCE = 2

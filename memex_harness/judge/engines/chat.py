@@ -12,6 +12,7 @@ from memex_harness.judge.engines.server import Server, identity_of
 from memex_harness.judge.engines.worksheet import LanguageModel, Worksheet, instructions
 from memex_harness.judge.questions import Inquiry
 from memex_harness.judge.spending import HOSTED_PRICES, Meter
+from memex_harness.regex import regex
 from memex_harness.settings.judge import ChatSettings
 
 # Ollama's context is this small by default, and it cuts a longer request without saying so.
@@ -23,7 +24,7 @@ _CONTEXT_AN_ITEM, _MOST_ITEMS = 800, 100
 _REPLY_TOKENS, _THINKING_TOKENS, _TOKENS_AN_ANSWER = 1024, 8192, 75
 _CAPS = ("max_tokens", "max_completion_tokens")
 _SCHEMA = {"type": "json_schema"}
-_ANSWER_FIELD = re.compile(r'(?<!\\)"answer"\s*:\s*"([^"]*)')
+_ANSWER_FIELD = regex(r'(?<!\\)"answer"\s*:\s*"([^"]*)')
 
 
 class ChatEngine(LanguageModel):

@@ -10,10 +10,11 @@ import orjson
 
 from memex_harness.errors import cause_of
 from memex_harness.judge.engines.base import SetupError
+from memex_harness.regex import regex
 from memex_harness.text.encoding import decode
 from memex_harness.text.normalise import runs_of, shorten, unit_spans, units
 
-_MASK = re.compile(r"\*{3}|•{3}|…|\.{3}")
+_MASK = regex(r"\*{3}|•{3}|…|\.{3}")
 
 
 def read_key(variable: str, file: Path | None) -> str:

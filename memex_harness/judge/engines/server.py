@@ -3,7 +3,6 @@
 import contextlib
 import email.utils
 import ipaddress
-import re
 import threading
 import time
 from collections.abc import Callable, Mapping
@@ -18,6 +17,7 @@ from memex_harness.cache import digest
 from memex_harness.errors import cause_of
 from memex_harness.judge.engines.base import MAX_REPLY_BYTES, EngineError, QuestionError, SetupError
 from memex_harness.judge.engines.secrets import read_key, safe_error_text, without_keys
+from memex_harness.regex import regex
 from memex_harness.settings.judge import ServerSettings
 from memex_harness.text.encoding import readable
 
@@ -31,10 +31,10 @@ _FIRST_PAUSE_SECONDS = 0.5
 _LONGEST_PAUSE_SECONDS = 60
 # Of a good reply; a shorter key would match ordinary words.
 _SHORTEST_HIDDEN_KEY = 8
-_BAD_KEY = re.compile("API_KEY_INVALID|API key (?:not valid|expired)|valid API key")
-_NEEDS_HEADER = re.compile("anthropic-workspace-id")
+_BAD_KEY = regex("API_KEY_INVALID|API key (?:not valid|expired)|valid API key")
+_NEEDS_HEADER = regex("anthropic-workspace-id")
 # Gemini gives it only in the body.
-_RETRY_DELAY = re.compile(r'"retryDelay"\s*:\s*"(\d+(?:\.\d+)?)s"')
+_RETRY_DELAY = regex(r'"retryDelay"\s*:\s*"(\d+(?:\.\d+)?)s"')
 
 
 class RefusedRequestError(QuestionError):

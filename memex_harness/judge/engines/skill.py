@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import re
 import shutil
 import signal
 import subprocess
@@ -20,11 +19,12 @@ from memex_harness.judge.engines.secrets import safe_error_text, without_keys
 from memex_harness.judge.engines.worksheet import LanguageModel, instructions
 from memex_harness.judge.questions import Inquiry
 from memex_harness.judge.spending import HOSTED_PRICES, Meter
+from memex_harness.regex import regex
 from memex_harness.settings.judge import SkillSettings
 from memex_harness.settings.sources import NO_HOOKS
 from memex_harness.text.encoding import readable
 
-_SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD")
+_SECRET_NAME = regex("KEY|TOKEN|SECRET|PASSWORD")
 
 
 def agent_program(settings: SkillSettings, home: Path | None = None) -> Path:

@@ -1,12 +1,12 @@
 """Reads a claim against its passage: once whole, and once clause by clause."""
 
-import re
 from collections.abc import Sequence
 from statistics import fmean
 
 from memex_harness import languages
 from memex_harness.audit.checked_claims import CheckedClaim
 from memex_harness.judge.questions import Opinion, from_log_odds
+from memex_harness.regex import regex
 from memex_harness.scoring.models.entailment import EntailmentModel, Inference, Pair
 from memex_harness.scoring.models.windows import pieces, window_on
 from memex_harness.text.language import HAN, has_han, language_of
@@ -14,7 +14,7 @@ from memex_harness.text.normalise import fold
 from memex_harness.tracing.figures import doubtful_figures
 from memex_harness.tracing.lacking import lacking_words
 
-_CLAUSE_END = re.compile(languages.pattern("judging.AFTER_CLAUSE"))
+_CLAUSE_END = regex(languages.pattern("judging.AFTER_CLAUSE"))
 # In tokens. The model is no better for reading more of a passage, only slower.
 _WHOLE_EVIDENCE, _CLAUSE_EVIDENCE = 144, 64
 _SHORTEST_CLAUSE = 7
@@ -23,7 +23,7 @@ _MOST_SENTENCES = 24
 # In characters.
 _LONGEST_TITLE = 60
 # A path, an identifier or a bit of code; and a word in neither Latin nor Chinese script.
-_NOT_OUR_PROSE = re.compile(rf"[a-zA-Z][/_\\][a-zA-Z]|[{{}}]| = |[^\W\d_a-zA-Z\u00aa-\u024f\uff00-\uff5e{HAN}]{{2,}}")
+_NOT_OUR_PROSE = regex(rf"[a-zA-Z][/_\\][a-zA-Z]|[{{}}]| = |[^\W\d_a-zA-Z\u00aa-\u024f\uff00-\uff5e{HAN}]{{2,}}")
 # Prose has no more than one of those in this many characters.
 _PROSE_SPACING = 200
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from memex_harness import languages
 from memex_harness.judge.questions import Inquiry, Opinion, Question, as_text, from_log_odds
+from memex_harness.regex import regex
 from memex_harness.scoring.models.entailment import EntailmentModel, Pair
 from memex_harness.scoring.models.windows import windows
 
@@ -17,8 +18,8 @@ _STATE_TOKENS = 64
 # Nobody has calibrated the model for the user's questions, and it is overconfident.
 _TEMPERATURE = 2
 # "Is the writer angry?" becomes "the writer angry." The model forgives the grammar, but not the question mark.
-_ASKING = re.compile(languages.pattern("judging.ASKING"), re.IGNORECASE)
-_ENDS_QUESTION = re.compile(languages.pattern("judging.QUESTION_END") + "+$")
+_ASKING = regex(languages.pattern("judging.ASKING"), re.IGNORECASE)
+_ENDS_QUESTION = regex(languages.pattern("judging.QUESTION_END") + "+$")
 
 
 def answer_question(model: EntailmentModel, inquiry: Inquiry) -> Opinion:

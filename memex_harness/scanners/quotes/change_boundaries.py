@@ -1,15 +1,15 @@
 """Fits a quote to its source, so that each change covers the words that a reader would say were changed."""
 
-import re
 from dataclasses import replace
 
 from memex_harness import languages
+from memex_harness.regex import regex
 from memex_harness.scanners.quotes.print_marks import GREEK_NAMES
 from memex_harness.text.word_diff import Alignment, Change, Wording, align
 
 _QUOTES = languages.characters("punctuation.OPENING_QUOTES") + languages.characters("punctuation.CLOSING_QUOTES")
 # A quotation mark parts a speech from its tag, as a comma parts two clauses.
-CLAUSE_BREAK = re.compile(f"{languages.pattern('punctuation.CLAUSE_END')}|[{_QUOTES}]")
+CLAUSE_BREAK = regex(f"{languages.pattern('punctuation.CLAUSE_END')}|[{_QUOTES}]")
 # In units: how far from the rest of a quote its first or last clause may stand, as before "said Hale to the crowd".
 _DETACHED = 80
 # A word may be split in this many pieces, as "to-mor-row" is.

@@ -4,6 +4,7 @@ import re
 from typing import Literal, get_args
 
 from memex_harness import languages
+from memex_harness.regex import regex
 from memex_harness.scanners.quotes.change_boundaries import breaks_before
 from memex_harness.scanners.quotes.lost_at_edges import negation_in
 from memex_harness.scanners.quotes.misprints import Frequency, misprint_or_change
@@ -30,13 +31,13 @@ SLIGHT = frozenset(EFFECTS[:3])
 DOUBTFUL = frozenset(EFFECTS[3:5])
 FAULTS = frozenset(EFFECTS[5:])
 
-_SPEECH_TAG = re.compile(r"""[^\w"“”」』]*["“”」』][^"“”「」『』]+["“”「『]\W*""")
-_SPEAKER_LABEL = re.compile(r"[^\w\n]*\n\W*[^\W\d][\w .'’-]{0,30}(?:[(\[][\d:]+[)\]])?[:：]\s*")
-_SPACE_IN_WORDS = re.compile(r"(?<![\d\W])\W++|\W++(?!\d)")
-_ENDS_A_TAG = re.compile(rf"{languages.pattern('speech.SAYS')}\W+$")
-_WHOLE_CLAUSES = re.compile(r"\s*[^\w\s'-].*(?:[^\w\s'-]|--)\s*|\s*--.*[^\w\s']\s*", re.DOTALL)
-_CONDITION = re.compile(languages.pattern("quoting.CONDITION"))
-_QUALIFIER = re.compile(f"{_CONDITION.pattern}|{languages.pattern('quoting.QUALIFIER')}")
+_SPEECH_TAG = regex(r"""[^\w"“”」』]*["“”」』][^"“”「」『』]+["“”「『]\W*""")
+_SPEAKER_LABEL = regex(r"[^\w\n]*\n\W*[^\W\d][\w .'’-]{0,30}(?:[(\[][\d:]+[)\]])?[:：]\s*")
+_SPACE_IN_WORDS = regex(r"(?<![\d\W])\W++|\W++(?!\d)")
+_ENDS_A_TAG = regex(rf"{languages.pattern('speech.SAYS')}\W+$")
+_WHOLE_CLAUSES = regex(r"\s*[^\w\s'-].*(?:[^\w\s'-]|--)\s*|\s*--.*[^\w\s']\s*", re.DOTALL)
+_CONDITION = regex(languages.pattern("quoting.CONDITION"))
+_QUALIFIER = regex(f"{_CONDITION.pattern}|{languages.pattern('quoting.QUALIFIER')}")
 # jieba's parts of speech: adverbs, conjunctions, particles, interjections and pronouns; and those that only join words.
 _ADDS_LITTLE, _JOINS = tuple("dcuyer"), tuple("pcuqdr")
 _FILLERS = PARTICLES | NEGATIVE_UNITS | languages.words("quoting.ENDS_A_NEGATION")

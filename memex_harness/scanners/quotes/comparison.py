@@ -1,7 +1,6 @@
 """Compares a quote with a passage."""
 
 import bisect
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,6 +9,7 @@ from typing import NamedTuple
 
 from memex_harness import languages
 from memex_harness.limits import QUOTE_ELISIONS
+from memex_harness.regex import regex
 from memex_harness.scanners.quotes.change_boundaries import fit
 from memex_harness.scanners.quotes.changes import EFFECTS, Effect, effect_of
 from memex_harness.scanners.quotes.lost_at_edges import negation_before, negation_in, whole_numbers
@@ -25,20 +25,20 @@ from memex_harness.text.word_diff import Alignment, Wording
 # Stands between speeches or lines that the page gives one by one, and so in any order.
 SEPARATELY = "\n…"
 _BRACKET = r"[\[［〔](?P<inside>[^\[\]［］〔〕]{0,200})[\]］〕]"
-_BRACKET_NEXT = re.compile(rf"\W{{0,4}}?{_BRACKET}")
+_BRACKET_NEXT = regex(rf"\W{{0,4}}?{_BRACKET}")
 # One speech ends, and another opens in the next paragraph.
-_NEXT_SPEECH = re.compile(r'["”」][^"“「\n]*+\n[^"“「\n]*+["“「]')
-_SHOWS_A_BREAK = re.compile(r'[\n"“”「」:：]')
+_NEXT_SPEECH = regex(r'["”」][^"“「\n]*+\n[^"“「\n]*+["“「]')
+_SHOWS_A_BREAK = regex(r'[\n"“”「」:：]')
 # An elision, or an editor's insertion, which may stand for any words of the source or, after a stem, for its ending.
-_GAP = re.compile(
+_GAP = regex(
     rf"(?:…|⋯|\.\s?\.\s?\.|···|{languages.pattern('quoting.ELISION')})+\.*"
     rf"|(?<![A-Za-z])[A-Za-z]++\[[a-z]{{0,6}}\]|{_BRACKET}"
 )
 # "[T]he" changes a letter's case, and is no gap.
-_ALTERED_START = re.compile(r"\[([A-Za-z]{1,3})\](?=[a-z])")
-_JOINED = re.compile(r"(?<=[A-Za-zÀ-ž\d'’])[A-Za-zÀ-ž\d'’]|(?<=\d)[.,．]\d|(?<=\d[.,．])\d|(?<=\s[-−])\d|(?<=\d)[%％]")
+_ALTERED_START = regex(r"\[([A-Za-z]{1,3})\](?=[a-z])")
+_JOINED = regex(r"(?<=[A-Za-zÀ-ž\d'’])[A-Za-zÀ-ž\d'’]|(?<=\d)[.,．]\d|(?<=\d[.,．])\d|(?<=\s[-−])\d|(?<=\d)[%％]")
 # Marks that are no punctuation: a minus, a percentage, a currency and a comparison.
-_SIGN = re.compile(r"(?<![^\s(\u3400-\u9fff])-(?=\d)|(?<=\d)%|(?<=\d )%|[$€£¥](?=\d)|[<>!]=|[≤≥]|(?<=\s)[<>](?=\s?\d)")
+_SIGN = regex(r"(?<![^\s(\u3400-\u9fff])-(?=\d)|(?<=\d)%|(?<=\d )%|[$€£¥](?=\d)|[<>!]=|[≤≥]|(?<=\s)[<>](?=\s?\d)")
 _OUTER_MARKS = '.,;:!?。，；：！？…"“”「」『』 '
 _JOINING = FUNCTION_TERMS - NEGATIVE_UNITS
 _MOST_PLACES = 20

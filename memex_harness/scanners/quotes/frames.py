@@ -1,11 +1,11 @@
 """Tells the words that a blockquote quotes from the page's own around them: labels, tags and attributions."""
 
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from memex_harness import languages
 from memex_harness.formats.claims import Quote
+from memex_harness.regex import regex
 from memex_harness.scanners.quotes.changes import FAULTS
 from memex_harness.scanners.quotes.comparison import QuoteText
 from memex_harness.scanners.quotes.locate import Placing
@@ -13,11 +13,11 @@ from memex_harness.text.negation import negations
 from memex_harness.text.normalise import has_words, size_in_words, units
 from memex_harness.text.sentences import quotation_spans
 
-_OWN_LINE = re.compile(rf"(?:—|―|–|--|{languages.pattern('sources.LABEL')}\s*[:：]).*|[（(].*[）)]")
-_LABEL = re.compile(r"[①-⑳]\s*|【[^【】]{1,8}】|[^。！？.!?，,“「\"]{1,24}?(?<!\d)[:：]\s*")
-_SIGNATURE = re.compile(r"(?:——|—| --? )[^，。！？,.!?—]{1,12}$|[（(][^（）()]{1,20}[）)]$")
-_ENDS_A_CLAUSE = re.compile(r"[。！？，；.!?,;…]")
-_SAYS = re.compile(languages.pattern("speech.SAYS"))
+_OWN_LINE = regex(rf"(?:—|―|–|--|{languages.pattern('sources.LABEL')}\s*[:：]).*|[（(].*[）)]")
+_LABEL = regex(r"[①-⑳]\s*|【[^【】]{1,8}】|[^。！？.!?，,“「\"]{1,24}?(?<!\d)[:：]\s*")
+_SIGNATURE = regex(r"(?:——|—| --? )[^，。！？,.!?—]{1,12}$|[（(][^（）()]{1,20}[）)]$")
+_ENDS_A_CLAUSE = regex(r"[。！？，；.!?,;…]")
+_SAYS = regex(languages.pattern("speech.SAYS"))
 # In words. A longer line with no punctuation is text, not a title or a name.
 _LONGEST_TITLE = 6
 

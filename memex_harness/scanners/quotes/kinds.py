@@ -1,17 +1,16 @@
 """Tells the words that a page gives as the source's own from terms and scare quotes."""
 
-import re
-
 from memex_harness import languages
 from memex_harness.formats.claims import Quote
+from memex_harness.regex import regex
 from memex_harness.text.language import has_han
 from memex_harness.text.normalise import size_in_words
 
-_SAYS = re.compile(
+_SAYS = regex(
     rf"(?:{languages.pattern('speech.SAYS')}|{languages.pattern('quoting.BRINGS_IN')})"
     rf"[\s,，:：]*(?:{languages.pattern('quoting.AFTER_SAYS')}\s*)?$"
 )
-_NAMES_A_TERM = re.compile(rf"{languages.pattern('quoting.BEFORE_A_TERM')}[\s,，:：]*$")
+_NAMES_A_TERM = regex(rf"{languages.pattern('quoting.BEFORE_A_TERM')}[\s,，:：]*$")
 # Marked words shorter than this, and not given as speech, are a term or a scare quote.
 _SHORTEST_QUOTE = 4
 _SHORTEST_SPEECH = 2.5

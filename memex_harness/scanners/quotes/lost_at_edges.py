@@ -1,19 +1,18 @@
 """What a quote loses by where it starts, stops or resumes: a negation, or part of a number."""
 
-import re
-
 from memex_harness import languages
+from memex_harness.regex import regex
 from memex_harness.text.negation import negations
 from memex_harness.text.normalise import fold, size_in_words
 from memex_harness.text.numerals import numerals
 from memex_harness.text.sentences import Span
 
-_CLAUSE_END = re.compile(languages.pattern("punctuation.CLAUSE_END"))
-_STOPS_NEGATION = re.compile(
+_CLAUSE_END = regex(languages.pattern("punctuation.CLAUSE_END"))
+_STOPS_NEGATION = regex(
     "|".join(map(languages.pattern, ("punctuation.CLAUSE_END", "punctuation.CLAUSE_OPENER", "quoting.SUBORDINATES")))
 )
-_ALL_BUT_DENIES = re.compile(rf"{languages.pattern('quoting.ALL_BUT_DENIES')}\s*$")
-_SENTENCE_END = re.compile(languages.pattern("punctuation.SENTENCE_END"))
+_ALL_BUT_DENIES = regex(rf"{languages.pattern('quoting.ALL_BUT_DENIES')}\s*$")
+_SENTENCE_END = regex(languages.pattern("punctuation.SENTENCE_END"))
 # A negation further than this, in words, from where a quote resumes is taken to be about something else.
 _NEGATION_REACH = 3
 _LOOKED_AT = 40

@@ -14,6 +14,7 @@ from typing import Literal
 from rapidfuzz.distance import OSA
 
 from memex_harness import languages
+from memex_harness.regex import regex
 from memex_harness.text.common_words import FUNCTION_TERMS, PARTICLES, PRONOUNS
 from memex_harness.text.dictionary import interchangeability, tag_of
 from memex_harness.text.english_words import english_count
@@ -31,7 +32,7 @@ Frequency = Callable[[str], int]
 Mending = Literal["mended", "unsure", "changed"]
 
 # The characters on each side that a Chinese reading is judged in.
-_HAN_BEFORE, _HAN_AFTER = re.compile(rf"[{HAN}]{{0,6}}\Z"), re.compile(f"[{HAN}]{{0,6}}")
+_HAN_BEFORE, _HAN_AFTER = regex(rf"[{HAN}]{{0,6}}\Z"), regex(f"[{HAN}]{{0,6}}")
 _REACH = 6
 # How much likelier the quote's reading must be, in natural logarithms, to be unsure and to be a mend: where the
 # source's is another choice of its kind, where it makes some unrelated word, and where it makes none.
@@ -53,7 +54,7 @@ _LOOKALIKES = {misread: each[0] for each in languages.words("quoting.NUMERAL_LOO
 # Variants share their partners just as "left" and "right" do, so nothing but a list can tell them from a change.
 _VARIANTS = [set(pair) for pair in languages.words("quoting.VARIANTS")]
 # What stands for a character that could not be read.
-_LOST = re.compile("[?？□■\ufffd]{1,2}")
+_LOST = regex("[?？□■\ufffd]{1,2}")
 _BLURRED = str.maketrans("bclu", "hein")
 
 

@@ -7,6 +7,7 @@ import re
 import unicodedata
 
 from memex_harness import languages
+from memex_harness.regex import regex
 from memex_harness.text.word_diff import Wording
 
 GREEK_NAMES = {
@@ -14,7 +15,7 @@ GREEK_NAMES = {
     for code in range(ord("α"), ord("ω") + 1)
 }
 _NOTE = languages.pattern("quoting.NOTE")
-_MARK = re.compile(
+_MARK = regex(
     # A circled or bracketed number, a dagger, a soft hyphen, a character of no width, or the backtick around code.
     "[①-⒇⓪-⓿❶-➓㈠-㈩㊀-㊉㉑-㉟㊱-㊿†‡\u00ad\u200b-\u200d\u2060\ufeff`]"
     rf"|[\[［〔【](?:[0-9０-９]{{1,3}}|{_NOTE} ?[0-9]{{0,4}})[\]］〕】]"
@@ -24,13 +25,13 @@ _MARK = re.compile(
     rf"|\\(?!(?i:{'|'.join(GREEK_NAMES.values())}))[A-Za-z]{{2,}}"
     "|(?P<ligature>[ﬀ-ﬆŒœÆæ])"
 )
-_MAY_HOLD_MARK = re.compile("[①-⓿❶-➓㈠-㊿†‡\u00ad\u200b-\u200d\u2060\ufeff`\\\\\\[［〔【⁰¹²³⁴-⁹ﬀ-ﬆŒœÆæ]")
+_MAY_HOLD_MARK = regex("[①-⓿❶-➓㈠-㊿†‡\u00ad\u200b-\u200d\u2060\ufeff`\\\\\\[［〔【⁰¹²³⁴-⁹ﬀ-ﬆŒœÆæ]")
 _LIGATURES = {"Œ": "Oe", "œ": "oe", "Æ": "Ae", "æ": "ae"}
-_PAGE_NUMBER = re.compile(rf"[^\w\n]*\n\W*(?:{_NOTE} ?|\w)?[0-9]{{1,4}} ?\w?[^\w\n]*\n\W*")
+_PAGE_NUMBER = regex(rf"[^\w\n]*\n\W*(?:{_NOTE} ?|\w)?[0-9]{{1,4}} ?\w?[^\w\n]*\n\W*")
 # As in "1.", "(2)" or "c)", at the start of a line or of a clause.
 _ITEM = r"(?:\d\d?|[a-z]|[ivx]{2,4})"
-_LIST_MARKER = re.compile(rf"(?:\W*[\n:：;；。]|\W*\. )\W*{_ITEM}[.．、)）]\W*|\W*[(（]{_ITEM}[)）][^\w,，;；.。]*")
-_FOOTNOTE_NUMBER = re.compile(
+_LIST_MARKER = regex(rf"(?:\W*[\n:：;；。]|\W*\. )\W*{_ITEM}[.．、)）]\W*|\W*[(（]{_ITEM}[)）][^\w,，;；.。]*")
+_FOOTNOTE_NUMBER = regex(
     r"(?:(?<=[a-z]{3})|(?<=[a-z\u3400-\u9fff][.,;:!?”’\"。；！？》）)]))[0-9]{1,3}(?!\w|[.,][0-9])"
 )
 

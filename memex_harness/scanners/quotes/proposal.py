@@ -4,11 +4,11 @@ A wording is safe if it changes only a word or two between words that the quote 
 sentence that it changes is then a whole sentence of the source's. Anything else may leave a stump or a garble.
 """
 
-import re
 from dataclasses import replace
 
 from memex_harness import languages
 from memex_harness.formats.claims import Quote
+from memex_harness.regex import regex
 from memex_harness.scanners.quotes.change_boundaries import CLAUSE_BREAK
 from memex_harness.scanners.quotes.changes import FAULTS, Effect
 from memex_harness.scanners.quotes.comparison import SEPARATELY, QuoteDifference, QuoteText
@@ -18,11 +18,11 @@ from memex_harness.scanners.quotes.misprints import may_be_misprint_of, may_hold
 from memex_harness.text.common_words import PRONOUNS
 from memex_harness.text.normalise import fold, size_in_words, units
 
-_MARKS_BEFORE, _MARKS_AFTER = re.compile(r"\W*\Z"), re.compile(r"\W*")
-_SENTENCE_END = re.compile(languages.pattern("punctuation.SENTENCE_END"))
-_CLAUSE_END = re.compile(languages.pattern("punctuation.CLAUSE_END"))
-_ELISION = re.compile(r"…|\.\.\.")
-_NUMBER = re.compile(r"\d[\d,.]*")
+_MARKS_BEFORE, _MARKS_AFTER = regex(r"\W*\Z"), regex(r"\W*")
+_SENTENCE_END = regex(languages.pattern("punctuation.SENTENCE_END"))
+_CLAUSE_END = regex(languages.pattern("punctuation.CLAUSE_END"))
+_ELISION = regex(r"…|\.\.\.")
+_NUMBER = regex(r"\d[\d,.]*")
 _AS_STRAIGHT = str.maketrans(dict.fromkeys("“”「」『』", '"'))
 _PAIRS = ("()", "（）", "《》", "“”", "「」", "『』")
 # In words: a match this short between two differences may be chance.

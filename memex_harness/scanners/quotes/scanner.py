@@ -1,6 +1,5 @@
 """A quote must be word for word in the paragraph that it cites or, if it cites none, in its page's sources."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TypeVar
@@ -14,6 +13,7 @@ from memex_harness.index.corpus import text_of
 from memex_harness.index.passage import passage_of
 from memex_harness.index.weighted_terms import Statement, WeightedTerms
 from memex_harness.limits import QUOTE_CHARACTERS, QUOTE_ELISIONS
+from memex_harness.regex import regex
 from memex_harness.scanners.base import Evidence
 from memex_harness.scanners.quotes.changes import DOUBTFUL, FAULTS, SLIGHT, Effect
 from memex_harness.scanners.quotes.comparison import SEPARATELY, QuoteDifference, QuoteText
@@ -31,9 +31,9 @@ from memex_harness.tracing.claims import SoughtClaim, may_rest_on_more
 _CLOSE = 0.8
 # And only if it is this much closer to it than to the one cited.
 _MUCH_CLOSER = 0.2
-_CODE_BEFORE, _CODE_AFTER = re.compile(r"`[^`\n]+` *\Z"), re.compile(r" *`[^`\n]+`")
+_CODE_BEFORE, _CODE_AFTER = regex(r"`[^`\n]+` *\Z"), regex(r" *`[^`\n]+`")
 _LONGEST_CODE = 80
-_ELISION, _QUOTATION_MARKS = re.compile(r"…+|\.{3,}|\n"), '"“”「」 '
+_ELISION, _QUOTATION_MARKS = regex(r"…+|\.{3,}|\n"), '"“”「」 '
 _MOST_RUNS = 4
 # A source's language is told from so many paragraphs, of which this share must be in the quote's.
 _SAMPLED, _LEAST_OWN = 20, 0.2

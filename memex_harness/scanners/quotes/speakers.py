@@ -1,6 +1,5 @@
 """A quote must go to the one who said it, where the source is explicit."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -8,6 +7,7 @@ from memex_harness.findings import Finding, IssueType
 from memex_harness.formats.claims import Quote, SourcedClaim
 from memex_harness.formats.page import Page
 from memex_harness.languages import Message
+from memex_harness.regex import regex
 from memex_harness.scanners.findings import claim_finding
 from memex_harness.scanners.quotes.frames import quoted_parts
 from memex_harness.scanners.quotes.speech_tags import (
@@ -22,7 +22,7 @@ from memex_harness.text.sentences import quotation_spans
 from memex_harness.text.terms import terms
 
 # A blockquote names its speaker only before a colon, or beside a speech that is not the whole of it.
-_MAY_BE_TAGGED = re.compile(r'[:：]|\w\W{0,4}["“”「」『』]\W{0,4}\w')
+_MAY_BE_TAGGED = regex(r'[:：]|\w\W{0,4}["“”「」『』]\W{0,4}\w')
 
 
 def wrong_speakers(page: Page, sourced: SourcedClaim) -> Iterator[Finding]:

@@ -4,6 +4,7 @@ import re
 
 from memex_harness import languages
 from memex_harness.index.corpus import Corpus
+from memex_harness.regex import regex
 from memex_harness.text.language import has_han
 from memex_harness.text.names import TITLES, han_names, is_dictionary_word, latin_names, possible_han_names
 from memex_harness.text.normalise import fold, units
@@ -13,11 +14,11 @@ from memex_harness.text.word_diff import Wording
 
 _SAYS, _SPOKEN_TO = languages.pattern("speech.SAYS"), languages.pattern("quoting.SPOKEN_TO")
 _TAG_BEFORE, _TAG_AFTER = (
-    re.compile(languages.pattern(f"quoting.{tag}").replace("{says}", _SAYS)) for tag in ("TAG_BEFORE", "TAG_AFTER")
+    regex(languages.pattern(f"quoting.{tag}").replace("{says}", _SAYS)) for tag in ("TAG_BEFORE", "TAG_AFTER")
 )
-_AFTER_SPEAKER = re.compile(f"[,，（(《]|{_SPOKEN_TO}")
+_AFTER_SPEAKER = regex(f"[,，（(《]|{_SPOKEN_TO}")
 _ANOTHER_SUBJECT, _POSSESSIVE = (
-    re.compile(languages.pattern(f"quoting.{name}")) for name in ("ANOTHER_SUBJECT", "POSSESSIVE")
+    regex(languages.pattern(f"quoting.{name}")) for name in ("ANOTHER_SUBJECT", "POSSESSIVE")
 )
 _SHARED_BY_MANY = TITLES | languages.words("quoting.FAMILIAR")
 _PARAGRAPHS_READ = 200

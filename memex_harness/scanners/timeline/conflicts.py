@@ -12,6 +12,7 @@ from memex_harness.formats.timeline.dates import first_day
 from memex_harness.formats.timeline.events import Event, content_words, numbers_in
 from memex_harness.formats.timeline.vocabulary import LIGHT_TERMS, Vocabulary
 from memex_harness.languages import Message
+from memex_harness.regex import regex
 from memex_harness.scoring.assessment import Assessment
 from memex_harness.text.language import has_han
 from memex_harness.text.negation import negations
@@ -22,15 +23,15 @@ from memex_harness.text.reversal import reversed_clause
 from memex_harness.text.terms import terms
 
 _PRESENT, _AGAIN, _LEADS_TO_TOTAL = (
-    re.compile(languages.pattern(f"events.{name}")) for name in ("PRESENT", "AGAIN", "LEADS_TO_TOTAL")
+    regex(languages.pattern(f"events.{name}")) for name in ("PRESENT", "AGAIN", "LEADS_TO_TOTAL")
 )
-_TOTAL = re.compile(f"{languages.pattern('events.TOTAL')}[$€£¥]?$")
-_OLD_TOTAL = re.compile(rf"{languages.pattern('events.FROM')}[$€£¥]?\d[\d,.]*[A-Za-z]?%? ?")
-_NO_TOTAL = re.compile(f"(?:{languages.pattern('events.NO_TOTAL')}[$€£¥]?|[+<>≤≥])$")
-_CLAUSE_END = re.compile(rf"[,;:.] |[，；：。\n]| [—–] |{languages.pattern('events.JOINS')}")
+_TOTAL = regex(f"{languages.pattern('events.TOTAL')}[$€£¥]?$")
+_OLD_TOTAL = regex(rf"{languages.pattern('events.FROM')}[$€£¥]?\d[\d,.]*[A-Za-z]?%? ?")
+_NO_TOTAL = regex(f"(?:{languages.pattern('events.NO_TOTAL')}[$€£¥]?|[+<>≤≥])$")
+_CLAUSE_END = regex(rf"[,;:.] |[，；：。\n]| [—–] |{languages.pattern('events.JOINS')}")
 _ITEM_END, _LABEL_END = (
-    re.compile(r"[,;.] |[，；。、\n]|" + languages.pattern("events.JOINS")),
-    re.compile(r"[:：]| [—–|-] "),
+    regex(r"[,;.] |[，；。、\n]|" + languages.pattern("events.JOINS")),
+    regex(r"[:：]| [—–|-] "),
 )
 # The share of a sentence's words that one entry must hold.
 SAME_MATTER, _SAME_STATEMENT = 0.5, 0.7

@@ -8,19 +8,20 @@ from memex_harness import languages
 from memex_harness.formats.timeline.claims import NAME, TimelineClaim
 from memex_harness.formats.timeline.dates import FULL_DATE, to_iso
 from memex_harness.formats.timeline.events import Event, Timeline, content_words, numbers_in
+from memex_harness.regex import regex
 from memex_harness.scanners.timeline.conflicts import SAME_MATTER
 from memex_harness.text.negation import negations
 from memex_harness.text.quantity_comparison import is_given, mismatches
 from memex_harness.text.reversal import reversed_clause
 from memex_harness.text.terms import terms
 
-_MARK = re.compile(rf"(?:^|[—–|.。(\[【-]\s*){languages.pattern('events.CORRECTION')}")
-_DENIAL = re.compile(
+_MARK = regex(rf"(?:^|[—–|.。(\[【-]\s*){languages.pattern('events.CORRECTION')}")
+_DENIAL = regex(
     rf"{languages.pattern('events.DENIES')} ?(?P<denied>(?:[^,;.()，；。（）—]|[.,]\d)+?)"
     rf"(?={languages.pattern('events.BUT_RATHER')}|[;()，；。（）—]|[.,](?!\d)|$)"
 )
-_ABOUT_ITSELF = re.compile(f"{FULL_DATE}|{languages.pattern('events.ABOUT_THE_RECORD')}")
-_WITHDRAWS = re.compile(languages.pattern("events.WITHDRAWS"))
+_ABOUT_ITSELF = regex(f"{FULL_DATE}|{languages.pattern('events.ABOUT_THE_RECORD')}")
+_WITHDRAWS = regex(languages.pattern("events.WITHDRAWS"))
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from memex_harness import languages
 from memex_harness.formats.timeline.claims import TimelineClaim
 from memex_harness.formats.timeline.events import Event, Timeline, content_words
+from memex_harness.regex import regex
 from memex_harness.text.negation import negations
 from memex_harness.text.terms import placed_terms, terms
 
 
 def _pattern(name: str, template: str = "{}", flags: int = 0) -> re.Pattern[str]:
-    return re.compile(template.replace("{}", languages.pattern(f"endings.{name}")), flags)
+    return regex(template.replace("{}", languages.pattern(f"endings.{name}")), flags)
 
 
 # How an entry ends each kind of state, and how a sentence leads up to what was ended.
@@ -27,8 +28,8 @@ _AFTER_THE_THING = _pattern("AFTER_THE_THING", r"{}|\.(?: |$)")
 _NOT_PRESENT = _pattern("NOT_PRESENT", r"{}|\d{4} ?[-–] ?\d")
 _ANOTHER_BEFORE, _SAME_AFTER = _pattern("ANOTHER_BEFORE", "{}$"), _pattern("SAME_AFTER", r"{}|[\W_]*$")
 _BEGINNING = _pattern("BEGINS", "{}.*")
-_CLAUSE = re.compile(r"[^,;，；。()（）]+")
-_NAMES_ONLY = re.compile(r"(?:[A-Z][\w.'’-]*+| |[^\x00-\x7f])*+")
+_CLAUSE = regex(r"[^,;，；。()（）]+")
+_NAMES_ONLY = regex(r"(?:[A-Z][\w.'’-]*+| |[^\x00-\x7f])*+")
 
 
 @dataclass(frozen=True)

@@ -13,12 +13,13 @@ from memex_harness.formats.timeline.lines import Stretch, body_lines
 from memex_harness.formats.timeline.source_marks import CITATION, dated_sources
 from memex_harness.formats.timeline.zones import is_sentinel
 from memex_harness.languages import Message
+from memex_harness.regex import regex
 from memex_harness.scanners.base import Evidence
 from memex_harness.scanners.findings import finding_at
 from memex_harness.text.normalise import shorten
 from memex_harness.text.terms import terms
 
-_DATE = re.compile(rf"(?<![0-9A-Za-z/-])(?:{FULL_DATE}|{PARTIAL_DATE})")
+_DATE = regex(rf"(?<![0-9A-Za-z/-])(?:{FULL_DATE}|{PARTIAL_DATE})")
 _STAMP_FIELDS = ("updated", "updated_at", "last_updated")
 # An entry is taken in if the compiled truth has this share of its words.
 _REFLECTED = 0.6
@@ -49,15 +50,13 @@ def _latest(text: str, last_year: str) -> str:
 
 
 _ASSESSMENT, _UPDATED = languages.pattern("timeline.ASSESSMENT"), languages.pattern("timeline.UPDATE")
-_HAS_ASSESSMENT = re.compile(
-    rf"^(?:#{{1,6}} .{{0,20}}|[-*_ ]*)(?:{_ASSESSMENT})(?:[*_ ]*[:：]|[*_ ]*$| [(（&a/])", re.M
-)
-_UPDATE = re.compile(
+_HAS_ASSESSMENT = regex(rf"^(?:#{{1,6}} .{{0,20}}|[-*_ ]*)(?:{_ASSESSMENT})(?:[*_ ]*[:：]|[*_ ]*$| [(（&a/])", re.M)
+_UPDATE = regex(
     rf"[-*+#>_( （【\[]*(?:{_UPDATED}[*_ ]*[(（\[:：,，—–-]?[*_ ]*"
     rf"(?:{FULL_DATE}|{PARTIAL_DATE})|{FULL_DATE}[*_)） \]】]*(?:[:：|｜—–]|- |{_UPDATED}))"
 )
-_MISSPELT_SENTINEL = re.compile(rf"^[^\w\n]*+{languages.pattern('timeline.HEADING')}[^\w\n]*$", re.MULTILINE)
-_GBRAIN_ENTRY = re.compile(r"(?:-\s+\*\*|###\s+)\d{4}-\d\d-\d\d")
+_MISSPELT_SENTINEL = regex(rf"^[^\w\n]*+{languages.pattern('timeline.HEADING')}[^\w\n]*$", re.MULTILINE)
+_GBRAIN_ENTRY = regex(r"(?:-\s+\*\*|###\s+)\d{4}-\d\d-\d\d")
 
 
 def _without_source(_: Page, brain: TimelinePage) -> list[Stretch]:

@@ -1,6 +1,6 @@
 """Gives each claim its verdict: the one on its very words, or one from before an edit that changed nothing of note."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -13,7 +13,7 @@ from memex_harness.audit.migration import migrate_verdicts
 from memex_harness.cache import digest
 from memex_harness.index.corpus import text_of
 from memex_harness.regex import regex
-from memex_harness.store.verdicts import FAULTS, Verdict, Verdicts, subject_key
+from memex_harness.store.verdicts import FAULTS, PERSON, Verdict, Verdicts, subject_key
 from memex_harness.text.excerpts import telling_terms
 from memex_harness.text.negation import negations
 from memex_harness.text.normalise import units
@@ -51,11 +51,12 @@ def attach_verdicts(claims: Sequence[CheckedClaim], verdicts: Verdicts) -> None:
     """`claims` are all those of one page."""
     if not claims:
         return
+    taken_back = _taken_back(verdicts.on_page(claims[0].slug))
     for claim in claims:
         verdict = verdicts.of(claim.slug, claim.key)
         is_outdated = verdict and verdict.outcome == "cleared" and verdict.place and not _still_rests(verdict, claim)
-        claim.verdict = None if is_outdated else verdict
-    keys = {claim.key for claim in claims}
+        claim.verdict = None if is_outdated or claim.key in taken_back else verdict
+    keys = taken_back.union(claim.key for claim in claims)
     orphans = [each for each in verdicts.on_page(claims[0].slug) if each.key not in keys]
     if orphans and (undecided := [claim for claim in claims if not (claim.verdict and claim.verdict.is_final)]):
         if earlier := [each for each in orphans if not each.claim]:
@@ -66,6 +67,16 @@ def attach_verdicts(claims: Sequence[CheckedClaim], verdicts: Verdicts) -> None:
             ]
         heirs = [claim for claim in undecided if claim.sourced and not (claim.verdict and claim.verdict.is_final)]
         _inherit(heirs, [each for each in orphans if each.claim and each.is_final])
+
+
+def _taken_back(verdicts: Iterable[Verdict]) -> set[str]:
+    """The keys of faults whose very words the same judge has since given as a rewrite. The oldest verdict is first."""
+    faults: dict[tuple[str, str], set[str]] = defaultdict(set)
+    keys: set[str] = set()
+    for verdict in (each for each in verdicts if each.rewrite and each.by != PERSON):
+        keys |= faults[verdict.by, wording(verdict.rewrite or "")]
+        faults[verdict.by, wording(verdict.claim)].add(verdict.key)
+    return keys
 
 
 def _inherit(claims: list[CheckedClaim], orphans: list[Verdict]) -> None:

@@ -12,14 +12,14 @@ from memex_harness.audit.checked_claims import CheckedClaim
 from memex_harness.audit.rewriting import edit_or_hindrance, leaning_on, says_the_same
 from memex_harness.audit.verdict_matching import wording
 from memex_harness.cache import digest
-from memex_harness.errors import HarnessError, cause_of
+from memex_harness.errors import HarnessError, Problem, cause_of
 from memex_harness.judge.docket import SHORTEST_ID, Docket, Scope
 from memex_harness.judge.engines.answers import answers_in, checked_opinion
 from memex_harness.judge.engines.base import EngineError
 from memex_harness.judge.engines.skill import SkillEngine
 from memex_harness.judge.engines.worksheet import Worksheet
 from memex_harness.judge.passages import count_that_fit, exhibit_of
-from memex_harness.judge.questions import Inquiry, Opinion
+from memex_harness.judge.questions import UNSURE, Inquiry, Opinion
 from memex_harness.judge.recording import HearingRecorder, ReviewReport
 from memex_harness.judge.review import fit_to_send, in_bundles
 from memex_harness.judge.router import EngineRouter
@@ -32,6 +32,7 @@ from memex_harness.store.verdicts import FAULTS, PERSON
 from memex_harness.text.spans import overlap
 
 _BY_HAND = "skill:by-hand"
+_SEARCH_FIRST = 'it waits for a person, unless you search its sources and answer again with "searched": true'
 _HANDED_OUT, _MOST_REMEMBERED = "handed-out.jsonl", 50_000
 # A page with up to this many times `batch_size` claims is still given whole, so that its sources are read once.
 _WHOLE_PAGE = 3
@@ -91,6 +92,8 @@ def take_skill_reply(auditor: Auditor, reply: str) -> tuple[ReviewReport, dict[s
             opinion = checked_opinion(answer, Inquiry.about(claim), _BY_HAND, is_excerpt=is_excerpt)
             _check_standing(claim, opinion, is_disputed=claim.id in docket.disputes)
             opinions[claim], names[claim] = opinion, name
+            if is_excerpt and not opinion.probabilities and answer.get("answer") != UNSURE:
+                report.problems.append(Problem(name, _SEARCH_FIRST))
         except EngineError as error:
             refused[name] = str(error)
         except Exception as error:

@@ -489,3 +489,13 @@ def test_the_local_model_clears_a_paraphrase_and_doubts_a_reversal_but_opens_no_
     assert [status for status, _ in statuses(notes)] == ["uncertain", "traced", "uncertain"]
     traces = map(json.loads, notes.run("trace", "--deep", "--format", "jsonl").stdout.splitlines())
     assert [trace["status"] for trace in traces] == ["traced", "uncertain", "uncertain"]
+
+
+def test_a_judge_can_take_its_rewrite_back(notes):
+    pine, oak = "A plumber constructed the boat out of pine.", "A plumber constructed the boat out of oak."
+    for old, new in ((pine, oak), (oak, pine)):
+        assert answer(notes, old, answer="partial", unbacked=old.split()[-1], rewrite=new).returncode == 0
+        notes.run("fix", "--judged", "--write")
+    notes.run("fix", "--judged", "--write")
+    assert pine in [item["claim"] for item in request(notes, "--all")["items"]]
+    assert not issues(notes)

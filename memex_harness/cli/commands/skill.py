@@ -75,6 +75,8 @@ def answer(invocation: Invocation, reply: Path) -> None:
     report, refused = take_skill_reply(invocation.auditor, read_text(reply, _LONGEST_REPLY))
     tick_now(invocation)
     print_report(report)
+    for problem in report.problems:
+        warn(problem)
     for name, cause in refused.items():
         warn(f"{name}: {cause}")
     if refused:

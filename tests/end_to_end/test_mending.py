@@ -309,7 +309,8 @@ def test_the_mark_never_closes_a_contradiction(notes):
 def test_absence_from_excerpts_confirms_nothing_until_the_judge_has_searched(notes):
     small = ["--set", "judge.skill.context_tokens=2000", "--limit", 9]
     assert {item["in"] for item in request(notes, *small)["items"]} == {"excerpts"}
-    assert "Waiting for a person" in answer(notes, "bell", *small, answer="confirmed").stdout
+    unsearched = answer(notes, "bell", *small, answer="confirmed")
+    assert "Waiting for a person" in unsearched.stdout and '"searched": true' in unsearched.stderr
     assert issues(notes) == []
     answer(notes, "melancholy", *small, answer="confirmed", searched=True)
     assert [each["issue_type"] for each in issues(notes)] == ["UNSOURCED_CLAIM"]

@@ -31,8 +31,8 @@ from memex_harness.tracing.negating import clause_before, negates_otherwise
 _HELD, _HELD_BY_FIRST = 0.55, 0.47
 # If the first holds less, the two must hold this share, and the places every word.
 _HELD_IN_PARTS = 0.65
-# With this share it may be a copy word for word, and with the next it may have the place of a number.
-_WHOLE, _AKIN = 0.85, 0.3
+# With this share the first may hold a copy word for word, a retelling with a wrong number, or one part of it.
+_WHOLE, _RETOLD, _AKIN = 0.85, 0.4, 0.3
 # In words: how many the places may lack in a row, and how many the sources may lack altogether.
 _LONGEST_LACK, _MOST_ABSENT = 2, 2
 # The closer a copy, the less it takes to make it differ: any change, a swapped word, or that as its only change.
@@ -76,8 +76,7 @@ class Sources(NamedTuple):
 def likeness_of(sought: Sought, placed: Placed, sources: Sources, is_whole: bool) -> Likeness:
     """`is_whole` says that all the sentence's sources could be read."""
     may_be_held = placed.both >= (_HELD if placed.first >= _HELD_BY_FIRST else _HELD_IN_PARTS)
-    # Of a translation, the sources have little but its names and numbers.
-    if not may_be_held and not (placed.first > _AKIN * placed.anywhere and _DIGITS.search(sought.text)):
+    if not may_be_held and not (placed.first >= _RETOLD and _DIGITS.search(sought.text)):
         return NO_LIKENESS
     comparison = _Comparison(sought, placed, sources)
     likeness = comparison.likeness() if may_be_held else comparison.likeness_of_figures()

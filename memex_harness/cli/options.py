@@ -29,6 +29,8 @@ class Invocation:
     wiki: Path | None
     config: Path | None
     assignments: tuple[str, ...]
+    # The wiki's layout, if whoever made this has found it already.
+    found: "Layout | None" = None
 
     @functools.cached_property
     def settings(self) -> "Settings":
@@ -40,7 +42,7 @@ class Invocation:
     def layout(self) -> "Layout":
         from memex_harness.formats.discovery import find_layout
 
-        return find_layout(self.wiki, self.settings)
+        return self.found or find_layout(self.wiki, self.settings)
 
     @property
     def auditor(self) -> "Auditor":

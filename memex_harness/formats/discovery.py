@@ -26,11 +26,12 @@ def open_format(layout: Layout, memory: Memory | None = None) -> WikiFormat:
 
 def find_layout(folder: Path | None, settings: Settings) -> Layout:
     """The wiki at `folder`, or else the one around the current folder."""
-    root = real_path(folder or _root_around(Path.cwd(), settings))
+    root, found = (folder, None) if folder else _root_around(Path.cwd(), settings)
+    root = real_path(root)
     if not root.is_dir():
         raise HarnessError(f"{root}: no such folder")
     chosen = settings.for_wiki(root)
-    if not (kind := chosen.kind or _kind_of(root, settings)):
+    if not (kind := chosen.kind or found or _kind_of(root, settings)):
         signs = " and no ".join(known.sign for known in FORMATS.values())
         raise HarnessError(
             f"{root}: not a wiki: it has no {signs}; name one with --wiki, "
@@ -73,18 +74,20 @@ def _kind_of(folder: Path, settings: Settings, clues: tuple[Clue, ...] = get_arg
     return next((kind for by in clues for kind, known in FORMATS.items() if known.recognises(folder, chosen, by)), None)
 
 
-def _root_around(start: Path, settings: Settings) -> Path:
+def _root_around(start: Path, settings: Settings) -> tuple[Path, WikiKind | None]:
+    """With its kind, where it took a reading of the pages to tell."""
     folders = [start, *start.parents]
     for folder in folders:
         if _kind_of(folder, settings, _QUICK_CLUES):
             # One wiki's folder may have the names of another's within it, as `docs/wiki` and `docs/raw`.
             is_part = _kind_of(folder, settings, _QUICK_CLUES[:2]) and not _kind_of(folder, settings, ("mark",))
-            return folder.parent if is_part and _kind_of(folder.parent, settings, ("mark",)) else folder
+            return folder.parent if is_part and _kind_of(folder.parent, settings, ("mark",)) else folder, None
     # A wiki that has never been ticked may have no mark but its repository.
     repository = next((folder for folder in folders if (folder / ".git").exists()), start)
-    if repository != start and _kind_of(repository, settings):
-        return repository
-    for top in [] if _kind_of(start, settings) else folders[1:3]:
+    for top in dict.fromkeys([repository, start]):
+        if kind := _kind_of(top, settings):
+            return top, kind
+    for top in folders[1:3]:
         if (kind := _kind_of(top, settings)) and FORMATS[kind].has_pages_at(top, start, settings.for_wiki(top)):
-            return top
-    return start
+            return top, kind
+    return start, None

@@ -67,7 +67,7 @@ def _in_a_wiki(invocation: Invocation, event: "HookEvent", is_cautious: bool) ->
         with contextlib.suppress(HarnessError, OSError), contextlib.chdir(folder):
             if is_cautious and not is_plainly_in_a_wiki(folder, settings):
                 continue
-            root = find_layout(None, settings).root
-            if not event.edits or any(edit.path.resolve().is_relative_to(root) for edit in event.edits):
-                return replace(invocation, wiki=root)
+            layout = find_layout(None, settings)
+            if not event.edits or any(edit.path.resolve().is_relative_to(layout.root) for edit in event.edits):
+                return replace(invocation, wiki=layout.root, found=layout)
     return None

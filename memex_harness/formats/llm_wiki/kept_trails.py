@@ -92,14 +92,15 @@ class KeptTrails:
         return {slug: paths for slug in self._read(slugs) if (paths := files.named_by(slug, self._mentions_of(slug)))}
 
     def _follow(self, known: dict[str, Trail], stale: set[str]) -> dict[str, Trail]:
-        """Anew for the stale pages, and for those whose way leads through one."""
+        """Anew for the stale pages, and for those whose way leads through one that now leads elsewhere."""
         trails, stale = self._trails, stale.union(self._outside_summaries)
         self._read(stale)
         # A link to a page is a way to the sources only while that page is a summary.
         if turned := [slug for slug in stale & known.keys() if trails.steps(slug).is_summary != known[slug].is_summary]:
             stale |= self._naming(turned)
         trails.known = {slug: trail for slug, trail in known.items() if slug not in stale}
-        kept = {slug: trail for slug, trail in trails.known.items() if stale.isdisjoint(trail.through)}
+        changed = {slug for slug in stale if slug not in known or trails.steps(slug).digest != known[slug].steps_digest}
+        kept = {slug: trail for slug, trail in trails.known.items() if changed.isdisjoint(trail.through)}
         slugs = [*self._pages, *self._outside_summaries]
         kept |= {slug: trails.of(slug) for slug in self._read([slug for slug in slugs if slug not in kept])}
         return {slug: kept[slug] for slug in slugs}

@@ -83,6 +83,8 @@ class Trail(NamedTuple):
     is_summary: bool
     # What it cites by lines, or quotes, is also looked for in every other source.
     looks_further: bool
+    # Changes when its own names lead elsewhere.
+    steps_digest: str
 
 
 def list_sources(listing: Listing, loose: Collection[str], memory: Memory) -> list[Source]:

@@ -2,6 +2,9 @@
 
 import os
 from pathlib import Path
+from typing import Any
+
+import orjson
 
 from memex_harness import cache
 from memex_harness.errors import HarnessError
@@ -76,20 +79,29 @@ def _surveyed(root: Path, pages: str | None) -> Folders | None:
         may_be_page &= "/raw/" not in f"/{path}"
         if may_be_page and len(files) < _MOST_FILES and (digest := _digest_of(path, entry, known)):
             files[path] = PageFile(path, entry.path, digest)
-    kept: Cache[Folders] = Cache(layout, "survey", lambda stored: Folders(stored["pages"], tuple(stored["sources"])))
+    kept, by_names = (Cache(layout, name, _revived) for name in ("survey", "survey-by-names"))
     key = cache.digest(repr(pages), *tree, *(file.digest for file in files.values()))
     if not (found := kept.get(key)):
         from memex_harness.formats.llm_wiki.home_made import folders_by_mentions
         from memex_harness.formats.llm_wiki.mentions import PageMentions
 
         mentions = PageMentions(layout, "survey-mentions", files, at_a_glance=True)
+        # Most edits change no name, and so move no folder.
+        names = cache.digest(
+            repr(pages), *tree, orjson.dumps({path: own.names for path, own in mentions.by_page.items()})
+        )
         # Nothing is kept of a folder that is no wiki.
-        if not (found := folders_by_mentions(mentions.by_page, tree, pages)):
+        if not (found := by_names.get(names) or folders_by_mentions(mentions.by_page, tree, pages)):
             return None
         mentions.save()
+        by_names.put(found, names)
         kept.put(found, key)
     known.save()
     return found
+
+
+def _revived(stored: dict[str, Any]) -> Folders:
+    return Folders(stored["pages"], tuple(stored["sources"]))
 
 
 def _digest_of(path: str, entry: os.DirEntry[str], known: FileFacts) -> str:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 
-from memex_harness import languages
+from memex_harness import cache, languages
 from memex_harness.formats.llm_wiki.folders import is_within
 from memex_harness.formats.llm_wiki.listing import Listing
 from memex_harness.formats.llm_wiki.mentions import Mentions, Way
@@ -48,6 +48,11 @@ class Steps:
     def is_summary(self) -> bool:
         return self.says_it_sums_up and bool(self.sources or self.unread)
 
+    @property
+    def digest(self) -> str:
+        """Of all that the pages which reach their sources through it take from it."""
+        return cache.digest(repr((self.sources, self.named_pages, self.unread, self.names_files)))[:16]
+
 
 class Trails:
     """Follows the names in pages to the sources."""
@@ -87,6 +92,7 @@ class Trails:
             list(through),
             own.is_summary,
             mentions.may_cite_lines or mentions.may_quote,
+            own.digest,
         )
 
     def draws_on_several(self, slug: str, mentions: Mentions) -> bool:

@@ -68,16 +68,22 @@ def _changed_figure(
     if not is_copy and not _is_retold(figure, text, passage, statement, context):
         return None
     held = f"{_line_of(given, passage)}\n{statement}\n{context}"
-    if fit.before < _WITH_ITS_SUBJECT and _names_another_thing(stated, text, held):
+    # Another figure that both have says whose they are, as a name would.
+    shared = (each for each in quantities(text) if each.kind == "amount" and is_given(each, statement))
+    has_its_subject = fit.before >= _WITH_ITS_SUBJECT or any(map(_is_distinctive, shared))
+    if not has_its_subject and _names_another_thing(stated, text, held):
         return None
-    is_distinctive = len(re.sub(r"\D", "", stated.written).strip("0")) >= _DISTINCTIVE_DIGITS and stated.kind != "year"
-    least = 0 if is_distinctive and not is_copy else fit.worth - _LEAD
+    least = 0 if _is_distinctive(stated) and not is_copy else fit.worth - _LEAD
     elsewhere = (found for found in occurrences(stated.written) if found[0] not in passage or not least)
     if any(fit_of(text, stated.span, *found).worth >= least for found in elsewhere):
         return None
     our_words, their_words = Mismatch(stated, given).wordings
     kind = IssueType.WRONG_DATE if stated.kind in TIMES else IssueType.WRONG_NUMBER
     return Difference(kind, Message("claims.OTHER_NUMBER", ours=our_words, theirs=their_words), our_words, given.start)
+
+
+def _is_distinctive(quantity: Quantity) -> bool:
+    return len(re.sub(r"\D", "", quantity.written).strip("0")) >= _DISTINCTIVE_DIGITS and quantity.kind != "year"
 
 
 def _may_be_the_same(stated: Quantity, given: Quantity) -> bool:
@@ -87,7 +93,9 @@ def _may_be_the_same(stated: Quantity, given: Quantity) -> bool:
     is_run_together = len(theirs) >= len(ours) + 3 and ours in theirs and ours != "" and not given.date
     # A number in words with a capital is part of a name or a title.
     is_name = stated.start > 0 and not stated.in_digits and stated.written[0].isupper() and stated.kind == "amount"
-    return is_same or is_run_together or is_name or keeps_the_limit(stated, given) or agrees(given, stated)
+    # The source may have rounded an exact number, but a writer who rounds has only the source's to go by.
+    is_rounded_there = agrees(given, stated) and not (stated.hedged and given.hedged)
+    return is_same or is_run_together or is_name or keeps_the_limit(stated, given) or is_rounded_there
 
 
 def _is_a_fragment(figure: Figure, text: str) -> bool:

@@ -30,6 +30,10 @@ Visitors do not cross the loading bay, and do not touch the skips.
 The Northern Railway and the Southern Canal both carry lime to the coast.
 
 In August the works bought 16 wagons at 28 pounds each from the colliery sale.
+
+Even in the wettest months, the kiln still yields around 90% of its usual weight of lime.
+
+The stone of the east face gave 71.4% lime, 12.6% clay and 3.8% iron when it was assayed.
 """
 
 
@@ -81,6 +85,8 @@ def test_a_backed_sentence_is_traced_to_its_place(wiki, text, place):
         ("## Sources\n\nEach firing takes 90 hours and burns four cartloads of coal.", "WRONG_NUMBER"),
         # That 24 is 16 and the number of August is chance.
         ("In August the works bought 16 wagons at 24 pounds each from the colliery sale.", "WRONG_NUMBER"),
+        ("Even in the wettest months, the kiln still yields around 96% of its usual weight of lime.", "WRONG_NUMBER"),
+        ("When assayed by Orme, east face stone gave 71.4% lime, 19.2% clay and 3.8% iron.", "WRONG_NUMBER"),
         ("杀青的铁锅温度保持在180度，师傅用手掌不停地翻炒茶叶。", "WRONG_NUMBER"),
         ("The lime kiln at Dunmere was built beside the old quarry road by Martha Quill in 1902.", "WRONG_DATE"),
         ("The lime kiln at Fennick was built beside the old quarry road by Martha Quill in 1871.", "WRONG_NAME"),
@@ -107,6 +113,7 @@ def test_a_changed_detail_of_a_copy_is_proven(wiki, text, kind):
         "In August the works bought 9 wagons at 35 pounds each from the colliery sale.",
         "The middle kiln holds 16 tonnes of stone when fully charged.",
         "Together the kilns hold 32 tonnes.",
+        "Even in the wettest months, the kiln still yields 92% of its usual weight of lime.",
         "Each firing takes 72 hours and burns four cartloads of coal, if done 2 times.",
         "Each firing takes at least 10 hours and burns four cartloads of coal.",
         "The quarry road was paved in 1920, long after the kiln was built.",

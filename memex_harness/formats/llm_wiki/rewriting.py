@@ -1,15 +1,21 @@
 """The edits that give a citation other lines or another file, each in the spelling that the citation has."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from memex_harness.findings import Edit
 from memex_harness.formats.claims import Claim
 from memex_harness.formats.llm_wiki.citations import FileCitation
-from memex_harness.formats.llm_wiki.references import RANGE, Lines
+from memex_harness.formats.llm_wiki.references import RANGE, Lines, Reference
 from memex_harness.formats.llm_wiki.source_files import Source
 from memex_harness.formats.llm_wiki.source_text import locator
 from memex_harness.formats.llm_wiki.targets import Target
+from memex_harness.regex import regex
+from memex_harness.text.sentences import Span
+
+# A bare number is a line's only right after a file's name.
+_BEFORE_LOCATOR = regex(r"(?<![A-Za-z\d])(?=\w)|(?<=[A-Za-z])(?=[:：]\d|#)")
 
 
 @dataclass(frozen=True)
@@ -19,16 +25,29 @@ class Rewriter:
     needs_both_ends: bool
 
     def with_lines(self, target: Target, ranges: list[Lines], certain: bool) -> Edit:
-        """A label that gives the lines too is changed with them."""
+        """A link's label or title that gives the lines too is changed with them."""
         if not (numbers := target.reference.numbers):
             start, end = target.base + target.reference.name_end, target.span[1]
             return Edit(start, end, f":{self._spelt(target, ranges, end, end)}", certain)
-        start, end = (target.base + at for at in numbers)
-        new = self._spelt(target, ranges, start, end)
-        if target.echo and target.echo[1] < start:
-            between = self.text[target.echo[1] : start]
-            return Edit(target.echo[0], end, self._spelt(target, ranges, *target.echo) + between + new, certain)
-        return Edit(start, end, new, certain)
+        spans = sorted({(target.base + numbers[0], target.base + numbers[1]), *self._echoes(target)})
+        new, done = "", spans[0][0]
+        for start, end in spans:
+            if start >= done:
+                new, done = new + self.text[done:start] + self._spelt(target, ranges, start, end), end
+        return Edit(spans[0][0], done, new, certain)
+
+    def _echoes(self, target: Target) -> Iterator[Span]:
+        """Where its link gives the same lines or pages, outside the file's name."""
+        if not target.link:
+            return
+        own, (start, end) = target.reference, target.link
+        is_defined_apart = not start <= own.start < end
+        title = own.end, (self.text + "\n").find("\n", own.end) if is_defined_apart else end
+        for first, last in ((start, end), title) if is_defined_apart else ((start, own.start), title):
+            for edge in _BEFORE_LOCATOR.finditer(self.text, first, last):
+                echo = Reference("").located(self.text, edge.start(), last)
+                if echo.numbers and (echo.ranges or echo.pages) == (own.ranges or own.pages):
+                    yield echo.numbers
 
     def with_name(self, citation: FileCitation, target: Target, name: str) -> Edit | None:
         start, old = target.span[0], target.reference.name

@@ -36,8 +36,8 @@ class Target:
     base: int
     # It is written once for several citations, so other lines for one of them could be wrong for the rest.
     is_shared: bool = False
-    # Where a link's label gives the lines again.
-    echo: Span | None = None
+    # That of the link which names it, whose label or title may give the lines again.
+    link: Span | None = None
 
     @property
     def readable(self) -> Source | None:
@@ -114,12 +114,13 @@ class PageTargets:
             return None
         whole = Reference(name, (), start, start + len(name), start + len(link.target))
         reference = whole.located(self._text, whole.name_end, whole.end)
-        label = _in_label(self._text, link, whole)
         if reference.numbers:
-            is_echoed = (label.ranges, label.pages) == (reference.ranges, reference.pages)
-            return Target(reference, meaning, 0, link.is_shared, label.numbers if is_echoed else None)
+            return Target(reference, meaning, 0, link.is_shared, link.span)
+        label = _in_label(self._text, link, whole)
         reference = label if label.numbers else whole.located(self._text, link.span[1], stop)
-        return Target(replace(reference, end=whole.end), meaning, 0, link.is_shared and not reference.numbers)
+        return Target(
+            replace(reference, end=whole.end), meaning, 0, link.is_shared and not reference.numbers, link.span
+        )
 
     def _behind(self, name: str, is_citation: bool) -> Meaning | None:
         """Most links lead to other pages, or to the web. One that is written as a citation may name any source."""

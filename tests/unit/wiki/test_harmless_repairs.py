@@ -135,6 +135,10 @@ def test_the_same_lines_of_another_file_are_named(wiki):
     "cited",
     [
         "[lines {0}-{0}](../../sources/kiln.md#L{0}-L{0})",
+        '[line {0} of the notes](../../sources/kiln.md#L{0} "line {0}")',
+        "[笔记第{0}行所记](../../sources/kiln.md#L{0})",
+        '[kiln.md:{0}](../../sources/kiln.md "Notes, line {0}")',
+        '[line {0}][k]\n\n[k]: ../../sources/kiln.md#L{0} "line {0}"',
         "[kiln.md:{0}](../../sources/kiln.md#L{0})",
         "(source: kiln.md, line {0})",
         "[sources/kiln.md:{0}]()",

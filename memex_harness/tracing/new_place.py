@@ -3,9 +3,11 @@
 from dataclasses import replace
 
 from memex_harness.formats.claims import SourcedClaim
-from memex_harness.index.passage import passage_of
+from memex_harness.index.passage import Passage, passage_of
 from memex_harness.index.places import Placed
 from memex_harness.scoring.assessment import Suggestion
+from memex_harness.text.excerpts import telling_terms
+from memex_harness.text.names import han_names, latin_names
 from memex_harness.text.quantity_comparison import mismatches
 from memex_harness.tracing.comparison import Sought, Sources, likeness_of
 from memex_harness.tracing.near_copy import copy_of
@@ -32,6 +34,16 @@ def vetted(suggestion: Suggestion, sourced: SourcedClaim) -> Suggestion:
         # Several swapped words make a paraphrase, and just one may well make another statement.
         copy = copy_of(weighted.text, sentence, _A_COPY)
         differs = copy.share >= _A_COPY and len(copy.swaps) == 1
-    return replace(
-        suggestion, is_likely=not differs, is_certain=suggestion.is_certain and likeness.is_traced and not differs
-    )
+    keeps_cited = suggestion.keeps_cited or (not likeness.is_traced and _is_only_place_of_a_name(sourced, passage))
+    is_certain = suggestion.is_certain and likeness.is_traced and not differs
+    return replace(suggestion, is_likely=not differs, is_certain=is_certain, keeps_cited=keeps_cited)
+
+
+def _is_only_place_of_a_name(sourced: SourcedClaim, other: Passage) -> bool:
+    """Whether the cited passage has someone whom the claim names and the other lacks, beside the page's subject."""
+    weighted = sourced.weighted
+    if sourced.has_rivals and (only_cited := telling_terms(sourced.given) & weighted.terms - other.terms):
+        spans = [*latin_names(weighted.text), *(span for span, _ in han_names(weighted.text))]
+        names = filter(None, (telling_terms(weighted.text[start:end]) for start, end in spans))
+        return any(name <= only_cited - weighted.subject_terms for name in names)
+    return False

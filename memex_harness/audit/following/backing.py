@@ -95,11 +95,14 @@ class Backing:
         return self._passes_after(Edit(start, end, written, False), piece, (start, start + len(written)))
 
     def _is_spread(self, piece: Piece) -> bool:
-        """Whether it cites many paragraphs, and does not pass with just the best of them."""
+        """Whether it cites many paragraphs, and the best few lack its words or it does not pass with the best."""
         cited = held.paragraphs if (held := self._held_at.get(piece.span[0])) else []
         if not piece.claim or len(cited) <= _MOST_PARAGRAPHS or len(text_of(cited).encode()) <= _BYTES_OF_A_PASSAGE:
             return False
-        best = max(cited, key=lambda paragraph: len(piece.terms & terms(paragraph.text)))
+        best, *others = sorted(cited, key=lambda paragraph: -len(piece.terms & terms(paragraph.text)))
+        # Among so many, one may pass by chance.
+        if share_of(piece.terms, terms(text_of([best, *others[: _MOST_PARAGRAPHS - 1]]))) < SAME:
+            return True
         # The format may refuse to name a place that it cannot tell from another.
         with contextlib.suppress(HarnessError):
             if added := self._page.cite_instead(piece.claim, best.pn, certain=False, keep_cited=True):

@@ -36,8 +36,10 @@ _PARAPHRASES = ((0.5, 4), (0.75, 6))
 _OF_A_QUOTE = 0.5
 # A rewrite may be so many times as long as its claim, and so many characters more.
 _GROWTH, _SLACK = 3, 200
-# Evidence with so many words more than that points at nothing, unless it has this share of the claim's words.
-_POINTED, _OF_A_CLAIM = 40, 0.25
+# For a flagged claim, evidence with so many words more than that points at nothing.
+_POINTED = 40
+# Evidence with less than this share of the claim's words retells it, in twice its length and so many words at most.
+_OF_A_CLAIM, _RETOLD = 0.25, 12
 
 
 class MisquotedError(QuestionError):
@@ -232,11 +234,11 @@ def _check_quote(quotations: list[str], passage: str, claim: CheckedClaim) -> No
 def _check_bearing(evidence: str, passage: str, claim: CheckedClaim) -> None:
     """Any few characters of a passage are in it, and must not clear a claim."""
     stated, said, size = telling_terms(claim.text), terms(evidence), size_in_words(evidence)
-    if size > _GROWTH * size_in_words(claim.text) + _POINTED:
-        # So much text shares a word with anything, and the scan has seen its words already.
-        is_shared = _OF_A_CLAIM * len(stated) <= len(stated & said) or has_han(claim.text) != has_han(evidence)
-        if claim.standing in ("likely", "proven") or not is_shared:
-            raise MisquotedError("the evidence is too long; quote only the words that state the claim")
+    # Much text shares a word with anything, and the scan has seen its words already.
+    is_shared = _OF_A_CLAIM * len(stated) <= len(stated & said) or has_han(claim.text) != has_han(evidence)
+    is_heaped = size > _GROWTH * size_in_words(claim.text) + _POINTED and claim.standing in ("likely", "proven")
+    if is_heaped or (size > 2 * size_in_words(claim.text) + _RETOLD and not is_shared):
+        raise MisquotedError("the evidence is too long; quote only the words that state the claim")
     # Of a short claim, one word may be much of what it says, and so may function words.
     is_much_of_it = 3 * len(stated & said) >= len(stated) > 0
     is_much_of_it |= is_quoted(evidence, claim.text) and 2 * size >= size_in_words(claim.text)

@@ -127,6 +127,16 @@ def test_what_someone_says_may_bear_out_how_they_felt(evidence, is_kept):
     assert bool(opinion.probabilities) == is_kept
 
 
+def test_long_evidence_needs_more_than_a_chance_word():
+    passage = (
+        "Honey was sold at the autumn market, and the wax went by ferry to the chandlers of the cathedral town, who "
+        "paid for it in salt, lamp oil and such coin as they could spare before the winter set in."
+    )
+    asked = about("A dragon burned the ferry and its brass bell", passage)
+    (opinion,) = Worksheet({"a": asked}, 0).read({"a": {"answer": "cleared", "evidence": passage}}, "m")
+    assert "too long" in opinion.reason
+
+
 def test_a_weak_answer_is_not_read_as_its_opposite():
     reply = {"a": {"answer": "confirmed", "confidence": 0.05}}
     assert Worksheet({"a": CLAIM}, 0).read(reply, "m")[0].probabilities["true"] == pytest.approx(0.5, abs=0.01)

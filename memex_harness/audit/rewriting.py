@@ -37,6 +37,7 @@ _HEADING = regex(r"(#+) ")
 _SIGNATURE = regex(r"[\s>]*[—―–-]")
 _COLON_AT_END = regex(r"[:\uff1a][*_ ]*$")
 _POINTS_BACK = regex(languages.pattern("judging.POINTS_BACK"))
+_LEADS_ON = regex(rf"(?:{languages.pattern('judging.LEADS_ON')})[*_ ]*$")
 _OPENS_LIST = regex(r"\s*(?:[-*+] |\d+[.)] |[>|]|```)")
 # In words. A longer lead-in states something of its own, and so does not go with its list.
 _LONGEST_LABEL = 6
@@ -351,6 +352,8 @@ def _without_lines(page: Page, start: int, end: int, *, is_quote: bool) -> Edit 
         del above[-2:]
     lead_in = next((line for line in reversed(above) if line.strip()), "")
     goes_on = _OPENS_LIST.match(following) and _indent(following) >= _indent(own)
+    if _OPENS_LIST.match(lead_in) and not goes_on and _LEADS_ON.search(lead_in):
+        return None
     if _COLON_AT_END.search(lead_in) and not (goes_on or _HEADING.match(lead_in)):
         if is_quote:
             stop = languages.known(page.language, "punctuation.STOPS")[0]

@@ -8,6 +8,8 @@ POINTS_BACK = (
     r"^(?:Its?|S?[Hh]e|His|Her|They|Their|This|These|That|Those|Such|Both|But|However|Instead|Therefore)\b"
     r"|\b(?:these|[Tt]he latter)\b"
 )
+# How an item ends that needs another after it.
+LEADS_ON = r"\b(?i:and|or|but|then)"
 # Adding or dropping one of these changes nothing that a judge has decided.
 FILLERS = "a an the that also and"
 

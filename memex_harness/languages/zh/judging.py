@@ -3,6 +3,7 @@
 NAME = "Chinese"
 LEANS_BACK = r"^\W*其|(?<!其)[他她它]"
 POINTS_BACK = "^(?:[他她它其这那此该但]|然而|因此|于是)|这些|上述|[前后]者"
+LEADS_ON = "[，；](?:或者?|以及|并且|和|且)"
 FILLERS = "的 了 也 并"
 
 OWN_MARK = "（无出处）"

@@ -167,6 +167,8 @@ def test_a_rewrite_keeps_what_it_does_not_change(edited, body, rewrite, expected
         ("In 1880 the dragon ate these three boats:\n\n- The ferry", None),
         ("One.\n\n## Beasts\n\n**Seen there:**\n- A dragon ate the ferry.\n\n## End", "One.\n\n## End"),
         ("The ferry is known to have been eaten by:\n\n- A dragon of the river\n\nTwo.", None),
+        ("- A wolf ate the oars, or\n- A dragon ate the ferry.\n\nTwo.", None),
+        ("- A wolf came, or\n- A dragon ate the ferry, or\n- It sank", "- A wolf came, or\n- It sank"),
         ("- Beasts:\n  - A dragon ate the ferry.\n- Boats", None),
         ("Beasts:\n\n- A dragon ate the ferry.\n- A wolf", "Beasts:\n\n- A wolf"),
         ("One.\n\n| a | b |\n|-|-|\n| dragon | ate the ferry (AB-001-004) |\n\nTwo.", "One.\n\nTwo."),

@@ -104,6 +104,8 @@ class AnswersTaken:
     counts: dict[str, int]
     # Why, by id.
     refused: dict[str, str]
+    # Each rewrite in its place, as the page will read.
+    proof: str
 
 
 class _Tools:
@@ -232,16 +234,19 @@ class _Tools:
     def answer_claims(self, answers: list[ClaimAnswer]) -> AnswersTaken:
         """Record a judge's answers to claims from `get_claims`. Mend those that are `refused`, and send them again.
 
-        No page is edited: `harness fix --judged --write` puts the rewrites in.
+        Read the `proof`, and answer again where a rewrite reads badly or drops what a source backs. No page is edited:
+        `harness fix --judged --write` puts the rewrites in.
         """
         from memex_harness.judge.by_hand import take_skill_reply
         from memex_harness.sweep.tick import tick
+        from memex_harness.wiki.proof import proof_of
 
         with self._fresh(gives_text=True) as wiki:
             reply = orjson.dumps({"answers": [answer.model_dump(exclude_none=True) for answer in answers]})
-            report, refused = take_skill_reply(wiki.auditor, reply.decode())
+            report, refused, rewrites = take_skill_reply(wiki.auditor, reply.decode())
             tick(wiki)
-        return AnswersTaken({name: count for name, count in report.counts().items() if count}, refused)
+            proof = proof_of(wiki, rewrites)
+        return AnswersTaken({name: count for name, count in report.counts().items() if count}, refused, proof)
 
     def warm_up(self) -> None:
         """Builds the index, and loads what a scan needs. Whatever is wrong with the wiki, a tool will say."""

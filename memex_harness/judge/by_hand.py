@@ -46,6 +46,13 @@ class _HandedOut(NamedTuple):
     is_excerpt: bool
 
 
+class TakenReply(NamedTuple):
+    report: ReviewReport
+    # Why, by id.
+    refused: dict[str, str]
+    rewrites: dict[CheckedClaim, str]
+
+
 def skill_request(auditor: Auditor, scope: Scope, limit: int | None = None, slugs: Iterable[str] | None = None) -> str:
     """The next items, as JSON, and how many more there are. With no `limit`, the whole pages that suit one reading."""
     docket, skill = _opened(auditor, slugs)
@@ -66,11 +73,8 @@ def skill_request(auditor: Auditor, scope: Scope, limit: int | None = None, slug
     return worksheet.request(tokens=tokens, remaining=remaining, **left_out)
 
 
-def take_skill_reply(auditor: Auditor, reply: str) -> tuple[ReviewReport, dict[str, str]]:
-    """Also returns, by id, why any answer was refused.
-
-    A refused answer leaves no trace, and an answer may be given again, so the mended reply can be sent whole.
-    """
+def take_skill_reply(auditor: Auditor, reply: str) -> TakenReply:
+    """A refused answer leaves no trace, and an answer may be given again, so the mended reply can be sent whole."""
     report, answers, refused = ReviewReport(), answers_in(reply), dict[str, str]()
     handed = _handed_out(auditor, answers)
     slugs = {each.page for each in handed.values()} & auditor.catalog.articles.keys()
@@ -104,7 +108,8 @@ def take_skill_reply(auditor: Auditor, reply: str) -> tuple[ReviewReport, dict[s
             refused[names[claim]] = fault
             del opinions[claim]
     _record(docket, opinions, report)
-    return report, refused
+    acted_on = {claim: claim.verdict.rewrite for claim in opinions if claim.verdict}
+    return TakenReply(report, refused, {claim: words for claim, words in acted_on.items() if words is not None})
 
 
 def _check_standing(claim: CheckedClaim, opinion: Opinion, *, is_disputed: bool) -> None:

@@ -23,6 +23,7 @@ from memex_harness.parallel import map_in_chunks
 from memex_harness.store.cached import Cache
 from memex_harness.store.issue import count_open
 from memex_harness.store.records import read_records
+from memex_harness.wiki.relinking import Relinker
 
 if TYPE_CHECKING:
     from memex_harness.wiki import Survey, Wiki
@@ -117,6 +118,8 @@ class Repairer:
         self._wiki, self._survey, self._wanted = wiki, survey, wanted
         name = "repairs" + "-likely" * wanted.likely + "-judged" * wanted.judged
         self._cache = Cache(wiki.auditor.layout, name, PageRepairs.from_json)
+        self._relinker = Relinker(slugs := wiki.auditor.catalog.articles)
+        self._pages_to_link = cache.digest(*sorted(slugs)) if wanted.judged else ""
 
     def repair_all(self, progress: Progress | None) -> list[PageRepairs]:
         pages = self._survey.pages
@@ -160,7 +163,8 @@ class Repairer:
         ):
             return None
         undo = self._just_repaired.get((result.slug, result.digest))
-        return cache.digest(self._wiki.key_of(result), undo.old_digest if undo else "", *sorted(self._wanted.groups))
+        parts = self._wiki.key_of(result), undo.old_digest if undo else "", self._pages_to_link
+        return cache.digest(*parts, *sorted(self._wanted.groups))
 
     def _repaired(self, scanned: ScannedPage) -> PageRepairs:
         result, auditor = scanned.result, self._wiki.auditor
@@ -194,7 +198,13 @@ class Repairer:
         return {(undo.page, undo.new_digest): undo for undo in undos}
 
     def _scan(self, result: PageResult, text: str) -> list[Finding]:
-        return _complete(result if result.digest == cache.digest(text) else self._wiki.check_draft(result.slug, text))
+        scanned = result if result.digest == cache.digest(text) else self._wiki.check_draft(result.slug, text)
+        return [
+            replace(each, edit=self._relinker.relinked(each.edit, text, result.slug))
+            if each.edit and each.edit.judged and self._wanted.judged
+            else each
+            for each in _complete(scanned)
+        ]
 
     def _new_citations(self, slug: str, text: str) -> Callable[[Set[int]], list[Edit]]:
         from memex_harness.audit.new_citations import new_citations

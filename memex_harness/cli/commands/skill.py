@@ -5,9 +5,13 @@ import click
 from memex_harness.cli.judging import all_option, issues_option, print_report, scope_of, slugs_named, tick_now
 from memex_harness.cli.options import Invocation, common_options, pages_argument
 from memex_harness.errors import HarnessError
-from memex_harness.output.terminal import counted, warn
+from memex_harness.output.terminal import counted, styled, warn
 
 _LONGEST_REPLY = 64 * 2**20
+_READ_THE_PROOF = (
+    "Read your rewrites (+) in their place. If one reads badly there, or drops what a source backs, "
+    "answer its id again."
+)
 
 
 @click.group()
@@ -68,13 +72,19 @@ def claims(
 @click.argument("reply", type=click.Path(path_type=Path), default="-")
 @common_options
 def answer(invocation: Invocation, reply: Path) -> None:
-    """Take the skill's reply, from a file or standard input, and act on its sound answers."""
+    """Take the skill's reply, from a file or standard input, and act on its sound answers.
+
+    Prints each rewrite in its place, as the page will read, and where the sources have words that it drops.
+    """
     from memex_harness.judge.by_hand import take_skill_reply
     from memex_harness.store.files import read_text
+    from memex_harness.wiki.proof import proof_of
 
-    report, refused = take_skill_reply(invocation.auditor, read_text(reply, _LONGEST_REPLY))
+    report, refused, rewrites = take_skill_reply(invocation.auditor, read_text(reply, _LONGEST_REPLY))
     tick_now(invocation)
     print_report(report)
+    if proof := proof_of(invocation.opened, rewrites):
+        click.echo("\n".join(map(styled, ["", _READ_THE_PROOF, *proof.split("\n")])))
     for problem in report.problems:
         warn(problem)
     for name, cause in refused.items():

@@ -243,9 +243,9 @@ class _Tools:
 
         with self._fresh(gives_text=True) as wiki:
             reply = orjson.dumps({"answers": [answer.model_dump(exclude_none=True) for answer in answers]})
-            report, refused, rewrites = take_skill_reply(wiki.auditor, reply.decode())
+            report, refused, mended = take_skill_reply(wiki.auditor, reply.decode())
             tick(wiki)
-            proof = proof_of(wiki, rewrites)
+            proof = proof_of(wiki, mended)
         return AnswersTaken({name: count for name, count in report.counts().items() if count}, refused, proof)
 
     def warm_up(self) -> None:

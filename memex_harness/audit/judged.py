@@ -125,8 +125,8 @@ def _raised(raised: list[tuple[CheckedClaim, Verdict]], misquotes: list[tuple[in
     for claim, verdict in raised:
         assert claim.page and claim.sourced
         sourced = claim.sourced
-        # A claim that holds a misquote is one fault, and is already reported.
-        if any(overlap(sourced.claim.span, span) for span in misquotes):
+        # A claim that holds a misquote is one fault, and is already reported, unless the judge mends all of it.
+        if verdict.rewrite is None and any(overlap(sourced.claim.span, span) for span in misquotes):
             continue
         # No engine has seen the part of its evidence that is missing.
         if sourced.unknown and verdict.by != PERSON:

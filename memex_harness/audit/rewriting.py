@@ -38,7 +38,7 @@ _SIGNATURE = regex(r"[\s>]*[—―–-]")
 _COLON_AT_END = regex(r"[:\uff1a][*_ ]*$")
 _POINTS_BACK = regex(languages.pattern("judging.POINTS_BACK"))
 _LEADS_ON = regex(rf"(?:{languages.pattern('judging.LEADS_ON')})[*_ ]*$")
-_OPENS_LIST = regex(r"\s*(?:[-*+] |\d+[.)] |[>|]|```)")
+_OPENS_LIST = regex(r"\s*(?:[-*+] |\d+[.)] |[>|]|```.*\n?)")
 # In words. A longer lead-in states something of its own, and so does not go with its list.
 _LONGEST_LABEL = 6
 
@@ -158,7 +158,8 @@ def _reworded(page: Page, claim: Claim, new: str) -> Edit | None:
     kept, put = {at: page.text[at] for at in range(start, end)}, dict.fromkeys(range(start, end + 1), "")
     marks = {found.start() for found in _MARKUP.finditer(new) if found[1]}
     written = ["\\" * (token.start() in marks) + token[0] for token in _TOKEN.finditer(new)]
-    matcher = difflib.SequenceMatcher(None, _told_from_code(claim.text), _told_from_code(new), autojunk=False)
+    before, after = map(_tokens_in_their_roles, (claim.text, new))
+    matcher = difflib.SequenceMatcher(None, before, after, autojunk=False)
     replaced: set[int] = set()
     for change, first, last, *theirs in matcher.get_opcodes():
         if change != "equal":
@@ -191,11 +192,14 @@ def _with_code_of(old: str, new: str) -> str:
     return new
 
 
-def _told_from_code(text: str) -> list[tuple[str, bool]]:
-    """Its tokens. One that leaves code is a new one, since it may then need an escape."""
+def _tokens_in_their_roles(text: str) -> list[tuple[str, bool, bool]]:
+    """One that leaves code is a new one, since it may then need an escape. The last stop matches no point within."""
     text = " ".join(text.split())
     code = {at for found in CODE_SPAN.finditer(text) for at in range(*found.span())}
-    return [(token[0], token.start() in code) for token in _TOKEN.finditer(text)]
+    return [
+        (token[0], token.start() in code, token.end() == len(text) and token[0] in _STOPS)
+        for token in _TOKEN.finditer(text)
+    ]
 
 
 def _wrapped_again(new: str, lost: _Wrapper, text: str) -> str:

@@ -17,6 +17,7 @@ from memex_harness.store.verdicts import FAULTS, PERSON, Verdict, Verdicts, subj
 from memex_harness.text.excerpts import telling_terms
 from memex_harness.text.negation import negations
 from memex_harness.text.normalise import units
+from memex_harness.text.sentences import sentences
 from memex_harness.text.terms import terms
 
 # Out of 100. Two wordings this alike are the same sentence.
@@ -141,7 +142,7 @@ def _carried(fault: Verdict, claim: CheckedClaim) -> Verdict | None:
 def _is_mended(fault: Verdict, claim: CheckedClaim) -> bool:
     """Whether the edit moved the claim towards its source. It is then a new claim, for the scan and the judge."""
     old, new = fault.claim, OWN_MARK.sub("", claim.text)
-    if fault.rewrite and wording(fault.rewrite) == wording(new):
+    if fault.rewrite and wording(new) in map(wording, [fault.rewrite, *sentences(fault.rewrite)]):
         return True
     if len(negations(old)) != len(negations(new)):
         return True

@@ -50,7 +50,8 @@ class TakenReply(NamedTuple):
     report: ReviewReport
     # Why, by id.
     refused: dict[str, str]
-    rewrites: dict[CheckedClaim, str]
+    # Those that now have a rewrite or a better citation.
+    mended: list[CheckedClaim]
 
 
 def skill_request(auditor: Auditor, scope: Scope, limit: int | None = None, slugs: Iterable[str] | None = None) -> str:
@@ -108,8 +109,8 @@ def take_skill_reply(auditor: Auditor, reply: str) -> TakenReply:
             refused[names[claim]] = fault
             del opinions[claim]
     _record(docket, opinions, report)
-    acted_on = {claim: claim.verdict.rewrite for claim in opinions if claim.verdict}
-    return TakenReply(report, refused, {claim: words for claim, words in acted_on.items() if words is not None})
+    mended = [each for each in opinions if (said := each.verdict) and (said.rewrite is not None or said.correct_pn)]
+    return TakenReply(report, refused, mended)
 
 
 def _check_standing(claim: CheckedClaim, opinion: Opinion, *, is_disputed: bool) -> None:

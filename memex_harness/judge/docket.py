@@ -26,7 +26,7 @@ from memex_harness.store.disputes import read_disputes
 from memex_harness.store.ledger import Ledger
 from memex_harness.store.sample import read_sample
 from memex_harness.text.encoding import decode
-from memex_harness.text.normalise import size_in_words
+from memex_harness.text.normalise import size_in_words, units
 from memex_harness.text.spans import overlap
 
 # Which claims a judge is given. Each of the first three takes in those before it.
@@ -42,6 +42,7 @@ _TIERS: dict[Scope, set[int]] = {
 _LATEST_FAULTS, _PAGES_HELD = 200, 64
 # In words. With fewer of its own, a claim only brings in its quote.
 _SHORTEST_FRAME = 2
+_AROUND_ELLIPSIS = regex(r"\w{1,4}\W{0,3}(?:…+|\.{3,})\W{0,3}\w{1,4}")
 _SAYS = regex(languages.pattern("speech.SAYS"))
 
 
@@ -265,11 +266,18 @@ class Docket:
 def is_bare_quote(claim: CheckedClaim) -> bool:
     """Whether it is word for word its source's, and names no speaker who could be the wrong one."""
     whole = claim.sourced.claim if claim.sourced and claim.standing == "passed" and claim.passage else None
-    if not whole or not whole.quotes or claim.remarks:
+    if not whole or not whole.quotes or claim.remarks or _leaves_words_out(claim):
         return False
     if whole.is_blockquote:
         return not (whole.quotes[0].after or _SAYS.search(claim.lead_in))
     return size_in_words(whole.own_words) < _SHORTEST_FRAME and not _SAYS.search(whole.own_words)
+
+
+def _leaves_words_out(claim: CheckedClaim) -> bool:
+    """Such a cut may join one person's name to another's deed. An ellipsis may also be the source's own."""
+    assert claim.sourced
+    joins = (join for quote in claim.sourced.claim.quotes for join in _AROUND_ELLIPSIS.finditer(quote.text))
+    return any("".join(units(join[0])) not in "".join(units(claim.passage)) for join in joins)
 
 
 def _is_open(claim: CheckedClaim, seen_by: str) -> bool:

@@ -1,4 +1,4 @@
-"""Shows a judge its rewrites in their place, as `fix --judged` will leave the page, while it can still revise them."""
+"""Shows a judge its repairs in their place, as `fix --judged` will leave the page, while it can still revise them."""
 
 import itertools
 from collections.abc import Iterator, Sequence
@@ -7,7 +7,6 @@ from typing import NamedTuple
 from rapidfuzz.distance import Levenshtein
 
 from memex_harness.audit.checked_claims import CheckedClaim
-from memex_harness.judge.dropped_words import notes_on
 from memex_harness.regex import regex
 from memex_harness.text.encoding import decode
 from memex_harness.text.excerpts import close_of, opening_of
@@ -31,21 +30,21 @@ class _Line(NamedTuple):
     origins: range
 
 
-def proof_of(wiki: Wiki, rewrites: dict[CheckedClaim, str]) -> str:
-    """The verdicts must be stored. Empty if there are no rewrites."""
-    if not (claims := [claim for claim in rewrites if claim.page and claim.sourced]):
+def proof_of(wiki: Wiki, mended: Sequence[CheckedClaim]) -> str:
+    """Their verdicts must be stored. Empty if there are none."""
+    if not (claims := [claim for claim in mended if claim.page and claim.sourced]):
         return ""
     wiki.refresh(wiki.layout)
     survey = wiki.survey(Selection.of_slugs(wiki.auditor, (claim.slug for claim in claims)))
     files = repaired_files(survey, wiki.repairs(survey, WantedRepairs(judged=True)), wiki.layout.root)
-    own = ((file, {each: rewrites[each] for each in claims if each.slug == file.page.result.slug}) for file in files)
+    own = ((file, [each for each in claims if each.slug == file.page.result.slug]) for file in files)
     return "\n".join(line for file, of_page in own for line in _proof_of_page(file, of_page))
 
 
-def _proof_of_page(file: RepairedFile, rewrites: dict[CheckedClaim, str]) -> Iterator[str]:
+def _proof_of_page(file: RepairedFile, mended: list[CheckedClaim]) -> Iterator[str]:
     lines, left = _compared(file.old, file.new), {name: fault for _, name, fault in file.repairs.unmended}
     shown: dict[CheckedClaim, set[int]] = {}
-    for claim in sorted(rewrites, key=lambda claim: claim.line_no):
+    for claim in sorted(mended, key=lambda claim: claim.line_no):
         assert claim.page and claim.sourced
         first, last = map(claim.page.line_no, claim.sourced.claim.span)
         if claim.id in left:
@@ -56,7 +55,6 @@ def _proof_of_page(file: RepairedFile, rewrites: dict[CheckedClaim, str]) -> Ite
     for claims in _sharing_lines(shown):
         yield f"== {file.name}: {' '.join(claim.id[:_SHORT_ID] for claim in claims)}"
         yield from _printed(lines, sorted(set().union(*map(shown.__getitem__, claims))))
-        yield from (f"! {each.id[:_SHORT_ID]} {note}" for each in claims for note in notes_on(each, rewrites[each]))
 
 
 def _compared(old: str, new: str) -> list[_Line]:

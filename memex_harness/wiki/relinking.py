@@ -8,12 +8,11 @@ from pathlib import PurePosixPath
 
 from memex_harness.findings import Edit
 from memex_harness.regex import regex
-from memex_harness.text.normalise import unit_spans, units
+from memex_harness.text.normalise import units
 
 _LINK = regex(r"\[\[(?P<linked>[^\[\]|\\\n]+)(?:\\?\|[^\[\]\n]+)?\]\]|\[[^\[\]\n]+\]\((?P<path>[^()\s:#]+\.md)\)")
-_NO_PLACE_FOR_A_LINK = regex(r"\[\[.*?\]\]|\[[^\[\]]*\](?:\([^()]*\))?|`[^`]*`")
-# In words, or Chinese characters.
-_LONGEST_NAME = 12
+# In characters: how much of the text on each side of a link tells its place.
+_AROUND = 4
 
 
 class Relinker:
@@ -30,21 +29,17 @@ class Relinker:
         return replace(edit, new=new)
 
     def _with_link_like(self, lost: re.Match[str], new: str, slug: str, bar: str) -> str:
-        """To the longest name that has come in, of a page in the same folder as the one that was linked."""
+        """Only words in the link's very place are a name for sure: others may spell a page's name by chance."""
+        before, after = lost.string[: lost.start()][-_AROUND:], lost.string[lost.end() :][:_AROUND]
+        pattern = rf"{re.escape(before) or '^'}([^\[\]*`|\n]{{2,}}?){re.escape(after) or '$'}"
         target = PurePosixPath(lost["linked"] or lost["path"])
         stem = target.name.removesuffix(".md")
         folders = {page.parent for page in self._by_name.get(_key(stem), ())}
-        plain = _NO_PLACE_FOR_A_LINK.sub(lambda found: " " * len(found[0]), new)
-        spans, said = unit_spans(plain), f" {_key(lost.string)} "
-        for size in range(_LONGEST_NAME, 0, -1):
-            for (start, _), (_, end) in zip(spans, spans[size - 1 :], strict=False):
-                words = new[start:end]
-                if words != plain[start:end] or "*" in words or "|" in words or f" {_key(words)} " in said:
-                    continue
-                pages = [page for page in self._by_name.get(_key(words), ()) if page.parent in folders]
-                if len(pages) == 1 and str(pages[0]) != slug and len(words) > 1:
-                    written = str(target.with_name(pages[0].name + target.name[len(stem) :]))
-                    return new[:start] + _link(words, written, bar, like=lost) + new[end:]
+        for found in re.finditer(pattern, new):
+            pages = [page for page in self._by_name.get(_key(found[1]), ()) if page.parent in folders]
+            if len(pages) == 1 and str(pages[0]) != slug and found[0] not in lost.string:
+                written = str(target.with_name(pages[0].name + target.name[len(stem) :]))
+                return new[: found.start(1)] + _link(found[1], written, bar, like=lost) + new[found.end(1) :]
         return new
 
     @cached_property

@@ -43,38 +43,40 @@ def test_a_list_is_shown_as_it_will_read_after_all_its_rewrites(tmp_path):
     assert "+ - The ferry stopped for good" in wiki.run("skill", "answer", input=json.dumps(again)).stdout
 
 
-@pytest.mark.parametrize(
-    ("language", "body", "dropped", "invented", "rewrite"),
-    [
-        (
-            "en",
-            "The ferry, a boat of oak from the northern hills, with a purple sail, did not sail in fog (AB-001-002).",
-            "a boat of oak from the northern hills",
-            "purple",
-            "The ferry did not sail in fog",
-        ),
-        (
-            "zh",
-            "渡船的木料取自北山的老樟树，挂着紫色风帆，遇到大雾就不开船（001-002）。",
-            "的木料取自北山的老樟树",
-            "紫色",
-            "渡船遇到大雾就不开船",
-        ),
-    ],
-)
-def test_dropped_words_are_named_only_if_a_source_has_them(tmp_path, language, body, dropped, invented, rewrite):
-    wiki = Wiki.create(tmp_path, language)
-    wiki.write("ferry", body)
-    printed, _ = answered(wiki, {dropped: partly(dropped, rewrite)})
-    (note,) = (line for line in printed.splitlines() if line.startswith("!"))
-    assert dropped in note and "001-001: " in note and invented not in note
-
-
-def test_a_heading_that_repeats_the_fault_is_named(tmp_path):
+def test_a_new_citation_is_shown_too(tmp_path):
     wiki = Wiki.create(tmp_path)
-    wiki.write("ferry", "## The flood\n\nA flood crushed the landing stage in the winter (AB-001-004).")
-    printed, _ = answered(wiki, {"flood": partly("flood", "Ice crushed the landing stage in the winter")})
-    assert "stay in the heading “The flood”" in printed
+    wiki.write("ferry", "One frozen winter put an end to the crossing (AB-001-001).")
+    better = {"answer": "confirmed", "place": "AB-001-004", "evidence": "the ferry stopped for good"}
+    printed, _ = answered(wiki, {"frozen": better})
+    assert "+ One frozen winter put an end to the crossing (AB-001-004)." in printed
+
+
+def test_the_rewrite_of_a_sentence_mends_the_misquote_in_it(tmp_path):
+    wiki = Wiki.create(tmp_path)
+    wiki.write(
+        "ferry", 'In the winter of 1911 "the ice smashed up the landing stage", and the ferry sank (AB-001-004).'
+    )
+    mended = 'In the winter of 1911 "the ice crushed the landing stage", and the ferry stopped'
+    printed, _ = answered(wiki, {"sank": {"answer": "confirmed", "rewrite": mended}})
+    assert f"+ {mended} (AB-001-004)." in printed
+
+
+def test_a_fault_does_not_cling_to_one_sentence_of_its_rewrite(tmp_path):
+    wiki = Wiki.create(tmp_path)
+    rest = "he landing stage that the village had relied on was crushed, which ended the crossings for good."
+    wiki.write("ferry", f"Ice came after t{rest}")
+    mended = f"Ice came. T{rest}"
+    answered(wiki, {"Ice": {"answer": "confirmed", "evidence": "the ice crushed the landing", "rewrite": mended}})
+    wiki.run("fix", "--judged", "--write")
+    assert mended in wiki.write("other", "None.").with_name("ferry.md").read_text()
+    assert wiki.run("scan", "ferry").returncode == 0
+
+
+@pytest.mark.parametrize(("words", "is_read"), [("the ice … stopped for good", True), ("the ice crushed the …", False)])
+def test_a_quote_is_read_if_a_cut_may_have_changed_its_sense(tmp_path, words, is_read):
+    wiki = Wiki.create(tmp_path)
+    wiki.write("ferry", f"> In the winter of 1911 {words} (AB-001-004)")
+    assert bool(json.loads(wiki.run("skill", "claims", "--all", "ferry").stdout)["items"]) == is_read
 
 
 def test_a_rewrite_that_a_scan_faults_is_named_at_once(tmp_path):
@@ -109,3 +111,12 @@ def test_a_corrected_chinese_name_is_linked(tmp_path):
     wiki.write("ferry", "渡船是[[老周]]用北山的老樟树造的（001-001）。")
     printed, _ = answered(wiki, {"老周": {"answer": "confirmed", "rewrite": "渡船是沈万山用北山的老樟树造的"}})
     assert "+ 渡船是[[沈万山]]用" in printed
+
+
+def test_a_page_is_not_linked_for_words_that_only_happen_to_spell_its_name(tmp_path):
+    wiki = Wiki.create(tmp_path, "zh")
+    for name in ("老周", "大雾"):
+        wiki.write(name, "待写。")
+    wiki.write("ferry", "渡船每天由[[老周]]运送240名乘客过河（001-002）。")
+    printed, _ = answered(wiki, {"老周": partly("老周", "渡船每天运送240名乘客过河，遇到大雾就不开船")})
+    assert "+ 渡船每天运送240名乘客过河，遇到大雾就不开船" in printed

@@ -74,16 +74,16 @@ def claims(
 def answer(invocation: Invocation, reply: Path) -> None:
     """Take the skill's reply, from a file or standard input, and act on its sound answers.
 
-    Prints each rewrite in its place, as the page will read, and where the sources have words that it drops.
+    Prints each rewrite and new citation in its place, as the page will read.
     """
     from memex_harness.judge.by_hand import take_skill_reply
     from memex_harness.store.files import read_text
     from memex_harness.wiki.proof import proof_of
 
-    report, refused, rewrites = take_skill_reply(invocation.auditor, read_text(reply, _LONGEST_REPLY))
+    report, refused, mended = take_skill_reply(invocation.auditor, read_text(reply, _LONGEST_REPLY))
     tick_now(invocation)
     print_report(report)
-    if proof := proof_of(invocation.opened, rewrites):
+    if proof := proof_of(invocation.opened, mended):
         click.echo("\n".join(map(styled, ["", _READ_THE_PROOF, *proof.split("\n")])))
     for problem in report.problems:
         warn(problem)

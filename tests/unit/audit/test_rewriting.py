@@ -93,6 +93,11 @@ def edited(tmp_path_factory):
         ),
         ("| a | b |\n|-|-|\n| ferry | built in 1880 (AB-001-001) |", "ferry | built | 1874", None),
         (
+            "The ferry's rules were **retired in rev 1.21** and **removed in 1.25**.",
+            "The ferry's rules were retired.",
+            "The ferry's rules were **retired**.",
+        ),
+        (
             "The ferry was sold to a circus (AB-001-004).",
             "The ferry [stopped](http://x) <b>for good",
             r"The ferry \[stopped\](http://x) \<b>for good (AB-001-004).",

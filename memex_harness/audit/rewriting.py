@@ -185,7 +185,7 @@ def _with_code_of(old: str, new: str) -> str:
         words, ticks = code[0].strip("`").split(" "), code["ticks"]
         for kept in range(len(words), min(2, len(words)) - 1, -1) if code[0] not in new else ():
             bare = re.escape(" ".join(words[:kept]))
-            found = re.finditer(rf"`[^`]+`|(?<!\w)({bare})(?!\w)", new, re.ASCII)
+            found = re.finditer(rf"`[^`]+`|(?<![\w-])({bare})(?![\w-])", new, re.ASCII)
             if place := next((each for each in found if each[1]), None):
                 new = f"{new[: place.start()]}{ticks}{place[1]}{ticks}{new[place.end() :]}"
                 break

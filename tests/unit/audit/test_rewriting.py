@@ -92,6 +92,7 @@ def edited(tmp_path_factory):
             "[Wooden ferry](ferry.md) boats were what **Edwin Thorne** built in 1874 (AB-001-001).",
         ),
         ("| a | b |\n|-|-|\n| ferry | built in 1880 (AB-001-001) |", "ferry | built | 1874", None),
+        ("The ferry's mode is `auto` at night.", "The ferry's mode is auto-set.", "The ferry's mode is auto-set."),
         (
             "The ferry's rules were **retired in rev 1.21** and **removed in 1.25**.",
             "The ferry's rules were retired.",

@@ -49,7 +49,8 @@ def wiki(tmp_path, server, private_home):
     config = private_home / "config/memex-harness/config.toml"
     config.parent.mkdir(parents=True)
     config.write_text(
-        f'[judge]\nengines = ["chat"]\nchat = {{url = "{server.url}", model = "m", retries = 0, batch_size = 10}}\n'
+        '[judge]\nengines = ["chat"]\n'
+        f'chat = {{url = "{server.url}", model = "m", retries = 0, batch_size = 10, context_tokens = 8000}}\n'
     )
     wiki = Wiki.create(tmp_path / "wiki")
     wiki.write("valley", "\n\n".join(f"{claim} ({pn})." for claim, (pn, _) in RIGHT.items()))

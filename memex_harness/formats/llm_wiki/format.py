@@ -66,8 +66,7 @@ class LlmWikiFormat(WikiFormat):
             return False
         # Sources that are kept beside some other folder's pages make that one a wiki, and not its neighbours.
         inner = [sources for sources in found.sources if is_within(sources, found.pages)]
-        has_only_inner = bool(inner) and len(inner) == len(found.sources)
-        return not has_only_inner or any(folder.is_relative_to((root / sources).parent) for sources in inner)
+        return all(folder.is_relative_to((root / sources).parent) for sources in inner)
 
     @classmethod
     def folders(cls, root: Path, chosen: WikiSettings) -> tuple[Path, Path]:

@@ -153,9 +153,10 @@ def test_a_citation_names_its_passages(wiki):
     assert [paragraph.pn for paragraph in found] == ["kiln.md:6-6", "kiln.md:12-13", "dyes.md:3-3"]
 
 
-def test_a_folder_beside_wikis_is_not_taken_for_part_of_them(tmp_path, monkeypatch):
-    files = {f"all/{wiki}/{name}": text for wiki in "ab" for name, text in LAYOUTS["home-made, with links"].items()}
-    LlmWiki.of(tmp_path, {**files, "all/diary/monday.md": INVENTED})
+@pytest.mark.parametrize("more", [{}, {"papers/dyes.md": KILN, "all/c/p.md": cited("(source: papers/dyes.md)")}])
+def test_a_folder_beside_wikis_is_not_taken_for_part_of_them(tmp_path, monkeypatch, more):
+    files = {f"all/{wiki}/{name}": text for wiki in "ab" for name, text in LAYOUTS["home-made, with remarks"].items()}
+    LlmWiki.of(tmp_path, {**files, **more, "all/diary/monday.md": INVENTED})
     monkeypatch.chdir(tmp_path / "all/diary")
     with pytest.raises(HarnessError, match="diary: not a wiki"):
         find_layout(None, Settings())

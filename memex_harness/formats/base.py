@@ -34,10 +34,14 @@ class Grounds(NamedTuple):
     unread: tuple[str, ...] = ()
     # It may rest on any only because none of those that it names can be read.
     lacks_its_own: bool = False
-    # It names none, in a wiki whose pages may as well be written from the web or from memory.
+    # It may as well be written from the web or from memory, as when it names no source in an LLM wiki.
     is_guess: bool = False
     # What its writer noted apart from it: statements in other words, each with the paragraphs that it rests on.
     noted: tuple[tuple[str, range], ...] = ()
+    # It is there to sum its sources up.
+    is_summary: bool = False
+    # Where it may rest on any source, those that it does name.
+    named: tuple[str, ...] | None = None
 
     @property
     def is_out_of_reach(self) -> bool:

@@ -24,7 +24,8 @@ _NOTE = regex(
     rf"\s*(?:\[!\w+\]|[^\w\s\"“「『‘'.…\[【（(]*\s*{languages.pattern('citing.NOTE')}\s*[:：]|[⚠ℹ\U0001f300-\U0001faff])"
 )
 _ALERT = regex(r"(\[![\w-]+\][+-]?).*")
-_BEFORE_LABEL = regex(r"\n(?=[^\sa-z][^\n:：,，.。]{0,30}(?:: |：))")
+# The end of a line before a label, or after the attribution of a quote.
+_BEFORE_LABEL = regex(r'\n(?=[^\sa-z][^\n:：,，.。]{0,30}(?:: |：))|(?<=["”] )[—―].{0,80}\n(?=["“])')
 _INTRODUCES = regex(r"\s*[:：]\s*")
 # A sentence shorter than this says too little to be checked without the one before it.
 _SHORTEST_CLAIM = 3

@@ -8,6 +8,11 @@ from memex_harness.regex import regex
 
 _OPENING = regex(r"\ufeff?\s*+---[ \t]*\r?\n")
 _CLOSING = regex(r"^(?:---.*|\.\.\.[ \t\r]*$)\n?", re.MULTILINE)
+# A model may answer with its page or its header in a fence, and its tool put a rule above that.
+_FENCED = regex(
+    r"\s*+(?:---\n```\w*\n(?:---\n)?|```\w*\n---\n)(?P<header>[\w-]+:.*\n(?:(?!---|```).*\n){0,200})"
+    r"(?:---\n(?:\s*```\n)?|```\n(?:---\n)?)"
+)
 _KEY = regex(r"""["']?[\w-]+["']?[ \t]*[:：]""")
 _BLANK_LINE = regex(r"^[ \t\r]*\n", re.MULTILINE)
 # After an empty line, a line that YAML could not take for a key, an item or a comment.
@@ -26,6 +31,8 @@ _LOOSE_TYPE = regex(
 
 def split_frontmatter(text: str) -> tuple[str, int]:
     """The header's text, and where the body starts. A header stays one even if its YAML is broken."""
+    if (fenced := _FENCED.match(text)) and not _PROSE.search(fenced["header"]):
+        return fenced["header"], fenced.end()
     if opening := _OPENING.match(text):
         start, limit = opening.end(), FRONTMATTER_CHARACTERS
         closing = _CLOSING.search(text, start, limit)

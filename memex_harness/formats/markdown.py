@@ -54,6 +54,8 @@ class Block:
     links: list[tuple[str, int]] = field(default_factory=list)
     # The last heading above it.
     heading: str = ""
+    # Of a row, its table's header.
+    header: str = ""
     is_footnote: bool = False
     _starts: list[int] = field(default_factory=list)
     _offsets: list[int] = field(default_factory=list)
@@ -172,6 +174,8 @@ class _BlockParser:
         blocks = [block for block in self.blocks if block.text.strip()]
         for above, block in pairwise(blocks):
             block.heading = above.text if above.kind == "heading" else above.heading
+            if block.kind == "row":
+                block.header = above.text if above.kind == "header" else above.header
         return blocks
 
     def _open(self, tag: str, value: Any, start: int, end: int) -> None:

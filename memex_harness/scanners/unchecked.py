@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pyromark
@@ -16,12 +16,13 @@ from memex_harness.regex import regex
 from memex_harness.scanners.base import Evidence
 from memex_harness.scanners.conflicts import UNFINISHED_MERGE, conflict_at
 from memex_harness.scanners.findings import finding_at
-from memex_harness.text.normalise import shorten, size_in_words
+from memex_harness.text.normalise import has_words, shorten, size_in_words
 from memex_harness.text.sentences import Span
 
 _MAY_HIDE = regex(r"<!--|```|~~~|<(?i:pre|code|script|style)\b|<(?<![^\n]<)<{6} ")
 _NOT_ASCII = regex(r"[^\x01-\x7f]")
 _MARKS = regex(r"`+|~+")
+_MARKDOWN = regex(r"(?:markdown|md) *\n")
 _OPENER = regex(r"<!--|<(pre|code|script|style)\b", re.IGNORECASE)
 _FEWEST_HIDDEN_WORDS = 3
 
@@ -43,7 +44,10 @@ class UncheckedTextScanner:
                 last = page.line_no(opener.end() + len(hidden.rstrip()))
                 message = Message("pages.NEVER_CLOSED", opener=opener[0], last=last)
                 words = shorten(page.text[opener.start() : end], 60)
-                yield finding_at(page, opener.start(), IssueType.HIDDEN_TEXT, words, message)
+                finding = finding_at(page, opener.start(), IssueType.HIDDEN_TEXT, words, message)
+                # What follows may all be the template that the page shows, with fences of its own.
+                is_template = _MARKDOWN.match(hidden) and has_words(page.text[page.body_start : opener.start()])
+                yield replace(finding, severity="info") if is_template else finding
 
 
 def _html_blocks(page: Page) -> list[Span]:

@@ -14,7 +14,7 @@ def may_rest_on_more(page_text: str, grounds: Grounds, corpus: Corpus) -> bool:
     """Whether the page names no source, or is longer than those that it names. What they lack may then be true."""
     if (size := len(page_text.encode())) < _SHORTEST_DIGEST:
         return False
-    if not grounds.sources:
+    if grounds.is_guess or not grounds.sources:
         return grounds.is_guess
     files = map(corpus.positions_of, grounds.sources)
     return size > sum(corpus.sizes(np.arange(file.start, file.stop)).sum() for file in files)

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from memex_harness.formats.claims import Quote
+from memex_harness.formats.markdown import CELL_BREAK
 from memex_harness.index.corpus import Corpus
 from memex_harness.index.places import Placed
 from memex_harness.languages import characters
@@ -38,6 +39,7 @@ _LONGEST_LACK, _MOST_ABSENT = 2, 2
 # The closer a copy, the less it takes to make it differ: any change, a swapped word, or that as its only change.
 _WHOLE_COPY, _CLOSE_COPY, _COPY = 0.9, 0.8, 0.7
 _A_PHRASE, _LONGEST_FRAME = 2, 5
+_LONGEST_TABLE = 60
 _MOST_MISSING, _EVIDENCE_BYTES, _MOST_OCCURRENCES = 8, 600, 2000
 _EDGES = " |—-*" + "".join(
     characters(f"punctuation.{marks}") for marks in ("STOPS", "PAUSES", "OPENING_QUOTES", "CLOSING_QUOTES")
@@ -55,6 +57,8 @@ class Sought(NamedTuple):
     quotes: tuple[Quote, ...]
     # What the page and the section are about, which a source's paragraph need not repeat.
     context: str
+    # Of a row, its table's header.
+    header: str = ""
 
 
 class Sources(NamedTuple):
@@ -87,7 +91,7 @@ def likeness_of(sought: Sought, placed: Placed, sources: Sources, is_whole: bool
 
 class _Comparison:
     def __init__(self, sought: Sought, placed: Placed, sources: Sources) -> None:
-        self.text, self.quotes, self.context = sought
+        self.text, self.quotes, self.context, self.header = sought
         self.placed, self.sources, self.corpus = placed, sources, sources.corpus
         self.first = self._text_of(placed.places[0][1])
 
@@ -163,7 +167,7 @@ class _Comparison:
 
         figures = list(doubtful_figures(self.text, self.passage, around))
         found = wrong_figure(figures, self.text, self.passage, self.context, self.sources.occurrences)
-        if found and not self._is_of_another_thing(figures):
+        if found and not self._is_of_another_thing(figures) and not self._is_in_another_column(found):
             return self._proven(found)
         return Likeness(missing=tuple(figure.stated.written for figure in figures))
 
@@ -172,6 +176,20 @@ class _Comparison:
         number = max(figures, key=lambda figure: figure.fit.worth).stated
         earlier = (swap for swap in self.swaps if swap.ours[1] + self.label_end <= number.phrase_span[0])
         return any(size_in_words(self.first[slice(*swap.theirs)]) < _A_PHRASE for swap in earlier)
+
+    def _is_in_another_column(self, difference: Difference) -> bool:
+        """Two tables may have the same rows, and give other things of them."""
+        position, at = self._located(difference)
+        row = self.corpus.text_at(position)
+        if not self.header or CELL_BREAK not in row:
+            return False
+        above = map(self.corpus.text_at, range(position, self.corpus.around(position, _LONGEST_TABLE).start - 1, -1))
+        *_, header = itertools.takewhile(lambda line: CELL_BREAK in line, above)
+        ours = _column_of(self.text, self.text.find(difference.words), self.header)
+        theirs = _column_of(row, at, header)
+        # A heading in another language cannot be compared.
+        is_comparable = ours and theirs and has_han(ours) == has_han(theirs) and header != row
+        return bool(is_comparable) and terms(ours).isdisjoint(terms(theirs))
 
     def _only_quotes(self, lacks: list[Lack]) -> bool:
         """Whether it is an exact quote, and a few words that bring it in."""
@@ -214,14 +232,26 @@ class _Comparison:
             return True
         return negates_otherwise(self.text, self.first, self.passage)
 
-    def _proven(self, difference: Difference) -> Likeness:
+    def _located(self, difference: Difference) -> tuple[int, int]:
+        """The source's paragraph, and where in it."""
         at = difference.at
         for position in (position for _, run in self.placed.places for position in run):
             if at <= len(text := self.corpus.text_at(position)):
                 break
             at -= len(text) + 1
+        return position, at
+
+    def _proven(self, difference: Difference) -> Likeness:
+        position, at = self._located(difference)
+        text = self.corpus.text_at(position)
         evidence = excerpt(text, f"{self.text} {text[at : at + 20]}", _EVIDENCE_BYTES)
         return Likeness(False, (difference.words,), Proof(difference, evidence, position))
+
+
+def _column_of(row: str, at: int, header: str) -> str:
+    """The heading of the cell at this offset. Counted from the right, since the first heading is often empty."""
+    headings, later = header.split(CELL_BREAK), row.count(CELL_BREAK, at)
+    return headings[-1 - later] if at >= 0 and later < len(headings) else ""
 
 
 def _is_in(passage: str, text: str) -> bool:

@@ -21,7 +21,16 @@ from memex_harness.text.quantity import TIMES, Quantity
 from memex_harness.text.quantity_comparison import Mismatch, is_given, keeps_the_limit
 from memex_harness.text.sentences import Span, sentence_spans
 from memex_harness.text.terms import terms
-from memex_harness.tracing.figures import REACH, Figure, Fit, changed_span, fit_of, setting_of, telling_units
+from memex_harness.tracing.figures import (
+    REACH,
+    Figure,
+    Fit,
+    changed_span,
+    fit_of,
+    near_units,
+    setting_of,
+    telling_units,
+)
 from memex_harness.tracing.lacking import lacking_words
 from memex_harness.tracing.likeness import Difference
 
@@ -37,6 +46,8 @@ _DISTINCTIVE_DIGITS, _MOST_TIMES = 3, 20
 # In words: a whole sentence, and a run beside the number.
 _ENOUGH_WORDS, _WITH_ITS_SUBJECT = 5, 6
 _IDENTIFIER = regex(r"(?<![a-z\d])[a-z\d]++(?:[-_/:]++[a-z\d]++){2,}", re.IGNORECASE)
+_FILE_NAME = regex(r"(?<![\w-])[\w-]++\.[a-z]{2,4}\b", re.ASCII)
+_NUMBER_BEFORE, _NUMBER_AFTER = regex(r"(?<![\w.])\d+ \Z"), regex(r" \d+(?: |\Z)")
 _OPENS_WITH_A_PREFIX = regex(r"0?[a-zA-Z]")
 # Programs that turn a formula into text put spaces within its numbers.
 _FORMULA = regex(r"\\[a-z]+ ?\{|[_^] ?\{")
@@ -59,7 +70,9 @@ def _changed_figure(
     stated, given, fit = figure.stated, figure.given, figure.fit
     if not given or fit.worth < figure.next_best + _LEAD or _may_be_the_same(stated, given):
         return None
-    if _is_a_fragment(figure, text) or _is_in_an_identifier(stated, text):
+    if _is_a_fragment(figure, text) or _is_in_an_identifier(stated, text) or _is_cut_short(stated, given, text):
+        return None
+    if _is_unlabelled(stated, text) or _line_of(given, passage).strip() == given.written:
         return None
     statement = _statement_of(given, passage, CELL_BREAK in text)
     if _FORMULA.search(statement) or is_given(stated, statement) or _is_worked_out(stated, given, text):
@@ -74,9 +87,15 @@ def _changed_figure(
     if not has_its_subject and _names_another_thing(stated, text, held):
         return None
     least = 0 if _is_distinctive(stated) and not is_copy else fit.worth - _LEAD
-    elsewhere = (found for found in occurrences(stated.written) if found[0] not in passage or not least)
-    if any(fit_of(text, stated.span, *found).worth >= least for found in elsewhere):
-        return None
+    # What our number has beside it and theirs has not, and so may be what tells the two apart.
+    beside = itertools.chain(*setting_of(text, stated.span))
+    own_words = {unit for unit in beside if not unit[0].isdigit()}.difference(telling_units(statement))
+    for found in occurrences(stated.written):
+        is_elsewhere = found[0] not in passage or not least
+        if is_elsewhere and fit_of(text, stated.span, *found).worth >= least:
+            return None
+        if words_worth([*own_words & near_units(*found)]) >= 1:
+            return None
     our_words, their_words = Mismatch(stated, given).wordings
     kind = IssueType.WRONG_DATE if stated.kind in TIMES else IssueType.WRONG_NUMBER
     return Difference(kind, Message("claims.OTHER_NUMBER", ours=our_words, theirs=their_words), our_words, given.start)
@@ -91,6 +110,8 @@ def _may_be_the_same(stated: Quantity, given: Quantity) -> bool:
     ours, theirs = (re.sub(r"\D", "", each.written) for each in (stated, given))
     is_same = ours.lstrip("0") == theirs.lstrip("0") != "" and _OPENS_WITH_A_PREFIX.match(stated.written) is not None
     is_run_together = len(theirs) >= len(ours) + 3 and ours in theirs and ours != "" and not given.date
+    # A year may have lost its century there, or gained a footnote's number.
+    is_same |= stated.kind == "year" and not stated.date and len(ours) == 4 and ours in (theirs[:4], ours[:2] + theirs)
     # A number in words with a capital is part of a name or a title.
     is_name = stated.start > 0 and not stated.in_digits and stated.written[0].isupper() and stated.kind == "amount"
     # The source may have rounded an exact number, but a writer who rounds has only the source's to go by.
@@ -105,7 +126,19 @@ def _is_a_fragment(figure: Figure, text: str) -> bool:
 
 
 def _is_in_an_identifier(stated: Quantity, text: str) -> bool:
-    return not stated.date and any(found.start() <= stated.start < found.end() for found in _IDENTIFIER.finditer(text))
+    """Or in a file's name, or in the name that the sentence opens with and is about."""
+    names = [*_FILE_NAME.finditer(text), *(() if stated.date else _IDENTIFIER.finditer(text))]
+    is_subject = stated.kind == "code" and "." not in stated.written and not text[: stated.start].strip("`")
+    return is_subject or any(found.start() <= stated.start < found.end() for found in names)
+
+
+def _is_cut_short(stated: Quantity, given: Quantity, text: str) -> bool:
+    return text.startswith(("...", "…"), stated.end) and given.written.startswith(stated.written)
+
+
+def _is_unlabelled(stated: Quantity, text: str) -> bool:
+    """In a run of bare numbers, such as a web page's counters, nothing says what each one counts."""
+    return bool(_NUMBER_BEFORE.search(text, 0, stated.start) or _NUMBER_AFTER.match(text, stated.end))
 
 
 def _is_copied(number: Span, fit: Fit, text: str) -> bool:

@@ -85,8 +85,13 @@ def changed_span(quantity: Quantity, other: Quantity) -> Span:
 
 def fit_of(text: str, ours: Span, passage: str, theirs: Span) -> Fit:
     (before, after), (their_before, their_after) = setting_of(text, ours), setting_of(passage, theirs)
-    near = {*before[:_NEAR], *after[:_NEAR]}.intersection([*their_before[:_NEAR], *their_after[:_NEAR]])
+    near = near_units(text, ours) & near_units(passage, theirs)
     return Fit(_run(before, their_before), _run(after, their_after), words_worth(list(near)))
+
+
+def near_units(text: str, span: Span) -> set[str]:
+    before, after = setting_of(text, span)
+    return {*before[:_NEAR], *after[:_NEAR]}
 
 
 @lru_cache(maxsize=256)

@@ -78,7 +78,7 @@ def _name_at(text: str, span: Span) -> str:
         return ""
     names = (found for found, _ in han_names(text)) if has_han(text[start:end]) else latin_names(text)
     for first, last in names:
-        is_one_word = text[first].isascii() and first == start and " " not in text[first:last]
+        is_one_word = text[first].isascii() and first == start and " " not in text[start:end]
         is_opening = is_one_word and not re.search(r"\w,? $", text[:first][-3:])
         if first <= start and end <= last and not is_opening:
             return text[first:last]

@@ -6,6 +6,7 @@ citation says that the words are a source's, the page must: by a verb of speech,
 
 import itertools
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -38,10 +39,16 @@ _ATTRIBUTION = regex(r"(?:^|\n|(?<=[\"”」。.!?！？]))\s*(?:——?|―|--)
 _ABOUT_QUOTES = regex(languages.pattern("quoting.NONE"))
 # A review of the wiki quotes its pages.
 _A_PAGE = regex(r"\.md\b")
+_ITEM_NUMBER = regex(r"\d{1,2}[.、](?!\d)")
+_STOPS = ".。!！…"
 _CALLOUT = regex(r"\[!(?!(?i:quote|cite)\])")
 _LEAD = 60
 # In words. Less may be a term or a slogan, whatever brings it in.
 _SHORTEST = 5
+# So may less than this, if it does not end as a sentence does.
+_LONGEST_SLOGAN = 9
+# A page with a smaller share of its sentences traced was not written from its sources alone.
+_FOLLOWS_ITS_SOURCES = 0.1
 
 
 def sought_quotes(page: Page, sentences: list[Sentence], corpus: Corpus | None) -> Iterator[SoughtClaim]:
@@ -49,11 +56,14 @@ def sought_quotes(page: Page, sentences: list[Sentence], corpus: Corpus | None) 
     if not corpus:
         return
     yield from _under_citations(page, corpus)
-    above = ""
+    above, statuses = "", Counter(sentence.status for sentence in sentences)
+    is_free = statuses["traced"] < _FOLLOWS_ITS_SOURCES * (statuses["traced"] + statuses["uncertain"])
     for is_quoted, run in itertools.groupby(sentences, key=lambda sentence: sentence.block.quotation):
         together = list(run)
         for claim, own in _inline(together) if is_quoted is None else _blockquotes(page, together, above):
             grounds = own[0].grounds
+            if is_free and grounds.sources and not grounds.is_summary:
+                grounds = grounds._replace(is_guess=True)
             if grounds.sources != () and not grounds.unread and (claim := _without_titles(claim, grounds)).quotes:
                 places = [place for sentence in own for place in sentence.placed.places[:2]]
                 yield SoughtClaim(claim, page.names, corpus, grounds, places)
@@ -127,7 +137,8 @@ def _blockquotes(page: Page, sentences: list[Sentence], above: str) -> Iterator[
 def _quotes_in(block: Block) -> Iterator[Quote]:
     """Where some of its words are in quotation marks, the others are the page's own."""
     attribution = _attribution_in(block.text)
-    whole = trimmed(block.text, 0, attribution.start() if attribution else len(block.text))
+    number = _ITEM_NUMBER.match(block.text)
+    whole = trimmed(block.text, number.end() if number else 0, attribution.start() if attribution else len(block.text))
     marked = quotation_spans(block.text[: whole[1]])
     is_framed = any(start == whole[0] or size_in_words(block.text[start:end]) >= _SHORTEST for start, end in marked)
     for start, end in marked if is_framed else [whole]:
@@ -139,13 +150,14 @@ def _quotes_in(block: Block) -> Iterator[Quote]:
 def _attribution_in(text: str) -> re.Match[str] | None:
     """A dash after a term in quotation marks only goes on with the sentence."""
     found = _ATTRIBUTION.search(text)
-    terms = (end for start, end in quotation_spans(text) if size_in_words(text[start:end]) < _SHORTEST)
+    marked = ((end, size_in_words(text[start:end])) for start, end in quotation_spans(text))
+    terms = (end for end, size in marked if size < (_SHORTEST if text[end - 2] in _STOPS else _LONGEST_SLOGAN))
     return None if found and found.start() in terms else found
 
 
 def _is_speech(text: str) -> bool:
     """A statement that is wholly in quotation marks. A question so set is mostly an example, such as a prompt."""
-    return quotation_spans(text) == [(0, len(text))] and text[-2] in ".。!！…"
+    return quotation_spans(text) == [(0, len(text))] and text[-2] in _STOPS
 
 
 def _brings_in(before: str) -> bool:

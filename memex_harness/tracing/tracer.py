@@ -22,6 +22,8 @@ from memex_harness.tracing.claims import SoughtClaim, may_rest_on_more
 from memex_harness.tracing.comment import is_comment, is_pointer
 from memex_harness.tracing.comparison import Sought, Sources, likeness_of
 from memex_harness.tracing.likeness import Difference, Likeness, Proof
+from memex_harness.tracing.near_copy import copy_of
+from memex_harness.tracing.proofs import SAME_SENTENCE
 from memex_harness.tracing.sentences import Sentence, sentences_of
 
 if TYPE_CHECKING:
@@ -33,7 +35,7 @@ _SEARCHED_AT_ONCE = 200
 _STANDS_IN_ANOTHER, _LITTLE, _NEXT_TO_NOTHING = 0.35, 0.3, 0.12
 _RESTATED = 0.5
 # In words.
-_MORE_THAN_A_LABEL = 7
+_MORE_THAN_A_LABEL, _LONG_COPY = 7, 9
 _ADDRESS = regex(r"\b[a-z]{3,8}://[!-~]*[\w/]", re.ASCII)
 
 
@@ -89,15 +91,21 @@ class _Tracer:
         found = find_places(texts, self.corpus, files, preferred, self.cited, merits)
         sources = Sources(self.corpus, files)
         for sentence, claim, text, placed in zip(sentences, claims, texts, found, strict=True):
-            sought = Sought(text, claim.quotes, f"{self.subject}\n{sentence.block.heading}")
+            sought = Sought(text, claim.quotes, f"{self.subject}\n{sentence.block.heading}", sentence.block.header)
             is_whole = not sentence.grounds.unread
             sentence.placed, sentence.likeness = placed, likeness_of(sought, placed, sources, is_whole)
-            # Another document's like sentence disproves nothing.
-            if sentence.grounds.is_out_of_reach:
+            if (fault := sentence.likeness.fault) and self._is_of_another_document(text, fault, sentence.grounds):
                 sentence.likeness = sentence.likeness._replace(fault=None)
             sentence.status = _status_of(sentence)
             if sentence.cover and sentence.grounds.sources and is_whole and sentence.status != "comment":
                 self._hold_to_citation(sentence, grounds is sentence.grounds)
+
+    def _is_of_another_document(self, text: str, fault: Proof, grounds: Grounds) -> bool:
+        """A like sentence in a source that the page does not name disproves nothing, unless ours was copied from it."""
+        if grounds.named is None or self.corpus.chapter_at(fault.position) in grounds.named:
+            return grounds.is_out_of_reach
+        copy = copy_of(text, fault.evidence, SAME_SENTENCE)
+        return grounds.is_out_of_reach or copy.share < SAME_SENTENCE or copy.size < _LONG_COPY
 
     def _hold_to_citation(self, sentence: Sentence, is_narrowed: bool) -> None:
         """What another source holds, the cited ones must hold too."""

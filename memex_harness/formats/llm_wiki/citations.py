@@ -38,7 +38,7 @@ class FileCitation(Citation):
 class PageCitations:
     def __init__(self, slug: str, text: str, markup: PageMarkup, fields: dict[str, Any], names: SourceNames) -> None:
         self.text, self.body, self.markup, self._fields = text, markup.body, markup, fields
-        self._listed = references.listed_sources(fields)
+        self._listed, self.names = references.listed_sources(fields), names
         self.targets = PageTargets(slug, markup.shown, self._listed, names)
 
     @cached_property
@@ -138,7 +138,9 @@ def _footnotes(page: PageCitations) -> Iterator[FileCitation]:
         if any(target.meaning.source for target in named):
             yield page.cited("mark", span, label, named)
         elif note or not _CHARACTER_CLASS.fullmatch(label):
-            yield page.cited("aside" if note and not targets else "footnote", span, written, targets)
+            # A page with no footnotes of its own may copy a source's marks, or speak of them.
+            is_aside = not targets and (note or (not page.notes and label in page.names.footnotes))
+            yield page.cited("aside" if is_aside else "footnote", span, written, targets)
 
 
 def _remarks(page: PageCitations) -> Iterator[FileCitation]:

@@ -51,6 +51,9 @@ class LooseFiles:
             return way == "cited" and path.lower() in ABOUT_THE_WIKI
         if way in ("listed", "cited"):
             return True
+        # Beside a folder of sources, data that is only mentioned is some tool's output, often made from the pages.
+        if sources and ending_of(path) == "json":
+            return False
         # What is hidden, or ignored by git, may be a secret. Beside a folder of sources, a link to prose is a pointer.
         is_private = is_hidden(path) or self._listing.is_ignored(path)
         is_pointer = is_private or (bool(sources) and reader_of(path) is not CODE)

@@ -37,6 +37,10 @@ class SourceFacts(NamedTuple):
     title: str = ""
     # The web addresses that it gives as its own, with spaces between.
     addresses: str = ""
+    # Its title and description, a line each, where only its header has them. A page may quote these.
+    header_words: str = ""
+    # The labels of its footnotes, with spaces between.
+    footnotes: str = ""
 
 
 class Source(NamedTuple):

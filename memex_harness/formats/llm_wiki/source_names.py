@@ -239,6 +239,11 @@ class SourceNames:
         return self.sources[near[0][2]] if is_clear else None
 
     @cached_property
+    def footnotes(self) -> set[str]:
+        """The labels of the sources' own."""
+        return {label for source in self.sources for label in source.facts.footnotes.split()}
+
+    @cached_property
     def _file_names(self) -> list[str]:
         return [posixpath.basename(source.name) for source in self.sources]
 

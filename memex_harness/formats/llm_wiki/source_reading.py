@@ -13,6 +13,7 @@ from memex_harness.formats.catalog import PageFile, decode_whole, read_page_file
 from memex_harness.formats.frontmatter import split_frontmatter
 from memex_harness.formats.llm_wiki.folders import Tool
 from memex_harness.formats.llm_wiki.mentions import ADDRESS
+from memex_harness.formats.llm_wiki.references import FOOTNOTE_LABEL
 from memex_harness.formats.llm_wiki.source_files import EMPTY, UNKNOWN_TYPE, SourceFacts
 from memex_harness.formats.readers import CODE, PROSE, NoTextError, Reader, Segment, ending_of, reader_of
 from memex_harness.layout import Layout
@@ -25,6 +26,7 @@ _COLON = f"[{languages.characters('punctuation.COLONS')}]"
 _ADDRESS_LINE = regex(rf"""^(?:<!--|[^\n.]{{1,30}}{_COLON}(?!//)|[\s<"'-]*(?=http)).*""", re.MULTILINE)
 _CANONICAL = regex(r"""<(?:link|meta)\b[^<>]*(?:canonical|og:url)[^<>]*>|<!--[^<>]*>""")
 _TITLE = regex(r"""^(?:title: *["']?|# +)(.+)|<title>([^<]+)""", re.MULTILINE)
+_HEADER_WORDS = regex(r"""^(?:title|description): *["']?(.{0,1000}\w)""", re.MULTILINE)
 _ABSTRACT = regex(rf"^\W*{languages.pattern('files.ABSTRACT')}[*_ ]*(?:{_COLON}|$)", re.MULTILINE)
 _STOP = regex(rf"[{languages.characters('punctuation.STOPS')}](?![A-Za-z\d])")
 _OPENING_CHARACTERS, _OPENING_LINES, _LONGEST_STUB = 8000, 10, 5000
@@ -69,6 +71,8 @@ def examine(path: str, location: str, layout: Layout, tool: Tool | None) -> Sour
         flaw=_flaw_of(text[start:]) if reader is PROSE else "",
         title=(title[1] or title[2] if title else first_lines.partition("\n")[0])[:300],
         addresses=" ".join(ADDRESS.findall(" ".join(own))[:20]),
+        header_words="\n".join(words for words in _HEADER_WORDS.findall(header) if words not in text[start:]),
+        footnotes=" ".join(dict.fromkeys(FOOTNOTE_LABEL.findall(text))) if reader is PROSE else "",
     )
 
 

@@ -61,10 +61,11 @@ class WikiSources:
         trail, noted = self._kept.of(slug, text), tuple(self._noted(slug))
         if trail.is_open:
             lacks_its_own = bool(trail.unread) and not any(self.sources[name].text for name in trail.sources)
-            return Grounds(None, (*trail.unread, *self._unread_of_all), lacks_its_own, not trail.sources, noted)
+            unread = (*trail.unread, *self._unread_of_all)
+            return Grounds(None, unread, lacks_its_own, not trail.sources, noted, named=tuple(trail.sources))
         left_out = (f"{name}: {_NOT_INDEXED}" for name in trail.sources if self.sources[name].cause == _NOT_INDEXED)
         sources = tuple(name for name in trail.sources if self.sources[name].text)
-        return Grounds(sources, (*trail.unread, *left_out), noted=noted)
+        return Grounds(sources, (*trail.unread, *left_out), noted=noted, is_summary=trail.is_summary)
 
     def _noted(self, slug: str) -> Iterator[tuple[str, range]]:
         for statement, file, lines in self._kept.claimed.get(slug, ()):
@@ -93,7 +94,8 @@ class WikiSources:
         from memex_harness.formats.llm_wiki.source_text import LineCorpus
 
         path = self._layout.cache_dir / "corpus"
-        load = partial(LineCorpus.cached, path, self._text_digest, self._paragraphs())
+        headings = [line for source in self.sources.values() for line in source.facts.header_words.splitlines()]
+        load = partial(LineCorpus.cached, path, self._text_digest, self._paragraphs(), headings)
         corpus = cast("LineCorpus", self._memory.loaded(path, self._sources_digest, load))
         corpus.sources = self.sources
         return corpus

@@ -17,8 +17,8 @@ ATTRIBUTES = (
 SUPPOSE = r"\b(?i:suppose|imagine|when(?:ever)?|if)\b"
 # Right before a verb of speech, what shows that nobody said these very words.
 UNSAID = (
-    r"\b(?i:not|never|\w+n['’]t|to|can|could|may|might|would|should|will|you|we|i|one|other|that|which|the|an?"
-    r"|lets?(?: \w+){1,3}|essentially|effectively|basically) "
+    r"\b(?i:not|never|\w+n['’]t|to|can|could|may|might|would|should|will|you|we|i|one|other|that|which|the"
+    r"|an?(?: \w+){0,2}|users?|lets?(?: \w+){1,3}|essentially|effectively|basically) "
 )
 # The whole title of a section of quotes.
 HEADING = r"(?i:(?:\w+ ){0,2}(?:quotes?|quotations?|excerpts?)(?: from .*)?|in (?:their|his|her) (?:own )?words)"

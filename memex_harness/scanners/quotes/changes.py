@@ -3,6 +3,8 @@
 import re
 from typing import Literal, get_args
 
+from rapidfuzz.distance import OSA
+
 from memex_harness import languages
 from memex_harness.regex import regex
 from memex_harness.scanners.quotes.change_boundaries import breaks_before
@@ -15,7 +17,7 @@ from memex_harness.text.english_words import american
 from memex_harness.text.language import has_han
 from memex_harness.text.names import han_words
 from memex_harness.text.negation import NEGATIVE_UNITS, negations
-from memex_harness.text.normalise import fold, words_worth
+from memex_harness.text.normalise import fold, units, words_worth
 from memex_harness.text.numerals import numerals
 from memex_harness.text.sentences import Span
 from memex_harness.text.terms import stem
@@ -41,6 +43,8 @@ _QUALIFIER = regex(f"{_CONDITION.pattern}|{languages.pattern('quoting.QUALIFIER'
 # jieba's parts of speech: adverbs, conjunctions, particles, interjections and pronouns; and those that only join words.
 _ADDS_LITTLE, _JOINS = tuple("dcuyer"), tuple("pcuqdr")
 _FILLERS = PARTICLES | NEGATIVE_UNITS | languages.words("quoting.ENDS_A_NEGATION")
+_SMALL = PARTICLES | PRONOUNS | CONNECTIVES
+_NAME_OR_LONG_WORD = regex("[A-Z][A-Za-z]{2,}|[a-z]{5,}")
 _NEARBY = 6
 # In units: a change this short is about its very words, whatever phrase they make with their neighbours.
 _SHORT = 4
@@ -68,6 +72,22 @@ def effect_of(change: Change, quote: Wording, source: Wording, frequency: Freque
         return "harmless"
     effect = _of_other_words(change, quote, source) if ours else _of_words_left_out(change.theirs, source)
     return "perhaps_mended" if verdict == "unsure" and effect != "harmless" else effect
+
+
+def may_be_tidied(ours: str, theirs: str, around: str) -> bool:
+    """Whether a change may only make the words stand by themselves, as a digest's quotes must.
+
+    It leaves words out, puts small words for others, names what the text `around` it is about, or mends one letter.
+    """
+    written, printed = (
+        [unit for unit in units(words) if unit.partition("'")[0] not in _SMALL] for words in (ours, theirs)
+    )
+    if _QUALIFIER.search(fold(f"{ours} {theirs}")):
+        return False
+    if not printed and not all(any(numerals(unit)) for unit in written):
+        return words_worth(written) <= _SUBJECT and "".join(written) in "".join(units(around))
+    is_respelt = _NAME_OR_LONG_WORD.fullmatch(ours) is not None and OSA.distance(ours, theirs) == 1
+    return is_respelt or not ours or (not written and words_worth(printed) <= _SUBJECT)
 
 
 def _spelt(words: str) -> str:

@@ -42,6 +42,14 @@ def stands_alone(quote: Quote) -> bool:
     return quote.kind == "blockquote" or is_brought_in
 
 
+def is_a_statement(quote: Quote) -> bool:
+    """Whether it is a whole utterance. A fragment in the page's own sentence is as often a gloss or an example."""
+    if quote.kind == "blockquote" or not quote.before:
+        return True
+    is_set_apart = has_han(quote.text) and quote.before.endswith((":", "："))
+    return is_set_apart or (not quote.text[0].islower() and (quote.text[-1] in ".。!！…" or quote.after[:1] == "."))
+
+
 def is_worth_checking(quote: Quote) -> bool:
     return quote.kind == "blockquote" or size_in_words(quote.text) >= _SHORTEST_QUOTE or is_asserted(quote)
 

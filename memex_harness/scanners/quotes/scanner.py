@@ -15,15 +15,21 @@ from memex_harness.index.weighted_terms import Statement, WeightedTerms
 from memex_harness.limits import QUOTE_CHARACTERS, QUOTE_ELISIONS
 from memex_harness.regex import regex
 from memex_harness.scanners.base import Evidence
-from memex_harness.scanners.quotes.changes import DOUBTFUL, FAULTS, SLIGHT, Effect
+from memex_harness.scanners.quotes.changes import DOUBTFUL, FAULTS, SLIGHT, Effect, may_be_tidied
 from memex_harness.scanners.quotes.comparison import SEPARATELY, QuoteDifference, QuoteText
 from memex_harness.scanners.quotes.findings import QuoteFindings
 from memex_harness.scanners.quotes.frames import is_tampered, quoted_parts
-from memex_harness.scanners.quotes.kinds import is_asserted, is_distinct, is_worth_checking, stands_alone
+from memex_harness.scanners.quotes.kinds import (
+    is_a_statement,
+    is_asserted,
+    is_distinct,
+    is_worth_checking,
+    stands_alone,
+)
 from memex_harness.scanners.quotes.locate import Placing, place_among, place_in, places_elsewhere
 from memex_harness.text.language import is_foreign, language_of
 from memex_harness.text.negation import negations
-from memex_harness.text.normalise import has_words, units
+from memex_harness.text.normalise import has_words, size_in_words, units
 from memex_harness.text.sentences import sentences
 from memex_harness.tracing.claims import SoughtClaim, may_rest_on_more
 
@@ -35,6 +41,10 @@ _CODE_BEFORE, _CODE_AFTER = regex(r"`[^`\n]+` *\Z"), regex(r" *`[^`\n]+`")
 _LONGEST_CODE = 80
 _ELISION, _QUOTATION_MARKS = regex(r"…+|\.{3,}|\n"), '"“”「」 '
 _MOST_RUNS = 4
+# In paragraphs on each side: where a quote's subject may be named.
+_AROUND = 8
+# In words. A shorter sentence of a quote is like some passage or other by chance.
+_SHORTEST_PART = 5
 # A source's language is told from so many paragraphs, of which this share must be in the quote's.
 _SAMPLED, _LEAST_OWN = 20, 0.2
 _Each = TypeVar("_Each")
@@ -168,6 +178,8 @@ class _SoughtQuotes(_CitedQuotes):
         parts = [part for piece in _ELISION.split(quote.text) for part in sentences(piece) if has_words(part)]
         if not 1 < len(parts) <= QUOTE_ELISIONS:
             return [whole]
+        if not placing.comparison.is_near:
+            parts = [part for part in parts if size_in_words(part) >= _SHORTEST_PART] or parts
         own = (replace(quote, text=part.strip(_QUOTATION_MARKS), before="") for part in parts)
         found = [self._judge(part, *self._fit(part.text), is_needed=False) for part in own]
         faults = [finding for finding in found if finding and finding.rank]
@@ -177,7 +189,27 @@ class _SoughtQuotes(_CitedQuotes):
         return [whole] if faults and is_one_fault else faults
 
     def _placing_of(self, text: QuoteText) -> Placing:
-        return place_among(text, self.runs, self.sources, self.corpus)
+        placing = place_among(text, self.runs, self.sources, self.corpus)
+        # A page seldom names every source that it draws on.
+        if placing.comparison.effect in FAULTS and self.sources and not self.claim.citations:
+            other = place_among(text, [], None, self.corpus)
+            if other.comparison.is_verbatim or (
+                other.comparison.similarity >= _CLOSE and not placing.comparison.is_near
+            ):
+                placing = other
+        return self._excused(text, placing)
+
+    def _excused(self, text: QuoteText, placing: Placing) -> Placing:
+        """Only a reader can tell whether a quote that was tidied keeps its sense."""
+        fit = placing.comparison
+        faults = [each for each in fit.differences if each.effect in FAULTS]
+        if fit.effect not in ("wording", "number") or fit.effect not in (each.effect for each in faults):
+            return placing
+        around = text_of(self.corpus.with_neighbours(placing.paragraphs, _AROUND))
+        changes = ((text.text[slice(*each.ours)], placing.passage[slice(*each.theirs)]) for each in faults)
+        if fit.is_near and all(may_be_tidied(ours, theirs, around) for ours, theirs in changes):
+            return replace(placing, comparison=replace(fit, effect="perhaps_harmless"))
+        return placing
 
     def _report(self, quote: Quote, placing: Placing) -> QuoteFindings:
         return QuoteFindings(self.page, self.claim, quote, placing.paragraphs)
@@ -187,14 +219,9 @@ class _SoughtQuotes(_CitedQuotes):
             return None
         if placing.comparison.is_near:
             return report.near_match(text, placing)
-        is_given = is_asserted(report.quote) or not self.claim.citations
+        is_given = is_a_statement(report.quote) and (is_asserted(report.quote) or not self.claim.citations)
         is_proven = is_given and not may_rest_on_more(self.page.text, self.grounds, self.corpus)
-        return report.fabricated() if is_proven and not self._stands_in_another_source(text) else None
-
-    def _stands_in_another_source(self, text: QuoteText) -> bool:
-        """Of a quote that cites nothing. A page seldom names every source that it draws on."""
-        is_narrowed = bool(self.sources) and not self.claim.citations
-        return is_narrowed and place_among(text, [], None, self.corpus).comparison.is_verbatim
+        return report.fabricated() if is_proven else None
 
     def _may_be_translated(self, words: str, closest: str) -> bool:
         """Whether the closest passage, or nearly all of one of the sources, is in another language."""

@@ -64,7 +64,8 @@ def header(fields):
     ],
 )
 def test_a_page_rests_on_whatever_its_names_lead_to(tmp_path, text, sources):
-    assert grounds_of(LlmWiki.of(tmp_path, {**FILES, PAGE: text})) == Grounds(sources, is_guess=not sources)
+    grounds = grounds_of(LlmWiki.of(tmp_path, {**FILES, PAGE: text}))
+    assert (grounds.sources, grounds.unread, grounds.is_guess) == (sources, (), not sources)
 
 
 @pytest.mark.parametrize(

@@ -189,7 +189,8 @@ def _is_worked_out(stated: Quantity, given: Quantity, text: str) -> bool:
     """From two other figures of the sentence, or from one of them and the source's."""
     others = [given, *(other for other in quantities(text)[:12] if other.start != stated.start)]
     values = [each.values[0] for each in others if each.kind == "amount" and each.in_digits and each.values[0] > 1]
-    return any(stated.values[0] in (one + two, one * two) for one, two in itertools.combinations(values, 2))
+    pairs = itertools.combinations(values, 2)
+    return any(stated.values[0] in (one + two, abs(one - two), one * two) for one, two in pairs)
 
 
 def _line_of(given: Quantity, passage: str) -> str:

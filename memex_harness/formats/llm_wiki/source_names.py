@@ -1,5 +1,6 @@
 """Which sources a name means: a file, the files behind a summary page, or the file that has a web address."""
 
+import fnmatch
 import functools
 import os
 import posixpath
@@ -26,10 +27,11 @@ _HOST = regex(r"[\w.-]+\.(?:com|org|net|edu|gov|io|ai|dev|cn)(?:/|$)")
 _VERSION = regex(r"(?<=\d)v\d+$")
 _DATE = regex(r"^\d{4}-?\d\d-?\d\d[-_ ]")
 _OUTSIDE = regex(r"/|~|[A-Za-z]:/|\.\.(?:/|$)")
+_PATTERN = regex(r"/\*[^/]*$|\*\.\w+$")
 _NOT_OF_AN_ADDRESS = regex(r"^(?:https?://)?(?:www\.)?|#.*|[?&]utm_.*")
 # Of 100. A name this close to one source's, and to no other's, is a slip of the pen.
 _MISSPELT, _LEAD = 90, 3
-_LONG_NAME, _MOST_IN_A_FOLDER = 30, 100
+_LONG_NAME, _SHORT_WORD, _MOST_IN_A_FOLDER = 30, 3, 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -146,9 +148,10 @@ class SourceNames:
         page = self.page_named(name, folder)
         if page and "/" in name:
             return self._through(page)
-        folders = paths_from(folder, name.rstrip("*")) if "/" in name else ()
-        if inside := next(filter(None, map(self._by_folder.get, folders)), None):
+        if inside := self._in_folder(name, folder):
             return Meaning(tuple(inside)) if len(inside) <= _MOST_IN_A_FOLDER else Meaning(out_of_reach=A_FOLDER)
+        if _PATTERN.search(name):
+            return Meaning(out_of_reach="is a pattern that picks out no folder's sources")
         from_top, from_page, *_ = paths_from(folder, name)
         is_from_top = written.startswith(REPOSITORY) or any(
             top and is_within(from_top, top) for top in self.folders.sources
@@ -176,6 +179,17 @@ class SourceNames:
         if nearest:
             return Meaning((nearest,), is_misspelt=True)
         return Meaning(out_of_reach=self._listing.why_uncommitted(name, folder) if looks_like_a_file(name) else "")
+
+    def _in_folder(self, name: str, folder: str) -> list[Source]:
+        """All of a folder's, or those that fit a pattern, as in `letters/*.txt`. Its path's end may name it."""
+        if "/" not in name:
+            return []
+        above, _, pattern = name.rpartition("/") if _PATTERN.search(name) else (name, "", "*")
+        paths = paths_from(folder, above)
+        if above != name or name.endswith("/"):
+            paths += [path for path in self._by_folder if path.endswith(f"/{above.rstrip('/')}")]
+        inside = next(filter(None, map(self._by_folder.get, paths)), [])
+        return [source for source in inside if fnmatch.fnmatchcase(posixpath.basename(source.path), pattern)]
 
     def _through(self, page: str) -> Meaning:
         if not (trail := self._pages.trails.get(page)) or not trail.sources:
@@ -223,20 +237,11 @@ class SourceNames:
 
     def _nearest(self, name: str) -> Source | None:
         from rapidfuzz import fuzz, process
-        from rapidfuzz.distance import Levenshtein
 
-        names = self._file_names
-        near = process.extract(
-            posixpath.basename(name), names, scorer=fuzz.ratio, score_cutoff=_MISSPELT - _LEAD, limit=2
-        )
+        base = posixpath.basename(name)
+        near = process.extract(base, self._file_names, scorer=fuzz.ratio, score_cutoff=_MISSPELT - _LEAD, limit=2)
         is_clear = near and near[0][1] >= _MISSPELT and all(near[0][1] - other[1] >= _LEAD for other in near[1:])
-        # Numbered files differ by one character, and are not each other's misspellings.
-        is_clear = is_clear and re.findall(r"\d+", near[0][0]) == re.findall(r"\d+", posixpath.basename(name))
-        # Files of one series share a long ending, which makes any two of them look alike.
-        is_clear = is_clear and Levenshtein.distance(near[0][0], posixpath.basename(name)) <= max(
-            2, len(near[0][0]) // 12
-        )
-        return self.sources[near[0][2]] if is_clear else None
+        return self.sources[near[0][2]] if is_clear and _is_a_slip_for(base, near[0][0]) else None
 
     @cached_property
     def footnotes(self) -> set[str]:
@@ -294,6 +299,18 @@ def is_cited_by_a_link(source: Source, folders: Folders) -> bool:
         return reader_of(source.path) is CODE
     # Where all that is not a page is a source, a link to a file at the top is as often a pointer.
     return "/" in source.path or not folders.sources
+
+
+def _is_a_slip_for(written: str, name: str) -> bool:
+    """Files of one series look alike: they share a long ending, and differ in a number or an abbreviation."""
+    from rapidfuzz.distance import Levenshtein
+
+    words = zip(slug_of(written).split("-"), slug_of(name).split("-"), strict=False)
+    return (
+        re.findall(r"\d+", written) == re.findall(r"\d+", name)
+        and not any(len(ours) == len(theirs) <= _SHORT_WORD and set(ours) != set(theirs) for ours, theirs in words)
+        and Levenshtein.distance(written, name) <= max(2, len(name) // 12)
+    )
 
 
 @functools.lru_cache(maxsize=2**15)

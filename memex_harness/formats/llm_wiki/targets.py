@@ -19,7 +19,8 @@ from memex_harness.text.sentences import Span
 # Where a note turns from naming its source to quoting it or summing it up.
 _NOTE_WORDS = regex(r"""\s[—–-]+\s|——|["“「\n]""")
 _AROUND_NAMES = regex(
-    rf"^(?:{languages.pattern('sources.LABEL')}|{languages.pattern('sources.SEE')})[:： ]|[`<>*]|[.。]\s*$"
+    rf"^(?:{languages.pattern('sources.LABEL')}|{languages.pattern('sources.SEE')})[:： ]"
+    r"|[`<>]|\*(?!\.\w)|[.。]\s*$"
 )
 _AFTER_PATH = regex(r"#.*|\?\w+=.*|:\d[\d-]*$")
 _PICTURE = regex(r"\.(?:png|jpe?g|gif|webp|svg)$", re.IGNORECASE)

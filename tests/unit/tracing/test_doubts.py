@@ -27,6 +27,8 @@ The moisture of the crushed stone must be lower than 0.25 before it is loaded.
 
 The weekly report from the Dunmere works was posted on Friday 4 1 Share Print Comment
 
+Currently only 4 of 21 kilns on the estate have iron doors.
+
 The weighbridge clerk writes the daily totals into ledger-12.csv before the gates are shut.
 
 | Grade of lime from the works | Price |
@@ -137,3 +139,20 @@ def test_a_page_whose_header_a_model_put_in_a_fence_is_checked(tmp_path, header)
     page = f"{header.format('sources: [fleet.md]')}\n\nThe quay has 18 iron cranes for the boats.\n"
     wiki = LlmWiki.of(tmp_path, {"raw/fleet.md": "The quay has 14 iron cranes for the boats.\n", "wiki/index.md": ""})
     assert [each.issue_type for each in wiki.findings(page) if each.rank] == ["WRONG_NUMBER"]
+
+
+def test_the_rest_of_a_whole_is_worked_out(issues):
+    assert issues("Currently only 17 of 21 kilns on the estate have iron doors.") == []
+    assert issues("Currently only 9 of 21 kilns on the estate have iron doors.") == ["WRONG_NUMBER"]
+
+
+def test_a_pattern_is_no_missing_file(issues):
+    assert issues(f"{INVENTED} (source: yard/*.md)") == []
+    assert issues(f"{INVENTED} (source: yard/notes.md)") == ["WRONG_PN"]
+
+
+@pytest.mark.parametrize(("cited", "is_a_slip"), [("troubleshot-nas.md", True), ("troubleshoot-nat.md", False)])
+def test_a_file_that_differs_in_an_abbreviation_is_another_file(tmp_path, cited, is_a_slip):
+    wiki = LlmWiki.of(tmp_path, {"raw/troubleshoot-nas.md": FLEET, "wiki/index.md": ""})
+    (missing,) = (each for each in wiki.findings(f"{INVENTED} (source: {cited})") if each.issue_type == "WRONG_PN")
+    assert ("troubleshoot-nas.md" in missing.detail) == is_a_slip

@@ -49,6 +49,8 @@ def header(fields):
         (header("sources: [https://arxiv.org/abs/2405.01234]"), ("raw/2405.01234v2.txt",)),
         (header('related: ["[[src-visit]]", "[[colour]]"]'), KILN_ONLY),
         (header("source: raw/letters/"), ("raw/letters/1.txt", "raw/letters/2.txt")),
+        (header("sources:\n  - letters/*.txt"), ("raw/letters/1.txt", "raw/letters/2.txt")),
+        (f"{GLAZE} (source: letters/*.txt — two letters)", ("raw/letters/1.txt", "raw/letters/2.txt")),
         (header("sources: [colour]"), DYES_ONLY),
         (header("tags: [kiln]\ntitle: dyes\nsource_count: 1\ntopic: the-many-colours-of-wood-ash-glazes"), None),
         (header("sources: [the many colours of wood ash glazes.md]"), (f"raw/{ESSAY}",)),

@@ -13,6 +13,7 @@ from memex_harness.formats.markdown import CELL_BREAK
 from memex_harness.languages import Message
 from memex_harness.regex import regex
 from memex_harness.text.agreement import agrees
+from memex_harness.text.formulas import has_formula
 from memex_harness.text.language import has_han
 from memex_harness.text.normalise import fold, size_in_words, words_worth
 from memex_harness.text.number_context import clause_of, words_of_clause
@@ -49,8 +50,6 @@ _IDENTIFIER = regex(r"(?<![a-z\d])[a-z\d]++(?:[-_/:]++[a-z\d]++){2,}", re.IGNORE
 _FILE_NAME = regex(r"(?<![\w-])[\w-]++\.[a-z]{2,4}\b", re.ASCII)
 _NUMBER_BEFORE, _NUMBER_AFTER = regex(r"(?<![\w.])\d+ \Z"), regex(r" \d+(?: |\Z)")
 _OPENS_WITH_A_PREFIX = regex(r"0?[a-zA-Z]")
-# Programs that turn a formula into text put spaces within its numbers.
-_FORMULA = regex(r"\\[a-z]+ ?\{|[_^] ?\{")
 
 # Gives each paragraph of the sources that has some words, and where.
 Occurrences = Callable[[str], Iterable[tuple[str, Span]]]
@@ -72,19 +71,22 @@ def _changed_figure(
         return None
     if _is_a_fragment(figure, text) or _is_in_an_identifier(stated, text) or _is_cut_short(stated, given, text):
         return None
-    if _is_unlabelled(stated, text) or _line_of(given, passage).strip() == given.written:
+    line = _line_of(given, passage)
+    if _is_unlabelled(stated, text) or line.strip() == given.written or _heads_a_comparison(given, passage):
         return None
     statement = _statement_of(given, passage, CELL_BREAK in text)
-    if _FORMULA.search(statement) or is_given(stated, statement) or _is_worked_out(stated, given, text):
+    if has_formula(f"{text}\n{statement}") or is_given(stated, statement) or _is_worked_out(stated, given, text):
         return None
     is_copy = _is_copied(changed_span(stated, given), fit, text)
     if not is_copy and not _is_retold(figure, text, passage, statement, context):
         return None
-    held = f"{_line_of(given, passage)}\n{statement}\n{context}"
+    held = f"{line}\n{statement}\n{context}"
     # Another figure that both have says whose they are, as a name would.
     shared = (each for each in quantities(text) if each.kind == "amount" and is_given(each, statement))
     has_its_subject = fit.before >= _WITH_ITS_SUBJECT or any(map(_is_distinctive, shared))
     if not has_its_subject and _names_another_thing(stated, text, held):
+        return None
+    if _stands_with_another(stated, text, line):
         return None
     least = 0 if _is_distinctive(stated) and not is_copy else fit.worth - _LEAD
     # What our number has beside it and theirs has not, and so may be what tells the two apart.
@@ -94,11 +96,27 @@ def _changed_figure(
         is_elsewhere = found[0] not in passage or not least
         if is_elsewhere and fit_of(text, stated.span, *found).worth >= least:
             return None
-        if words_worth([*own_words & near_units(*found)]) >= 1:
+        if words_worth([*own_words & near_units(*found)]) >= 1 or _stands_with_another(stated, text, found[0]):
             return None
     our_words, their_words = Mismatch(stated, given).wordings
     kind = IssueType.WRONG_DATE if stated.kind in TIMES else IssueType.WRONG_NUMBER
     return Difference(kind, Message("claims.OTHER_NUMBER", ours=our_words, theirs=their_words), our_words, given.start)
+
+
+def _stands_with_another(stated: Quantity, text: str, paragraph: str) -> bool:
+    """A paragraph that gives the number and another of the sentence's is likelier its source than a look-alike is."""
+    others = (each for each in quantities(text) if each.kind == "amount" and each.start != stated.start)
+    telling = (each for each in others if each.in_digits and each.values[0] not in range(_TALLY + 1))
+    return any(is_given(each, paragraph) for each in telling) and is_given(stated, paragraph)
+
+
+def _heads_a_comparison(given: Quantity, passage: str) -> bool:
+    """As in "£57bn (2024: £55bn)", where the year is the other figure's."""
+    return (
+        given.kind in TIMES
+        and passage.endswith(("(", "（"), 0, given.start)
+        and passage.startswith((":", "："), given.end)
+    )
 
 
 def _is_distinctive(quantity: Quantity) -> bool:
@@ -120,8 +138,8 @@ def _may_be_the_same(stated: Quantity, given: Quantity) -> bool:
 
 
 def _is_a_fragment(figure: Figure, text: str) -> bool:
-    """A few words that do not say whose the number is, or a row of just a label and a number."""
-    is_placed = figure.fit.before and (figure.fit.after or CELL_BREAK not in text)
+    """A few words that do not say whose the number is, a numbered title, or a row of a label and a number."""
+    is_placed = not figure.stated.is_label and figure.fit.before and (figure.fit.after or CELL_BREAK not in text)
     return not is_placed and size_in_words(text) < _ENOUGH_WORDS
 
 

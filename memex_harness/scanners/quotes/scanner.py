@@ -27,6 +27,7 @@ from memex_harness.scanners.quotes.kinds import (
     stands_alone,
 )
 from memex_harness.scanners.quotes.locate import Placing, place_among, place_in, places_elsewhere
+from memex_harness.text.formulas import has_formula
 from memex_harness.text.language import is_foreign, language_of
 from memex_harness.text.negation import negations
 from memex_harness.text.normalise import has_words, size_in_words, units
@@ -200,16 +201,18 @@ class _SoughtQuotes(_CitedQuotes):
         return self._excused(text, placing)
 
     def _excused(self, text: QuoteText, placing: Placing) -> Placing:
-        """Only a reader can tell whether a quote that was tidied keeps its sense."""
+        """Only a reader can tell whether a quote that was tidied, or that holds a formula, keeps its sense."""
         fit = placing.comparison
+        doubted = replace(placing, comparison=replace(fit, effect="perhaps_harmless"))
+        if fit.effect in FAULTS and fit.is_near and has_formula(f"{text.text}\n{placing.passage}"):
+            return doubted
         faults = [each for each in fit.differences if each.effect in FAULTS]
         if fit.effect not in ("wording", "number") or fit.effect not in (each.effect for each in faults):
             return placing
         around = text_of(self.corpus.with_neighbours(placing.paragraphs, _AROUND))
         changes = ((text.text[slice(*each.ours)], placing.passage[slice(*each.theirs)]) for each in faults)
-        if fit.is_near and all(may_be_tidied(ours, theirs, around) for ours, theirs in changes):
-            return replace(placing, comparison=replace(fit, effect="perhaps_harmless"))
-        return placing
+        is_tidied = fit.is_near and all(may_be_tidied(ours, theirs, around) for ours, theirs in changes)
+        return doubted if is_tidied else placing
 
     def _report(self, quote: Quote, placing: Placing) -> QuoteFindings:
         return QuoteFindings(self.page, self.claim, quote, placing.paragraphs)

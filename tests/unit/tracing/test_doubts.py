@@ -27,6 +27,15 @@ The moisture of the crushed stone must be lower than 0.25 before it is loaded.
 
 The weekly report from the Dunmere works was posted on Friday 4 1 Share Print Comment
 
+The correlation between draught and yield is 0.64 while the correlation with hours in the cooling shed is 0.70. \
+For fuel, the correlation with yield is 0.63 and with hours in the cooling shed is 0.83.
+
+The takings of the Dunmere lime works rose by 4.2% to £57.9m (1874: £55.5m), with new orders from the county.
+
+Step 5 — Slaking tank.
+
+The heat lost by the lower kiln each hour is given by q = 4 t + 2 w in the old handbook.
+
 Currently only 4 of 21 kilns on the estate have iron doors.
 
 The weighbridge clerk writes the daily totals into ledger-12.csv before the gates are shut.
@@ -103,12 +112,25 @@ def test_a_page_that_follows_its_sources_nowhere_may_quote_what_we_lack(issues):
             "| Grade | Price |\n| --- | --- |\n| Finely ground white lime for plaster and mortar | 38 |",
         ),
         (
+            "The takings of the Dunmere lime works rose by 4.2% to £57.9m in 1875, with new orders from the county.",
+            "The takings of the Dunmere lime works rose by 4.2% to £67.3m (1874: £55.5m), with new orders from the county.",
+        ),
+        (
+            "Draught correlates 0.64 with yield and 0.70 with hours in the cooling shed.",
+            "For fuel, the correlation with yield is 0.63 and with hours in the cooling shed is 0.52.",
+        ),
+        ("Step 6 — Slaking tank.", "Currently only 9 of 21 kilns on the estate have iron doors."),
+        (
+            "The heat lost by the lower kiln each hour is given by $q = 4 t + 3 w$ in the old handbook.",
+            "The heat lost by the lower kiln each hour is given by q = 4 t + 3 w in the old handbook.",
+        ),
+        (
             "Prefer Putty when the mortar has to stay soft for several days on the site.",
             "The kiln was relined by Edith Crane with firebrick from the coast.",
         ),
     ],
 )
-def test_a_cut_number_a_counter_another_column_or_an_opening_word_proves_nothing(issues, sound, false):
+def test_a_number_or_name_that_may_be_of_another_thing_proves_nothing(issues, sound, false):
     assert issues(sound) == []
     assert issues(false) in (["WRONG_NUMBER"], ["WRONG_NAME"])
 
@@ -156,3 +178,9 @@ def test_a_file_that_differs_in_an_abbreviation_is_another_file(tmp_path, cited,
     wiki = LlmWiki.of(tmp_path, {"raw/troubleshoot-nas.md": FLEET, "wiki/index.md": ""})
     (missing,) = (each for each in wiki.findings(f"{INVENTED} (source: {cited})") if each.issue_type == "WRONG_PN")
     assert ("troubleshoot-nas.md" in missing.detail) == is_a_slip
+
+
+def test_a_quote_with_a_formula_is_left_to_the_judge(issues):
+    quote = '## Quotes\n\n> "The heat lost by the lower kiln each hour is given by {} in the old handbook."'
+    assert issues(quote.format("$q$ $=$ $4$ t $+$ $2$ w")) == []
+    assert issues(quote.format("q = 4 t + 3 w")) == ["NEAR_MATCH"]

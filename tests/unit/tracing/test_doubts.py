@@ -113,7 +113,7 @@ def test_a_page_that_follows_its_sources_nowhere_may_quote_what_we_lack(issues):
         ),
         (
             "The takings of the Dunmere lime works rose by 4.2% to £57.9m in 1875, with new orders from the county.",
-            "The takings of the Dunmere lime works rose by 4.2% to £67.3m (1874: £55.5m), with new orders from the county.",
+            "The takings of the Dunmere lime works rose by 4.2% to £67.3m (1874: £55.5m), with new orders.",
         ),
         (
             "Draught correlates 0.64 with yield and 0.70 with hours in the cooling shed.",

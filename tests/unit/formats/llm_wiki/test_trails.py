@@ -67,7 +67,8 @@ def header(fields):
 )
 def test_a_page_rests_on_whatever_its_names_lead_to(tmp_path, text, sources):
     grounds = grounds_of(LlmWiki.of(tmp_path, {**FILES, PAGE: text}))
-    assert (grounds.sources, grounds.unread, grounds.is_guess) == (sources, (), not sources)
+    is_summary = "type: source" in text
+    assert grounds == Grounds(sources, is_guess=not sources, is_summary=is_summary, named=None if sources else ())
 
 
 @pytest.mark.parametrize(

@@ -40,7 +40,7 @@ _ABOUT_QUOTES = regex(languages.pattern("quoting.NONE"))
 # A review of the wiki quotes its pages.
 _A_PAGE = regex(r"\.md\b")
 _ITEM_NUMBER = regex(r"\d{1,2}[.、](?!\d)")
-_STOPS = ".。!！…"
+_STATEMENT_ENDS = languages.characters("punctuation.STATEMENT_ENDS")
 _CALLOUT = regex(r"\[!(?!(?i:quote|cite)\])")
 _LEAD = 60
 # In words. Less may be a term or a slogan, whatever brings it in.
@@ -151,13 +151,13 @@ def _attribution_in(text: str) -> re.Match[str] | None:
     """A dash after a term in quotation marks only goes on with the sentence."""
     found = _ATTRIBUTION.search(text)
     marked = ((end, size_in_words(text[start:end])) for start, end in quotation_spans(text))
-    terms = (end for end, size in marked if size < (_SHORTEST if text[end - 2] in _STOPS else _LONGEST_SLOGAN))
+    terms = (end for end, size in marked if size < (_SHORTEST if text[end - 2] in _STATEMENT_ENDS else _LONGEST_SLOGAN))
     return None if found and found.start() in terms else found
 
 
 def _is_speech(text: str) -> bool:
     """A statement that is wholly in quotation marks. A question so set is mostly an example, such as a prompt."""
-    return quotation_spans(text) == [(0, len(text))] and text[-2] in _STOPS
+    return quotation_spans(text) == [(0, len(text))] and text[-2] in _STATEMENT_ENDS
 
 
 def _brings_in(before: str) -> bool:

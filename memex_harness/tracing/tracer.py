@@ -102,10 +102,12 @@ class _Tracer:
 
     def _is_of_another_document(self, text: str, fault: Proof, grounds: Grounds) -> bool:
         """A like sentence in a source that the page does not name disproves nothing, unless ours was copied from it."""
+        if grounds.is_out_of_reach:
+            return True
         if grounds.named is None or self.corpus.chapter_at(fault.position) in grounds.named:
-            return grounds.is_out_of_reach
+            return False
         copy = copy_of(text, fault.evidence, SAME_SENTENCE)
-        return grounds.is_out_of_reach or copy.share < SAME_SENTENCE or copy.size < _LONG_COPY
+        return copy.share < SAME_SENTENCE or copy.size < _LONG_COPY
 
     def _hold_to_citation(self, sentence: Sentence, is_narrowed: bool) -> None:
         """What another source holds, the cited ones must hold too."""

@@ -2,6 +2,8 @@
 
 # Characters.
 STOPS = ".!?"
+# What ends words that tell something, and do not ask it.
+STATEMENT_ENDS = ".!…"
 PAUSES = ",;:"
 COLONS = ":"
 OPENING_QUOTES = '"“'

@@ -1,6 +1,7 @@
 """Where a sentence and a clause end, and the marks around a quotation."""
 
 STOPS = "。！？"
+STATEMENT_ENDS = "。！"
 PAUSES = "，；："
 COLONS = "：；"
 OPENING_QUOTES = "「『"

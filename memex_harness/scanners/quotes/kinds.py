@@ -11,6 +11,7 @@ _SAYS = regex(
     rf"[\s,，:：]*(?:{languages.pattern('quoting.AFTER_SAYS')}\s*)?$"
 )
 _NAMES_A_TERM = regex(rf"{languages.pattern('quoting.BEFORE_A_TERM')}[\s,，:：]*$")
+_STATEMENT_ENDS = languages.characters("punctuation.STATEMENT_ENDS")
 # Marked words shorter than this, and not given as speech, are a term or a scare quote.
 _SHORTEST_QUOTE = 4
 _SHORTEST_SPEECH = 2.5
@@ -47,7 +48,8 @@ def is_a_statement(quote: Quote) -> bool:
     if quote.kind == "blockquote" or not quote.before:
         return True
     is_set_apart = has_han(quote.text) and quote.before.endswith((":", "："))
-    return is_set_apart or (not quote.text[0].islower() and (quote.text[-1] in ".。!！…" or quote.after[:1] == "."))
+    is_ended = quote.text[-1] in _STATEMENT_ENDS or quote.after[:1] == "."
+    return is_set_apart or (is_ended and not quote.text[0].islower())
 
 
 def is_worth_checking(quote: Quote) -> bool:

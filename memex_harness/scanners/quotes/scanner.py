@@ -198,21 +198,23 @@ class _SoughtQuotes(_CitedQuotes):
                 other.comparison.similarity >= _CLOSE and not placing.comparison.is_near
             ):
                 placing = other
-        return self._excused(text, placing)
+        if self._takes_a_reader(text, placing):
+            return replace(placing, comparison=replace(placing.comparison, effect="perhaps_harmless"))
+        return placing
 
-    def _excused(self, text: QuoteText, placing: Placing) -> Placing:
+    def _takes_a_reader(self, text: QuoteText, placing: Placing) -> bool:
         """Only a reader can tell whether a quote that was tidied, or that holds a formula, keeps its sense."""
         fit = placing.comparison
-        doubted = replace(placing, comparison=replace(fit, effect="perhaps_harmless"))
-        if fit.effect in FAULTS and fit.is_near and has_formula(f"{text.text}\n{placing.passage}"):
-            return doubted
+        if fit.effect not in FAULTS or not fit.is_near:
+            return False
+        if has_formula(f"{text.text}\n{placing.passage}"):
+            return True
         faults = [each for each in fit.differences if each.effect in FAULTS]
         if fit.effect not in ("wording", "number") or fit.effect not in (each.effect for each in faults):
-            return placing
+            return False
         around = text_of(self.corpus.with_neighbours(placing.paragraphs, _AROUND))
         changes = ((text.text[slice(*each.ours)], placing.passage[slice(*each.theirs)]) for each in faults)
-        is_tidied = fit.is_near and all(may_be_tidied(ours, theirs, around) for ours, theirs in changes)
-        return doubted if is_tidied else placing
+        return all(may_be_tidied(ours, theirs, around) for ours, theirs in changes)
 
     def _report(self, quote: Quote, placing: Placing) -> QuoteFindings:
         return QuoteFindings(self.page, self.claim, quote, placing.paragraphs)
